@@ -1,0 +1,28 @@
+cmake_minimum_required(VERSION 3.25)
+project(Equilux VERSION 0.1.0 LANGUAGES C CXX)
+
+option(EQUILUX_TESTS "Build the tests" ON)
+option(EQUILUX_WERROR "Treat warnings as errors" OFF)
+
+if(NOT CMAKE_BUILD_TYPE)
+    set(CMAKE_BUILD_TYPE Release CACHE STRING "Build type" FORCE)
+endif()
+set(CMAKE_CXX_FLAGS_RELEASE "-O2 -DNDEBUG")
+set(CMAKE_CXX_STANDARD 20)
+set(CMAKE_CXX_STANDARD_REQUIRED ON)
+set(CMAKE_CXX_EXTENSIONS OFF)
+set(CMAKE_CXX_SCAN_FOR_MODULES OFF)
+set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
+set(CMAKE_COMPILE_WARNING_AS_ERROR ${EQUILUX_WERROR})
+add_compile_options(-Wall -Wextra -Wshadow -Wno-missing-field-initializers)
+
+find_package(PkgConfig REQUIRED)
+find_package(Threads REQUIRED)
+find_package(fmt REQUIRED)
+include(cmake/Targets.cmake)
+
+add_subdirectory(engine)
+if(EQUILUX_TESTS)
+    enable_testing()
+    add_subdirectory(tests)
+endif()

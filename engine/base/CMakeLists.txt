@@ -1,0 +1,1 @@
+equilux_library(base files.cpp USES fmt::fmt Threads::Threads)

@@ -1,0 +1,101 @@
+#include "engine/base/files.hpp"
+
+#include <fcntl.h>
+#include <unistd.h>
+
+#include <atomic>
+#include <cstdlib>
+#include <fstream>
+#include <sstream>
+#include <system_error>
+#include <utility>
+
+#include <fmt/core.h>
+
+namespace equilux {
+
+namespace fs = std::filesystem;
+
+namespace {
+
+fs::path xdg_folder(const char* variable, const char* under_home) {
+    const char* base = std::getenv(variable);
+    if (base != nullptr && fs::path(base).is_absolute()) return fs::path(base) / "equilux";
+    const char* home = std::getenv("HOME");
+    return fs::path(home != nullptr ? home : "/") / under_home / "equilux";
+}
+
+}  // namespace
+
+AtomicFile::AtomicFile(const fs::path& path) : path_(path) {
+    std::error_code unreachable;  // open() reports it better
+    const fs::file_status status = fs::status(path, unreachable);
+    if (fs::exists(status) && !fs::is_regular_file(status)) {
+        descriptor_ = ::open(path.c_str(), O_WRONLY | O_CLOEXEC);
+    } else {
+        // Renaming would replace a file that its owner has protected.
+        if (fs::exists(status) && ::access(path.c_str(), W_OK) != 0) fail();
+        static std::atomic<unsigned> serial{0};
+        target_ = fs::exists(status) ? fs::canonical(path) : path;
+        temporary_ = target_.parent_path() / fmt::format(".equilux-{}-{}.tmp", ::getpid(), serial++);
+        descriptor_ = ::open(temporary_.c_str(), O_WRONLY | O_CREAT | O_TRUNC | O_CLOEXEC | O_NOFOLLOW, 0666);
+    }
+    if (descriptor_ < 0) fail();
+    if (fs::is_regular_file(status)) fs::permissions(temporary_, status.permissions(), unreachable);
+}
+
+AtomicFile::~AtomicFile() {
+    if (descriptor_ >= 0) ::close(descriptor_);
+    if (!temporary_.empty()) ::unlink(temporary_.c_str());
+}
+
+void AtomicFile::write(std::string_view bytes) {
+    while (!bytes.empty()) {
+        const ssize_t written = ::write(descriptor_, bytes.data(), bytes.size());
+        if (written < 0 && errno != EINTR) fail();
+        if (written > 0) bytes.remove_prefix(static_cast<std::size_t>(written));
+    }
+}
+
+void AtomicFile::commit() {
+    if (::close(std::exchange(descriptor_, -1)) != 0) fail();
+    if (!temporary_.empty() && ::rename(temporary_.c_str(), target_.c_str()) != 0) fail();
+    temporary_.clear();
+}
+
+void AtomicFile::fail() const {
+    const int cause = errno;
+    throw std::system_error(cause, std::generic_category(), "cannot write " + path_.string());
+}
+
+void write_file(const fs::path& path, std::string_view bytes) {
+    AtomicFile file(path);
+    file.write(bytes);
+    file.commit();
+}
+
+std::string read_file(const fs::path& path) {
+    const std::ifstream file(path, std::ios::binary);
+    if (!file) throw std::system_error(errno, std::generic_category(), "cannot read " + path.string());
+    std::ostringstream bytes;
+    bytes << file.rdbuf();
+    return std::move(bytes).str();
+}
+
+void require_writable(const fs::path& path) {
+    std::error_code error;
+    // Opening and closing a pipe would tell its reader that the output is over.
+    if (fs::is_fifo(path, error)) return;
+    if (error == std::errc::filename_too_long) throw std::system_error(error, "cannot write " + path.string());
+    const AtomicFile trial(path);
+}
+
+fs::path cache_folder() {
+    return xdg_folder("XDG_CACHE_HOME", ".cache");
+}
+
+fs::path config_folder() {
+    return xdg_folder("XDG_CONFIG_HOME", ".config");
+}
+
+}  // namespace equilux

@@ -1,0 +1,41 @@
+#pragma once
+
+#include <filesystem>
+#include <string>
+#include <string_view>
+
+namespace equilux {
+
+/// A file that appears whole or not at all: it is written under a temporary name, then renamed.
+/// A link is followed, and a device or pipe such as /dev/stdout is written in place.
+/// Every failure is a std::system_error that names the file.
+class AtomicFile {
+public:
+    explicit AtomicFile(const std::filesystem::path& path);
+    AtomicFile(const AtomicFile&) = delete;
+    AtomicFile& operator=(const AtomicFile&) = delete;
+    ~AtomicFile();
+
+    void write(std::string_view bytes);
+    void commit();
+
+private:
+    [[noreturn]] void fail() const;
+
+    std::filesystem::path path_;
+    std::filesystem::path target_;
+    std::filesystem::path temporary_;
+    int descriptor_ = -1;
+};
+
+void write_file(const std::filesystem::path& path, std::string_view bytes);
+std::string read_file(const std::filesystem::path& path);
+
+/// Throws what writing `path` would throw, and leaves it untouched.
+void require_writable(const std::filesystem::path& path);
+
+/// Equilux's folders under the XDG base directories. They may not exist yet.
+std::filesystem::path cache_folder();
+std::filesystem::path config_folder();
+
+}  // namespace equilux

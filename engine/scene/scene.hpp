@@ -1,0 +1,70 @@
+#pragma once
+
+#include <cstddef>
+#include <vector>
+
+#include "engine/base/vec3.hpp"
+
+namespace equilux {
+
+inline constexpr int depth_limit = 1024;
+inline constexpr std::size_t sphere_limit = 16'000'000;
+
+struct Rgb {
+    float r = 0, g = 0, b = 0;
+
+    bool is_black() const { return r == 0 && g == 0 && b == 0; }
+    friend bool operator==(const Rgb&, const Rgb&) = default;
+};
+
+/// Rates per unit of distance.
+struct Medium {
+    float scattering = 0;
+    float absorption = 0;
+
+    friend bool operator==(const Medium&, const Medium&) = default;
+};
+
+/// Numbered as in the extended .scn dialect.
+enum class MaterialKind { Matte, Mirror, Glass, TranslucentMatte, Glossy, TranslucentGlossy };
+
+struct Material {
+    MaterialKind kind = MaterialKind::Matte;
+    Rgb colour;
+    Rgb emission;            ///< Unless black, the surface ends every path that reaches it.
+    float index = 1.5F;      ///< Glass.
+    float exponent = 1;      ///< The glossy kinds.
+    float transparency = 0;  ///< The translucent kinds.
+    Medium interior;         ///< Glass and the translucent kinds.
+
+    friend bool operator==(const Material&, const Material&) = default;
+};
+
+struct Sphere {
+    Vec3 centre;
+    double radius = 1;
+    Material material;
+
+    friend bool operator==(const Sphere&, const Sphere&) = default;
+};
+
+struct Camera {
+    Vec3 eye;
+    Vec3 target{0, 0, -1};
+
+    friend bool operator==(const Camera&, const Camera&) = default;
+};
+
+enum class Lighting { Classic, Physical };
+
+struct Scene {
+    Camera camera;
+    int max_depth = 6;  ///< A path has at most this many segments, plus one.
+    Lighting lighting = Lighting::Classic;
+    Medium medium;  ///< Fills the space outside the spheres.
+    std::vector<Sphere> spheres;
+
+    friend bool operator==(const Scene&, const Scene&) = default;
+};
+
+}  // namespace equilux

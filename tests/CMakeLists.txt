@@ -1,0 +1,17 @@
+find_package(doctest REQUIRED)
+
+add_subdirectory(support)
+
+# equilux_test(NAME SOURCES... USES libraries...): one doctest program, run by CTest as NAME.
+function(equilux_test name)
+    cmake_parse_arguments(PARSE_ARGV 1 arg "" "" "USES")
+    add_executable(test_${name} ${arg_UNPARSED_ARGUMENTS})
+    target_link_libraries(test_${name} PRIVATE equilux_test_support ${arg_USES})
+    # Tests spend their time in the engine, and optimising them would double the build.
+    target_compile_options(test_${name} PRIVATE -O0)
+    add_test(NAME ${name} COMMAND test_${name})
+    set_tests_properties(${name} PROPERTIES TIMEOUT 900 SKIP_RETURN_CODE 77
+                         ENVIRONMENT XDG_CACHE_HOME=${PROJECT_BINARY_DIR}/test-cache)
+endfunction()
+
+add_subdirectory(scene)
