@@ -10,6 +10,10 @@ namespace equilux {
 inline constexpr int depth_limit = 1024;
 inline constexpr std::size_t sphere_limit = 16'000'000;
 
+/// The kernels square lengths in single precision, whose range ends near 1e-38 and 1e38.
+inline constexpr double largest_magnitude = 1e15;
+inline constexpr double smallest_magnitude = 1e-15;
+
 struct Rgb {
     float r = 0, g = 0, b = 0;
 
@@ -27,6 +31,18 @@ struct Medium {
 
 /// Numbered as in the extended .scn dialect.
 enum class MaterialKind { Matte, Mirror, Glass, TranslucentMatte, Glossy, TranslucentGlossy };
+
+constexpr bool is_glossy(MaterialKind kind) {
+    return kind == MaterialKind::Glossy || kind == MaterialKind::TranslucentGlossy;
+}
+
+constexpr bool is_translucent(MaterialKind kind) {
+    return kind == MaterialKind::TranslucentMatte || kind == MaterialKind::TranslucentGlossy;
+}
+
+constexpr bool has_interior(MaterialKind kind) {
+    return kind == MaterialKind::Glass || is_translucent(kind);
+}
 
 struct Material {
     MaterialKind kind = MaterialKind::Matte;

@@ -1,0 +1,61 @@
+#pragma once
+
+#include <cstddef>
+#include <iosfwd>
+#include <string>
+#include <string_view>
+
+#include "engine/scene/scene.hpp"
+
+namespace equilux {
+
+inline constexpr std::size_t line_limit = std::size_t{64} * 1024;
+
+/// The values that a number may take, both ends included.
+struct Range {
+    double least;
+    double most;
+};
+
+inline constexpr Range any_number{-largest_magnitude, largest_magnitude};
+inline constexpr Range not_negative{0, largest_magnitude};
+inline constexpr Range positive{smallest_magnitude, largest_magnitude};
+inline constexpr Range fraction{0, 1};
+
+/// Splits a .scn file into lines, words and numbers, holding one line at a time.
+/// Each `what` names the value for an error message: "the radius".
+class ScnLines {
+public:
+    ScnLines(std::istream& input, std::string file_name);
+
+    /// Moves to the next line that holds more than a comment. False at the end of the file.
+    bool next_line();
+    bool at_line_end() const;
+    void require_line_end();
+
+    /// The next word in lower case, or nothing at the end of the line.
+    std::string keyword();
+    double number(std::string_view what, Range range);
+    float single(std::string_view what, Range range);
+    std::size_t whole_number(std::string_view what, std::size_t most, std::string_view advice = {});
+
+    std::size_t line_number() const { return line_number_; }
+
+    /// "file:line:column" of the word last read.
+    std::string place() const;
+    [[noreturn]] void fail(std::string_view cause) const;
+    [[noreturn]] void fail_expecting(std::string_view expected, std::string_view advice = {}) const;
+
+private:
+    bool read_line();
+    std::string_view next_word();
+
+    std::streambuf& input_;
+    std::string file_name_;
+    std::string line_;
+    std::size_t line_number_ = 0;
+    std::size_t word_start_ = 0;
+    std::size_t position_ = 0;
+};
+
+}  // namespace equilux

@@ -1,0 +1,13 @@
+#pragma once
+
+#include <string>
+
+#include "engine/scene/scene.hpp"
+
+namespace equilux {
+
+/// The scene as a .scn file that reads back exactly, except for material fields that their kind does not use.
+/// The dialect is classic whenever that can express the scene, so that older programs read it too.
+std::string to_scn(const Scene& scene);
+
+}  // namespace equilux
