@@ -1,0 +1,6 @@
+# Debian 12 has Embree 3 and Ubuntu 24.04 has Embree 4; the builder's interface is the same.
+find_library(EMBREE_LIBRARY NAMES embree4 embree3 REQUIRED)
+string(REGEX REPLACE ".*embree([34]).*" "\\1" embree_major ${EMBREE_LIBRARY})
+
+equilux_library(pack bvh.cpp lights.cpp packed_scene.cpp USES equilux_scene PRIVATE ${EMBREE_LIBRARY})
+target_compile_definitions(equilux_pack PRIVATE EQUILUX_EMBREE=${embree_major})

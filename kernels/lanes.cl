@@ -1,0 +1,90 @@
+// The lane types. A work-item traces LANES paths at once: one on a GPU, a vector's worth on a CPU.
+// Code written on them uses ?: in place of branches, and ANY to skip what no lane needs.
+// engine/opencl/host_lanes.hpp is this file's counterpart for the host's own build of the kernels.
+
+#define INLINE static inline __attribute__((always_inline))
+#define UNROLL _Pragma("unroll")
+#define PASTE(name, lanes) name##lanes
+#define WITH_LANES(name, lanes) PASTE(name, lanes)
+
+#if LANES == 1
+#define LANE_TYPE(name) name
+#define ANY(lanes) (lanes)
+#else
+#define LANE_TYPE(name) WITH_LANES(name, LANES)
+// PoCL's any() tests the lanes one by one.
+#if defined(__clang_major__) && __clang_major__ >= 14
+#define ANY(lanes) (__builtin_reduce_or((mask)(lanes)) < 0)
+#else
+#define ANY(lanes) any(lanes)
+#endif
+#endif
+
+typedef LANE_TYPE(float) real;
+typedef LANE_TYPE(int) integer;
+typedef LANE_TYPE(uint) bits;
+typedef integer mask;
+
+#define REAL(value) ((real)(value))
+#define INTEGER(value) ((integer)(value))
+#define BITS(value) ((bits)(value))
+#define to_real LANE_TYPE(convert_float)
+#define as_real LANE_TYPE(as_float)
+#define as_integer LANE_TYPE(as_int)
+#define as_bits LANE_TYPE(as_uint)
+
+// Fast math is never switched on, since it lets results depend on the work-group size. These are the
+// approximations that the kernels ask for by name.
+#if ON_CPU
+#define lesser(a, b) ((a) < (b) ? (a) : (b))
+#define greater(a, b) ((a) > (b) ? (a) : (b))
+#define root_of sqrt
+#define inverse_root(value) (1.0f / sqrt(value))
+#define ratio(above, below) ((above) / (below))
+#else
+#define lesser fmin
+#define greater fmax
+#define root_of native_sqrt
+#define inverse_root native_rsqrt
+#define ratio(above, below) ((above) * native_recip(below))
+#endif
+
+typedef struct {
+    real x, y, z, w;
+} Rows;
+
+/// Each lane's row of a table. Whole rows are loaded and transposed, which beats a CPU's gather instruction.
+INLINE Rows gather(__global const Row* table, integer index) {
+#define FOUR_ROWS(four) (float16)(table[(four).x], table[(four).y], table[(four).z], table[(four).w])
+#if LANES == 1
+    const Row row = table[index];
+#define COLUMN(picks, name) row.name
+#elif LANES == 4
+    const float16 first = FOUR_ROWS(index);
+#define COLUMN(picks, name) first.picks
+#elif LANES == 8
+    const float16 first = FOUR_ROWS(index.lo), second = FOUR_ROWS(index.hi);
+#define COLUMN(picks, name) (real)(first.picks, second.picks)
+#else
+    const float16 first = FOUR_ROWS(index.s0123), second = FOUR_ROWS(index.s4567);
+    const float16 third = FOUR_ROWS(index.s89ab), fourth = FOUR_ROWS(index.scdef);
+#define COLUMN(picks, name) (real)(first.picks, second.picks, third.picks, fourth.picks)
+#endif
+    const Rows rows = {COLUMN(s048c, x), COLUMN(s159d, y), COLUMN(s26ae, z), COLUMN(s37bf, w)};
+    return rows;
+}
+
+// A BVH node's four boxes are tested side by side, whatever the number of lanes.
+#define ROW(value) ((Row)(value))
+
+INLINE Row sooner(Row a, Row b) {
+    return lesser(a, b);
+}
+
+INLINE Row later(Row a, Row b) {
+    return greater(a, b);
+}
+
+INLINE Row entry_or(Row enter, Row leave, float missed) {
+    return enter <= leave ? enter : ROW(missed);
+}

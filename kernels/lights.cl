@@ -1,0 +1,71 @@
+// Light sampling, shared with the lobes by the power heuristic. Its one input is the odds: the lobe's
+// density over the light's, for the same direction.
+
+typedef struct {
+    integer index;
+    Rows sphere;
+    Vector emission;
+    real chance;  // of being picked
+} Light;
+
+typedef struct {
+    Vector direction;
+    real distance;
+    real solid_angle;  // 0 from inside the light, which is then left to the lobes
+} LightSample;
+
+/// One draw from an alias table, whose rows are (threshold, own sphere, other sphere, unused).
+INLINE Light pick_light(World world, bits draw) {
+    Light light;
+    if (LONE_LIGHT >= 0) {
+        const Row sphere = world.view->lone_light;
+        const Rows same_for_all = {REAL(sphere.x), REAL(sphere.y), REAL(sphere.z), REAL(sphere.w)};
+        light.index = INTEGER(LONE_LIGHT);
+        light.sphere = same_for_all;
+        light.emission = splat(world.view->lone_emission);
+        light.chance = REAL(1.0f);
+        return light;
+    }
+    const bits count = BITS(world.view->light_count);
+    const Rows entry = gather(world.lights, as_integer(mul_hi(draw, count)));
+    light.index = as_integer(draw * count < as_bits(entry.x) ? entry.y : entry.z);
+    light.sphere = gather(world.spheres, light.index);
+    light.emission = xyz(gather(world.materials, light.index * MATERIAL_ROWS));
+    light.chance = gather(world.materials, light.index * MATERIAL_ROWS + 1).x;
+    return light;
+}
+
+INLINE real solid_angle_of(Rows sphere, Vector viewpoint) {
+    const Vector to_centre = minus(xyz(sphere), viewpoint);
+    const real sine_squared = ratio(sphere.w * sphere.w, inner(to_centre, to_centre));
+    return sine_squared < 1.0f ? 2.0f * PI * cone_depth(sine_squared) : REAL(0.0f);
+}
+
+INLINE LightSample sample_light(Rows sphere, Vector viewpoint, real u, real turn) {
+    const Vector to_centre = minus(xyz(sphere), viewpoint);
+    const real range_squared = inner(to_centre, to_centre), inverse_range = inverse_root(range_squared);
+    const real sine = sphere.w * inverse_range, sine_squared = sine * sine;
+    const real depth = sine < 1.0f ? cone_depth(sine_squared) : REAL(0.0f);
+    const Angle angle = sample_cone(depth, u);
+    LightSample sample;
+    sample.direction = direction_at(scaled(to_centre, inverse_range), angle, turn);
+    sample.distance =
+        range_squared * inverse_range * (angle.cosine - root_or_zero(sine_squared - angle.sine_squared));
+    sample.solid_angle = 2.0f * PI * depth;
+    return sample;
+}
+
+INLINE real odds_of(real density, real solid_angle, real chance) {
+    const real odds = ratio(density * solid_angle, chance);
+    return lesser(odds, REAL(1e15f));
+}
+
+/// The share of an emitter's light that falls to a ray that its lobe sent there.
+INLINE real lobe_share(real odds) {
+    return ratio(odds * odds, 1.0f + odds * odds);
+}
+
+/// What a sample of a light contributes, per unit of its emission.
+INLINE real light_share(real odds) {
+    return ratio(odds, 1.0f + odds * odds);
+}

@@ -1,0 +1,113 @@
+// Three-component vectors and directions, one per lane.
+
+#define PI 3.14159265f
+#define FAR 1e30f
+
+typedef struct {
+    real x, y, z;
+} Vector;
+
+// For the few steps that go lane by lane.
+typedef union {
+    real all;
+    float lane[LANES];
+} RealLanes;
+
+typedef union {
+    integer all;
+    int lane[LANES];
+} IntegerLanes;
+
+INLINE Vector triple(real x, real y, real z) {
+    const Vector result = {x, y, z};
+    return result;
+}
+
+INLINE Vector splat(Row row) {
+    return triple(REAL(row.x), REAL(row.y), REAL(row.z));
+}
+
+INLINE Vector grey(float level) {
+    return triple(REAL(level), REAL(level), REAL(level));
+}
+
+INLINE Vector xyz(Rows rows) {
+    return triple(rows.x, rows.y, rows.z);
+}
+
+INLINE Vector minus(Vector a, Vector b) {
+    return triple(a.x - b.x, a.y - b.y, a.z - b.z);
+}
+
+INLINE Vector times(Vector a, Vector b) {
+    return triple(a.x * b.x, a.y * b.y, a.z * b.z);
+}
+
+INLINE Vector scaled(Vector a, real factor) {
+    return triple(a.x * factor, a.y * factor, a.z * factor);
+}
+
+/// start + step * distance
+INLINE Vector along(Vector start, Vector step, real distance) {
+    return triple(step.x * distance + start.x, step.y * distance + start.y, step.z * distance + start.z);
+}
+
+INLINE real inner_plus(Vector a, Vector b, real start) {
+    return a.z * b.z + (a.y * b.y + (a.x * b.x + start));
+}
+
+INLINE real inner(Vector a, Vector b) {
+    return a.z * b.z + (a.y * b.y + a.x * b.x);
+}
+
+INLINE Vector normalised(Vector a) {
+    return scaled(a, inverse_root(inner(a, a)));
+}
+
+INLINE Vector choose(mask condition, Vector a, Vector b) {
+    return triple(condition ? a.x : b.x, condition ? a.y : b.y, condition ? a.z : b.z);
+}
+
+INLINE real largest(Vector a) {
+    const real partial = greater(a.x, a.y);
+    return greater(partial, a.z);
+}
+
+/// value, negated where `sign` is negative
+INLINE real signed_like(real value, real sign) {
+    return as_real(as_bits(value) ^ (as_bits(sign) & 0x80000000u));
+}
+
+INLINE real root_or_zero(real value) {
+    return root_of(greater(value, REAL(0.0f)));
+}
+
+/// For a turn in [-1/2, 1/2].
+INLINE void sine_and_cosine(real turn, real* sine, real* cosine) {
+#if ON_CPU
+    // Taylor series of half the angle: a CPU's library spends most of its time reducing the range.
+    const real angle = PI * turn, square = angle * angle;
+    const real odd = ((-2.50521e-8f * square + 2.755732e-6f) * square - 1.984127e-4f) * square + 8.333333e-3f;
+    const real even = ((2.08768e-9f * square - 2.755732e-7f) * square + 2.480159e-5f) * square - 1.388889e-3f;
+    const real half_sine = ((odd * square - 0.16666667f) * square + 1.0f) * angle;
+    const real half_cosine = ((even * square + 0.04166667f) * square - 0.5f) * square + 1.0f;
+    *sine = 2.0f * half_sine * half_cosine;
+    *cosine = half_cosine * half_cosine - half_sine * half_sine;
+#else
+    *sine = native_sin(2.0f * PI * turn);
+    *cosine = native_cos(2.0f * PI * turn);
+#endif
+}
+
+/// The direction at a given angle from the unit vector `axis`, turned around it.
+INLINE Vector around(Vector axis, real cosine, real sine, real turn) {
+    real x, y;
+    sine_and_cosine(turn, &y, &x);
+    x *= sine;
+    y *= sine;
+    // Reflects (x, y, -+cosine) in the plane that swaps the z axis with `axis`, which needs no basis.
+    const real pole = signed_like(REAL(1.0f), axis.z);
+    const real side = axis.x * x + axis.y * y;
+    const real slide = cosine - ratio(side, 1.0f + fabs(axis.z));
+    return triple(axis.x * slide + x, axis.y * slide + y, axis.z * cosine - pole * side);
+}
