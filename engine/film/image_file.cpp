@@ -1,0 +1,73 @@
+#include "engine/film/image_file.hpp"
+
+#include <algorithm>
+#include <bit>
+#include <cctype>
+#include <string>
+
+#include <fmt/core.h>
+#include <stb_image_write.h>
+
+#include "engine/base/error.hpp"
+#include "engine/base/files.hpp"
+
+namespace equilux {
+
+namespace {
+
+std::string ending_of(const std::filesystem::path& path) {
+    std::string ending = path.extension().string();
+    std::ranges::transform(ending, ending.begin(), [](unsigned char letter) { return std::tolower(letter); });
+    return ending;
+}
+
+void write_png(AtomicFile& file, const Image& image, const Display& display) {
+    std::string encoded;
+    const auto append = [](void* text, void* bytes, int size) {
+        static_cast<std::string*>(text)->append(static_cast<const char*>(bytes), size);
+    };
+    if (stbi_write_png_to_func(append, &encoded, image.width, image.height, 3,
+                               to_display(image, display).data(), 0) == 0) {
+        throw std::bad_alloc();
+    }
+    file.write(encoded);
+}
+
+void write_pfm(AtomicFile& file, const Image& image) {
+    const char* byte_order = std::endian::native == std::endian::little ? "-1.0" : "1.0";
+    file.write(fmt::format("PF\n{} {}\n{}\n", image.width, image.height, byte_order));
+    std::vector<float> row(3 * static_cast<std::size_t>(image.width));
+    const float* pixel = image.values.data();
+    for (int y = 0; y < image.height; ++y) {
+        for (int x = 0; x < image.width; ++x, pixel += image.channels) std::copy_n(pixel, 3, &row[3 * x]);
+        file.write({reinterpret_cast<const char*>(row.data()), row.size() * sizeof(float)});
+    }
+}
+
+}  // namespace
+
+void require_image_format(const std::filesystem::path& path, int width, int height) {
+    const std::string ending = ending_of(path);
+    if (ending != ".png" && ending != ".pfm") {
+        throw InputError(fmt::format("{}: the name must end in .png or .pfm", path.string()));
+    }
+    // stb_image_write counts bytes in an int, and its buffer doubles as it grows.
+    constexpr std::int64_t png_pixel_limit = std::int64_t{1} << 28;
+    if (ending == ".png" && std::int64_t{width} * height > png_pixel_limit) {
+        throw InputError(fmt::format("{}: a PNG is limited to {} pixels; use .pfm for {}x{}", path.string(),
+                                     png_pixel_limit, width, height));
+    }
+}
+
+void write_image(const std::filesystem::path& path, const Image& image, const Display& display) {
+    require_image_format(path, image.width, image.height);
+    AtomicFile file(path);
+    if (ending_of(path) == ".png") {
+        write_png(file, image, display);
+    } else {
+        write_pfm(file, image);
+    }
+    file.commit();
+}
+
+}  // namespace equilux

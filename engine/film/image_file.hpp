@@ -1,0 +1,15 @@
+#pragma once
+
+#include <filesystem>
+
+#include "engine/film/image.hpp"
+
+namespace equilux {
+
+/// Throws InputError unless the name's ending is that of a format that can hold an image of this size.
+void require_image_format(const std::filesystem::path& path, int width, int height);
+
+/// Writes the format that the name's ending asks for, whole or not at all. `display` applies to PNG only.
+void write_image(const std::filesystem::path& path, const Image& image, const Display& display = {});
+
+}  // namespace equilux

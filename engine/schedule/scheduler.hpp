@@ -1,0 +1,114 @@
+#pragma once
+
+#include <deque>
+#include <limits>
+#include <optional>
+#include <vector>
+
+#include "engine/schedule/ledger.hpp"
+#include "engine/schedule/parking.hpp"
+#include "engine/schedule/quotas.hpp"
+#include "engine/schedule/rate.hpp"
+
+namespace equilux {
+
+struct SchedulePolicy {
+    double lease_seconds = 0.05;  ///< Also the length of a launch, which display watchdogs limit.
+    double round_seconds = 1;
+    std::uint32_t efficient_depth = 64;  ///< Rounds grow to this many samples even if that takes longer.
+    double reissue_seconds = 1;          ///< A lease this late is given to others as well.
+    double hang_seconds = 20;            ///< A lease this late ends its worker.
+};
+
+struct WorkerTraits {
+    double rate = 0;     ///< A first guess in samples per second, or 0 to keep the measured rate.
+    double latency = 0;  ///< Seconds that even an empty lease takes.
+    std::size_t span_limit = 1;
+};
+
+/// Decides who renders what. Events and the time go in and decisions come out: there is no clock, thread or
+/// device here. Workers pull leases, and must finish them in the order that they got them.
+class Scheduler {
+public:
+    struct Completion {
+        std::vector<bool> counted;  ///< For each span: whether to merge it. The first result counts.
+        std::uint64_t samples = 0;
+        double started = 0;
+    };
+
+    explicit Scheduler(std::size_t worker_count, SchedulePolicy policy = {});
+
+    /// Begins a new picture, and a new epoch.
+    void restart(Ledger ledger);
+    void set_target(std::uint32_t spp) { ledger_.set_target(spp); }
+    /// Stops dealing at that time, once every pixel has a sample.
+    void set_deadline(double time) { deadline_ = time; }
+    /// Empty for shares by speed.
+    void set_shares(std::vector<Share> shares);
+
+    /// Treats every rate as a guess again, and lets parked workers back.
+    void measure_afresh();
+
+    void join(WorkerId worker, WorkerTraits traits);
+    /// It gets no more leases, but may finish those it has.
+    void leave(WorkerId worker);
+    /// It will not finish its leases, so they go to others.
+    void lose(WorkerId worker);
+
+    std::optional<Lease> request(WorkerId worker, double now);
+    /// The worker has finished its oldest lease.
+    Completion complete(WorkerId worker, double now);
+    /// To be called every few milliseconds. Returns the workers that it has just lost, as hung.
+    std::vector<WorkerId> tick(double now);
+
+    bool finished(double now) const;
+    const Ledger& ledger() const { return ledger_; }
+    std::uint64_t epoch() const { return epoch_; }
+    double rate(WorkerId worker) const { return workers_[worker].rate.value(); }
+    /// The fraction of the work that it is meant to get.
+    double asked_share(WorkerId worker) const;
+    /// The render's speed over what shares by speed would reach.
+    double share_efficiency() const;
+    std::optional<ParkingVerdict> parked(WorkerId worker) const { return parking_.verdict(worker); }
+
+private:
+    struct Loan {
+        Lease lease;
+        double issued = 0;
+        double seconds = 0;  // expected
+        bool reissued = false;
+    };
+    struct Member {
+        bool joined = false;
+        WorkerTraits traits;
+        Rate rate;
+        std::deque<Loan> loans;
+        double last_completion = -std::numeric_limits<double>::infinity();
+
+        double front_started() const { return std::max(loans.front().issued, last_completion); }
+        double lateness(double now) const { return now - front_started() - loans.front().seconds; }
+        double backlog(double now) const;
+        bool stalled() const { return !loans.empty() && loans.front().reissued; }
+    };
+
+    std::vector<double> able_rates() const;
+    std::vector<double> working_rates() const;
+    bool past_deadline(double now) const { return now >= deadline_ && ledger_.covers_image(); }
+    double lease_seconds(const Member& member) const;
+    double fair_portion(WorkerId worker, std::span<const double> rates, double now) const;
+    std::uint32_t round_depth(double total_rate, double now) const;
+    void repeat_a_straggler(WorkerId worker, double now);
+    void reissue(WorkerId worker);
+
+    SchedulePolicy policy_;
+    std::vector<Member> workers_;
+    Ledger ledger_;
+    Quotas quotas_;
+    Parking parking_;
+    std::uint64_t epoch_ = 0;
+    std::uint64_t next_lease_ = 1;
+    double deadline_ = std::numeric_limits<double>::infinity();
+    double last_lease_ = -std::numeric_limits<double>::infinity();
+};
+
+}  // namespace equilux
