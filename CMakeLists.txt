@@ -22,6 +22,7 @@ find_package(fmt REQUIRED)
 include(cmake/Targets.cmake)
 
 add_subdirectory(engine)
+add_subdirectory(app)
 if(EQUILUX_TESTS)
     enable_testing()
     add_subdirectory(tests)

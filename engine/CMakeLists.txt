@@ -1,2 +1,7 @@
 add_subdirectory(base)
 add_subdirectory(scene)
+add_subdirectory(pack)
+add_subdirectory(schedule)
+add_subdirectory(film)
+add_subdirectory(render)
+add_subdirectory(opencl)

@@ -86,7 +86,8 @@ void require_writable(const fs::path& path) {
     std::error_code error;
     // Opening and closing a pipe would tell its reader that the output is over.
     if (fs::is_fifo(path, error)) return;
-    if (error == std::errc::filename_too_long) throw std::system_error(error, "cannot write " + path.string());
+    if (error == std::errc::filename_too_long)
+        throw std::system_error(error, "cannot write " + path.string());
     const AtomicFile trial(path);
 }
 

@@ -1,0 +1,42 @@
+#include <fmt/core.h>
+
+#include "app/cli/commands.hpp"
+#include "app/cli/json.hpp"
+#include "app/cli/overrides.hpp"
+
+namespace equilux {
+
+namespace {
+
+void print_device(const Device& device) {
+    fmt::print("{:<8}{} ({})\n", device.info.id, device.info.name, device.platform);
+    std::string facts =
+        fmt::format("{} of {} compute units", device.default_units, device.info.compute_units);
+    if (device.info.type == DeviceType::Cpu) {
+        facts += fmt::format(", {} lanes, partition: {}, ", device.lanes, partition_name(device.partition));
+        facts += device.numa_node ? fmt::format("node {}", *device.numa_node) : "not bound to a node";
+    }
+    if (!device.note.empty()) facts += "; " + device.note;
+    fmt::print("{:<8}{}\n", "", device.exclusion.empty() ? facts : "excluded: " + device.exclusion);
+}
+
+}  // namespace
+
+int devices_command(const Options& options) {
+    std::vector<Device> devices = find_devices(options.devices);
+    std::vector<WorkerInfo> workers;
+    for (const Device& device : devices) {
+        if (device.exclusion.empty()) workers.push_back(device.info);
+    }
+    const Overrides overrides = resolve_overrides(options, workers);
+    auto settings = overrides.settings.begin();
+    for (Device& device : devices) {
+        const int units = device.exclusion.empty() ? (settings++)->compute_units : 0;
+        if (units != 0) device.default_units = units;
+        if (!options.json) print_device(device);
+    }
+    if (options.json) fmt::print("{}", devices_json(devices));
+    return workers.empty() ? 1 : 0;
+}
+
+}  // namespace equilux

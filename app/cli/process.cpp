@@ -1,0 +1,69 @@
+#include "app/cli/process.hpp"
+
+#include <atomic>
+#include <chrono>
+#include <csignal>
+#include <cstdio>
+#include <cstdlib>
+#include <iostream>
+
+namespace equilux {
+
+namespace {
+
+const auto launch_time = std::chrono::steady_clock::now();
+std::atomic<int> stop_signal{0};
+
+int run_guarded(std::vector<std::string> arguments, const std::function<int(const Options&)>& command) {
+    try {
+        const std::optional<Options> options = parse_options(std::move(arguments));
+        return options ? command(*options) : 0;
+    } catch (const InputError& error) {
+        note(std::string("equilux: ") + error.what());
+        return 2;
+    } catch (const std::bad_alloc&) {
+        note("equilux: out of memory");
+    } catch (const std::exception& error) {
+        note(std::string("equilux: ") + error.what());
+    }
+    return 1;
+}
+
+}  // namespace
+
+void run_program(std::vector<std::string> arguments, const std::function<int(const Options&)>& command) {
+    std::signal(SIGPIPE, SIG_IGN);
+    const int code = run_guarded(std::move(arguments), command);
+    std::cout.flush();
+    std::fflush(nullptr);
+    std::_Exit(code);
+}
+
+void catch_stop_signals() {
+    struct sigaction action{};
+    action.sa_handler = [](int signal) {
+        // A second Ctrl-C means now. SIGTERM may well come twice, from a shell and from a job manager.
+        if (stop_signal.exchange(signal) != 0 && signal == SIGINT) std::_Exit(128 + signal);
+    };
+    action.sa_flags = SA_RESTART;
+    sigaction(SIGINT, &action, nullptr);
+    sigaction(SIGTERM, &action, nullptr);
+}
+
+int stop_signal_exit_code() {
+    return stop_signal == 0 ? 0 : 128 + stop_signal;
+}
+
+double seconds_since_launch() {
+    return std::chrono::duration<double>(std::chrono::steady_clock::now() - launch_time).count();
+}
+
+void note(std::string_view text) {
+    std::fputs((std::string(text) + '\n').c_str(), stderr);
+}
+
+void warn(std::string_view text) {
+    note("equilux: warning: " + std::string(text));
+}
+
+}  // namespace equilux

@@ -1,0 +1,26 @@
+#pragma once
+
+#include <functional>
+#include <string_view>
+
+#include "app/cli/options.hpp"
+
+namespace equilux {
+
+/// Parses the arguments, runs the command, and turns its exceptions into a message and an exit code.
+/// It leaves without running destructors, since a thread may still be inside a driver.
+[[noreturn]] void run_program(std::vector<std::string> arguments,
+                              const std::function<int(const Options&)>& command);
+
+/// From now on the first SIGINT or SIGTERM is only noted, so that the picture can be written.
+void catch_stop_signals();
+/// 130 or 143 once such a signal has come, and otherwise 0.
+int stop_signal_exit_code();
+
+double seconds_since_launch();
+
+/// Lines for standard error. A closed pipe there is no reason to lose a render, so these never throw.
+void note(std::string_view text);
+void warn(std::string_view text);
+
+}  // namespace equilux

@@ -1,0 +1,43 @@
+#pragma once
+
+#include <vector>
+
+#include "engine/render/status.hpp"
+
+namespace equilux {
+
+/// What happened in one render.
+struct Report {
+    RenderStatus status;
+    double total_seconds = 0;
+
+    double samples_per_second() const {
+        return status.seconds > 0 ? static_cast<double>(status.samples) / status.seconds : 0;
+    }
+};
+
+struct DeviceSweep {
+    std::string id;
+    int tuned_work_group = 0;
+    std::vector<SweepPoint> points;
+};
+
+struct ScalingPoint {
+    int compute_units = 0;
+    double samples_per_second = 0;
+};
+
+struct DeviceScaling {
+    std::string id;
+    std::vector<ScalingPoint> points;
+};
+
+struct BenchResults {
+    std::vector<Report> solo;
+    Report together;
+    double efficiency = 0;  ///< The joint rate over the sum of the solo rates.
+    std::vector<DeviceSweep> sweeps;
+    std::vector<DeviceScaling> scalings;
+};
+
+}  // namespace equilux

@@ -1,0 +1,115 @@
+#include "app/cli/values.hpp"
+
+#include <algorithm>
+#include <cctype>
+#include <charconv>
+
+#include <fmt/core.h>
+
+namespace equilux {
+
+namespace {
+
+constexpr int count_limit = 1 << 20;
+
+[[noreturn]] void refuse(std::string_view found, std::string_view expected) {
+    throw InputError(fmt::format("found '{}', expected {}", found, expected));
+}
+
+std::string tidy(std::string_view text) {
+    text.remove_prefix(std::min(text.find_first_not_of(' '), text.size()));
+    std::string word(text.substr(0, text.find_last_not_of(' ') + 1));
+    std::ranges::transform(word, word.begin(), [](unsigned char letter) { return std::tolower(letter); });
+    return word;
+}
+
+template <typename Number>
+std::optional<Number> read_number(std::string_view text, Number least, Number most) {
+    const std::string word = tidy(text);
+    Number value{};
+    const char* end = word.data() + word.size();
+    const auto result = std::from_chars(word.data() + (word.starts_with('+') ? 1 : 0), end, value);
+    if (result.ec != std::errc{} || result.ptr != end || !(value >= least && value <= most))
+        return std::nullopt;
+    return value;
+}
+
+std::vector<Assignment<std::string>> parse_assignments(std::string_view text, bool bare_allowed) {
+    std::vector<Assignment<std::string>> assignments;
+    for (const std::string& item : parse_names(text)) {
+        const std::size_t equals = item.find('=');
+        const std::string name = equals == std::string::npos ? "" : tidy(item.substr(0, equals));
+        if (name.empty() && (!bare_allowed || equals != std::string::npos))
+            refuse(item, "ID=VALUE, such as gpu0=64");
+        assignments.push_back({name, item.substr(equals + 1)});
+    }
+    return assignments;
+}
+
+}  // namespace
+
+std::uint64_t parse_whole(std::string_view text, std::uint64_t least, std::uint64_t most) {
+    if (const auto value = read_number(text, least, most)) return *value;
+    refuse(text, fmt::format("a whole number from {} to the limit of {}", least, most));
+}
+
+double parse_number(std::string_view text, double least, double most) {
+    if (const auto value = read_number(text, least, most)) return *value;
+    refuse(text, fmt::format("a number from {} to {}, with a point for any decimals", least, most));
+}
+
+TileGrid parse_size(std::string_view text) {
+    const std::size_t cross = text.find_first_of("xX");
+    if (cross == std::string_view::npos) refuse(text, "WIDTHxHEIGHT, such as 1024x768");
+    return {static_cast<int>(parse_whole(text.substr(0, cross), 1, image_side_limit)),
+            static_cast<int>(parse_whole(text.substr(cross + 1), 1, image_side_limit))};
+}
+
+Lighting parse_lighting(std::string_view text) {
+    if (tidy(text) == "classic") return Lighting::Classic;
+    if (tidy(text) == "physical") return Lighting::Physical;
+    refuse(text, "classic or physical");
+}
+
+int parse_cpu_split(std::string_view text) {
+    if (tidy(text) == "numa") return DeviceChoice::by_numa_node;
+    if (tidy(text) == "none") return 1;
+    if (const auto parts = read_number(text, 1, count_limit)) return *parts;
+    refuse(text, "numa, none or a number of parts");
+}
+
+int parse_cpu_lanes(std::string_view text) {
+    const int lanes = read_number(text, 1, 16).value_or(0);
+    if (lanes != 1 && lanes != 4 && lanes != 8 && lanes != 16) refuse(text, "1, 4, 8 or 16");
+    return lanes;
+}
+
+std::vector<std::string> parse_names(std::string_view text) {
+    std::vector<std::string> names;
+    for (std::size_t start = 0; start <= text.size();) {
+        const std::size_t comma = std::min(text.find(',', start), text.size());
+        names.push_back(tidy(text.substr(start, comma - start)));
+        if (names.back().empty()) refuse(text, "a list with one item between every two commas");
+        start = comma + 1;
+    }
+    return names;
+}
+
+std::vector<Assignment<double>> parse_shares(std::string_view text) {
+    std::vector<Assignment<double>> shares;
+    for (auto& [name, value] : parse_assignments(text, false)) {
+        if (value.ends_with('%')) value.pop_back();
+        shares.push_back({name, parse_number(value, 0, 1e15)});
+    }
+    return shares;
+}
+
+std::vector<Assignment<int>> parse_counts(std::string_view text, bool bare_allowed) {
+    std::vector<Assignment<int>> counts;
+    for (const auto& [name, value] : parse_assignments(text, bare_allowed)) {
+        counts.push_back({name, static_cast<int>(parse_whole(value, 1, count_limit))});
+    }
+    return counts;
+}
+
+}  // namespace equilux

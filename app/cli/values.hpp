@@ -1,0 +1,21 @@
+#pragma once
+
+#include <string_view>
+
+#include "app/cli/options.hpp"
+
+// Readers of options' values. Each throws an InputError that says what it found and what it expected.
+
+namespace equilux {
+
+std::uint64_t parse_whole(std::string_view text, std::uint64_t least, std::uint64_t most);
+double parse_number(std::string_view text, double least, double most);
+TileGrid parse_size(std::string_view text);
+Lighting parse_lighting(std::string_view text);
+int parse_cpu_split(std::string_view text);
+int parse_cpu_lanes(std::string_view text);
+std::vector<std::string> parse_names(std::string_view text);
+std::vector<Assignment<double>> parse_shares(std::string_view text);
+std::vector<Assignment<int>> parse_counts(std::string_view text, bool bare_allowed);
+
+}  // namespace equilux

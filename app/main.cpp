@@ -1,0 +1,25 @@
+#include "app/cli/commands.hpp"
+#include "app/cli/process.hpp"
+
+namespace {
+
+int run(const equilux::Options& options) {
+    using namespace equilux;
+    switch (options.command) {
+        case Command::Render:
+            return render_command(options);
+        case Command::Devices:
+            return devices_command(options);
+        case Command::Bench:
+            return bench_command(options);
+        case Command::Window:
+            break;
+    }
+    throw InputError("this build has no window; use: equilux render [SCENE] -o picture.png");
+}
+
+}  // namespace
+
+int main(int argc, char** argv) {
+    equilux::run_program({argv + 1, argv + argc}, run);
+}

@@ -1,0 +1,32 @@
+#pragma once
+
+#include <optional>
+#include <string>
+
+#include "engine/render/worker.hpp"
+
+struct _cl_device_id;  // NOLINT(readability-identifier-naming): OpenCL's own
+
+namespace equilux {
+
+using DeviceHandle = _cl_device_id*;
+
+/// How a CPU was divided. Only the three Numa methods place its threads.
+enum class Partition { None, NumaDomain, NumaByNames, NumaByCounts, Counts };
+
+/// An OpenCL device, or a part of a CPU.
+struct Device {
+    WorkerInfo info;
+    std::string platform;
+    std::string driver;
+    std::string hardware_address;  ///< Its PCI address or UUID, where the runtime gives one.
+    std::string exclusion;         ///< Why it is not used; empty if it is.
+    int default_units = 0;         ///< The compute units that it uses unless told otherwise.
+    int lanes = 1;                 ///< Paths per work-item.
+    Partition partition = Partition::None;
+    std::optional<int> numa_node;
+    std::string note;               ///< Anything else that the user should know of it.
+    DeviceHandle handle = nullptr;  ///< Valid for the life of the process.
+};
+
+}  // namespace equilux

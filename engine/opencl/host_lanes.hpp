@@ -1,0 +1,64 @@
+#pragma once
+
+// What kernels/lanes.cl and OpenCL's built-ins give the kernels, in C++ and for one lane, so that the host
+// can compile the same source.
+
+#include <algorithm>
+#include <bit>
+#include <climits>
+#include <cmath>
+
+#include "kernels/types.h"
+
+#define __global
+#define INLINE inline
+#define UNROLL
+#define LANES 1
+#define ON_CPU 1
+#define ANY(lanes) (lanes)
+#define REAL(value) static_cast<float>(value)
+#define INTEGER(value) static_cast<int>(value)
+#define BITS(value) static_cast<uint>(value)
+#define ROW(value) (Row{value, value, value, value})
+
+namespace equilux::kernel {
+
+using real = float;
+using integer = int;
+using bits = uint;
+using mask = int;
+using Rows = Row;
+using std::fabs;
+using std::max;
+using std::min;
+
+// clang-format off
+inline float to_real(int value) { return static_cast<float>(value); }
+inline float as_real(auto value) { return std::bit_cast<float>(value); }
+inline float as_float(auto value) { return std::bit_cast<float>(value); }
+inline int as_integer(auto value) { return std::bit_cast<int>(value); }
+inline uint as_bits(auto value) { return std::bit_cast<uint>(value); }
+inline uint as_uint(auto value) { return std::bit_cast<uint>(value); }
+inline uint mul_hi(uint a, uint b) { return static_cast<uint>(std::uint64_t{a} * b >> 32); }
+
+inline float lesser(float a, float b) { return a < b ? a : b; }
+inline float greater(float a, float b) { return a > b ? a : b; }
+inline float root_of(float value) { return value >= 0 ? std::sqrt(value) : NAN; }
+inline float inverse_root(float value) { return 1 / std::sqrt(value); }
+inline float ratio(float above, float below) { return above / below; }
+inline float native_exp2(float value) { return std::exp2(value); }
+inline float native_log2(float value) { return std::log2(value); }
+inline Rows gather(const Row* table, int index) { return table[index]; }
+
+inline Row each(Row a, Row b, auto join) { return {join(a.x, b.x), join(a.y, b.y), join(a.z, b.z), join(a.w, b.w)}; }
+inline Row operator*(Row a, float b) { return each(a, ROW(b), std::multiplies{}); }
+inline Row operator+(Row a, float b) { return each(a, ROW(b), std::plus{}); }
+inline Row sooner(Row a, Row b) { return each(a, b, lesser); }
+inline Row later(Row a, Row b) { return each(a, b, greater); }
+// clang-format on
+
+inline Row entry_or(Row enter, Row leave, float missed) {
+    return each(enter, leave, [missed](float in, float out) { return in <= out ? in : missed; });
+}
+
+}  // namespace equilux::kernel

@@ -1,0 +1,39 @@
+#pragma once
+
+#include <cstddef>
+#include <optional>
+#include <span>
+#include <vector>
+
+namespace equilux {
+
+struct NumaNode {
+    int index = 0;
+    std::vector<int> cpus;  ///< Those that taskset and cpusets leave to this process.
+};
+
+/// The nodes that this process can run on.
+const std::vector<NumaNode>& numa_nodes();
+
+/// How many CPUs this process may use, if that is not all of them.
+std::optional<int> cpu_allowance();
+
+/// Binds the calling thread, and reads the binding back to see that it held.
+bool bind_thread(const NumaNode& node);
+
+/// Page-aligned memory, as zero-copy buffers need, on a NUMA node if one is given and the system obliges.
+class NodeMemory {
+public:
+    NodeMemory(std::size_t size, std::optional<int> node);
+    NodeMemory(const NodeMemory&) = delete;
+    NodeMemory& operator=(const NodeMemory&) = delete;
+    ~NodeMemory();
+
+    void* data() const { return data_; }
+
+private:
+    void* data_;
+    std::size_t size_;
+};
+
+}  // namespace equilux

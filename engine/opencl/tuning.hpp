@@ -1,0 +1,32 @@
+#pragma once
+
+#include <functional>
+#include <optional>
+#include <vector>
+
+#include "engine/render/worker.hpp"
+
+namespace equilux {
+
+/// The samples per second at a work-group size. Throws SettingRefused for a size that cannot run.
+using WorkGroupTimer = std::function<double(int work_group)>;
+
+inline constexpr double tuning_trial_seconds = 0.008;
+
+/// The size to use untuned.
+int default_work_group(DeviceType type);
+
+/// The sizes worth tuning over, the default first, and the longer list for a sweep.
+std::vector<int> tuning_candidates(DeviceType type);
+std::vector<int> sweep_candidates(DeviceType type);
+
+/// Whether tuning is likely to save more time on this job than it takes.
+bool tuning_pays(const Job& job, DeviceType type, double samples_per_second);
+
+/// Times each size, surviving those that fail.
+std::vector<SweepPoint> time_work_groups(const std::vector<int>& sizes, const WorkGroupTimer& timer);
+
+/// The fastest that ran. The first keeps its place unless it is beaten by more than timing noise.
+std::optional<int> best_work_group(const std::vector<SweepPoint>& points);
+
+}  // namespace equilux

@@ -1,0 +1,214 @@
+#include "engine/render/render.hpp"
+
+#include <algorithm>
+
+#include <fmt/core.h>
+
+#include "engine/render/render_state.hpp"
+
+namespace equilux {
+
+static_assert(tile_side == kernel::TILE_SIDE);
+
+namespace {
+
+using Seconds = std::chrono::duration<double>;
+
+WorkerStatus status_of(const Render::State& state, WorkerId id) {
+    const Render::State::Seat& seat = state.seats[id];
+    WorkerStatus status = seat.status;
+    status.settled = seat.out_of_service() || seat.orders_seen == seat.orders;
+    if (seat.out_of_service()) return status;
+    // Moving the camera takes a worker an instant, which is not worth showing.
+    const bool long_in_preparing = seat.preparing_since && state.now() - *seat.preparing_since > 0.25;
+    if (status.state == WorkerState::Ok) status.rate = state.scheduler.rate(id);
+    status.asked_share = state.scheduler.asked_share(id);
+    status.reason.clear();
+    if (!status.enabled) {
+        status.state = WorkerState::Off;
+        status.reason = "switched off";
+    } else if (status.state == WorkerState::Preparing || long_in_preparing) {
+        status.state = WorkerState::Preparing;
+        status.reason = "compiling and checking the kernels";
+    } else if (const auto verdict = state.scheduler.parked(id)) {
+        status.state = WorkerState::Parked;
+        status.reason = fmt::format("it adds {:.1f} million samples/s but costs the others {:.1f} million",
+                                    verdict->adds / 1e6, verdict->costs / 1e6);
+    }
+    return status;
+}
+
+}  // namespace
+
+std::shared_ptr<Film> make_film(const Job& job) {
+    return std::make_shared<Film>(job.size, kernel::CHANNELS, job.scene.exponent - kernel::FRACTION_BITS);
+}
+
+Render::Render(std::vector<std::unique_ptr<Worker>> workers, const RenderOptions& options)
+    : state_(std::make_shared<State>(workers, options)) {
+    for (WorkerId id = 0; id < workers.size(); ++id) {
+        threads_.emplace_back([state = state_, id, worker = std::move(workers[id])]() mutable {
+            run_worker(*state, id, std::move(worker));
+        });
+    }
+    supervisor_ = std::thread([state = state_] { state->supervise(); });
+}
+
+Render::~Render() {
+    if (!supervisor_.joinable()) return;
+    stop();
+    {
+        // A thread still in a compiler would crash the program's exit, so it gets time to come back.
+        State::Lock lock(state_->mutex);
+        state_->news.wait_for(lock, Seconds(state_->options.policy.hang_seconds),
+                              [&] { return std::ranges::all_of(state_->seats, &State::Seat::exited); });
+    }
+    shut_down(0);
+}
+
+void Render::start(const Job& job, std::shared_ptr<Film> film) {
+    if (!film) film = make_film(job);
+    std::vector<RangeSet> committed;
+    for (Film::TileState& tile : film->tile_states()) committed.push_back(std::move(tile.samples));
+    Ledger ledger(job.size, job.spp, std::move(committed));
+    auto shared_job = std::make_shared<const Job>(job);
+
+    const std::scoped_lock lock(state_->mutex);
+    state_->scheduler.restart(std::move(ledger));
+    state_->job.swap(shared_job);
+    state_->film.swap(film);
+    state_->capped_samples = 0;
+    state_->first_lease.reset();
+    state_->idle_since.reset();
+    state_->idle_seconds = 0;
+    for (State::Seat& seat : state_->seats) {
+        ++seat.orders;
+        seat.status.samples = 0;
+        seat.status.busy_seconds = 0;
+    }
+    state_->announce();
+}
+
+void Render::set_target(std::uint32_t spp) {
+    const std::scoped_lock lock(state_->mutex);
+    state_->scheduler.set_target(spp);
+    state_->announce();
+}
+
+void Render::set_paused(bool paused) {
+    const std::scoped_lock lock(state_->mutex);
+    state_->paused = paused;
+    state_->announce();
+}
+
+void Render::set_shares(std::vector<Share> shares) {
+    const std::scoped_lock lock(state_->mutex);
+    state_->scheduler.set_shares(std::move(shares));
+    state_->announce();
+}
+
+void Render::set_enabled(WorkerId worker, bool enabled) {
+    const std::scoped_lock lock(state_->mutex);
+    State::Seat& seat = state_->seats.at(worker);
+    seat.status.enabled = enabled;
+    if (!enabled) state_->scheduler.leave(worker);
+    if (enabled && seat.out_of_service() && !seat.abandoned) seat.status.state = WorkerState::Preparing;
+    ++seat.orders;
+    state_->announce();
+}
+
+void Render::set_settings(WorkerId worker, const WorkerSettings& settings) {
+    const std::scoped_lock lock(state_->mutex);
+    State::Seat& seat = state_->seats.at(worker);
+    seat.wanted = settings;
+    seat.status.refusal.clear();
+    ++seat.orders;
+    state_->announce();
+}
+
+void Render::sweep(WorkerId worker) {
+    const std::scoped_lock lock(state_->mutex);
+    State::Seat& seat = state_->seats.at(worker);
+    seat.status.sweeping = !seat.out_of_service();
+    state_->announce();
+}
+
+void Render::measure_afresh() {
+    const std::scoped_lock lock(state_->mutex);
+    state_->scheduler.measure_afresh();
+    state_->announce();
+}
+
+RenderStatus Render::status() const {
+    State::Lock lock(state_->mutex);
+    RenderStatus status{.state = state_->render_state(),
+                        .epoch = state_->scheduler.epoch(),
+                        .size = state_->scheduler.ledger().grid(),
+                        .samples_left = state_->scheduler.ledger().uncommitted(),
+                        .capped_samples = state_->capped_samples,
+                        .share_efficiency = state_->scheduler.share_efficiency()};
+    if (state_->first_lease) {
+        status.seconds = std::max(0.0, state_->last_merge - *state_->first_lease - state_->idle_seconds);
+    }
+    for (WorkerId id = 0; id < state_->seats.size(); ++id) {
+        status.workers.push_back(status_of(*state_, id));
+        status.samples += status.workers.back().samples;
+    }
+    const std::shared_ptr<const Film> current = state_->film;
+    lock.unlock();
+    if (current) status.spp = current->spp();
+    return status;
+}
+
+std::shared_ptr<const Film> Render::film() const {
+    const std::scoped_lock lock(state_->mutex);
+    return state_->film;
+}
+
+std::vector<Activity> Render::timeline() const {
+    const std::scoped_lock lock(state_->mutex);
+    return {state_->timeline.begin(), state_->timeline.end()};
+}
+
+double Render::now() const {
+    const std::scoped_lock lock(state_->mutex);
+    return state_->now();
+}
+
+void Render::wait(double seconds) const {
+    State::Lock lock(state_->mutex);
+    state_->news.wait_for(lock, Seconds(seconds), [&] { return state_->news_count != state_->news_seen; });
+    state_->news_seen = state_->news_count;
+}
+
+void Render::stop() {
+    State::Lock lock(state_->mutex);
+    state_->stopping = true;
+    state_->announce();
+    state_->news.wait(lock, [&] { return state_->merges == 0; });
+}
+
+bool Render::shut_down(double seconds) {
+    stop();
+    State::Lock lock(state_->mutex);
+    state_->news.wait_for(lock, Seconds(seconds), [&] {
+        return std::ranges::all_of(state_->seats, [](const State::Seat& seat) { return seat.leases == 0; });
+    });
+    std::vector<bool> exited;
+    for (WorkerId id = 0; id < state_->seats.size(); ++id) {
+        State::Seat& seat = state_->seats[id];
+        if (seat.leases > 0 && seconds > 0) {
+            seat.abandoned = true;
+            state_->retire(id, WorkerState::Failed, "it hung: its last lease never came back");
+        }
+        exited.push_back(seat.exited);
+    }
+    lock.unlock();
+    if (supervisor_.joinable()) supervisor_.join();
+    for (std::size_t id = 0; id < threads_.size(); ++id)
+        exited[id] ? threads_[id].join() : threads_[id].detach();
+    threads_.clear();
+    return std::ranges::all_of(exited, std::identity{});
+}
+
+}  // namespace equilux

@@ -1,0 +1,81 @@
+#include "engine/render/render_state.hpp"
+
+#include <algorithm>
+
+#include <fmt/core.h>
+
+namespace equilux {
+
+Render::State::State(const std::vector<std::unique_ptr<Worker>>& workers, const RenderOptions& render_options)
+    : options(render_options), scheduler(workers.size(), render_options.policy), seats(workers.size()) {
+    for (WorkerId id = 0; id < workers.size(); ++id) seats[id].status.info = workers[id]->info();
+}
+
+double Render::State::now() const {
+    // The supervisor reads the clock many times a second, so a long gap means that the process was stopped,
+    // as by Ctrl-Z. That time is dropped, or every device would seem to have hung.
+    const auto reading = std::chrono::steady_clock::now();
+    seconds_ += std::min(1.0, std::chrono::duration<double>(reading - last_reading_).count());
+    last_reading_ = reading;
+    return seconds_;
+}
+
+void Render::State::record(const Activity& activity) {
+    timeline.push_back(activity);
+    if (timeline.size() > options.timeline_length) timeline.pop_front();
+}
+
+void Render::State::retire(WorkerId worker, WorkerState state, std::string reason) {
+    Seat& seat = seats[worker];
+    scheduler.lose(worker);
+    seat.status.state = state;
+    seat.status.reason = std::move(reason);
+    seat.status.sweeping = false;
+    seat.preparing_since.reset();
+    seat.leases = 0;
+    announce();
+}
+
+bool Render::State::complete() const {
+    return job && merges == 0 && scheduler.finished(now());
+}
+
+RenderState Render::State::render_state() const {
+    if (complete()) return RenderState::Complete;
+    const auto usable = [](const Seat& seat) { return seat.status.enabled && !seat.out_of_service(); };
+    if (merges == 0 && std::ranges::none_of(seats, usable)) return RenderState::NoWorkers;
+    return paused ? RenderState::Paused : RenderState::Running;
+}
+
+void Render::State::announce() {
+    ++news_count;
+    news.notify_all();
+    work_changed.notify_all();
+}
+
+void Render::State::supervise() {
+    using namespace std::chrono_literals;
+    Lock lock(mutex);
+    while (!stopping) {
+        const bool busy = std::ranges::any_of(seats, [](const Seat& seat) { return seat.leases > 0; });
+        if (!busy && (paused || complete()) && first_lease && !idle_since) idle_since = last_merge;
+        news.wait_for(lock, busy || !(paused || complete()) ? 5ms : 50ms);
+        const double time = now();
+        const auto give_up = [&](WorkerId worker, std::string reason) {
+            seats[worker].abandoned = true;
+            retire(worker, WorkerState::Failed, std::move(reason));
+        };
+        for (const WorkerId hung : scheduler.tick(time)) {
+            give_up(hung, fmt::format("it hung: no answer for {:.0f} s", options.policy.hang_seconds));
+        }
+        for (WorkerId id = 0; id < seats.size(); ++id) {
+            if (time - seats[id].preparing_since.value_or(time) > options.prepare_seconds) {
+                give_up(id, fmt::format("it hung: not ready after {:.0f} s", options.prepare_seconds));
+            }
+        }
+        // The scheduler's answers change with time alone: a lease becomes late, or a trial pause ends.
+        if (job && !paused && !complete()) work_changed.notify_all();
+    }
+}
+
+}  // namespace equilux

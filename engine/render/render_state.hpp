@@ -1,0 +1,74 @@
+#pragma once
+
+#include <chrono>
+#include <condition_variable>
+#include <deque>
+#include <mutex>
+#include <optional>
+
+#include "engine/render/render.hpp"
+
+namespace equilux {
+
+/// What a render's threads share. `mutex` guards all of it, and is never held across a call to a worker
+/// or a merge.
+struct Render::State {
+    using Lock = std::unique_lock<std::mutex>;
+
+    struct Seat {
+        WorkerStatus status;
+        WorkerSettings wanted;
+        std::uint64_t orders = 0;  ///< Counts the changes that call for another prepare().
+        std::uint64_t orders_seen = 0;
+        std::optional<double> preparing_since;
+        std::size_t leases = 0;
+        bool abandoned = false;  ///< Its leases went to others while it was inside the driver.
+        bool exited = false;
+
+        bool out_of_service() const {
+            return status.state == WorkerState::Failed || status.state == WorkerState::Excluded;
+        }
+    };
+
+    State(const std::vector<std::unique_ptr<Worker>>& workers, const RenderOptions& render_options);
+
+    double now() const;
+    void record(const Activity& activity);
+    void retire(WorkerId worker, WorkerState state, std::string reason);
+    bool complete() const;
+    RenderState render_state() const;
+    void announce();
+    /// Watches for late and hung workers until the render stops.
+    void supervise();
+
+    const RenderOptions options;
+    std::mutex mutex;
+    std::condition_variable work_changed;  ///< For the workers' threads.
+    std::condition_variable news;          ///< For wait() and shut_down().
+    std::uint64_t news_count = 0;
+    std::uint64_t news_seen = 0;
+
+    Scheduler scheduler;
+    std::vector<Seat> seats;
+    std::shared_ptr<const Job> job;
+    std::shared_ptr<Film> film;
+    std::deque<Activity> timeline;
+    bool paused = false;
+    bool stopping = false;
+    int merges = 0;
+
+    std::uint64_t capped_samples = 0;
+    std::optional<double> first_lease;
+    double last_merge = 0;
+    double idle_seconds = 0;
+    std::optional<double> idle_since;  ///< No lease has been out since then.
+
+private:
+    mutable std::chrono::steady_clock::time_point last_reading_ = std::chrono::steady_clock::now();
+    mutable double seconds_ = 0;
+};
+
+/// The life of one worker's thread.
+void run_worker(Render::State& state, WorkerId id, std::unique_ptr<Worker> worker);
+
+}  // namespace equilux

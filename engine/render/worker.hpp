@@ -1,0 +1,93 @@
+#pragma once
+
+#include <cstdint>
+#include <limits>
+#include <span>
+#include <string>
+#include <vector>
+
+#include "engine/base/error.hpp"
+#include "engine/pack/packed_scene.hpp"
+#include "engine/schedule/scheduler.hpp"
+
+namespace equilux {
+
+/// One picture to render.
+struct Job {
+    PackedScene scene;
+    TileGrid size;
+    std::uint64_t seed = 0;
+    std::uint32_t spp = spp_limit;
+    double seconds = std::numeric_limits<double>::infinity();  ///< From the first lease.
+};
+
+enum class DeviceType { Gpu, Cpu };
+
+struct WorkerInfo {
+    std::string id;
+    std::string name;
+    DeviceType type = DeviceType::Cpu;
+    int compute_units = 0;
+};
+
+/// The user's overrides; 0 leaves the choice to the worker.
+struct WorkerSettings {
+    int work_group = 0;
+    int compute_units = 0;
+
+    friend bool operator==(const WorkerSettings&, const WorkerSettings&) = default;
+};
+
+/// What a worker settled on.
+struct WorkerSetup {
+    WorkerTraits traits;
+    int work_group = 0;
+    int work_group_limit = 0;
+    int compute_units = 0;
+};
+
+struct LeaseResult {
+    std::span<const std::uint64_t> sums;  ///< For each span in turn, as Film::merge takes them.
+    std::uint64_t capped_samples = 0;
+};
+
+struct SweepPoint {
+    int work_group = 0;
+    double samples_per_second = 0;
+    std::string refusal;  ///< Why this size cannot run, if it cannot.
+};
+
+/// A setting cannot be used. The worker is unharmed.
+class SettingRefused : public InputError {
+public:
+    using InputError::InputError;
+};
+
+/// The worker must not be used: it computes wrongly, or cannot hold the scene.
+class WorkerUnfit : public std::runtime_error {
+public:
+    using std::runtime_error::runtime_error;
+};
+
+/// Something that renders leases. One thread makes all the calls, and any may block or throw.
+class Worker {
+public:
+    /// How many leases may be submitted and not yet collected, so that merging overlaps the next launch.
+    static constexpr std::size_t leases_in_flight = 2;
+
+    virtual ~Worker() = default;
+
+    virtual WorkerInfo info() const = 0;
+
+    /// Gets ready for a job, doing only what has changed. No lease is in flight.
+    virtual WorkerSetup prepare(const Job& job, const WorkerSettings& settings) = 0;
+    /// Starts a lease and returns at once.
+    virtual void submit(const Lease& lease) = 0;
+    /// Waits for the oldest lease. The result is valid until the next call of this worker.
+    virtual LeaseResult collect() = 0;
+
+    /// Times the prepared job at many work-group sizes. No lease is in flight.
+    virtual std::vector<SweepPoint> sweep() { return {}; }
+};
+
+}  // namespace equilux

@@ -1,0 +1,167 @@
+#include <utility>
+
+#include "engine/render/render_state.hpp"
+
+namespace equilux {
+
+namespace {
+
+class WorkerLoop {
+public:
+    WorkerLoop(Render::State& state, WorkerId id, Worker& worker)
+        : state_(state), id_(id), worker_(worker), seat_(state.seats[id]), lock_(state.mutex) {}
+
+    void run() {
+        while (!state_.stopping || !in_flight_.empty()) {
+            try {
+                step();
+            } catch (const WorkerUnfit& error) {
+                give_up(WorkerState::Excluded, error.what());
+            } catch (const std::exception& error) {
+                give_up(WorkerState::Failed, error.what());
+            }
+        }
+    }
+
+private:
+    /// Makes a call to the worker with the lock released.
+    template <typename Call>
+    auto unlocked(Call&& call) {
+        struct Relock {
+            Render::State::Lock& lock;
+            ~Relock() { lock.lock(); }  // NOLINT(bugprone-exception-escape): the lock is known to be free
+        } const relock{lock_};
+        lock_.unlock();
+        return call();
+    }
+
+    void step() {
+        if (std::exchange(seat_.abandoned, false)) in_flight_.clear();
+        const bool wanted = state_.job && seat_.status.enabled && !seat_.out_of_service() && !state_.stopping;
+        const bool ready = seat_.orders_seen == seat_.orders;
+        if (wanted && ready && !seat_.status.sweeping && take_lease()) return;
+        if (!in_flight_.empty()) {
+            finish_lease();
+        } else if (wanted && !ready) {
+            prepare();
+        } else if (wanted && seat_.status.sweeping) {
+            sweep();
+        } else if (!state_.stopping) {
+            state_.work_changed.wait(lock_);
+        }
+    }
+
+    void prepare() {
+        const std::shared_ptr<const Job> job = state_.job;
+        const WorkerSettings settings = seat_.wanted;
+        const std::uint64_t orders = seat_.orders;
+        const double start = state_.now();
+        seat_.preparing_since = start;
+        WorkerSetup setup;
+        try {
+            setup = unlocked([&] { return worker_.prepare(*job, settings); });
+        } catch (const SettingRefused& refusal) {
+            if (settings == WorkerSettings{}) throw;
+            seat_.status.refusal = refusal.what();
+            // Settings that worked for another scene may be the ones refused now.
+            if (seat_.status.settings == settings) seat_.status.settings = {};
+            if (seat_.wanted == settings) seat_.wanted = seat_.status.settings;
+            state_.announce();
+            return;
+        }
+        seat_.preparing_since.reset();
+        state_.record({Activity::Kind::Prepare, id_, start, state_.now()});
+        if (seat_.abandoned) return;
+        seat_.orders_seen = orders;
+        seat_.status.settings = settings;
+        seat_.status.setup = setup;
+        seat_.status.state = WorkerState::Ok;
+        rejoin(setup.traits);
+    }
+
+    void sweep() {
+        state_.scheduler.leave(id_);
+        seat_.status.sweep = unlocked([&] { return worker_.sweep(); });
+        seat_.status.sweeping = false;
+        rejoin(seat_.status.setup.traits);
+    }
+
+    void rejoin(const WorkerTraits& traits) {
+        state_.scheduler.join(id_, traits);
+        if (!seat_.status.enabled) state_.scheduler.leave(id_);
+        state_.announce();
+    }
+
+    bool take_lease() {
+        if (state_.paused || in_flight_.size() == Worker::leases_in_flight) return false;
+        const double now = state_.now();
+        if (!state_.first_lease) state_.scheduler.set_deadline(now + state_.job->seconds);
+        std::optional<Lease> lease = state_.scheduler.request(id_, now);
+        if (!lease) return false;
+        if (!state_.first_lease) state_.first_lease = state_.last_merge = now;
+        if (state_.idle_since) state_.idle_seconds += now - *std::exchange(state_.idle_since, std::nullopt);
+        in_flight_.push_back(std::move(*lease));
+        seat_.leases = in_flight_.size();
+        unlocked([&] { worker_.submit(in_flight_.back()); });
+        return true;
+    }
+
+    void finish_lease() {
+        const LeaseResult result = unlocked([&] { return worker_.collect(); });
+        if (seat_.abandoned) return;
+        const Lease lease = std::move(in_flight_.front());
+        in_flight_.pop_front();
+        seat_.leases = in_flight_.size();
+        // Once the picture may have been read and reported, nothing more is added to it.
+        if (state_.stopping) {
+            state_.announce();
+            return;
+        }
+        const double now = state_.now();
+        const Scheduler::Completion completion = state_.scheduler.complete(id_, now);
+        state_.record(
+            {Activity::Kind::Lease, id_, completion.started, now, lease.samples, completion.samples});
+        if (completion.samples == 0) return;
+
+        seat_.status.samples += completion.samples;
+        seat_.status.busy_seconds += now - completion.started;
+        state_.capped_samples += result.capped_samples;
+        ++state_.merges;
+        unlocked([&, film = state_.film] {
+            const std::size_t size = film->values_per_tile();
+            for (std::size_t i = 0; i < lease.spans.size(); ++i) {
+                if (completion.counted[i])
+                    film->merge(lease.spans[i], result.sums.subspan(i * size, size), id_);
+            }
+        });
+        --state_.merges;
+        state_.last_merge = state_.now();
+        state_.record(
+            {Activity::Kind::Merge, id_, now, state_.last_merge, lease.samples, completion.samples});
+        if (state_.complete() || state_.stopping) state_.announce();
+    }
+
+    void give_up(WorkerState state, const char* reason) {
+        in_flight_.clear();
+        state_.retire(id_, state, reason);
+    }
+
+    Render::State& state_;
+    WorkerId id_;
+    Worker& worker_;
+    Render::State::Seat& seat_;
+    Render::State::Lock lock_;
+    std::deque<Lease> in_flight_;
+};
+
+}  // namespace
+
+void run_worker(Render::State& state, WorkerId id, std::unique_ptr<Worker> worker) {
+    WorkerLoop(state, id, *worker).run();
+    worker.reset();
+    const std::scoped_lock lock(state.mutex);
+    state.seats[id].exited = true;
+    state.announce();
+}
+
+}  // namespace equilux
