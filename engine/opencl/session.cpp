@@ -90,7 +90,7 @@ struct Session::Objects {
     }
 
     void enqueue(const kernel::View& view, Flight& flight, LaunchShape shape, cl::Event* done) {
-        compute.enqueueFillBuffer(flight.results->buffer(), cl_ulong16{}, 0, result_bytes(flight.slots));
+        compute.enqueueFillBuffer(flight.results->buffer(), cl_ulong2{}, 0, result_bytes(flight.slots));
         cl_uint argument = 0;
         kernel.setArg(argument++, view);
         for (const cl::Buffer& table : tables) kernel.setArg(argument++, table);
