@@ -62,8 +62,7 @@ cl::Program build_program(const cl::Context& context, DeviceHandle device, const
             cl::Program program(context, {target}, cl::Program::Binaries{{binary->begin(), binary->end()}});
             program.build(recipe.options.c_str());
             return program;
-        } catch (
-            const cl::Error&) {  // NOLINT(bugprone-empty-catch): a binary that is refused is compiled anew
+        } catch (const cl::Error&) {  // NOLINT(bugprone-empty-catch): it is compiled anew
         }
     }
     cl::Program program = compile(context, target, recipe);

@@ -134,7 +134,8 @@ void Session::load_program(const ProgramRecipe& recipe) {
 void Session::load_tables(const Tables& tables) {
     with_readable_errors([&] {
         std::size_t total = 0, largest = 0;
-        for (const auto table : tables.all()) {
+        for (const auto* rows_of_table : tables.all()) {
+            const std::span table(*rows_of_table);
             total += table.size_bytes();
             largest = std::max(largest, table.size_bytes());
         }
@@ -147,7 +148,8 @@ void Session::load_tables(const Tables& tables) {
         }
         cl_->tables.clear();
         cl_->table_memory.clear();
-        for (const auto table : tables.all()) {
+        for (const auto* rows_of_table : tables.all()) {
+            const std::span table(*rows_of_table);
             void* rows = const_cast<kernel::Row*>(table.data());
             if (cl_->on_cpu()) {
                 const auto& copy = cl_->table_memory.emplace_back(

@@ -159,7 +159,8 @@ kernel::View PackedScene::view_for(int width, int height) const {
     return result;
 }
 
-PackedScene pack_scene(const Scene& scene, const PackedScene* before_edit) {
+PackedScene pack_scene(const Scene& scene, const PackOptions& options) {
+    const PackedScene* before_edit = options.before_edit;
     PackedScene packed;
     packed.anchor = scene.camera.eye;
     packed.exponent = emission_exponent(scene);
@@ -208,7 +209,8 @@ PackedScene pack_scene(const Scene& scene, const PackedScene* before_edit) {
 PackedScene repack_view(const Scene& scene, const PackedScene& packed) {
     // Precision is spent around the anchor, so it follows an eye that has moved far for what it looks at.
     const double range = length(scene.camera.target - scene.camera.eye);
-    if (length(scene.camera.eye - packed.anchor) > 64 * range) return pack_scene(scene, &packed);
+    if (length(scene.camera.eye - packed.anchor) > 64 * range)
+        return pack_scene(scene, {&packed, packed.features.channels == 10});
     PackedScene result = packed;
     pack_view(scene, result);
     return result;

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <array>
 #include <cstdint>
 #include <memory>
 #include <span>
@@ -17,6 +18,7 @@ struct Features {
     int listed = 0;  ///< The first spheres, walls included, which are tested one by one.
     int lone_light = -1;  ///< The only sampled light, if there is just one.
     int guides = 0;
+    int channels = 3;  ///< Colour; 4 with alpha; 10 with albedo and normal too.
     bool bvh = false;
     bool mirrors = false;
     bool glass = false;
@@ -37,7 +39,8 @@ struct Tables {
     std::vector<kernel::Row> nodes;
 
     /// In the order of the kernel's arguments.
-    std::vector<std::span<const kernel::Row>> all() const { return {spheres, materials, lights, nodes}; }
+    auto all() { return std::array{&spheres, &materials, &lights, &nodes}; }
+    auto all() const { return std::array{&spheres, &materials, &lights, &nodes}; }
 };
 
 /// A scene as the kernels read it. Copies share their tables.
@@ -52,9 +55,14 @@ struct PackedScene {
     kernel::View view_for(int width, int height) const;
 };
 
-/// Given the packing of the scene before an edit, the same spheres stay walls, so that moving the camera or
-/// a sphere never changes the features.
-PackedScene pack_scene(const Scene& scene, const PackedScene* before_edit = nullptr);
+struct PackOptions {
+    /// Given the packing of the scene before an edit, the same spheres stay walls, so that moving the camera
+    /// or a sphere never changes the features.
+    const PackedScene* before_edit = nullptr;
+    bool layers = false;  ///< Also render alpha, albedo and normal.
+};
+
+PackedScene pack_scene(const Scene& scene, const PackOptions& options = {});
 
 /// As pack_scene(), but quick and sharing the tables, when only the camera, depth or lighting has changed.
 PackedScene repack_view(const Scene& scene, const PackedScene& packed);

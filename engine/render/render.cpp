@@ -41,7 +41,8 @@ WorkerStatus status_of(const Render::State& state, WorkerId id) {
 }  // namespace
 
 std::shared_ptr<Film> make_film(const Job& job) {
-    return std::make_shared<Film>(job.size, kernel::CHANNELS, job.scene.exponent - kernel::FRACTION_BITS);
+    return std::make_shared<Film>(job.size, job.scene.features.channels,
+                                  job.scene.exponent - kernel::FRACTION_BITS);
 }
 
 Render::Render(std::vector<std::unique_ptr<Worker>> workers, const RenderOptions& options)
