@@ -15,3 +15,4 @@ function(equilux_test name)
 endfunction()
 
 add_subdirectory(scene)
+add_subdirectory(schedule)

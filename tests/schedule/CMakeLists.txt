@@ -1,0 +1,1 @@
+equilux_library(simulation simulation.cpp simulation_measures.cpp USES equilux_schedule)

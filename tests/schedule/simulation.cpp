@@ -1,0 +1,170 @@
+#include "tests/schedule/simulation.hpp"
+
+#include <algorithm>
+#include <deque>
+#include <random>
+
+namespace equilux::test {
+
+namespace {
+
+constexpr double tick_seconds = 0.005;
+constexpr double patience_seconds = 120;  // with no lease finished
+constexpr std::size_t leases_in_flight = 2;
+
+struct Flight {
+    Lease lease;
+    double arrives = 0;
+    double work = 0;  // left to do, in samples of cost 1
+    double returns = never;
+};
+
+struct Seat {
+    bool joined = false, gone = false;
+    std::deque<Flight> flights;
+
+    Flight* next_to_run() {
+        const auto found = std::ranges::find(flights, never, &Flight::returns);
+        return found == flights.end() ? nullptr : &*found;
+    }
+};
+
+class Simulation {
+public:
+    explicit Simulation(const Scenario& scenario)
+        : scenario_(scenario),
+          scheduler_(scenario.workers.size(), scenario.policy),
+          seats_(scenario.workers.size()),
+          random_(scenario.seed) {
+        scheduler_.restart(Ledger(scenario.size, scenario.spp));
+        scheduler_.set_deadline(scenario.deadline);
+        scheduler_.set_shares(scenario.shares);
+        outcome_.merged.resize(scenario.size.count());
+    }
+
+    Outcome run() {
+        while (!scheduler_.finished(now_) && now_ < last_result_ + patience_seconds) {
+            const bool news = change_membership();
+            const bool ticks = now_ >= next_tick_;
+            if (ticks) tick();
+            for (WorkerId id = 0; id < seats_.size(); ++id) {
+                // A thread that holds a lease is blocked in its driver, and hears no news.
+                if (collect(id) || (seats_[id].flights.empty() && (news || ticks))) take_leases(id);
+            }
+            if (!scheduler_.finished(now_)) advance();
+        }
+        outcome_.finished = scheduler_.finished(now_);
+        outcome_.seconds = now_;
+        return std::move(outcome_);
+    }
+
+private:
+    bool change_membership() {
+        bool changed = false;
+        for (WorkerId id = 0; id < seats_.size(); ++id) {
+            const SimulatedWorker& worker = scenario_.workers[id];
+            if (seats_[id].gone) continue;
+            if (now_ >= worker.lost_at) {
+                scheduler_.lose(id);
+                seats_[id] = {.gone = true};
+                changed = true;
+            } else if (!seats_[id].joined && now_ >= worker.joins_at) {
+                scheduler_.join(id, {worker.speed * worker.guess, worker.latency + worker.launch_cost,
+                                     worker.span_limit});
+                seats_[id].joined = changed = true;
+            }
+        }
+        return changed;
+    }
+
+    void tick() {
+        next_tick_ += tick_seconds;
+        for (const WorkerId id : scheduler_.tick(now_)) {
+            seats_[id] = {.gone = true};
+            outcome_.hung.push_back(id);
+        }
+        if (scenario_.on_tick) scenario_.on_tick(scheduler_, now_);
+    }
+
+    void take_leases(WorkerId id) {
+        const SimulatedWorker& worker = scenario_.workers[id];
+        while (seats_[id].joined && seats_[id].flights.size() < leases_in_flight) {
+            std::optional<Lease> lease = scheduler_.request(id, now_);
+            if (!lease) return;
+            double work = worker.launch_cost * worker.speed;
+            for (const Span& span : lease->spans) {
+                work += scenario_.cost(scenario_.size.rect(span.tile)) *
+                        static_cast<double>(scheduler_.ledger().samples_in(span));
+            }
+            work *= 1 + worker.noise * std::uniform_real_distribution(-1.0, 1.0)(random_);
+            seats_[id].flights.push_back({std::move(*lease), now_ + worker.latency / 2, work});
+        }
+    }
+
+    bool collect(WorkerId id) {
+        std::deque<Flight>& flights = seats_[id].flights;
+        if (flights.empty() || flights.front().returns > now_) return false;
+        const Lease& lease = flights.front().lease;
+        const Scheduler::Completion completion = scheduler_.complete(id, now_);
+        for (std::size_t i = 0; i < lease.spans.size(); ++i) {
+            if (completion.counted[i]) outcome_.merged[lease.spans[i].tile].push_back(lease.spans[i].samples);
+        }
+        outcome_.leases.push_back({id, completion.started, now_, lease.samples, completion.samples});
+        flights.pop_front();
+        last_result_ = now_;
+        return true;
+    }
+
+    /// What each device does per second until the next event.
+    std::vector<double> present_speeds() {
+        std::vector<double> speeds(seats_.size());
+        double left_by_all = 1;
+        for (WorkerId id = 0; id < seats_.size(); ++id) {
+            const Flight* flight = seats_[id].next_to_run();
+            if (flight == nullptr || flight->arrives > now_) continue;
+            const SimulatedWorker& worker = scenario_.workers[id];
+            speeds[id] = worker.speed_at(now_) / (1 - worker.interference);
+            left_by_all *= 1 - worker.interference;
+        }
+        for (double& speed : speeds) speed *= left_by_all;
+        return speeds;
+    }
+
+    void advance() {
+        const std::vector<double> speeds = present_speeds();
+        double next = next_tick_;
+        for (WorkerId id = 0; id < seats_.size(); ++id) {
+            const SimulatedWorker& worker = scenario_.workers[id];
+            const Flight* flight = seats_[id].next_to_run();
+            for (const double time : {worker.joins_at, worker.lost_at, worker.throttled_from,
+                                      worker.throttled_until, flight != nullptr ? flight->arrives : never}) {
+                if (time > now_) next = std::min(next, time);
+            }
+            if (speeds[id] > 0) next = std::min(next, now_ + flight->work / speeds[id]);
+            if (!seats_[id].flights.empty()) next = std::min(next, seats_[id].flights.front().returns);
+        }
+        for (WorkerId id = 0; id < seats_.size(); ++id) {
+            if (speeds[id] == 0) continue;
+            Flight& flight = *seats_[id].next_to_run();
+            if (now_ + flight.work / speeds[id] <= next)
+                flight.returns = next + scenario_.workers[id].latency / 2;
+            flight.work -= (next - now_) * speeds[id];
+        }
+        now_ = std::max(now_, next);
+    }
+
+    const Scenario& scenario_;
+    Scheduler scheduler_;
+    std::vector<Seat> seats_;
+    std::mt19937_64 random_;
+    Outcome outcome_;
+    double now_ = 0, next_tick_ = 0, last_result_ = 0;
+};
+
+}  // namespace
+
+Outcome simulate(const Scenario& scenario) {
+    return Simulation(scenario).run();
+}
+
+}  // namespace equilux::test
