@@ -13,8 +13,19 @@ struct LoadedScene {
     std::vector<std::string> warnings;
 };
 
-/// Reads a scene file. Throws InputError, naming the file, the place and the cause.
-LoadedScene load_scene(const std::filesystem::path& path);
+struct LoadOptions {
+    double aspect =
+        4.0 / 3;         ///< The picture's width over its height, for framing a model that has no camera.
+    std::string camera;  ///< The name of one of a model's cameras, or its number from 0. Empty for the first.
+};
+
+/// Reads a .gltf, .glb or .obj file, and any other as .scn. A model gets a camera and a sky if it needs them.
+/// Throws InputError, naming the file, the place and the cause.
+LoadedScene load_scene(const std::filesystem::path& path, const LoadOptions& options = {});
+
+/// Reads a .gltf, .glb or .obj file that holds at least one triangle. Throws InputError.
+std::shared_ptr<const Model> load_model(const std::filesystem::path& path,
+                                        std::vector<std::string>& warnings);
 
 /// The Cornell box of scenes/cornell.scn, which is compiled into the program.
 Scene builtin_scene();

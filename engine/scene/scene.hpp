@@ -1,25 +1,25 @@
 #pragma once
 
 #include <cstddef>
+#include <memory>
+#include <optional>
 #include <vector>
 
 #include "engine/base/vec3.hpp"
+#include "engine/scene/camera.hpp"
+#include "engine/scene/environment.hpp"
+#include "engine/scene/model.hpp"
+#include "engine/scene/rgb.hpp"
 
 namespace equilux {
 
 inline constexpr int depth_limit = 1024;
 inline constexpr std::size_t sphere_limit = 16'000'000;
+inline constexpr std::size_t triangle_limit = 100'000'000;  ///< A repeated mesh counts once.
 
 /// The kernels square lengths in single precision, whose range ends near 1e-38 and 1e38.
 inline constexpr double largest_magnitude = 1e15;
 inline constexpr double smallest_magnitude = 1e-15;
-
-struct Rgb {
-    float r = 0, g = 0, b = 0;
-
-    bool is_black() const { return r == 0 && g == 0 && b == 0; }
-    friend bool operator==(const Rgb&, const Rgb&) = default;
-};
 
 /// Rates per unit of distance.
 struct Medium {
@@ -64,11 +64,14 @@ struct Sphere {
     friend bool operator==(const Sphere&, const Sphere&) = default;
 };
 
-struct Camera {
-    Vec3 eye;
-    Vec3 target{0, 0, -1};
+/// A model in a scene. Scenes share models, so copying is cheap; they compare by address.
+struct PlacedModel {
+    std::shared_ptr<const Model> model;
+    Placement placement;  ///< Applies to the model's instances and lights.
+    std::optional<MeshMaterial>
+        material;  ///< Replaces all of the model's own. It is opaque and has no textures.
 
-    friend bool operator==(const Camera&, const Camera&) = default;
+    friend bool operator==(const PlacedModel&, const PlacedModel&) = default;
 };
 
 enum class Lighting { Classic, Physical };
@@ -79,8 +82,13 @@ struct Scene {
     Lighting lighting = Lighting::Classic;
     Medium medium;  ///< Fills the space outside the spheres.
     std::vector<Sphere> spheres;
+    std::vector<PlacedModel> models;
+    Environment environment;
 
     friend bool operator==(const Scene&, const Scene&) = default;
 };
+
+/// Whether anything emits: a sphere, a triangle, a punctual light or the environment.
+bool has_light(const Scene& scene);
 
 }  // namespace equilux

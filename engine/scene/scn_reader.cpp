@@ -1,6 +1,6 @@
 #include "engine/scene/scn_reader.hpp"
 
-#include <algorithm>
+#include <cmath>
 #include <map>
 #include <optional>
 #include <utility>
@@ -8,7 +8,9 @@
 #include <fmt/core.h>
 
 #include "engine/base/error.hpp"
-#include "engine/scene/scn_lines.hpp"
+#include "engine/scene/framing.hpp"
+#include "engine/scene/scn_additions.hpp"
+#include "engine/scene/text_lines.hpp"
 
 namespace equilux {
 
@@ -19,16 +21,18 @@ public:
     ScnReader(std::istream& input, const std::filesystem::path& path)
         : path_(path), lines_(input, path.string()) {}
 
-    LoadedScene read() && {
+    LoadedScene read(double aspect) && {
         while (lines_.next_line()) {
             const std::string keyword = lines_.keyword();
             if (keyword == "sphere") {
                 read_sphere();
+            } else if (keyword == "mesh") {
+                additions_.read_mesh();
             } else {
                 read_header(keyword);
             }
         }
-        return finish();
+        return finish(aspect);
     }
 
 private:
@@ -54,8 +58,10 @@ private:
         } else if (keyword == "defaultsigmaa") {
             use_extended_dialect(keyword);
             scene_.medium.absorption = lines_.single("the absorption rate", not_negative);
-        } else {
-            lines_.fail_expecting("camera, size, sphere, lighting, maxdepth, defaultsigmas or defaultsigmaa");
+        } else if (!additions_.read_header(keyword)) {
+            lines_.fail_expecting(
+                "camera, size, sphere, mesh, environment, lighting, maxdepth, defaultsigmas, defaultsigmaa, "
+                "up, fov, orthographic, near or lens");
         }
         lines_.require_line_end();
     }
@@ -71,8 +77,8 @@ private:
     }
 
     void read_camera() {
-        scene_.camera.eye = read_point("a coordinate of the eye");
-        scene_.camera.target = read_point("a coordinate of the target");
+        scene_.camera.eye = lines_.point("a coordinate of the eye");
+        scene_.camera.target = lines_.point("a coordinate of the target");
         if (scene_.camera.eye == scene_.camera.target) {
             lines_.fail("found a target equal to the eye, expected a different point to look at");
         }
@@ -100,7 +106,7 @@ private:
         if (scene_.spheres.size() == sphere_limit) lines_.fail("more spheres than the limit of 16 million");
         Sphere sphere;
         sphere.radius = lines_.number("the radius", positive);
-        sphere.centre = read_point("a coordinate of the centre");
+        sphere.centre = lines_.point("a coordinate of the centre");
         sphere.material = extended_ ? read_extended_material() : read_classic_material();
         lines_.require_line_end();
         scene_.spheres.push_back(sphere);
@@ -108,8 +114,8 @@ private:
 
     Material read_classic_material() {
         Material material;
-        material.emission = read_rgb("the emission");
-        material.colour = read_rgb("the colour");
+        material.emission = lines_.rgb("the emission");
+        material.colour = lines_.rgb("the colour");
         // One fork of SmallptGPU marks its lights with 3.
         constexpr std::size_t marked_light = 3;
         const std::size_t kind = lines_.whole_number(
@@ -121,11 +127,11 @@ private:
 
     Material read_extended_material() {
         Material material;
-        material.emission = read_rgb("the emission");
+        material.emission = lines_.rgb("the emission");
         material.kind = static_cast<MaterialKind>(lines_.whole_number(
             "the material kind", static_cast<std::size_t>(MaterialKind::TranslucentGlossy),
             "after a maxdepth, defaultsigmas or defaultsigmaa line, the kind comes before the colour"));
-        material.colour = read_rgb("the colour");
+        material.colour = lines_.rgb("the colour");
         if (material.kind == MaterialKind::Glass)
             material.index = lines_.single("the glass's index", positive);
         if (is_glossy(material.kind)) material.exponent = lines_.single("the exponent", not_negative);
@@ -138,42 +144,50 @@ private:
         return material;
     }
 
-    Vec3 read_point(std::string_view what) {
-        return {lines_.number(what, any_number), lines_.number(what, any_number),
-                lines_.number(what, any_number)};
+    void finish_camera(double aspect) {
+        Camera& camera = scene_.camera;
+        if (!header_lines_.contains("camera")) {
+            if (scene_.models.empty()) lines_.fail("found the end of the file, expected a camera line");
+            const Camera framed = frame_models(scene_, aspect);
+            if (!header_lines_.contains("fov")) camera.field_of_view = framed.field_of_view;
+            if (!header_lines_.contains("near")) camera.ray_start = framed.ray_start;
+            camera.eye = framed.eye;
+            camera.target = framed.target;
+        }
+        const double sine = length(cross(unit(camera.target - camera.eye), unit(camera.up)));
+        if (camera.up != Camera{}.up && (std::isnan(sine) || sine < 1e-9)) {
+            throw InputError(fmt::format(
+                "{}:{}:1: found an up direction that is zero or along the view, expected one across it",
+                path_.string(), header_lines_.at("up")));
+        }
     }
 
-    Rgb read_rgb(std::string_view what) {
-        return {lines_.single(what, not_negative), lines_.single(what, not_negative),
-                lines_.single(what, not_negative)};
-    }
-
-    LoadedScene finish() {
-        if (!header_lines_.contains("camera"))
-            lines_.fail("found the end of the file, expected a camera line");
+    LoadedScene finish(double aspect) {
+        finish_camera(aspect);
         if (scene_.spheres.size() < declared_count_) {
             throw InputError(fmt::format("{}: found {} of the {} spheres that this size line declares",
                                          size_place_, scene_.spheres.size(), *declared_count_));
         }
         scene_.lighting = lighting_.value_or(extended_ ? Lighting::Physical : Lighting::Classic);
 
-        std::vector<std::string> warnings;
+        std::vector<std::string>& warnings = loaded_.warnings;
         if (spare_spheres_ > 0) {
             warnings.push_back(fmt::format("{}: ignoring {} spare sphere{} from here on, because size is {}",
                                            first_spare_place_, spare_spheres_, spare_spheres_ == 1 ? "" : "s",
                                            *declared_count_));
         }
-        const auto is_dark = [](const Sphere& sphere) { return sphere.material.emission.is_black(); };
-        if (std::ranges::all_of(scene_.spheres, is_dark)) {
+        if (!has_light(scene_)) {
             warnings.push_back(
                 fmt::format("{}: nothing emits light, so the picture will be black", path_.string()));
         }
-        return {std::move(scene_), std::move(warnings)};
+        return std::move(loaded_);
     }
 
     std::filesystem::path path_;
-    ScnLines lines_;
-    Scene scene_;
+    TextLines lines_;
+    LoadedScene loaded_;
+    Scene& scene_ = loaded_.scene;
+    ScnAdditions additions_{lines_, path_, loaded_};
     bool extended_ = false;
     std::optional<Lighting> lighting_;
     std::map<std::string, std::size_t> header_lines_;
@@ -185,8 +199,8 @@ private:
 
 }  // namespace
 
-LoadedScene read_scn(std::istream& input, const std::filesystem::path& path) {
-    return ScnReader(input, path).read();
+LoadedScene read_scn(std::istream& input, const std::filesystem::path& path, double aspect) {
+    return ScnReader(input, path).read(aspect);
 }
 
 }  // namespace equilux

@@ -3,7 +3,7 @@
 #include <doctest/doctest.h>
 
 #include "engine/base/files.hpp"
-#include "engine/scene/scn_lines.hpp"
+#include "engine/scene/text_lines.hpp"
 #include "tests/scene/scn_text.hpp"
 #include "tests/support/folders.hpp"
 

@@ -21,22 +21,37 @@ inline constexpr Range any_number{-largest_magnitude, largest_magnitude};
 inline constexpr Range not_negative{0, largest_magnitude};
 inline constexpr Range positive{smallest_magnitude, largest_magnitude};
 inline constexpr Range fraction{0, 1};
+inline constexpr Range field_of_view_range{0.001, 179.999};
 
-/// Splits a .scn file into lines, words and numbers, holding one line at a time.
+template <typename Real>
+bool contains(Range range, Real value) {
+    return value >= static_cast<Real>(range.least) && value <= static_cast<Real>(range.most);
+}
+
+/// Splits a .scn, OBJ or MTL file into lines, words and numbers, holding one line at a time.
 /// Each `what` names the value for an error message: "the radius".
-class ScnLines {
+class TextLines {
 public:
-    ScnLines(std::istream& input, std::string file_name);
+    TextLines(std::istream& input, std::string source);
 
     /// Moves to the next line that holds more than a comment. False at the end of the file.
     bool next_line();
     bool at_line_end() const;
+    bool at_number() const;
     void require_line_end();
 
+    std::string_view next_word();
+    std::string_view last_word() const;
+    /// What is still unread, comments included, without the blanks around it.
+    std::string_view rest_of_line() const;
+    /// A word, or any text in double quotes, where "" stands for one quote.
+    std::string file_name();
     /// The next word in lower case, or nothing at the end of the line.
     std::string keyword();
     double number(std::string_view what, Range range);
     float single(std::string_view what, Range range);
+    Vec3 point(std::string_view what);
+    Rgb rgb(std::string_view what, Range range = not_negative);
     std::size_t whole_number(std::string_view what, std::size_t most, std::string_view advice = {});
 
     std::size_t line_number() const { return line_number_; }
@@ -48,10 +63,9 @@ public:
 
 private:
     bool read_line();
-    std::string_view next_word();
 
     std::streambuf& input_;
-    std::string file_name_;
+    std::string source_;
     std::string line_;
     std::size_t line_number_ = 0;
     std::size_t word_start_ = 0;

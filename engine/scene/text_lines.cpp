@@ -1,4 +1,4 @@
-#include "engine/scene/scn_lines.hpp"
+#include "engine/scene/text_lines.hpp"
 
 #include <algorithm>
 #include <charconv>
@@ -10,6 +10,7 @@
 #include <fmt/core.h>
 
 #include "engine/base/error.hpp"
+#include "engine/scene/import.hpp"
 
 namespace equilux {
 
@@ -38,11 +39,6 @@ Real parse(std::string_view word) {
     return value;
 }
 
-template <typename Real>
-bool contains(Range range, Real value) {
-    return value >= static_cast<Real>(range.least) && value <= static_cast<Real>(range.most);
-}
-
 std::string describe(std::string_view what, Range range) {
     return fmt::format("{}, a number from {:g} to {:g}", what, range.least, range.most);
 }
@@ -60,10 +56,10 @@ std::string quote(std::string_view word) {
 
 }  // namespace
 
-ScnLines::ScnLines(std::istream& input, std::string file_name)
-    : input_(*input.rdbuf()), file_name_(std::move(file_name)) {}
+TextLines::TextLines(std::istream& input, std::string source)
+    : input_(*input.rdbuf()), source_(std::move(source)) {}
 
-bool ScnLines::read_line() {
+bool TextLines::read_line() {
     constexpr int end_of_file = std::char_traits<char>::eof();
     line_.clear();
     word_start_ = position_ = 0;
@@ -84,24 +80,24 @@ bool ScnLines::read_line() {
     return true;
 }
 
-bool ScnLines::next_line() {
+bool TextLines::next_line() {
     while (read_line()) {
         if (!at_line_end()) return true;
     }
     return false;
 }
 
-bool ScnLines::at_line_end() const {
+bool TextLines::at_line_end() const {
     std::size_t next = position_;
     while (next < line_.size() && is_blank(line_[next])) ++next;
     return next == line_.size() || line_[next] == '#';
 }
 
-void ScnLines::require_line_end() {
+void TextLines::require_line_end() {
     if (!next_word().empty()) fail_expecting("the end of the line");
 }
 
-std::string_view ScnLines::next_word() {
+std::string_view TextLines::next_word() {
     const std::string_view line = line_;
     std::size_t start = position_;
     while (start < line.size() && is_blank(line[start])) ++start;
@@ -112,28 +108,62 @@ std::string_view ScnLines::next_word() {
     return line.substr(start, end - start);
 }
 
-std::string ScnLines::keyword() {
-    std::string word(next_word());
-    // std::tolower follows the locale, and a Turkish one does not turn I into i.
-    for (char& letter : word) {
-        if (letter >= 'A' && letter <= 'Z') letter += 'a' - 'A';
-    }
-    return word;
+std::string_view TextLines::last_word() const {
+    return std::string_view(line_).substr(word_start_, position_ - word_start_);
 }
 
-double ScnLines::number(std::string_view what, Range range) {
+std::string_view TextLines::rest_of_line() const {
+    std::string_view rest = std::string_view(line_).substr(position_);
+    while (!rest.empty() && is_blank(rest.front())) rest.remove_prefix(1);
+    while (!rest.empty() && is_blank(rest.back())) rest.remove_suffix(1);
+    return rest;
+}
+
+bool TextLines::at_number() const {
+    return rest_of_line().find_first_of("+-.0123456789") == 0;
+}
+
+std::string TextLines::file_name() {
+    const std::string_view word = next_word();
+    if (word.empty()) fail_expecting("a file name");
+    if (word.front() != '"') return std::string(word);
+    std::string name;
+    for (position_ = word_start_ + 1; position_ < line_.size();) {
+        const char letter = line_[position_++];
+        if (letter == '"') {
+            if (position_ == line_.size() || line_[position_] != '"') return name;
+            ++position_;
+        }
+        name += letter;
+    }
+    fail("found the end of the line, expected a closing quote");
+}
+
+std::string TextLines::keyword() {
+    return lower_case(next_word());
+}
+
+double TextLines::number(std::string_view what, Range range) {
     const auto value = parse<double>(next_word());
     if (!contains(range, value)) fail_expecting(describe(what, range));
     return value;
 }
 
-float ScnLines::single(std::string_view what, Range range) {
+float TextLines::single(std::string_view what, Range range) {
     const auto value = parse<float>(next_word());
     if (!contains(range, value)) fail_expecting(describe(what, range));
     return value;
 }
 
-std::size_t ScnLines::whole_number(std::string_view what, std::size_t most, std::string_view advice) {
+Vec3 TextLines::point(std::string_view what) {
+    return {number(what, any_number), number(what, any_number), number(what, any_number)};
+}
+
+Rgb TextLines::rgb(std::string_view what, Range range) {
+    return {single(what, range), single(what, range), single(what, range)};
+}
+
+std::size_t TextLines::whole_number(std::string_view what, std::size_t most, std::string_view advice) {
     const auto value = parse<double>(next_word());
     if (!contains({0, static_cast<double>(most)}, value) || value != std::floor(value)) {
         fail_expecting(fmt::format("{}, a whole number from 0 to {}", what, most), advice);
@@ -141,16 +171,16 @@ std::size_t ScnLines::whole_number(std::string_view what, std::size_t most, std:
     return static_cast<std::size_t>(value);
 }
 
-std::string ScnLines::place() const {
-    return fmt::format("{}:{}:{}", file_name_, std::max<std::size_t>(line_number_, 1), word_start_ + 1);
+std::string TextLines::place() const {
+    return fmt::format("{}:{}:{}", source_, std::max<std::size_t>(line_number_, 1), word_start_ + 1);
 }
 
-void ScnLines::fail(std::string_view cause) const {
+void TextLines::fail(std::string_view cause) const {
     throw InputError(fmt::format("{}: {}", place(), cause));
 }
 
-void ScnLines::fail_expecting(std::string_view expected, std::string_view advice) const {
-    const std::string_view word = std::string_view(line_).substr(word_start_, position_ - word_start_);
+void TextLines::fail_expecting(std::string_view expected, std::string_view advice) const {
+    const std::string_view word = last_word();
     if (word.find(',') != std::string_view::npos) {
         advice = "no commas: write decimals with a point, and put spaces between numbers";
     } else if (!std::ranges::all_of(word, is_printable_ascii)) {

@@ -1,0 +1,31 @@
+#pragma once
+
+#include "engine/scene/transform.hpp"
+
+namespace equilux {
+
+enum class Projection { Perspective, Orthographic };
+
+/// The defaults are those of a .scn file.
+struct Camera {
+    Vec3 eye;
+    Vec3 target{0, 0, -1};
+    Vec3 up{0, 1, 0};  ///< Only this default may lie along the view; then +x is to the right.
+    Projection projection = Projection::Perspective;
+    double field_of_view =
+        42.87978100351012;  ///< Vertical, in degrees. The default makes view_height() pi/4.
+    double orthographic_height = 1;
+    double ray_start = 0.1;     ///< Rays begin on the plane this far in front of the eye.
+    double lens_radius = 0;     ///< Zero keeps everything sharp.
+    double focus_distance = 0;  ///< Along the view. Zero focuses on the target.
+
+    /// The height of the picture one unit in front of the eye.
+    double view_height() const {
+        return projection == Projection::Orthographic ? orthographic_height
+                                                      : 2 * std::tan(radians(field_of_view) / 2);
+    }
+
+    friend bool operator==(const Camera&, const Camera&) = default;
+};
+
+}  // namespace equilux

@@ -1,0 +1,39 @@
+#pragma once
+
+#include <filesystem>
+#include <memory>
+#include <string>
+#include <vector>
+
+#include "engine/base/vec3.hpp"
+#include "engine/scene/rgb.hpp"
+
+namespace equilux {
+
+/// Radiance by longitude and latitude, top row first.
+struct EnvironmentMap {
+    std::filesystem::path path;  ///< Absolute; empty for the built-in sky.
+    int width = 0;
+    int height = 0;
+    std::vector<Rgb> texels;
+};
+
+/// What a ray that leaves the scene sees: `colour`, times the map if there is one.
+struct Environment {
+    Rgb colour;
+    std::shared_ptr<const EnvironmentMap> map;
+    double rotation = 0;  ///< Degrees about +y, anticlockwise from above.
+
+    friend bool operator==(const Environment&, const Environment&) = default;
+};
+
+/// Where the point (u, v) of an unrotated map lies, from (0, 0) at its top left. Its centre is towards -z.
+Vec3 environment_direction(double u, double v);
+
+/// Reads a Radiance .hdr or OpenEXR panorama. Throws InputError.
+Environment load_environment(const std::filesystem::path& path, std::vector<std::string>& warnings);
+
+/// Daylight with a soft sun, exposed so that a white surface stays just below white.
+Environment builtin_sky();
+
+}  // namespace equilux

@@ -1,0 +1,28 @@
+#pragma once
+
+#include <limits>
+
+#include "engine/scene/scene.hpp"
+
+namespace equilux {
+
+struct Bounds {
+    static constexpr double infinity = std::numeric_limits<double>::infinity();
+    Vec3 low{infinity, infinity, infinity};
+    Vec3 high{-infinity, -infinity, -infinity};
+
+    void include(Vec3 point);
+    bool empty() const { return low.x > high.x; }
+    Vec3 centre() const { return (low + high) * 0.5; }
+    std::array<Vec3, 8> corners() const;
+};
+
+/// A box around all of a model's instances, after `placement`.
+Bounds model_bounds(const Model& model, const Transform& placement = {});
+
+/// A view of all the scene's models from the front right and a little above, for a picture `aspect` times as
+/// wide as it is high. Spheres are left out, because they serve as floors and walls. The scene must hold a
+/// model.
+Camera frame_models(const Scene& scene, double aspect);
+
+}  // namespace equilux

@@ -1,0 +1,235 @@
+#include "engine/scene/mtl_reader.hpp"
+
+#include <algorithm>
+#include <map>
+#include <set>
+#include <sstream>
+
+#include <tiny_obj_loader.h>
+
+#include "engine/scene/text_lines.hpp"
+
+namespace equilux {
+
+namespace {
+
+namespace fs = std::filesystem;
+
+float clamped(float value, double least = 0, double most = 1) {
+    return std::clamp(value, static_cast<float>(least), static_cast<float>(most));
+}
+
+Rgb to_rgb(const float* values, double most = 1) {
+    return {clamped(values[0], 0, most), clamped(values[1], 0, most), clamped(values[2], 0, most)};
+}
+
+float brightest(Rgb colour) {
+    return std::max({colour.r, colour.g, colour.b});
+}
+
+/// tinyobjloader takes a bad number for zero, `Kd 0.5` for red, and a byte order mark for part of a keyword.
+std::string check_mtl_text(const fs::path& path) {
+    static const std::set<std::string> colours{"kd", "ks", "ke"};
+    static const std::set<std::string> numbers{"ns", "ni", "d", "tr", "pr", "pm"};
+    std::istringstream input(read_input(path));
+    TextLines lines(input, path.string());
+    std::string text;
+    while (lines.next_line()) {
+        const std::string keyword = lines.keyword();
+        text += lines.last_word();
+        if (colours.contains(keyword)) {
+            const float red = lines.single("a colour", any_number);
+            const bool grey = lines.at_line_end();
+            const float green = grey ? red : lines.single("a colour", any_number);
+            const float blue = grey ? red : lines.single("a colour", any_number);
+            text += fmt::format(" {} {} {}\n", red, green, blue);
+        } else if (numbers.contains(keyword)) {
+            text += fmt::format(" {}\n", lines.single("a value", any_number));
+        } else {
+            text += fmt::format(" {}\n", lines.rest_of_line());
+        }
+    }
+    return text;
+}
+
+/// Fits MTL's Phong parameters to the metallic-roughness model.
+MeshMaterial convert_factors(const tinyobj::material_t& source) {
+    MeshMaterial material;
+    material.colour = to_rgb(source.diffuse);
+    material.emission = to_rgb(source.emission, largest_magnitude);
+    const Rgb specular = to_rgb(source.specular);
+    // Exporters write Ks 0.5 for an ordinary non-metal.
+    material.specular = clamped(2 * brightest(specular));
+    // A Phong lobe of exponent n is as wide as a microfacet one with alpha^2 = 2 / (n + 2).
+    material.roughness = source.roughness > 0 ? clamped(source.roughness)
+                                              : std::pow(2 / (std::max(source.shininess, 0.0F) + 2), 0.25F);
+    material.metallic = clamped(source.metallic);
+    if (source.ior > 1) material.index = source.ior;
+
+    const bool nearly_black = brightest(material.colour) < 0.1F && source.diffuse_texname.empty();
+    // Maya writes illum 4 for opaque materials too.
+    if (source.illum == 6 || source.illum == 7 || (source.illum == 4 && source.dissolve < 1)) {
+        material.transmission = material.specular = 1;
+        if (nearly_black) material.colour = {1, 1, 1};
+        return material;
+    }
+    if (source.illum == 3 || source.illum == 5 || (nearly_black && brightest(specular) > 0.5F)) {
+        if (material.metallic == 0) material.metallic = 1;
+        if (nearly_black) material.colour = specular;
+    }
+    material.opacity = clamped(source.dissolve);
+    if (material.opacity < 1) material.alpha_mode = AlphaMode::Blend;
+    return material;
+}
+
+class MtlReader {
+public:
+    MtlReader(Import& import, std::vector<TextureImage>& images) : import_(import), images_(images) {}
+
+    /// The line holds one name with spaces in it, or several names.
+    void read_libraries(const std::string& line) {
+        if (read_library(line)) return;
+        std::istringstream names(line);
+        bool found_any = false;
+        std::vector<std::string> missing;
+        for (std::string name; names >> name;) {
+            if (read_library(name)) {
+                found_any = true;
+            } else {
+                missing.push_back(name);
+            }
+        }
+        if (!found_any) missing = {line};
+        for (const std::string& name : missing)
+            import_.warn("{} is missing, so its materials are plain grey", name);
+        library_missing_ = library_missing_ || !missing.empty();
+    }
+
+    MeshMaterial material(const std::string& name) {
+        const auto found = definitions_.find(name);
+        if (found == definitions_.end()) {
+            if (!library_missing_) import_.warn("material '{}' is not defined, so it is plain grey", name);
+            return {};
+        }
+        MeshMaterial material = convert_factors(found->second.source);
+        add_textures(found->second, material);
+        return material;
+    }
+
+private:
+    struct Definition {
+        tinyobj::material_t source;
+        fs::path library;
+    };
+
+    bool read_library(const std::string& name) {
+        const std::optional<fs::path> path = find_referenced_file(import_.path(), name);
+        if (!path) return false;
+        std::istringstream text(check_mtl_text(*path));
+        std::map<std::string, int> numbers;
+        std::vector<tinyobj::material_t> sources;
+        tinyobj::LoadMtl(&numbers, &sources, &text, nullptr, nullptr);
+        for (const tinyobj::material_t& source : sources)
+            definitions_.emplace(source.name, Definition{source, *path});
+        return true;
+    }
+
+    void add_textures(const Definition& definition, MeshMaterial& material) {
+        const tinyobj::material_t& source = definition.source;
+        const fs::path& library = definition.library;
+        material.colour_texture = texture(library, source.diffuse_texname, source.diffuse_texopt);
+        material.emission_texture = texture(library, source.emissive_texname, source.emissive_texopt);
+        material.roughness_texture = texture(library, source.roughness_texname, source.roughness_texopt);
+        material.metallic_texture = texture(library, source.metallic_texname, source.metallic_texopt);
+        material.opacity_texture = texture(library, source.alpha_texname, source.alpha_texopt);
+        // Exporters leave out or zero the factor of a map, for which tinyobjloader supplies 0, or 0.6 for Kd.
+        constexpr Rgb supplied{0.6F, 0.6F, 0.6F};
+        if (!source.diffuse_texname.empty() && (material.colour.is_black() || material.colour == supplied)) {
+            material.colour = material.colour_texture ? Rgb{1, 1, 1} : MeshMaterial{}.colour;
+        }
+        if (material.emission_texture && material.emission.is_black()) material.emission = {1, 1, 1};
+        if (material.roughness_texture && source.roughness == 0) material.roughness = 1;
+        if (material.metallic_texture && source.metallic == 0) material.metallic = 1;
+        if (material.opacity_texture) {
+            material.alpha_mode = AlphaMode::Blend;
+            material.opacity_texture.image = opacity_image(material.opacity_texture.image);
+        }
+        add_normal_map(definition, material);
+        if (!source.specular_texname.empty() || !source.specular_highlight_texname.empty() ||
+            !source.displacement_texname.empty()) {
+            import_.warn("map_Ks, map_Ns and disp textures are ignored");
+        }
+    }
+
+    /// Blender writes normal maps as map_Bump, which others use for heights. Heights are grey.
+    void add_normal_map(const Definition& definition, MeshMaterial& material) {
+        const tinyobj::material_t& source = definition.source;
+        const bool as_bump = source.normal_texname.empty();
+        const tinyobj::texture_option_t& options = as_bump ? source.bump_texopt : source.normal_texopt;
+        const Texture map =
+            texture(definition.library, as_bump ? source.bump_texname : source.normal_texname, options);
+        if (!map) return;
+        if (std::ranges::all_of(images_[map.image].texels, [](auto texel) { return texel[0] == texel[2]; })) {
+            import_.warn("height maps are ignored; normal maps work");
+            return;
+        }
+        material.normal_texture = map;
+        material.normal_scale = clamped(options.bump_multiplier, -largest_magnitude, largest_magnitude);
+    }
+
+    /// The image itself if it has an alpha channel, or else a copy with its brightness as alpha.
+    int opacity_image(int image) {
+        if (std::ranges::any_of(images_[image].texels, [](auto texel) { return texel[3] != 255; }))
+            return image;
+        const auto [entry, is_new] = opacity_images_.emplace(image, static_cast<int>(images_.size()));
+        if (is_new) {
+            TextureImage copy = images_[image];
+            for (auto& texel : copy.texels) texel[3] = texel[1];
+            images_.push_back(std::move(copy));
+        }
+        return entry->second;
+    }
+
+    Texture texture(const fs::path& library, const std::string& name,
+                    const tinyobj::texture_option_t& options) {
+        if (name.empty()) return {};
+        const std::optional<fs::path> path = find_referenced_file(library, name);
+        if (!path) {
+            import_.warn("texture {} is left out: the file is missing", name);
+            return {};
+        }
+        const auto [entry, is_new] = decoded_.emplace(*path, -1);
+        if (is_new) {
+            if (auto image = import_.decode_texture(read_input(*path), name)) {
+                entry->second = static_cast<int>(images_.size());
+                images_.push_back(std::move(*image));
+            }
+        }
+        const auto option = [](float value) { return clamped(value, -largest_magnitude, largest_magnitude); };
+        const Wrap wrap = options.clamp ? Wrap::Clamp : Wrap::Repeat;
+        // The options count v from the bottom, and meshes hold it from the top.
+        return {.image = entry->second,
+                .u_row = {option(options.scale[0]), 0, option(options.origin_offset[0])},
+                .v_row = {0, option(options.scale[1]),
+                          1 - option(options.scale[1]) - option(options.origin_offset[1])},
+                .wrap_u = wrap,
+                .wrap_v = wrap};
+    }
+
+    Import& import_;
+    std::vector<TextureImage>& images_;
+    std::map<std::string, Definition> definitions_;
+    std::map<fs::path, int> decoded_;
+    std::map<int, int> opacity_images_;
+    bool library_missing_ = false;
+};
+
+}  // namespace
+
+void read_mtl_materials(const ObjText& text, Import& import, Model& model) {
+    MtlReader reader(import, model.images);
+    for (const std::string& line : text.libraries) reader.read_libraries(line);
+    for (const std::string& name : text.materials) model.materials.push_back(reader.material(name));
+}
+
+}  // namespace equilux

@@ -1,0 +1,31 @@
+#include "engine/scene/scene.hpp"
+
+#include <algorithm>
+
+namespace equilux {
+
+namespace {
+
+bool has_light(const PlacedModel& placed) {
+    const Model& model = *placed.model;
+    if (std::ranges::any_of(model.lights,
+                            [](const PunctualLight& light) { return !light.intensity.is_black(); }))
+        return true;
+    if (placed.material) return !placed.material->emission.is_black();
+    const auto glows = [&](const Triangle& triangle) {
+        return !model.materials[triangle.material].emission.is_black();
+    };
+    return std::ranges::any_of(model.meshes,
+                               [&](const Mesh& mesh) { return std::ranges::any_of(mesh.triangles, glows); });
+}
+
+}  // namespace
+
+bool has_light(const Scene& scene) {
+    return !scene.environment.colour.is_black() ||
+           std::ranges::any_of(scene.spheres,
+                               [](const Sphere& sphere) { return !sphere.material.emission.is_black(); }) ||
+           std::ranges::any_of(scene.models, [](const PlacedModel& placed) { return has_light(placed); });
+}
+
+}  // namespace equilux

@@ -1,0 +1,42 @@
+#include "engine/scene/transform.hpp"
+
+namespace equilux {
+
+namespace {
+
+Transform turn(Vec3 axis, double angle_in_degrees) {
+    const double half = radians(angle_in_degrees) / 2;
+    return Transform::compose({1, 1, 1}, axis * std::sin(half), std::cos(half), {});
+}
+
+}  // namespace
+
+Transform Transform::compose(Vec3 scale, Vec3 imaginary, double real, Vec3 position) {
+    const double norm = dot(imaginary, imaginary) + real * real;
+    const auto rotate = [&](Vec3 v) {
+        return v + cross(imaginary, cross(imaginary, v) + v * real) * (2 / norm);
+    };
+    return {rotate({scale.x, 0, 0}), rotate({0, scale.y, 0}), rotate({0, 0, scale.z}), position};
+}
+
+Transform Transform::inverse() const {
+    const double factor = 1 / determinant();
+    const Vec3 row0 = cross(y, z) * factor;
+    const Vec3 row1 = cross(z, x) * factor;
+    const Vec3 row2 = cross(x, y) * factor;
+    return {{row0.x, row1.x, row2.x},
+            {row0.y, row1.y, row2.y},
+            {row0.z, row1.z, row2.z},
+            {-dot(row0, origin), -dot(row1, origin), -dot(row2, origin)}};
+}
+
+Transform Transform::operator*(const Transform& inner) const {
+    return {direction(inner.x), direction(inner.y), direction(inner.z), point(inner.origin)};
+}
+
+Transform Placement::transform() const {
+    return Transform{.origin = position} * turn({0, 0, 1}, rotation.z) * turn({0, 1, 0}, rotation.y) *
+           turn({1, 0, 0}, rotation.x) * Transform::compose(scale, {}, 1, {});
+}
+
+}  // namespace equilux
