@@ -9,7 +9,9 @@
 namespace equilux {
 
 Scene scene_for(const Options& options) {
-    LoadedScene loaded = options.scene.empty() ? LoadedScene{builtin_scene()} : load_scene(options.scene);
+    const LoadOptions how{.aspect = static_cast<double>(options.size.width) / options.size.height};
+    LoadedScene loaded =
+        options.scene.empty() ? LoadedScene{builtin_scene()} : load_scene(options.scene, how);
     for (const std::string& warning : loaded.warnings) warn(warning);
     loaded.scene.lighting = options.lighting.value_or(loaded.scene.lighting);
     loaded.scene.max_depth = options.max_depth.value_or(loaded.scene.max_depth);

@@ -1,4 +1,4 @@
-find_package(OpenEXR REQUIRED)
+pkg_check_modules(openexr REQUIRED IMPORTED_TARGET OpenEXR)
 pkg_check_modules(stb REQUIRED IMPORTED_TARGET stb)
 pkg_check_modules(tinygltf REQUIRED IMPORTED_TARGET tinygltf)
 pkg_check_modules(tinyobjloader REQUIRED IMPORTED_TARGET tinyobjloader)
@@ -8,5 +8,5 @@ equilux_library(scene
     load.cpp mtl_reader.cpp obj_reader.cpp obj_text.cpp scene.cpp scn_additions.cpp scn_reader.cpp
     scn_writer.cpp text_lines.cpp transform.cpp
     USES equilux_base
-    PRIVATE OpenEXR::OpenEXR PkgConfig::stb PkgConfig::tinygltf PkgConfig::tinyobjloader)
+    PRIVATE PkgConfig::openexr PkgConfig::stb PkgConfig::tinygltf PkgConfig::tinyobjloader)
 equilux_embed(equilux_scene cornell_scn ${PROJECT_SOURCE_DIR}/scenes/cornell.scn)

@@ -12,8 +12,8 @@ struct Camera {
     Vec3 target{0, 0, -1};
     Vec3 up{0, 1, 0};  ///< Only this default may lie along the view; then +x is to the right.
     Projection projection = Projection::Perspective;
-    double field_of_view =
-        42.87978100351012;  ///< Vertical, in degrees. The default makes view_height() pi/4.
+    /// Vertical, in degrees. The default makes view_height() pi/4.
+    double field_of_view = 42.87978100351012;
     double orthographic_height = 1;
     double ray_start = 0.1;     ///< Rays begin on the plane this far in front of the eye.
     double lens_radius = 0;     ///< Zero keeps everything sharp.

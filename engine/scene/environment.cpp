@@ -17,9 +17,9 @@ namespace equilux {
 namespace {
 
 void allocate(EnvironmentMap& map, std::int64_t width, std::int64_t height, const Import& import) {
-    if (width < 1 || height < 1 || width > image_side_limit || height > image_side_limit / 2) {
-        import.fail("found {}x{} pixels, and the limit is {}x{}", width, height, image_side_limit,
-                    image_side_limit / 2);
+    if (width < 1 || height < 1 || width > texture_side_limit || height > texture_side_limit / 2) {
+        import.fail("found {}x{} pixels, and the limit is {}x{}", width, height, texture_side_limit,
+                    texture_side_limit / 2);
     }
     map.width = static_cast<int>(width);
     map.height = static_cast<int>(height);

@@ -23,6 +23,8 @@ struct Environment {
     Rgb colour;
     std::shared_ptr<const EnvironmentMap> map;
     double rotation = 0;  ///< Degrees about +y, anticlockwise from above.
+    /// Camera rays that leave the scene give black and alpha 0. The environment still lights the scene.
+    bool transparent = false;
 
     friend bool operator==(const Environment&, const Environment&) = default;
 };

@@ -31,9 +31,9 @@ std::optional<TextureImage> Import::decode_texture(std::string_view bytes, std::
     TextureImage image;
     int channels = 0;
     if (stbi_info_from_memory(data, size, &image.width, &image.height, &channels) != 0 &&
-        std::max(image.width, image.height) > image_side_limit) {
+        std::max(image.width, image.height) > texture_side_limit) {
         fail("texture {} is {}x{}, and the limit is {} pixels a side", name, image.width, image.height,
-             image_side_limit);
+             texture_side_limit);
     }
     const std::unique_ptr<stbi_uc, decltype(&stbi_image_free)> texels(
         stbi_load_from_memory(data, size, &image.width, &image.height, &channels, 4), stbi_image_free);

@@ -15,7 +15,7 @@
 
 namespace equilux {
 
-inline constexpr int image_side_limit = 32768;
+inline constexpr int texture_side_limit = 32768;
 
 /// False for NaN too.
 inline bool is_moderate(double value) {

@@ -14,9 +14,8 @@ struct LoadedScene {
 };
 
 struct LoadOptions {
-    double aspect =
-        4.0 / 3;         ///< The picture's width over its height, for framing a model that has no camera.
-    std::string camera;  ///< The name of one of a model's cameras, or its number from 0. Empty for the first.
+    double aspect = 4.0 / 3;  ///< The picture's width over its height, for framing a model with no camera.
+    std::string camera;       ///< A model's camera, by name or by number from 0. Empty for the first.
 };
 
 /// Reads a .gltf, .glb or .obj file, and any other as .scn. A model gets a camera and a sky if it needs them.

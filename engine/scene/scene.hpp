@@ -68,8 +68,8 @@ struct Sphere {
 struct PlacedModel {
     std::shared_ptr<const Model> model;
     Placement placement;  ///< Applies to the model's instances and lights.
-    std::optional<MeshMaterial>
-        material;  ///< Replaces all of the model's own. It is opaque and has no textures.
+    /// Replaces all of the model's own. It is opaque and has no textures.
+    std::optional<MeshMaterial> material;
 
     friend bool operator==(const PlacedModel&, const PlacedModel&) = default;
 };

@@ -23,6 +23,10 @@ bool ScnAdditions::read_header(const std::string& keyword) {
             camera.focus_distance = lines_.number("the distance in focus", not_negative);
     } else if (keyword == "environment") {
         read_environment();
+    } else if (keyword == "background") {
+        const std::string kind = lines_.keyword();
+        if (kind != "transparent" && kind != "opaque") lines_.fail_expecting("transparent or opaque");
+        scene_.environment.transparent = kind == "transparent";
     } else {
         return false;
     }
@@ -33,15 +37,16 @@ void ScnAdditions::read_environment() {
     Environment& environment = scene_.environment;
     const std::string source = lines_.keyword();
     if (source == "sky") {
-        environment = builtin_sky();
+        environment.map = builtin_sky().map;
     } else if (source == "file") {
-        environment = load_environment(read_path(), warnings_);
+        environment.map = load_environment(read_path(), warnings_).map;
     } else if (source == "colour" || source == "color") {
         environment.colour = lines_.rgb("the colour");
         return;
     } else {
         lines_.fail_expecting("sky, file or colour");
     }
+    environment.colour = {1, 1, 1};
     while (!lines_.at_line_end()) {
         const std::string option = lines_.keyword();
         if (option == "colour" || option == "color") {

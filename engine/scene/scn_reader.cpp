@@ -61,7 +61,7 @@ private:
         } else if (!additions_.read_header(keyword)) {
             lines_.fail_expecting(
                 "camera, size, sphere, mesh, environment, lighting, maxdepth, defaultsigmas, defaultsigmaa, "
-                "up, fov, orthographic, near or lens");
+                "background, up, fov, orthographic, near or lens");
         }
         lines_.require_line_end();
     }

@@ -91,6 +91,7 @@ void append_option(std::string& text, std::string_view name, Triple value) {
 
 void append_environment(std::string& text, const Environment& environment,
                         const std::filesystem::path& folder) {
+    if (environment.transparent) text += "background transparent\n";
     if (!environment.map && environment.colour.is_black()) return;
     text += "environment";
     if (environment.map) {
