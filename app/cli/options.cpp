@@ -10,6 +10,8 @@
 #include <fmt/core.h>
 
 #include "app/cli/values.hpp"
+#include "engine/film/denoise.hpp"
+#include "engine/film/image_file.hpp"
 
 namespace equilux {
 
@@ -58,10 +60,31 @@ void add_device_options(CLI::App& app, Options& options) {
     app.add_flag("-q,--quiet", options.quiet, "Show no progress or summary");
 }
 
+void add_scene_options(CLI::App& app, SceneOptions& options) {
+    add(app, "--camera", "NAME|N", "One of a model's cameras, by name or by number from 0",
+        [&](Text text) { options.camera = text; });
+    add(app, "--eye", "X,Y,Z", "Where the camera is", [&](Text text) { options.eye = parse_point(text); });
+    add(app, "--target", "X,Y,Z", "What it looks at", [&](Text text) { options.target = parse_point(text); });
+    add(app, "--fov", "DEGREES", "The vertical field of view",
+        [&](Text text) { options.field_of_view = parse_number(text, 0.001, 179.999); });
+    add(app, "--lens-radius", "LENGTH", "Depth of field: a larger lens blurs more",
+        [&](Text text) { options.lens_radius = parse_number(text, 0, largest_magnitude); });
+    add(app, "--focus", "DISTANCE", "What is sharp; by default, the target",
+        [&](Text text) { options.focus_distance = parse_number(text, 0, largest_magnitude); });
+    add(app, "--environment", "FILE|R,G,B|sky|none",
+        "Light from an .hdr or .exr panorama, a colour or daylight",
+        [&](Text text) { options.environment = parse_path(text).string(); });
+    add(app, "--environment-rotation", "DEGREES", "Turn the panorama about the vertical",
+        [&](Text text) { options.environment_rotation = parse_number(text, -360, 360); });
+    add(app, "--environment-strength", "FACTOR", "Multiply the environment's light",
+        [&](Text text) { options.environment_strength = parse_number(text, 0, largest_magnitude); });
+    app.add_flag("--transparent", options.transparent, "Leave the background out, with an alpha channel");
+}
+
 void add_picture_options(CLI::App& app, Options& options) {
     app.add_option_function<std::string>(
         "SCENE", [&](Text text) { options.scene = parse_path(text); },
-        "A scene file; by default, a Cornell box");
+        "A .scn, .gltf, .glb or .obj file; by default, a Cornell box");
     add(app, "--size", "WxH", "Default 1024x768", [&](Text text) { options.size = parse_size(text); });
     add(app, "--spp", "N", "Stop at N samples per pixel",
         [&](Text text) { options.spp = static_cast<std::uint32_t>(parse_whole(text, 1, spp_limit)); });
@@ -74,16 +97,30 @@ void add_picture_options(CLI::App& app, Options& options) {
         [&](Text text) { options.max_depth = static_cast<int>(parse_whole(text, 0, depth_limit)); });
     add(app, "--exposure", "STOPS", "Brighten or darken the displayed picture",
         [&](Text text) { options.display.exposure = parse_number(text, -64, 64); });
+    add(app, "--tonemap", "standard|filmic", "Clip highlights (default), or roll them off",
+        [&](Text text) { options.display.tonemap = parse_tonemap(text); });
+    app.add_flag("--denoise", options.denoise, "Filter the noise with Open Image Denoise");
+    add_scene_options(app, options.scene_options);
     add_device_options(app, options);
 }
 
 void add_output_options(CLI::App& app, Options& options) {
-    add(app, "-o,--output", "FILE", "A .png (as displayed) or a .pfm (linear); repeatable",
+    add(app, "-o,--output", "FILE", "A .png (as displayed), or an .exr or .pfm (linear); repeatable",
         [&](Text text) { options.outputs.push_back(parse_path(text)); });
+    app.add_flag("--layers", options.layers, "Add albedo and normal layers to each .exr");
     add(app, "--report", "FILE.json", "Write what each device did",
         [&](Text text) { options.report = parse_path(text); });
     add(app, "--trace", "FILE.json", "Write each device's timeline, for Perfetto",
         [&](Text text) { options.trace = parse_path(text); });
+}
+
+void check_finishing(const Options& options) {
+    if (options.denoise && !missing_denoiser().empty()) {
+        throw InputError(fmt::format("--denoise: {}", missing_denoiser()));
+    }
+    if (options.layers && std::ranges::none_of(options.outputs, holds_layers)) {
+        throw InputError("--layers: only an .exr file holds layers; add -o picture.exr");
+    }
 }
 
 }  // namespace
@@ -124,6 +161,7 @@ std::optional<Options> parse_options(std::vector<std::string> arguments) {
     } catch (const CLI::ParseError& error) {
         throw InputError(fmt::format("{} (see equilux --help)", error.what()));
     }
+    check_finishing(options);
     return options;
 }
 

@@ -5,6 +5,7 @@
 #include <string>
 #include <vector>
 
+#include "app/cli/scene_options.hpp"
 #include "engine/film/image.hpp"
 #include "engine/opencl/devices.hpp"
 
@@ -28,7 +29,10 @@ struct Options {
     std::uint64_t seed = 0;
     std::optional<Lighting> lighting;
     std::optional<int> max_depth;
+    SceneOptions scene_options;
     Display display;
+    bool denoise = false;
+    bool layers = false;
 
     DeviceChoice devices;
     std::vector<Assignment<double>> shares;

@@ -4,6 +4,7 @@
 
 #include "app/cli/commands.hpp"
 #include "app/cli/json.hpp"
+#include "app/cli/outputs.hpp"
 #include "app/cli/overrides.hpp"
 #include "app/cli/process.hpp"
 #include "app/cli/progress.hpp"
@@ -106,7 +107,8 @@ int render_command(const Options& options) {
     const RenderStatus outcome = render.status();
     bool written = true;
     if (outcome.samples > 0) {
-        const Image image = render.film()->snapshot();
+        Image image = render.film()->snapshot();
+        written &= finish_image(options, image);
         for (const fs::path& output : options.outputs) {
             written &= attempt([&] { write_image(output, image, options.display); });
         }

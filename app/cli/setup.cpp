@@ -2,6 +2,7 @@
 
 #include <fmt/core.h>
 
+#include "app/cli/outputs.hpp"
 #include "app/cli/process.hpp"
 #include "engine/base/memory.hpp"
 #include "engine/scene/load.hpp"
@@ -9,17 +10,17 @@
 namespace equilux {
 
 Scene scene_for(const Options& options) {
-    const LoadOptions how{.aspect = static_cast<double>(options.size.width) / options.size.height};
-    LoadedScene loaded =
-        options.scene.empty() ? LoadedScene{builtin_scene()} : load_scene(options.scene, how);
+    const double aspect = static_cast<double>(options.size.width) / options.size.height;
+    LoadedScene loaded = load_with_options(options.scene, options.scene_options, aspect);
+    require_sources_kept(options, loaded.scene);
     for (const std::string& warning : loaded.warnings) warn(warning);
     loaded.scene.lighting = options.lighting.value_or(loaded.scene.lighting);
     loaded.scene.max_depth = options.max_depth.value_or(loaded.scene.max_depth);
     return std::move(loaded.scene);
 }
 
-void require_memory_for(TileGrid size) {
-    constexpr std::uint64_t bytes_per_pixel = 48;  // the sums, a snapshot, and a PNG being made of it
+void require_memory_for(TileGrid size, int channels) {
+    const std::uint64_t bytes_per_pixel = 16 * channels;  // the sums, a snapshot, and a file being made of it
     const std::uint64_t needed = std::uint64_t{size.count()} * tile_pixels * bytes_per_pixel;
     if (const std::uint64_t available = available_memory(); needed > available) {
         throw InputError(
@@ -29,7 +30,8 @@ void require_memory_for(TileGrid size) {
 }
 
 Job job_for(const Options& options, const Scene& scene, std::uint32_t default_spp) {
-    Job job{pack_scene(scene), options.size, options.seed};
+    Job job{pack_scene(scene, {.layers = options.layers || options.denoise}), options.size, options.seed};
+    require_memory_for(options.size, job.scene.features.channels);
     job.spp = options.spp.value_or(options.seconds ? spp_limit : default_spp);
     job.seconds = options.seconds.value_or(job.seconds);
     return job;

@@ -10,7 +10,7 @@ namespace equilux {
 Scene scene_for(const Options& options);
 
 /// Throws InputError if an image of that size would not fit in memory.
-void require_memory_for(TileGrid size);
+void require_memory_for(TileGrid size, int channels = 3);
 
 /// With neither --spp nor --time, the job ends at `default_spp`.
 Job job_for(const Options& options, const Scene& scene, std::uint32_t default_spp);

@@ -71,6 +71,38 @@ Lighting parse_lighting(std::string_view text) {
     refuse(text, "classic or physical");
 }
 
+Tonemap parse_tonemap(std::string_view text) {
+    if (tidy(text) == "standard") return Tonemap::Standard;
+    if (tidy(text) == "filmic") return Tonemap::Filmic;
+    refuse(text, "standard or filmic");
+}
+
+Vec3 parse_point(std::string_view text) {
+    if (std::ranges::count(text, ',') != 2) refuse(text, "three numbers joined by commas, such as 0,1.5,-4");
+    const std::vector<std::string> parts = parse_names(text);
+    const auto part = [&](int i) { return parse_number(parts[i], -largest_magnitude, largest_magnitude); };
+    return {part(0), part(1), part(2)};
+}
+
+Rgb parse_colour(std::string_view text) {
+    if (text.starts_with('#')) {
+        unsigned code = 0;
+        const char* end = text.data() + text.size();
+        if (text.size() != 7 || std::from_chars(text.data() + 1, end, code, 16).ptr != end)
+            refuse(text, "six hexadecimal digits, such as #87ceeb");
+        const auto part = [&](unsigned shift) {
+            return decode_srgb(static_cast<float>(code >> shift & 255U) / 255);
+        };
+        return {part(16), part(8), part(0)};
+    }
+    const std::vector<std::string> parts = parse_names(text);
+    if (parts.size() != 1 && parts.size() != 3) refuse(text, "one number, or three such as 1,0.9,0.8");
+    const auto part = [&](std::size_t i) {
+        return static_cast<float>(parse_number(parts[i % parts.size()], 0, largest_magnitude));
+    };
+    return {part(0), part(1), part(2)};
+}
+
 int parse_cpu_split(std::string_view text) {
     if (tidy(text) == "numa") return DeviceChoice::by_numa_node;
     if (tidy(text) == "none") return 1;

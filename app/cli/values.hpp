@@ -12,6 +12,10 @@ std::uint64_t parse_whole(std::string_view text, std::uint64_t least, std::uint6
 double parse_number(std::string_view text, double least, double most);
 TileGrid parse_size(std::string_view text);
 Lighting parse_lighting(std::string_view text);
+Tonemap parse_tonemap(std::string_view text);
+Vec3 parse_point(std::string_view text);
+/// A linear grey or R,G,B, or sRGB as #RRGGBB.
+Rgb parse_colour(std::string_view text);
 int parse_cpu_split(std::string_view text);
 int parse_cpu_lanes(std::string_view text);
 std::vector<std::string> parse_names(std::string_view text);

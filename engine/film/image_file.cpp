@@ -10,6 +10,7 @@
 
 #include "engine/base/error.hpp"
 #include "engine/base/files.hpp"
+#include "engine/film/exr.hpp"
 
 namespace equilux {
 
@@ -23,11 +24,13 @@ std::string ending_of(const std::filesystem::path& path) {
 
 void write_png(AtomicFile& file, const Image& image, const Display& display) {
     std::string encoded;
-    const auto append = [](void* text, void* bytes, int size) {
-        static_cast<std::string*>(text)->append(static_cast<const char*>(bytes), size);
+    const auto append = [](void* text, void* part, int size) {
+        static_cast<std::string*>(text)->append(static_cast<const char*>(part), size);
     };
-    if (stbi_write_png_to_func(append, &encoded, image.width, image.height, 3,
-                               to_display(image, display).data(), 0) == 0) {
+    const bool with_alpha = image.is_transparent();
+    const auto bytes = with_alpha ? to_display_with_alpha(image, display) : to_display(image, display);
+    if (stbi_write_png_to_func(append, &encoded, image.width, image.height, with_alpha ? 4 : 3, bytes.data(),
+                               0) == 0) {
         throw std::bad_alloc();
     }
     file.write(encoded);
@@ -48,15 +51,19 @@ void write_pfm(AtomicFile& file, const Image& image) {
 
 void require_image_format(const std::filesystem::path& path, int width, int height) {
     const std::string ending = ending_of(path);
-    if (ending != ".png" && ending != ".pfm") {
-        throw InputError(fmt::format("{}: the name must end in .png or .pfm", path.string()));
+    if (ending != ".png" && ending != ".exr" && ending != ".pfm") {
+        throw InputError(fmt::format("{}: the name must end in .png, .exr or .pfm", path.string()));
     }
     // stb_image_write counts bytes in an int, and its buffer doubles as it grows.
     constexpr std::int64_t png_pixel_limit = std::int64_t{1} << 28;
     if (ending == ".png" && std::int64_t{width} * height > png_pixel_limit) {
-        throw InputError(fmt::format("{}: a PNG is limited to {} pixels; use .pfm for {}x{}", path.string(),
-                                     png_pixel_limit, width, height));
+        throw InputError(fmt::format("{}: a PNG is limited to {} pixels; use .exr or .pfm for {}x{}",
+                                     path.string(), png_pixel_limit, width, height));
     }
+}
+
+bool holds_layers(const std::filesystem::path& path) {
+    return ending_of(path) == ".exr";
 }
 
 void write_image(const std::filesystem::path& path, const Image& image, const Display& display) {
@@ -64,6 +71,8 @@ void write_image(const std::filesystem::path& path, const Image& image, const Di
     AtomicFile file(path);
     if (ending_of(path) == ".png") {
         write_png(file, image, display);
+    } else if (holds_layers(path)) {
+        file.write(encode_exr(image));
     } else {
         write_pfm(file, image);
     }

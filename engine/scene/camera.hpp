@@ -25,6 +25,8 @@ struct Camera {
                                                       : 2 * std::tan(radians(field_of_view) / 2);
     }
 
+    bool up_is_across_view() const { return length(cross(unit(target - eye), unit(up))) >= 1e-9; }
+
     friend bool operator==(const Camera&, const Camera&) = default;
 };
 

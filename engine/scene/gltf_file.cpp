@@ -1,6 +1,7 @@
 #include "engine/scene/gltf_file.hpp"
 
 #include <algorithm>
+#include <charconv>
 #include <cstring>
 #include <limits>
 
@@ -21,7 +22,7 @@ bool is_supported(std::string_view extension_name) {
 /// unchecked.
 bool keep_encoded(tinygltf::Image* image, int /*index*/, std::string* /*error*/, std::string* /*warning*/,
                   int /*width*/, int /*height*/, const unsigned char* bytes, int size, void* /*user*/) {
-    if (image->bufferView < 0) image->image.assign(bytes, bytes + size);
+    if (image->bufferView < 0 && image->uri.empty()) image->image.assign(bytes, bytes + size);
     return true;
 }
 
@@ -62,6 +63,17 @@ bool is_unsigned(int component_type) {
 
 std::string_view as_text(const std::vector<unsigned char>& bytes) {
     return {reinterpret_cast<const char*>(bytes.data()), bytes.size()};
+}
+
+std::string unescape_uri(std::string uri) {
+    for (std::size_t at = uri.find('%'); at != std::string::npos && at + 2 < uri.size();
+         at = uri.find('%', at + 1)) {
+        unsigned char letter = 0;
+        const char* end = &uri[at + 3];
+        if (std::from_chars(&uri[at + 1], end, letter, 16).ptr == end)
+            uri.replace(at, 3, 1, static_cast<char>(letter));
+    }
+    return uri;
 }
 
 }  // namespace
@@ -205,9 +217,15 @@ std::vector<std::uint32_t> GltfFile::indices(int accessor) const {
     return read_accessor<std::uint32_t>(accessor).numbers;
 }
 
-std::string_view GltfFile::image_bytes(int image) const {
+std::string GltfFile::image_bytes(int image) const {
     const tinygltf::Image& source = at(document_.images, image, "image");
-    return source.bufferView >= 0 ? view_bytes(source.bufferView) : as_text(source.image);
+    if (source.bufferView >= 0) return std::string(view_bytes(source.bufferView));
+    if (source.uri.empty()) return std::string(as_text(source.image));
+    // Exporters do not always escape their names, and some write Windows paths.
+    for (const std::string& name : {unescape_uri(source.uri), source.uri}) {
+        if (const auto path = import_.find(import_.path(), name)) return read_input(*path);
+    }
+    return {};
 }
 
 const tinygltf::Value& extension(const tinygltf::ExtensionMap& extensions, const std::string& name) {

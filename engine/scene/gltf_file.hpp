@@ -42,7 +42,7 @@ public:
     std::vector<std::uint32_t> indices(int accessor) const;
 
     /// The image's file, still encoded. Empty if it is missing.
-    std::string_view image_bytes(int image) const;
+    std::string image_bytes(int image) const;
 
 private:
     void check_version_and_extensions() const;

@@ -124,7 +124,7 @@ private:
     int image(int source) {
         const auto [entry, is_new] = decoded_.emplace(source, -1);
         if (!is_new) return entry->second;
-        const std::string_view bytes = file_.image_bytes(source);
+        const std::string bytes = file_.image_bytes(source);
         const std::string& uri = file_.document().images[source].uri;
         const std::string name = uri.empty() ? fmt::format("image {}", source) : uri;
         if (bytes.empty()) {

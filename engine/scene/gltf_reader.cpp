@@ -120,6 +120,8 @@ private:
         const tinygltf::Camera& source = file_.at(document_.cameras, node.camera, "camera");
         Camera camera{transform.origin, transform.origin - unit(transform.z), unit(transform.y)};
         camera.ray_start = 0;
+        // A level camera gets the world's up, which gives the same picture and stays level when it is moved.
+        if (std::abs(unit(transform.x).y) < 1e-6 && camera.up.y > 1e-3) camera.up = Camera{}.up;
         if (source.type == "orthographic") {
             camera.projection = Projection::Orthographic;
             camera.orthographic_height = 2 * std::abs(source.orthographic.ymag);

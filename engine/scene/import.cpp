@@ -25,6 +25,12 @@ void Import::add_warning(std::string cause) {
     if (std::ranges::find(warnings_, warning) == warnings_.end()) warnings_.push_back(std::move(warning));
 }
 
+std::optional<fs::path> Import::find(const fs::path& referrer, const std::string& name) {
+    std::optional<fs::path> found = find_referenced_file(referrer, name);
+    if (found) referenced_files_.push_back(fs::absolute(*found));
+    return found;
+}
+
 std::optional<TextureImage> Import::decode_texture(std::string_view bytes, std::string_view name) {
     const auto* data = reinterpret_cast<const stbi_uc*>(bytes.data());
     const int size = static_cast<int>(std::min<std::size_t>(bytes.size(), INT_MAX));

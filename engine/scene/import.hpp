@@ -41,6 +41,10 @@ public:
         add_warning(fmt::format(format, std::forward<Values>(values)...));
     }
 
+    /// Finds and notes a file that `referrer` names, as find_referenced_file() does.
+    std::optional<std::filesystem::path> find(const std::filesystem::path& referrer, const std::string& name);
+    const std::vector<std::filesystem::path>& referenced_files() const { return referenced_files_; }
+
     /// Decodes a PNG, JPEG, TGA or BMP texture; failing that, warns and gives nothing.
     std::optional<TextureImage> decode_texture(std::string_view bytes, std::string_view name);
 
@@ -50,6 +54,7 @@ private:
 
     std::filesystem::path path_;
     std::vector<std::string>& warnings_;
+    std::vector<std::filesystem::path> referenced_files_;
 };
 
 /// A whole file. Throws InputError if it cannot be read.

@@ -1,5 +1,6 @@
 #include "engine/scene/load.hpp"
 
+#include <algorithm>
 #include <cerrno>
 #include <fstream>
 #include <sstream>
@@ -43,6 +44,16 @@ Camera choose_camera(const std::vector<NamedCamera>& cameras, const std::string&
                 choices.empty() ? "none to choose from" : choices);
 }
 
+/// An object with no camera or lamp, whose only glow is painted on: dials and signs, which light nothing.
+bool only_decorated_with_light(const Model& model) {
+    return model.cameras.empty() && model.lights.empty() &&
+           std::ranges::all_of(model.materials, [](const MeshMaterial& material) {
+               const Rgb glow = material.emission;
+               return glow.is_black() ||
+                      (material.emission_texture && std::max({glow.r, glow.g, glow.b}) <= 1);
+           });
+}
+
 LoadedScene load_model_as_scene(const std::filesystem::path& path, const LoadOptions& options) {
     LoadedScene loaded;
     Scene& scene = loaded.scene;
@@ -54,15 +65,17 @@ LoadedScene load_model_as_scene(const std::filesystem::path& path, const LoadOpt
     scene.camera = cameras.empty() && options.camera.empty()
                        ? frame_models(scene, options.aspect)
                        : choose_camera(cameras, options.camera, {path, loaded.warnings});
-    if (!has_light(scene)) scene.environment = builtin_sky();
+    if (!has_light(scene) || only_decorated_with_light(*scene.models[0].model))
+        scene.environment = builtin_sky();
     return loaded;
 }
 
 LoadedScene load_scn(const std::filesystem::path& path, const LoadOptions& options) {
     if (!options.camera.empty()) {
-        throw InputError(fmt::format("{}: a .scn file has one camera, so '{}' cannot be chosen",
-                                     path.string(), options.camera));
+        throw InputError(fmt::format("there is no camera '{}': only glTF files have cameras to choose from",
+                                     options.camera));
     }
+    if (path.empty()) return {builtin_scene()};
     const auto unreadable = [&](std::error_code cause) {
         return InputError(fmt::format("cannot read {}: {}", path.string(), cause.message()));
     };
@@ -79,7 +92,18 @@ LoadedScene load_scn(const std::filesystem::path& path, const LoadOptions& optio
 }  // namespace
 
 LoadedScene load_scene(const std::filesystem::path& path, const LoadOptions& options) {
-    return model_reader(path) != nullptr ? load_model_as_scene(path, options) : load_scn(path, options);
+    LoadedScene loaded =
+        model_reader(path) != nullptr ? load_model_as_scene(path, options) : load_scn(path, options);
+    if (options.environment) {
+        const bool transparent = loaded.scene.environment.transparent;
+        loaded.scene.environment = *options.environment;
+        loaded.scene.environment.transparent = transparent;
+    }
+    if (!has_light(loaded.scene)) {
+        loaded.warnings.push_back(
+            fmt::format("{}: nothing emits light, so the picture will be black", path.string()));
+    }
+    return loaded;
 }
 
 std::shared_ptr<const Model> load_model(const std::filesystem::path& path,
@@ -93,6 +117,7 @@ std::shared_ptr<const Model> load_model(const std::filesystem::path& path,
     if (!is_moderate(length(bounds.low)) || !is_moderate(length(bounds.high))) {
         import.fail("the model reaches further than the limit of {:g} from the origin", largest_magnitude);
     }
+    model.referenced_files = import.referenced_files();
     model.path = std::filesystem::absolute(path);
     return std::make_shared<const Model>(std::move(model));
 }

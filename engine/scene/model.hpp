@@ -117,6 +117,7 @@ struct NamedCamera {
 /// empty.
 struct Model {
     std::filesystem::path path;  ///< Absolute, so that a saved scene can refer to it.
+    std::vector<std::filesystem::path> referenced_files;  ///< Its textures and MTL files.
     std::vector<Mesh> meshes;
     std::vector<Instance> instances;
     std::vector<MeshMaterial> materials;

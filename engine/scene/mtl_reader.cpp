@@ -123,7 +123,7 @@ private:
     };
 
     bool read_library(const std::string& name) {
-        const std::optional<fs::path> path = find_referenced_file(import_.path(), name);
+        const std::optional<fs::path> path = import_.find(import_.path(), name);
         if (!path) return false;
         std::istringstream text(check_mtl_text(*path));
         std::map<std::string, int> numbers;
@@ -193,7 +193,7 @@ private:
     Texture texture(const fs::path& library, const std::string& name,
                     const tinyobj::texture_option_t& options) {
         if (name.empty()) return {};
-        const std::optional<fs::path> path = find_referenced_file(library, name);
+        const std::optional<fs::path> path = import_.find(library, name);
         if (!path) {
             import_.warn("texture {} is left out: the file is missing", name);
             return {};

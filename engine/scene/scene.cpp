@@ -1,6 +1,7 @@
 #include "engine/scene/scene.hpp"
 
 #include <algorithm>
+#include <set>
 
 namespace equilux {
 
@@ -26,6 +27,17 @@ bool has_light(const Scene& scene) {
            std::ranges::any_of(scene.spheres,
                                [](const Sphere& sphere) { return !sphere.material.emission.is_black(); }) ||
            std::ranges::any_of(scene.models, [](const PlacedModel& placed) { return has_light(placed); });
+}
+
+std::vector<std::filesystem::path> source_files(const Scene& scene) {
+    std::set<std::filesystem::path> files;
+    if (scene.environment.map) files.insert(scene.environment.map->path);
+    for (const PlacedModel& placed : scene.models) {
+        if (!files.insert(placed.model->path).second) continue;
+        files.insert(placed.model->referenced_files.begin(), placed.model->referenced_files.end());
+    }
+    files.erase(std::filesystem::path());
+    return {files.begin(), files.end()};
 }
 
 }  // namespace equilux

@@ -91,4 +91,7 @@ struct Scene {
 /// Whether anything emits: a sphere, a triangle, a punctual light or the environment.
 bool has_light(const Scene& scene);
 
+/// The models, textures and panorama that the scene was made from.
+std::vector<std::filesystem::path> source_files(const Scene& scene);
+
 }  // namespace equilux

@@ -1,6 +1,5 @@
 #include "engine/scene/scn_reader.hpp"
 
-#include <cmath>
 #include <map>
 #include <optional>
 #include <utility>
@@ -154,8 +153,7 @@ private:
             camera.eye = framed.eye;
             camera.target = framed.target;
         }
-        const double sine = length(cross(unit(camera.target - camera.eye), unit(camera.up)));
-        if (camera.up != Camera{}.up && (std::isnan(sine) || sine < 1e-9)) {
+        if (camera.up != Camera{}.up && !camera.up_is_across_view()) {
             throw InputError(fmt::format(
                 "{}:{}:1: found an up direction that is zero or along the view, expected one across it",
                 path_.string(), header_lines_.at("up")));
@@ -169,16 +167,14 @@ private:
                                          size_place_, scene_.spheres.size(), *declared_count_));
         }
         scene_.lighting = lighting_.value_or(extended_ ? Lighting::Physical : Lighting::Classic);
-
-        std::vector<std::string>& warnings = loaded_.warnings;
-        if (spare_spheres_ > 0) {
-            warnings.push_back(fmt::format("{}: ignoring {} spare sphere{} from here on, because size is {}",
-                                           first_spare_place_, spare_spheres_, spare_spheres_ == 1 ? "" : "s",
-                                           *declared_count_));
+        if (!scene_.models.empty() && !header_lines_.contains("environment") && !has_light(scene_)) {
+            scene_.environment.colour = {1, 1, 1};
+            scene_.environment.map = builtin_sky().map;
         }
-        if (!has_light(scene_)) {
-            warnings.push_back(
-                fmt::format("{}: nothing emits light, so the picture will be black", path_.string()));
+        if (spare_spheres_ > 0) {
+            loaded_.warnings.push_back(fmt::format(
+                "{}: ignoring {} spare sphere{} from here on, because size is {}", first_spare_place_,
+                spare_spheres_, spare_spheres_ == 1 ? "" : "s", *declared_count_));
         }
         return std::move(loaded_);
     }

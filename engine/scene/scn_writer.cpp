@@ -89,10 +89,11 @@ void append_option(std::string& text, std::string_view name, Triple value) {
     append_triple(text, value);
 }
 
-void append_environment(std::string& text, const Environment& environment,
-                        const std::filesystem::path& folder) {
+void append_environment(std::string& text, const Scene& scene, const std::filesystem::path& folder) {
+    const Environment& environment = scene.environment;
     if (environment.transparent) text += "background transparent\n";
-    if (!environment.map && environment.colour.is_black()) return;
+    // Without the line, unlit models would be given a sky.
+    if (!environment.map && environment.colour.is_black() && scene.models.empty()) return;
     text += "environment";
     if (environment.map) {
         text += environment.map->path.empty() ? " sky" : " file";
@@ -134,7 +135,7 @@ std::string to_scn(const Scene& scene, const std::filesystem::path& folder) {
     if (scene.lighting != (classic ? Lighting::Classic : Lighting::Physical)) {
         text += classic ? "lighting physical\n" : "lighting classic\n";
     }
-    append_environment(text, scene.environment, folder);
+    append_environment(text, scene, folder);
     for (const PlacedModel& placed : scene.models) append_model(text, placed, folder);
     append(text, "size {}\n", scene.spheres.size());
     for (const Sphere& sphere : scene.spheres) {

@@ -120,8 +120,11 @@ TEST_CASE("with no size line every sphere counts") {
 }
 
 TEST_CASE("a scene with no light gets a warning") {
-    CHECK(read_after_camera("sphere 1 0 0 0 0 0 0 1 1 1 0").warnings ==
-          std::vector<std::string>{"a.scn: nothing emits light, so the picture will be black"});
+    const TemporaryFolder folder;
+    write_file(folder / "a.scn", "camera 0 0 5 0 0 0\nsphere 1 0 0 0 0 0 0 1 1 1 0");
+    CHECK(load_scene(folder / "a.scn").warnings ==
+          std::vector{(folder / "a.scn").string() + ": nothing emits light, so the picture will be black"});
+    CHECK(load_scene(folder / "a.scn", {.environment = builtin_sky()}).warnings.empty());
 }
 
 TEST_CASE("an error gives the place, what was found and what was expected") {

@@ -1,0 +1,71 @@
+#include "app/cli/scene_options.hpp"
+
+#include <algorithm>
+
+#include <fmt/core.h>
+
+#include "app/cli/values.hpp"
+
+namespace equilux {
+
+namespace {
+
+/// A file wins over a word or a colour that is spelled the same.
+Environment read_environment(const std::string& text, std::vector<std::string>& warnings) try {
+    std::error_code unreachable;
+    if (!std::filesystem::is_regular_file(text, unreachable)) {
+        if (text == "sky") return builtin_sky();
+        if (text == "none") return {};
+        if (text.starts_with('#') || text.find_first_not_of("0123456789.,+-eE ") == std::string::npos) {
+            return {parse_colour(text)};
+        }
+        if (!std::filesystem::path(text).has_extension()) {
+            throw InputError(fmt::format(
+                "found '{}', expected an .hdr or .exr file, sky, none, or a colour such as 1,0.9,0.8", text));
+        }
+    }
+    return load_environment(text, warnings);
+} catch (const InputError& error) {
+    throw InputError(fmt::format("--environment: {}", error.what()));
+}
+
+void adjust(Environment& environment, const SceneOptions& options) {
+    environment.rotation = options.environment_rotation.value_or(environment.rotation);
+    environment.transparent |= options.transparent;
+    for (float* channel : {&environment.colour.r, &environment.colour.g, &environment.colour.b}) {
+        *channel = static_cast<float>(std::min(*channel * options.environment_strength, largest_magnitude));
+    }
+}
+
+void adjust(Camera& camera, const SceneOptions& options) {
+    camera.eye = options.eye.value_or(camera.eye);
+    camera.target = options.target.value_or(camera.target);
+    if (camera.eye == camera.target) {
+        throw InputError("--eye, --target: the target is at the eye, expected a different point to look at");
+    }
+    if (!camera.up_is_across_view()) camera.up = Camera{}.up;
+    if (options.field_of_view) {
+        camera.projection = Projection::Perspective;
+        camera.field_of_view = *options.field_of_view;
+    }
+    camera.lens_radius = options.lens_radius.value_or(camera.lens_radius);
+    camera.focus_distance = options.focus_distance.value_or(camera.focus_distance);
+}
+
+}  // namespace
+
+LoadedScene load_with_options(const std::filesystem::path& path, const SceneOptions& options, double aspect) {
+    std::vector<std::string> warnings;
+    LoadOptions how{aspect, options.camera};
+    if (!options.environment.empty()) how.environment = read_environment(options.environment, warnings);
+    LoadedScene loaded = load_scene(path, how);
+    loaded.warnings.insert(loaded.warnings.end(), warnings.begin(), warnings.end());
+    adjust(loaded.scene.environment, options);
+    adjust(loaded.scene.camera, options);
+    if (options.focus_distance && loaded.scene.camera.lens_radius == 0) {
+        loaded.warnings.emplace_back("--focus does nothing without --lens-radius");
+    }
+    return loaded;
+}
+
+}  // namespace equilux

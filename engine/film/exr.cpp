@@ -1,0 +1,41 @@
+#include "engine/film/exr.hpp"
+
+#include <algorithm>
+#include <array>
+
+#include <ImfChannelList.h>
+#include <ImfFrameBuffer.h>
+#include <ImfHeader.h>
+#include <ImfOutputFile.h>
+#include <ImfStdIO.h>
+
+namespace equilux {
+
+std::string encode_exr(const Image& image) {
+    constexpr std::array names{"R",        "G",        "B",        "A",        "albedo.R",
+                               "albedo.G", "albedo.B", "normal.X", "normal.Y", "normal.Z"};
+    Imf::Header header(image.width, image.height);
+    for (int channel = 0; channel < image.channels; ++channel) {
+        header.channels().insert(names.at(channel), Imf::Channel(Imf::FLOAT));
+    }
+    // The file's rows run from the top down. With a row stride of zero, each is read from `row`.
+    const std::size_t row_length = static_cast<std::size_t>(image.width) * image.channels;
+    std::vector<float> row(row_length);
+    Imf::FrameBuffer frame;
+    for (int channel = 0; channel < image.channels; ++channel) {
+        frame.insert(names.at(channel), Imf::Slice(Imf::FLOAT, reinterpret_cast<char*>(&row[channel]),
+                                                   image.channels * sizeof(float), 0));
+    }
+    Imf::StdOSStream stream;
+    {
+        Imf::OutputFile file(stream, header);
+        file.setFrameBuffer(frame);
+        for (int y = image.height - 1; y >= 0; --y) {
+            std::copy_n(&image.values[y * row_length], row_length, row.begin());
+            file.writePixels();
+        }
+    }
+    return stream.str();
+}
+
+}  // namespace equilux

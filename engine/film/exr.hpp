@@ -1,0 +1,13 @@
+#pragma once
+
+#include <string>
+
+#include "engine/film/image.hpp"
+
+namespace equilux {
+
+/// An OpenEXR file of 32-bit floats, compressed without loss. Its channels are as many as the image has of
+/// R, G, B, A, albedo.R, albedo.G, albedo.B, normal.X, normal.Y and normal.Z.
+std::string encode_exr(const Image& image);
+
+}  // namespace equilux
