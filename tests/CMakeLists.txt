@@ -16,3 +16,4 @@ endfunction()
 
 add_subdirectory(scene)
 add_subdirectory(schedule)
+add_subdirectory(checkpoint)

@@ -1,12 +1,17 @@
 #pragma once
 
-#include "app/cli/options.hpp"
+#include <functional>
+
+#include "app/cli/setup.hpp"
 
 // Each returns the program's exit code.
 
 namespace equilux {
 
-int render_command(const Options& options);
+/// Finds the workers for a render: at least one, or it throws.
+using WorkerSource = std::function<std::vector<std::unique_ptr<Worker>>(const DeviceChoice&)>;
+
+int render_command(const Options& options, const WorkerSource& find_workers = local_workers);
 int devices_command(const Options& options);
 int bench_command(const Options& options);
 

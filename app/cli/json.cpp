@@ -60,6 +60,7 @@ Json report_object(const Report& report) {
               {"height", status.size.height},
               {"spp", status.spp},
               {"samples", status.samples},
+              {"resumed_samples", report.resumed_samples},
               {"partial", status.state != RenderState::Complete},
               {"capped_samples", status.capped_samples},
               {"render_seconds", status.seconds},

@@ -112,6 +112,13 @@ void add_output_options(CLI::App& app, Options& options) {
         [&](Text text) { options.report = parse_path(text); });
     add(app, "--trace", "FILE.json", "Write each device's timeline, for Perfetto",
         [&](Text text) { options.trace = parse_path(text); });
+    add(app, "--checkpoint", "FILE", "Save progress there, and refresh the picture each time",
+        [&](Text text) { options.checkpoint = parse_path(text); });
+    add(app, "--checkpoint-every", "SECONDS", "Default 60",
+        [&](Text text) { options.checkpoint_seconds = parse_number(text, 0.001, 1e9); });
+    app.get_option("--checkpoint-every")->needs("--checkpoint");
+    app.add_flag("--resume", options.resume, "Continue from the checkpoint, if there is one yet")
+        ->needs("--checkpoint");
 }
 
 void check_finishing(const Options& options) {

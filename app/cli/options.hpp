@@ -42,6 +42,9 @@ struct Options {
     std::vector<std::filesystem::path> outputs;
     std::filesystem::path report;
     std::filesystem::path trace;
+    std::filesystem::path checkpoint;
+    double checkpoint_seconds = 60;
+    bool resume = false;
     bool quiet = false;
     bool json = false;
     bool sweep = false;

@@ -9,7 +9,7 @@ namespace equilux {
 
 void require_sources_kept(const Options& options, const Scene& scene) {
     std::vector<std::filesystem::path> outputs = options.outputs;
-    outputs.insert(outputs.end(), {options.report, options.trace});
+    outputs.insert(outputs.end(), {options.report, options.trace, options.checkpoint});
     for (const std::filesystem::path& source : source_files(scene)) {
         for (const std::filesystem::path& output : outputs) {
             std::error_code absent;

@@ -33,6 +33,7 @@ int run_guarded(std::vector<std::string> arguments, const std::function<int(cons
 
 void run_program(std::vector<std::string> arguments, const std::function<int(const Options&)>& command) {
     std::signal(SIGPIPE, SIG_IGN);
+    std::signal(SIGXFSZ, SIG_IGN);  // so that `ulimit -f` acts like a full disk
     const int code = run_guarded(std::move(arguments), command);
     std::cout.flush();
     std::fflush(nullptr);

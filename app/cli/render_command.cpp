@@ -2,6 +2,7 @@
 
 #include <fmt/core.h>
 
+#include "app/cli/checkpointer.hpp"
 #include "app/cli/commands.hpp"
 #include "app/cli/json.hpp"
 #include "app/cli/outputs.hpp"
@@ -11,7 +12,6 @@
 #include "app/cli/setup.hpp"
 #include "engine/base/files.hpp"
 #include "engine/film/image_file.hpp"
-#include "engine/opencl/opencl_worker.hpp"
 #include "engine/render/batch.hpp"
 
 namespace equilux {
@@ -37,7 +37,7 @@ std::vector<fs::path> files_to_write(const Options& options) {
         require_image_format(output, options.size.width, options.size.height);
         files.push_back(output);
     }
-    for (const fs::path& file : {options.report, options.trace}) {
+    for (const fs::path& file : {options.report, options.trace, options.checkpoint}) {
         if (file.empty()) continue;
         if (std::ranges::count(files, identity(file), identity) > 0) {
             throw InputError(fmt::format("{} is named for two different outputs", file.string()));
@@ -61,6 +61,12 @@ bool attempt(const std::function<void()>& write) {
     }
 }
 
+std::vector<WorkerInfo> infos_of(const std::vector<std::unique_ptr<Worker>>& workers) {
+    std::vector<WorkerInfo> infos(workers.size());
+    std::ranges::transform(workers, infos.begin(), &Worker::info);
+    return infos;
+}
+
 void print_summary(const Options& options, const Report& report) {
     const RenderStatus& status = report.status;
     std::string names;
@@ -69,6 +75,7 @@ void print_summary(const Options& options, const Report& report) {
         fmt::format("{}: {}x{}, {} spp in {:.2f} s, {}\n", names, status.size.width, status.size.height,
                     status.spp, status.seconds, format_rate(report.samples_per_second()));
     for (const WorkerStatus& worker : status.workers) {
+        if (status.samples == 0) break;  // the checkpoint held them all
         const double share = static_cast<double>(worker.samples) / static_cast<double>(status.samples);
         text += fmt::format("  {:<8}{:5.1f}%  {}\n", worker.info.id, 100 * share, worker.info.name);
     }
@@ -77,25 +84,30 @@ void print_summary(const Options& options, const Report& report) {
 
 }  // namespace
 
-int render_command(const Options& options) {
+int render_command(const Options& options, const WorkerSource& find_workers) {
     const std::vector<fs::path> files = files_to_write(options);
     require_memory_for(options.size);
-    const Job job = job_for(options, scene_for(options), default_spp);
+    std::optional<Scene> scene = scene_for(options);
+    const Job job = job_for(options, *scene, default_spp);
+    const std::shared_ptr<Film> film = make_film(job);
+    Checkpointer checkpointer(options, *scene, *film);
+    scene.reset();
     for (const fs::path& file : files) require_writable(file);
-    const std::vector<Device> devices = find_devices(options.devices);
-    const Overrides overrides = resolve_overrides(options, require_workers(devices));
+    std::vector<std::unique_ptr<Worker>> workers = find_workers(options.devices);
+    const Overrides overrides = resolve_overrides(options, infos_of(workers));
 
-    Render render(make_workers(devices), {.timeline_length = options.trace.empty() ? 0 : trace_length});
+    Render render(std::move(workers), {.timeline_length = options.trace.empty() ? 0 : trace_length});
     overrides.apply_to(render);
     Progress progress(job, options.quiet);
     const auto on_progress = [&](const RenderStatus& status) {
         // Again and again, because LLVM installs handlers of its own when a runtime first compiles.
         catch_stop_signals();
         progress.update(status);
+        checkpointer.update(status, progress);
         return stop_signal_exit_code() == 0;
     };
     try {
-        run_batch(render, job, {.wait_for_all = overrides.any(), .on_progress = on_progress});
+        run_batch(render, job, {.wait_for_all = overrides.any(), .on_progress = on_progress, .film = film});
     } catch (...) {
         render.shut_down(0);
         throw;
@@ -103,18 +115,21 @@ int render_command(const Options& options) {
     render.stop();
     progress.clear();
 
-    // The picture comes first: a hung driver may be about to delay the shutdown.
+    // These files come first: a hung driver may be about to delay the shutdown.
     const RenderStatus outcome = render.status();
+    checkpointer.finish(outcome);
+    const bool has_picture = outcome.samples + checkpointer.resumed_samples() > 0;
     bool written = true;
-    if (outcome.samples > 0) {
-        Image image = render.film()->snapshot();
+    if (has_picture) {
+        Image image = film->snapshot();
         written &= finish_image(options, image);
         for (const fs::path& output : options.outputs) {
             written &= attempt([&] { write_image(output, image, options.display); });
         }
     }
     render.shut_down(shutdown_seconds);
-    Report report{render.status(), seconds_since_launch()};
+    Report report{render.status(), seconds_since_launch(), checkpointer.resumed_samples()};
+    report.status.capped_samples += checkpointer.resumed_capped_samples();
     report.status.state = outcome.state;
     progress.update(report.status);
     progress.clear();
@@ -123,15 +138,16 @@ int render_command(const Options& options) {
         written &= attempt([&] { write_file(options.trace, trace_json(report.status, render.timeline())); });
     }
 
-    if (outcome.capped_samples > 0) {
-        warn(fmt::format("{} samples were too bright to store, and were capped", outcome.capped_samples));
+    if (report.status.capped_samples > 0) {
+        warn(fmt::format("{} samples were too bright to store, and were capped",
+                         report.status.capped_samples));
     }
     if (outcome.state != RenderState::Complete) {
         const bool interrupted = stop_signal_exit_code() != 0;
         note(fmt::format("equilux: {}; {}", interrupted ? "interrupted" : "no usable device is left",
-                         outcome.samples > 0 ? fmt::format("the picture is partial, at {} spp", outcome.spp)
-                                             : "nothing was rendered"));
-        return interrupted ? stop_signal_exit_code() : 1;
+                         has_picture ? fmt::format("the picture is partial, at {} spp", outcome.spp)
+                                     : "nothing was rendered"));
+        return interrupted && written ? stop_signal_exit_code() : 1;
     }
     if (written && !options.quiet) print_summary(options, report);
     return written ? stop_signal_exit_code() : 1;

@@ -10,6 +10,7 @@ namespace equilux {
 struct Report {
     RenderStatus status;
     double total_seconds = 0;
+    std::uint64_t resumed_samples = 0;  ///< Those that came from a checkpoint.
 
     double samples_per_second() const {
         return status.seconds > 0 ? static_cast<double>(status.samples) / status.seconds : 0;

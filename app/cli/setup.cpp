@@ -5,6 +5,7 @@
 #include "app/cli/outputs.hpp"
 #include "app/cli/process.hpp"
 #include "engine/base/memory.hpp"
+#include "engine/opencl/opencl_worker.hpp"
 #include "engine/scene/load.hpp"
 
 namespace equilux {
@@ -46,6 +47,12 @@ std::vector<WorkerInfo> require_workers(const std::vector<Device>& devices) {
     }
     if (workers.empty()) throw std::runtime_error("no usable device" + reasons);
     return workers;
+}
+
+std::vector<std::unique_ptr<Worker>> local_workers(const DeviceChoice& choice) {
+    const std::vector<Device> devices = find_devices(choice);
+    require_workers(devices);
+    return make_workers(devices);
 }
 
 }  // namespace equilux

@@ -18,4 +18,7 @@ Job job_for(const Options& options, const Scene& scene, std::uint32_t default_sp
 /// The workers that the devices in use will make. Throws, with the reasons, if there is none.
 std::vector<WorkerInfo> require_workers(const std::vector<Device>& devices);
 
+/// A worker for each chosen device of this machine. Throws, with the reasons, if there is none.
+std::vector<std::unique_ptr<Worker>> local_workers(const DeviceChoice& choice);
+
 }  // namespace equilux

@@ -25,6 +25,11 @@ fs::path xdg_folder(const char* variable, const char* under_home) {
     return fs::path(home != nullptr ? home : "/") / under_home / "equilux";
 }
 
+/// Hashed, because the file's own name may already be as long as a name can be.
+std::string temporary_prefix(const fs::path& target) {
+    return fmt::format(".equilux-{:x}-", fs::hash_value(target.filename()));
+}
+
 }  // namespace
 
 AtomicFile::AtomicFile(const fs::path& path) : path_(path) {
@@ -37,7 +42,8 @@ AtomicFile::AtomicFile(const fs::path& path) : path_(path) {
         if (fs::exists(status) && ::access(path.c_str(), W_OK) != 0) fail();
         static std::atomic<unsigned> serial{0};
         target_ = fs::exists(status) ? fs::canonical(path) : path;
-        temporary_ = target_.parent_path() / fmt::format(".equilux-{}-{}.tmp", ::getpid(), serial++);
+        temporary_ = target_.parent_path() /
+                     fmt::format("{}{}-{}.tmp", temporary_prefix(target_), ::getpid(), serial++);
         descriptor_ = ::open(temporary_.c_str(), O_WRONLY | O_CREAT | O_TRUNC | O_CLOEXEC | O_NOFOLLOW, 0666);
     }
     if (descriptor_ < 0) fail();
@@ -63,6 +69,14 @@ void AtomicFile::commit() {
     temporary_.clear();
 }
 
+void AtomicFile::commit_durably() {
+    if (::fsync(descriptor_) != 0) fail();
+    commit();
+    // The new name is lost in a power cut until its folder is written too. Not every file system can do that.
+    descriptor_ = ::open(fs::absolute(target_).parent_path().c_str(), O_RDONLY | O_CLOEXEC);
+    if (descriptor_ >= 0 && ::fsync(descriptor_) != 0 && errno != EINVAL) fail();
+}
+
 void AtomicFile::fail() const {
     const int cause = errno;
     throw std::system_error(cause, std::generic_category(), "cannot write " + path_.string());
@@ -80,6 +94,14 @@ std::string read_file(const fs::path& path) {
     std::ostringstream bytes;
     bytes << file.rdbuf();
     return std::move(bytes).str();
+}
+
+void remove_unfinished(const fs::path& path) {
+    std::error_code ignored;
+    const fs::path target = fs::weakly_canonical(fs::absolute(path), ignored);
+    for (const fs::path& file : fs::directory_iterator(target.parent_path(), ignored)) {
+        if (file.filename().string().starts_with(temporary_prefix(target))) fs::remove(file, ignored);
+    }
 }
 
 void require_writable(const fs::path& path) {

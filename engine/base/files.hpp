@@ -18,6 +18,8 @@ public:
 
     void write(std::string_view bytes);
     void commit();
+    /// As commit(), and the file then survives a power cut.
+    void commit_durably();
 
 private:
     [[noreturn]] void fail() const;
@@ -30,6 +32,9 @@ private:
 
 void write_file(const std::filesystem::path& path, std::string_view bytes);
 std::string read_file(const std::filesystem::path& path);
+
+/// Removes the temporary files of programs that were killed while writing `path`.
+void remove_unfinished(const std::filesystem::path& path);
 
 /// Throws what writing `path` would throw, and leaves it untouched.
 void require_writable(const std::filesystem::path& path);

@@ -2,7 +2,7 @@ pkg_check_modules(stb REQUIRED IMPORTED_TARGET stb)
 pkg_check_modules(openexr REQUIRED IMPORTED_TARGET OpenEXR)
 
 equilux_library(film film.cpp image.cpp image_file.cpp USES equilux_base equilux_schedule PRIVATE PkgConfig::stb)
-target_sources(equilux_film PRIVATE denoise.cpp exr.cpp)
+target_sources(equilux_film PRIVATE denoise.cpp exr.cpp packed_sums.cpp)
 target_link_libraries(equilux_film PRIVATE PkgConfig::openexr)
 
 # scripts/install-denoiser puts it in build/oidn.

@@ -21,6 +21,18 @@ void Film::merge(const Span& span, std::span<const std::uint64_t> sums, WorkerId
     tile.state.last_worker = worker;
 }
 
+RangeSet Film::copy_tile(std::uint32_t tile, std::span<std::uint64_t> sums) const {
+    const std::scoped_lock lock(tiles_[tile].mutex);
+    std::copy_n(&sums_[tile * values_per_tile()], values_per_tile(), sums.begin());
+    return tiles_[tile].state.samples;
+}
+
+void Film::restore_tile(std::uint32_t tile, RangeSet samples, std::span<const std::uint64_t> sums) {
+    const std::scoped_lock lock(tiles_[tile].mutex);
+    std::ranges::copy(sums, &sums_[tile * values_per_tile()]);
+    tiles_[tile].state.samples = std::move(samples);
+}
+
 Image Film::snapshot() const {
     Image image{grid_.width, grid_.height, channels_, std::vector<float>(grid_.pixels() * channels_)};
     for (std::uint32_t index = 0; index < grid_.count(); ++index) {

@@ -26,6 +26,10 @@ public:
     /// `sums` holds one plane of tile_pixels values for each channel, in rows of tile_side.
     void merge(const Span& span, std::span<const std::uint64_t> sums, WorkerId worker);
 
+    /// One tile's sums, laid out as merge() takes them, and exactly the samples that they hold.
+    RangeSet copy_tile(std::uint32_t tile, std::span<std::uint64_t> sums) const;
+    void restore_tile(std::uint32_t tile, RangeSet samples, std::span<const std::uint64_t> sums);
+
     /// Each pixel's mean; black where there is no sample yet.
     Image snapshot() const;
     std::vector<TileState> tile_states() const;
@@ -33,6 +37,8 @@ public:
     std::uint32_t spp() const;
 
     const TileGrid& grid() const { return grid_; }
+    int channels() const { return channels_; }
+    int unit_exponent() const { return unit_exponent_; }
     std::size_t values_per_tile() const { return static_cast<std::size_t>(channels_) * tile_pixels; }
 
 private:

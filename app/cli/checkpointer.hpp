@@ -1,0 +1,44 @@
+#pragma once
+
+#include <future>
+
+#include "app/cli/options.hpp"
+#include "app/cli/progress.hpp"
+#include "engine/checkpoint/checkpoint.hpp"
+
+namespace equilux {
+
+/// Carries out --checkpoint, --checkpoint-every and --resume. Without --checkpoint it does nothing.
+/// A save that fails is only a warning: the render is still worth finishing.
+class Checkpointer {
+public:
+    /// Fills the empty film if there is a checkpoint to resume. Throws InputError if there is one that may
+    /// not be overwritten or cannot be used.
+    Checkpointer(const Options& options, const Scene& scene, Film& film);
+
+    /// To be called often. When it is time, another thread saves and refreshes the pictures.
+    void update(const RenderStatus& status, Progress& progress);
+    /// Saves for the last time, once the render has stopped.
+    void finish(const RenderStatus& status);
+
+    std::uint64_t resumed_samples() const { return resumed_samples_; }
+    std::uint64_t resumed_capped_samples() const { return resumed_capped_samples_; }
+
+private:
+    void resume();
+    /// Each returns its warning, or nothing.
+    std::string save(const RenderStatus& status);
+    std::string refresh_pictures() const;
+
+    const Options& options_;
+    Film& film_;
+    PictureIdentity identity_;
+    std::uint64_t resumed_samples_ = 0;
+    std::uint64_t resumed_capped_samples_ = 0;
+    std::uint64_t saved_samples_ = 0;  // of this run's, at least
+    double last_start_;
+    std::string last_warning_;
+    std::future<std::string> saving_;  // last, so that its thread ends before the other members do
+};
+
+}  // namespace equilux

@@ -1,0 +1,3 @@
+pkg_check_modules(xxhash REQUIRED IMPORTED_TARGET libxxhash>=0.8)
+
+equilux_library(checkpoint checkpoint.cpp identity.cpp USES equilux_film equilux_scene PRIVATE PkgConfig::xxhash)

@@ -1,0 +1,149 @@
+#include "engine/checkpoint/identity.hpp"
+
+#define XXH_STATIC_LINKING_ONLY
+#include <xxhash.h>
+
+#include <type_traits>
+
+// Stored checkpoints hold these digests, so what is fed to them must never change. The structured bindings
+// stop compiling when a struct gains a member: feed that to a new part, and only when it is not at its
+// default.
+
+namespace equilux {
+
+namespace {
+
+class Digest {
+public:
+    Digest() { XXH3_64bits_reset(&state_); }
+
+    template <typename... Values>
+    void add(const Values&... values) {
+        (feed(values), ...);
+    }
+
+    std::uint64_t value() const { return XXH3_64bits_digest(&state_); }
+
+private:
+    /// Every number is fed as a double, so that a member's type may change. Adding 0 turns -0 into 0.
+    template <typename Number>
+        requires std::is_arithmetic_v<Number> || std::is_enum_v<Number>
+    void feed(Number number) {
+        const double wide = static_cast<double>(number) + 0.0;
+        XXH3_64bits_update(&state_, &wide, sizeof wide);
+    }
+
+    /// Vertices and texels are too many to feed one by one.
+    template <typename Item>
+    void feed(const std::vector<Item>& items) {
+        static_assert(sizeof(Triangle) == 16 && sizeof(Rgb) == 12);
+        feed(items.size());
+        XXH3_64bits_update(&state_, items.data(), items.size() * sizeof(Item));
+    }
+
+    void feed(const Vec3& vector) { add(vector.x, vector.y, vector.z); }
+    void feed(const Float3& row) { add(row[0], row[1], row[2]); }
+    void feed(const Rgb& colour) { add(colour.r, colour.g, colour.b); }
+
+    void feed(const Camera& camera) {
+        const auto& [eye, target, up, projection, field, height, start, lens, focus] = camera;
+        add(eye, target, up, projection, field, height, start, lens, focus);
+    }
+
+    void feed(const Medium& medium) {
+        const auto& [scattering, absorption] = medium;
+        add(scattering, absorption);
+    }
+
+    void feed(const Material& material) {
+        const auto& [kind, colour, emission, index, exponent, transparency, interior] = material;
+        add(kind, colour, emission, index, exponent, transparency, interior);
+    }
+
+    void feed(const Mesh& mesh) {
+        const auto& [triangles, positions, normals, tangents, colours, uv_sets] = mesh;
+        add(triangles, positions, normals, tangents, colours, uv_sets[0], uv_sets[1]);
+    }
+
+    void feed(const Instance& instance) {
+        const auto& [mesh, transform] = instance;
+        add(mesh, transform.x, transform.y, transform.z, transform.origin);
+    }
+
+    void feed(const Texture& texture) {
+        const auto& [image, uv_set, u_row, v_row, wrap_u, wrap_v, nearest] = texture;
+        add(image, uv_set, u_row, v_row, wrap_u, wrap_v, nearest);
+    }
+
+    void feed(const MeshMaterial& material) {
+        const auto& [colour, emission, metallic, roughness, specular, transmission, index, solid, alpha_mode,
+                     opacity, cutoff, normal_scale, colour_map, emission_map, transmission_map, roughness_map,
+                     metallic_map, opacity_map, normal_map] = material;
+        add(colour, emission, metallic, roughness, specular, transmission, index, solid, alpha_mode, opacity,
+            cutoff, normal_scale, colour_map, emission_map, transmission_map, roughness_map, metallic_map,
+            opacity_map, normal_map);
+    }
+
+    void feed(const TextureImage& image) {
+        const auto& [width, height, texels] = image;
+        add(width, height, texels);
+    }
+
+    void feed(const PunctualLight& light) {
+        const auto& [kind, intensity, position, direction, inner_angle, outer_angle] = light;
+        add(kind, intensity, position, direction, inner_angle, outer_angle);
+    }
+
+    XXH3_state_t state_{};
+};
+
+using Digests = std::map<std::string, Digest>;
+
+/// A model is fed once however often it is placed, and is known by its order of first appearance.
+void add_models(Digests& parts, const std::vector<PlacedModel>& models) {
+    std::map<const Model*, std::size_t> numbers;
+    for (const auto& [model, placement, material] : models) {
+        const auto [entry, is_new] = numbers.try_emplace(model.get(), numbers.size());
+        const std::size_t number = entry->second;
+        const auto& [scale, rotation, position] = placement;
+        parts["placement of models"].add(number, scale, rotation, position);
+        parts["materials of models"].add(material.has_value());
+        if (material) parts["materials of models"].add(*material);
+        if (!is_new) continue;
+        const auto& [path, other_files, meshes, instances, materials, images, lights, cameras] = *model;
+        for (const Mesh& mesh : meshes) parts["meshes"].add(number, mesh);
+        for (const Instance& instance : instances) parts["placement of models"].add(number, instance);
+        for (const MeshMaterial& own : materials) parts["materials of models"].add(number, own);
+        for (const TextureImage& image : images) parts["textures"].add(number, image);
+        for (const PunctualLight& light : lights) parts["lights of models"].add(number, light);
+    }
+}
+
+}  // namespace
+
+PictureIdentity identify_picture(const Scene& scene, std::uint64_t seed) {
+    const auto& [camera, max_depth, lighting, medium, spheres, models, environment] = scene;
+    Digests parts;
+    parts["camera"].add(camera);
+    if (medium != Medium{}) parts["medium"].add(medium);
+    if (!spheres.empty()) {
+        Digest &shapes = parts["spheres"], &materials = parts["materials of spheres"];
+        for (const auto& [centre, radius, material] : spheres) {
+            shapes.add(centre, radius);
+            materials.add(material);
+        }
+    }
+    add_models(parts, models);
+    const auto& [colour, map, rotation, transparent] = environment;
+    if (transparent) parts["background"].add(transparent);
+    if (!colour.is_black()) {
+        parts["environment"].add(colour);
+        if (map) parts["environment"].add(rotation, map->width, map->height, map->texels);
+    }
+
+    PictureIdentity identity{seed, static_cast<std::uint32_t>(max_depth), lighting};
+    for (const auto& [name, digest] : parts) identity.parts[name] = digest.value();
+    return identity;
+}
+
+}  // namespace equilux

@@ -1,0 +1,71 @@
+#include "engine/checkpoint/identity.hpp"
+
+#include <doctest/doctest.h>
+
+#include <functional>
+
+#include "engine/base/files.hpp"
+#include "engine/scene/load.hpp"
+#include "tests/support/folders.hpp"
+
+namespace equilux::test {
+
+namespace {
+
+const auto fixture = source_folder() / "tests/checkpoint/version1";
+
+/// The names of the parts that the edit changes.
+std::string parts_changed_by(const std::function<void(Scene&, Model&)>& edit) {
+    Scene scene = load_scene(fixture / "scene.scn").scene;
+    scene.environment.map = std::make_shared<EnvironmentMap>(EnvironmentMap{"", 1, 1, {{1, 1, 1}}});
+    auto before = identify_picture(scene, 0).parts;
+    const auto model = std::make_shared<Model>(*scene.models.at(0).model);
+    scene.models[0].model = model;
+    edit(scene, *model);
+    std::string names;
+    for (const auto& [name, digest] : identify_picture(scene, 0).parts) {
+        if (before[name] != digest) names += name;
+    }
+    return names;
+}
+
+}  // namespace
+
+TEST_CASE("each edit of a scene shows in the part that it belongs to, and in no other") {
+#define CHANGED_BY(edit) \
+    parts_changed_by([]([[maybe_unused]] Scene& scene, [[maybe_unused]] Model& model) { edit; })
+    CHECK(CHANGED_BY(scene.camera.eye.x += 1e-12) == "camera");
+    CHECK(CHANGED_BY(scene.camera.lens_radius = 1) == "camera");
+    CHECK(CHANGED_BY(scene.medium.scattering = 1) == "medium");
+    CHECK(CHANGED_BY(scene.spheres[1].radius = 2) == "spheres");
+    CHECK(CHANGED_BY(scene.spheres[1].material.emission.g = 2) == "materials of spheres");
+    CHECK(CHANGED_BY(scene.environment.rotation = 5) == "environment");
+    CHECK(CHANGED_BY(scene.environment.map = builtin_sky().map) == "environment");
+    CHECK(CHANGED_BY(scene.environment.transparent = true) == "background");
+    CHECK(CHANGED_BY(scene.models[0].placement.rotation.y = 5) == "placement of models");
+    CHECK(CHANGED_BY(model.instances.at(0).transform.origin.z = 5) == "placement of models");
+    CHECK(CHANGED_BY(scene.models[0].material.emplace()) == "materials of models");
+    CHECK(CHANGED_BY(model.materials.at(0).normal_texture.nearest = true) == "materials of models");
+    CHECK(CHANGED_BY(model.meshes.at(0).positions[2][1] = 5) == "meshes");
+    CHECK(CHANGED_BY(model.meshes.at(0).uv_sets[0].at(1)[0] = 5) == "meshes");
+    CHECK(CHANGED_BY(++model.images.at(0).texels[1][2]) == "textures");
+    CHECK(CHANGED_BY(model.lights.emplace_back()) == "lights of models");
+
+    CHECK(CHANGED_BY(model.path = "/elsewhere.obj").empty());
+    CHECK(CHANGED_BY(model.cameras.emplace_back()).empty());
+}
+
+TEST_CASE("a scene that is moved, or typed differently, is the same picture") {
+    const TemporaryFolder folder;
+    std::filesystem::copy(fixture, folder.path());
+    std::filesystem::rename(folder / "card.obj", folder / "renamed.obj");
+    write_file(folder / "retyped.scn",
+               "\xEF\xBB\xBF"
+               "camera -0 1.0 6e0 0 1 0\r\n\r\nenvironment colour .2 .3 .4  # dusk\r\nsize 2\r\n"
+               "sphere 1 -2 1 0 0 0 0 0.8 0.3 0.2 0\r\nsphere\t0.50 1 3 2 9 8 7 0 0 0 0\r\n"
+               "mesh renamed.obj translate 1 0 0 scale 2 2 2");
+    CHECK(identify_picture(load_scene(folder / "retyped.scn").scene, 7) ==
+          identify_picture(load_scene(fixture / "scene.scn").scene, 7));
+}
+
+}  // namespace equilux::test
