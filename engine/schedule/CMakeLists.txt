@@ -1,1 +1,1 @@
-equilux_library(schedule ledger.cpp parking.cpp quotas.cpp range_set.cpp scheduler.cpp tiles.cpp)
+equilux_library(schedule dealing.cpp ledger.cpp parking.cpp quotas.cpp range_set.cpp scheduler.cpp tiles.cpp)

@@ -46,7 +46,9 @@ std::vector<Span> Ledger::claim(const Appetite& appetite) {
     double wanted = appetite.samples;
     while (unclaimed_ > 0 && spans.size() < appetite.span_limit) {
         if (round_.empty()) {
-            round_end_ = std::min(target_, round_end_ + std::max(appetite.round_depth, 1U));
+            // A shallow last round would cost a launch for every few tiles, so it joins this one.
+            const std::uint32_t step = std::max(appetite.round_depth, 1U);
+            round_end_ = target_ - round_end_ < step + step / 2 ? target_ : round_end_ + step;
             round_.assign(order_.begin(), order_.end());
         }
         const std::uint32_t tile = round_.front();

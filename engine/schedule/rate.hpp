@@ -17,9 +17,10 @@ public:
     }
 
     double value() const { return samples_ / seconds_; }
+    double evidence_seconds() const { return seconds_; }
 
 private:
-    static constexpr double guess_seconds = 0.005;
+    static constexpr double guess_seconds = 0.002;
     static constexpr double memory_seconds = 0.2;
 
     double samples_;

@@ -1,15 +1,12 @@
 #include "engine/schedule/scheduler.hpp"
 
 #include <algorithm>
-#include <bit>
 #include <numeric>
 #include <utility>
 
 namespace equilux {
 
 namespace {
-
-constexpr double shortest_lease_seconds = 0.002;
 
 double sum(std::span<const double> values) {
     return std::reduce(values.begin(), values.end());
@@ -53,37 +50,9 @@ void Scheduler::leave(WorkerId worker) {
 }
 
 void Scheduler::lose(WorkerId worker) {
-    reissue(worker);
+    for (Loan& loan : workers_[worker].loans) reissue(worker, loan);
     workers_[worker].loans.clear();
     leave(worker);
-}
-
-std::optional<Lease> Scheduler::request(WorkerId worker, double now) {
-    const std::vector<double> rates = working_rates();
-    if (rates[worker] == 0 || past_deadline(now)) return std::nullopt;
-    Member& member = workers_[worker];
-    const bool manual = quotas_.in_force(rates);
-    if (ledger_.unclaimed() == 0 && member.loans.empty() && !manual) repeat_a_straggler(worker, now);
-    if (ledger_.unclaimed() == 0) return std::nullopt;
-
-    double seconds = lease_seconds(member);
-    if (ledger_.covers_image()) seconds = std::min(seconds, deadline_ - now - member.backlog(now));
-    if (seconds < shortest_lease_seconds && !member.loans.empty()) return std::nullopt;
-    seconds = std::max(seconds, shortest_lease_seconds);
-    const auto unclaimed = static_cast<double>(ledger_.unclaimed());
-    const double portion =
-        manual ? quotas_.allowance(worker, rates, seconds, unclaimed) : fair_portion(worker, rates, now);
-    if (portion <= 0) return std::nullopt;
-
-    const Ledger::Appetite appetite{std::min(portion, rates[worker] * seconds), member.traits.span_limit,
-                                    round_depth(manual ? quotas_.pace(rates) : sum(rates), now)};
-    Lease lease{next_lease_++, epoch_, ledger_.claim(appetite)};
-    for (const Span& span : lease.spans) lease.samples += ledger_.samples_in(span);
-    const auto samples = static_cast<double>(lease.samples);
-    quotas_.charge(worker, samples);
-    member.loans.push_back({lease, now, std::max(samples / rates[worker], member.traits.latency)});
-    last_lease_ = now;
-    return lease;
 }
 
 Scheduler::Completion Scheduler::complete(WorkerId worker, double now) {
@@ -112,14 +81,14 @@ Scheduler::Completion Scheduler::complete(WorkerId worker, double now) {
 std::vector<WorkerId> Scheduler::tick(double now) {
     std::vector<WorkerId> hung;
     for (WorkerId worker = 0; worker < workers_.size(); ++worker) {
-        const Member& member = workers_[worker];
+        Member& member = workers_[worker];
         if (member.loans.empty()) continue;
         const double lateness = member.lateness(now), expected = member.loans.front().seconds;
         if (lateness > policy_.hang_seconds + 20 * expected) {
             lose(worker);
             hung.push_back(worker);
         } else if (lateness > policy_.reissue_seconds + 4 * expected && !member.stalled()) {
-            reissue(worker);
+            for (Loan& loan : member.loans) reissue(worker, loan);
             parking_.pardon();
         }
     }
@@ -152,11 +121,15 @@ double Scheduler::share_efficiency() const {
     return quotas_.in_force(rates) ? quotas_.pace(rates) / sum(rates) : 1;
 }
 
+double Scheduler::Member::slowdown(double now) const {
+    return loans.empty() ? 1 : 1 + 2 * std::max(0.0, lateness(now)) / loans.front().seconds;
+}
+
 double Scheduler::Member::backlog(double now) const {
     if (loans.empty()) return 0;
-    double seconds = -std::min(now - front_started(), loans.front().seconds);
+    double seconds = 0;
     for (const Loan& loan : loans) seconds += loan.seconds;
-    return seconds;
+    return seconds * slowdown(now) - (now - front_started());
 }
 
 std::vector<double> Scheduler::able_rates() const {
@@ -175,66 +148,10 @@ std::vector<double> Scheduler::working_rates() const {
     return rates;
 }
 
-/// Long enough that the worker's latency is a small part of it.
-double Scheduler::lease_seconds(const Member& member) const {
-    return std::max(policy_.lease_seconds, std::min(10 * member.traits.latency, 10 * policy_.lease_seconds));
-}
-
-/// What the worker can take and still finish with the others. This is what shrinks the last leases.
-double Scheduler::fair_portion(WorkerId worker, std::span<const double> rates, double now) const {
-    const Member& member = workers_[worker];
-    auto remaining = static_cast<double>(ledger_.unclaimed());
-    for (WorkerId other = 0; other < rates.size(); ++other)
-        remaining += workers_[other].backlog(now) * rates[other];
-    const double total_rate = sum(rates), share = rates[worker] / total_rate;
-    const double slack = remaining / total_rate - member.backlog(now);
-
-    const double smallest = std::min<double>(tile_pixels, static_cast<double>(ledger_.grid().pixels()));
-    const bool must_take = rates[worker] == std::ranges::max(rates) && member.loans.empty();
-    if (!must_take && slack < member.traits.latency + smallest / rates[worker]) return 0;
-
-    // Half is held back against a wrong estimate, unless nobody else could make up for one.
-    const double shortest = std::max(shortest_lease_seconds, 2 * member.traits.latency);
-    const double seconds = must_take ? shortest : std::min(shortest, slack - member.traits.latency);
-    return rates[worker] * std::max(seconds, slack * std::max(0.5, share));
-}
-
-/// Rounds double, so that a picture appears at once, then level off, so that it is even whenever it stops.
-std::uint32_t Scheduler::round_depth(double total_rate, double now) const {
-    const double per_second = total_rate / static_cast<double>(ledger_.grid().pixels());
-    const double doubled = std::max<double>(ledger_.round_end(), 2 * policy_.lease_seconds * per_second);
-    const double level = std::max<double>(policy_.efficient_depth, policy_.round_seconds * per_second);
-    const double depth = std::min({doubled, level, (deadline_ - now) * per_second});
-    return std::bit_floor(static_cast<std::uint32_t>(std::clamp<double>(depth, 1, spp_limit)));
-}
-
-/// With nothing left to deal, an idle worker repeats the leases that it would gain most time on.
-void Scheduler::repeat_a_straggler(WorkerId worker, double now) {
-    const Member& idle = workers_[worker];
-    std::optional<WorkerId> straggler;
-    double best_gain = shortest_lease_seconds;
-    for (WorkerId other = 0; other < workers_.size(); ++other) {
-        const Member& member = workers_[other];
-        if (member.loans.empty() || member.stalled()) continue;
-        double samples = 0;
-        for (const Loan& loan : member.loans) samples += loan.lease.epoch == epoch_ ? loan.lease.samples : 0;
-        // A lease that is already late is taken to need as long again.
-        const double theirs = member.backlog(now) + std::max(0.0, member.lateness(now));
-        const double gain = theirs - idle.traits.latency - samples / idle.rate.value();
-        if (samples > 0 && gain > best_gain) {
-            best_gain = gain;
-            straggler = other;
-        }
-    }
-    if (straggler) reissue(*straggler);
-}
-
-void Scheduler::reissue(WorkerId worker) {
-    for (Loan& loan : workers_[worker].loans) {
-        if (std::exchange(loan.reissued, true) || loan.lease.epoch != epoch_) continue;
-        for (const Span& span : loan.lease.spans) ledger_.give_back(span);
-        quotas_.charge(worker, -static_cast<double>(loan.lease.samples));
-    }
+void Scheduler::reissue(WorkerId worker, Loan& loan) {
+    if (std::exchange(loan.reissued, true) || loan.lease.epoch != epoch_) return;
+    for (const Span& span : loan.lease.spans) ledger_.give_back(span);
+    quotas_.charge(worker, -static_cast<double>(loan.lease.samples));
 }
 
 }  // namespace equilux

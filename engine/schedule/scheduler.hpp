@@ -87,6 +87,8 @@ private:
 
         double front_started() const { return std::max(loans.front().issued, last_completion); }
         double lateness(double now) const { return now - front_started() - loans.front().seconds; }
+        /// How many times slower it seems than its rate: a late lease is taken to be as late again.
+        double slowdown(double now) const;
         double backlog(double now) const;
         bool stalled() const { return !loans.empty() && loans.front().reissued; }
     };
@@ -95,10 +97,10 @@ private:
     std::vector<double> working_rates() const;
     bool past_deadline(double now) const { return now >= deadline_ && ledger_.covers_image(); }
     double lease_seconds(const Member& member) const;
-    double fair_portion(WorkerId worker, std::span<const double> rates, double now) const;
+    double fair_portion(WorkerId worker, std::vector<double> rates, double now) const;
     std::uint32_t round_depth(double total_rate, double now) const;
-    void repeat_a_straggler(WorkerId worker, double now);
-    void reissue(WorkerId worker);
+    void repeat_stragglers(WorkerId worker, double now);
+    void reissue(WorkerId worker, Loan& loan);
 
     SchedulePolicy policy_;
     std::vector<Member> workers_;

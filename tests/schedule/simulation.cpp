@@ -96,7 +96,9 @@ private:
                 work += scenario_.cost(scenario_.size.rect(span.tile)) *
                         static_cast<double>(scheduler_.ledger().samples_in(span));
             }
-            work *= 1 + worker.noise * std::uniform_real_distribution(-1.0, 1.0)(random_);
+            const double luck = work * worker.noise * std::uniform_real_distribution(-1.0, 1.0)(random_);
+            outcome_.bad_luck += luck;
+            work += luck;
             seats_[id].flights.push_back({std::move(*lease), now_ + worker.latency / 2, work});
         }
     }

@@ -44,7 +44,8 @@ struct Scenario {
     /// Sets `spp` so that the workers, at full speed, need at least that long.
     void size_for(double seconds);
     /// The time that the render would take if no worker ever waited, idled or repeated anything.
-    double ideal_seconds() const;
+    /// `bad_luck` is an Outcome's.
+    double ideal_seconds(double bad_luck = 0) const;
 };
 
 struct FinishedLease {
@@ -56,6 +57,7 @@ struct FinishedLease {
 struct Outcome {
     bool finished = false;  ///< False if it got stuck, or every worker was lost.
     double seconds = 0;
+    double bad_luck = 0;  ///< The work that noise happened to add, in samples of cost 1.
     std::vector<FinishedLease> leases;
     std::vector<WorkerId> hung;
     /// For each tile, what a film would have been told to merge, in order.

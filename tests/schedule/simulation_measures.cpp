@@ -33,14 +33,14 @@ void Scenario::size_for(double seconds) {
         std::clamp<double>(std::ceil(seconds * speed / work_per_spp(*this)), 1, spp_limit));
 }
 
-double Scenario::ideal_seconds() const {
+double Scenario::ideal_seconds(double bad_luck) const {
     std::vector changes{never};
     for (const SimulatedWorker& worker : workers) {
         changes.insert(changes.end(),
                        {worker.joins_at, worker.lost_at, worker.throttled_from, worker.throttled_until});
     }
     std::ranges::sort(changes);
-    double now = 0, work = spp * work_per_spp(*this);
+    double now = 0, work = spp * work_per_spp(*this) + bad_luck;
     for (const double change : changes) {
         double speed = 0;
         for (const SimulatedWorker& worker : workers) speed += worker.speed_at(now);
