@@ -19,15 +19,13 @@ WorkerStatus status_of(const Render::State& state, WorkerId id) {
     WorkerStatus status = seat.status;
     status.settled = seat.out_of_service() || seat.orders_seen == seat.orders;
     if (seat.out_of_service()) return status;
-    // Moving the camera takes a worker an instant, which is not worth showing.
-    const bool long_in_preparing = seat.preparing_since && state.now() - *seat.preparing_since > 0.25;
     if (status.state == WorkerState::Ok) status.rate = state.scheduler.rate(id);
     status.asked_share = state.scheduler.asked_share(id);
     status.reason.clear();
     if (!status.enabled) {
         status.state = WorkerState::Off;
         status.reason = "switched off";
-    } else if (status.state == WorkerState::Preparing || long_in_preparing) {
+    } else if (status.state == WorkerState::Preparing || seat.long_in_preparing(state.now())) {
         status.state = WorkerState::Preparing;
         status.reason = "compiling and checking the kernels";
     } else if (const auto verdict = state.scheduler.parked(id)) {
@@ -80,6 +78,7 @@ void Render::start(const Job& job, std::shared_ptr<Film> film) {
     state_->film.swap(film);
     state_->capped_samples = 0;
     state_->first_lease.reset();
+    state_->time_left = job.seconds;
     state_->idle_since.reset();
     state_->idle_seconds = 0;
     for (State::Seat& seat : state_->seats) {
@@ -98,6 +97,10 @@ void Render::set_target(std::uint32_t spp) {
 
 void Render::set_paused(bool paused) {
     const std::scoped_lock lock(state_->mutex);
+    if (paused && !state_->complete()) {
+        if (!state_->time_left) state_->time_left = state_->scheduler.deadline() - state_->now();
+        state_->scheduler.set_deadline(std::numeric_limits<double>::infinity());
+    }
     state_->paused = paused;
     state_->announce();
 }

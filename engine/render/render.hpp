@@ -28,10 +28,10 @@ public:
     Render& operator=(const Render&) = delete;
     ~Render();
 
-    /// Begins a new picture, or continues the one in `film`.
+    /// Begins a new picture, or continues the one in `film`, to which no render may still be adding.
     void start(const Job& job, std::shared_ptr<Film> film = nullptr);
     void set_target(std::uint32_t spp);
-    /// Workers still get ready, and finish the leases that they have.
+    /// Workers still get ready, and finish the leases that they have. The job's time limit stops running.
     void set_paused(bool paused);
 
     /// Empty for shares by speed.

@@ -69,6 +69,8 @@ void Render::State::supervise() {
             give_up(hung, fmt::format("it hung: no answer for {:.0f} s", options.policy.hang_seconds));
         }
         for (WorkerId id = 0; id < seats.size(); ++id) {
+            // The others must not keep work back for a worker that is compiling.
+            if (seats[id].long_in_preparing(time)) scheduler.leave(id);
             if (time - seats[id].preparing_since.value_or(time) > options.prepare_seconds) {
                 give_up(id, fmt::format("it hung: not ready after {:.0f} s", options.prepare_seconds));
             }

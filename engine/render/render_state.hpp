@@ -25,6 +25,8 @@ struct Render::State {
         bool abandoned = false;  ///< Its leases went to others while it was inside the driver.
         bool exited = false;
 
+        /// Moving the camera takes a worker an instant, which is not worth noticing.
+        bool long_in_preparing(double now) const { return now - preparing_since.value_or(now) > 0.25; }
         bool out_of_service() const {
             return status.state == WorkerState::Failed || status.state == WorkerState::Excluded;
         }
@@ -59,6 +61,7 @@ struct Render::State {
 
     std::uint64_t capped_samples = 0;
     std::optional<double> first_lease;
+    std::optional<double> time_left;  ///< Of the job's limit, while that clock is stopped.
     double last_merge = 0;
     double idle_seconds = 0;
     std::optional<double> idle_since;  ///< No lease has been out since then.

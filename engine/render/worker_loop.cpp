@@ -36,7 +36,10 @@ private:
     }
 
     void step() {
-        if (std::exchange(seat_.abandoned, false)) in_flight_.clear();
+        if (seat_.abandoned) {
+            recover();
+            return;
+        }
         const bool wanted = state_.job && seat_.status.enabled && !seat_.out_of_service() && !state_.stopping;
         const bool ready = seat_.orders_seen == seat_.orders;
         if (wanted && ready && !seat_.status.sweeping && take_lease()) return;
@@ -51,6 +54,13 @@ private:
         }
     }
 
+    /// The worker has come back after it was given up. What it still holds must be drained, or a second
+    /// try would take those sums for the results of new leases.
+    void recover() {
+        for (; !in_flight_.empty(); in_flight_.pop_front()) unlocked([&] { worker_.collect(); });
+        seat_.abandoned = false;
+    }
+
     void prepare() {
         const std::shared_ptr<const Job> job = state_.job;
         const WorkerSettings settings = seat_.wanted;
@@ -62,6 +72,7 @@ private:
             setup = unlocked([&] { return worker_.prepare(*job, settings); });
         } catch (const SettingRefused& refusal) {
             if (settings == WorkerSettings{}) throw;
+            seat_.preparing_since.reset();
             seat_.status.refusal = refusal.what();
             // Settings that worked for another scene may be the ones refused now.
             if (seat_.status.settings == settings) seat_.status.settings = {};
@@ -87,6 +98,7 @@ private:
     }
 
     void rejoin(const WorkerTraits& traits) {
+        if (seat_.out_of_service()) return;
         state_.scheduler.join(id_, traits);
         if (!seat_.status.enabled) state_.scheduler.leave(id_);
         state_.announce();
@@ -95,9 +107,10 @@ private:
     bool take_lease() {
         if (state_.paused || in_flight_.size() == Worker::leases_in_flight) return false;
         const double now = state_.now();
-        if (!state_.first_lease) state_.scheduler.set_deadline(now + state_.job->seconds);
+        if (state_.time_left) state_.scheduler.set_deadline(now + *state_.time_left);
         std::optional<Lease> lease = state_.scheduler.request(id_, now);
         if (!lease) return false;
+        state_.time_left.reset();
         if (!state_.first_lease) state_.first_lease = state_.last_merge = now;
         if (state_.idle_since) state_.idle_seconds += now - *std::exchange(state_.idle_since, std::nullopt);
         in_flight_.push_back(std::move(*lease));
@@ -108,9 +121,9 @@ private:
 
     void finish_lease() {
         const LeaseResult result = unlocked([&] { return worker_.collect(); });
-        if (seat_.abandoned) return;
         const Lease lease = std::move(in_flight_.front());
         in_flight_.pop_front();
+        if (seat_.abandoned) return;
         seat_.leases = in_flight_.size();
         // Once the picture may have been read and reported, nothing more is added to it.
         if (state_.stopping) {

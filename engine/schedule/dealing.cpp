@@ -31,8 +31,9 @@ std::optional<Lease> Scheduler::request(WorkerId worker, double now) {
         manual ? quotas_.allowance(worker, rates, seconds, unclaimed) : fair_portion(worker, rates, now);
     if (portion <= 0) return std::nullopt;
 
-    const Ledger::Appetite appetite{std::min(portion, rates[worker] * seconds), member.traits.span_limit,
-                                    round_depth(manual ? quotas_.pace(rates) : std::reduce(rates.begin(), rates.end()), now)};
+    const Ledger::Appetite appetite{
+        std::min(portion, rates[worker] * seconds), member.traits.span_limit,
+        round_depth(manual ? quotas_.pace(rates) : std::reduce(rates.begin(), rates.end()), now)};
     Lease lease{next_lease_++, epoch_, ledger_.claim(appetite)};
     for (const Span& span : lease.spans) lease.samples += ledger_.samples_in(span);
     const auto samples = static_cast<double>(lease.samples);
@@ -86,7 +87,7 @@ std::uint32_t Scheduler::round_depth(double total_rate, double now) const {
 /// those of much slower workers, if it is idle or needs only a moment: one of them might stall, and a whole
 /// render on a GPU can be over before a tick would notice.
 void Scheduler::repeat_stragglers(WorkerId worker, double now) {
-    constexpr double much_faster = 4;
+    constexpr double much_faster = 2;
     const Member& asker = workers_[worker];
     const double rate = asker.rate.value();
     std::optional<std::pair<WorkerId, Loan*>> best;
@@ -97,7 +98,8 @@ void Scheduler::repeat_stragglers(WorkerId worker, double now) {
         for (Loan& loan : member.loans) {
             if (loan.lease.epoch != epoch_ || loan.reissued) continue;
             const bool trifle = static_cast<double>(loan.lease.samples) < rate * shortest_lease_seconds;
-            if ((trifle || asker.loans.empty()) && rate > much_faster * member.rate.value()) reissue(other, loan);
+            if ((trifle || asker.loans.empty()) && rate > much_faster * member.rate.value())
+                reissue(other, loan);
             if (!loan.reissued) last = &loan;
         }
         if (last == nullptr || !asker.loans.empty()) continue;

@@ -11,16 +11,17 @@ constexpr double infinity = std::numeric_limits<double>::infinity();
 
 }  // namespace
 
-Quotas::Quotas(std::vector<Share> shares, std::size_t worker_count) : group_of_(worker_count, shares.size()) {
+Quotas::Quotas(std::vector<Share> shares, std::size_t worker_count)
+    : members_(worker_count, {shares.size()}) {
     if (shares.empty()) return;
     Share rest{{}, 1};
     for (Share& share : shares) {
-        for (const WorkerId worker : share.workers) group_of_.at(worker) = groups_.size();
+        for (const WorkerId worker : share.workers) members_.at(worker).group = groups_.size();
         rest.fraction -= share.fraction;
         groups_.push_back({std::move(share)});
     }
     for (WorkerId worker = 0; worker < worker_count; ++worker) {
-        if (group_of_[worker] == groups_.size()) rest.workers.push_back(worker);
+        if (members_[worker].group == groups_.size()) rest.workers.push_back(worker);
     }
     if (rest.fraction < 1e-9) rest.fraction = 0;
     groups_.push_back({std::move(rest)});
@@ -43,7 +44,7 @@ bool Quotas::in_force(std::span<const double> rates) const {
 }
 
 double Quotas::allowance(WorkerId worker, std::span<const double> rates, double seconds, double unclaimed) {
-    const Group& own = groups_[group_of_[worker]];
+    const Group& own = groups_[members_[worker].group];
     if (!own.works(rates)) return 0;
     double hindmost = infinity, samples = unclaimed;
     for (const Group& group : groups_) {
@@ -57,18 +58,33 @@ double Quotas::allowance(WorkerId worker, std::span<const double> rates, double 
     const double stride = pace(rates) * seconds / working_fraction(rates);
     const double finish = samples / working_fraction(rates);
     if (own.progress > hindmost && own.progress >= std::min(hindmost + stride, finish)) return 0;
-    const double part = rates[worker] / own.rate(rates);
-    return std::max(1.0, own.share.fraction * part * std::min(stride, finish - own.progress));
+    if (lead_in_group(worker, rates) > 2 * stride) return 0;
+    const double fraction = members_[worker].fraction = own.share.fraction * rates[worker] / own.rate(rates);
+    return std::max(1.0, fraction * std::min(stride, finish - own.progress));
+}
+
+/// Without this, whichever worker asked first would take all of a share that leaves its group half idle.
+double Quotas::lead_in_group(WorkerId worker, std::span<const double> rates) {
+    const std::vector<WorkerId>& fellows = groups_[members_[worker].group].share.workers;
+    double hindmost = infinity;
+    for (const WorkerId fellow : fellows) {
+        if (rates[fellow] > 0) hindmost = std::min(hindmost, members_[fellow].progress);
+    }
+    for (const WorkerId fellow : fellows)
+        members_[fellow].progress = std::max(members_[fellow].progress, hindmost);
+    return members_[worker].progress - hindmost;
 }
 
 void Quotas::charge(WorkerId worker, double samples) {
     if (groups_.empty()) return;
-    Group& group = groups_[group_of_[worker]];
+    Group& group = groups_[members_[worker].group];
     if (group.share.fraction > 0) group.progress += samples / group.share.fraction;
+    members_[worker].progress += samples / members_[worker].fraction;
 }
 
 void Quotas::forget_history() {
     for (Group& group : groups_) group.progress = 0;
+    for (Member& member : members_) member.progress = 0;
 }
 
 double Quotas::pace(std::span<const double> rates) const {
@@ -80,7 +96,7 @@ double Quotas::pace(std::span<const double> rates) const {
 }
 
 double Quotas::asked_of(WorkerId worker, std::span<const double> rates) const {
-    const Group& group = groups_[group_of_[worker]];
+    const Group& group = groups_[members_[worker].group];
     if (!group.works(rates)) return 0;
     return group.share.fraction / working_fraction(rates) * rates[worker] / group.rate(rates);
 }

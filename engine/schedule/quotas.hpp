@@ -46,10 +46,17 @@ private:
         bool works(std::span<const double> rates) const { return share.fraction > 0 && rate(rates) > 0; }
     };
 
+    struct Member {
+        std::size_t group = 0;
+        double fraction = 1;  // its part of its group's, when it last took a lease
+        double progress = 0;
+    };
+
+    double lead_in_group(WorkerId worker, std::span<const double> rates);
     double working_fraction(std::span<const double> rates) const;
 
     std::vector<Group> groups_;
-    std::vector<std::size_t> group_of_;
+    std::vector<Member> members_;
 };
 
 }  // namespace equilux

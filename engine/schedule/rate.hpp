@@ -21,7 +21,7 @@ public:
 
 private:
     static constexpr double guess_seconds = 0.002;
-    static constexpr double memory_seconds = 0.2;
+    static constexpr double memory_seconds = 0.15;
 
     double samples_;
     double seconds_;

@@ -44,9 +44,8 @@ void Scheduler::join(WorkerId worker, WorkerTraits traits) {
 }
 
 void Scheduler::leave(WorkerId worker) {
-    workers_[worker].joined = false;
     // Whoever was parked for its sake may now be all that is left.
-    parking_.pardon();
+    if (std::exchange(workers_[worker].joined, false)) parking_.pardon();
 }
 
 void Scheduler::lose(WorkerId worker) {

@@ -43,6 +43,7 @@ public:
     void set_target(std::uint32_t spp) { ledger_.set_target(spp); }
     /// Stops dealing at that time, once every pixel has a sample.
     void set_deadline(double time) { deadline_ = time; }
+    double deadline() const { return deadline_; }
     /// Empty for shares by speed.
     void set_shares(std::vector<Share> shares);
 

@@ -39,10 +39,10 @@ public:
         scheduler_.restart(Ledger(scenario.size, scenario.spp));
         scheduler_.set_deadline(scenario.deadline);
         scheduler_.set_shares(scenario.shares);
-        outcome_.merged.resize(scenario.size.count());
+        history_.merged.resize(scenario.size.count());
     }
 
-    Outcome run() {
+    History run() {
         while (!scheduler_.finished(now_) && now_ < last_result_ + patience_seconds) {
             const bool news = change_membership();
             const bool ticks = now_ >= next_tick_;
@@ -53,9 +53,9 @@ public:
             }
             if (!scheduler_.finished(now_)) advance();
         }
-        outcome_.finished = scheduler_.finished(now_);
-        outcome_.seconds = now_;
-        return std::move(outcome_);
+        history_.finished = scheduler_.finished(now_);
+        history_.seconds = now_;
+        return std::move(history_);
     }
 
 private:
@@ -81,7 +81,7 @@ private:
         next_tick_ += tick_seconds;
         for (const WorkerId id : scheduler_.tick(now_)) {
             seats_[id] = {.gone = true};
-            outcome_.hung.push_back(id);
+            history_.hung.push_back(id);
         }
         if (scenario_.on_tick) scenario_.on_tick(scheduler_, now_);
     }
@@ -97,7 +97,7 @@ private:
                         static_cast<double>(scheduler_.ledger().samples_in(span));
             }
             const double luck = work * worker.noise * std::uniform_real_distribution(-1.0, 1.0)(random_);
-            outcome_.bad_luck += luck;
+            history_.bad_luck += luck;
             work += luck;
             seats_[id].flights.push_back({std::move(*lease), now_ + worker.latency / 2, work});
         }
@@ -109,9 +109,9 @@ private:
         const Lease& lease = flights.front().lease;
         const Scheduler::Completion completion = scheduler_.complete(id, now_);
         for (std::size_t i = 0; i < lease.spans.size(); ++i) {
-            if (completion.counted[i]) outcome_.merged[lease.spans[i].tile].push_back(lease.spans[i].samples);
+            if (completion.counted[i]) history_.merged[lease.spans[i].tile].push_back(lease.spans[i].samples);
         }
-        outcome_.leases.push_back({id, completion.started, now_, lease.samples, completion.samples});
+        history_.leases.push_back({id, completion.started, now_, lease.samples, completion.samples});
         flights.pop_front();
         last_result_ = now_;
         return true;
@@ -159,13 +159,13 @@ private:
     Scheduler scheduler_;
     std::vector<Seat> seats_;
     std::mt19937_64 random_;
-    Outcome outcome_;
+    History history_;
     double now_ = 0, next_tick_ = 0, last_result_ = 0;
 };
 
 }  // namespace
 
-Outcome simulate(const Scenario& scenario) {
+History simulate(const Scenario& scenario) {
     return Simulation(scenario).run();
 }
 

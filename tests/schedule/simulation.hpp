@@ -44,7 +44,7 @@ struct Scenario {
     /// Sets `spp` so that the workers, at full speed, need at least that long.
     void size_for(double seconds);
     /// The time that the render would take if no worker ever waited, idled or repeated anything.
-    /// `bad_luck` is an Outcome's.
+    /// `bad_luck` is a History's.
     double ideal_seconds(double bad_luck = 0) const;
 };
 
@@ -54,7 +54,7 @@ struct FinishedLease {
     std::uint64_t samples = 0, counted_samples = 0;
 };
 
-struct Outcome {
+struct History {
     bool finished = false;  ///< False if it got stuck, or every worker was lost.
     double seconds = 0;
     double bad_luck = 0;  ///< The work that noise happened to add, in samples of cost 1.
@@ -71,7 +71,7 @@ struct Outcome {
     double share(WorkerId worker, double from = 0, double until = never) const;
 };
 
-/// Drives a Scheduler as Render's threads do, on a virtual clock. Equal scenarios give equal outcomes.
-Outcome simulate(const Scenario& scenario);
+/// Drives a Scheduler as Render's threads do, on a virtual clock. Equal scenarios give equal histories.
+History simulate(const Scenario& scenario);
 
 }  // namespace equilux::test

@@ -52,7 +52,7 @@ double Scenario::ideal_seconds(double bad_luck) const {
     return never;
 }
 
-bool Outcome::counted_once(std::uint32_t spp) const {
+bool History::counted_once(std::uint32_t spp) const {
     return std::ranges::all_of(merged, [&](std::vector<SampleRange> ranges) {
         std::ranges::sort(ranges, {}, &SampleRange::first);
         std::uint32_t next = 0;
@@ -64,20 +64,20 @@ bool Outcome::counted_once(std::uint32_t spp) const {
     });
 }
 
-double Outcome::samples(WorkerId worker, double from, double until) const {
+double History::samples(WorkerId worker, double from, double until) const {
     double total = 0;
     for (const FinishedLease& lease : leases)
         total += lease.worker == worker ? samples_between(lease, from, until) : 0;
     return total;
 }
 
-double Outcome::total_samples(double from, double until) const {
+double History::total_samples(double from, double until) const {
     double total = 0;
     for (const FinishedLease& lease : leases) total += samples_between(lease, from, until);
     return total;
 }
 
-double Outcome::share(WorkerId worker, double from, double until) const {
+double History::share(WorkerId worker, double from, double until) const {
     return samples(worker, from, until) / total_samples(from, until);
 }
 
