@@ -1,11 +1,11 @@
 #include "app/cli/process.hpp"
 
 #include <atomic>
+#include <cerrno>
 #include <chrono>
 #include <csignal>
 #include <cstdio>
 #include <cstdlib>
-#include <iostream>
 
 namespace equilux {
 
@@ -34,9 +34,12 @@ int run_guarded(std::vector<std::string> arguments, const std::function<int(cons
 void run_program(std::vector<std::string> arguments, const std::function<int(const Options&)>& command) {
     std::signal(SIGPIPE, SIG_IGN);
     std::signal(SIGXFSZ, SIG_IGN);  // so that `ulimit -f` acts like a full disk
-    const int code = run_guarded(std::move(arguments), command);
-    std::cout.flush();
-    std::fflush(nullptr);
+    int code = run_guarded(std::move(arguments), command);
+    // A reader that has gone wanted no more, but a full disk has lost the results.
+    if (std::fflush(stdout) != 0 && errno != EPIPE) {
+        std::perror("equilux: cannot write standard output");
+        if (code == 0) code = 1;
+    }
     std::_Exit(code);
 }
 

@@ -1,6 +1,7 @@
 #include "engine/base/files.hpp"
 
 #include <fcntl.h>
+#include <sys/stat.h>
 #include <unistd.h>
 
 #include <atomic>
@@ -30,12 +31,27 @@ std::string temporary_prefix(const fs::path& target) {
     return fmt::format(".equilux-{:x}-", fs::hash_value(target.filename()));
 }
 
+/// The descriptor of standard output or error, if that is what `path` names; otherwise -1.
+int standard_stream(const fs::path& path) {
+    struct stat named{}, stream{};
+    if (::stat(path.c_str(), &named) != 0) return -1;
+    for (const int descriptor : {STDOUT_FILENO, STDERR_FILENO}) {
+        if (::fstat(descriptor, &stream) == 0 && stream.st_dev == named.st_dev &&
+            stream.st_ino == named.st_ino)
+            return descriptor;
+    }
+    return -1;
+}
+
 }  // namespace
 
 AtomicFile::AtomicFile(const fs::path& path) : path_(path) {
     std::error_code unreachable;  // open() reports it better
     const fs::file_status status = fs::status(path, unreachable);
-    if (fs::exists(status) && !fs::is_regular_file(status)) {
+    if (const int stream = standard_stream(path); stream >= 0) {
+        // It may be a log file, which renaming would replace and reopening would write over.
+        descriptor_ = ::fcntl(stream, F_DUPFD_CLOEXEC, 0);
+    } else if (fs::exists(status) && !fs::is_regular_file(status)) {
         descriptor_ = ::open(path.c_str(), O_WRONLY | O_CLOEXEC);
     } else {
         // Renaming would replace a file that its owner has protected.
