@@ -1,0 +1,1 @@
+equilux_test(base files_test.cpp)

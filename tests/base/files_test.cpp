@@ -1,0 +1,94 @@
+#include "engine/base/files.hpp"
+
+#include <doctest/doctest.h>
+#include <sys/resource.h>
+#include <sys/stat.h>
+
+#include <cstdlib>
+#include <future>
+#include <system_error>
+
+#include "engine/base/memory.hpp"
+#include "tests/support/folders.hpp"
+
+namespace equilux::test {
+namespace {
+
+namespace fs = std::filesystem;
+
+std::ptrdiff_t entries_in(const TemporaryFolder& folder) {
+    return std::distance(fs::directory_iterator(folder.path()), {});
+}
+
+TEST_CASE("a file changes only when it is committed, and leaves nothing behind") {
+    const TemporaryFolder folder;
+    write_file(folder / "a", "old");
+    AtomicFile(folder / "a").write("abandoned");
+    require_writable(folder / "a");
+    require_writable(folder / "b");
+    CHECK(entries_in(folder) == 1);
+
+    AtomicFile file(folder / "a");
+    file.write({"n\0\r\n", 4});
+    file.write("ew");
+    CHECK(read_file(folder / "a") == "old");
+    file.commit();
+    CHECK(read_file(folder / "a") == std::string("n\0\r\new", 6));
+    CHECK(entries_in(folder) == 1);
+}
+
+TEST_CASE("replacing a file keeps its permissions and the links to it") {
+    const TemporaryFolder folder;
+    const fs::perms permissions = fs::perms::owner_all | fs::perms::group_read;
+    write_file(folder / "a", "old");
+    fs::permissions(folder / "a", permissions);
+    fs::create_symlink("a", folder / "link");
+    write_file(folder / "link", "new");
+    CHECK(fs::is_symlink(folder / "link"));
+    CHECK(read_file(folder / "a") == "new");
+    CHECK(fs::status(folder / "a").permissions() == permissions);
+}
+
+TEST_CASE("a pipe is written in place, and checking it does not end its reader") {
+    const TemporaryFolder folder;
+    REQUIRE(::mkfifo((folder / "pipe").c_str(), 0600) == 0);
+    auto received = std::async(std::launch::async, read_file, folder / "pipe");
+    require_writable(folder / "pipe");
+    const std::string bytes(200'000, 'x');
+    write_file(folder / "pipe", bytes);
+    CHECK((received.get() == bytes));
+}
+
+TEST_CASE("a failure names the file and the cause") {
+    const TemporaryFolder folder;
+    const std::string path = folder / "absent/a", failure = path + ": No such file or directory";
+    CHECK_THROWS_WITH_AS(write_file(path, ""), ("cannot write " + failure).c_str(), std::system_error);
+    CHECK_THROWS_WITH_AS(require_writable(path), ("cannot write " + failure).c_str(), std::system_error);
+    CHECK_THROWS_WITH_AS(read_file(path), ("cannot read " + failure).c_str(), std::system_error);
+    CHECK_THROWS_AS(require_writable(folder.path()), std::system_error);
+}
+
+TEST_CASE("an XDG folder counts only if it is absolute") {
+    ::setenv("HOME", "/home/a", 1);
+    ::setenv("XDG_CACHE_HOME", "/fast", 1);
+    ::setenv("XDG_CONFIG_HOME", "relative", 1);
+    CHECK(cache_folder() == "/fast/equilux");
+    CHECK(config_folder() == "/home/a/.config/equilux");
+    ::unsetenv("XDG_CACHE_HOME");
+    CHECK(cache_folder() == "/home/a/.cache/equilux");
+}
+
+TEST_CASE("the memory available heeds the process's limit") {
+    rlimit before{};
+    REQUIRE(::getrlimit(RLIMIT_DATA, &before) == 0);
+    const rlimit lower{64 << 20, before.rlim_max};
+    REQUIRE(::setrlimit(RLIMIT_DATA, &lower) == 0);
+    const std::uint64_t limited = available_memory();
+    ::setrlimit(RLIMIT_DATA, &before);
+    CHECK(limited <= lower.rlim_cur);
+    CHECK(available_memory() > lower.rlim_cur);
+    CHECK(available_memory() < std::uint64_t{1} << 50);
+}
+
+}  // namespace
+}  // namespace equilux::test

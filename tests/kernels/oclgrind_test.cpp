@@ -1,0 +1,65 @@
+#include <doctest/doctest.h>
+
+#include <numeric>
+
+#include "engine/base/files.hpp"
+#include "engine/opencl/blocks.hpp"
+#include "engine/opencl/session.hpp"
+#include "tests/kernels/builds.hpp"
+#include "tests/kernels/stage.hpp"
+#include "tests/support/program.hpp"
+
+namespace equilux::test {
+namespace {
+
+// One launch rather than the whole program, whose warm-up alone would take a minute here.
+void render_with(const std::vector<Fault>& faults) {
+    Build build = native_builds().front();
+    build.faults = faults;
+    REQUIRE(build.device.info.name.starts_with("Oclgrind"));
+    // A few spheres are listed and guided; more get a BVH.
+    for (const int lamps : {1, 40}) {
+        Scene scene = Stage{.lamp_count = lamps, .crowded = true}.scene({.material = "0  1 1 1", .depth = 3});
+        scene.medium.scattering = 0.001F;
+        const PackedScene packed = pack_scene(scene);
+        Session session(build.device, build.device.handle);
+        session.load_program(build.recipe(packed.features));
+        session.load_tables(*packed.tables);
+        // Two blocks add to the same pixels, from two work-groups.
+        const std::array blocks{make_block({5, 3}, {0, 0, 5, 3}, {0, 1}, 0),
+                                make_block({5, 3}, {0, 0, 5, 3}, {1, 3}, 0)};
+        session.launch(packed.view_for(5, 3), blocks, {2, 2});
+        const LaunchResult result = session.wait();
+        CHECK(result.tally.samples == 5 * 3 * 3);
+        CHECK(std::reduce(result.sums.begin(), result.sums.end()) > 0);
+    }
+}
+
+TEST_CASE("inside Oclgrind, as it is" * doctest::skip()) {
+    render_with({});
+}
+
+TEST_CASE("inside Oclgrind, with a stray read" * doctest::skip()) {
+    render_with({{"gather(table, index)", "(gather(table, INTEGER(9999)), gather(table, index))"}});
+}
+
+/// Runs this program again, for one of the cases above.
+std::string findings(const std::string& test_case) {
+    const TemporaryFolder folder;
+    // Optimising or inlining brings in LLVM intrinsics that Oclgrind cannot interpret.
+    const Outcome outcome = run({{"oclgrind", "--check-api", "--data-races", "--build-options",
+                                  "-cl-opt-disable -Dalways_inline=noinline", "--log",
+                                  folder / "findings.txt", std::filesystem::read_symlink("/proc/self/exe"),
+                                  "--no-skip", "--test-case=inside Oclgrind*" + test_case},
+                                 {{"XDG_CACHE_HOME", folder.path()}}});
+    CHECK_MESSAGE(outcome.code == 0, outcome.out, outcome.err);
+    return read_file(folder / "findings.txt").substr(0, 2000);
+}
+
+TEST_CASE("Oclgrind finds no bad access, race or misused call in a small render") {
+    CHECK(findings("as it is") == "");
+    CHECK(findings("stray read").find("Invalid read") != std::string::npos);
+}
+
+}  // namespace
+}  // namespace equilux::test

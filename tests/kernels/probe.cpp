@@ -1,0 +1,52 @@
+#include "tests/kernels/probe.hpp"
+
+#include "engine/base/files.hpp"
+#include "engine/opencl/api.hpp"
+#include "tests/support/folders.hpp"
+
+namespace equilux::test {
+
+struct Probe::Objects {
+    PackedScene packed;
+    int lanes;
+    cl::Device device;
+    cl::Context context{device};
+    cl::CommandQueue queue{context, device};
+    cl::Program program;
+
+    template <typename Rows>
+    cl::Buffer upload(const Rows& rows) {
+        const auto bytes = std::as_bytes(std::span(rows));
+        return {context, CL_MEM_COPY_HOST_PTR, bytes.size(), const_cast<std::byte*>(bytes.data())};
+    }
+};
+
+Probe::Probe(const Build& build, const Scene& scene)
+    : cl_(new Objects{pack_scene(scene), build.device.lanes, cl::Device(build.device.handle, true)}) {
+    const ProgramRecipe recipe = build.recipe(cl_->packed.features);
+    const std::string probes = read_file(source_folder() / "tests/kernels/probes.cl");
+    cl_->program = cl::Program(cl_->context, recipe.source + "\n#line 1 \"probes.cl\"\n" + probes);
+    if (clBuildProgram(cl_->program(), 0, nullptr, recipe.options.c_str(), nullptr, nullptr) != CL_SUCCESS) {
+        throw std::runtime_error(cl_->program.getBuildInfo<CL_PROGRAM_BUILD_LOG>(cl_->device));
+    }
+}
+
+Probe::~Probe() = default;
+
+std::vector<Quad> Probe::run(const char* name, std::array<Quad, 2> settings, std::span<const Quad> inputs) {
+    return with_readable_errors([&] {
+        const Tables& tables = *cl_->packed.tables;
+        const std::array buffers{cl_->upload(inputs), cl_->upload(settings), cl_->upload(tables.spheres),
+                                 cl_->upload(tables.materials), cl_->upload(tables.lights)};
+        cl::Kernel kernel(cl_->program, name);
+        kernel.setArg(0, cl_->packed.view);
+        for (cl_uint i = 0; i < buffers.size(); ++i) kernel.setArg(i + 1, buffers[i]);
+        const std::size_t group = cl_->lanes == 1 ? 32 : 1;
+        cl_->queue.enqueueNDRangeKernel(kernel, cl::NullRange, inputs.size() / cl_->lanes, group);
+        std::vector<Quad> results(inputs.size());
+        cl_->queue.enqueueReadBuffer(buffers[0], CL_TRUE, 0, inputs.size_bytes(), results.data());
+        return results;
+    });
+}
+
+}  // namespace equilux::test

@@ -1,0 +1,56 @@
+// Kernels for Probe. Each turns four numbers in a lane into four others, given two rows of settings.
+
+#define PROBE(name)                                                                                   \
+    INLINE Rows name##_of(World world, Row first, Row second, Rows in);                               \
+    __kernel void name(const View view, __global Row* data, __global const Row* settings,             \
+                       __global const Row* spheres, __global const Row* materials,                    \
+                       __global const Row* lights) {                                                  \
+        const World world = {.spheres = spheres, .materials = materials, .lights = lights, .view = &view}; \
+        IntegerLanes place;                                                                           \
+        for (int lane = 0; lane < LANES; ++lane) place.lane[lane] = get_global_id(0) * LANES + lane;  \
+        const Rows out = name##_of(world, settings[0], settings[1], gather(data, place.all));         \
+        const RealLanes x = {out.x}, y = {out.y}, z = {out.z}, w = {out.w};                           \
+        for (int lane = 0; lane < LANES; ++lane) {                                                    \
+            data[place.lane[lane]] = (Row)(x.lane[lane], y.lane[lane], z.lane[lane], w.lane[lane]);   \
+        }                                                                                             \
+    }                                                                                                 \
+    INLINE Rows name##_of(World world, Row first, Row second, Rows in)
+
+INLINE Rows rows_of(Vector vector, real last) {
+    const Rows rows = {vector.x, vector.y, vector.z, last};
+    return rows;
+}
+
+/// The shape is (glossy, in a medium, exponent).
+INLINE Lobe test_lobe(Row axis, Row shape) {
+    Lobe lobe = {0};
+    lobe.axis = splat(axis);
+    lobe.glossy = REAL(shape.x) > 0.0f;
+    lobe.in_medium = REAL(shape.y) > 0.0f;
+    lobe.exponent = REAL(shape.z);
+    return lobe;
+}
+
+/// Uniform numbers to a direction.
+PROBE(lobe_samples) {
+    const Lobe lobe = test_lobe(first, second);
+    return rows_of(direction_at(lobe.axis, sample_lobe(lobe, in.x), in.y - 0.5f), REAL(0.0f));
+}
+
+/// A direction to its density.
+PROBE(lobe_densities) {
+    return rows_of(xyz(in), lobe_density(test_lobe(first, second), xyz(in)));
+}
+
+/// Uniform numbers to the point of a light, relative to the viewpoint, and the light's solid angle.
+PROBE(light_samples) {
+    const LightSample sample = sample_light(rows_of(splat(first), REAL(first.w)), splat(second), in.x, in.y - 0.5f);
+    return rows_of(scaled(sample.direction, sample.distance), sample.solid_angle);
+}
+
+/// Uniform numbers to a light's index, stated chance, red emission and radius.
+PROBE(light_picks) {
+    const bits draw = (as_bits(1.0f + in.x) << 9) ^ (as_bits(1.0f + in.y) & 511u);
+    const Light light = pick_light(world, draw);
+    return rows_of(triple(to_real(light.index), light.chance, light.emission.x), light.sphere.w);
+}

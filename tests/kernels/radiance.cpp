@@ -1,0 +1,98 @@
+#include "tests/kernels/radiance.hpp"
+
+#include <algorithm>
+#include <cmath>
+#include <map>
+#include <numeric>
+#include <stdexcept>
+
+#include <fmt/core.h>
+
+#include "engine/opencl/blocks.hpp"
+#include "engine/opencl/session.hpp"
+
+namespace equilux::test {
+
+namespace {
+
+constexpr int seeds = 32;
+constexpr double standard_errors = 6;  // Student's t, for one in a million
+constexpr double rounding = 5e-4;
+constexpr double widest_margin = 5e-3;
+constexpr std::uint32_t first_spp = 32, most_spp = 1 << 15;
+
+// The middle of a huge image, which is as good as a single ray.
+constexpr TileGrid image{image_side_limit, image_side_limit};
+constexpr TileRect patch{image.width / 2 - 4, image.height / 2 - 4, 8, 8};
+
+using Totals = std::array<std::array<double, seeds>, 3>;
+
+Session& session_for(const Build& build, const PackedScene& packed) {
+    static auto* const sessions = new std::map<std::string, Session>;  // drivers may unload before statics go
+    const ProgramRecipe recipe = build.recipe(packed.features);
+    const auto [entry, is_new] =
+        sessions->try_emplace(build.name + recipe.cache_key(), build.device, build.device.handle);
+    if (is_new) entry->second.load_program(recipe);
+    entry->second.load_tables(*packed.tables);
+    return entry->second;
+}
+
+void add_samples(Session& session, const Build& build, const PackedScene& packed, SampleRange range,
+                 Totals& totals) {
+    std::vector<kernel::Block> blocks;
+    for (int seed = 0; seed < seeds; ++seed) {
+        for (std::uint32_t first = range.first; first < range.end; first += kernel::BLOCK_DEPTH_LIMIT) {
+            const SampleRange part{first, std::min(range.end, first + kernel::BLOCK_DEPTH_LIMIT)};
+            blocks.push_back(make_block(image, patch, part, seed));
+            blocks.back().slot = seed;
+        }
+    }
+    const int work_group = build.device.info.type == DeviceType::Gpu ? 64 : 1;
+    session.launch(packed.view_for(1, 1), blocks, {work_group, build.device.info.compute_units});
+    const std::span<const std::uint64_t> sums = session.wait().sums;
+    for (int seed = 0; seed < seeds; ++seed) {
+        for (int channel = 0; channel < 3; ++channel) {
+            const auto plane =
+                sums.subspan(seed * (sums.size() / seeds) + channel * tile_pixels, tile_pixels);
+            totals[channel][seed] += static_cast<double>(std::reduce(plane.begin(), plane.end()));
+        }
+    }
+}
+
+Agreement agreement_of(const std::array<double, seeds>& totals, double scale, double expected) {
+    const double mean = std::reduce(totals.begin(), totals.end()) / seeds;
+    double squares = 0;
+    for (const double total : totals) squares += (total - mean) * (total - mean);
+    const double error = scale * std::sqrt(squares / (seeds - 1) / seeds);
+    return {scale * mean, expected, standard_errors * error + rounding * expected};
+}
+
+}  // namespace
+
+Agreement::operator bool() const {
+    return std::abs(found - expected) <= margin;
+}
+
+Agreement radiance_is(const Build& build, const Scene& scene, Vec3 expected) {
+    const PackedScene packed = pack_scene(scene);
+    Session& session = session_for(build, packed);
+    Totals totals{};
+    for (SampleRange range{0, first_spp}; range.end <= most_spp; range = {range.end, 2 * range.end}) {
+        add_samples(session, build, packed, range, totals);
+        const double scale = std::ldexp(1.0, packed.exponent - kernel::FRACTION_BITS) /
+                             (patch.width * patch.height * range.end);
+        const std::array channels{agreement_of(totals[0], scale, expected.x),
+                                  agreement_of(totals[1], scale, expected.y),
+                                  agreement_of(totals[2], scale, expected.z)};
+        const Agreement worst = std::ranges::max(channels, {}, [](const Agreement& channel) {
+            return std::abs(channel.found - channel.expected) / channel.margin;
+        });
+        const auto precise = [](const Agreement& channel) {
+            return channel.margin <= widest_margin * std::max(channel.found, channel.expected);
+        };
+        if (std::ranges::all_of(channels, precise)) return worst;
+    }
+    throw std::runtime_error(fmt::format("still too noisy to judge at {} spp", most_spp));
+}
+
+}  // namespace equilux::test

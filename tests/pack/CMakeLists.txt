@@ -1,0 +1,1 @@
+equilux_test(pack pack_test.cpp USES equilux_pack)
