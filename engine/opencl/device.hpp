@@ -18,6 +18,7 @@ enum class Partition { None, NumaDomain, NumaByNames, NumaByCounts, Counts };
 struct Device {
     WorkerInfo info;
     std::string platform;
+    int platform_index = 0;  ///< Two runtimes may have one name.
     std::string driver;
     std::string hardware_address;  ///< Its PCI address or UUID, where the runtime gives one.
     std::string exclusion;         ///< Why it is not used; empty if it is.

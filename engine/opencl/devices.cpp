@@ -30,10 +30,13 @@ bool same_hardware(const Device& a, const Device& b) {
     const auto scheme = [](const Device& device) {
         return device.hardware_address.substr(0, device.hardware_address.find(' '));
     };
-    if (a.info.type == DeviceType::Cpu) return a.platform != b.platform || a.info.name == b.info.name;
+    const bool one_runtime = a.platform == b.platform && a.platform_index == b.platform_index;
+    if (a.info.type == DeviceType::Cpu) return !one_runtime || a.info.name == b.info.name;
+    // A runtime never lists a card twice, but it may list a card's tiles or slices, under one address.
+    if (one_runtime) return false;
     if (!a.hardware_address.empty() && a.hardware_address == b.hardware_address) return true;
     if (scheme(a) == "cl_khr_pci_bus_info" && scheme(b) == scheme(a)) return false;
-    return a.platform != b.platform && a.info.name == b.info.name;
+    return a.info.name == b.info.name;
 }
 
 bool named_by_id(const Device& device, const std::vector<std::string>& names) {

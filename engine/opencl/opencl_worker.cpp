@@ -106,6 +106,11 @@ private:
                                                                                : loaded_.automatic_work_group;
         work_group_ = settings.work_group != 0 ? settings.work_group : automatic;
         const bool unproven = work_group_ != loaded_.proven_work_group;
+        if (unproven && settings.work_group == 0 && !can_run(work_group_)) {
+            lower_work_group_limit(work_group_);
+            work_group_ = work_group_limit_;
+            loaded_.automatic_work_group = 0;
+        }
         if (unproven) prove();
         const bool measures = unproven || new_scene || units_ != previous_units;
         if (measures) measure();
@@ -179,7 +184,8 @@ private:
     void require_runnable(int work_group) {
         const int advertised = loaded_.session->work_group_limit();
         if (work_group >= 1 && work_group <= work_group_limit_ && can_run(work_group)) return;
-        if (!on_cpu() && !can_run(work_group_limit_)) lower_work_group_limit(work_group_limit_);
+        const bool limit_in_doubt = !on_cpu() || work_group <= work_group_limit_;
+        if (limit_in_doubt && !can_run(work_group_limit_)) lower_work_group_limit(work_group_limit_);
         const char* cause = work_group <= advertised
                                 ? "the kernel needs more registers or memory than that leaves it"
                             : on_cpu() ? "a larger one can overflow a CPU thread's stack"

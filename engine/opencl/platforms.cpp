@@ -93,7 +93,10 @@ std::vector<Device> list_platform_devices() {
         try {
             std::vector<cl::Device> found;
             platform.getDevices(CL_DEVICE_TYPE_ALL, &found);
-            for (const cl::Device& device : found) devices.push_back(describe_device(platform, device));
+            for (const cl::Device& device : found) {
+                devices.push_back(describe_device(platform, device));
+                devices.back().platform_index = static_cast<int>(&platform - platforms.data());
+            }
         } catch (const cl::Error& error) {
             // A driver without its hardware must not hide the other platforms.
             trouble = fmt::format(" ({})", describe(error));

@@ -33,7 +33,13 @@ std::timed_mutex& turn_for(const std::string& target) {
 cl::Program compile(const cl::Context& context, const cl::Device& device, const ProgramRecipe& recipe) {
     cl::Program program(context, recipe.source);
     const cl_int result = clBuildProgram(program(), 0, nullptr, recipe.options.c_str(), nullptr, nullptr);
-    std::string log = program.getBuildInfo<CL_PROGRAM_BUILD_LOG>(device);
+    // A runtime may have no log to give, and that must not hide the build's own error.
+    std::string log;
+    try {
+        log = program.getBuildInfo<CL_PROGRAM_BUILD_LOG>(device);
+    } catch (const cl::Error& error) {
+        log = std::string("no log from ") + error.what();
+    }
     if (extra_options() != nullptr) fmt::print(stderr, "{}\n", log);
     if (result == CL_SUCCESS) return program;
     const std::size_t first_error = log.find("error");

@@ -1,0 +1,164 @@
+// An OpenCL layer that makes a healthy runtime misbehave, so that the program needs no hook for tests.
+//   FAULT=kind          build, launch, wait, status, hang, stall, slow, corrupt or wrong
+//   FAULT_LAUNCH=N      from a device's Nth launch; by default its first
+//   FAULT_SPARES=N      the first N sub-devices stay healthy
+//   FAKE_GPUS=N         the first N devices claim to be GPUs
+//   FAKE_GROUP_LIMIT=N  and those fail to launch larger work-groups
+
+#define CL_TARGET_OPENCL_VERSION 300
+#define CL_USE_DEPRECATED_OPENCL_1_2_APIS
+#include <CL/cl_layer.h>
+
+#include <algorithm>
+#include <chrono>
+#include <cstdio>
+#include <cstdlib>
+#include <cstring>
+#include <string_view>
+#include <thread>
+#include <vector>
+
+#include "kernels/types.h"
+
+namespace {
+
+using namespace std::chrono_literals;
+
+const cl_icd_dispatch* next = nullptr;
+cl_icd_dispatch ours;
+std::vector<cl_device_id> gpus, spared;  // filled before any worker starts
+
+// Each device is driven by one thread, which also makes its context.
+thread_local bool victim = false, on_gpu = false;
+thread_local std::size_t launches = 0;
+thread_local equilux::kernel::View view;
+
+std::size_t setting(const char* name) {
+    const char* text = std::getenv(name);
+    return text == nullptr ? 0 : std::strtoul(text, nullptr, 10);
+}
+
+bool holds(const std::vector<cl_device_id>& devices, cl_device_id device) {
+    return std::ranges::find(devices, device) != devices.end();
+}
+
+/// A wrong path to a layer is ignored in silence, so tests look for this line.
+bool announce(const char* kind) {
+    std::fprintf(stderr, "fault fired: %s\n", kind);
+    return true;
+}
+
+bool fires(const char* kind) {
+    const char* fault = std::getenv("FAULT");
+    return victim && fault != nullptr && std::string_view(fault) == kind &&
+           launches >= setting("FAULT_LAUNCH") && announce(kind);
+}
+
+cl_int get_devices(cl_platform_id platform, cl_device_type type, cl_uint room, cl_device_id* devices,
+                   cl_uint* count) {
+    const cl_int result = next->clGetDeviceIDs(platform, type, room, devices, count);
+    if (result == CL_SUCCESS && devices != nullptr)
+        gpus.assign(devices, devices + std::min<std::size_t>(room, setting("FAKE_GPUS")));
+    return result;
+}
+
+cl_int get_device_info(cl_device_id device, cl_device_info name, size_t room, void* value, size_t* size) {
+    const cl_int result = next->clGetDeviceInfo(device, name, room, value, size);
+    if (name == CL_DEVICE_TYPE && value != nullptr && holds(gpus, device))
+        *static_cast<cl_device_type*>(value) = CL_DEVICE_TYPE_GPU;
+    return result;
+}
+
+cl_int create_parts(cl_device_id device, const cl_device_partition_property* how, cl_uint room,
+                    cl_device_id* parts, cl_uint* count) {
+    const cl_int result = next->clCreateSubDevices(device, how, room, parts, count);
+    if (result == CL_SUCCESS && parts != nullptr && spared.empty())
+        spared.assign(parts, parts + setting("FAULT_SPARES"));
+    return result;
+}
+
+cl_context create_context(const cl_context_properties* properties, cl_uint count, const cl_device_id* devices,
+                          void (*notify)(const char*, const void*, size_t, void*), void* data,
+                          cl_int* error) {
+    victim = !holds(spared, devices[0]);
+    on_gpu = holds(gpus, devices[0]);
+    return next->clCreateContext(properties, count, devices, notify, data, error);
+}
+
+cl_int build(cl_program program, cl_uint count, const cl_device_id* devices, const char* options,
+             void (*notify)(cl_program, void*), void* data) {
+    if (fires("build")) return CL_BUILD_PROGRAM_FAILURE;
+    return next->clBuildProgram(program, count, devices, options, notify, data);
+}
+
+cl_int set_argument(cl_kernel kernel, cl_uint index, size_t size, const void* value) {
+    if (size != sizeof view || !fires("wrong")) return next->clSetKernelArg(kernel, index, size, value);
+    // The sums that come of this are consistent with their checksum: only a known answer can tell.
+    std::memcpy(&view, value, size);
+    view.corner.x += 0.05F;
+    return next->clSetKernelArg(kernel, index, size, &view);
+}
+
+cl_int launch(cl_command_queue queue, cl_kernel kernel, cl_uint dimensions, const size_t* offset,
+              const size_t* global, const size_t* local, cl_uint wait_count, const cl_event* waits,
+              cl_event* event) {
+    ++launches;
+    if (fires("launch")) return CL_OUT_OF_RESOURCES;
+    if (on_gpu && *local > setting("FAKE_GROUP_LIMIT") && announce("work-group")) return CL_OUT_OF_RESOURCES;
+    // PoCL would compile the kernel again for each size that a GPU's tuning tries.
+    const size_t one = 1, few = 8;
+    return next->clEnqueueNDRangeKernel(queue, kernel, dimensions, offset, on_gpu ? &few : global,
+                                        on_gpu ? &one : local, wait_count, waits, event);
+}
+
+cl_int read_buffer(cl_command_queue queue, cl_mem buffer, cl_bool blocking, size_t offset, size_t size,
+                   void* host, cl_uint wait_count, const cl_event* waits, cl_event* event) {
+    const bool corrupts = fires("corrupt");
+    const cl_int result = next->clEnqueueReadBuffer(queue, buffer, corrupts ? CL_TRUE : blocking, offset,
+                                                    size, host, wait_count, waits, event);
+    if (corrupts) static_cast<char*>(host)[size / 2] ^= 4;
+    return result;
+}
+
+cl_int wait_for(cl_uint count, const cl_event* events) {
+    const cl_int result = next->clWaitForEvents(count, events);
+    if (fires("hang")) std::this_thread::sleep_for(24h);
+    if (fires("slow")) std::this_thread::sleep_for(50ms);
+    thread_local bool stalled = false;
+    if (!stalled && (stalled = fires("stall"))) std::this_thread::sleep_for(1500ms);
+    return fires("wait") ? CL_EXEC_STATUS_ERROR_FOR_EVENTS_IN_WAIT_LIST : result;
+}
+
+cl_int get_event_info(cl_event event, cl_event_info name, size_t room, void* value, size_t* size) {
+    const cl_int result = next->clGetEventInfo(event, name, room, value, size);
+    if (name == CL_EVENT_COMMAND_EXECUTION_STATUS && fires("status"))
+        *static_cast<cl_int*>(value) = CL_DEVICE_NOT_AVAILABLE;
+    return result;
+}
+
+}  // namespace
+
+cl_int clGetLayerInfo(cl_layer_info name, size_t, void* value, size_t* size) {
+    if (name != CL_LAYER_API_VERSION) return CL_INVALID_VALUE;
+    if (value != nullptr) *static_cast<cl_layer_api_version*>(value) = CL_LAYER_API_VERSION_100;
+    if (size != nullptr) *size = sizeof(cl_layer_api_version);
+    return CL_SUCCESS;
+}
+
+cl_int clInitLayer(cl_uint entries, const cl_icd_dispatch* target, cl_uint* our_entries,
+                   const cl_icd_dispatch** table) {
+    next = target;
+    ours.clGetDeviceIDs = get_devices;
+    ours.clGetDeviceInfo = get_device_info;
+    ours.clCreateSubDevices = create_parts;
+    ours.clCreateContext = create_context;
+    ours.clBuildProgram = build;
+    ours.clSetKernelArg = set_argument;
+    ours.clEnqueueNDRangeKernel = launch;
+    ours.clEnqueueReadBuffer = read_buffer;
+    ours.clWaitForEvents = wait_for;
+    ours.clGetEventInfo = get_event_info;
+    *our_entries = std::min<cl_uint>(entries, sizeof ours / sizeof(void*));
+    *table = &ours;
+    return CL_SUCCESS;
+}
