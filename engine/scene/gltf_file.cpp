@@ -65,6 +65,22 @@ std::string_view as_text(const std::vector<unsigned char>& bytes) {
     return {reinterpret_cast<const char*>(bytes.data()), bytes.size()};
 }
 
+/// tinygltf copies nested values by recursion, which a deep enough file would turn into a stack overflow.
+void check_nesting(std::string_view json, const Import& import) {
+    constexpr int nesting_limit = 200;
+    int depth = 0;
+    bool quoted = false;
+    for (std::size_t i = 0; i < json.size(); ++i) {
+        const char letter = json[i];
+        if (letter == '"') quoted = !quoted;
+        if (letter == '\\') ++i;
+        if (quoted) continue;
+        if (letter == ']' || letter == '}') --depth;
+        if ((letter == '[' || letter == '{') && ++depth > nesting_limit)
+            import.fail("the JSON is nested deeper than the limit of {}", nesting_limit);
+    }
+}
+
 std::string unescape_uri(std::string uri) {
     for (std::size_t at = uri.find('%'); at != std::string::npos && at + 2 < uri.size();
          at = uri.find('%', at + 1)) {
@@ -94,12 +110,16 @@ GltfFile::GltfFile(Import& import) : import_(import) {
     bool parsed = false;
     try {
         if (content.starts_with("glTF")) {
-            if (load<std::uint32_t>(&content[8]) > size)
+            constexpr std::size_t json_start = 20;
+            if (size < json_start || load<std::uint32_t>(&content[8]) > size)
                 import.fail("the file is truncated after {} bytes", size);
+            const auto json_size = static_cast<std::size_t>(load<std::uint32_t>(&content[12]));
+            check_nesting(std::string_view(content).substr(json_start, json_size), import);
             parsed = parser.LoadBinaryFromMemory(&document_, &error, &missing_images,
                                                  reinterpret_cast<const unsigned char*>(content.data()), size,
                                                  folder);
         } else {
+            check_nesting(content, import);
             parsed =
                 parser.LoadASCIIFromString(&document_, &error, &missing_images, content.data(), size, folder);
         }

@@ -27,6 +27,7 @@ public:
 
     Import& import() const { return import_; }
     const tinygltf::Model& document() const { return document_; }
+    bool from_blender() const { return document_.asset.generator.find("Blender") != std::string::npos; }
 
     template <typename Item>
     const Item& at(const std::vector<Item>& items, int index, std::string_view what) const {

@@ -7,10 +7,6 @@ namespace equilux {
 
 namespace {
 
-float clamped(double value, double least = 0, double most = 1) {
-    return static_cast<float>(std::clamp(value, least, most));
-}
-
 int index_or(const tinygltf::Value& value, int fallback) {
     return value.IsInt() ? value.GetNumberAsInt() : fallback;
 }
@@ -90,7 +86,8 @@ private:
         material.index = clamped(index == 0 ? greatest_index : index, 1, greatest_index);
 
         const tinygltf::Value& volume = extension(extensions, "KHR_materials_volume");
-        material.solid = number_or(property(volume, "thicknessFactor"), 0) > 0;
+        // Blender's glass always refracts, but its exporter says so only if a special node is added.
+        material.solid = number_or(property(volume, "thicknessFactor"), file_.from_blender() ? 1 : 0) > 0;
         if (volume.Has("attenuationDistance"))
             file_.import().warn("ignoring the attenuation of KHR_materials_volume");
     }

@@ -152,12 +152,9 @@ private:
     void add_light(const tinygltf::Light& source, const Transform& transform) {
         // Blender multiplies its lamps' watts by this to get lumens, but leaves glowing surfaces as they are.
         constexpr double lumens_per_watt = 683;
-        const bool from_blender = document_.asset.generator.find("Blender") != std::string::npos;
-        const Vec3 intensity =
-            vec3_or(source.color, {1, 1, 1}) * (source.intensity / (from_blender ? lumens_per_watt : 1));
-        const auto channel = [](double value) {
-            return static_cast<float>(std::clamp(value, 0.0, largest_magnitude));
-        };
+        const Vec3 intensity = vec3_or(source.color, {1, 1, 1}) *
+                               (source.intensity / (file_.from_blender() ? lumens_per_watt : 1));
+        const auto channel = [](double value) { return clamped(value, 0, largest_magnitude); };
         PunctualLight light{.intensity = {channel(intensity.x), channel(intensity.y), channel(intensity.z)},
                             .position = transform.origin,
                             .direction = unit(transform.z) * -1};

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <algorithm>
 #include <cmath>
 #include <filesystem>
 #include <optional>
@@ -20,6 +21,10 @@ inline constexpr int texture_side_limit = 32768;
 /// False for NaN too.
 inline bool is_moderate(double value) {
     return std::abs(value) <= largest_magnitude;
+}
+
+inline float clamped(double value, double least = 0, double most = 1) {
+    return static_cast<float>(std::clamp(value, least, most));
 }
 
 /// The file being read, and where its complaints go. Each message starts with the file's name.

@@ -2,85 +2,15 @@
 
 #include <algorithm>
 #include <map>
-#include <set>
 #include <sstream>
 
-#include <tiny_obj_loader.h>
-
-#include "engine/scene/text_lines.hpp"
+#include "engine/scene/mtl_library.hpp"
 
 namespace equilux {
 
 namespace {
 
 namespace fs = std::filesystem;
-
-float clamped(float value, double least = 0, double most = 1) {
-    return std::clamp(value, static_cast<float>(least), static_cast<float>(most));
-}
-
-Rgb to_rgb(const float* values, double most = 1) {
-    return {clamped(values[0], 0, most), clamped(values[1], 0, most), clamped(values[2], 0, most)};
-}
-
-float brightest(Rgb colour) {
-    return std::max({colour.r, colour.g, colour.b});
-}
-
-/// tinyobjloader takes a bad number for zero, `Kd 0.5` for red, and a byte order mark for part of a keyword.
-std::string check_mtl_text(const fs::path& path) {
-    static const std::set<std::string> colours{"kd", "ks", "ke"};
-    static const std::set<std::string> numbers{"ns", "ni", "d", "tr", "pr", "pm"};
-    std::istringstream input(read_input(path));
-    TextLines lines(input, path.string());
-    std::string text;
-    while (lines.next_line()) {
-        const std::string keyword = lines.keyword();
-        text += lines.last_word();
-        if (colours.contains(keyword)) {
-            const float red = lines.single("a colour", any_number);
-            const bool grey = lines.at_line_end();
-            const float green = grey ? red : lines.single("a colour", any_number);
-            const float blue = grey ? red : lines.single("a colour", any_number);
-            text += fmt::format(" {} {} {}\n", red, green, blue);
-        } else if (numbers.contains(keyword)) {
-            text += fmt::format(" {}\n", lines.single("a value", any_number));
-        } else {
-            text += fmt::format(" {}\n", lines.rest_of_line());
-        }
-    }
-    return text;
-}
-
-/// Fits MTL's Phong parameters to the metallic-roughness model.
-MeshMaterial convert_factors(const tinyobj::material_t& source) {
-    MeshMaterial material;
-    material.colour = to_rgb(source.diffuse);
-    material.emission = to_rgb(source.emission, largest_magnitude);
-    const Rgb specular = to_rgb(source.specular);
-    // Exporters write Ks 0.5 for an ordinary non-metal.
-    material.specular = clamped(2 * brightest(specular));
-    // A Phong lobe of exponent n is as wide as a microfacet one with alpha^2 = 2 / (n + 2).
-    material.roughness = source.roughness > 0 ? clamped(source.roughness)
-                                              : std::pow(2 / (std::max(source.shininess, 0.0F) + 2), 0.25F);
-    material.metallic = clamped(source.metallic);
-    if (source.ior > 1) material.index = source.ior;
-
-    const bool nearly_black = brightest(material.colour) < 0.1F && source.diffuse_texname.empty();
-    // Maya writes illum 4 for opaque materials too.
-    if (source.illum == 6 || source.illum == 7 || (source.illum == 4 && source.dissolve < 1)) {
-        material.transmission = material.specular = 1;
-        if (nearly_black) material.colour = {1, 1, 1};
-        return material;
-    }
-    if (source.illum == 3 || source.illum == 5 || (nearly_black && brightest(specular) > 0.5F)) {
-        if (material.metallic == 0) material.metallic = 1;
-        if (nearly_black) material.colour = specular;
-    }
-    material.opacity = clamped(source.dissolve);
-    if (material.opacity < 1) material.alpha_mode = AlphaMode::Blend;
-    return material;
-}
 
 class MtlReader {
 public:
@@ -111,30 +41,21 @@ public:
             if (!library_missing_) import_.warn("material '{}' is not defined, so it is plain grey", name);
             return {};
         }
-        MeshMaterial material = convert_factors(found->second.source);
+        MeshMaterial material = found->second.factors();
         add_textures(found->second, material);
         return material;
     }
 
 private:
-    struct Definition {
-        tinyobj::material_t source;
-        fs::path library;
-    };
-
     bool read_library(const std::string& name) {
         const std::optional<fs::path> path = import_.find(import_.path(), name);
         if (!path) return false;
-        std::istringstream text(check_mtl_text(*path));
-        std::map<std::string, int> numbers;
-        std::vector<tinyobj::material_t> sources;
-        tinyobj::LoadMtl(&numbers, &sources, &text, nullptr, nullptr);
-        for (const tinyobj::material_t& source : sources)
-            definitions_.emplace(source.name, Definition{source, *path});
+        for (const MtlDefinition& definition : read_mtl_library(*path))
+            definitions_.emplace(definition.source.name, definition);
         return true;
     }
 
-    void add_textures(const Definition& definition, MeshMaterial& material) {
+    void add_textures(const MtlDefinition& definition, MeshMaterial& material) {
         const tinyobj::material_t& source = definition.source;
         const fs::path& library = definition.library;
         material.colour_texture = texture(library, source.diffuse_texname, source.diffuse_texopt);
@@ -148,21 +69,42 @@ private:
             material.colour = material.colour_texture ? Rgb{1, 1, 1} : MeshMaterial{}.colour;
         }
         if (material.emission_texture && material.emission.is_black()) material.emission = {1, 1, 1};
-        if (material.roughness_texture && source.roughness == 0) material.roughness = 1;
+        if (material.roughness_texture && source.roughness <= stated_zero) material.roughness = 1;
         if (material.metallic_texture && source.metallic == 0) material.metallic = 1;
         if (material.opacity_texture) {
             material.alpha_mode = AlphaMode::Blend;
             material.opacity_texture.image = opacity_image(material.opacity_texture.image);
         }
         add_normal_map(definition, material);
-        if (!source.specular_texname.empty() || !source.specular_highlight_texname.empty() ||
-            !source.displacement_texname.empty()) {
-            import_.warn("map_Ks, map_Ns and disp textures are ignored");
+        add_exponent_map(definition, material);
+        if (!source.specular_texname.empty() || !source.displacement_texname.empty()) {
+            import_.warn("map_Ks and disp textures are ignored");
         }
     }
 
+    /// The map multiplies Ns, so each texel is turned into the roughness that it stands for.
+    void add_exponent_map(const MtlDefinition& definition, MeshMaterial& material) {
+        const tinyobj::material_t& source = definition.source;
+        if (source.roughness > 0 || material.roughness_texture) return;
+        Texture map =
+            texture(definition.library, source.specular_highlight_texname, source.specular_highlight_texopt);
+        if (!map) return;
+        const auto [entry, is_new] = roughness_images_.emplace(std::pair{map.image, source.shininess},
+                                                               static_cast<int>(images_.size()));
+        if (is_new) {
+            TextureImage copy = images_[map.image];
+            for (auto& texel : copy.texels) {
+                texel[1] = std::lrint(255 * phong_roughness(source.shininess * texel[1] / 255));
+            }
+            images_.push_back(std::move(copy));
+        }
+        map.image = entry->second;
+        material.roughness_texture = map;
+        material.roughness = 1;
+    }
+
     /// Blender writes normal maps as map_Bump, which others use for heights. Heights are grey.
-    void add_normal_map(const Definition& definition, MeshMaterial& material) {
+    void add_normal_map(const MtlDefinition& definition, MeshMaterial& material) {
         const tinyobj::material_t& source = definition.source;
         const bool as_bump = source.normal_texname.empty();
         const tinyobj::texture_option_t& options = as_bump ? source.bump_texopt : source.normal_texopt;
@@ -218,9 +160,10 @@ private:
 
     Import& import_;
     std::vector<TextureImage>& images_;
-    std::map<std::string, Definition> definitions_;
+    std::map<std::string, MtlDefinition> definitions_;
     std::map<fs::path, int> decoded_;
     std::map<int, int> opacity_images_;
+    std::map<std::pair<int, float>, int> roughness_images_;
     bool library_missing_ = false;
 };
 

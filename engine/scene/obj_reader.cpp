@@ -92,7 +92,11 @@ private:
 class MeshBuilder {
 public:
     explicit MeshBuilder(const tinyobj::attrib_t& attributes)
-        : attributes_(attributes), latest_(attributes.vertices.size() / 3, none) {}
+        : attributes_(attributes), latest_(attributes.vertices.size() / 3, none) {
+        // Some scanners write bytes.
+        if (std::ranges::any_of(attributes.colors, [](float value) { return value >= 2; }))
+            full_colour_ = 255;
+    }
 
     Mesh build(const tinyobj::mesh_t& faces, std::uint32_t default_material) && {
         std::optional<Smoother> smoother;
@@ -134,14 +138,16 @@ private:
         mesh_.normals.push_back(normal);
         mesh_.uv_sets[0].push_back(coordinates);
         if (attributes_.colors.size() == attributes_.vertices.size()) {
-            const Float3 colour = triple(attributes_.colors, position);
-            mesh_.colours.push_back(
-                {decode_srgb(colour[0]), decode_srgb(colour[1]), decode_srgb(colour[2]), 1});
+            const auto channel = [&](int i) {
+                return decode_srgb(attributes_.colors[3 * position + i] / full_colour_);
+            };
+            mesh_.colours.push_back({channel(0), channel(1), channel(2), 1});
         }
         return latest_[position];
     }
 
     const tinyobj::attrib_t& attributes_;
+    float full_colour_ = 1;
     Mesh mesh_;
     std::vector<std::uint32_t> latest_;   ///< For each position, the last vertex made from it.
     std::vector<std::uint32_t> earlier_;  ///< For each vertex, the one made before it from the same position.

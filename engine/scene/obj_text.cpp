@@ -38,12 +38,11 @@ private:
             const std::string group = lines_.keyword();
             text_.geometry += fmt::format("s {}\n", group == "on" ? "1" : group);
         } else if (keyword == "usemtl") {
-            const auto [entry, is_new] =
-                material_numbers_.emplace(lines_.rest_of_line(), text_.materials.size());
+            const auto [entry, is_new] = material_numbers_.emplace(lines_.name(), text_.materials.size());
             if (is_new) text_.materials.push_back(entry->first);
             text_.geometry += fmt::format("usemtl {}\n", entry->second);
         } else if (keyword == "mtllib") {
-            text_.libraries.emplace_back(lines_.rest_of_line());
+            text_.libraries.emplace_back(lines_.name());
         } else if (keyword == "l" || keyword == "p" || keyword == "curv" || keyword == "surf") {
             import_.warn("points, lines and free-form surfaces are left out");
         }

@@ -119,6 +119,12 @@ std::string_view TextLines::rest_of_line() const {
     return rest;
 }
 
+std::string_view TextLines::name() const {
+    std::string_view rest = rest_of_line();
+    rest = rest.substr(0, std::min(rest.find(" # "), rest.find("\t# ")));
+    return rest.substr(0, rest.find_last_not_of(" \t") + 1);
+}
+
 bool TextLines::at_number() const {
     return rest_of_line().find_first_of("+-.0123456789") == 0;
 }

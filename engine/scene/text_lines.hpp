@@ -44,6 +44,9 @@ public:
     std::string_view last_word() const;
     /// What is still unread, comments included, without the blanks around it.
     std::string_view rest_of_line() const;
+    /// The rest of the line as one name, which may hold spaces and #, but ends before a comment such as " #
+    /// note".
+    std::string_view name() const;
     /// A word, or any text in double quotes, where "" stands for one quote.
     std::string file_name();
     /// The next word in lower case, or nothing at the end of the line.
