@@ -16,11 +16,15 @@ namespace equilux {
 
 namespace {
 
-void allocate(EnvironmentMap& map, std::int64_t width, std::int64_t height, const Import& import) {
+void check_size(std::int64_t width, std::int64_t height, const Import& import) {
     if (width < 1 || height < 1 || width > texture_side_limit || height > texture_side_limit / 2) {
         import.fail("found {}x{} pixels, and the limit is {}x{}", width, height, texture_side_limit,
                     texture_side_limit / 2);
     }
+}
+
+void allocate(EnvironmentMap& map, std::int64_t width, std::int64_t height, const Import& import) {
+    check_size(width, height, import);
     map.width = static_cast<int>(width);
     map.height = static_cast<int>(height);
     map.texels.resize(static_cast<std::size_t>(width * height));
@@ -49,6 +53,7 @@ EnvironmentMap read_exr(const Import& import) try {
 }
 
 /// stb_image takes the end of a file for zeros, so the only sign of truncation is that it asks for more.
+/// It is then given line ends, because it would decode runs of length zero for ever.
 struct WatchedBytes {
     std::string_view rest;
     bool ran_out = false;
@@ -57,8 +62,10 @@ struct WatchedBytes {
         auto& bytes = *static_cast<WatchedBytes*>(self);
         const std::size_t count = bytes.rest.copy(target, wanted);
         bytes.rest.remove_prefix(count);
-        bytes.ran_out = bytes.ran_out || (count == 0 && wanted > 0);
-        return static_cast<int>(count);
+        if (count > 0 || wanted == 0) return static_cast<int>(count);
+        bytes.ran_out = true;
+        std::fill_n(target, wanted, '\n');
+        return wanted;
     }
     static void skip(void* self, int count) {
         std::string_view& rest = static_cast<WatchedBytes*>(self)->rest;
@@ -72,11 +79,14 @@ EnvironmentMap read_hdr(std::string_view content, const Import& import) {
     int width = 0;
     int height = 0;
     int channels = 0;
+    WatchedBytes header{content};
+    if (stbi_info_from_callbacks(&callbacks, &header, &width, &height, &channels) != 0)
+        check_size(width, height, import);
     WatchedBytes bytes{content};
     const std::unique_ptr<float, decltype(&stbi_image_free)> values(
         stbi_loadf_from_callbacks(&callbacks, &bytes, &width, &height, &channels, 3), stbi_image_free);
     if (bytes.ran_out) import.fail("the file is truncated");
-    if (!values) import.fail("cannot decode this Radiance file: {}", stbi_failure_reason());
+    if (!values) import.fail("damaged or truncated Radiance file: {}", stbi_failure_reason());
     EnvironmentMap map;
     allocate(map, width, height, import);
     const float* next = values.get();

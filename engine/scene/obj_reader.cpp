@@ -7,6 +7,7 @@
 
 #include "engine/scene/model_readers.hpp"
 #include "engine/scene/mtl_reader.hpp"
+#include "engine/scene/polygon.hpp"
 
 namespace equilux {
 
@@ -34,6 +35,26 @@ Float3 triple(const std::vector<float>& numbers, std::size_t index) {
 
 Float3 unit_or_zero(Vec3 direction) {
     return direction == Vec3{} ? Float3{} : to_float3(unit(direction));
+}
+
+/// tinyobjloader's own triangles spill out of concave polygons.
+tinyobj::mesh_t triangulated(tinyobj::mesh_t polygons, const std::vector<std::uint16_t>& corner_counts,
+                             const std::vector<float>& positions) {
+    if (polygons.indices.size() == 3 * corner_counts.size()) return polygons;
+    tinyobj::mesh_t faces;
+    std::vector<Vec3> points;
+    const tinyobj::index_t* corners = polygons.indices.data();
+    for (std::size_t polygon = 0; polygon < corner_counts.size(); corners += corner_counts[polygon++]) {
+        points.clear();
+        for (const tinyobj::index_t& corner : std::span(corners, corner_counts[polygon]))
+            points.push_back(to_vec3(triple(positions, corner.vertex_index)));
+        for (const auto& places : triangulate(points)) {
+            for (const std::size_t place : places) faces.indices.push_back(corners[place]);
+            faces.material_ids.push_back(polygons.material_ids[polygon]);
+            faces.smoothing_group_ids.push_back(polygons.smoothing_group_ids[polygon]);
+        }
+    }
+    return faces;
 }
 
 /// Supplies the normals that a file leaves out, from the faces around each vertex.
@@ -170,13 +191,15 @@ Model read_obj(Import& import) {
     std::string warning;
     std::string error;
     if (!tinyobj::LoadObj(&attributes, &shapes, &unused, &warning, &error, &geometry, &numbered,
-                          /*triangulate=*/true, /*default_vcols_fallback=*/false)) {
+                          /*triangulate=*/false, /*default_vcols_fallback=*/false)) {
         import.fail("{}", error);
     }
     if (!warning.empty()) import.warn("{}", warning);
     // The checked text has no groups, so there is one shape at most.
     if (shapes.empty() || shapes[0].mesh.indices.empty()) return model;
-    model.meshes.push_back(MeshBuilder(attributes).build(shapes[0].mesh, default_material));
+    const tinyobj::mesh_t faces =
+        triangulated(std::move(shapes[0].mesh), text.corner_counts, attributes.vertices);
+    model.meshes.push_back(MeshBuilder(attributes).build(faces, default_material));
     model.instances.emplace_back();
     return model;
 }

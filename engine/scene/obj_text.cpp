@@ -5,6 +5,7 @@
 #include <map>
 #include <sstream>
 
+#include "engine/scene/polygon.hpp"
 #include "engine/scene/text_lines.hpp"
 
 namespace equilux {
@@ -75,10 +76,13 @@ private:
         text_.geometry += 'f';
         std::size_t corners = 0;
         for (; has_word() || corners < 3; ++corners) {
+            if (corners == polygon_corner_limit)
+                lines_.fail("the face has more corners than the limit of 10000");
             check_corner(lines_.next_word());
             copy_last_word();
         }
         text_.geometry += '\n';
+        text_.corner_counts.push_back(static_cast<std::uint16_t>(corners));
         triangle_count_ += corners - 2;
         if (triangle_count_ > triangle_limit) lines_.fail("more triangles than the limit of 100 million");
     }

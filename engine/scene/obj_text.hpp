@@ -1,5 +1,6 @@
 #pragma once
 
+#include <cstdint>
 #include <string>
 #include <vector>
 
@@ -11,9 +12,10 @@ namespace equilux {
 inline constexpr unsigned unstated_smoothing = 2'000'000'000;
 
 struct ObjText {
-    std::string geometry;                ///< Checked OBJ text, whose materials are named 0, 1, 2...
-    std::vector<std::string> materials;  ///< Their real names.
-    std::vector<std::string> libraries;  ///< The rest of each `mtllib` line.
+    std::string geometry;                      ///< Checked OBJ text, whose materials are named 0, 1, 2...
+    std::vector<std::uint16_t> corner_counts;  ///< For each face; tinyobjloader counts only to 255.
+    std::vector<std::string> materials;        ///< Their real names.
+    std::vector<std::string> libraries;        ///< The rest of each `mtllib` line.
 };
 
 /// tinyobjloader reads `nan` or `1,5` as some other number, drops polygons whose indices are out of range,

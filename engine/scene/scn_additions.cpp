@@ -61,9 +61,10 @@ void ScnAdditions::read_environment() {
 
 void ScnAdditions::read_mesh() {
     const std::filesystem::path file = read_path();
-    std::shared_ptr<const Model>& model = models_[std::filesystem::weakly_canonical(file)];
+    auto& [model, bounds] = models_[std::filesystem::weakly_canonical(file)];
     if (!model) {
         model = load_model(file, warnings_);
+        bounds = model_bounds(*model);
         for (const Mesh& mesh : model->meshes) triangle_count_ += mesh.triangles.size();
         if (triangle_count_ > triangle_limit) lines_.fail("more triangles than the limit of 100 million");
     }
@@ -78,9 +79,12 @@ void ScnAdditions::read_mesh() {
         } else if (!read_placement(keyword, placed.placement)) {
             lines_.fail_expecting(
                 "scale, rotate, translate, colour, emission, metallic, roughness, specular, transmission or "
-                "index",
-                "a file name with spaces needs double quotes");
+                "index");
         }
+    }
+    for (const Vec3 corner : bounds.corners()) {
+        if (!is_moderate(length(placed.placement.transform().point(corner))))
+            lines_.fail("the mesh reaches further than the limit of 1e15 from the origin");
     }
     scene_.models.push_back(std::move(placed));
 }
@@ -129,7 +133,12 @@ bool ScnAdditions::read_material(const std::string& keyword, MeshMaterial& mater
 std::filesystem::path ScnAdditions::read_path() {
     const std::string name = lines_.file_name();
     const std::optional<std::filesystem::path> found = find_referenced_file(path_, name);
-    if (!found) lines_.fail(fmt::format("cannot find the file {}", (path_.parent_path() / name).string()));
+    if (!found) {
+        const bool may_be_cut =
+            !lines_.last_word().starts_with('"') && !std::filesystem::path(name).has_extension();
+        lines_.fail(fmt::format("cannot find the file {}{}", (path_.parent_path() / name).string(),
+                                may_be_cut ? " (a file name with spaces needs double quotes)" : ""));
+    }
     return *found;
 }
 

@@ -6,6 +6,7 @@
 #include <string>
 #include <vector>
 
+#include "engine/scene/framing.hpp"
 #include "engine/scene/load.hpp"
 #include "engine/scene/text_lines.hpp"
 
@@ -32,7 +33,7 @@ private:
     std::filesystem::path path_;
     Scene& scene_;
     std::vector<std::string>& warnings_;
-    std::map<std::filesystem::path, std::shared_ptr<const Model>> models_;
+    std::map<std::filesystem::path, std::pair<std::shared_ptr<const Model>, Bounds>> models_;
     std::size_t triangle_count_ = 0;
 };
 

@@ -60,6 +60,20 @@ TEST_CASE_FIXTURE(ObjFiles, "a concave polygon is covered exactly, whichever cor
     check("v 0 0 0\nv 1 1 0\nv 2 0 0\nv 1 9 0\n", 4, 8);
     check("v 0 0 0\nv 2 0 0\nv 2 1 0\nv 1 1 0\nv 1 2 0\nv 0 2 0\n", 6, 3);
     check("v 5 5 0\nv 8 5 0\nv 8 8 0\nv 7 8 0\nv 7 6 0\nv 6 6 0\nv 6 8 0\nv 5 8 0\n", 8, 7);
+    // A square with a square hole, and a triangle with corners along its sides.
+    check("v 0 0 0\nv 3 0 0\nv 3 3 0\nv 0 3 0\nv 0 0 0\nv 1 1 0\nv 1 2 0\nv 2 2 0\nv 2 1 0\nv 1 1 0\n", 10,
+          8);
+    check("v 0 0 0\nv 1 0 0\nv 2 0 0\nv 1 1 0\nv 0 2 0\nv 0 1 0\n", 6, 2);
+}
+
+TEST_CASE_FIXTURE(ObjFiles, "a polygon may have thousands of corners, or cross itself") {
+    const auto face = [](int count) {
+        std::string text = corners + "v 1 1 0\nf";
+        for (int i = 0; i < count; ++i) text += {' ', "1234"[i % 4]};
+        return text;
+    };
+    CHECK(mesh(face(1000) + "\nf 1 2 3").triangles.size() == 999);
+    CHECK(refusal_of("a.obj", face(10'001)) == Contains("limit of 10000"));
 }
 
 TEST_CASE_FIXTURE(ObjFiles, "missing normals are smooth across shallow edges, or as the groups say") {
