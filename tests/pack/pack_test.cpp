@@ -9,6 +9,7 @@
 #include "engine/pack/lights.hpp"
 #include "engine/pack/rows.hpp"
 #include "engine/scene/load.hpp"
+#include "tests/support/folders.hpp"
 
 namespace equilux::test {
 namespace {
@@ -137,6 +138,18 @@ TEST_CASE("emission is scaled to suit the fixed-point sums") {
         CHECK(stored >= 1);
         CHECK(stored < 1 << kernel::FRACTION_BITS);
     }
+}
+
+TEST_CASE("the scenes that come with the program load without a warning, and pack") {
+    std::size_t most_spheres = 0;
+    for (const auto& entry : std::filesystem::directory_iterator(source_folder() / "scenes")) {
+        if (entry.path().extension() != ".scn") continue;
+        CAPTURE(entry.path().string());
+        const LoadedScene loaded = load_scene(entry.path());
+        CHECK(loaded.warnings.empty());
+        most_spheres = std::max(most_spheres, pack_scene(loaded.scene).tables->spheres.size());
+    }
+    CHECK(most_spheres > 2000);
 }
 
 }  // namespace
