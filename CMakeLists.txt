@@ -19,6 +19,7 @@ add_compile_options(-Wall -Wextra -Wshadow -Wno-missing-field-initializers)
 find_package(PkgConfig REQUIRED)
 find_package(Threads REQUIRED)
 find_package(fmt REQUIRED)
+find_package(MPI COMPONENTS C)  # without it, there is no equilux-mpi
 include(cmake/Targets.cmake)
 
 add_subdirectory(engine)

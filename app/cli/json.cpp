@@ -39,6 +39,7 @@ double quotient(double above, double below) {
 Json worker_object(const WorkerStatus& worker, const RenderStatus& render) {
     const auto samples = static_cast<double>(worker.samples);
     Json json = identity(worker.info);
+    if (!worker.info.host.empty()) json["host"] = worker.info.host;
     json["state"] = state_name(worker.state);
     if (worker.state != WorkerState::Ok) {
         json["reason"] =

@@ -1,6 +1,7 @@
 #include "app/cli/overrides.hpp"
 
 #include <algorithm>
+#include <map>
 
 #include <fmt/core.h>
 
@@ -48,8 +49,7 @@ std::vector<Share> resolve_shares(const Options& options, const std::vector<Work
 
 /// A CPU's id names all of its parts, and the units are then dealt among them.
 void deal_compute_units(Overrides& overrides, const std::vector<WorkerInfo>& workers,
-                        const Assignment<int>& request) {
-    const std::vector<WorkerId> targets = workers_called(workers, "--compute-units", request.name);
+                        const Assignment<int>& request, const std::vector<WorkerId>& targets) {
     int available = 0;
     for (const WorkerId worker : targets) {
         available += workers[worker].compute_units;
@@ -89,8 +89,12 @@ Overrides resolve_overrides(const Options& options, const std::vector<WorkerInfo
             overrides.settings[worker].work_group = size;
         }
     }
-    for (const Assignment<int>& request : options.compute_units)
-        deal_compute_units(overrides, workers, request);
+    for (const Assignment<int>& request : options.compute_units) {
+        std::map<std::string_view, std::vector<WorkerId>> by_rank;
+        for (const WorkerId worker : workers_called(workers, "--compute-units", request.name))
+            by_rank[rank_of(workers[worker])].push_back(worker);
+        for (const auto& [rank, targets] : by_rank) deal_compute_units(overrides, workers, request, targets);
+    }
     return overrides;
 }
 

@@ -31,7 +31,8 @@ int run_guarded(std::vector<std::string> arguments, const std::function<int(cons
 
 }  // namespace
 
-void run_program(std::vector<std::string> arguments, const std::function<int(const Options&)>& command) {
+void run_program(std::vector<std::string> arguments, const std::function<int(const Options&)>& command,
+                 const std::function<void(int code)>& before_exit) {
     std::signal(SIGPIPE, SIG_IGN);
     std::signal(SIGXFSZ, SIG_IGN);  // so that `ulimit -f` acts like a full disk
     int code = run_guarded(std::move(arguments), command);
@@ -40,6 +41,7 @@ void run_program(std::vector<std::string> arguments, const std::function<int(con
         std::perror("equilux: cannot write standard output");
         if (code == 0) code = 1;
     }
+    if (before_exit) before_exit(code);
     std::_Exit(code);
 }
 

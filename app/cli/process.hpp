@@ -10,7 +10,8 @@ namespace equilux {
 /// Parses the arguments, runs the command, and turns its exceptions into a message and an exit code.
 /// It leaves without running destructors, since a thread may still be inside a driver.
 [[noreturn]] void run_program(std::vector<std::string> arguments,
-                              const std::function<int(const Options&)>& command);
+                              const std::function<int(const Options&)>& command,
+                              const std::function<void(int code)>& before_exit = {});
 
 /// From now on the first SIGINT or SIGTERM is only noted, so that the picture can be written.
 void catch_stop_signals();

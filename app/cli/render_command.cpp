@@ -77,7 +77,9 @@ void print_summary(const Options& options, const Report& report) {
     for (const WorkerStatus& worker : status.workers) {
         if (status.samples == 0) break;  // the checkpoint held them all
         const double share = static_cast<double>(worker.samples) / static_cast<double>(status.samples);
-        text += fmt::format("  {:<8}{:5.1f}%  {}\n", worker.info.id, 100 * share, worker.info.name);
+        text += fmt::format("  {:<{}}{:5.1f}%  {}{}\n", worker.info.id, worker.info.host.empty() ? 8 : 16,
+                            100 * share, worker.info.name,
+                            worker.info.host.empty() ? "" : " on " + worker.info.host);
     }
     std::fputs(text.c_str(), stdout);
 }

@@ -94,8 +94,16 @@ void reserve_feeder_cores(std::vector<Device>& devices) {
 }  // namespace
 
 bool is_called(const WorkerInfo& device, std::string_view name) {
-    return name == "all" || name == type_name(device.type) || name == device.id ||
-           device.id.starts_with(std::string(name) + '.');
+    const std::string_view rank = rank_of(device);
+    if (!rank.empty() && name == rank.substr(0, rank.size() - 1)) return true;
+    if (name.starts_with(rank)) name.remove_prefix(rank.size());
+    const std::string id = device.id.substr(rank.size());
+    return name == "all" || name == type_name(device.type) || name == id ||
+           id.starts_with(std::string(name) + '.');
+}
+
+std::string_view rank_of(const WorkerInfo& device) {
+    return std::string_view(device.id).substr(0, device.host.empty() ? 0 : device.id.find('.') + 1);
 }
 
 void identify_devices(std::vector<Device>& devices, const std::vector<std::string>& names) {

@@ -20,8 +20,12 @@ struct DeviceChoice {
 /// Throws InputError for a name or a split that does not fit this machine.
 std::vector<Device> find_devices(const DeviceChoice& choice = {});
 
-/// Whether `name` means this device: its id, its CPU's id, its type, or "all".
+/// Whether `name` means this device: its id, its CPU's id, its type, or "all". In a cluster, any of those
+/// may follow the device's rank, and the rank alone means all of its devices.
 bool is_called(const WorkerInfo& device, std::string_view name);
+
+/// The start of the id that names the rank, such as "rank1."; empty outside a cluster.
+std::string_view rank_of(const WorkerInfo& device);
 
 /// Sorts the devices and gives them ids. Hardware that a second runtime lists again is excluded there,
 /// unless `names` asks for it by id.

@@ -28,6 +28,7 @@ struct WorkerInfo {
     std::string name;
     DeviceType type = DeviceType::Cpu;
     int compute_units = 0;
+    std::string host;  ///< Only in a cluster, where the id starts with the rank, as in rank1.gpu0.
 };
 
 /// The user's overrides; 0 leaves the choice to the worker.

@@ -1,0 +1,48 @@
+#include <unistd.h>
+
+#include <csignal>
+#include <cstdlib>
+#include <thread>
+
+#include "app/cli/commands.hpp"
+#include "app/cli/process.hpp"
+#include "engine/cluster/cluster.hpp"
+
+namespace equilux {
+
+namespace {
+
+int render_on_ranks(Network& network, const Options& options) {
+    if (options.command != Command::Render)
+        throw InputError("equilux-mpi only renders; use: mpirun equilux-mpi render [SCENE] -o picture.png");
+    std::thread([&network] {
+        await_stop_request(network);
+        if (stop_signal_exit_code() == 0) ::kill(::getpid(), SIGTERM);
+    }).detach();
+    return render_command(options,
+                          [&](const DeviceChoice& choice) { return enlist_ranks(network, choice, warn); });
+}
+
+/// A rank that died of a signal would end the job before rank 0 had saved, so it asks rank 0 to stop instead.
+/// SIGINT is not passed on: it reaches every rank, and rank 0 would take it for a second one.
+bool was_told_to_stop() {
+    catch_stop_signals();  // again and again, because LLVM installs handlers of its own
+    return stop_signal_exit_code() == 128 + SIGTERM;
+}
+
+}  // namespace
+
+}  // namespace equilux
+
+int main(int argc, char** argv) {
+    using namespace equilux;
+    Network& network = *new Network;
+    if (network.rank() != 0) {
+        serve_rank(network, was_told_to_stop);
+        // The job's exit code is rank 0's. Any other would have mpirun kill rank 0 too.
+        std::_Exit(0);
+    }
+    run_program(
+        {argv + 1, argv + argc}, [&](const Options& options) { return render_on_ranks(network, options); },
+        [&](int code) { dismiss_ranks(network, code, warn); });
+}

@@ -1,0 +1,101 @@
+#include <mutex>
+#include <thread>
+#include <utility>
+
+#include "engine/cluster/protocol.hpp"
+#include "engine/cluster/remote_worker.hpp"
+
+namespace equilux {
+
+namespace {
+
+/// One copy of the scene's tables for all of a rank's devices.
+class TableReceiver {
+public:
+    explicit TableReceiver(Network& network) : network_(network) {}
+
+    std::shared_ptr<const Tables> await(std::uint64_t count) {
+        const std::scoped_lock lock(mutex_);
+        while (count_ < count) {
+            const std::string bytes = network_.receive(0, SceneTables);
+            ++count_;
+            tables_.reset();
+            tables_ = decode_tables(bytes);
+        }
+        if (count_ != count || !tables_) throw std::runtime_error("its rank no longer holds the scene");
+        return tables_;
+    }
+
+private:
+    Network& network_;
+    std::mutex mutex_;
+    std::uint64_t count_ = 0;
+    std::shared_ptr<const Tables> tables_;
+};
+
+class DeviceServer {
+public:
+    DeviceServer(Network& network, int channel, std::unique_ptr<Worker> worker,
+                 std::shared_ptr<TableReceiver> tables)
+        : network_(network), channel_(channel), worker_(std::move(worker)), tables_(std::move(tables)) {}
+
+    [[noreturn]] void operator()() {
+        std::string failure;  // of a Submit, kept for the next call that gets an answer
+        for (;;) {
+            const std::string message = network_.receive(0, channel_);
+            ByteReader arguments(message);
+            const auto call = arguments.take<Call>();
+            std::string answer = std::exchange(failure, {});
+            try {
+                if (answer.empty()) answer = make(call, arguments);
+            } catch (const std::exception& error) {
+                answer = bad_answer(error);
+            }
+            if (call == Call::Submit) {
+                failure = std::move(answer);
+            } else {
+                network_.send(0, channel_, std::move(answer));
+            }
+        }
+    }
+
+private:
+    std::string make(Call call, ByteReader& arguments) {
+        switch (call) {
+            case Call::Prepare: {
+                const auto settings = arguments.take<WorkerSettings>();
+                const auto tables = tables_->await(arguments.take<std::uint64_t>());
+                Job job = take_job(arguments);
+                job.scene.tables = tables;
+                return good_answer().put(worker_->prepare(job, settings)).bytes;
+            }
+            case Call::Submit: {
+                Lease lease;
+                arguments.get(lease.id, lease.epoch, lease.spans, lease.samples);
+                worker_->submit(lease);
+                return {};
+            }
+            case Call::Collect:
+                return encode_result(worker_->collect());
+            case Call::Ping:
+                break;
+        }
+        return good_answer().bytes;
+    }
+
+    Network& network_;
+    int channel_;
+    std::unique_ptr<Worker> worker_;
+    std::shared_ptr<TableReceiver> tables_;
+};
+
+}  // namespace
+
+void serve_devices(Network& network, std::vector<std::unique_ptr<Worker>> workers) {
+    const auto tables = std::make_shared<TableReceiver>(network);
+    int channel = FirstDevice;
+    for (std::unique_ptr<Worker>& worker : workers)
+        std::thread(DeviceServer(network, channel++, std::move(worker), tables)).detach();
+}
+
+}  // namespace equilux

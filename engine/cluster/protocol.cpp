@@ -1,0 +1,89 @@
+#include "engine/cluster/protocol.hpp"
+
+#include <tuple>
+
+#include <fmt/core.h>
+
+#include "engine/film/packed_sums.hpp"
+
+namespace equilux {
+
+namespace {
+
+enum class Verdict : std::uint8_t { Good, Refused, WrongInput, Unfit, Failed };
+
+/// The bindings stop compiling when Job or PackedScene gains a member, which must then be sent too.
+auto members_but_tables(auto& job) {
+    auto& [scene, size, seed, spp, seconds] = job;
+    auto& [features, tables, view, exponent, anchor, walls] = scene;
+    return std::tie(size, seed, spp, seconds, features, view, exponent, anchor, walls);
+}
+
+}  // namespace
+
+ByteWriter good_answer() {
+    return ByteWriter().put(Verdict::Good);
+}
+
+std::string bad_answer(const std::exception& error) {
+    const Verdict verdict = dynamic_cast<const SettingRefused*>(&error) != nullptr ? Verdict::Refused
+                            : dynamic_cast<const InputError*>(&error) != nullptr   ? Verdict::WrongInput
+                            : dynamic_cast<const WorkerUnfit*>(&error) != nullptr  ? Verdict::Unfit
+                                                                                   : Verdict::Failed;
+    return ByteWriter().put(verdict, std::string(error.what())).bytes;
+}
+
+ByteReader open_answer(const std::string& answer) {
+    ByteReader reader(answer);
+    const auto verdict = reader.take<Verdict>();
+    if (verdict == Verdict::Good) return reader;
+    const auto message = reader.take<std::string>();
+    if (verdict == Verdict::Refused) throw SettingRefused(message);
+    if (verdict == Verdict::WrongInput) throw InputError(message);
+    if (verdict == Verdict::Unfit) throw WorkerUnfit(message);
+    throw std::runtime_error(message);
+}
+
+std::string build_name() {
+    return fmt::format("{} (layout {}.{})", EQUILUX_VERSION, sizeof(Job), sizeof(Tables));
+}
+
+void put_job(ByteWriter& writer, const Job& job) {
+    std::apply([&](const auto&... members) { writer.put(members...); }, members_but_tables(job));
+}
+
+Job take_job(ByteReader& reader) {
+    Job job;
+    std::apply([&](auto&... members) { reader.get(members...); }, members_but_tables(job));
+    return job;
+}
+
+std::string encode_tables(const Tables& tables) {
+    ByteWriter writer;
+    std::apply([&](const auto*... each) { writer.put(*each...); }, tables.all());
+    return std::move(writer.bytes);
+}
+
+std::shared_ptr<const Tables> decode_tables(const std::string& bytes) {
+    const auto tables = std::make_shared<Tables>();
+    std::apply([&](auto*... each) { ByteReader(bytes).get(*each...); }, tables->all());
+    return tables;
+}
+
+std::string encode_result(const LeaseResult& result) {
+    ByteWriter writer = good_answer();
+    writer.bytes.reserve(result.sums.size_bytes());
+    writer.put(result.capped_samples, result.sums.size());
+    put_sums(writer, result.sums);
+    return std::move(writer.bytes);
+}
+
+LeaseResult decode_result(const std::string& answer, std::vector<std::uint64_t>& sums) {
+    ByteReader reader = open_answer(answer);
+    const auto capped_samples = reader.take<std::uint64_t>();
+    sums.resize(reader.take<std::size_t>());
+    get_sums(reader, sums);
+    return {sums, capped_samples};
+}
+
+}  // namespace equilux

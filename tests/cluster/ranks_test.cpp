@@ -1,0 +1,219 @@
+#include <doctest/doctest.h>
+#include <sys/times.h>
+#include <unistd.h>
+
+#include <csignal>
+#include <ctime>
+#include <thread>
+
+#include <nlohmann/json.hpp>
+
+#include "tests/cli/workspace.hpp"
+
+namespace equilux::test {
+
+namespace {
+
+namespace fs = std::filesystem;
+using namespace std::chrono_literals;
+using Json = nlohmann::json;
+
+const Words picture{"render", "box.scn", "--size", "200x150", "--devices", "cpu", "-o", "out.pfm"};
+const Words saving{"--checkpoint", "out.ckpt", "--checkpoint-every", "0.1", "--resume"};
+
+Words operator+(Words words, const Words& more) {
+    words.insert(words.end(), more.begin(), more.end());
+    return words;
+}
+
+int count(const std::string& text, const std::string& part) {
+    int found = 0;
+    for (auto at = text.find(part); at != std::string::npos; at = text.find(part, at + 1)) ++found;
+    return found;
+}
+
+/// Ranks on this machine. Only rank 0 starts in the folder, so the others cannot see the scene.
+struct Ranks {
+    TemporaryFolder folder;
+    Words launcher_options{"--bind-to", "none", "-n", "3"};
+    std::string on_other_ranks = "true";  ///< A shell command.
+
+    Ranks() { fs::copy(source_folder() / "scenes/cornell.scn", folder / "box.scn"); }
+
+    Command command(const Words& arguments) const {
+        const std::string script =
+            "echo $$ > pid$OMPI_COMM_WORLD_RANK; [ $OMPI_COMM_WORLD_RANK = 0 ] || { cd /; " + on_other_ranks +
+            "; }; exec \"$0\" \"$@\"";
+        // Plain shared memory, which works in any container.
+        const Words mpirun{"mpirun",
+                           "--allow-run-as-root",
+                           "--oversubscribe",
+                           "--mca",
+                           "pml",
+                           "ob1",
+                           "--mca",
+                           "btl",
+                           "self,vader",
+                           "--mca",
+                           "btl_vader_single_copy_mechanism",
+                           "none"};
+        return {mpirun + launcher_options + Words{"sh", "-c", script, program_path().string() + "-mpi"} +
+                    arguments,
+                {},
+                folder.path()};
+    }
+
+    pid_t process_of(int rank) const { return std::stoi(read_file(folder / ("pid" + std::to_string(rank)))); }
+    Json json(const char* name) const { return Json::parse(read_file(folder / name)); }
+
+    void await_samples(Process& job) const {
+        job.wait_until([&] { return fs::exists(folder / "out.pfm"); });
+    }
+
+    std::string alone(const Words& arguments) const {
+        Command one = equilux_command(picture + arguments);
+        one.folder = folder.path();
+        REQUIRE(run(one).code == 0);
+        std::string bytes = read_file(folder / "out.pfm");
+        fs::remove(folder / "out.pfm");
+        return bytes;
+    }
+};
+
+double cpu_seconds_of_children() {
+    tms times{};
+    ::times(&times);
+    return static_cast<double>(times.tms_cutime + times.tms_cstime) /
+           static_cast<double>(::sysconf(_SC_CLK_TCK));
+}
+
+/// A render that needs four seconds of one core, whatever the machine and its load, and its bytes from one
+/// process.
+struct Reference {
+    Words spp;
+    std::string bytes;
+
+    Reference() {
+        const Ranks ranks;
+        ranks.alone({"--spp", "1"});  // compiles
+        const double before = cpu_seconds_of_children();
+        ranks.alone({"--spp", "500"});
+        const double seconds = cpu_seconds_of_children() - before;
+        spp = {"--spp", std::to_string(static_cast<int>(500 * 4 / seconds) + 1)};
+        bytes = ranks.alone(spp);
+    }
+};
+
+const Reference& reference() {
+    static const Reference made;
+    return made;
+}
+
+double cpu_seconds_of(pid_t process) {
+    clockid_t clock = 0;
+    timespec time{};
+    REQUIRE(::clock_getcpuclockid(process, &clock) == 0);
+    REQUIRE(::clock_gettime(clock, &time) == 0);
+    return static_cast<double>(time.tv_sec) + 1e-9 * static_cast<double>(time.tv_nsec);
+}
+
+}  // namespace
+
+TEST_CASE_FIXTURE(Ranks, "three ranks, one slowed, give the bytes of one process, with unequal shares") {
+    Process job(
+        command(picture + reference().spp + saving +
+                Words{"--compute-units", "cpu0=1", "--report", "report.json", "--trace", "trace.json"}));
+    await_samples(job);
+    const pid_t slowed = process_of(2);
+    job.wait_until([&] {
+        if (fs::exists(folder / "report.json")) return true;
+        ::kill(slowed, SIGSTOP);
+        std::this_thread::sleep_for(60ms);
+        ::kill(slowed, SIGCONT);
+        return false;
+    });
+    const Outcome outcome = job.wait();
+    REQUIRE_MESSAGE(outcome.code == 0, outcome.err);
+    CHECK((read_file(folder / "out.pfm") == reference().bytes));
+    CHECK_FALSE(has(outcome.err, "--bind-to"));
+
+    const Json report = json("report.json"), &devices = report["devices"];
+    const std::string trace = json("trace.json").dump();
+    REQUIRE(devices.size() == 3);
+    std::vector<double> samples;
+    for (const Json& device : devices) {
+        CHECK(device["id"] == "rank" + std::to_string(samples.size()) + ".cpu0");
+        CHECK(device["compute_units"] == 1);
+        CHECK(device.contains("host"));
+        CHECK(count(trace, "\"device\":" + device["id"].dump()) > 1);
+        samples.push_back(device["samples"]);
+    }
+    CHECK(samples[0] + samples[1] + samples[2] == report["samples"]);
+    CHECK(samples[2] < 0.8 * std::min(samples[0], samples[1]));
+}
+
+TEST_CASE_FIXTURE(Ranks, "a stalled rank's work is reissued, and it cannot keep the job from ending") {
+    Process job(command(picture + reference().spp + saving + Words{"--compute-units", "cpu0=1"}));
+    await_samples(job);
+    ::kill(process_of(1), SIGSTOP);
+    const Outcome outcome = job.wait();
+    CHECK(outcome.code == 0);
+    CHECK((read_file(folder / "out.pfm") == reference().bytes));
+    CHECK(has(outcome.err, "rank 1 does not answer"));
+}
+
+TEST_CASE_FIXTURE(Ranks, "a dead rank ends the job, and one process can finish it") {
+    Process job(command(picture + reference().spp + saving + Words{"--compute-units", "cpu0=1"}));
+    await_samples(job);
+    ::kill(process_of(2), SIGKILL);
+    CHECK(job.wait().code != 0);
+    CHECK((alone(reference().spp + saving) == reference().bytes));
+}
+
+TEST_CASE_FIXTURE(Ranks, "ranks that wait do not spin, and SIGTERM to any rank saves and stops the job") {
+    Process job(command({"render", "--size", "200x150", "--time", "1e6", "--devices", "rank1.cpu", "-o",
+                         "out.pfm", "--checkpoint", "out.ckpt", "--checkpoint-every", "1e6"}));
+    job.wait_until([&] { return has(job.err(), "samples/s"); });
+    const auto used = [&] {
+        return std::array{cpu_seconds_of(process_of(0)) + cpu_seconds_of(process_of(2)),
+                          cpu_seconds_of(process_of(1))};
+    };
+    const auto before = used();
+    job.wait_until([&] { return used()[1] > before[1] + 1; });
+    CHECK(used()[0] - before[0] < 0.5);
+
+    ::kill(process_of(2), SIGTERM);
+    CHECK(job.wait().code == 143);
+    CHECK(fs::exists(folder / "out.ckpt"));
+    CHECK(fs::exists(folder / "out.pfm"));
+}
+
+TEST_CASE_FIXTURE(Ranks, "bad input ends every rank with one message") {
+    write_file(folder / "bad.scn", "camera 1 2\n");
+    for (const auto& [arguments, message] : std::vector<std::pair<Words, std::string>>{
+             {{"render", "bad.scn", "-o", "out.pfm"}, "bad.scn:1:11"},
+             {picture + Words{"--devices", "rank2.gpu99"}, "rank 2: --devices: there is no 'gpu99'"},
+             {picture + Words{"--work-group", "rank1.cpu0=60000"}, "rank1.cpu0: a work-group of 60000"},
+             {{"bench"}, "only renders"}}) {
+        const Outcome outcome = run(command(arguments));
+        CAPTURE(outcome.err);
+        CHECK(outcome.code == 2);
+        CHECK(count(outcome.err, "equilux:") == 1);
+        CHECK(has(outcome.err, message));
+        CHECK_FALSE(fs::exists(folder / "out.pfm"));
+    }
+}
+
+TEST_CASE_FIXTURE(Ranks, "a rank with no device is left out, and Open MPI's default binding gets a warning") {
+    launcher_options = {"-n", "2"};
+    on_other_ranks = "export OCL_ICD_VENDORS=/nonexistent";
+    const Outcome outcome = run(command(picture + Words{"--spp", "2"}));
+    CAPTURE(outcome.err);
+    CHECK(outcome.code == 0);
+    CHECK(count(outcome.err, "rank 1 is left out") == 1);
+    // Open MPI does not bind when it has fewer cores than ranks.
+    const Outcome binding = run({{"mpirun", "--allow-run-as-root", "--oversubscribe", "-n", "2", "env"}});
+    CHECK(count(outcome.err, "--bind-to none") == (has(binding.out, "bound_at_launch") ? 1 : 0));
+}
+
+}  // namespace equilux::test
