@@ -4,6 +4,54 @@
 
 namespace equilux {
 
+namespace {
+
+/// Calls `visit` with each placed triangle's corners. Does nothing if that would take long.
+template <typename Visit>
+void for_each_triangle(const Scene& scene, Visit visit) {
+    constexpr std::size_t most_triangles = 5'000'000;
+    std::size_t count = 0;
+    for (const PlacedModel& placed : scene.models) {
+        for (const Instance& instance : placed.model->instances)
+            count += placed.model->meshes[instance.mesh].triangles.size();
+    }
+    if (count > most_triangles) return;
+    for (const PlacedModel& placed : scene.models) {
+        for (const Instance& instance : placed.model->instances) {
+            const Mesh& mesh = placed.model->meshes[instance.mesh];
+            const Transform transform = placed.placement.transform() * instance.transform;
+            for (const Triangle& triangle : mesh.triangles) {
+                const auto at = [&](int i) {
+                    return transform.point(to_vec3(mesh.positions[triangle.corners[i]]));
+                };
+                visit(at(0), at(1), at(2));
+            }
+        }
+    }
+}
+
+/// If walls close exactly three sides of the box, the direction out of the fourth: a room or a cupboard shows
+/// nothing from any other.
+std::optional<Vec3> open_side(const Scene& scene, const Bounds& bounds) {
+    constexpr std::array<Vec3, 4> sides{{{1, 0, 0}, {-1, 0, 0}, {0, 0, 1}, {0, 0, -1}}};
+    const Vec3 size = bounds.high - bounds.low;
+    if (size.x * size.y * size.z == 0) return std::nullopt;
+    std::array<double, 4> covered{};
+    for_each_triangle(scene, [&](Vec3 a, Vec3 b, Vec3 c) {
+        for (std::size_t i = 0; i < sides.size(); ++i) {
+            const double depth = std::abs(dot(size, sides[i]));
+            const double inmost = std::min({dot(a, sides[i]), dot(b, sides[i]), dot(c, sides[i])});
+            if (inmost - dot(bounds.centre(), sides[i]) < 0.45 * depth) continue;
+            covered[i] +=
+                std::abs(dot(cross(b - a, c - a), sides[i])) / 2 * depth / (size.x * size.y * size.z);
+        }
+    });
+    if (std::ranges::count_if(covered, [](double part) { return part > 0.8; }) != 3) return std::nullopt;
+    return sides[std::ranges::min_element(covered) - covered.begin()];
+}
+
+}  // namespace
+
 void Bounds::include(Vec3 point) {
     low = {std::min(low.x, point.x), std::min(low.y, point.y), std::min(low.z, point.z)};
     high = {std::max(high.x, point.x), std::max(high.y, point.y), std::max(high.z, point.z)};
@@ -43,7 +91,7 @@ Camera frame_models(const Scene& scene, double aspect) {
         bounds.include(box.high);
     }
     Camera camera{.target = bounds.centre(), .field_of_view = 35, .ray_start = 0};
-    const Vec3 backward = unit({0.45, 0.35, 1});
+    const Vec3 backward = open_side(scene, bounds).value_or(unit({0.45, 0.35, 1}));
     const Vec3 right = unit(cross(camera.up, backward));
     const Vec3 above = cross(backward, right);
     constexpr double filled = 0.95;

@@ -20,9 +20,9 @@ struct Bounds {
 /// A box around all of a model's instances, after `placement`.
 Bounds model_bounds(const Model& model, const Transform& placement = {});
 
-/// A view of all the scene's models from the front right and a little above, for a picture `aspect` times as
-/// wide as it is high. Spheres are left out, because they serve as floors and walls. The scene must hold a
-/// model.
+/// A view of all the scene's models from the front right and a little above, or straight into a room with one
+/// open side, for a picture `aspect` times as wide as it is high. Spheres are left out, because they serve as
+/// floors and walls. The scene must hold a model.
 Camera frame_models(const Scene& scene, double aspect);
 
 }  // namespace equilux

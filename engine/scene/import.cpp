@@ -16,6 +16,9 @@ namespace fs = std::filesystem;
 std::string Import::message(std::string cause) const {
     // Causes quote names from the file and libraries' messages, which may hold line ends or terminal codes.
     std::ranges::replace_if(cause, [](unsigned char letter) { return letter < ' '; }, ' ');
+    // A library may quote a whole embedded buffer.
+    constexpr std::size_t longest = 1000;
+    if (cause.size() > longest) cause.replace(longest, std::string::npos, "...");
     cause.erase(cause.find_last_not_of(' ') + 1);
     return fmt::format("{}: {}", path_.string(), cause);
 }

@@ -57,6 +57,22 @@ tinyobj::mesh_t triangulated(tinyobj::mesh_t polygons, const std::vector<std::ui
     return faces;
 }
 
+/// Makes corners at one place use one vertex, so that the seams between patches can be smoothed.
+void weld(tinyobj::mesh_t& faces, const std::vector<float>& positions) {
+    std::vector<std::pair<Float3, int>> sorted(positions.size() / 3);
+    for (int i = 0; i < std::ssize(sorted); ++i) sorted[i] = {triple(positions, i), i};
+    std::ranges::sort(sorted);
+    std::vector<int> twin(sorted.size());
+    for (std::size_t i = 0; i < sorted.size(); ++i) {
+        const bool repeats = i > 0 && sorted[i].first == sorted[i - 1].first;
+        twin[sorted[i].second] = repeats ? twin[sorted[i - 1].second] : sorted[i].second;
+    }
+    for (std::size_t corner = 0; corner < faces.indices.size(); ++corner) {
+        int& vertex = faces.indices[corner].vertex_index;
+        if (faces.smoothing_group_ids[corner / 3] == unstated_smoothing) vertex = twin[vertex];
+    }
+}
+
 /// Supplies the normals that a file leaves out, from the faces around each vertex.
 class Smoother {
 public:
@@ -197,8 +213,8 @@ Model read_obj(Import& import) {
     if (!warning.empty()) import.warn("{}", warning);
     // The checked text has no groups, so there is one shape at most.
     if (shapes.empty() || shapes[0].mesh.indices.empty()) return model;
-    const tinyobj::mesh_t faces =
-        triangulated(std::move(shapes[0].mesh), text.corner_counts, attributes.vertices);
+    tinyobj::mesh_t faces = triangulated(std::move(shapes[0].mesh), text.corner_counts, attributes.vertices);
+    if (attributes.normals.empty() && attributes.colors.empty()) weld(faces, attributes.vertices);
     model.meshes.push_back(MeshBuilder(attributes).build(faces, default_material));
     model.instances.emplace_back();
     return model;

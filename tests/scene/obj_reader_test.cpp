@@ -83,6 +83,7 @@ TEST_CASE_FIXTURE(ObjFiles, "missing normals are smooth across shallow edges, or
     CHECK(vertices("0.1", "") == 4);
     CHECK(vertices("9", "") == 6);
     CHECK(vertices("9", "s 1") == 4);
+    CHECK(mesh(triangle + "v 1 0 0\nv 1 1 0.1\nv 0 1 0\nf 4 5 6").positions.size() == 4);
     CHECK(mesh("s off\n" + triangle).normals[0] == Float3{});
 }
 

@@ -50,6 +50,18 @@ TEST_CASE_FIXTURE(ModelFiles, "a model with no camera or light is framed under t
     CHECK(loaded.scene.environment == builtin_sky());
 }
 
+TEST_CASE_FIXTURE(ModelFiles, "a room is seen through its open side, and a closed box from a corner") {
+    const std::string room =
+        "v 0 0 0\nv 3 0 0\nv 0 2 0\nv 3 2 0\nv 0 0 5\nv 3 0 5\nv 0 2 5\nv 3 2 5\n"
+        "f 1 2 4 3\nf 5 6 8 7\nf 2 4 8 6\n";
+    const auto view = [&](const std::string& text) {
+        load("a.obj", text);
+        return unit(loaded.scene.camera.target - loaded.scene.camera.eye);
+    };
+    CHECK(close_to(view(room), {1, 0, 0}));
+    CHECK(close_to(view(room + "f 1 3 7 5"), view(triangle)));
+}
+
 TEST_CASE_FIXTURE(ModelFiles, "the added lines are read, and are saved as they were read") {
     put("parts/a \"b\" #1.obj", triangle);
     put("sky.hdr", radiance_file);
