@@ -4,10 +4,12 @@
 
 #include "app/cli/commands.hpp"
 #include "app/cli/json.hpp"
+#include "app/cli/outputs.hpp"
 #include "app/cli/overrides.hpp"
 #include "app/cli/process.hpp"
 #include "app/cli/progress.hpp"
 #include "app/cli/setup.hpp"
+#include "engine/base/files.hpp"
 #include "engine/opencl/opencl_worker.hpp"
 #include "engine/render/batch.hpp"
 
@@ -16,6 +18,7 @@ namespace equilux {
 namespace {
 
 constexpr double default_seconds = 3;
+constexpr double shutdown_seconds = 2;
 
 class Bench {
 public:
@@ -24,7 +27,7 @@ public:
           job_(std::move(job)),
           workers_(require_workers(devices)),
           overrides_(resolve_overrides(options, workers_)),
-          render_(make_workers(devices)) {}
+          render_(make_workers(devices), {.timeline_length = options.trace.empty() ? 0 : trace_length}) {}
 
     BenchResults run() {
         overrides_.apply_to(render_);
@@ -37,14 +40,18 @@ public:
         }
         if (summed_rates == 0) throw std::runtime_error("no usable device");
         results.together = workers_.size() == 1 ? results.solo.front() : together();
+        if (results.together.status.samples == 0) throw std::runtime_error("no usable device is left");
         results.efficiency = results.together.samples_per_second() / summed_rates;
         for (WorkerId worker = 0; worker < workers_.size(); ++worker) {
             if (results.solo[worker].status.samples == 0) continue;
             if (options_.sweep) results.sweeps.push_back(sweep(worker));
             if (options_.scaling) results.scalings.push_back(scaling(worker));
         }
+        render_.shut_down(shutdown_seconds);
         return results;
     }
+
+    std::string trace() const { return trace_json(render_.status(), render_.timeline()); }
 
 private:
     void announce(const std::string& step) const {
@@ -108,7 +115,12 @@ private:
         const int all = workers_[worker].compute_units;
         for (int units = 1; units < 2 * all; units *= 2) {
             render_.set_settings(worker, {overrides_.settings[worker].work_group, std::min(units, all)});
-            scaling.points.push_back({std::min(units, all), alone(worker, job).samples_per_second()});
+            try {
+                scaling.points.push_back({std::min(units, all), alone(worker, job).samples_per_second()});
+            } catch (const SettingRefused& refusal) {
+                warn(refusal.what());
+                break;
+            }
         }
         render_.set_settings(worker, overrides_.settings[worker]);
         return scaling;
@@ -154,7 +166,16 @@ void print_tables(const BenchResults& results) {
 
 int bench_command(const Options& options) {
     require_memory_for(options.size);
-    Job job = job_for(options, scene_for(options), spp_limit);
+    const Scene scene = scene_for(options);
+    if (!options.trace.empty()) {
+        require_sources_kept(options, scene);
+        std::error_code absent;
+        if (std::filesystem::equivalent(options.trace, options.scene, absent))
+            throw InputError(
+                fmt::format("{} is the scene, and would be overwritten", options.scene.string()));
+        require_writable(options.trace);
+    }
+    Job job = job_for(options, scene, spp_limit);
     if (!options.spp && !options.seconds) job.seconds = default_seconds;
     Bench bench(options, std::move(job), find_devices(options.devices));
     const BenchResults results = bench.run();
@@ -163,6 +184,7 @@ int bench_command(const Options& options) {
     } else {
         print_tables(results);
     }
+    if (!options.trace.empty()) write_file(options.trace, bench.trace());
     return 0;
 }
 

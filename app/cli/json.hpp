@@ -9,6 +9,9 @@
 
 namespace equilux {
 
+/// How many of the latest activities a trace holds.
+inline constexpr std::size_t trace_length = 200'000;
+
 const char* partition_name(Partition partition);
 
 std::string report_json(const Report& report);

@@ -158,6 +158,8 @@ std::optional<Options> parse_options(std::vector<std::string> arguments) {
     bench.add_flag("--json", options.json, "Print JSON");
     bench.add_flag("--sweep", options.sweep, "Also time each work-group size");
     bench.add_flag("--scaling", options.scaling, "Also time 1, 2, 4... compute units");
+    add(bench, "--trace", "FILE.json", "Write each device's timeline, for Perfetto",
+        [&](Text text) { options.trace = parse_path(text); });
 
     try {
         std::ranges::reverse(arguments);  // as CLI11 wants them

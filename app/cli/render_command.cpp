@@ -21,7 +21,6 @@ namespace {
 namespace fs = std::filesystem;
 
 constexpr std::uint32_t default_spp = 256;
-constexpr std::size_t trace_length = 200'000;
 constexpr double shutdown_seconds = 2;
 
 /// Everything that the command will write. No two may be one file, and none may be the scene.

@@ -92,7 +92,9 @@ private:
 
     void sweep() {
         state_.scheduler.leave(id_);
+        seat_.preparing_since = state_.now();  // it compiles too, and may hang
         seat_.status.sweep = unlocked([&] { return worker_.sweep(); });
+        seat_.preparing_since.reset();
         seat_.status.sweeping = false;
         rejoin(seat_.status.setup.traits);
     }

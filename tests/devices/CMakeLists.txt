@@ -1,6 +1,6 @@
 find_package(nlohmann_json REQUIRED)
 
-equilux_test(device_rules rules_test.cpp USES equilux_opencl)
+equilux_test(device_engine live_test.cpp rules_test.cpp USES equilux_opencl)
 
 equilux_test(devices bench_test.cpp fault_test.cpp numa_test.cpp override_test.cpp runs.cpp
     USES nlohmann_json::nlohmann_json)

@@ -25,8 +25,10 @@ std::vector<std::filesystem::path> tuned_sizes_in(const std::filesystem::path& f
 }  // namespace
 
 TEST_CASE("bench times each device alone, then all together") {
-    const Run run = bench({"--cpu-split", "2"});
+    const TemporaryFolder folder;
+    const Run run = bench({"--cpu-split", "2", "--trace", folder / "trace.json"});
     REQUIRE(run.code == 0);
+    CHECK(FlatJson(read_file(folder / "trace.json")).items("/traceEvents").size() > 10);
     REQUIRE(run.json.items("/solo").size() == 2);
     CHECK(run.json.text("/solo/1/devices/0/id") == "cpu0.1");
     double summed = 0;

@@ -125,7 +125,10 @@ cl_int wait_for(cl_uint count, const cl_event* events) {
     if (fires("hang")) std::this_thread::sleep_for(24h);
     if (fires("slow")) std::this_thread::sleep_for(50ms);
     thread_local bool stalled = false;
-    if (!stalled && (stalled = fires("stall"))) std::this_thread::sleep_for(1500ms);
+    if (!stalled && fires("stall")) {
+        stalled = true;
+        std::this_thread::sleep_for(1500ms);
+    }
     return fires("wait") ? CL_EXEC_STATUS_ERROR_FOR_EVENTS_IN_WAIT_LIST : result;
 }
 
