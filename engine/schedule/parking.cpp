@@ -12,9 +12,11 @@ constexpr double settle_seconds = 0.1;  // for the suspect's last leases to drai
 constexpr double window_seconds = 0.25;
 constexpr double pause_seconds = settle_seconds + window_seconds;
 constexpr double retrial_seconds = 30;
+constexpr double sentence_seconds = 120;
 constexpr double ration = 0.005;
-constexpr std::size_t pauses_to_convict = 5;
-constexpr double standard_errors_to_convict = 4;
+constexpr std::size_t pauses_to_convict = 7;
+constexpr double standard_errors_to_convict = 6;
+constexpr double gain_worth_parking = 0.005;  // of the others' rate
 
 }  // namespace
 
@@ -91,11 +93,12 @@ void Parking::close_window(std::span<const double> rates, double now) {
     double squares = 0;
     for (const double cost : trial.costs) squares += (cost - mean) * (cost - mean);
     Record& suspect = workers_[trial.suspect];
-    if (!cleared &&
-        mean - trial.adds > standard_errors_to_convict * std::sqrt(squares / (count - 1) / count)) {
+    const double gain = mean - trial.adds;
+    if (!cleared && gain > gain_worth_parking * others &&
+        gain > standard_errors_to_convict * std::sqrt(squares / (count - 1) / count)) {
         suspect.verdict = ParkingVerdict{trial.adds, mean};
     }
-    suspect.next_trial = now + retrial_seconds;
+    suspect.next_trial = now + (suspect.verdict ? sentence_seconds : retrial_seconds);
     trial_.reset();
 }
 

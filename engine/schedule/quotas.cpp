@@ -58,21 +58,22 @@ double Quotas::allowance(WorkerId worker, std::span<const double> rates, double 
     const double stride = pace(rates) * seconds / working_fraction(rates);
     const double finish = samples / working_fraction(rates);
     if (own.progress > hindmost && own.progress >= std::min(hindmost + stride, finish)) return 0;
-    if (lead_in_group(worker, rates) > 2 * stride) return 0;
+    if (lead_in_group(worker, rates) > stride) return 0;
     const double fraction = members_[worker].fraction = own.share.fraction * rates[worker] / own.rate(rates);
     return std::max(1.0, fraction * std::min(stride, finish - own.progress));
 }
 
 /// Without this, whichever worker asked first would take all of a share that leaves its group half idle.
 double Quotas::lead_in_group(WorkerId worker, std::span<const double> rates) {
-    const std::vector<WorkerId>& fellows = groups_[members_[worker].group].share.workers;
-    double hindmost = infinity;
-    for (const WorkerId fellow : fellows) {
-        if (rates[fellow] > 0) hindmost = std::min(hindmost, members_[fellow].progress);
+    // Weighted by speed, so that a very slow worker cannot hold a fast one back.
+    const Group& group = groups_[members_[worker].group];
+    double mean = 0;
+    for (const WorkerId fellow : group.share.workers) mean += members_[fellow].progress * rates[fellow];
+    mean /= group.rate(rates);
+    for (const WorkerId fellow : group.share.workers) {
+        if (rates[fellow] == 0) members_[fellow].progress = mean;
     }
-    for (const WorkerId fellow : fellows)
-        members_[fellow].progress = std::max(members_[fellow].progress, hindmost);
-    return members_[worker].progress - hindmost;
+    return members_[worker].progress - mean;
 }
 
 void Quotas::charge(WorkerId worker, double samples) {

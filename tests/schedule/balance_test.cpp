@@ -48,6 +48,7 @@ TEST_CASE("every sample is counted once through throttling, late joining, hangs 
         Scenario scenario = any_machine(1, 64);
         scenario.policy.reissue_seconds = 0.1;
         scenario.policy.hang_seconds = 0.2;
+        scenario.policy.lease_seconds = any_scale(0.01, 0.05);
         const SimulatedWorker& survivor = any_of(scenario);
         for (SimulatedWorker& worker : scenario.workers) {
             if (one_in(4)) worker.joins_at = any_between(0, 0.5);
@@ -59,7 +60,7 @@ TEST_CASE("every sample is counted once through throttling, late joining, hangs 
                 worker.throttle = one_in(2) ? 0 : any_scale(0.02, 4);
             }
         }
-        const double samples = any_scale(0.01, 1) * survivor.speed;
+        const double samples = any_scale(0.02, 3) * survivor.speed;
         scenario.spp = 1 + static_cast<std::uint32_t>(samples / static_cast<double>(scenario.size.pixels()));
         if (one_in(3))
             scenario.shares = {{{static_cast<WorkerId>(&survivor - scenario.workers.data())}, 0.9}};

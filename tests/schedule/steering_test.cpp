@@ -57,8 +57,17 @@ TEST_CASE("the devices of the share that sets the pace are kept busy") {
         scenario.shares = {{{scenario.workers.size()}, 0.5}};
         scenario.workers.push_back({.speed = 1e12, .span_limit = 4096});
         scenario.spp *= 2;
-        expect_at_most(simulate(scenario).seconds / alone, 1.15);
+        expect_at_most(simulate(scenario).seconds / alone, 1.08);
     });
+}
+
+TEST_CASE("a very slow device does not hold back the others of its share") {
+    Scenario scenario{
+        .workers = {{1e7}, {.speed = 1e4, .guess = 2}, {1e12}}, .spp = 150, .shares = {{{2}, 0.5}}};
+    make_half_sky(scenario);
+    const History history = simulate(scenario);
+    scenario.workers.pop_back();
+    CHECK(history.seconds < 1.05 * scenario.ideal_seconds() / 2);
 }
 
 TEST_CASE("a share of 0 gets nothing until the others are gone") {
