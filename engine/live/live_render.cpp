@@ -1,0 +1,185 @@
+#include "engine/live/live_render.hpp"
+
+#include <algorithm>
+#include <cmath>
+#include <utility>
+
+namespace equilux {
+
+namespace {
+
+using namespace std::chrono_literals;
+
+// A change waits for the two leases that each device holds, then for its preview.
+constexpr double lease_seconds = 0.01;
+constexpr double preview_seconds = 0.015;
+constexpr double preview_pixel_limit = 400'000;  // developing more would take longer than a GPU's tracing
+constexpr double preview_spp_limit = 64;
+constexpr auto stillness = 120ms;  // longer than the gaps between a held key's repeats
+constexpr std::size_t activities_per_worker = 2048;
+
+RenderOptions live_options(std::size_t workers) {
+    RenderOptions options{.timeline_length = activities_per_worker * workers};
+    options.policy.lease_seconds = lease_seconds;
+    options.policy.round_seconds = 0.25;
+    options.policy.efficient_depth = 4;
+    return options;
+}
+
+Render make_render(std::vector<std::unique_ptr<Worker>> workers) {
+    const RenderOptions options = live_options(workers.size());
+    return Render(std::move(workers), options);
+}
+
+void copy_view(const Scene& from, Scene& to) {
+    to.camera = from.camera;
+    to.max_depth = from.max_depth;
+    to.lighting = from.lighting;
+}
+
+/// The job, cut down to what the devices can do in preview_seconds.
+Job preview_of(const Job& job, const RenderStatus& status) {
+    double rate = 0;
+    for (const WorkerStatus& worker : status.workers)
+        rate += worker.state == WorkerState::Ok ? worker.rate : 0;
+    const double samples = std::max(rate * status.share_efficiency * preview_seconds, 4.0 * tile_pixels);
+    const auto pixels = static_cast<double>(job.size.pixels());
+    const double scale = std::sqrt(std::min({samples, preview_pixel_limit, pixels}) / pixels);
+    const auto scaled = [&](int side) { return std::max(1, static_cast<int>(std::lround(side * scale))); };
+    const double spp = std::clamp(samples / (pixels * scale * scale), 1.0, preview_spp_limit);
+    return {job.scene,
+            {scaled(job.size.width), scaled(job.size.height)},
+            job.seed,
+            static_cast<std::uint32_t>(spp)};
+}
+
+}  // namespace
+
+LiveRender::LiveRender(std::vector<std::unique_ptr<Worker>> workers, std::function<void()> on_frame)
+    : render_(make_render(std::move(workers))), developer_(std::move(on_frame)), thread_([this] { run(); }) {}
+
+LiveRender::~LiveRender() {
+    {
+        const std::scoped_lock lock(mutex_);
+        stopping_ = true;
+    }
+    changed_.notify_all();
+    thread_.join();
+    render_.shut_down(0.5);
+}
+
+std::uint64_t LiveRender::show(const Scene& scene, Change change, const Shot& shot) {
+    const std::scoped_lock lock(mutex_);
+    if (shot.layers != shot_.layers) change = std::max(change, Change::Contents);
+    if (version_ == 0) change = Change::Everything;
+    if (change != Change::View) next_scene_ = scene;
+    copy_view(scene, next_scene_);
+    change_ = std::max(change, change_.value_or(change));
+    changed_at_ = Clock::now();
+    shot_ = shot;
+    failure_.clear();
+    // At once, so that no device takes another lease of the old picture.
+    if (!std::exchange(previewing_, true)) render_.set_paused(true);
+    changed_.notify_all();
+    return ++version_;
+}
+
+void LiveRender::set_target(std::uint32_t spp) {
+    const std::scoped_lock lock(mutex_);
+    target_ = spp;
+    if (!previewing_) render_.set_target(spp);
+}
+
+void LiveRender::set_paused(bool paused) {
+    const std::scoped_lock lock(mutex_);
+    paused_ = paused;
+    if (!previewing_) render_.set_paused(paused);
+}
+
+RenderStatus LiveRender::status() const {
+    const std::scoped_lock lock(mutex_);
+    RenderStatus status = render_.status();
+    if (!previewing_) return status;
+    const auto usable = [](const WorkerStatus& worker) {
+        return worker.enabled && worker.state != WorkerState::Failed && worker.state != WorkerState::Excluded;
+    };
+    const RenderState state = std::ranges::none_of(status.workers, usable) ? RenderState::NoWorkers
+                              : paused_                                    ? RenderState::Paused
+                                                                           : RenderState::Running;
+    for (WorkerStatus& worker : status.workers) worker.busy_seconds = worker.samples = 0;
+    return {.state = state,
+            .size = shot_.size,
+            .share_efficiency = status.share_efficiency,
+            .workers = std::move(status.workers)};
+}
+
+std::shared_ptr<const Film> LiveRender::film() const {
+    const std::scoped_lock lock(mutex_);
+    return previewing_ ? nullptr : render_.film();
+}
+
+std::string LiveRender::failure() const {
+    const std::scoped_lock lock(mutex_);
+    return failure_;
+}
+
+void LiveRender::run() {
+    Lock lock(mutex_);
+    for (;;) {
+        changed_.wait(lock, [&] { return interrupted(); });
+        if (stopping_) return;
+        try {
+            take_up_change(lock);
+        } catch (const std::exception& error) {
+            if (!lock) lock.lock();
+            if (!change_) failure_ = error.what();
+            packed_.reset();
+        }
+    }
+}
+
+void LiveRender::take_up_change(Lock& lock) {
+    const Change change = *std::exchange(change_, std::nullopt);
+    if (change != Change::View) scene_ = std::exchange(next_scene_, {});
+    if (change == Change::View) copy_view(next_scene_, scene_);
+    const Shot shot = shot_;
+    const std::uint64_t version = version_;
+    lock.unlock();
+
+    if (change == Change::Everything) packed_.reset();
+    packed_ = packed_ && change == Change::View
+                  ? repack_view(scene_, *packed_)
+                  : pack_scene(scene_, {.before_edit = packed_ ? &*packed_ : nullptr, .layers = shot.layers});
+    Job job{*packed_, shot.size, shot.seed, spp_limit, shot.seconds};
+    const bool previewed = preview(job, version);
+
+    lock.lock();
+    if (!previewed || changed_.wait_until(lock, changed_at_ + stillness, [&] { return interrupted(); }))
+        return;
+    lock.unlock();
+    const std::shared_ptr<Film> film = make_film(job);
+    lock.lock();
+    if (interrupted()) return;
+    job.spp = target_;
+    render_.set_paused(paused_);
+    render_.start(job, film);
+    developer_.follow(film);
+    previewing_ = false;
+}
+
+/// Returns false if it gave way to a newer change.
+bool LiveRender::preview(const Job& job, std::uint64_t version) {
+    // Previews are seen through even when out of date, or a steady drag would show nothing.
+    const auto patient_until = Clock::now() + 1s;
+    render_.start(preview_of(job, render_.status()));
+    render_.set_paused(false);
+    while (render_.status().state != RenderState::Complete) {
+        render_.wait(0.05);
+        const std::scoped_lock lock(mutex_);
+        if (stopping_ || (change_ && Clock::now() > patient_until)) return false;
+    }
+    developer_.show_preview(version, render_.film());
+    return true;
+}
+
+}  // namespace equilux

@@ -1,0 +1,83 @@
+#pragma once
+
+#include <chrono>
+
+#include "engine/live/developer.hpp"
+#include "engine/render/render.hpp"
+
+namespace equilux {
+
+/// What a picture depends on, besides its scene.
+struct Shot {
+    TileGrid size;
+    std::uint64_t seed = 0;
+    double seconds = Job{}.seconds;
+    bool layers = false;  ///< Also render the albedo and normal that guide the denoiser.
+
+    friend bool operator==(const Shot&, const Shot&) = default;
+};
+
+/// How much of the scene differs from the last one shown, from the cheapest to pack to the dearest.
+enum class Change {
+    View,        ///< At most the camera, the depth and the lighting model.
+    Contents,    ///< It was edited.
+    Everything,  ///< It is another scene.
+};
+
+/// A render that follows a changing scene. Each change gets a whole preview, as coarse as it must be to
+/// arrive in a moment, and the real picture begins once the changes stop. No call waits for a device.
+class LiveRender {
+public:
+    /// `on_frame` is called, from any thread, whenever there is a new frame.
+    LiveRender(std::vector<std::unique_ptr<Worker>> workers, std::function<void()> on_frame);
+    /// A thread may be left inside a driver, so the program must then leave by std::_Exit.
+    ~LiveRender();
+
+    /// Begins a new picture, and returns the version that its frames will have.
+    std::uint64_t show(const Scene& scene, Change change, const Shot& shot);
+    void set_target(std::uint32_t spp);
+    /// Changes are still previewed.
+    void set_paused(bool paused);
+    void set_display(const Display& display, bool denoise) { developer_.set_display(display, denoise); }
+
+    /// For steering and watching the devices. Starting, pausing and the target belong to this class.
+    Render& render() { return render_; }
+    /// A preview counts as a picture with no samples yet.
+    RenderStatus status() const;
+    std::shared_ptr<const Frame> frame() const { return developer_.frame(); }
+    /// Null until the latest version's real picture has begun.
+    std::shared_ptr<const Film> film() const;
+    /// Why the latest version cannot be rendered, if it cannot.
+    std::string failure() const;
+
+private:
+    using Clock = std::chrono::steady_clock;
+    using Lock = std::unique_lock<std::mutex>;
+
+    void run();
+    void take_up_change(Lock& lock);
+    bool preview(const Job& job, std::uint64_t version);
+    bool interrupted() const { return stopping_ || change_; }
+
+    Render render_;
+    Developer developer_;
+
+    mutable std::mutex mutex_;
+    std::condition_variable changed_;
+    Scene next_scene_;  // only its view, when that is all that has changed
+    std::optional<Change> change_;
+    Clock::time_point changed_at_;
+    Shot shot_;
+    std::uint64_t version_ = 0;
+    std::uint32_t target_ = spp_limit;
+    bool paused_ = false;
+    bool previewing_ = true;
+    bool stopping_ = false;
+    std::string failure_;
+
+    Scene scene_;  // these two are the thread's own
+    std::optional<PackedScene> packed_;
+    std::thread thread_;
+};
+
+}  // namespace equilux

@@ -1,0 +1,48 @@
+#include "engine/live/recent_work.hpp"
+
+#include <algorithm>
+
+namespace equilux {
+
+namespace {
+
+struct Totals {
+    double samples = 0;
+    double busy_seconds = 0;
+};
+
+std::vector<WorkDone> over(double seconds, const std::vector<Totals>& workers) {
+    double samples = 0;
+    for (const Totals& worker : workers) samples += worker.samples;
+    std::vector<WorkDone> work(workers.size());
+    for (std::size_t id = 0; id < work.size() && samples > 0 && seconds > 0; ++id) {
+        work[id] = {workers[id].samples / seconds, workers[id].samples / samples,
+                    std::min(1.0, workers[id].busy_seconds / seconds)};
+    }
+    return work;
+}
+
+}  // namespace
+
+std::vector<WorkDone> work_between(std::span<const Activity> timeline, std::size_t workers, double start,
+                                   double end) {
+    std::vector<Totals> totals(workers);
+    for (const Activity& activity : timeline) {
+        const double overlap = std::min(end, activity.end) - std::max(start, activity.start);
+        if (activity.kind != Activity::Kind::Lease || overlap <= 0) continue;
+        totals[activity.worker].busy_seconds += overlap;
+        totals[activity.worker].samples +=
+            static_cast<double>(activity.counted_samples) * overlap / (activity.end - activity.start);
+    }
+    return over(end - start, totals);
+}
+
+std::vector<WorkDone> work_on_picture(const RenderStatus& status) {
+    std::vector<Totals> totals;
+    totals.reserve(status.workers.size());
+    for (const WorkerStatus& worker : status.workers)
+        totals.push_back({static_cast<double>(worker.samples), worker.busy_seconds});
+    return over(status.seconds, totals);
+}
+
+}  // namespace equilux
