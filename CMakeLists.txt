@@ -1,6 +1,7 @@
 cmake_minimum_required(VERSION 3.25)
 project(Equilux VERSION 0.1.0 LANGUAGES C CXX)
 
+option(EQUILUX_GUI "Build the window, which needs GLFW, OpenGL and Dear ImGui" ON)
 option(EQUILUX_TESTS "Build the tests" ON)
 option(EQUILUX_WERROR "Treat warnings as errors" OFF)
 

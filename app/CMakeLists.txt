@@ -2,6 +2,10 @@ add_subdirectory(cli)
 
 add_executable(equilux main.cpp)
 target_link_libraries(equilux PRIVATE equilux_cli)
+if(EQUILUX_GUI)
+    add_subdirectory(gui)
+    target_link_libraries(equilux PRIVATE equilux_gui)
+endif()
 set_target_properties(equilux PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})
 
 if(MPI_C_FOUND)

@@ -1,5 +1,6 @@
 #include "app/cli/commands.hpp"
 #include "app/cli/process.hpp"
+#include "app/gui/window_command.hpp"
 
 namespace {
 
@@ -15,7 +16,11 @@ int run(const equilux::Options& options) {
         case Command::Window:
             break;
     }
-    throw InputError("this build has no window; use: equilux render [SCENE] -o picture.png");
+#ifdef EQUILUX_GUI
+    return window_command(options);
+#else
+    throw std::runtime_error("this build has no window; use: equilux render [SCENE] -o picture.png");
+#endif
 }
 
 }  // namespace

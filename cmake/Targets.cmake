@@ -26,3 +26,11 @@ function(equilux_embed target symbol)
     configure_file(${PROJECT_SOURCE_DIR}/cmake/embedded.cpp.in ${output} @ONLY)
     target_sources(${target} PRIVATE ${output})
 endfunction()
+
+# equilux_embed_bytes(TARGET SYMBOL FILE): the same for a file that is not text.
+function(equilux_embed_bytes target symbol file)
+    set(output ${CMAKE_CURRENT_BINARY_DIR}/embedded_${symbol}.cpp)
+    configure_file(${PROJECT_SOURCE_DIR}/cmake/embedded_bytes.cpp.in ${output} @ONLY)
+    set_source_files_properties(${output} PROPERTIES OBJECT_DEPENDS ${file})
+    target_sources(${target} PRIVATE ${output})
+endfunction()

@@ -9,6 +9,7 @@
 
 #include <fmt/core.h>
 
+#include "app/cli/old_forms.hpp"
 #include "app/cli/values.hpp"
 #include "engine/film/denoise.hpp"
 #include "engine/film/image_file.hpp"
@@ -85,7 +86,10 @@ void add_picture_options(CLI::App& app, Options& options) {
     app.add_option_function<std::string>(
         "SCENE", [&](Text text) { options.scene = parse_path(text); },
         "A .scn, .gltf, .glb or .obj file; by default, a Cornell box");
-    add(app, "--size", "WxH", "Default 1024x768", [&](Text text) { options.size = parse_size(text); });
+    add(app, "--size", "WxH", "Default 1024x768", [&](Text text) {
+        options.size = parse_size(text);
+        options.size_given = true;
+    });
     add(app, "--spp", "N", "Stop at N samples per pixel",
         [&](Text text) { options.spp = static_cast<std::uint32_t>(parse_whole(text, 1, spp_limit)); });
     add(app, "--time", "SECONDS", "Stop after that much rendering",
@@ -134,13 +138,25 @@ void check_finishing(const Options& options) {
 
 std::optional<Options> parse_options(std::vector<std::string> arguments) {
     Options options;
-    CLI::App app("A path tracer that puts every GPU and CPU to work on one picture.", "equilux");
+    read_old_form(arguments, options);
+    CLI::App app(
+        "A path tracer that puts every GPU and CPU to work on one picture.\n"
+        "Without a command, it opens a window.",
+        "equilux");
+    app.footer(
+        "SmallptGPU's forms open the window too, or render if -o FILE follows them:\n"
+        "  equilux CPU GPU GROUP WIDTH HEIGHT SCENE\n"
+        "  equilux GPU GROUP KERNEL WIDTH HEIGHT SCENE");
     app.set_version_flag("--version", "equilux " EQUILUX_VERSION);
     app.require_subcommand(0, 1);
     add_picture_options(app, options);
+    add(app, "--report", "FILE.json", "Keep a file up to date with what each device has done",
+        [&](Text text) { options.report = parse_path(text); });
 
     const auto add_command = [&](Command command, Text name, Text help) -> CLI::App& {
-        return *app.add_subcommand(name, help)->callback([&options, command] { options.command = command; });
+        return *app.add_subcommand(name, help)->footer("")->callback([&options, command] {
+            options.command = command;
+        });
     };
     CLI::App& render =
         add_command(Command::Render, "render", "Render to files: 256 spp, without --spp or --time");

@@ -24,6 +24,7 @@ struct Options {
     Command command = Command::Window;
     std::filesystem::path scene;  ///< Empty for the built-in one.
     TileGrid size{1024, 768};
+    bool size_given = false;  ///< If not, the window's picture follows the window.
     std::optional<std::uint32_t> spp;
     std::optional<double> seconds;
     std::uint64_t seed = 0;
@@ -37,6 +38,7 @@ struct Options {
     DeviceChoice devices;
     std::vector<Assignment<double>> shares;
     std::vector<Assignment<int>> work_groups;
+    int gpu_work_group = 0;  ///< From an old form: for whatever GPUs there are.
     std::vector<Assignment<int>> compute_units;
 
     std::vector<std::filesystem::path> outputs;

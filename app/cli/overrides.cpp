@@ -83,6 +83,10 @@ void Overrides::apply_to(Render& render) const {
 Overrides resolve_overrides(const Options& options, const std::vector<WorkerInfo>& workers) {
     Overrides overrides{resolve_shares(options, workers), std::vector<WorkerSettings>(workers.size())};
     const bool has_gpu = std::ranges::count(workers, DeviceType::Gpu, &WorkerInfo::type) > 0;
+    for (WorkerId worker = 0; worker < workers.size(); ++worker) {
+        if (workers[worker].type == DeviceType::Gpu)
+            overrides.settings[worker].work_group = options.gpu_work_group;
+    }
     for (const auto& [name, size] : options.work_groups) {
         const std::string target = !name.empty() ? name : has_gpu ? "gpu" : "all";
         for (const WorkerId worker : workers_called(workers, "--work-group", target)) {

@@ -10,13 +10,18 @@
 
 namespace equilux {
 
-Scene scene_for(const Options& options) {
+LoadedScene load_scene_for(const Options& options) {
     const double aspect = static_cast<double>(options.size.width) / options.size.height;
     LoadedScene loaded = load_with_options(options.scene, options.scene_options, aspect);
     require_sources_kept(options, loaded.scene);
-    for (const std::string& warning : loaded.warnings) warn(warning);
     loaded.scene.lighting = options.lighting.value_or(loaded.scene.lighting);
     loaded.scene.max_depth = options.max_depth.value_or(loaded.scene.max_depth);
+    return loaded;
+}
+
+Scene scene_for(const Options& options) {
+    LoadedScene loaded = load_scene_for(options);
+    for (const std::string& warning : loaded.warnings) warn(warning);
     return std::move(loaded.scene);
 }
 

@@ -6,7 +6,9 @@
 
 namespace equilux {
 
-/// The scene that the options name, with their overrides. Prints its warnings.
+/// The scene that the options name, with their overrides.
+LoadedScene load_scene_for(const Options& options);
+/// The same, with its warnings printed.
 Scene scene_for(const Options& options);
 
 /// Throws InputError if an image of that size would not fit in memory.

@@ -1,0 +1,11 @@
+#pragma once
+
+#include "app/cli/options.hpp"
+
+namespace equilux {
+
+/// If the arguments begin with one of SmallptGPU's two positional forms, moves what that says into `options`
+/// and leaves today's arguments for the rest. Throws InputError.
+void read_old_form(std::vector<std::string>& arguments, Options& options);
+
+}  // namespace equilux

@@ -1,0 +1,30 @@
+find_package(glfw3 3.3 REQUIRED)
+find_package(OpenGL REQUIRED)
+find_package(nlohmann_json REQUIRED)
+pkg_check_modules(imgui REQUIRED IMPORTED_TARGET imgui)
+
+# Debian 12 builds Dear ImGui's back ends into its library; later packages have only their source.
+if(imgui_VERSION VERSION_GREATER 1.86)
+    find_path(IMGUI_BACKENDS imgui_impl_glfw.cpp PATHS /usr/share/doc/libimgui-dev/examples/backends REQUIRED)
+    set(backends ${IMGUI_BACKENDS}/imgui_impl_glfw.cpp ${IMGUI_BACKENDS}/imgui_impl_opengl3.cpp)
+    set_source_files_properties(${backends} PROPERTIES COMPILE_OPTIONS -w)
+endif()
+
+equilux_library(gui
+    command_line.cpp crew.cpp desktop.cpp devices_tab.cpp dialogs.cpp document.cpp input.cpp keys.cpp panel.cpp
+    picture_tab.cpp scene_tab.cpp settings.cpp studio.cpp studio_files.cpp theme.cpp timeline.cpp view.cpp
+    widgets.cpp window_command.cpp ${backends}
+    USES equilux_cli equilux_live
+    PRIVATE PkgConfig::imgui glfw OpenGL::GL ${CMAKE_DL_LIBS} nlohmann_json::nlohmann_json)
+list(TRANSFORM imgui_INCLUDE_DIRS APPEND /backends OUTPUT_VARIABLE backend_headers)
+target_include_directories(equilux_gui SYSTEM PRIVATE ${backend_headers})
+target_compile_definitions(equilux_gui INTERFACE EQUILUX_GUI)
+# Nothing here is hot, and optimising it would double its part of the build.
+target_compile_options(equilux_gui PRIVATE -O0)
+
+# The fonts and the icon go into the program, so that it runs from any folder.
+find_path(ROBOTO_FOLDER Roboto-Regular.ttf REQUIRED PATHS /usr/share/fonts
+          PATH_SUFFIXES truetype/roboto/unhinted/RobotoTTF google-roboto TTF)
+equilux_embed_bytes(equilux_gui regular_font ${ROBOTO_FOLDER}/Roboto-Regular.ttf)
+equilux_embed_bytes(equilux_gui medium_font ${ROBOTO_FOLDER}/Roboto-Medium.ttf)
+equilux_embed_bytes(equilux_gui icon_png ${PROJECT_SOURCE_DIR}/assets/icon.png)

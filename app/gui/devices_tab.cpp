@@ -1,0 +1,193 @@
+#include <algorithm>
+
+#include <fmt/core.h>
+
+#include "app/cli/values.hpp"
+#include "app/gui/interface.hpp"
+
+namespace equilux::gui {
+
+namespace {
+
+std::string percent(double fraction) {
+    return fmt::format("{:.{}f}%", 100 * fraction, fraction > 0 && fraction < 0.0995 ? 1 : 0);
+}
+
+void draw_ratio(Crew& crew) {
+    label("Ratio");
+    int manual = crew.manual() ? 1 : 0;
+    if (segments({"Automatic", "Manual"}, manual)) crew.set_manual(manual == 1);
+    const float button = em(7.4), left = share_of_row(1) - button;
+    const double cost = 1 - crew.status.share_efficiency;
+    ImGui::AlignTextToFramePadding();
+    if (!crew.manual()) {
+        shortened("Shares follow measured speed", left - em(0.5), colour::dim, Font::Small);
+    } else {
+        shortened(fmt::format("{:.0f}% slower than automatic", std::max(0.0, 100 * cost)), left - em(0.5),
+                  cost > 0.05 ? colour::accent : colour::dim, Font::Small);
+    }
+    ImGui::SameLine(left);
+    if (ImGui::Button(crew.manual() ? "Equal" : "Measure afresh", {button, 0}))
+        crew.manual() ? crew.share_equally() : crew.live.render().measure_afresh();
+}
+
+void draw_identity(Crew& crew, WorkerId id) {
+    constexpr std::pair<const char*, ImU32> states[] = {
+        {"preparing", colour::accent}, {"ok", colour::good},    {"off", colour::dim},
+        {"parked", colour::accent},    {"failed", colour::bad}, {"excluded", colour::bad}};
+    const WorkerStatus& worker = crew.status.workers[id];
+    const auto [state, state_colour] = states[static_cast<int>(worker.state)];
+    const float state_left = ImGui::GetCursorPosX() + share_of_row(1) - width_of(state, Font::Small);
+    bool enabled = crew.members[id].asked.enabled;
+    ImGui::PushStyleColor(ImGuiCol_CheckMark, colour::of_device(id));
+    if (ImGui::Checkbox("##on", &enabled)) crew.set_enabled(id, enabled);
+    ImGui::PopStyleColor();
+    ImGui::SameLine();
+    text(worker.info.id, colour::of_device(id), Font::Medium);
+    ImGui::SameLine();
+    shortened(worker.info.name, state_left - ImGui::GetCursorPosX() - em(0.6));
+    ImGui::SameLine();
+    ImGui::SetCursorPos({state_left, ImGui::GetCursorPosY() + em(0.07)});
+    text(state, state_colour, Font::Small);
+    if (worker.state != WorkerState::Ok && worker.state != WorkerState::Off)
+        wrapped(worker.reason, state_colour);
+}
+
+void draw_figures(const Crew& crew, WorkerId id) {
+    const Crew::Member& member = crew.members[id];
+    const float left = ImGui::GetCursorPosX(), width = share_of_row(1);
+    text(with_prefix(member.done.samples_per_second), colour::text, Font::Medium);
+    ImGui::SameLine(0, em(0.3));
+    text("samples/s", colour::dim);
+    ImGui::SameLine();
+    ImGui::SetCursorPos({left + em(8.2), ImGui::GetCursorPosY() - em(0.15)});
+    history_plot(member.history, std::ranges::max(member.history), colour::of_device(id),
+                 {share_of_row(1), em(1.3)});
+
+    const std::pair<const char*, double> figures[] = {
+        {"asked", member.asked_share}, {"achieved", member.done.share}, {"busy", member.done.busy}};
+    const float columns[] = {0, 0.33F, 0.74F};
+    for (int column = 0; column < 3; ++column) {
+        if (column > 0) ImGui::SameLine();
+        ImGui::SetCursorPosX(left + columns[column] * width);
+        text(figures[column].first, colour::dim, Font::Small);
+        ImGui::SameLine(0, em(0.3));
+        text(percent(figures[column].second), colour::text, Font::Small);
+    }
+}
+
+void draw_share(Crew& crew, WorkerId id) {
+    auto share = static_cast<float>(100 * crew.share(id));
+    label("Share");
+    ImGui::PushStyleColor(ImGuiCol_SliderGrab, colour::faded(colour::of_device(id), 170));
+    ImGui::PushStyleColor(ImGuiCol_SliderGrabActive, colour::of_device(id));
+    if (ImGui::SliderFloat("##share", &share, 0, 100, "%.1f%%", ImGuiSliderFlags_AlwaysClamp))
+        crew.set_share(id, share / 100.0);
+    ImGui::PopStyleColor(2);
+}
+
+void draw_work_group(Crew& crew, WorkerId id) {
+    const WorkerStatus& worker = crew.status.workers[id];
+    Crew::Member& member = crew.members[id];
+    const int asked = member.asked.work_group;
+    const float button = em(4.2);
+    const bool tuned = worker.settings.work_group == 0 && worker.setup.work_group != 0;
+    label("Work-group", button + ImGui::GetStyle().ItemSpacing.x + ImGui::GetFrameHeight());
+    field("##size", asked == 0 ? "" : std::to_string(asked),
+          tuned ? fmt::format("automatic ({})", worker.setup.work_group) : "automatic", member.entry_error,
+          [&](const std::string& typed) {
+              const bool automatic = typed.empty() || std::string_view("automatic").starts_with(typed);
+              crew.set_work_group(id, automatic ? 0 : static_cast<int>(parse_whole(typed, 0, 1 << 20)));
+          });
+    if (begin_choices("##sizes")) {
+        for (const int size : {0, 1, 8, 16, 32, 64, 96, 128, 192, 224, 256, 512, 1024}) {
+            if (size > worker.setup.work_group_limit) break;
+            if (!ImGui::Selectable(size == 0 ? "Automatic" : std::to_string(size).c_str(), size == asked))
+                continue;
+            member.entry_error.clear();
+            crew.set_work_group(id, size);
+        }
+        ImGui::EndCombo();
+    }
+    ImGui::SameLine();
+    ImGui::BeginDisabled(worker.sweeping);
+    if (ImGui::Button("Sweep", {button, 0})) crew.live.render().sweep(id);
+    ImGui::EndDisabled();
+    tooltip("Time this device at several sizes. The others go on rendering.");
+    wrapped(member.entry_error.empty() ? worker.refusal : member.entry_error, colour::bad);
+}
+
+void draw_sweep(Crew& crew, WorkerId id) {
+    const WorkerStatus& worker = crew.status.workers[id];
+    if (worker.sweeping) {
+        spinner(colour::of_device(id));
+        ImGui::SameLine();
+        text("Timing each size…", colour::dim);
+    }
+    if (worker.sweeping || worker.sweep.empty()) return;
+    const double best =
+        std::ranges::max(worker.sweep, {}, &SweepPoint::samples_per_second).samples_per_second;
+    const ImVec2 cell{share_of_row(1) / worker.sweep.size(), em(4.6)};
+    ImDrawList* draw = ImGui::GetWindowDrawList();
+    for (const SweepPoint& point : worker.sweep) {
+        const std::string size = std::to_string(point.work_group);
+        if (&point != &worker.sweep.front()) ImGui::SameLine(0, 0);
+        if (ImGui::InvisibleButton(size.c_str(), cell)) crew.set_work_group(id, point.work_group);
+        const std::string rate = with_prefix(point.samples_per_second);
+        tooltip(point.refusal.empty() ? rate + " samples/s. Click to use this size." : point.refusal);
+        const float middle = ImGui::GetItemRectMin().x + cell.x / 2,
+                    floor = ImGui::GetItemRectMax().y - em(1);
+        const double fraction = best > 0 ? point.samples_per_second / best : 0;
+        const float top = floor - std::max<float>(1, fraction * em(2.6)),
+                    half = std::min(0.4F * cell.x, em(1.6));
+        const bool in_use = point.work_group == worker.setup.work_group;
+        draw->AddRectFilled(
+            {middle - half, top}, {middle + half, floor},
+            colour::faded(colour::of_device(id), in_use || ImGui::IsItemHovered() ? 255 : 110));
+        centred(size, {middle, floor + em(0.1)},
+                !point.refusal.empty() ? colour::bad
+                : in_use               ? colour::text
+                                       : colour::dim);
+        if (point.refusal.empty() && (fraction == 1 || cell.x > em(3)))
+            centred(rate, {middle, top - em(1)}, colour::text);
+    }
+}
+
+void draw_member(Crew& crew, WorkerId id) {
+    ImGui::PushID(static_cast<int>(id));
+    const bool marked = id == crew.selected && crew.members.size() > 1;
+    card(marked ? colour::faded(colour::of_device(id), 120) : 0, [&] {
+        draw_identity(crew, id);
+        ImGui::BeginDisabled(!crew.members[id].asked.enabled);
+        draw_figures(crew, id);
+        if (crew.manual()) draw_share(crew, id);
+        draw_work_group(crew, id);
+        draw_sweep(crew, id);
+        ImGui::EndDisabled();
+    });
+    if (ImGui::IsItemHovered(ImGuiHoveredFlags_AllowWhenBlockedByActiveItem) && ImGui::IsMouseClicked(0))
+        crew.selected = id;
+    ImGui::PopID();
+}
+
+}  // namespace
+
+void draw_devices_tab(Studio& studio) {
+    Crew& crew = *studio.crew;
+    draw_ratio(crew);
+    for (WorkerId id = 0; id < crew.members.size(); ++id) draw_member(crew, id);
+    for (const Device& device : crew.devices) {
+        if (device.exclusion.empty()) continue;
+        card(0, [&] {
+            text(device.info.id, colour::dim, Font::Medium);
+            ImGui::SameLine();
+            shortened(device.info.name, share_of_row(1), colour::dim);
+            wrapped("Excluded: " + device.exclusion);
+        });
+    }
+    ImGui::Checkbox("Tint tiles by device", &studio.settings.overlay);
+    ImGui::SameLine(0, em(1.2));
+    ImGui::Checkbox("Timeline", &studio.settings.timeline);
+}
+
+}  // namespace equilux::gui

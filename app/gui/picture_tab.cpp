@@ -1,0 +1,125 @@
+#include <cmath>
+#include <map>
+
+#include <fmt/core.h>
+
+#include "app/cli/values.hpp"
+#include "app/gui/interface.hpp"
+#include "engine/film/denoise.hpp"
+
+namespace equilux::gui {
+
+namespace {
+
+using Text = const std::string&;
+
+std::string size_text(TileGrid size) {
+    return fmt::format("{}x{}", size.width, size.height);
+}
+
+template <typename Value>
+std::string text_or_empty(const std::optional<Value>& value) {
+    return value ? fmt::format("{}", *value) : "";
+}
+
+/// A labelled field with its error below it, and perhaps a list of usual values. "" stands for `hint`.
+void setting(const char* name, Text value, Text hint, std::initializer_list<const char*> choices,
+             const std::function<void(Text)>& accept) {
+    static std::map<std::string, std::string> errors;
+    std::string& error = errors[name];
+    ImGui::PushID(name);
+    label(name, std::empty(choices) ? 0 : ImGui::GetFrameHeight());
+    field("##value", value, hint, error, accept);
+    if (!std::empty(choices) && begin_choices("##choices")) {
+        for (const std::string choice : choices) {
+            const std::string words = choice.empty() ? hint.substr(0, hint.find(" (")) : choice;
+            if (ImGui::Selectable(words.c_str(), choice == value)) offer(choice, error, accept);
+        }
+        ImGui::EndCombo();
+    }
+    ImGui::PopID();
+    wrapped(error, colour::bad);
+}
+
+void draw_sampling(Studio& studio) {
+    Options& options = studio.options;
+    heading("Sampling");
+    setting("Resolution", options.size_given ? size_text(options.size) : "",
+            options.size_given ? "follow the window"
+                               : fmt::format("follow the window ({})", size_text(options.size)),
+            {"", "640x480", "1024x768", "1280x720", "1920x1080", "2560x1440", "3840x2160"}, [&](Text typed) {
+                const TileGrid size = typed.empty() ? options.size : parse_size(typed);
+                require_showable(size);
+                options.size = size;
+                options.size_given = !typed.empty();
+            });
+    setting("Target spp", text_or_empty(options.spp), "none",
+            {"", "16", "64", "256", "1024", "4096", "16384"}, [&](Text typed) {
+                if (typed.empty()) return studio.set_target({});
+                studio.set_target(static_cast<std::uint32_t>(parse_whole(typed, 1, spp_limit)));
+            });
+    setting("Time limit, s", text_or_empty(options.seconds), "none", {}, [&](Text typed) {
+        options.seconds = typed.empty() ? std::nullopt : std::optional(parse_number(typed, 0.001, 1e9));
+    });
+    setting("Seed", std::to_string(options.seed), "0", {},
+            [&](Text typed) { options.seed = typed.empty() ? 0 : parse_whole(typed, 0, UINT64_MAX); });
+}
+
+void draw_light_paths(Studio& studio) {
+    Scene& scene = studio.document->scene;
+    heading("Light paths");
+    setting("Depth", std::to_string(scene.max_depth), "", {"0", "1", "2", "4", "6", "12", "32"},
+            [&](Text typed) {
+                scene.max_depth = static_cast<int>(parse_whole(typed, 0, depth_limit));
+                studio.restart();
+            });
+    label("Lighting");
+    if (int model = static_cast<int>(scene.lighting); segments({"Classic", "Physical"}, model)) {
+        scene.lighting = static_cast<Lighting>(model);
+        studio.restart();
+    }
+}
+
+void draw_display(Studio& studio) {
+    Display display = studio.options.display;
+    heading("Display");
+    label("Exposure");
+    if (number("##exposure", display.exposure, 0.02, -64, 64, "%+.2f stops")) {
+        display.exposure = std::round(display.exposure * 100) / 100;
+    }
+    label("Tone map");
+    if (int curve = static_cast<int>(display.tonemap); segments({"Standard", "Filmic"}, curve))
+        display.tonemap = static_cast<Tonemap>(curve);
+    label("Noise");
+    bool denoise = studio.options.denoise;
+    ImGui::BeginDisabled(!missing_denoiser().empty());
+    ImGui::Checkbox("Denoise", &denoise);
+    ImGui::EndDisabled();
+    if (display != studio.options.display || denoise != studio.options.denoise)
+        studio.set_display(display, denoise);
+    if (const auto frame = studio.crew->live.frame(); denoise && frame) {
+        ImGui::SameLine();
+        text(frame->denoised ? fmt::format("from {} spp", frame->spp) : "working…", colour::dim);
+        if (!studio.has_layers()) wrapped("Restart to keep edges and textures sharper.");
+    }
+    wrapped(missing_denoiser());
+    label("Interface size");
+    const auto percent = [](float zoom) { return fmt::format("{:.0f}%", 100 * zoom); };
+    if (ImGui::BeginCombo("##zoom", percent(studio.settings.zoom).c_str())) {
+        for (const float zoom : {0.75F, 1.0F, 1.25F, 1.5F, 2.0F}) {
+            if (ImGui::Selectable(percent(zoom).c_str(), zoom == studio.settings.zoom))
+                studio.settings.zoom = zoom;
+        }
+        ImGui::EndCombo();
+    }
+}
+
+}  // namespace
+
+void draw_picture_tab(Studio& studio) {
+    draw_sampling(studio);
+    draw_light_paths(studio);
+    draw_display(studio);
+}
+
+}  // namespace equilux::gui

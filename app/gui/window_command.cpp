@@ -1,0 +1,136 @@
+#include "app/gui/window_command.hpp"
+
+#include <fmt/core.h>
+
+#include "app/cli/json.hpp"
+#include "app/cli/process.hpp"
+#include "app/gui/interface.hpp"
+#include "engine/base/files.hpp"
+
+namespace equilux {
+
+namespace {
+
+using namespace gui;
+
+constexpr double tick_seconds = 0.2;  // of the figures and plots; drawing them takes time from a CPU's render
+constexpr double waiting_tick_seconds = 0.08;
+constexpr double settling_seconds = 1;  // for which an idle window still draws, while the last leases return
+constexpr int frames_to_open_a_dialog = 3;
+
+void act_on(const Input& input, Studio& studio) {
+    const bool free = studio.dialog == Dialog::None;
+    const bool typing = ImGui::IsAnyItemActive() || ImGui::IsPopupOpen("", ImGuiPopupFlags_AnyPopup);
+    for (const char32_t key : input.keys) {
+        if (studio.dialog == Dialog::None && !typing) press_key(studio, key);
+    }
+    if (free && !input.dropped_files.empty()) studio.open(input.dropped_files.front());
+    if (input.close) studio.quit();
+}
+
+void draw_frame(Desktop& desktop, Studio& studio, View& view) {
+    const Input input = desktop.begin_frame(studio.settings.zoom);
+    const Dialog dialog = studio.dialog;
+    const bool escapes_dialog = dialog != Dialog::None && input.keys.find(Escape) != std::u32string::npos;
+    act_on(input, studio);
+    const ImVec2 screen = ImGui::GetIO().DisplaySize;
+    const float below = std::min(timeline_height(studio), std::round(screen.y / 2));
+    const ImVec2 room{screen.x - panel_width(studio.settings), screen.y - below};
+    if (room.x >= 1 && room.y >= 1) {
+        view.draw(studio, room);
+        if (below > 0 && studio.crew) draw_timeline(*studio.crew, {0, room.y}, {room.x, below});
+        draw_panel(studio);
+        if (studio.help) draw_help(studio, {room.x / 2, room.y / 2});
+        draw_dialog(studio, escapes_dialog);
+    }
+    if (studio.dialog != dialog) desktop.events().rest(frames_to_open_a_dialog);
+    // Before the drawing, so that the devices make the preview meanwhile.
+    studio.commit();
+    desktop.end_frame();
+    if (const auto& document = studio.document)
+        desktop.set_title(fmt::format("{}{} - Equilux", document->edited() ? "*" : "", document->name()));
+}
+
+void write_report(Studio& studio) {
+    if (studio.options.report.empty() || !studio.crew || !studio.document) return;
+    try {
+        write_file(studio.options.report, report_json({studio.crew->status, seconds_since_launch()}));
+    } catch (const std::system_error& error) {
+        studio.complain(error.what());
+        studio.options.report.clear();
+    }
+}
+
+void run_window(Desktop& desktop, Studio& studio) {
+    View view;
+    double ticked = 0, active = 0;
+    for (bool has_input = true; !studio.finished && stop_signal_exit_code() == 0;) {
+        studio.update();
+        const double now = seconds_since_launch();
+        const double tick = studio.hold_up().empty() ? tick_seconds : waiting_tick_seconds;
+        const bool urgent = has_input || view.is_behind(studio), due = now >= ticked + tick;
+        if (urgent || !studio.idle() || ImGui::GetIO().WantTextInput) active = now;
+        const bool awake = now < active + settling_seconds;
+        if (urgent || (due && awake)) draw_frame(desktop, studio, view);
+        if (due) {
+            ticked = now;
+            if (awake) write_report(studio);
+            // Again and again, because LLVM installs handlers of its own when a runtime first compiles.
+            catch_stop_signals();
+        }
+        has_input = desktop.wait(view.is_behind(studio) ? 0 : ticked + tick - seconds_since_launch());
+    }
+}
+
+/// Big enough to show a picture of the size asked for beside the panel.
+ImVec2 first_size(const Options& options, const Settings& settings) {
+    if (!options.size_given) return {settings.width, settings.height};
+    return {std::max(options.size.width + settings.panel_width * settings.zoom, settings.width),
+            std::max(options.size.height + 5 * font_size * settings.zoom, settings.height)};
+}
+
+}  // namespace
+
+int window_command(const Options& options) {
+    const std::filesystem::path settings_file = config_folder() / "window.json";
+    Settings remembered;
+    std::string unreadable;
+    try {
+        remembered = read_settings(settings_file);
+    } catch (const InputError& error) {
+        unreadable = fmt::format("settings are not used or stored until this file is mended or removed: {}",
+                                 error.what());
+    }
+    if (!options.report.empty()) {
+        std::error_code missing;
+        if (std::filesystem::equivalent(options.report, options.scene, missing))
+            throw InputError(
+                fmt::format("{} is the scene, and would be overwritten", options.scene.string()));
+        require_writable(options.report);
+    }
+
+    Desktop desktop(first_size(options, remembered));
+    if (options.size_given) require_showable(options.size);
+    Studio studio(options, remembered, Desktop::wake);
+    if (!unreadable.empty()) studio.complain(unreadable);
+    catch_stop_signals();
+    run_window(desktop, studio);
+    desktop.hide();
+
+    if (!studio.finished && studio.document && studio.document->edited()) {
+        studio.attempt([&] {
+            note("equilux: the unsaved edits are in " +
+                 studio.copy_scene_into(config_folder() / "unsaved").string());
+        });
+    }
+    write_report(studio);
+    if (!options.size_given)
+        std::tie(studio.settings.width, studio.settings.height) =
+            std::pair(desktop.size().x, desktop.size().y);
+    if (studio.crew) studio.crew->remember(studio.settings);
+    if (unreadable.empty() && studio.settings != remembered)
+        studio.attempt([&] { write_settings(settings_file, studio.settings); });
+    return stop_signal_exit_code();
+}
+
+}  // namespace equilux

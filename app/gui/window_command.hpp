@@ -1,0 +1,10 @@
+#pragma once
+
+#include "app/cli/options.hpp"
+
+namespace equilux {
+
+/// Runs the window until it is closed, and returns the program's exit code.
+int window_command(const Options& options);
+
+}  // namespace equilux
