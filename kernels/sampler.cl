@@ -1,18 +1,18 @@
 // A rank-1 lattice sequence, shifted at random for each pixel and bounce. A number depends only on
 // (seed, pixel, sample index, bounce, dimension), and every power-of-two run of samples is a whole lattice.
-// scripts/find_lattice.py chose the multipliers.
+// scripts/find-lattice chose the multipliers.
 
-#define NEXT_BOUNCE 0x9e3779b1u
-#define DRAW_PIXEL_X 0x2c9277b5u
-#define DRAW_PIXEL_Y 0x5f356495u
-#define DRAW_LIGHT_RADIUS 0x00000001u
-#define DRAW_LIGHT_TURN 0x9c8f2d3bu
-#define DRAW_BOUNCE_RADIUS 0x7feb352du
-#define DRAW_BOUNCE_TURN 0x846ca68bu
-#define DRAW_LOBE 0x21f0aaadu
-#define DRAW_ROULETTE 0xd35a2d97u
-#define DRAW_LIGHT 0x735a2d97u
-#define DRAW_FLIGHT 0xa812d533u
+#define NEXT_BOUNCE 0xef1cb3e3u
+#define DRAW_PIXEL_X 0x8807086bu
+#define DRAW_PIXEL_Y 0x5b98374du
+#define DRAW_LIGHT_RADIUS 0xac3b2fb3u
+#define DRAW_LIGHT_TURN 0x924f476bu
+#define DRAW_BOUNCE_RADIUS 0x412fd2bbu
+#define DRAW_BOUNCE_TURN 0x5266084du
+#define DRAW_LOBE 0xb830d835u
+#define DRAW_ROULETTE 0x9824075du
+#define DRAW_LIGHT 0x812068a5u
+#define DRAW_FLIGHT 0x5680c3d9u
 
 typedef struct {
     bits phase;  // the sample index with its bits reversed, times NEXT_BOUNCE for each bounce so far
