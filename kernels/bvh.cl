@@ -1,25 +1,64 @@
-// A four-wide BVH with one sphere to a leaf, walked one ray at a time: bounced rays share too little
-// for packets to pay. A child is a node's index, or a sphere's with its bits inverted.
+// A four-wide BVH with one thing to a leaf, walked one ray at a time: bounced rays share too little for
+// packets to pay.
 
-#define STACK_SIZE (3 * BVH_DEPTH_LIMIT + 1)
 #define MISSED 0x7f000000u
+#define WALK_OVER INT_MIN
+#define LEAVE_INSTANCE (INT_MIN + 1)
 
 typedef struct {
-    float x, y, z;
-} Point;
+    int child;
+    uint entry;
+} Waiting;
+
+/// Distances are held as bits. The stack is apart, or a GPU would keep all of this in memory.
+typedef struct {
+    Row origin, direction;
+    Row local_origin, local_direction;  // the same, unless in an instance
+    Row slope, start;
+    int child, top, instance;
+    int ignored;
+    bool any_will_do;
+    uint salt;  // decides which half-transparent triangles the ray passes
+    uint nearest;
+    int found, found_instance;
+    float u, v;
+} Walk;
 
 INLINE float safe_inverse(float value) {
     return ratio(1.0f, fabs(value) < 1e-18f ? 1e-18f : value);
 }
 
-INLINE uint distance_to_leaf(Point origin, Point direction, Row sphere) {
-    const float x = sphere.x - origin.x, y = sphere.y - origin.y, z = sphere.z - origin.z;
-    const float middle = x * direction.x + y * direction.y + z * direction.z;
-    const float aside_x = x - middle * direction.x, aside_y = y - middle * direction.y;
-    const float aside_z = z - middle * direction.z;
-    const float half_chord =
-        root_of(sphere.w * sphere.w - aside_x * aside_x - aside_y * aside_y - aside_z * aside_z);
-    return min(as_uint(middle - half_chord), as_uint(middle + half_chord));
+INLINE void aim_walk(Walk* walk, Row origin, Row direction, int instance) {
+    walk->local_origin = origin;
+    walk->local_direction = direction;
+    walk->slope =
+        make_row(safe_inverse(direction.x), safe_inverse(direction.y), safe_inverse(direction.z), 0.0f);
+    walk->start = origin * walk->slope * -1.0f;
+    walk->instance = instance;
+}
+
+/// Looks for something nearer than `distance`, where `found` is, other than `ignored`.
+INLINE Walk start_walk(World world, Row origin, Row direction, float distance, int found, int ignored,
+                       bool any_will_do, uint salt) {
+    Walk walk;
+    walk.origin = origin;
+    walk.direction = direction;
+    aim_walk(&walk, origin, direction, -1);
+    walk.child = (int)world.view->root;
+    walk.top = 0;
+    walk.ignored = ignored;
+    walk.any_will_do = any_will_do;
+    walk.salt = salt;
+    walk.nearest = as_uint(distance);
+    walk.found = found;
+    walk.found_instance = -1;
+    walk.u = walk.v = 0.0f;
+    return walk;
+}
+
+INLINE void postpone(Walk* walk, Waiting* stack, int child, uint entry) {
+    const Waiting waiting = {child, entry};
+    stack[walk->top++] = waiting;
 }
 
 INLINE void put_in_order(uint* first, uint* second) {
@@ -28,64 +67,99 @@ INLINE void put_in_order(uint* first, uint* second) {
     *first = lower;
 }
 
-/// The nearest sphere within `*distance`, other than `ignored`, or -1. With `any_will_do`, the first found.
-INLINE int walk_bvh(World world, Point origin, Point direction, float* distance, int ignored,
-                    bool any_will_do) {
-    const Point slope = {safe_inverse(direction.x), safe_inverse(direction.y), safe_inverse(direction.z)};
-    const Point start = {-origin.x * slope.x, -origin.y * slope.y, -origin.z * slope.z};
-    const int near_x = slope.x < 0.0f ? 1 : 0, near_y = slope.y < 0.0f ? 3 : 2, near_z = slope.z < 0.0f ? 5 : 4;
-    int waiting[STACK_SIZE];
-    uint waiting_entry[STACK_SIZE];
-    int top = 0, found = -1, child = (int)world.view->root;
-    uint nearest = as_uint(*distance);
+// A CPU picks a part of a node most quickly by loading it, and a GPU by selecting it from whole rows.
 
-    for (;;) {
-        bool descends = false;
-        if (child >= 0) {
-            __global const Row* node = world.nodes + child * NODE_ROWS;
-            const Row enter_x = node[near_x] * slope.x + start.x, leave_x = node[near_x ^ 1] * slope.x + start.x;
-            const Row enter_y = node[near_y] * slope.y + start.y, leave_y = node[near_y ^ 1] * slope.y + start.y;
-            const Row enter_z = node[near_z] * slope.z + start.z, leave_z = node[near_z ^ 1] * slope.z + start.z;
-            const Row enter = later(later(enter_x, enter_y), later(enter_z, ROW(0.0f)));
-            const Row leave = sooner(sooner(leave_x, leave_y), sooner(leave_z, ROW(as_float(nearest))));
-            const Row entry = entry_or(enter, leave * 1.000001f, as_float(MISSED));
+INLINE Row side_of(__global const Node* node, bool second, int first_word, int second_word, float first_value,
+                   float second_value) {
+    const int word = second ? second_word : first_word;
+    return byte_row(ON_CPU ? ((__global const float*)node)[word] : second ? second_value : first_value);
+}
 
-            // The child's number rides in the low bits of its distance, so sorting moves one value.
-            uint first = as_uint(entry.x) & 0x7ffffffcu, second = (as_uint(entry.y) & 0x7ffffffcu) | 1u;
-            uint third = (as_uint(entry.z) & 0x7ffffffcu) | 2u, fourth = (as_uint(entry.w) & 0x7ffffffcu) | 3u;
-            put_in_order(&first, &second);
-            put_in_order(&third, &fourth);
-            put_in_order(&first, &third);
-            put_in_order(&second, &fourth);
-            put_in_order(&second, &third);
+INLINE int child_at(__global const Node* node, Row children, uint key) {
+    if (ON_CPU) return ((__global const int*)&node->children)[key & 3u];
+    const float low = (key & 1u) ? children.y : children.x, high = (key & 1u) ? children.w : children.z;
+    return as_int((key & 2u) ? high : low);
+}
 
-            __global const int* children = (__global const int*)(node + 6);
-#define POSTPONE(key)                          \
-    if (key < MISSED) {                        \
-        waiting[top] = children[key & 3u];     \
-        waiting_entry[top++] = key & ~3u;      \
+/// Moves on to the nearest child that the ray enters, if there is one.
+INLINE bool enter_node(World world, Walk* walk, Waiting* stack) {
+    __global const Node* node = world.nodes + walk->child;
+    const Row corner = node->corner, step = node->step, sides = node->sides, children = node->children;
+    const Row slope = walk->slope, base = corner * slope + walk->start, stride = step * slope;
+    const Row enter_x = side_of(node, slope.x < 0.0f, 3, 7, corner.w, step.w) * stride.x + base.x;
+    const Row leave_x = side_of(node, slope.x < 0.0f, 7, 3, step.w, corner.w) * stride.x + base.x;
+    const Row enter_y = side_of(node, slope.y < 0.0f, 8, 9, sides.x, sides.y) * stride.y + base.y;
+    const Row leave_y = side_of(node, slope.y < 0.0f, 9, 8, sides.y, sides.x) * stride.y + base.y;
+    const Row enter_z = side_of(node, slope.z < 0.0f, 10, 11, sides.z, sides.w) * stride.z + base.z;
+    const Row leave_z = side_of(node, slope.z < 0.0f, 11, 10, sides.w, sides.z) * stride.z + base.z;
+    const Row enter = later(later(enter_x, enter_y), later(enter_z, ROW(0.0f)));
+    const Row leave = sooner(sooner(leave_x, leave_y), sooner(leave_z, ROW(as_float(walk->nearest))));
+    const Row entry = entry_or(enter, leave * 1.000001f, as_float(MISSED));
+
+    // The child's number rides in the low bits of its distance, so sorting moves one value.
+    uint first = as_uint(entry.x) & 0x7ffffffcu, second = (as_uint(entry.y) & 0x7ffffffcu) | 1u;
+    uint third = (as_uint(entry.z) & 0x7ffffffcu) | 2u, fourth = (as_uint(entry.w) & 0x7ffffffcu) | 3u;
+    put_in_order(&first, &second);
+    put_in_order(&third, &fourth);
+    put_in_order(&first, &third);
+    put_in_order(&second, &fourth);
+    put_in_order(&second, &third);
+
+    if (second < MISSED) {
+        if (fourth < MISSED) postpone(walk, stack, child_at(node, children, fourth), fourth & ~3u);
+        if (third < MISSED) postpone(walk, stack, child_at(node, children, third), third & ~3u);
+        postpone(walk, stack, child_at(node, children, second), second & ~3u);
     }
-            if (second < MISSED) {
-                POSTPONE(fourth)
-                POSTPONE(third)
-                POSTPONE(second)
-            }
-            descends = first < MISSED;
-            if (descends) child = children[first & 3u];
+    if (first < MISSED) walk->child = child_at(node, children, first);
+    return first < MISSED;
+}
+
+INLINE bool stops_at(World world, const Walk* walk, __global const Triangle* triangle, Crossing crossing) {
+    if (!HAS_CUTOUTS || triangle->b.w == 0.0f) return true;
+    uint hash =
+        (walk->salt ^ (uint)walk->child * 0x9e3779b9u) * 0x85ebca6bu + (uint)walk->instance * 0x7feb352du;
+    hash = (hash ^ (hash >> 15)) * 0xc2b2ae35u;
+    return (float)(hash >> 8) * 0x1p-24f < coverage_at(world, triangle, crossing.u, crossing.v);
+}
+
+INLINE void test_leaf(World world, Walk* walk, int id) {
+    Crossing crossing = {0, 0.0f, 0.0f};
+    if (HAS_LEAF_SPHERES && (!HAS_TRIANGLES || id < FIRST_TRIANGLE)) {
+        crossing.distance = distance_to_sphere(walk->origin, walk->direction, world.spheres[id]);
+        if (crossing.distance >= walk->nearest || id == walk->ignored) return;
+    } else {
+        __global const Triangle* triangle = world.triangles + (id - FIRST_TRIANGLE);
+        crossing =
+            cross_triangle(walk->local_origin, walk->local_direction, triangle->a, triangle->b, triangle->c);
+        if (crossing.distance >= walk->nearest || id == walk->ignored) return;
+        if (!stops_at(world, walk, triangle, crossing)) return;
+    }
+    walk->nearest = crossing.distance;
+    walk->found = id;
+    walk->found_instance = walk->instance;
+    walk->u = crossing.u;
+    walk->v = crossing.v;
+    if (walk->any_will_do) walk->top = 0;
+}
+
+/// Visits a node, a leaf, or a node and then its nearest leaf.
+INLINE void step_walk(World world, Walk* walk, Waiting* stack) {
+    if (walk->child < 0 || enter_node(world, walk, stack)) {
+        if (walk->child >= 0) return;
+        const int id = ~walk->child;
+        if (!HAS_INSTANCES || id < FIRST_INSTANCE) {
+            test_leaf(world, walk, id);
+        } else if (walk->child == LEAVE_INSTANCE) {
+            aim_walk(walk, walk->origin, walk->direction, -1);
         } else {
-            const uint hit = distance_to_leaf(origin, direction, world.spheres[~child]);
-            if (hit < nearest && ~child != ignored) {
-                nearest = hit;
-                found = ~child;
-                if (any_will_do) break;
-            }
-        }
-        if (!descends) {
-            while (!any_will_do && top > 0 && waiting_entry[top - 1] > nearest) --top;
-            if (top == 0) break;
-            child = waiting[--top];
+            __global const Instance* instance = world.instances + (id - FIRST_INSTANCE);
+            aim_walk(walk, transformed(instance->to_mesh, walk->origin, 1.0f),
+                     transformed(instance->to_mesh, walk->direction, 0.0f), id - FIRST_INSTANCE);
+            postpone(walk, stack, LEAVE_INSTANCE, 0);
+            walk->child = instance->root;
+            return;
         }
     }
-    *distance = as_float(nearest);
-    return found;
+    while (walk->top > 0 && stack[walk->top - 1].entry > walk->nearest) --walk->top;
+    walk->child = walk->top > 0 ? stack[--walk->top].child : WALK_OVER;
 }

@@ -2,15 +2,7 @@
 // rays at the few spheres that do most of that. The ray's weight uses the density of the whole mixture,
 // so the picture is the same, with less noise.
 
-#ifndef BEAM_EDGE
-#define BEAM_EDGE 0.6f
-#endif
-#ifndef BEAM_GAIN
-#define BEAM_GAIN 6.0f
-#endif
-#ifndef GUIDE_SHARE
-#define GUIDE_SHARE 0.6f
-#endif
+#define GUIDE_GAIN 25.0f  // the density inside a far guide's cone, seen head-on
 
 typedef struct {
     real gain[GUIDE_LIMIT];   // the density inside each guide's cone
@@ -23,20 +15,18 @@ INLINE Mixture mix_guides(World world, Lobe lobe, Vector point, mask wanted) {
     real total = REAL(0.0f);
     UNROLL
     for (int index = 0; index < GUIDE_COUNT; ++index) {
-        const Guide guide = world.view->guides[index];
-        const Vector to_centre = minus(splat(guide.sphere), point);
+        const Row guide = world.view->guides[index];
+        const Vector to_centre = minus(splat(guide), point);
         const real inverse_range = inverse_root(inner(to_centre, to_centre));
-        const real sine_squared = guide.sphere.w * inverse_range * inverse_range;
+        const real sine_squared = guide.w * inverse_range * inverse_range;
         const real facing = inner(to_centre, lobe.axis) * inverse_range + 0.5f * sine_squared;
-        const real in_beam = -inner(to_centre, splat(guide.beam)) * inverse_range;
-        const real gain = (lobe.in_medium ? REAL(0.25f) : greater(facing, REAL(0.0f))) *
-                          guide.beam.w * (in_beam > BEAM_EDGE ? REAL(BEAM_GAIN) : REAL(1.0f));
-        mixture.gain[index] = wanted && sine_squared < 1.0f ? gain : REAL(0.0f);
+        mixture.gain[index] = wanted && sine_squared < 1.0f ? greater(facing, REAL(0.0f)) : REAL(0.0f);
         mixture.depth[index] = cone_depth(sine_squared);
         total += mixture.gain[index] * mixture.depth[index];
     }
-    // The guides' chance grows with their solid angle, and levels off at GUIDE_SHARE.
-    const real damping = ratio(REAL(1.0f), 1.0f + (2.0f * PI / GUIDE_SHARE) * total);
+    // The guides' chance grows with their solid angle, and levels off at their share.
+    const float share = world.view->guide_share;
+    const real damping = ratio(REAL(share), share * (1.0f / GUIDE_GAIN) + 2.0f * PI * total);
     UNROLL
     for (int index = 0; index < GUIDE_COUNT; ++index) mixture.gain[index] *= damping;
     mixture.unguided = 1.0f - 2.0f * PI * total * damping;
@@ -53,7 +43,7 @@ INLINE Vector sample_mixture(World world, Mixture mixture, Lobe lobe, Vector poi
     UNROLL
     for (int index = 0; index < GUIDE_COUNT; ++index) {
         const mask chosen = rest >= 0.0f && mixture.gain[index] > 0.0f;
-        axis = choose(chosen, minus(splat(world.view->guides[index].sphere), point), axis);
+        axis = choose(chosen, minus(splat(world.view->guides[index]), point), axis);
         drop = chosen ? rest : drop;
         gain = chosen ? mixture.gain[index] : gain;
         guided = guided || chosen;
@@ -69,7 +59,7 @@ INLINE real mixture_density(World world, Mixture mixture, Vector point, Vector d
     real density = mixture.unguided * from_lobe;
     UNROLL
     for (int index = 0; index < GUIDE_COUNT; ++index) {
-        const Row sphere = world.view->guides[index].sphere;
+        const Row sphere = world.view->guides[index];
         const Vector to_centre = minus(splat(sphere), point);
         const real middle = inner(to_centre, direction);
         const Vector aside = along(to_centre, direction, -middle);

@@ -3,6 +3,7 @@
 // engine/opencl/host_lanes.hpp is this file's counterpart for the host's own build of the kernels.
 
 #define INLINE static inline __attribute__((always_inline))
+#define OUT_OF_LINE static __attribute__((noinline))
 #define UNROLL _Pragma("unroll")
 #define PASTE(name, lanes) name##lanes
 #define WITH_LANES(name, lanes) PASTE(name, lanes)
@@ -74,8 +75,13 @@ INLINE Rows gather(__global const Row* table, integer index) {
     return rows;
 }
 
-// A BVH node's four boxes are tested side by side, whatever the number of lanes.
+// What is done for one ray at a time uses rows as its vectors, whatever the number of lanes.
 #define ROW(value) ((Row)(value))
+#define make_row(x, y, z, w) ((Row)(x, y, z, w))
+
+INLINE Row byte_row(float bytes) {
+    return convert_float4(as_uchar4(bytes));
+}
 
 INLINE Row sooner(Row a, Row b) {
     return lesser(a, b);

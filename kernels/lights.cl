@@ -1,6 +1,8 @@
 // Light sampling, shared with the lobes by the power heuristic. Its one input is the odds: the lobe's
 // density over the light's, for the same direction.
 
+#define HAS_OTHER_LIGHTS (HAS_GLOWING_TRIANGLES || HAS_LAMPS || HAS_SKY_MAP)
+
 typedef struct {
     integer index;
     Rows sphere;
@@ -14,7 +16,7 @@ typedef struct {
     real solid_angle;  // 0 from inside the light, which is then left to the lobes
 } LightSample;
 
-/// One draw from an alias table, whose rows are (threshold, own sphere, other sphere, unused).
+/// One draw from an alias table, whose rows are (threshold, own id, other id, unused).
 INLINE Light pick_light(World world, bits draw) {
     Light light;
     if (LONE_LIGHT >= 0) {
@@ -29,9 +31,11 @@ INLINE Light pick_light(World world, bits draw) {
     const bits count = BITS(world.view->light_count);
     const Rows entry = gather(world.lights, as_integer(mul_hi(draw, count)));
     light.index = as_integer(draw * count < as_bits(entry.x) ? entry.y : entry.z);
-    light.sphere = gather(world.spheres, light.index);
-    light.emission = xyz(gather(world.materials, light.index * MATERIAL_ROWS));
-    light.chance = gather(world.materials, light.index * MATERIAL_ROWS + 1).x;
+    const integer sphere =
+        HAS_OTHER_LIGHTS ? (light.index < FIRST_TRIANGLE ? light.index : INTEGER(0)) : light.index;
+    light.sphere = gather(world.spheres, sphere);
+    light.emission = xyz(gather(world.materials, sphere * MATERIAL_ROWS));
+    light.chance = gather(world.materials, sphere * MATERIAL_ROWS + 1).x;
     return light;
 }
 

@@ -54,7 +54,8 @@ INLINE Angle sample_lobe(Lobe lobe, real u) {
     }
     angle.cosine = root_or_zero(1.0f - angle.sine_squared);
     if (HAS_MEDIA) {
-        const real term = ratio(REAL(1.0f - ANISOTROPY * ANISOTROPY), 1.0f - ANISOTROPY + 2.0f * ANISOTROPY * u);
+        const real term =
+            ratio(REAL(1.0f - ANISOTROPY * ANISOTROPY), 1.0f - ANISOTROPY + 2.0f * ANISOTROPY * u);
         const real cosine = (1.0f + ANISOTROPY * ANISOTROPY - term * term) * (0.5f / ANISOTROPY);
         angle.cosine = lobe.in_medium ? cosine : angle.cosine;
         angle.sine_squared = lobe.in_medium ? 1.0f - cosine * cosine : angle.sine_squared;

@@ -19,7 +19,8 @@ typedef struct {
 } Bounce;
 
 INLINE Surface surface_at(World world, Ray ray, Hit hit) {
-    const integer sphere = max(hit.sphere, INTEGER(0));
+    const integer sphere = HAS_TRIANGLES ? (hit.id < FIRST_TRIANGLE ? max(hit.id, INTEGER(0)) : INTEGER(0))
+                                         : max(hit.id, INTEGER(0));
     const Rows material = gather(world.materials, sphere * MATERIAL_ROWS);
     Surface surface;
     surface.sphere = gather(world.spheres, sphere);
@@ -52,7 +53,8 @@ INLINE void refract(Bounce* bounce, Surface surface, Vector incoming, mask glass
     const real far_cosine = root_or_zero(far_cosine_squared);
     const mask passes = glass && far_cosine_squared > 0.0f &&
                         u >= reflectance(index, surface.from_outside ? surface.cosine : far_cosine);
-    const Vector refracted = along(scaled(incoming, bend), surface.normal, bend * surface.cosine - far_cosine);
+    const Vector refracted =
+        along(scaled(incoming, bend), surface.normal, bend * surface.cosine - far_cosine);
     bounce->lobe.axis = choose(passes, refracted, bounce->lobe.axis);
     bounce->transmitted = bounce->transmitted || passes;
 }
@@ -63,7 +65,8 @@ INLINE Bounce choose_bounce(Surface surface, Vector incoming, mask wanted, real 
     Bounce bounce;
     bounce.lobe.axis = surface.normal;
     bounce.lobe.sharp = glass || (HAS_MIRRORS ? surface.kind == KIND_MIRROR : never);
-    bounce.lobe.glossy = HAS_GLOSSY ? surface.kind == KIND_GLOSSY || surface.kind == KIND_TRANSLUCENT_GLOSSY : never;
+    bounce.lobe.glossy =
+        HAS_GLOSSY ? surface.kind == KIND_GLOSSY || surface.kind == KIND_TRANSLUCENT_GLOSSY : never;
     bounce.lobe.in_medium = never;
     bounce.lobe.exponent = surface.detail.x;
     bounce.transmitted = HAS_TRANSLUCENCY ? u < surface.detail.y : never;
@@ -79,5 +82,6 @@ INLINE Bounce choose_bounce(Surface surface, Vector incoming, mask wanted, real 
 
 /// Where a ray starts: just clear of the surface, on the side that it is heading for.
 INLINE Vector departure(Surface surface, Vector direction) {
-    return along(surface.point, surface.normal, signed_like(surface.clearance, inner(direction, surface.normal)));
+    return along(surface.point, surface.normal,
+                 signed_like(surface.clearance, inner(direction, surface.normal)));
 }

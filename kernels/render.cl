@@ -20,6 +20,22 @@ INLINE void add_sample(Sum* sum, real value, mask wanted) {
     sum->fraction += as_integer(fraction) - as_int(ROUNDS_TO_FRACTION);
 }
 
+INLINE void add_path(Sum* sums, const Path* path, mask wanted) {
+    const Vector normal = along(grey(0.5f), path->normal, REAL(0.5f));
+    const real values[ALL_CHANNELS] = {path->radiance.x,
+                                       path->radiance.y,
+                                       path->radiance.z,
+                                       path->alpha,
+                                       lesser(path->albedo.x, REAL(1.0f)),
+                                       lesser(path->albedo.y, REAL(1.0f)),
+                                       lesser(path->albedo.z, REAL(1.0f)),
+                                       normal.x,
+                                       normal.y,
+                                       normal.z};
+    UNROLL
+    for (int channel = 0; channel < CHANNELS; ++channel) add_sample(sums + channel, values[channel], wanted);
+}
+
 /// Adds to 64-bit sums with the 32-bit atomics that every device has. Returns the checksum's share.
 INLINE uint store_sum(__global uint* channel, Sum sum, integer pixel, mask wanted) {
     const IntegerLanes whole = {sum.whole}, fraction = {sum.fraction}, place = {pixel}, active = {wanted};
@@ -53,23 +69,30 @@ INLINE void run_job(World world, __global const Block* block, uint job, __global
     if (!ANY(inside)) return;
 
     const integer x = column + (int)block->x, y = row + (int)block->y;
-    const Pixel pixel = {to_real(x) * block->pixel_width, to_real(y) * block->pixel_height, block->pixel_width,
-                         block->pixel_height};
+    const Pixel pixel = {to_real(x) * block->pixel_width, to_real(y) * block->pixel_height,
+                         block->pixel_width, block->pixel_height};
     const int end = block->first_sample + block->sample_count;
     integer sample = inside ? INTEGER(block->first_sample) : INTEGER(end), capped = INTEGER(0);
     Sampler sampler = {BITS(phase_of(block->first_sample)),
                        pixel_shift(as_bits(x), as_bits(y), block->seed_low, block->seed_high)};
-    Sum red = {INTEGER(0), INTEGER(0)}, green = red, blue = red;
+    Sum channels[CHANNELS] = {0};
     Path path = {0};
     start_path(world, &path, !INTEGER(0), pixel, sampler);
+#if TAKES_TURNS
+    Waiting stack[STACK_SIZE];
+    Walk walk = {.child = WALK_OVER};
+    mask verdict = 0;
+#endif
     do {
         const mask alive = LANES == 1 ? !INTEGER(0) : sample < end;
+#if TAKES_TURNS
+        const mask goes_on = take_turn(world, &path, &walk, stack, &verdict);
+#else
         const mask goes_on = advance(world, &path, alive);
+#endif
         const mask ended = alive && !goes_on;
         if (ANY(ended)) {
-            add_sample(&red, path.radiance.x, ended);
-            add_sample(&green, path.radiance.y, ended);
-            add_sample(&blue, path.radiance.z, ended);
+            add_path(channels, &path, ended);
             capped = ended && largest(path.radiance) >= SAMPLE_CAP ? capped + 1 : capped;
             sample = ended ? sample + 1 : sample;
             sampler.phase = ended ? next_phase(sampler.phase, sample) : sampler.phase;
@@ -80,17 +103,17 @@ INLINE void run_job(World world, __global const Block* block, uint job, __global
 
     __global uint* slot = sums + block->slot * (2 * CHANNELS * TILE_PIXELS);
     const integer place = row * TILE_SIDE + column;
-    totals->checksum += store_sum(slot, red, place, inside);
-    totals->checksum += store_sum(slot + 2 * TILE_PIXELS, green, place, inside);
-    totals->checksum += store_sum(slot + 4 * TILE_PIXELS, blue, place, inside);
+    UNROLL
+    for (int channel = 0; channel < CHANNELS; ++channel) {
+        totals->checksum += store_sum(slot + 2 * TILE_PIXELS * channel, channels[channel], place, inside);
+    }
     totals->samples += lane_total(inside ? sample - (int)block->first_sample : INTEGER(0));
     totals->capped += lane_total(capped);
 }
 
-__kernel void render(const View view, __global const Row* spheres, __global const Row* materials,
-                     __global const Row* lights, __global const Row* nodes, __global const Block* blocks,
-                     uint block_count, __global Tally* results) {
-    const World world = {spheres, materials, lights, nodes, &view};
+__kernel void render(WORLD_PARAMETERS, __global const Block* blocks, uint block_count,
+                     __global Tally* results) {
+    const World world = WORLD_FROM_PARAMETERS;
     __global uint* sums = (__global uint*)results + TALLY_BYTES / sizeof(uint);
     Tally totals = {0};
     for (;;) {

@@ -1,19 +1,6 @@
 // Where a ray meets a sphere. A miss is a negative number or NaN: compared as unsigned bits, both lie
 // beyond every real distance, so one integer minimum finds the nearest hit.
 
-typedef struct {
-    Vector origin;
-    Vector direction;  // of unit length
-} Ray;
-
-typedef struct {
-    __global const Row* spheres;  // centre, radius
-    __global const Row* materials;
-    __global const Row* lights;
-    __global const Row* nodes;
-    const View* view;
-} World;
-
 /// Measures how far the ray passes from the centre, which keeps a tiny, distant sphere round.
 INLINE bits distance_to_ball(Ray ray, Row ball) {
     const Vector to_centre = minus(splat(ball), ray.origin);
@@ -32,6 +19,15 @@ INLINE bits distance_to_wall(Ray ray, Row wall) {
         inner_plus(centre, scaled(ray.origin, REAL(-2.0f)), inner(ray.origin, ray.origin)) + wall.w;
     const real outer_root = middle + signed_like(root_of(middle * middle - power), middle);
     return min(as_bits(ratio(power, outer_root)), as_bits(outer_root));
+}
+
+/// As distance_to_ball(), for one ray and a sphere of the table.
+INLINE uint distance_to_sphere(Row origin, Row direction, Row sphere) {
+    const Row to_centre = sphere - origin;
+    const float middle = row_inner(to_centre, direction);
+    const Row aside = direction * -middle + to_centre;
+    const float half_chord = root_of(sphere.w * sphere.w - row_inner(aside, aside));
+    return min(as_uint(middle - half_chord), as_uint(middle + half_chord));
 }
 
 /// How far from a hit the next ray must start to be clear of its rounding errors.

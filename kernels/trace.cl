@@ -1,46 +1,27 @@
-// Rays against the whole scene: first the listed spheres, in unrolled loops, then the BVH.
+// Rays against the scene: the listed spheres in unrolled loops, and the rest through the BVH.
 
-typedef struct {
-    real distance;
-    integer sphere;  // -1 for a miss
-} Hit;
-
-INLINE void search_bvh(World world, Ray ray, mask wanted, Hit* hit, integer ignored, bool any_will_do) {
-    const RealLanes origin_x = {ray.origin.x}, origin_y = {ray.origin.y}, origin_z = {ray.origin.z};
-    const RealLanes step_x = {ray.direction.x}, step_y = {ray.direction.y}, step_z = {ray.direction.z};
-    const IntegerLanes active = {wanted}, skipped = {ignored};
-    RealLanes distance = {hit->distance};
-    IntegerLanes sphere = {hit->sphere};
-    for (int lane = 0; lane < LANES; ++lane) {
-        if (!active.lane[lane]) continue;
-        const Point origin = {origin_x.lane[lane], origin_y.lane[lane], origin_z.lane[lane]};
-        const Point direction = {step_x.lane[lane], step_y.lane[lane], step_z.lane[lane]};
-        const int found =
-            walk_bvh(world, origin, direction, &distance.lane[lane], skipped.lane[lane], any_will_do);
-        if (found >= 0) sphere.lane[lane] = found;
-    }
-    hit->distance = distance.all;
-    hit->sphere = sphere.all;
-}
-
-INLINE Hit nearest_hit(World world, Ray ray, mask wanted) {
-    bits nearest = as_bits(REAL(FAR));
-    Hit hit;
-    hit.sphere = INTEGER(-1);
-    UNROLL
-    for (int index = 0; index < LISTED_COUNT; ++index) {
-        const Row sphere = world.view->listed[index];
-        const bits distance = index < WALL_COUNT ? distance_to_wall(ray, sphere) : distance_to_ball(ray, sphere);
-        hit.sphere = distance < nearest ? INTEGER(index) : hit.sphere;
-        nearest = min(distance, nearest);
-    }
-    hit.distance = as_real(nearest);
-    if (HAS_BVH) search_bvh(world, ray, wanted, &hit, INTEGER(-1), false);
+INLINE Hit no_hit(real distance) {
+    const Hit hit = {distance, INTEGER(-1), INTEGER(-1), REAL(0.0f), REAL(0.0f)};
     return hit;
 }
 
-/// Whether the ray covers `distance` without meeting any sphere but `light`.
-INLINE mask reaches(World world, Ray ray, real distance, integer light, mask wanted) {
+INLINE Hit nearest_listed(World world, Ray ray) {
+    bits nearest = as_bits(REAL(FAR));
+    Hit hit = no_hit(REAL(FAR));
+    UNROLL
+    for (int index = 0; index < LISTED_COUNT; ++index) {
+        const Row sphere = world.view->listed[index];
+        const bits distance =
+            index < WALL_COUNT ? distance_to_wall(ray, sphere) : distance_to_ball(ray, sphere);
+        hit.id = distance < nearest ? INTEGER(index) : hit.id;
+        nearest = min(distance, nearest);
+    }
+    hit.distance = as_real(nearest);
+    return hit;
+}
+
+/// Whether the ray covers `distance` without meeting any listed sphere but `light`.
+INLINE mask passes_listed(World world, Ray ray, real distance, integer light) {
     bits nearest = as_bits(REAL(FAR));
     if (world.view->walls_cast_shadows) {
         UNROLL
@@ -54,9 +35,27 @@ INLINE mask reaches(World world, Ray ray, real distance, integer light, mask wan
         const bits sooner_hit = min(nearest, distance_to_ball(ray, world.view->listed[index]));
         nearest = LONE_LIGHT >= 0 ? sooner_hit : light == index ? nearest : sooner_hit;
     }
-    const mask open = wanted && as_real(nearest) >= distance;
-    if (!HAS_BVH) return open;
-    Hit hit = {distance, INTEGER(-1)};
-    search_bvh(world, ray, open, &hit, light, true);
-    return open && hit.sphere < 0;
+    return as_real(nearest) >= distance;
+}
+
+/// Improves on `hit` with anything nearer in the BVH, other than `ignored`.
+INLINE Hit search_bvh(World world, Ray ray, Hit hit, mask wanted, integer ignored, bool any_will_do,
+                      bits salt) {
+    RealLanes distance = {hit.distance}, u = {hit.u}, v = {hit.v};
+    IntegerLanes id = {hit.id}, instance = {hit.instance};
+    Waiting stack[STACK_SIZE];
+    for (int lane = 0; lane < LANES; ++lane) {
+        if (!integer_in(wanted, lane)) continue;
+        Walk walk = start_walk(world, row_in(ray.origin, lane), row_in(ray.direction, lane),
+                               distance.lane[lane], id.lane[lane], integer_in(ignored, lane), any_will_do,
+                               integer_in(as_integer(salt), lane));
+        while (walk.child != WALK_OVER) step_walk(world, &walk, stack);
+        distance.lane[lane] = as_float(walk.nearest);
+        id.lane[lane] = walk.found;
+        instance.lane[lane] = walk.found_instance;
+        u.lane[lane] = walk.u;
+        v.lane[lane] = walk.v;
+    }
+    const Hit nearest = {distance.all, id.all, instance.all, u.all, v.all};
+    return nearest;
 }

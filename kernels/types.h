@@ -17,14 +17,16 @@ struct alignas(16) Row {
 enum {
     TILE_SIDE = 32,
     TILE_PIXELS = TILE_SIDE * TILE_SIDE,
-    CHANNELS = 3,
+    COLOUR_CHANNELS = 3,
+    NORMAL_CHANNEL = 7,
+    ALL_CHANNELS = 10,        // colour, alpha, albedo, and the normal mapped to [0, 1]
     FRACTION_BITS = 20,       // of a sample, which is also capped at 2^20
     BLOCK_DEPTH_LIMIT = 512,  // keeps a block's 32-bit partial sums from overflowing
     LISTED_LIMIT = 32,
     GUIDE_LIMIT = 4,
     TALLY_BYTES = 128,  // the results are a Tally, padded to this, and then the slots
     BVH_DEPTH_LIMIT = 40,
-    NODE_ROWS = 8,      // low x, high x, low y, high y, low z, high z, children, padding
+    STACK_LIMIT = 2 * (3 * BVH_DEPTH_LIMIT + 1),  // for two levels
     MATERIAL_ROWS = 2,  // (colour or emission, kind), (parameter, transparency, scattering, absorption)
 };
 
@@ -38,23 +40,108 @@ enum {
     KIND_GLOSSY,
     KIND_TRANSLUCENT_GLOSSY,
     KIND_EMITTER,
+    KIND_MESH,
 };
 
-/// A mirror or glass sphere that diffuse bounces aim at, because it casts a caustic.
+// An id is an index into its own table plus one of these. A sphere's is just its index.
+enum {
+    FIRST_TRIANGLE = 1 << 28,
+    FIRST_INSTANCE = 2 << 28,
+    FIRST_LAMP = 3 << 28,
+    SKY = 4 << 28,
+};
+
+/// Four boxes of a BVH. A GPU's speed here is set by the number of loads, so each side is one byte, counted
+/// in steps from a corner, and one side of all four boxes is the bits of one float.
 typedef struct {
-    Row sphere;  // centre, radius squared
-    Row beam;    // where its caustic falls, times the extra gain there; the gain everywhere
-} Guide;
+    Row corner;    // w: low x
+    Row step;      // w: high x
+    Row sides;     // low y, high y, low z, high z
+    Row children;  // as bits: a node's index, or an id with its bits inverted
+} Node;
+
+/// Anticlockwise from outside.
+typedef struct {
+    Row a;  // w: the chance that it is sampled as a light
+    Row b;  // w: 1 if it may have holes
+    Row c;
+    uint vertices[3];
+    uint finish;
+} Triangle;
+
+/// A mesh that is placed many times, and so has a BVH of its own. Its matrices are stored by rows.
+typedef struct {
+    Row to_mesh[3];
+    Row to_world[3];
+    int root;
+    uint padding[3];
+} Instance;
+
+enum { WRAP_REPEAT, WRAP_CLAMP, WRAP_MIRROR };
+enum { ALPHA_OPAQUE, ALPHA_MASK, ALPHA_BLEND };
+enum {
+    MAP_COLOUR,
+    MAP_EMISSION,
+    MAP_TRANSMISSION,
+    MAP_ROUGHNESS,
+    MAP_METALLIC,
+    MAP_OPACITY,
+    MAP_NORMAL,
+    MAPS
+};
+
+typedef struct {
+    Row u_row, v_row;  // each is multiplied by (u, v) of the first set and (u, v) of the second
+    float u_offset, v_offset;
+    uint first_texel;
+    int width, height;
+    int wrap_u, wrap_v;
+    int nearest;
+} Texture;
+
+/// A triangle's material.
+typedef struct {
+    Row colour;  // w: opacity
+    Row emission;
+    Row blend;    // metallic, roughness, specular, transmission
+    float index;  // negative for a thin sheet
+    float normal_scale;
+    float alpha_cutoff;
+    uint modes;  // a bit for each map that it has, and the alpha mode above them
+    Texture maps[MAPS];
+} Finish;
+
+/// A light with no size.
+typedef struct {
+    Row position;   // w: 0 if it is infinitely far away
+    Row direction;  // w: its chance of being sampled
+    Row intensity;
+    Row fade;  // a spot's strength is the square of x * cosine + y, clamped
+} Lamp;
+
+/// The environment. Its table holds the map's texels, then the cumulative chances of a coarser grid's rows,
+/// then those of the cells in each row.
+typedef struct {
+    Row colour;  // w: its rotation, in turns
+    int width, height;
+    int columns, rows;
+    float chance;  // of being sampled
+    int transparent;
+    uint padding[2];
+} Sky;
 
 /// Passed by value, so that a GPU reads it as constants. Positions are relative to the scene's anchor.
 typedef struct {
-    Row eye;
+    Row eye;     // w: how far ahead the rays start
     Row corner;  // the direction of the image's bottom left corner
     Row across;
     Row up;
+    Row forward;  // w: 1 if the view is orthographic
+    Row lens;     // radius, and one over the focus distance
+    Sky sky;
     Row listed[LISTED_LIMIT];  // walls as (centre, |centre|^2 - radius^2), then (centre, radius^2)
-    Guide guides[GUIDE_LIMIT];
-    Row lone_light;  // centre, radius
+    Row guides[GUIDE_LIMIT];   // the spheres that diffuse bounces aim at, listed likewise
+    Row lone_light;            // centre, radius
     Row lone_emission;
     float scattering;
     float absorption;
@@ -64,6 +151,7 @@ typedef struct {
     int samples_every_light;
     int walls_cast_shadows;
     uint root;
+    float guide_share;
 } View;
 
 /// Consecutive samples of one tile. Several blocks may add to one slot of the results.
@@ -85,7 +173,9 @@ typedef struct {
 } Tally;
 
 #ifndef __OPENCL_VERSION__
-static_assert(sizeof(View) == 768 && sizeof(Block) == 48 && sizeof(Tally) == 16);
+static_assert(sizeof(View) == 800 && sizeof(Block) == 48 && sizeof(Tally) == 16);
+static_assert(sizeof(Triangle) == 64 && sizeof(Instance) == 112 && sizeof(Finish) == 512 &&
+              sizeof(Lamp) == 64);
 }  // namespace equilux::kernel
 #endif
 

@@ -7,17 +7,6 @@ typedef struct {
     real x, y, z;
 } Vector;
 
-// For the few steps that go lane by lane.
-typedef union {
-    real all;
-    float lane[LANES];
-} RealLanes;
-
-typedef union {
-    integer all;
-    int lane[LANES];
-} IntegerLanes;
-
 INLINE Vector triple(real x, real y, real z) {
     const Vector result = {x, y, z};
     return result;
@@ -97,6 +86,18 @@ INLINE void sine_and_cosine(real turn, real* sine, real* cosine) {
     *sine = native_sin(2.0f * PI * turn);
     *cosine = native_cos(2.0f * PI * turn);
 #endif
+}
+
+/// atan2(y, x), in turns. The polynomial is Abramowitz and Stegun's 4.4.49.
+INLINE real turn_of(real y, real x) {
+    const real slope = ratio(lesser(fabs(x), fabs(y)), greater(fabs(x), fabs(y)) + 1e-30f),
+               square = slope * slope;
+    const real tail =
+        ((0.0028662257f * square - 0.0161657367f) * square + 0.0429096138f) * square - 0.07528964f;
+    const real head = ((tail * square + 0.1065626393f) * square - 0.1420889944f) * square + 0.1999355085f;
+    const real eighth = ((head * square - 0.3333314528f) * square + 1.0f) * slope * (0.5f / PI);
+    const real quarter = fabs(y) > fabs(x) ? 0.25f - eighth : eighth;
+    return signed_like(x < 0.0f ? 0.5f - quarter : quarter, y);
 }
 
 /// The direction at a given angle from the unit vector `axis`, turned around it.

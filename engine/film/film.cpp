@@ -3,6 +3,8 @@
 #include <algorithm>
 #include <cmath>
 
+#include "kernels/types.h"
+
 namespace equilux {
 
 Film::Film(TileGrid grid, int channels, int unit_exponent)
@@ -39,7 +41,8 @@ Image Film::snapshot() const {
         const std::scoped_lock lock(tiles_[index].mutex);
         const std::uint32_t count = tiles_[index].state.samples.count();
         if (count == 0) continue;
-        const double scale = std::ldexp(1.0, unit_exponent_) / count;
+        const double colour_scale = std::ldexp(1.0, unit_exponent_) / count;
+        const double layer_scale = std::ldexp(1.0, -kernel::FRACTION_BITS) / count;
         const TileRect rect = grid_.rect(index);
         for (int y = 0; y < rect.height; ++y) {
             const std::uint64_t* sums = &sums_[index * values_per_tile() + y * tile_side];
@@ -47,8 +50,10 @@ Image Film::snapshot() const {
                 &image.values[(static_cast<std::size_t>(rect.y + y) * grid_.width + rect.x) * channels_];
             for (int x = 0; x < rect.width; ++x) {
                 for (int channel = 0; channel < channels_; ++channel) {
-                    *value++ =
-                        static_cast<float>(static_cast<double>(sums[channel * tile_pixels + x]) * scale);
+                    const auto sum = static_cast<double>(sums[channel * tile_pixels + x]);
+                    const double mean =
+                        sum * (channel < kernel::COLOUR_CHANNELS ? colour_scale : layer_scale);
+                    *value++ = static_cast<float>(channel < kernel::NORMAL_CHANNEL ? mean : 2 * mean - 1);
                 }
             }
         }

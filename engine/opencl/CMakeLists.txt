@@ -7,7 +7,9 @@ equilux_library(opencl
     USES equilux_render
     PRIVATE OpenCL::OpenCL PkgConfig::hwloc)
 
-set(kernel_files types.h lanes.cl vectors.cl sampler.cl spheres.cl bvh.cl trace.cl lobes.cl materials.cl lights.cl
-    guides.cl path.cl render.cl)
+set(kernel_files
+    types.h lanes.cl vectors.cl rows.cl world.cl sampler.cl spheres.cl textures.cl triangles.cl bvh.cl trace.cl
+    lobes.cl materials.cl facets.cl microfacets.cl lights.cl sky.cl other_lights.cl guides.cl camera.cl path.cl
+    integrator.cl turns.cl render.cl)
 list(TRANSFORM kernel_files PREPEND ${PROJECT_SOURCE_DIR}/kernels/)
 equilux_embed(equilux_opencl kernel_source LINE_MARKERS ${kernel_files})

@@ -1,6 +1,7 @@
 #include "engine/opencl/host_tracer.hpp"
 
 #include "engine/opencl/host_lanes.hpp"
+#include "engine/pack/rows.hpp"
 
 namespace equilux::kernel {
 
@@ -12,25 +13,66 @@ thread_local Features features;
 #define LISTED_COUNT features.listed
 #define LONE_LIGHT features.lone_light
 #define GUIDE_COUNT features.guides
-#define HAS_BVH features.bvh
+#define HAS_BVH features.bvh()
+#define HAS_SPHERES features.spheres()
+#define HAS_LEAF_SPHERES features.leaf_spheres
 #define HAS_MIRRORS features.mirrors
 #define HAS_GLASS features.glass
 #define HAS_TRANSLUCENCY features.translucency
 #define HAS_GLOSSY features.glossy
 #define HAS_MEDIA features.media
+#define HAS_TRIANGLES features.triangles
+#define HAS_INSTANCES features.instances
+#define HAS_TEXTURES features.textures
+#define HAS_CUTOUTS features.cutouts
+#define HAS_MESH_GLASS features.mesh_glass
+#define HAS_GLOWING_TRIANGLES features.glowing_triangles
+#define HAS_LAMPS features.lamps
+#define HAS_SKY features.sky
+#define HAS_SKY_MAP features.sky_map
+#define HAS_LENS features.lens
+#define CHANNELS features.channels
+#define STACK_SIZE STACK_LIMIT
 
 // clang-format off
 #include "kernels/vectors.cl"
+#include "kernels/rows.cl"
+#include "kernels/world.cl"
 #include "kernels/sampler.cl"
 #include "kernels/spheres.cl"
+#include "kernels/textures.cl"
+#include "kernels/triangles.cl"
 #include "kernels/bvh.cl"
 #include "kernels/trace.cl"
 #include "kernels/lobes.cl"
 #include "kernels/materials.cl"
+#include "kernels/facets.cl"
+#include "kernels/microfacets.cl"
 #include "kernels/lights.cl"
+#include "kernels/sky.cl"
+#include "kernels/other_lights.cl"
 #include "kernels/guides.cl"
+#include "kernels/camera.cl"
 #include "kernels/path.cl"
+#include "kernels/integrator.cl"
 // clang-format on
+
+World world_of(const PackedScene& scene, const View& view) {
+    features = scene.features;
+    const Tables& tables = *scene.tables;
+    return {tables.spheres.data(),
+            tables.materials.data(),
+            tables.lights.data(),
+            records<Node>(tables.nodes).data(),
+            records<Triangle>(tables.triangles).data(),
+            tables.vertices.data(),
+            records<Instance>(tables.instances).data(),
+            records<Finish>(tables.finishes).data(),
+            records<uint>(tables.texels).data(),
+            records<Lamp>(tables.lamps).data(),
+            tables.sky.data(),
+            &view};
+}
 
 }  // namespace
 
@@ -38,13 +80,10 @@ thread_local Features features;
 
 namespace equilux {
 
-std::array<float, kernel::CHANNELS> trace_on_host(const PackedScene& scene, const kernel::View& view,
-                                                  const kernel::Block& block, int column, int row) {
+std::array<float, kernel::COLOUR_CHANNELS> trace_on_host(const PackedScene& scene, const kernel::View& view,
+                                                         const kernel::Block& block, int column, int row) {
     using namespace kernel;
-    features = scene.features;
-    const Tables& tables = *scene.tables;
-    const World world{tables.spheres.data(), tables.materials.data(), tables.lights.data(),
-                      tables.nodes.data(), &view};
+    const World world = world_of(scene, view);
     const uint x = block.x + column, y = block.y + row;
     const Pixel pixel{static_cast<float>(x) * block.pixel_width, static_cast<float>(y) * block.pixel_height,
                       block.pixel_width, block.pixel_height};

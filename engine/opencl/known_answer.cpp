@@ -12,7 +12,7 @@ namespace equilux {
 
 namespace {
 
-using Sample = std::array<float, kernel::CHANNELS>;
+using Sample = std::array<float, kernel::COLOUR_CHANNELS>;
 
 constexpr float resolution = 1.0F / (1 << kernel::FRACTION_BITS);
 

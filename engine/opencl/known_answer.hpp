@@ -23,7 +23,7 @@ public:
 private:
     struct Probe {
         int place;
-        std::array<float, kernel::CHANNELS> value;
+        std::array<float, kernel::COLOUR_CHANNELS> value;
     };
 
     kernel::Block block_{};

@@ -53,9 +53,9 @@ public:
     LeaseResult collect() override {
         healthy_ = false;
         const LaunchResult result = wait_and_check();
-        probes_.check(result.sums.last(values_per_slot));
+        probes_.check(result.sums.last(values_per_slot()));
         healthy_ = true;
-        return {result.sums.first(result.sums.size() - values_per_slot), result.tally.capped};
+        return {result.sums.first(result.sums.size() - values_per_slot()), result.tally.capped};
     }
 
     std::vector<SweepPoint> sweep() override {
@@ -76,6 +76,7 @@ private:
         int automatic_work_group = 0;
     };
 
+    std::size_t values_per_slot() const { return job_.scene.features.channels * std::size_t{tile_pixels}; }
     bool on_cpu() const { return device_.info.type == DeviceType::Cpu; }
     bool held_back() const { return !on_cpu() && units_ < device_.info.compute_units; }
 
@@ -217,8 +218,9 @@ private:
             blocks.push_back(some_samples(first, few, 2));
         loaded_.session->launch(view_, blocks, shape());
         const std::span<const std::uint64_t> sums = wait_and_check().sums;
-        answer.check(sums.first(values_per_slot));
-        if (!std::ranges::equal(sums.subspan(values_per_slot, values_per_slot), sums.last(values_per_slot))) {
+        answer.check(sums.first(values_per_slot()));
+        if (!std::ranges::equal(sums.subspan(values_per_slot(), values_per_slot()),
+                                sums.last(values_per_slot()))) {
             throw WorkerUnfit(
                 "it computes wrongly: a long loop gives a different answer from several short ones");
         }

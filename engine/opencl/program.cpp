@@ -56,7 +56,7 @@ ProgramRecipe program_recipe(const Device& device, const Features& features) {
             fmt::format("-cl-std=CL1.2 -cl-denorms-are-zero -w -DLANES={} -DON_CPU={:d} {} {}", device.lanes,
                         device.info.type == DeviceType::Cpu, features.definitions(),
                         extra_options() != nullptr ? extra_options() : ""),
-            fmt::format("{}\n{}\n{}", device.info.name, device.platform, device.driver)};
+            fmt::format("{}\n{}\n{}", device.info.name, device.platform, device.driver), features.channels};
 }
 
 cl::Program build_program(const cl::Context& context, DeviceHandle device, const ProgramRecipe& recipe) {

@@ -63,10 +63,6 @@ struct Flight {
     cl::Event read;
 };
 
-std::size_t result_bytes(std::size_t slots) {
-    return kernel::TALLY_BYTES + slots * values_per_slot * sizeof(std::uint64_t);
-}
-
 }  // namespace
 
 struct Session::Objects {
@@ -81,6 +77,11 @@ struct Session::Objects {
     std::vector<cl::Buffer> tables;
     std::array<Flight, Worker::leases_in_flight> flights;
     std::size_t launched = 0, collected = 0;
+    std::size_t values_per_slot = 0;
+
+    std::size_t result_bytes(std::size_t slots) const {
+        return kernel::TALLY_BYTES + slots * values_per_slot * sizeof(std::uint64_t);
+    }
 
     bool on_cpu() const { return description.info.type == DeviceType::Cpu; }
 
@@ -127,6 +128,7 @@ Session::~Session() {
 }
 
 void Session::load_program(const ProgramRecipe& recipe) {
+    cl_->values_per_slot = recipe.channels * std::size_t{kernel::TILE_PIXELS};
     with_readable_errors(
         [&] { cl_->kernel = cl::Kernel(build_program(cl_->context, cl_->device(), recipe), "render"); });
 }
@@ -166,7 +168,7 @@ void Session::reserve_slots(std::size_t slots) {
     constexpr std::size_t usual_blocks = 16384;
     with_readable_errors([&] {
         for (Flight& flight : cl_->flights) {
-            cl_->grow(flight.results, result_bytes(slots));
+            cl_->grow(flight.results, cl_->result_bytes(slots));
             cl_->grow(flight.blocks, usual_blocks * sizeof(kernel::Block));
         }
     });
@@ -177,13 +179,14 @@ void Session::launch(const kernel::View& view, std::span<const kernel::Block> bl
         Flight& flight = cl_->flights[cl_->launched % cl_->flights.size()];
         flight.block_count = blocks.size();
         flight.slots = std::ranges::max(blocks, {}, &kernel::Block::slot).slot + 1;
-        cl_->grow(flight.results, result_bytes(flight.slots));
+        cl_->grow(flight.results, cl_->result_bytes(flight.slots));
         cl_->grow(flight.blocks, std::bit_ceil(blocks.size()) * sizeof(kernel::Block));
         flight.blocks->upload(std::as_bytes(blocks));
         std::vector<cl::Event> traced(1);
         cl_->enqueue(view, flight, shape, traced.data());
-        cl_->transfer.enqueueReadBuffer(flight.results->buffer(), CL_FALSE, 0, result_bytes(flight.slots),
-                                        flight.results->host(), &traced, &flight.read);
+        cl_->transfer.enqueueReadBuffer(flight.results->buffer(), CL_FALSE, 0,
+                                        cl_->result_bytes(flight.slots), flight.results->host(), &traced,
+                                        &flight.read);
         cl_->transfer.flush();
         ++cl_->launched;
     });
@@ -196,7 +199,7 @@ LaunchResult Session::wait() {
     return {*reinterpret_cast<const kernel::Tally*>(results),
             {reinterpret_cast<const kernel::Block*>(flight.blocks->host()), flight.block_count},
             {reinterpret_cast<const std::uint64_t*>(results + kernel::TALLY_BYTES),
-             flight.slots * values_per_slot}};
+             flight.slots * cl_->values_per_slot}};
 }
 
 int Session::work_group_limit() const {

@@ -18,8 +18,6 @@ struct LaunchResult {
     std::span<const std::uint64_t> sums;
 };
 
-inline constexpr std::size_t values_per_slot = std::size_t{kernel::CHANNELS} * kernel::TILE_PIXELS;
-
 /// One device's context, program and buffers. Up to Worker::leases_in_flight launches overlap.
 class Session {
 public:

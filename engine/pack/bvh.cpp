@@ -1,5 +1,6 @@
 #include "engine/pack/bvh.hpp"
 
+#include <algorithm>
 #include <bit>
 #include <cmath>
 #include <memory>
@@ -12,6 +13,8 @@
 #else
 #include <embree3/rtcore.h>
 #endif
+
+#include "engine/pack/rows.hpp"
 
 namespace equilux {
 
@@ -59,32 +62,49 @@ RTCBuildArguments build_arguments() {
     return arguments;
 }
 
-/// The box test rounds in proportion to the coordinates, so boxes grow by as much.
-float padded(float coordinate, float outward) {
-    return coordinate + outward * std::abs(coordinate) * 0x1p-21F;
+/// The boxes' sides along one axis, rounded outwards.
+struct Sides {
+    float corner = 0, step = 0;
+    std::array<std::uint8_t, width> low{255, 255, 255, 255}, high{};  // an unused box is inside out
+
+    Sides(const Branch& branch, float RTCBounds::* lower, float RTCBounds::* upper) {
+        const std::span boxes(branch.bounds.data(), branch.count);
+        const double least = std::ranges::min(boxes, {}, lower).*lower,
+                     most = std::ranges::max(boxes, {}, upper).*upper;
+        // The box test rounds in proportion to the coordinates, so boxes grow by as much.
+        const double margin = std::max({-least, most, 1e-24}) * 0x1p-21;
+        corner = static_cast<float>(least - 1.5 * margin);
+        step = static_cast<float>((most + 1.5 * margin - corner) / 255);
+        for (std::size_t i = 0; i < boxes.size(); ++i) {
+            low[i] = static_cast<std::uint8_t>(std::floor((boxes[i].*lower - margin - corner) / step));
+            high[i] = static_cast<std::uint8_t>(std::ceil((boxes[i].*upper + margin - corner) / step));
+        }
+    }
+};
+
+std::int32_t first_leaf(const Subtree& subtree) {
+    return subtree.leaf < 0 ? subtree.leaf : first_leaf(*static_cast<const Branch&>(subtree).children[0]);
 }
 
-std::int32_t flatten(const Subtree& subtree, std::vector<kernel::Row>& nodes) {
-    if (subtree.leaf < 0) return subtree.leaf;
-    const auto& branch = static_cast<const Branch&>(subtree);
-    const std::size_t start = nodes.size();
-    nodes.resize(start + kernel::NODE_ROWS);
-
-    constexpr float huge = 1e19F;  // an inside-out box, which no ray enters
-    std::array<std::array<float, width>, 7> rows{};
+/// Writes a branch to the node at `index`. Its children's nodes lie side by side, to share cache lines.
+void flatten(const Branch& branch, std::uint32_t index, std::vector<kernel::Row>& nodes) {
+    std::array<std::int32_t, width> children{};
     for (unsigned i = 0; i < width; ++i) {
-        const bool used = i < branch.count;
-        const RTCBounds box =
-            used ? branch.bounds[i] : RTCBounds{huge, huge, huge, 0, -huge, -huge, -huge, 0};
-        const std::array sides{box.lower_x, box.upper_x, box.lower_y, box.upper_y, box.lower_z, box.upper_z};
-        for (std::size_t side = 0; side < sides.size(); ++side) {
-            rows[side][i] = padded(sides[side], side % 2 == 0 ? -1 : 1);
-        }
-        rows[6][i] = std::bit_cast<float>(used ? flatten(*branch.children[i], nodes) : -1);
+        // Rounding can lead a ray into a tiny unused box, so that too holds something.
+        children[i] = i < branch.count ? branch.children[i]->leaf : first_leaf(branch);
+        if (children[i] >= 0) children[i] = static_cast<std::int32_t>(append(nodes, kernel::Node{}));
     }
-    for (std::size_t row = 0; row < rows.size(); ++row)
-        nodes[start + row] = std::bit_cast<kernel::Row>(rows[row]);
-    return static_cast<std::int32_t>(start / kernel::NODE_ROWS);
+    const Sides x(branch, &RTCBounds::lower_x, &RTCBounds::upper_x),
+        y(branch, &RTCBounds::lower_y, &RTCBounds::upper_y),
+        z(branch, &RTCBounds::lower_z, &RTCBounds::upper_z);
+    records<kernel::Node>(nodes)[index] = {
+        {x.corner, y.corner, z.corner, std::bit_cast<float>(x.low)},
+        {x.step, y.step, z.step, std::bit_cast<float>(x.high)},
+        std::bit_cast<kernel::Row>(std::array{y.low, y.high, z.low, z.high}),
+        std::bit_cast<kernel::Row>(children)};
+    for (unsigned i = 0; i < branch.count; ++i) {
+        if (children[i] >= 0) flatten(static_cast<const Branch&>(*branch.children[i]), children[i], nodes);
+    }
 }
 
 }  // namespace
@@ -107,8 +127,11 @@ std::int32_t build_bvh(const std::vector<BvhLeaf>& leaves, std::vector<kernel::R
         throw std::runtime_error(fmt::format("cannot build the BVH: Embree's error {}",
                                              static_cast<int>(rtcGetDeviceError(device))));
     }
-    nodes.reserve(nodes.size() + leaves.size() / 2 * kernel::NODE_ROWS);
-    return flatten(*static_cast<const Subtree*>(root), nodes);
+    const auto& top = *static_cast<const Subtree*>(root);
+    if (top.leaf < 0) return top.leaf;
+    const std::uint32_t index = append(nodes, kernel::Node{});
+    flatten(static_cast<const Branch&>(top), index, nodes);
+    return static_cast<std::int32_t>(index);
 }
 
 }  // namespace equilux

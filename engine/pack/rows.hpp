@@ -1,7 +1,10 @@
 #pragma once
 
 #include <bit>
+#include <cmath>
 #include <cstddef>
+#include <cstring>
+#include <type_traits>
 
 #include "engine/pack/packed_scene.hpp"
 
@@ -14,6 +17,45 @@ inline kernel::Row to_row(Vec3 vector, double last = 0) {
 
 inline Vec3 to_vec3(kernel::Row row) {
     return {row.x, row.y, row.z};
+}
+
+inline bool emits(const Sphere& sphere) {
+    return !sphere.material.emission.is_black();
+}
+
+inline kernel::Row emission_row(Rgb emission, const PackedScene& packed) {
+    return to_row(Vec3{emission.r, emission.g, emission.b} * std::ldexp(1.0, -packed.exponent));
+}
+
+inline double brightness(kernel::Row colour) {
+    return (double{colour.x} + colour.y + colour.z) / 3;
+}
+
+/// Along its normal, and twice its area long.
+inline Vec3 area_vector(const kernel::Triangle& triangle) {
+    return cross(to_vec3(triangle.b) - to_vec3(triangle.a), to_vec3(triangle.c) - to_vec3(triangle.a));
+}
+
+/// Pads to a whole row.
+template <typename Value>
+void append_all(std::vector<kernel::Row>& table, std::span<Value> values) {
+    const std::size_t end = table.size();
+    table.resize(end + (values.size_bytes() + sizeof(kernel::Row) - 1) / sizeof(kernel::Row));
+    std::memcpy(table.data() + end, values.data(), values.size_bytes());
+}
+
+/// For a table of records of one type. Returns the new record's index.
+template <typename Record>
+std::uint32_t append(std::vector<kernel::Row>& table, const Record& record) {
+    append_all(table, std::span(&record, 1));
+    return static_cast<std::uint32_t>(table.size() * sizeof(kernel::Row) / sizeof(Record) - 1);
+}
+
+template <typename Record, typename Table>
+auto records(Table& table) {
+    using Element = std::conditional_t<std::is_const_v<Table>, const Record, Record>;
+    return std::span(reinterpret_cast<Element*>(table.data()),
+                     table.size() * sizeof(kernel::Row) / sizeof(Record));
 }
 
 inline const kernel::Row& colour_row(const Tables& tables, std::size_t sphere) {

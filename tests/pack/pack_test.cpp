@@ -6,7 +6,7 @@
 #include <numeric>
 #include <random>
 
-#include "engine/pack/lights.hpp"
+#include "engine/pack/alias_table.hpp"
 #include "engine/pack/rows.hpp"
 #include "engine/scene/load.hpp"
 #include "tests/support/folders.hpp"
@@ -45,13 +45,17 @@ std::vector<int> spheres_under(const Tables& tables, int child, int depth = 0) {
     if (child < 0) return {~child};
     REQUIRE(depth < kernel::BVH_DEPTH_LIMIT);
     std::vector<int> found;
+    const kernel::Node node = records<kernel::Node>(tables.nodes)[child];
+    const auto words = std::bit_cast<std::array<float, 16>>(node);
     for (int slot = 0; slot < 4; ++slot) {
-        const auto entry = [&](int row) {
-            return std::bit_cast<std::array<float, 4>>(
-                tables.nodes.at(child * kernel::NODE_ROWS + row))[slot];
+        const auto entry = [&](int side) {
+            const auto steps =
+                std::bit_cast<std::array<std::uint8_t, 4>>(words[std::array{3, 7, 8, 9, 10, 11}[side]]);
+            return words[side / 2] + double{words[4 + side / 2]} * steps[slot];
         };
         if (entry(0) > entry(1)) continue;
-        const std::vector<int> inside = spheres_under(tables, std::bit_cast<int>(entry(6)), depth + 1);
+        const std::vector<int> inside =
+            spheres_under(tables, std::bit_cast<int>(words[12 + slot]), depth + 1);
         CHECK(std::ranges::all_of(inside, [&](int index) {
             const auto [x, y, z, radius] = tables.spheres.at(index);
             const auto spans = [&, reach = double{radius}](int row, double middle) {
@@ -90,7 +94,7 @@ TEST_CASE("every sphere is either listed or in the BVH, once") {
     for (const Scene& scene : {box_with(30, scattered), box_with(3000, scattered), box_with(3000, coincident),
                                box_with(4000, ever_larger)}) {
         const PackedScene packed = pack_scene(scene);
-        REQUIRE(packed.features.bvh);
+        REQUIRE(packed.features.bvh());
         std::vector<int> found = spheres_under(*packed.tables, static_cast<int>(packed.view.root));
         std::ranges::sort(found);
         std::vector<int> unlisted(scene.spheres.size() - packed.features.listed);

@@ -3,7 +3,7 @@
 #include <span>
 #include <vector>
 
-#include "engine/pack/packed_scene.hpp"
+#include "kernels/types.h"
 
 namespace equilux {
 
@@ -14,9 +14,5 @@ struct AliasTable {
 
 /// Picks ids[i] in proportion to weights[i], with one draw.
 AliasTable make_alias_table(std::span<const double> weights, std::span<const std::uint32_t> ids);
-
-/// Fills in the light table, each emitter's chance, and the lights and guides of the view and the features.
-/// Needs the tables' spheres and materials.
-void pack_lights(PackedScene& packed, Tables& tables);
 
 }  // namespace equilux

@@ -1,0 +1,26 @@
+#pragma once
+
+// The steps of pack_scene(), in their order. Each fills in its tables, and its part of the view and features.
+
+#include "engine/pack/bvh.hpp"
+#include "engine/pack/packed_scene.hpp"
+
+namespace equilux {
+
+/// The spheres that hold the eye or nearly touch it, for their size.
+std::vector<std::uint32_t> find_walls(const Scene& scene);
+
+/// These two add what belongs in the scene's BVH to `leaves`.
+void pack_spheres(const Scene& scene, PackedScene& packed, Tables& tables, std::vector<BvhLeaf>& leaves);
+void pack_models(const Scene& scene, PackedScene& packed, Tables& tables, std::vector<BvhLeaf>& leaves);
+
+/// Returns the mean radiance of the part of the environment that is worth sampling.
+double pack_sky(const Environment& environment, PackedScene& packed, Tables& tables);
+
+void pack_lights(const Scene& scene, double sky_radiance, PackedScene& packed, Tables& tables);
+void pack_guides(PackedScene& packed, const Tables& tables);
+
+/// All that depends on the camera, the depth and the lighting model.
+void pack_view(const Scene& scene, PackedScene& packed);
+
+}  // namespace equilux

@@ -1,0 +1,92 @@
+#include <algorithm>
+
+#include "engine/pack/parts.hpp"
+#include "engine/pack/rows.hpp"
+
+namespace equilux {
+
+namespace {
+
+constexpr std::size_t wall_limit = 16;
+
+/// Walls, then lights, then the rest.
+std::vector<const Sphere*> packing_order(const Scene& scene, const std::vector<std::uint32_t>& walls) {
+    std::vector<const Sphere*> order;
+    order.reserve(scene.spheres.size());
+    for (const std::uint32_t wall : walls) order.push_back(&scene.spheres[wall]);
+    for (const bool lights : {true, false}) {
+        for (std::uint32_t index = 0; index < scene.spheres.size(); ++index) {
+            if (emits(scene.spheres[index]) == lights && std::ranges::find(walls, index) == walls.end()) {
+                order.push_back(&scene.spheres[index]);
+            }
+        }
+    }
+    return order;
+}
+
+void pack_material(const Material& material, PackedScene& packed, Tables& tables) {
+    if (!material.emission.is_black()) {
+        tables.materials.push_back(emission_row(material.emission, packed));
+        tables.materials.back().w = std::bit_cast<float>(int{kernel::KIND_EMITTER});
+        tables.materials.push_back({});
+        return;
+    }
+    const MaterialKind kind = material.kind;
+    const Medium interior = has_interior(kind) ? material.interior : Medium{};
+    const Rgb colour = material.colour;
+    tables.materials.push_back({colour.r, colour.g, colour.b, std::bit_cast<float>(static_cast<int>(kind))});
+    tables.materials.push_back({kind == MaterialKind::Glass ? material.index : material.exponent,
+                                is_translucent(kind) ? material.transparency : 0, interior.scattering,
+                                interior.absorption});
+    Features& features = packed.features;
+    features.mirrors |= kind == MaterialKind::Mirror;
+    features.glass |= kind == MaterialKind::Glass;
+    features.translucency |= is_translucent(kind);
+    features.glossy |= is_glossy(kind);
+    features.media |= interior != Medium{};
+}
+
+}  // namespace
+
+std::vector<std::uint32_t> find_walls(const Scene& scene) {
+    std::vector<std::uint32_t> walls;
+    for (std::uint32_t index = 0; index < scene.spheres.size(); ++index) {
+        const Sphere& sphere = scene.spheres[index];
+        const Vec3 offset = sphere.centre - scene.camera.eye;
+        if (dot(offset, offset) < 1.6 * sphere.radius * sphere.radius) walls.push_back(index);
+    }
+    std::ranges::stable_sort(walls, std::greater{},
+                             [&](std::uint32_t index) { return scene.spheres[index].radius; });
+    walls.resize(std::min(walls.size(), wall_limit));
+    return walls;
+}
+
+void pack_spheres(const Scene& scene, PackedScene& packed, Tables& tables, std::vector<BvhLeaf>& leaves) {
+    const std::vector<const Sphere*> order = packing_order(scene, packed.walls);
+    Features& features = packed.features;
+    features.walls = static_cast<int>(packed.walls.size());
+    features.leaf_spheres = order.size() > kernel::LISTED_LIMIT;
+    const bool has_lone_light = std::count_if(order.begin() + features.walls, order.end(),
+                                              [](const Sphere* sphere) { return emits(*sphere); }) == 1;
+    features.listed =
+        features.leaf_spheres ? features.walls + (has_lone_light ? 1 : 0) : static_cast<int>(order.size());
+
+    tables.spheres.reserve(order.size());
+    tables.materials.reserve(order.size() * kernel::MATERIAL_ROWS);
+    for (const Sphere* sphere : order) {
+        const Vec3 centre = sphere->centre - packed.anchor;
+        const auto index = static_cast<int>(tables.spheres.size());
+        const auto [x, y, z, radius] = tables.spheres.emplace_back(to_row(centre, sphere->radius));
+        pack_material(sphere->material, packed, tables);
+        if (index < features.listed) {
+            const double power = (length(centre) - sphere->radius) * (length(centre) + sphere->radius);
+            packed.view.listed[index] =
+                to_row(centre, index < features.walls ? power : sphere->radius * sphere->radius);
+        } else {
+            leaves.push_back(
+                {{x - radius, y - radius, z - radius}, {x + radius, y + radius, z + radius}, ~index});
+        }
+    }
+}
+
+}  // namespace equilux

@@ -1,0 +1,141 @@
+// glTF's metallic-roughness material: GGX reflection and transmission with separable Smith shadowing, over a
+// diffuse base. The base gets what the coat lets through on the way in and on the way out, so that the two
+// together do not outshine the light.
+
+#define SMOOTHEST 1e-3f  // keeps a mirror a lobe like any other
+
+typedef struct {
+    Vector tint;   // the BSDF times the cosine, over the density
+    real density;  // per unit of solid angle
+} Response;
+
+INLINE real fifth_power(real value) {
+    const real square = value * value;
+    return square * square * value;
+}
+
+INLINE real alpha_of(Facet facet) {
+    return greater(facet.roughness * facet.roughness, REAL(SMOOTHEST));
+}
+
+/// The index beyond the surface, over that on the ray's side.
+INLINE real relative_index(Facet facet) {
+    return facet.from_inside ? ratio(REAL(1.0f), facet.index) : facet.index;
+}
+
+INLINE real far_cosine_squared(Facet facet, real cosine) {
+    return 1.0f - ratio(1.0f - cosine * cosine, relative_index(facet) * relative_index(facet));
+}
+
+/// Of a non-metal's microfacet.
+INLINE real coat_reflectance(Facet facet, real cosine) {
+    const real beyond = far_cosine_squared(facet, cosine);
+    const real schlick = reflectance(facet.index, facet.from_inside ? root_or_zero(beyond) : cosine);
+    return facet.refracts && beyond <= 0.0f ? REAL(1.0f) : facet.specular * schlick;
+}
+
+/// What the whole coat lets through to the base; `grazing` is (1 - cosine)^5. A rough coat has less of a rim.
+INLINE real coat_passage(Facet facet, real grazing) {
+    const real head_on = reflectance(facet.index, REAL(1.0f));
+    return 1.0f -
+           facet.specular * (head_on + greater(1.0f - facet.roughness - head_on, REAL(0.0f)) * grazing);
+}
+
+INLINE real base_weight(Facet facet, real cosine) {
+    return (1.0f - facet.metallic) * (1.0f - facet.transmission) *
+           coat_passage(facet, fifth_power(1.0f - cosine));
+}
+
+INLINE real base_chance(Facet facet, real cosine) {
+    const real base = base_weight(facet, cosine) * largest(facet.colour);
+    const real coat = facet.specular * (0.1f + reflectance(facet.index, cosine)) + facet.transmission;
+    return ratio(base, base + facet.metallic + (1.0f - facet.metallic) * coat + 1e-20f);
+}
+
+/// That a ray which has met a microfacet passes through it.
+INLINE real passing_chance(Facet facet, real reflected) {
+    const real passed = (1.0f - facet.metallic) * facet.transmission * (1.0f - reflected);
+    return ratio(passed, passed + facet.metallic + (1.0f - facet.metallic) * reflected + 1e-20f);
+}
+
+/// Smith's masking, over the cosine.
+INLINE real visibility(real alpha, real cosine) {
+    return ratio(REAL(2.0f), cosine + root_of(alpha * alpha + (1.0f - alpha * alpha) * cosine * cosine));
+}
+
+INLINE Response respond(Facet facet, Vector direction) {
+    const real alpha = alpha_of(facet), view_cosine = greater(inner(facet.normal, facet.back), REAL(0.0f));
+    const real signed_cosine = inner(facet.normal, direction), cosine = fabs(signed_cosine);
+    const mask beyond = signed_cosine < 0.0f, refracted = beyond && facet.refracts;
+
+    // Through a thin sheet, light leaves as the mirror image of a reflection.
+    const Vector outgoing = along(direction, facet.normal, refracted ? REAL(0.0f) : cosine - signed_cosine);
+    const real index = refracted ? relative_index(facet) : REAL(1.0f);
+    const Vector sum = along(facet.back, outgoing, index);
+    const real inverse_length = inverse_root(inner(sum, sum));
+    const Vector halfway = scaled(sum, signed_like(inverse_length, inner(sum, facet.normal)));
+    const real tilt = inner(halfway, facet.normal), met = inner(halfway, facet.back),
+               left = inner(halfway, outgoing);
+    const Vector aside = along(halfway, facet.normal, -tilt);
+    const real peak = ratio(alpha, alpha * alpha * tilt * tilt + inner(aside, aside));
+    const real stretch = index * index * fabs(left) * inverse_length * inverse_length;
+    const real lobe = met > 0.0f && (!refracted || left < 0.0f)
+                          ? peak * peak * (1.0f / PI) * visibility(alpha, view_cosine) * met * stretch
+                          : REAL(0.0f);
+
+    const real reflected = coat_reflectance(facet, met), passing = passing_chance(facet, reflected);
+    const real seen = lobe * visibility(alpha, cosine) * cosine,
+               metal_rim = facet.metallic * fifth_power(1.0f - met);
+    const real diffuse = beyond ? REAL(0.0f) : cosine * (1.0f / PI);
+    const real base = diffuse * base_weight(facet, view_cosine) *
+                      ratio(coat_passage(facet, fifth_power(1.0f - cosine)),
+                            coat_passage(facet, REAL(1.0f / 21.0f)) + 1e-6f);
+    const real through = (1.0f - facet.metallic) * facet.transmission * (1.0f - reflected);
+    const real coloured = base + seen * (beyond ? through : facet.metallic - metal_rim);
+    const real white = beyond ? REAL(0.0f) : seen * (metal_rim + (1.0f - facet.metallic) * reflected);
+
+    const real chance = base_chance(facet, view_cosine);
+    Response response;
+    response.density = chance * diffuse + (1.0f - chance) * lobe * (beyond ? passing : 1.0f - passing);
+    const real weight = response.density > 1e-20f ? ratio(REAL(1.0f), response.density) : REAL(0.0f);
+    response.tint =
+        along(triple(white * weight, white * weight, white * weight), facet.colour, coloured * weight);
+    return response;
+}
+
+/// A direction drawn with respond()'s density. False where the microfacet sent it to the wrong side.
+INLINE mask sample_facet(Facet facet, real u, real turn, real choice, Vector* direction) {
+    const real alpha = alpha_of(facet), view_cosine = greater(inner(facet.normal, facet.back), REAL(0.0f));
+    const real chance = base_chance(facet, view_cosine);
+    const mask diffuse = choice < chance;
+
+    // Visible normals: with the roughness stretched to 1, they are the view plus a point of a spherical cap.
+    const Vector view =
+        normalised(along(scaled(facet.back, alpha), facet.normal, (1.0f - alpha) * view_cosine));
+    const real drop = diffuse ? 1.0f - root_or_zero(1.0f - u) : u * (1.0f + inner(view, facet.normal));
+    const Vector spread = direction_at(facet.normal, sample_cone(drop, REAL(1.0f)), turn);
+    const Vector sum = along(spread, view, REAL(1.0f));
+    const Vector halfway =
+        normalised(along(scaled(sum, alpha), facet.normal, (1.0f - alpha) * inner(sum, facet.normal)));
+
+    const real met = inner(halfway, facet.back);
+    const mask passes =
+        !diffuse && choice - chance < (1.0f - chance) * passing_chance(facet, coat_reflectance(facet, met));
+    const real bend = ratio(REAL(1.0f), relative_index(facet));
+    const Vector mirrored = along(scaled(facet.back, REAL(-1.0f)), halfway, 2.0f * met);
+    const Vector refracted =
+        along(scaled(facet.back, -bend), halfway, bend * met - root_or_zero(far_cosine_squared(facet, met)));
+    const Vector unbent = along(mirrored, facet.normal, -2.0f * inner(mirrored, facet.normal));
+    *direction = choose(diffuse, spread, choose(passes, choose(facet.refracts, refracted, unbent), mirrored));
+    const real side = inner(*direction, facet.normal);
+    return passes ? side < 0.0f : side > 0.0f;
+}
+
+/// As respond(), but black where the smooth normal and the true one disagree about the side, or light
+/// would leak through the surface.
+INLINE Response respond_on(Facet facet, Vector true_normal, Vector direction) {
+    Response response = respond(facet, direction);
+    response.tint = choose(inner(facet.normal, direction) * inner(true_normal, direction) > 0.0f,
+                           response.tint, grey(0.0f));
+    return response;
+}

@@ -1,0 +1,36 @@
+// A GPU's way through the BVH. Walks differ greatly in length, and a warp would wait for its longest. So
+// each takes a few steps at a turn, and between turns the lanes that have arrived shade and set off again,
+// on a shadow ray or on the next segment alike.
+
+#ifndef STEPS_PER_TURN
+#define STEPS_PER_TURN 12
+#endif
+#define TAKES_TURNS (HAS_BVH && !ON_CPU && STEPS_PER_TURN > 0)
+
+#if TAKES_TURNS
+/// As advance(), except that it may return in the middle of a walk. `*goes_on` is the last shading's verdict.
+INLINE mask take_turn(World world, Path* path, Walk* walk, Waiting* stack, mask* goes_on) {
+    Shadow* shadow = &path->shadow;
+    if (walk->child == WALK_OVER) {
+        const Hit hit = shadow->pending ? no_hit(shadow->distance) : begin_segment(world, path);
+        const Vector origin = choose(shadow->pending, shadow->ray.origin, path->ray.origin);
+        const Vector direction = choose(shadow->pending, shadow->ray.direction, path->ray.direction);
+        *walk = start_walk(world, row_in(origin, 0), row_in(direction, 0), hit.distance, hit.id,
+                           shadow->pending ? shadow->light : -1, shadow->pending,
+                           shadow->pending ? ~salt_of(path) : salt_of(path));
+    }
+#pragma unroll 1
+    for (int step = 0; step < STEPS_PER_TURN && walk->child != WALK_OVER; ++step)
+        step_walk(world, walk, stack);
+    if (walk->child != WALK_OVER) return 1;
+
+    if (shadow->pending) {
+        gather_light(path, walk->found < 0, shadow->radiance);
+        shadow->pending = 0;
+    } else {
+        const Hit hit = {as_float(walk->nearest), walk->found, walk->found_instance, walk->u, walk->v};
+        *goes_on = shade(world, path, hit, 1);
+    }
+    return *goes_on || shadow->pending;
+}
+#endif
