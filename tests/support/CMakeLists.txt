@@ -1,5 +1,5 @@
 equilux_library(test_support main.cpp folders.cpp pictures.cpp program.cpp USES equilux_base doctest::doctest)
 target_compile_options(equilux_test_support PRIVATE -O0)
 target_compile_definitions(equilux_test_support
-    PUBLIC DOCTEST_CONFIG_SUPER_FAST_ASSERTS DOCTEST_CONFIG_USE_STD_HEADERS DOCTEST_CONFIG_TREAT_CHAR_STAR_AS_STRING
+    PUBLIC DOCTEST_CONFIG_SUPER_FAST_ASSERTS DOCTEST_CONFIG_USE_STD_HEADERS
     PRIVATE EQUILUX_SOURCE_DIR="${PROJECT_SOURCE_DIR}" EQUILUX_PROGRAM="$<TARGET_FILE:equilux>")
