@@ -72,7 +72,7 @@ INLINE void put_in_order(uint* first, uint* second) {
 INLINE Row side_of(__global const Node* node, bool second, int first_word, int second_word, float first_value,
                    float second_value) {
     const int word = second ? second_word : first_word;
-    return byte_row(ON_CPU ? ((__global const float*)node)[word] : second ? second_value : first_value);
+    return biased_bytes(ON_CPU ? ((__global const float*)node)[word] : second ? second_value : first_value);
 }
 
 INLINE int child_at(__global const Node* node, Row children, uint key) {
@@ -94,11 +94,11 @@ INLINE bool enter_node(World world, Walk* walk, Waiting* stack) {
     const Row leave_z = side_of(node, slope.z < 0.0f, 11, 10, sides.w, sides.z) * stride.z + base.z;
     const Row enter = later(later(enter_x, enter_y), later(enter_z, ROW(0.0f)));
     const Row leave = sooner(sooner(leave_x, leave_y), sooner(leave_z, ROW(as_float(walk->nearest))));
-    const Row entry = entry_or(enter, leave * 1.000001f, as_float(MISSED));
+    const Row entry = entry_or(enter, leave, as_float(MISSED));
 
     // The child's number rides in the low bits of its distance, so sorting moves one value.
-    uint first = as_uint(entry.x) & 0x7ffffffcu, second = (as_uint(entry.y) & 0x7ffffffcu) | 1u;
-    uint third = (as_uint(entry.z) & 0x7ffffffcu) | 2u, fourth = (as_uint(entry.w) & 0x7ffffffcu) | 3u;
+    uint first = as_uint(entry.x) & ~3u, second = (as_uint(entry.y) & ~3u) | 1u;
+    uint third = (as_uint(entry.z) & ~3u) | 2u, fourth = as_uint(entry.w) | 3u;
     put_in_order(&first, &second);
     put_in_order(&third, &fourth);
     put_in_order(&first, &third);

@@ -6,7 +6,7 @@
 
 /// Carries the ray through its medium. Where it scatters, the hit is brought forward to that point.
 INLINE mask cross_medium(Path* path, Hit* hit) {
-    const real depth = -0.69314718f * native_log2(1.0f - draw(path->sampler, DRAW_FLIGHT));
+    const real depth = -0.69314718f * log_two(1.0f - draw(path->sampler, DRAW_FLIGHT));
     const mask scatters = path->scattering > 0.0f && depth < path->scattering * hit->distance;
     hit->distance = scatters ? ratio(greater(depth, REAL(0.0f)), path->scattering) : hit->distance;
     path->throughput = scaled(path->throughput, survival(path->scattering + path->absorption, hit->distance));

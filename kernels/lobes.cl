@@ -26,7 +26,7 @@ INLINE mask has_density(Lobe lobe) {
 }
 
 INLINE real power_of(real base, real exponent) {
-    return native_exp2(exponent * native_log2(greater(base, REAL(1e-20f))));
+    return two_to_the(exponent * log_two(greater(base, REAL(1e-20f))));
 }
 
 /// Per unit of solid angle.

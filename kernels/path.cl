@@ -43,7 +43,7 @@ INLINE void start_path(World world, Path* path, mask starts, Pixel pixel, Sample
 }
 
 INLINE real survival(real rate, real distance) {
-    return native_exp2(-1.44269504f * rate * distance);
+    return two_to_the(-1.44269504f * rate * distance);
 }
 
 INLINE Vector carried(const Path* path, Vector emission, real weight) {

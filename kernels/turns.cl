@@ -3,7 +3,7 @@
 // on a shadow ray or on the next segment alike.
 
 #ifndef STEPS_PER_TURN
-#define STEPS_PER_TURN 12
+#define STEPS_PER_TURN 16
 #endif
 #define TAKES_TURNS (HAS_BVH && !ON_CPU && STEPS_PER_TURN > 0)
 

@@ -26,6 +26,7 @@ enum {
     GUIDE_LIMIT = 4,
     TALLY_BYTES = 128,  // the results are a Tally, padded to this, and then the slots
     BVH_DEPTH_LIMIT = 40,
+    BYTE_BIAS = 1 << 15,
     STACK_LIMIT = 2 * (3 * BVH_DEPTH_LIMIT + 1),  // for two levels
     MATERIAL_ROWS = 2,  // (colour or emission, kind), (parameter, transparency, scattering, absorption)
 };
@@ -51,8 +52,8 @@ enum {
     SKY = 4 << 28,
 };
 
-/// Four boxes of a BVH. A GPU's speed here is set by the number of loads, so each side is one byte, counted
-/// in steps from a corner, and one side of all four boxes is the bits of one float.
+/// Four boxes of a BVH, in four loads. A side is BYTE_BIAS plus one byte of steps from the corner, and one
+/// side of all four boxes is the bits of one float.
 typedef struct {
     Row corner;    // w: low x
     Row step;      // w: high x

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <array>
+#include <bit>
 #include <cmath>
 
 namespace equilux {
@@ -28,7 +29,32 @@ std::uint8_t to_byte(float level) {
     return static_cast<std::uint8_t>(std::lrint(255 * level));
 }
 
+/// Raises to 1/2.2 and rounds to a byte, by table. A float's top bits narrow it down to two neighbouring
+/// bytes.
+class Gamma {
+public:
+    Gamma() {
+        for (std::size_t byte = 0; byte < ends_.size(); ++byte) {
+            ends_[byte] = static_cast<float>(std::pow((static_cast<double>(byte) + 0.5) / 255, 2.2));
+        }
+        for (std::uint32_t top = 0; top < lowest_.size(); ++top) {
+            lowest_[top] = std::ranges::upper_bound(ends_, std::bit_cast<float>(top << 16)) - ends_.begin();
+        }
+    }
+
+    std::uint8_t operator()(float value) const {
+        value = value > 0 ? std::min(value, 1.0F) : 0;
+        const std::uint8_t lowest = lowest_[std::bit_cast<std::uint32_t>(value) >> 16];
+        return lowest + (value >= ends_[lowest] ? 1 : 0);
+    }
+
+private:
+    std::array<float, 256> ends_{};
+    std::array<std::uint8_t, (std::bit_cast<std::uint32_t>(1.0F) >> 16) + 1> lowest_{};
+};
+
 std::vector<std::uint8_t> develop(const Image& image, const Display& display, bool with_alpha) {
+    static const Gamma gamma;
     const auto gain = static_cast<float>(std::exp2(display.exposure));
     const bool has_alpha = with_alpha && image.channels > Image::alpha;
     std::vector<std::uint8_t> bytes(static_cast<std::size_t>(image.width) * image.height *
@@ -41,8 +67,7 @@ std::vector<std::uint8_t> develop(const Image& image, const Display& display, bo
             const float scale = alpha > 0 ? gain / alpha : 0;
             Colour colour{pixel[0] * scale, pixel[1] * scale, pixel[2] * scale};
             if (display.tonemap == Tonemap::Filmic) colour = filmic(colour);
-            for (const float value : colour)
-                *byte++ = to_byte(std::pow(std::clamp(value, 0.0F, 1.0F), 1 / 2.2F));
+            for (const float value : colour) *byte++ = gamma(value);
             if (with_alpha) *byte++ = to_byte(alpha);
         }
     }

@@ -6,11 +6,11 @@
 #include <string>
 
 #include <fmt/core.h>
-#include <stb_image_write.h>
 
 #include "engine/base/error.hpp"
 #include "engine/base/files.hpp"
 #include "engine/film/exr.hpp"
+#include "engine/film/png.hpp"
 
 namespace equilux {
 
@@ -20,20 +20,6 @@ std::string ending_of(const std::filesystem::path& path) {
     std::string ending = path.extension().string();
     std::ranges::transform(ending, ending.begin(), [](unsigned char letter) { return std::tolower(letter); });
     return ending;
-}
-
-void write_png(AtomicFile& file, const Image& image, const Display& display) {
-    std::string encoded;
-    const auto append = [](void* text, void* part, int size) {
-        static_cast<std::string*>(text)->append(static_cast<const char*>(part), size);
-    };
-    const bool with_alpha = image.is_transparent();
-    const auto bytes = with_alpha ? to_display_with_alpha(image, display) : to_display(image, display);
-    if (stbi_write_png_to_func(append, &encoded, image.width, image.height, with_alpha ? 4 : 3, bytes.data(),
-                               0) == 0) {
-        throw std::bad_alloc();
-    }
-    file.write(encoded);
 }
 
 void write_pfm(AtomicFile& file, const Image& image) {
@@ -70,7 +56,7 @@ void write_image(const std::filesystem::path& path, const Image& image, const Di
     require_image_format(path, image.width, image.height);
     AtomicFile file(path);
     if (ending_of(path) == ".png") {
-        write_png(file, image, display);
+        file.write(encode_png(image, display));
     } else if (holds_layers(path)) {
         file.write(encode_exr(image));
     } else {

@@ -21,6 +21,7 @@ constexpr std::size_t activities_per_worker = 2048;
 RenderOptions live_options(std::size_t workers) {
     RenderOptions options{.timeline_length = activities_per_worker * workers};
     options.policy.lease_seconds = lease_seconds;
+    options.policy.first_round_seconds = 2 * lease_seconds;
     options.policy.round_seconds = 0.25;
     options.policy.efficient_depth = 4;
     return options;

@@ -8,8 +8,10 @@ equilux_library(opencl
     PRIVATE OpenCL::OpenCL PkgConfig::hwloc)
 
 set(kernel_files
-    types.h lanes.cl vectors.cl rows.cl world.cl sampler.cl spheres.cl textures.cl triangles.cl bvh.cl trace.cl
+    types.h lanes.cl approximations.cl vectors.cl rows.cl world.cl sampler.cl spheres.cl textures.cl triangles.cl bvh.cl trace.cl
     lobes.cl materials.cl facets.cl microfacets.cl lights.cl sky.cl other_lights.cl guides.cl camera.cl path.cl
     integrator.cl turns.cl render.cl)
 list(TRANSFORM kernel_files PREPEND ${PROJECT_SOURCE_DIR}/kernels/)
 equilux_embed(equilux_opencl kernel_source LINE_MARKERS ${kernel_files})
+# A fast GPU waits on the checksum's loop, and GCC vectorises it only at -O3.
+set_source_files_properties(known_answer.cpp PROPERTIES COMPILE_OPTIONS $<$<CONFIG:Release>:-O3>)

@@ -1,7 +1,7 @@
 #pragma once
 
-// What kernels/lanes.cl and OpenCL's built-ins give the kernels, in C++ and for one lane, so that the host
-// can compile the same source.
+// What kernels/lanes.cl, approximations.cl and OpenCL's built-ins give the kernels, in C++ and for one lane,
+// so that the host can compile the same source.
 
 #include <algorithm>
 #include <array>
@@ -50,8 +50,8 @@ inline float greater(float a, float b) { return a > b ? a : b; }
 inline float root_of(float value) { return value >= 0 ? std::sqrt(value) : NAN; }
 inline float inverse_root(float value) { return 1 / std::sqrt(value); }
 inline float ratio(float above, float below) { return above / below; }
-inline float native_exp2(float value) { return std::exp2(value); }
-inline float native_log2(float value) { return std::log2(value); }
+inline float two_to_the(float value) { return std::exp2(value); }
+inline float log_two(float value) { return std::log2(value); }
 inline float native_sin(float angle) { return std::sin(angle); }
 inline float native_cos(float angle) { return std::cos(angle); }
 inline Rows gather(const Row* table, int index) { return table[index]; }
@@ -67,13 +67,14 @@ inline Row sooner(Row a, Row b) { return each(a, b, lesser); }
 inline Row later(Row a, Row b) { return each(a, b, greater); }
 // clang-format on
 
-inline Row byte_row(float four) {
+inline Row biased_bytes(float four) {
     const auto [x, y, z, w] = std::bit_cast<std::array<std::uint8_t, 4>>(four);
-    return {to_real(x), to_real(y), to_real(z), to_real(w)};
+    return Row{to_real(x), to_real(y), to_real(z), to_real(w)} + BYTE_BIAS;
 }
 
 inline Row entry_or(Row enter, Row leave, float missed) {
-    return each(enter, leave, [missed](float in, float out) { return in <= out ? in : missed; });
+    return each(enter, leave,
+                [missed](float in, float out) { return as_int(in) - 8 <= as_int(out) ? in : missed; });
 }
 
 }  // namespace equilux::kernel

@@ -71,13 +71,15 @@ struct Sides {
         const std::span boxes(branch.bounds.data(), branch.count);
         const double least = std::ranges::min(boxes, {}, lower).*lower,
                      most = std::ranges::max(boxes, {}, upper).*upper;
-        // The box test rounds in proportion to the coordinates, so boxes grow by as much.
-        const double margin = std::max({-least, most, 1e-24}) * 0x1p-21;
-        corner = static_cast<float>(least - 1.5 * margin);
-        step = static_cast<float>((most + 1.5 * margin - corner) / 255);
+        // The box test rounds in proportion to the coordinates, the far-off corner's too, so boxes grow by as
+        // much.
+        const double margin = std::max({-least, most, 1e-24}) * 0x1p-21 + (most - least) * 0x1p-14;
+        step = static_cast<float>((most - least + 3 * margin) / 255);
+        const double bias = double{step} * int{kernel::BYTE_BIAS};
+        corner = static_cast<float>(least - 1.5 * margin - bias);
         for (std::size_t i = 0; i < boxes.size(); ++i) {
-            low[i] = static_cast<std::uint8_t>(std::floor((boxes[i].*lower - margin - corner) / step));
-            high[i] = static_cast<std::uint8_t>(std::ceil((boxes[i].*upper + margin - corner) / step));
+            low[i] = static_cast<std::uint8_t>(std::floor((boxes[i].*lower - margin - corner - bias) / step));
+            high[i] = static_cast<std::uint8_t>(std::ceil((boxes[i].*upper + margin - corner - bias) / step));
         }
     }
 };

@@ -14,6 +14,7 @@ namespace equilux {
 
 struct SchedulePolicy {
     double lease_seconds = 0.05;  ///< Also the length of a launch, which display watchdogs limit.
+    double first_round_seconds = 0.5;
     double round_seconds = 1;
     std::uint32_t efficient_depth = 64;  ///< Rounds grow to this many samples even if that takes longer.
     double reissue_seconds = 1;          ///< A lease this late is given to others as well.

@@ -51,7 +51,7 @@ std::vector<int> spheres_under(const Tables& tables, int child, int depth = 0) {
         const auto entry = [&](int side) {
             const auto steps =
                 std::bit_cast<std::array<std::uint8_t, 4>>(words[std::array{3, 7, 8, 9, 10, 11}[side]]);
-            return words[side / 2] + double{words[4 + side / 2]} * steps[slot];
+            return words[side / 2] + double{words[4 + side / 2]} * (kernel::BYTE_BIAS + steps[slot]);
         };
         if (entry(0) > entry(1)) continue;
         const std::vector<int> inside =
