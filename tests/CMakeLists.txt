@@ -16,6 +16,7 @@ endfunction()
 
 add_subdirectory(base)
 add_subdirectory(film)
+add_subdirectory(models)
 add_subdirectory(pack)
 add_subdirectory(scene)
 add_subdirectory(schedule)
