@@ -1,5 +1,6 @@
 #include "engine/scene/scn_reader.hpp"
 
+#include <algorithm>
 #include <map>
 #include <optional>
 #include <utility>
@@ -160,13 +161,21 @@ private:
         }
     }
 
+    /// Classic lighting is for lamps that were exposed for it, and would make a sky pi times too bright.
+    Lighting default_lighting() const {
+        const bool has_additions = !scene_.models.empty() || header_lines_.contains("environment");
+        const bool has_lamp = std::ranges::any_of(
+            scene_.spheres, [](const Sphere& sphere) { return !sphere.material.emission.is_black(); });
+        return extended_ || (has_additions && !has_lamp) ? Lighting::Physical : Lighting::Classic;
+    }
+
     LoadedScene finish(double aspect) {
         finish_camera(aspect);
         if (scene_.spheres.size() < declared_count_) {
             throw InputError(fmt::format("{}: found {} of the {} spheres that this size line declares",
                                          size_place_, scene_.spheres.size(), *declared_count_));
         }
-        scene_.lighting = lighting_.value_or(extended_ ? Lighting::Physical : Lighting::Classic);
+        scene_.lighting = lighting_.value_or(default_lighting());
         if (!scene_.models.empty() && !header_lines_.contains("environment") && !has_light(scene_)) {
             scene_.environment.colour = {1, 1, 1};
             scene_.environment.map = builtin_sky().map;

@@ -132,8 +132,9 @@ std::string to_scn(const Scene& scene, const std::filesystem::path& folder) {
         append(text, "maxdepth {}\ndefaultsigmas {}\ndefaultsigmaa {}\n", scene.max_depth,
                scene.medium.scattering, scene.medium.absorption);
     }
-    if (scene.lighting != (classic ? Lighting::Classic : Lighting::Physical)) {
-        text += classic ? "lighting physical\n" : "lighting classic\n";
+    const bool has_additions = !scene.models.empty() || scene.environment != Environment{};
+    if (has_additions || scene.lighting != (classic ? Lighting::Classic : Lighting::Physical)) {
+        text += scene.lighting == Lighting::Physical ? "lighting physical\n" : "lighting classic\n";
     }
     append_environment(text, scene, folder);
     for (const PlacedModel& placed : scene.models) append_model(text, placed, folder);

@@ -97,6 +97,20 @@ TEST_CASE_FIXTURE(ModelFiles, "the added lines are read, and are saved as they w
     CHECK(second == first);
 }
 
+TEST_CASE_FIXTURE(ModelFiles, "a mesh or a sky is lit physically, unless it joins a classic lamp") {
+    put("a.obj", triangle);
+    const auto lighting = [&](const std::string& text) {
+        put("a.scn", "camera 0 0 9 0 0 0\n" + text);
+        const Scene scene = load_scene(folder / "a.scn").scene;
+        CHECK(read_text(to_scn(scene)).scene.lighting == scene.lighting);
+        return scene.lighting;
+    };
+    CHECK(lighting("mesh a.obj") == Lighting::Physical);
+    CHECK(lighting("environment sky\nsphere 1 0 0 0 0 0 0 1 1 1 0") == Lighting::Physical);
+    CHECK(lighting("mesh a.obj\nsphere 1 0 0 0 9 9 9 0 0 0 0") == Lighting::Classic);
+    CHECK(lighting("mesh a.obj\nlighting classic") == Lighting::Classic);
+}
+
 TEST_CASE_FIXTURE(ModelFiles, "a model saved in the dark stays in the dark") {
     load("a.obj", triangle, {.environment = Environment{}});
     load("a.scn", to_scn(loaded.scene));
