@@ -1,8 +1,6 @@
 // The integrator: one light path, a segment at a time.
 
-#ifndef ROULETTE_BELOW
-#define ROULETTE_BELOW 0.4f
-#endif
+#define ROULETTE_BELOW 0.4f  // the throughput under which a path may be ended
 
 /// Carries the ray through its medium. Where it scatters, the hit is brought forward to that point.
 INLINE mask cross_medium(Path* path, Hit* hit) {

@@ -2,10 +2,8 @@
 // each takes a few steps at a turn, and between turns the lanes that have arrived shade and set off again,
 // on a shadow ray or on the next segment alike.
 
-#ifndef STEPS_PER_TURN
-#define STEPS_PER_TURN 16
-#endif
-#define TAKES_TURNS (HAS_BVH && !ON_CPU && STEPS_PER_TURN > 0)
+#define STEPS_PER_TURN 14
+#define TAKES_TURNS (HAS_BVH && !ON_CPU)
 
 #if TAKES_TURNS
 /// As advance(), except that it may return in the middle of a walk. `*goes_on` is the last shading's verdict.

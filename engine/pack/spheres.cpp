@@ -1,7 +1,9 @@
 #include <algorithm>
+#include <ranges>
 
 #include "engine/pack/parts.hpp"
 #include "engine/pack/rows.hpp"
+#include "engine/scene/framing.hpp"
 
 namespace equilux {
 
@@ -9,17 +11,39 @@ namespace {
 
 constexpr std::size_t wall_limit = 16;
 
+/// Along a Z-order curve, so that neighbours in the BVH share cache lines.
+void sort_by_place(std::span<const Sphere*> spheres) {
+    Bounds bounds;
+    for (const Sphere* sphere : spheres) bounds.include(sphere->centre);
+    constexpr int bits = 12;
+    const double scale = ((1 << bits) - 1) / (length(bounds.high - bounds.low) + smallest_magnitude);
+    std::vector<std::pair<std::uint64_t, const Sphere*>> keyed;
+    keyed.reserve(spheres.size());
+    for (const Sphere* sphere : spheres) {
+        const auto [x, y, z] = (sphere->centre - bounds.low) * scale;
+        std::uint64_t key = 0;
+        for (int bit = bits - 1; bit >= 0; --bit) {
+            for (const double cell : {x, y, z}) key = key << 1 | (static_cast<unsigned>(cell) >> bit & 1);
+        }
+        keyed.emplace_back(key, sphere);
+    }
+    std::ranges::sort(keyed);
+    std::ranges::copy(std::views::values(keyed), spheres.begin());
+}
+
 /// Walls, then lights, then the rest.
 std::vector<const Sphere*> packing_order(const Scene& scene, const std::vector<std::uint32_t>& walls) {
     std::vector<const Sphere*> order;
     order.reserve(scene.spheres.size());
     for (const std::uint32_t wall : walls) order.push_back(&scene.spheres[wall]);
     for (const bool lights : {true, false}) {
+        const std::size_t start = order.size();
         for (std::uint32_t index = 0; index < scene.spheres.size(); ++index) {
             if (emits(scene.spheres[index]) == lights && std::ranges::find(walls, index) == walls.end()) {
                 order.push_back(&scene.spheres[index]);
             }
         }
+        if (order.size() - start > kernel::LISTED_LIMIT) sort_by_place(std::span(order).subspan(start));
     }
     return order;
 }
