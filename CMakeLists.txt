@@ -25,6 +25,8 @@ include(cmake/Targets.cmake)
 
 add_subdirectory(engine)
 add_subdirectory(app)
+add_subdirectory(library)
+add_subdirectory(packaging)
 if(EQUILUX_TESTS)
     enable_testing()
     add_subdirectory(tests)

@@ -1,3 +1,7 @@
+# The engine also goes into the shared library. Being hidden keeps its functions open to inlining there.
+set(CMAKE_POSITION_INDEPENDENT_CODE ON)
+set(CMAKE_CXX_VISIBILITY_PRESET hidden)
+
 add_subdirectory(base)
 add_subdirectory(scene)
 add_subdirectory(pack)

@@ -33,6 +33,14 @@ Purpose purpose_of(Dialog dialog) {
     return {"Open a scene", "Open", {".scn", ".gltf", ".glb", ".obj"}, &Studio::open};
 }
 
+/// The program is in PREFIX/bin once it is installed, and in the checkout's build folder until then.
+fs::path example_folder() {
+    std::error_code missing;
+    const fs::path top = fs::read_symlink("/proc/self/exe", missing).parent_path().parent_path();
+    const fs::path installed = top / "share/equilux/scenes";
+    return fs::is_directory(installed, missing) ? installed : top / "scenes";
+}
+
 /// Lists a folder, and takes a name in it or any path.
 class FileChooser {
 public:
@@ -40,8 +48,7 @@ public:
         const fs::path& scene = studio.document->path();
         std::error_code missing;
         const fs::path here = fs::current_path(missing);
-        const fs::path examples =
-            fs::read_symlink("/proc/self/exe", missing).parent_path().parent_path() / "scenes";
+        const fs::path examples = example_folder();
         if (studio.dialog == Dialog::SaveImage) {
             name_ = studio.next_image_name().string();
             enter(here);

@@ -2,8 +2,8 @@ find_package(OpenCL REQUIRED)
 pkg_check_modules(hwloc REQUIRED IMPORTED_TARGET hwloc)
 
 equilux_library(opencl
-    api.cpp blocks.cpp devices.cpp disk_cache.cpp host_tracer.cpp known_answer.cpp launcher.cpp opencl_worker.cpp
-    partition.cpp platforms.cpp program.cpp session.cpp topology.cpp tuning.cpp
+    api.cpp blocks.cpp devices.cpp disk_cache.cpp host_tracer.cpp known_answer.cpp launcher.cpp local_workers.cpp
+    opencl_worker.cpp partition.cpp platforms.cpp program.cpp session.cpp topology.cpp tuning.cpp
     USES equilux_render
     PRIVATE OpenCL::OpenCL PkgConfig::hwloc)
 

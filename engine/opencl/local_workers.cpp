@@ -1,0 +1,26 @@
+#include "engine/opencl/local_workers.hpp"
+
+#include <fmt/core.h>
+
+#include "engine/opencl/opencl_worker.hpp"
+
+namespace equilux {
+
+std::vector<WorkerInfo> require_workers(const std::vector<Device>& devices) {
+    std::vector<WorkerInfo> workers;
+    std::string reasons;
+    for (const Device& device : devices) {
+        if (device.exclusion.empty()) workers.push_back(device.info);
+        reasons += fmt::format("\n  {} ({}): {}", device.info.id, device.info.name, device.exclusion);
+    }
+    if (workers.empty()) throw std::runtime_error("no usable device" + reasons);
+    return workers;
+}
+
+std::vector<std::unique_ptr<Worker>> local_workers(const DeviceChoice& choice) {
+    const std::vector<Device> devices = find_devices(choice);
+    require_workers(devices);
+    return make_workers(devices);
+}
+
+}  // namespace equilux
