@@ -86,7 +86,7 @@ std::string Checkpointer::refresh_pictures() const {
         const Image image = options_.layers ? film_.snapshot() : without_layers(film_.snapshot());
         for (const fs::path& output : options_.outputs) {
             // A pipe can take only one picture, the last.
-            if (!fs::is_other(output)) write_image(output, image, options_.display);
+            if (!fs::is_other(output)) write_image(output, image, options_.display, /*draft=*/true);
         }
         return {};
     } catch (const std::exception& error) {

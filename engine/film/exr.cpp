@@ -11,10 +11,11 @@
 
 namespace equilux {
 
-std::string encode_exr(const Image& image) {
+std::string encode_exr(const Image& image, bool compressed) {
     constexpr std::array names{"R",        "G",        "B",        "A",        "albedo.R",
                                "albedo.G", "albedo.B", "normal.X", "normal.Y", "normal.Z"};
     Imf::Header header(image.width, image.height);
+    if (!compressed) header.compression() = Imf::NO_COMPRESSION;
     for (int channel = 0; channel < image.channels; ++channel) {
         header.channels().insert(names.at(channel), Imf::Channel(Imf::FLOAT));
     }

@@ -52,13 +52,13 @@ bool holds_layers(const std::filesystem::path& path) {
     return ending_of(path) == ".exr";
 }
 
-void write_image(const std::filesystem::path& path, const Image& image, const Display& display) {
+void write_image(const std::filesystem::path& path, const Image& image, const Display& display, bool draft) {
     require_image_format(path, image.width, image.height);
     AtomicFile file(path);
     if (ending_of(path) == ".png") {
         file.write(encode_png(image, display));
     } else if (holds_layers(path)) {
-        file.write(encode_exr(image));
+        file.write(encode_exr(image, !draft));
     } else {
         write_pfm(file, image);
     }

@@ -13,6 +13,8 @@ bool holds_layers(const std::filesystem::path& path);
 
 /// Writes the format that the name's ending asks for, whole or not at all. `display` applies to PNG only.
 /// An EXR holds every channel, a PNG the colour and any transparency, and a PFM the colour.
-void write_image(const std::filesystem::path& path, const Image& image, const Display& display = {});
+/// A draft is soon replaced, so an EXR is not compressed.
+void write_image(const std::filesystem::path& path, const Image& image, const Display& display = {},
+                 bool draft = false);
 
 }  // namespace equilux
