@@ -52,6 +52,7 @@ public:
         put_job(call.put(Call::Prepare, settings, tables_->send(device_.rank, job.scene.tables)), job);
         auto setup = open_answer(ask(call)).take<WorkerSetup>();
         setup.traits.latency += std::min(round_trip(), round_trip());
+        setup.traits.remote = true;
         return setup;
     }
 

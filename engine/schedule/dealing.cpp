@@ -2,7 +2,6 @@
 
 #include <algorithm>
 #include <bit>
-#include <numeric>
 
 #include "engine/schedule/scheduler.hpp"
 
@@ -31,9 +30,17 @@ std::optional<Lease> Scheduler::request(WorkerId worker, double now) {
         manual ? quotas_.allowance(worker, rates, seconds, unclaimed) : fair_portion(worker, rates, now);
     if (portion <= 0) return std::nullopt;
 
-    const Ledger::Appetite appetite{
-        std::min(portion, rates[worker] * seconds), member.traits.span_limit,
-        round_depth(manual ? quotas_.pace(rates) : std::reduce(rates.begin(), rates.end()), now)};
+    // A full network lowers the measured rates. If spans and rounds grew shallower with them, each sample
+    // would cost more bytes and the network would choke, so their depths follow what remote devices claim.
+    const auto unhindered = [&](WorkerId id) {
+        const WorkerTraits& traits = workers_[id].traits;
+        return traits.remote && rates[id] > 0 ? std::max(rates[id], traits.rate) : rates[id];
+    };
+    double total_rate = 0;
+    for (WorkerId id = 0; id < rates.size(); ++id) total_rate += unhindered(id);
+    const Ledger::Appetite appetite{std::min(portion, rates[worker] * seconds), member.traits.span_limit,
+                                    round_depth(manual ? quotas_.pace(rates) : total_rate, now),
+                                    member.traits.remote ? unhindered(worker) * lease_seconds(member) : 0};
     Lease lease{next_lease_++, epoch_, ledger_.claim(appetite)};
     for (const Span& span : lease.spans) lease.samples += ledger_.samples_in(span);
     const auto samples = static_cast<double>(lease.samples);

@@ -40,7 +40,8 @@ std::vector<Span> Ledger::claim(const Appetite& appetite) {
     const double tile_samples = appetite.samples * grid_.count() / static_cast<double>(grid_.pixels());
     const auto most_tiles = static_cast<double>(std::min<std::size_t>(appetite.span_limit, grid_.count()));
     const double depth =
-        std::max(tile_samples / most_tiles, std::min(ample_depth, tile_samples / fewest_tiles));
+        std::max({tile_samples / most_tiles, std::min(ample_depth, tile_samples / fewest_tiles),
+                  appetite.full_lease / tile_pixels / fewest_tiles});
 
     std::vector<Span> spans;
     double wanted = appetite.samples;

@@ -16,6 +16,8 @@ public:
         double samples = 0;
         std::size_t span_limit = 1;
         std::uint32_t round_depth = 1;  ///< In samples per pixel, should a new round have to start.
+        /// Where spans are costly: they are as deep as if that many samples were cut into only a few.
+        double full_lease = 0;
     };
 
     /// `committed` has one set per tile, or none for an empty picture.

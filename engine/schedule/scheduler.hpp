@@ -25,6 +25,7 @@ struct WorkerTraits {
     double rate = 0;     ///< A first guess in samples per second, or 0 to keep the measured rate.
     double latency = 0;  ///< Seconds that even an empty lease takes.
     std::size_t span_limit = 1;
+    bool remote = false;  ///< Its results cross a network.
 };
 
 /// Decides who renders what. Events and the time go in and decisions come out: there is no clock, thread or

@@ -2,3 +2,6 @@ find_package(nlohmann_json REQUIRED)
 
 equilux_test(cluster hosts_test.cpp ranks_test.cpp USES equilux_cluster nlohmann_json::nlohmann_json)
 add_dependencies(test_cluster equilux equilux-mpi)
+
+add_executable(cluster_benchmark benchmark.cpp)
+target_link_libraries(cluster_benchmark PRIVATE equilux_cluster equilux_simulation)

@@ -207,3 +207,18 @@ TEST_CASE("a deadline waits until every pixel has a sample") {
     CHECK(std::ranges::none_of(history.merged, &std::vector<SampleRange>::empty));
     CHECK(history.seconds < 1);
 }
+
+TEST_CASE("remote GPUs need few spans, and a link too slow even for those is still well used") {
+    const auto efficiency = [](double seconds_per_span) {
+        Scenario scenario{
+            .workers = std::vector(8, SimulatedWorker{.speed = 5e9, .latency = 0.003, .remote = true}),
+            .size = {1920, 1080},
+            .deadline = 14,
+            .host_seconds = [=](const Lease& lease) { return seconds_per_span * lease.spans.size(); }};
+        const History history = simulate(scenario);
+        return history.total_samples(8, 12) / (4 * 8 * 5e9);  // once the rounds have levelled off
+    };
+    // Rounds of 16384 samples make about 2400 spans a second.
+    CHECK(efficiency(1.0 / 4000) > 0.97);
+    CHECK(efficiency(1.0 / 1200) > 0.4);
+}

@@ -70,7 +70,7 @@ private:
                 changed = true;
             } else if (!seats_[id].joined && now_ >= worker.joins_at) {
                 scheduler_.join(id, {worker.speed * worker.guess, worker.latency + worker.launch_cost,
-                                     worker.span_limit});
+                                     worker.span_limit, worker.remote});
                 seats_[id].joined = changed = true;
             }
         }
@@ -148,8 +148,13 @@ private:
         for (WorkerId id = 0; id < seats_.size(); ++id) {
             if (speeds[id] == 0) continue;
             Flight& flight = *seats_[id].next_to_run();
-            if (now_ + flight.work / speeds[id] <= next)
+            if (now_ + flight.work / speeds[id] <= next) {
                 flight.returns = next + scenario_.workers[id].latency / 2;
+                if (scenario_.host_seconds) {
+                    host_free_ = std::max(host_free_, flight.returns) + scenario_.host_seconds(flight.lease);
+                    flight.returns = host_free_;
+                }
+            }
             flight.work -= (next - now_) * speeds[id];
         }
         now_ = std::max(now_, next);
@@ -160,7 +165,7 @@ private:
     std::vector<Seat> seats_;
     std::mt19937_64 random_;
     History history_;
-    double now_ = 0, next_tick_ = 0, last_result_ = 0;
+    double now_ = 0, next_tick_ = 0, last_result_ = 0, host_free_ = 0;
 };
 
 }  // namespace

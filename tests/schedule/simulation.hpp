@@ -19,6 +19,7 @@ struct SimulatedWorker {
     double guess = 1;         ///< The speed that it claims on joining, over its real one.
     double interference = 0;  ///< The fraction of their speed that the others lose while it works.
     std::size_t span_limit = 256;
+    bool remote = false;
 
     double joins_at = 0;
     double lost_at = never;
@@ -36,6 +37,8 @@ struct Scenario {
     double deadline = never;
     std::vector<Share> shares;
     std::function<double(TileRect)> cost = [](TileRect) { return 1.0; };  ///< Of a sample in that tile.
+    /// How long a result occupies the host, which takes them in one at a time.
+    std::function<double(const Lease&)> host_seconds;
     SchedulePolicy policy;
     std::uint64_t seed = 0;
     /// Called at every tick, to look at the scheduler or to steer it.
