@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <cmath>
 #include <stdexcept>
+#include <thread>
 
 #include <GLFW/glfw3.h>
 #include <imgui_impl_glfw.h>
@@ -19,7 +20,7 @@ namespace equilux::gui {
 
 namespace {
 
-constexpr double shortest_frame_seconds = 1.0 / 60;
+constexpr std::chrono::milliseconds shortest_frame{8};
 
 [[noreturn]] void fail() {
     const char* cause = nullptr;
@@ -83,9 +84,12 @@ Desktop::~Desktop() {
 }
 
 bool Desktop::wait(double seconds) {
-    // Not every driver waits for the screen, and frames that nobody sees would slow a CPU's rendering.
-    if (events_->pending()) seconds = frame_began_ + shortest_frame_seconds - glfwGetTime();
-    seconds > 0 ? glfwWaitEventsTimeout(seconds) : glfwPollEvents();
+    seconds > 0 && !events_->pending() ? glfwWaitEventsTimeout(seconds) : glfwPollEvents();
+    if (events_->pending()) {
+        // Not every frame waits for the screen, and those that nobody sees would slow a CPU's rendering.
+        std::this_thread::sleep_until(frame_began_ + shortest_frame);
+        glfwPollEvents();
+    }
     return events_->pending();
 }
 
@@ -100,7 +104,7 @@ float Desktop::screen_scale() const {
 }
 
 Input Desktop::begin_frame(float zoom) {
-    frame_began_ = glfwGetTime();
+    frame_began_ = std::chrono::steady_clock::now();
     if (const float scale = screen_scale() * zoom; scale != scale_) {
         scale_ = scale;
         apply_theme(scale);
@@ -113,10 +117,11 @@ Input Desktop::begin_frame(float zoom) {
     return input;
 }
 
-void Desktop::end_frame() {
+void Desktop::end_frame(bool show) {
     ImGui::Render();
-    const ImVec4 ground = ImGui::ColorConvertU32ToFloat4(colour::ground);
-    glClearColor(ground.x, ground.y, ground.z, 1);
+    if (!show) return;
+    const ImVec4 panel = ImGui::ColorConvertU32ToFloat4(colour::panel);
+    glClearColor(panel.x, panel.y, panel.z, 1);
     glClear(GL_COLOR_BUFFER_BIT);
     ImGui_ImplOpenGL3_RenderDrawData(ImGui::GetDrawData());
     glfwSwapBuffers(window_);

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <chrono>
 #include <cstdint>
 #include <memory>
 #include <span>
@@ -25,7 +26,8 @@ public:
     static void wake();
 
     Input begin_frame(float zoom);
-    void end_frame();
+    /// The ground is the panel's colour, so that a software OpenGL need not paint that twice.
+    void end_frame(bool show);
     Events& events() { return *events_; }
 
     ImVec2 size() const;
@@ -38,7 +40,7 @@ private:
     GLFWwindow* window_;
     std::unique_ptr<Events> events_;
     float scale_ = 0;
-    double frame_began_ = 0;
+    std::chrono::steady_clock::time_point frame_began_;
     std::string title_;
 };
 

@@ -13,7 +13,7 @@ class View {
 public:
     void draw(Studio& studio, ImVec2 size);
     /// Whether there is a frame that it has not drawn.
-    bool is_behind(const Studio& studio) const { return studio.crew && studio.crew->live.frame() != frame_; }
+    bool is_behind(const Studio& studio) const { return studio.frame != frame_; }
 
 private:
     void load(std::shared_ptr<const Frame> frame);

@@ -28,8 +28,7 @@ void draw_title(const Studio& studio, const RenderStatus& status) {
                                                         {"Finished", colour::dim},
                                                         {"Stopped", colour::bad}};
     auto [state, state_colour] = states[static_cast<int>(status.state)];
-    if (!studio.crew || !studio.crew->live.frame())
-        state = status.state == RenderState::Running ? "Starting" : state;
+    if (!studio.frame && status.state == RenderState::Running) state = "Starting";
     const float room = ImGui::GetContentRegionAvail().x - width_of(state);
     const std::string name = !studio.document
                                  ? "Equilux"

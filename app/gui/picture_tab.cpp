@@ -97,7 +97,7 @@ void draw_display(Studio& studio) {
     ImGui::EndDisabled();
     if (display != studio.options.display || denoise != studio.options.denoise)
         studio.set_display(display, denoise);
-    if (const auto frame = studio.crew->live.frame(); denoise && frame) {
+    if (const auto& frame = studio.frame; denoise && frame) {
         ImGui::SameLine();
         text(frame->denoised ? fmt::format("from {} spp", frame->spp) : "working…", colour::dim);
         if (!studio.has_layers()) wrapped("Restart to keep edges and textures sharper.");

@@ -15,6 +15,7 @@ namespace {
 constexpr double notice_seconds = 5;
 constexpr std::size_t notice_limit = 4;
 constexpr double file_check_seconds = 0.2;
+constexpr double preview_seconds = 0.08;
 constexpr double noticeable_seconds = 0.4;
 
 }  // namespace
@@ -42,13 +43,14 @@ void Studio::update() {
     }
     if (!crew) return;
     crew->update();
-    const std::shared_ptr<const Frame> frame = crew->live.frame();
+    frame = crew->live.frame();
     const std::uint64_t shown = frame ? frame->version : 0;
     if (frame && options.denoise && !frame->denoiser_error.empty()) {
         complain(frame->denoiser_error);
         set_display(options.display, false);
     }
-    if (std::exchange(version_shown_, shown) != shown || shown == version_) caught_up_ = now;
+    newly_shown_ = std::exchange(version_shown_, shown) != shown;
+    if (newly_shown_ || shown == version_) caught_up_ = now;
 }
 
 void Studio::receive_devices() {
@@ -84,6 +86,11 @@ std::string Studio::hold_up() const {
     const double seconds = seconds_since_launch() - caught_up_;
     return compiling.empty() ? "Preparing the scene…"
                              : fmt::format("Compiling the kernels for {}…  {:.0f} s", compiling, seconds);
+}
+
+bool Studio::expects_preview() const {
+    return version_shown_ != version_ && !newly_shown_ &&
+           seconds_since_launch() - caught_up_ < preview_seconds;
 }
 
 bool Studio::idle() const {

@@ -28,6 +28,8 @@ public:
     void commit();
     /// What is keeping the picture from the screen, if anything has for long enough to mention.
     std::string hold_up() const;
+    /// Whether a change was made a moment ago, and the first frame to show it has yet to come.
+    bool expects_preview() const;
     /// Whether the interface would look the same until the user does something.
     bool idle() const;
 
@@ -70,6 +72,7 @@ public:
     Settings settings;
     std::optional<Document> document;
     std::optional<Crew> crew;
+    std::shared_ptr<const Frame> frame;  ///< Null until there is one.
     std::optional<std::size_t> selected_sphere;
     bool paused = false;
     bool help = false;
@@ -99,6 +102,7 @@ private:
     Shot shot_;
     std::uint64_t version_ = 0;
     std::uint64_t version_shown_ = 0;
+    bool newly_shown_ = false;
     double caught_up_ = 0;  // when the screen last kept up with the changes
     double files_checked_ = 0;
 };

@@ -146,10 +146,10 @@ void View::draw(Studio& studio, ImVec2 size) {
         studio.options.size = {static_cast<int>(size.x), static_cast<int>(size.y)};
     const Placing placing = place(studio.options.size, size);
     const ImVec2 end = placing.corner + placing.size;
-    if (is_behind(studio)) load(studio.crew->live.frame());
+    if (is_behind(studio)) load(studio.frame);
 
     ImGui::PushStyleVar(ImGuiStyleVar_WindowPadding, {0, 0});
-    begin_pane("view", {0, 0}, size, ImGuiWindowFlags_NoBackground | ImGuiWindowFlags_NoScrollWithMouse);
+    begin_pane("view", {0, 0}, size, ImGuiWindowFlags_NoScrollWithMouse);
     ImGui::PopStyleVar();
     ImGui::InvisibleButton("picture", size,
                            ImGuiButtonFlags_MouseButtonLeft | ImGuiButtonFlags_MouseButtonRight |
@@ -158,6 +158,8 @@ void View::draw(Studio& studio, ImVec2 size) {
 
     const bool held_up = draw_hold_up(studio, placing.centre());
     ImDrawList* draw = ImGui::GetWindowDrawList();
+    if (!frame_ || placing.size.x < size.x || placing.size.y < size.y)
+        draw->AddRectFilled({0, 0}, size, colour::ground);
     if (frame_) {
         if (frame_->transparent) draw_checks(placing);
         draw->AddImage(picture_.id(), placing.corner, end, {0, 0}, {1, 1},

@@ -217,7 +217,8 @@ void card(ImU32 border, const std::function<void()>& contents) {
 void begin_pane(const char* id, ImVec2 position, ImVec2 size, ImGuiWindowFlags flags) {
     ImGui::SetNextWindowPos(position);
     ImGui::SetNextWindowSize(size);
-    ImGui::Begin(id, nullptr, fixed | ImGuiWindowFlags_NoBringToFrontOnFocus | flags);
+    ImGui::Begin(id, nullptr,
+                 fixed | ImGuiWindowFlags_NoBringToFrontOnFocus | ImGuiWindowFlags_NoBackground | flags);
 }
 
 void begin_floating(const char* id, ImVec2 position, ImVec2 pivot, ImU32 border) {

@@ -44,9 +44,9 @@ void draw_frame(Desktop& desktop, Studio& studio, View& view) {
         draw_dialog(studio, escapes_dialog);
     }
     if (studio.dialog != dialog) desktop.events().rest(frames_to_open_a_dialog);
-    // Before the drawing, so that the devices make the preview meanwhile.
     studio.commit();
-    desktop.end_frame();
+    // With a software OpenGL, painting the old picture once more would double the wait for the new one.
+    desktop.end_frame(!studio.expects_preview());
     if (const auto& document = studio.document)
         desktop.set_title(fmt::format("{}{} - Equilux", document->edited() ? "*" : "", document->name()));
 }
@@ -63,22 +63,25 @@ void write_report(Studio& studio) {
 
 void run_window(Desktop& desktop, Studio& studio) {
     View view;
-    double ticked = 0, active = 0;
+    double drawn = 0, reported = 0, active = 0;
     for (bool has_input = true; !studio.finished && stop_signal_exit_code() == 0;) {
+        // Again and again, because LLVM installs handlers of its own when a runtime first compiles.
+        catch_stop_signals();
         studio.update();
         const double now = seconds_since_launch();
         const double tick = studio.hold_up().empty() ? tick_seconds : waiting_tick_seconds;
-        const bool urgent = has_input || view.is_behind(studio), due = now >= ticked + tick;
+        const bool urgent = has_input || view.is_behind(studio);
         if (urgent || !studio.idle() || ImGui::GetIO().WantTextInput) active = now;
         const bool awake = now < active + settling_seconds;
-        if (urgent || (due && awake)) draw_frame(desktop, studio, view);
-        if (due) {
-            ticked = now;
-            if (awake) write_report(studio);
-            // Again and again, because LLVM installs handlers of its own when a runtime first compiles.
-            catch_stop_signals();
+        if (urgent || (awake && now >= drawn + tick)) {
+            drawn = now;
+            draw_frame(desktop, studio, view);
         }
-        has_input = desktop.wait(view.is_behind(studio) ? 0 : ticked + tick - seconds_since_launch());
+        if (awake && now >= reported + tick_seconds) {
+            reported = now;
+            write_report(studio);
+        }
+        has_input = desktop.wait(awake ? drawn + tick - seconds_since_launch() : tick);
     }
 }
 
@@ -113,7 +116,6 @@ int window_command(const Options& options) {
     if (options.size_given) require_showable(options.size);
     Studio studio(options, remembered, Desktop::wake);
     if (!unreadable.empty()) studio.complain(unreadable);
-    catch_stop_signals();
     run_window(desktop, studio);
     desktop.hide();
 
