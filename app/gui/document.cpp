@@ -81,6 +81,7 @@ bool Document::file_changed() {
     const Stamps previous = std::exchange(latest_stamps_, stamps_of(path(), original_));
     if (latest_stamps_ != previous || latest_stamps_ == stamps_) return false;
     stamps_ = latest_stamps_;
+    outdated_ = true;
     return true;
 }
 
@@ -88,7 +89,7 @@ void Document::save(const fs::path& path) {
     write_file(path, to_scn(scene, fs::absolute(path).parent_path()));
     options_ = {.scene = path, .size = options_.size};
     original_ = scene;
-    edited_ = false;
+    edited_ = outdated_ = false;
     stamps_ = latest_stamps_ = stamps_of(path, original_);
 }
 

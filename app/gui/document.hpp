@@ -36,6 +36,8 @@ public:
     const Scene& original() const { return original_; }
     /// Whether a sphere differs from the file. The camera, the environment and the like are settings.
     bool edited() const { return edited_; }
+    /// Whether the file has changed since it was last read with success.
+    bool outdated() const { return outdated_; }
     /// The length by which moves are measured.
     double scale() const { return scale_; }
 
@@ -61,6 +63,7 @@ private:
     double scale_;
     double reach_;
     bool edited_ = false;
+    bool outdated_ = false;
     Stamps stamps_, latest_stamps_;
 };
 

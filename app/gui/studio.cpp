@@ -27,7 +27,7 @@ Studio::Studio(const Options& launch_options, Settings remembered, std::function
       finding_(in_background([choice = options.devices] { return find_devices(choice); })) {}
 
 Studio::~Studio() {
-    for (const auto& [path, done] : writing_) done.wait();
+    for (auto& write : writing_) attempt([&] { write.second.get(); });
 }
 
 void Studio::update() {

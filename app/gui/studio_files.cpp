@@ -145,7 +145,7 @@ void Studio::receive_images() {
 
 std::string Studio::command_line() {
     Options line = document->options();
-    if (!describe_scene(document->scene, document->original(), line))
+    if (document->outdated() || !describe_scene(document->scene, document->original(), line))
         line = {.scene = copy_scene_into(cache_folder() / "scenes")};
     line.size = options.size;
     line.spp = options.spp;

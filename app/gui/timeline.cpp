@@ -55,14 +55,11 @@ void draw_timeline(const Crew& crew, ImVec2 position, ImVec2 size) {
         if (ImGui::IsMouseHoveringRect({start, y}, {end, y + bar})) pointed_at = &activity;
     }
     for (int back = 0; back <= seconds_shown; ++back) {
-        const bool still = crew.status.state != RenderState::Running;
-        const std::string words = back > 0 ? fmt::format("{} s {}", back, still ? "before" : "ago")
-                                           : std::string(still ? "stopped" : "now");
-        const float width = width_of(words, Font::Small);
-        const float x =
-            std::clamp(x_at(crew.timeline_end - back) - width / 2, left, std::max(left, right - width));
-        draw->AddText(small, small->FontSize, {x, position.y + size.y - em(1.45)}, colour::dim,
-                      words.c_str());
+        const char* end = crew.status.state == RenderState::Running ? "now" : "end";
+        const std::string words = back > 0 ? fmt::format("-{} s", back) : end;
+        const float margin = width_of(words, Font::Small) / 2;
+        const float x = std::max(left + margin, std::min(x_at(crew.timeline_end - back), right - margin));
+        centred(words, {x, position.y + size.y - em(1.45)}, colour::dim);
     }
 
     ImGui::Dummy(ImGui::GetContentRegionAvail());

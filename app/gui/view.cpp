@@ -127,7 +127,8 @@ void require_showable(TileGrid size) {
             fmt::format("{}x{} is over this display's limit of {} pixels a side; use equilux render",
                         size.width, size.height, Texture::side_limit()));
     }
-    require_memory_for(size);
+    // The denoiser can be switched on at any time.
+    require_memory_for(size, Image::normal + 3);
 }
 
 void View::load(std::shared_ptr<const Frame> frame) {

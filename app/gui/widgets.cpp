@@ -223,7 +223,6 @@ void begin_pane(const char* id, ImVec2 position, ImVec2 size, ImGuiWindowFlags f
 
 void begin_floating(const char* id, ImVec2 position, ImVec2 pivot, ImU32 border) {
     ImGui::SetNextWindowPos(position, ImGuiCond_Always, pivot);
-    ImGui::SetNextWindowBgAlpha(0.95F);
     ImGui::PushStyleVar(ImGuiStyleVar_WindowRounding, em(0.4));
     ImGui::PushStyleVar(ImGuiStyleVar_WindowBorderSize, 1);
     ImGui::PushStyleColor(ImGuiCol_Border, border);
