@@ -96,7 +96,8 @@ void press_key(Studio& studio, char32_t key) {
 
 void draw_help(Studio& studio, ImVec2 centre) {
     constexpr float half_width = 17, half_height = 12;  // in ems, and a little over
-    begin_floating("help", {std::max(centre.x, em(half_width)), std::max(centre.y, em(half_height))}, {0.5F, 0.5F});
+    begin_floating("help", {std::max(centre.x, em(half_width)), std::max(centre.y, em(half_height))},
+                   {0.5F, 0.5F});
     ImGui::BeginGroup();
     draw_topic({"Camera",
                 {{"Drag", "Orbit"},

@@ -75,7 +75,7 @@ Developer::~Developer() {
 
 void Developer::show_preview(std::uint64_t version, std::shared_ptr<const Film> preview) {
     std::unique_lock lock(mutex_);
-    const Source source = source_ = {version, std::move(preview), nullptr, source_.display};
+    const Source source = source_ = {version, std::move(preview), nullptr, source_.display, source_.denoise};
     lock.unlock();
     // On the caller's thread, because the other may be deep in a large frame that is now worthless.
     print(expose(source), source.display);

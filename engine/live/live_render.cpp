@@ -18,17 +18,11 @@ constexpr double preview_spp_limit = 64;
 constexpr auto stillness = 120ms;  // longer than the gaps between a held key's repeats
 constexpr std::size_t activities_per_worker = 2048;
 
-RenderOptions live_options(std::size_t workers) {
-    RenderOptions options{.timeline_length = activities_per_worker * workers};
+Render make_render(std::vector<std::unique_ptr<Worker>> workers) {
+    RenderOptions options{.timeline_length = activities_per_worker * workers.size()};
     options.policy.lease_seconds = lease_seconds;
     options.policy.first_round_seconds = 2 * lease_seconds;
-    options.policy.round_seconds = 0.25;
-    options.policy.efficient_depth = 4;
-    return options;
-}
-
-Render make_render(std::vector<std::unique_ptr<Worker>> workers) {
-    const RenderOptions options = live_options(workers.size());
+    options.policy.efficient_depth = 16;  // a longer round would be seen creeping over the picture
     return Render(std::move(workers), options);
 }
 

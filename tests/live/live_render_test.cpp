@@ -7,6 +7,7 @@
 
 #include <doctest/doctest.h>
 
+#include "engine/film/denoise.hpp"
 #include "engine/live/recent_work.hpp"
 
 namespace equilux::test {
@@ -56,8 +57,6 @@ void until(const std::function<bool()>& condition) {
 
 /// A fast and a slow device. Version N of the scene has depth N, and every frame is checked against that.
 struct Easel {
-    static constexpr TileGrid size{640, 400};
-
     std::vector<std::unique_ptr<Worker>> workers() const {
         std::vector<std::unique_ptr<Worker>> both;
         both.push_back(std::make_unique<Painter>(4e6, std::make_shared<std::atomic<bool>>()));
@@ -68,7 +67,7 @@ struct Easel {
         const std::shared_ptr<const Frame> frame = live.frame();
         const float grey = Painter::grey(static_cast<int>(frame->version));
         const std::uint8_t expected = to_display({1, 1, 3, {grey, grey, grey}}, {exposure})[0];
-        if (frame->bytes != std::vector(frame->bytes.size(), expected)) ++faulty_frames;
+        if (!frame->denoised && frame->bytes != std::vector(frame->bytes.size(), expected)) ++faulty_frames;
         if (frame->size.pixels() < size.pixels()) ++previews;
     }
     void change() {
@@ -89,6 +88,7 @@ struct Easel {
     Switch slow_is_stuck = std::make_shared<std::atomic<bool>>();
     std::atomic<int> faulty_frames = 0, previews = 0;
     std::atomic<double> exposure = 0;
+    TileGrid size{640, 400};
     Scene scene;
     int version = 0;
     LiveRender live{workers(), [this] { inspect(); }};
@@ -101,7 +101,7 @@ TEST_CASE("each change is previewed coarsely, and no frame has a tile that is st
         easel.until_shown(change % 2);
     }
     CHECK(easel.previews.load() >= 4);
-    CHECK(easel.live.frame()->size == Easel::size);
+    CHECK(easel.live.frame()->size == easel.size);
 }
 
 TEST_CASE("a device that is stuck in an old picture does not hold up the new one") {
@@ -144,6 +144,24 @@ TEST_CASE("a paused view still previews changes and follows the exposure, but ta
     CHECK(easel.live.frame()->bytes[0] > preview->bytes[0]);
     CHECK(easel.live.status().state == RenderState::Paused);
     CHECK(easel.live.status().samples == 0);
+}
+
+TEST_CASE("the denoiser stays on across changes, and switching it off loses no samples" *
+          doctest::skip(!missing_denoiser().empty())) {
+    Easel easel;
+    easel.size = {32, 32};
+    easel.live.set_target(2);
+    easel.live.set_display({}, true);
+    for (int change = 0; change < 2; ++change) {
+        easel.change();
+        easel.until_shown(2);
+        until([&] { return easel.live.frame()->denoised; });
+    }
+    const std::shared_ptr<const Film> film = easel.live.film();
+    easel.live.set_display({}, false);
+    until([&] { return !easel.live.frame()->denoised; });
+    CHECK(easel.live.frame()->spp == 2);
+    CHECK(easel.live.film() == film);
 }
 
 TEST_CASE("recent work counts the leases within its stretch of time") {
