@@ -23,13 +23,12 @@ class Place:
 
     PAUSE = (970, 102)
     DEVICES_TAB, PICTURE_TAB, SCENE_TAB = (970, 140), (1090, 140), (1210, 140)
-    AUTOMATIC, MANUAL, EQUAL = (1075, 178), (1200, 178), (1200, 208)
-    FIRST_SWITCH, FIRST_WORK_GROUP, FIRST_SWEEP = (936, 248), (1080, 324), (1220, 324)
+    MANUAL, FIRST_SWITCH = (1200, 178), (936, 248)
     FIRST_SHARE_AT_ONE_FIFTH, FIRST_WORK_GROUP_WHEN_MANUAL = (1075, 324), (1080, 354)
     RESOLUTION, TARGET_SPP, PHYSICAL, EXPOSURE = (1100, 200), (1100, 230), (1200, 381), (1140, 442)
-    FILMIC, DENOISE = (1200, 472), (1025, 502)
+    FILMIC = (1200, 472)
     RADIUS = (1140, 230)
-    SKY, TRANSPARENT = (1135, 432), (926, 462)
+    MODEL_FIELD_OF_VIEW, MODEL_SKY_STRENGTH, MODEL_SKY_ROTATION = (1140, 290), (1140, 412), (1140, 442)
     COPY_COMMAND = (1090, 696)
     SAVE_EDITS, DISCARD_EDITS = (510, 394), (614, 394)
     RED_WALL, TEAL_WALL, GLASS_BALL = (100, 300), (800, 300), (600, 480)
@@ -129,6 +128,19 @@ class Window:
             self.click(place)
         self.screen.run("xdotool", "type", "--", text)
         self.keys("Return")
+
+    def copied_command(self) -> str:
+        """Presses the button for it. Once this returns, the program has acted on all earlier input."""
+        def xclip(way: str, **streams: Any) -> str:
+            command = ["xclip", "-selection", "clipboard", way]
+            return str(subprocess.run(command, env=self.environment, text=True, stderr=subprocess.DEVNULL,
+                                      **streams).stdout)
+
+        xclip("-in", input="nothing", stdout=subprocess.DEVNULL)
+        self.until(lambda: xclip("-out", stdout=subprocess.PIPE) == "nothing")
+        self.click(Place.COPY_COMMAND)
+        self.until(lambda: xclip("-out", stdout=subprocess.PIPE).startswith("equilux"))
+        return xclip("-out", stdout=subprocess.PIPE)
 
     def resize(self, width: int, height: int) -> None:
         self.screen.run("xdotool", "windowsize", self.id, width, height)

@@ -35,8 +35,8 @@ class StressTest(unittest.TestCase):
 
         def at_full_size(action: Callable[[], None]) -> None:
             window.resize(1280, 720)
-            window.until(lambda: window.report()["width"] == 900)
             action()
+            window.copied_command()  # or the next resize could move a button from under a waiting click
 
         actions: list[Callable[[], object]] = [
             lambda: window.keys(*chance.choices(KEYS, k=4)),

@@ -52,12 +52,6 @@ class WindowTest(unittest.TestCase):
         window.until(lambda: set(self.folder.glob("*.png")) - before)
         return (set(self.folder.glob("*.png")) - before).pop().read_bytes()
 
-    def copied_command(self, window: Window) -> str:
-        clipboard = ["xclip", "-selection", "clipboard", "-out"]
-        window.click(Place.COPY_COMMAND)
-        window.until(lambda: subprocess.run(clipboard, env=window.environment, capture_output=True).stdout)
-        return self.screen.run(*clipboard)
-
     def run_command(self, window: Window, command: str) -> bytes:
         environment = {**window.environment, "PATH": f"{PROGRAM.parent}:{window.environment['PATH']}"}
         subprocess.run(command + " -q", shell=True, check=True, cwd=self.folder, env=environment)
@@ -124,10 +118,31 @@ class WindowTest(unittest.TestCase):
         window.enter("64x48", Place.RESOLUTION)
         window.enter("5", Place.TARGET_SPP)
         window.until(lambda: (window.report()["width"], window.report()["spp"]) == (64, 5))
-        command = self.copied_command(window)
+        command = window.copied_command()
         self.assertIn("--lighting physical --exposure 1.5 --tonemap filmic", command)
         self.assertIn("--share cpu0.0=25,cpu0.1=75", command)
         self.assertEqual(self.finished_picture(window), self.run_command(window, command))
+
+    def test_a_model_is_rendered_alike_by_the_window_its_command_and_its_saved_scene(self) -> None:
+        (self.folder / "fin.obj").write_text("v 0 0 0\nv 1 0 0\nv 0 1 0\nf 1 2 3\n")
+        window = self.start("fin.obj", *SMALL, "--spp", "2", "--transparent")
+        window.click(Place.SCENE_TAB)
+        window.enter("25", Place.MODEL_FIELD_OF_VIEW)
+        window.enter("0.5", Place.MODEL_SKY_STRENGTH)
+        window.enter("-90", Place.MODEL_SKY_ROTATION)
+        window.click(Place.PICTURE_TAB)
+        window.enter("3", Place.TARGET_SPP)
+        window.until(lambda: window.report()["spp"] == 3)
+        picture, command = self.finished_picture(window), window.copied_command()
+        self.assertIn("--fov 25 --environment sky --environment-rotation -90 --environment-strength 0.5 "
+                      "--transparent", command)
+        self.assertEqual(self.run_command(window, command), picture)
+
+        window.keys("ctrl+s", "Return")
+        window.until(lambda: window.title() == "fin.scn - Equilux")
+        command = window.copied_command()
+        self.assertNotIn("--fov", command)
+        self.assertEqual(self.run_command(window, command), picture)
 
     def test_the_mouse_orbits_pans_and_zooms_and_the_picture_follows_the_window(self) -> None:
         window = self.start("--spp", "1", "--devices", "cpu")
@@ -138,7 +153,7 @@ class WindowTest(unittest.TestCase):
         window.drag((400, 300), (450, 300))
         window.drag((400, 300), (400, 330), button=3)
         self.screen.run("xdotool", "click", 4)
-        words = shlex.split(self.copied_command(window))
+        words = shlex.split(window.copied_command())
         eye, target = ([float(x) for x in words[words.index(option) + 1].split(",")]
                        for option in ("--eye", "--target"))
         self.assertLess(eye[0], -20)
