@@ -67,33 +67,13 @@ INLINE void put_in_order(uint* first, uint* second) {
     *first = lower;
 }
 
-// A CPU picks a part of a node most quickly by loading it, and a GPU by selecting it from whole rows.
-
-INLINE Row side_of(__global const Node* node, bool second, int first_word, int second_word, float first_value,
-                   float second_value) {
-    const int word = second ? second_word : first_word;
-    return biased_bytes(ON_CPU ? ((__global const float*)node)[word] : second ? second_value : first_value);
-}
-
-INLINE int child_at(__global const Node* node, Row children, uint key) {
-    if (ON_CPU) return ((__global const int*)&node->children)[key & 3u];
-    const float low = (key & 1u) ? children.y : children.x, high = (key & 1u) ? children.w : children.z;
-    return as_int((key & 2u) ? high : low);
-}
-
 /// Moves on to the nearest child that the ray enters, if there is one.
 INLINE bool enter_node(World world, Walk* walk, Waiting* stack) {
-    __global const Node* node = world.nodes + walk->child;
-    const Row corner = node->corner, step = node->step, sides = node->sides, children = node->children;
-    const Row slope = walk->slope, base = corner * slope + walk->start, stride = step * slope;
-    const Row enter_x = side_of(node, slope.x < 0.0f, 3, 7, corner.w, step.w) * stride.x + base.x;
-    const Row leave_x = side_of(node, slope.x < 0.0f, 7, 3, step.w, corner.w) * stride.x + base.x;
-    const Row enter_y = side_of(node, slope.y < 0.0f, 8, 9, sides.x, sides.y) * stride.y + base.y;
-    const Row leave_y = side_of(node, slope.y < 0.0f, 9, 8, sides.y, sides.x) * stride.y + base.y;
-    const Row enter_z = side_of(node, slope.z < 0.0f, 10, 11, sides.z, sides.w) * stride.z + base.z;
-    const Row leave_z = side_of(node, slope.z < 0.0f, 11, 10, sides.w, sides.z) * stride.z + base.z;
-    const Row enter = later(later(enter_x, enter_y), later(enter_z, ROW(0.0f)));
-    const Row leave = sooner(sooner(leave_x, leave_y), sooner(leave_z, ROW(as_float(walk->nearest))));
+    const int node = walk->child;
+    const Slabs slabs = slabs_of(world, node, walk->slope, walk->start);
+    const Row enter = later(later(slabs.enter_x, slabs.enter_y), later(slabs.enter_z, ROW(0.0f)));
+    const Row leave =
+        sooner(sooner(slabs.leave_x, slabs.leave_y), sooner(slabs.leave_z, ROW(as_float(walk->nearest))));
     const Row entry = entry_or(enter, leave, as_float(MISSED));
 
     // The child's number rides in the low bits of its distance, so sorting moves one value.
@@ -106,11 +86,12 @@ INLINE bool enter_node(World world, Walk* walk, Waiting* stack) {
     put_in_order(&second, &third);
 
     if (second < MISSED) {
-        if (fourth < MISSED) postpone(walk, stack, child_at(node, children, fourth), fourth & ~3u);
-        if (third < MISSED) postpone(walk, stack, child_at(node, children, third), third & ~3u);
-        postpone(walk, stack, child_at(node, children, second), second & ~3u);
+        if (fourth < MISSED)
+            postpone(walk, stack, child_at(world, node, slabs.children, fourth), fourth & ~3u);
+        if (third < MISSED) postpone(walk, stack, child_at(world, node, slabs.children, third), third & ~3u);
+        postpone(walk, stack, child_at(world, node, slabs.children, second), second & ~3u);
     }
-    if (first < MISSED) walk->child = child_at(node, children, first);
+    if (first < MISSED) walk->child = child_at(world, node, slabs.children, first);
     return first < MISSED;
 }
 

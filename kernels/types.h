@@ -52,14 +52,21 @@ enum {
     SKY = 4 << 28,
 };
 
-/// Four boxes of a BVH, in four loads. A side is BYTE_BIAS plus one byte of steps from the corner, and one
-/// side of all four boxes is the bits of one float.
+/// Four boxes of a BVH. An unused one is inside out.
 typedef struct {
-    Row corner;    // w: low x
-    Row step;      // w: high x
-    Row sides;     // low y, high y, low z, high z
-    Row children;  // as bits: a node's index, or an id with its bits inverted
+    Row sides[6];     // low x, high x, low y, high y, low z, high z
+    int children[4];  // a node's index, or an id with its bits inverted
+    Row padding;
 } Node;
+
+/// A Node in four loads. A side is BYTE_BIAS plus one byte of steps from the corner, and one side of all four
+/// boxes is the bits of one float.
+typedef struct {
+    Row corner;  // w: low x
+    Row step;    // w: high x
+    Row sides;   // low y, high y, low z, high z
+    Row children;
+} CompactNode;
 
 /// Anticlockwise from outside.
 typedef struct {

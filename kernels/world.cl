@@ -12,6 +12,7 @@ typedef struct {
     __global const uint* texels;
     __global const Lamp* lamps;
     __global const Row* sky;
+    __global const CompactNode* compact_nodes;
     const View* view;
 } World;
 
@@ -20,9 +21,10 @@ typedef struct {
     const View view, __global const Row *spheres, __global const Row *materials, __global const Row *lights, \
         __global const Node *nodes, __global const Triangle *triangles, __global const Row *vertices,        \
         __global const Instance *instances, __global const Finish *finishes, __global const uint *texels,    \
-        __global const Lamp *lamps, __global const Row *sky
-#define WORLD_FROM_PARAMETERS \
-    {spheres, materials, lights, nodes, triangles, vertices, instances, finishes, texels, lamps, sky, &view}
+        __global const Lamp *lamps, __global const Row *sky, __global const CompactNode *compact_nodes
+#define WORLD_FROM_PARAMETERS                                                \
+    {spheres,  materials, lights, nodes, triangles,     vertices, instances, \
+     finishes, texels,    lamps,  sky,   compact_nodes, &view}
 
 typedef struct {
     Vector origin;

@@ -8,7 +8,8 @@ equilux_library(opencl
     PRIVATE OpenCL::OpenCL PkgConfig::hwloc)
 
 set(kernel_files
-    types.h lanes.cl approximations.cl vectors.cl rows.cl world.cl sampler.cl spheres.cl textures.cl triangles.cl bvh.cl trace.cl
+    types.h lanes.cl approximations.cl vectors.cl rows.cl world.cl sampler.cl spheres.cl textures.cl triangles.cl
+    nodes.cl bvh.cl trace.cl
     lobes.cl materials.cl facets.cl microfacets.cl lights.cl sky.cl other_lights.cl guides.cl camera.cl path.cl
     integrator.cl turns.cl render.cl)
 list(TRANSFORM kernel_files PREPEND ${PROJECT_SOURCE_DIR}/kernels/)

@@ -42,6 +42,7 @@ thread_local Features features;
 #include "kernels/spheres.cl"
 #include "kernels/textures.cl"
 #include "kernels/triangles.cl"
+#include "kernels/nodes.cl"
 #include "kernels/bvh.cl"
 #include "kernels/trace.cl"
 #include "kernels/lobes.cl"
@@ -71,6 +72,7 @@ World world_of(const PackedScene& scene, const View& view) {
             records<uint>(tables.texels).data(),
             records<Lamp>(tables.lamps).data(),
             tables.sky.data(),
+            records<CompactNode>(tables.compact_nodes).data(),
             &view};
 }
 

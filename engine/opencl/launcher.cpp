@@ -113,7 +113,8 @@ std::size_t Launcher::span_limit() const {
 
 LaunchShape Launcher::shape(int work_group) const {
     if (on_cpu()) return {work_group, cpu_groups_};
-    return {work_group, held_back() ? units_ : units_ * std::max(1, gpu_items_per_unit / work_group)};
+    if (held_back()) return {work_group, units_};
+    return {work_group, units_ * std::max(1, gpu_items_per_unit / work_group), true};
 }
 
 /// The advertised limit ignores the kernel's registers, so the real one is found by trial.

@@ -62,7 +62,8 @@ Device describe_device(const cl::Platform& platform, const cl::Device& source) {
     device.handle = source();
 
     const cl_uint width = source.getInfo<CL_DEVICE_NATIVE_VECTOR_WIDTH_FLOAT>();
-    if (is_cpu && width >= 4) device.lanes = width >= 16 ? 16 : 8;
+    // Twice the registers' width hides latency, and measures a little faster than their own.
+    if (is_cpu && width >= 4) device.lanes = width >= 8 ? 16 : 8;
 
     const std::string language = source.getInfo<CL_DEVICE_OPENCL_C_VERSION>();
     if (source.getInfo<CL_DEVICE_AVAILABLE>() == CL_FALSE) {

@@ -44,9 +44,9 @@ public:
     char* host() const { return static_cast<char*>(host_); }
     std::size_t size() const { return size_; }
 
-    void upload(std::span<const std::byte> bytes) {
+    void upload(const cl::CommandQueue& queue, std::span<const std::byte> bytes) {
         std::memcpy(host_, bytes.data(), bytes.size());
-        queue_.enqueueWriteBuffer(buffer_, CL_FALSE, 0, bytes.size(), host_);
+        queue.enqueueWriteBuffer(buffer_, CL_FALSE, 0, bytes.size(), host_);
     }
 
 private:
@@ -69,9 +69,9 @@ struct Session::Objects {
     Device description;
     cl::Device device;
     cl::Context context{device};
-    cl::CommandQueue compute{context, device};
-    // On a CPU a second queue's read would wait for a free thread, behind the next launch.
-    cl::CommandQueue transfer = on_cpu() ? compute : cl::CommandQueue(context, device);
+    cl::CommandQueue first{context, device};
+    // On a CPU a second queue's commands would wait for a free thread, behind the first's launch.
+    cl::CommandQueue second = on_cpu() ? first : cl::CommandQueue(context, device);
     cl::Kernel kernel;
     std::vector<std::unique_ptr<NodeMemory>> table_memory;
     std::vector<cl::Buffer> tables;
@@ -87,11 +87,12 @@ struct Session::Objects {
 
     void grow(std::unique_ptr<TwinBuffer>& buffer, std::size_t size) {
         if (!buffer || buffer->size() < size)
-            buffer = std::make_unique<TwinBuffer>(description, context, compute, size);
+            buffer = std::make_unique<TwinBuffer>(description, context, first, size);
     }
 
-    void enqueue(const kernel::View& view, Flight& flight, LaunchShape shape, cl::Event* done) {
-        compute.enqueueFillBuffer(flight.results->buffer(), cl_ulong2{}, 0, result_bytes(flight.slots));
+    void enqueue(const cl::CommandQueue& queue, const kernel::View& view, Flight& flight, LaunchShape shape,
+                 cl::Event* done) {
+        queue.enqueueFillBuffer(flight.results->buffer(), cl_ulong2{}, 0, result_bytes(flight.slots));
         cl_uint argument = 0;
         kernel.setArg(argument++, view);
         for (const cl::Buffer& table : tables) kernel.setArg(argument++, table);
@@ -99,8 +100,8 @@ struct Session::Objects {
         kernel.setArg(argument++, static_cast<cl_uint>(flight.block_count));
         kernel.setArg(argument++, flight.results->buffer());
         const auto group = static_cast<std::size_t>(shape.work_group);
-        compute.enqueueNDRangeKernel(kernel, cl::NullRange, group * shape.groups, group, nullptr, done);
-        compute.flush();
+        queue.enqueueNDRangeKernel(kernel, cl::NullRange, group * shape.groups, group, nullptr, done);
+        queue.flush();
     }
 
     void await(const cl::Event& event) const {
@@ -123,8 +124,8 @@ Session::Session(const Device& device, DeviceHandle handle)
 
 Session::~Session() {
     // After a failure, commands may still be using the host's memory.
-    clFinish(cl_->compute());
-    clFinish(cl_->transfer());
+    clFinish(cl_->first());
+    clFinish(cl_->second());
 }
 
 void Session::load_program(const ProgramRecipe& recipe) {
@@ -135,9 +136,11 @@ void Session::load_program(const ProgramRecipe& recipe) {
 
 void Session::load_tables(const Tables& tables) {
     with_readable_errors([&] {
+        std::vector<std::span<const kernel::Row>> needed;
         std::size_t total = 0, largest = 0;
-        for (const auto* rows_of_table : tables.all()) {
-            const std::span table(*rows_of_table);
+        for (const std::vector<kernel::Row>* whole : tables.all()) {
+            const bool unused = whole == &tables.nodes && !cl_->on_cpu();  // it reads the compact ones
+            const auto table = needed.emplace_back(whole->data(), unused ? 1 : whole->size());
             total += table.size_bytes();
             largest = std::max(largest, table.size_bytes());
         }
@@ -150,8 +153,7 @@ void Session::load_tables(const Tables& tables) {
         }
         cl_->tables.clear();
         cl_->table_memory.clear();
-        for (const auto* rows_of_table : tables.all()) {
-            const std::span table(*rows_of_table);
+        for (const auto table : needed) {
             void* rows = const_cast<kernel::Row*>(table.data());
             if (cl_->on_cpu()) {
                 const auto& copy = cl_->table_memory.emplace_back(
@@ -181,13 +183,12 @@ void Session::launch(const kernel::View& view, std::span<const kernel::Block> bl
         flight.slots = std::ranges::max(blocks, {}, &kernel::Block::slot).slot + 1;
         cl_->grow(flight.results, cl_->result_bytes(flight.slots));
         cl_->grow(flight.blocks, std::bit_ceil(blocks.size()) * sizeof(kernel::Block));
-        flight.blocks->upload(std::as_bytes(blocks));
-        std::vector<cl::Event> traced(1);
-        cl_->enqueue(view, flight, shape, traced.data());
-        cl_->transfer.enqueueReadBuffer(flight.results->buffer(), CL_FALSE, 0,
-                                        cl_->result_bytes(flight.slots), flight.results->host(), &traced,
-                                        &flight.read);
-        cl_->transfer.flush();
+        const cl::CommandQueue& queue = shape.overlaps && cl_->launched % 2 == 1 ? cl_->second : cl_->first;
+        flight.blocks->upload(queue, std::as_bytes(blocks));
+        cl_->enqueue(queue, view, flight, shape, nullptr);
+        queue.enqueueReadBuffer(flight.results->buffer(), CL_FALSE, 0, cl_->result_bytes(flight.slots),
+                                flight.results->host(), nullptr, &flight.read);
+        queue.flush();
         ++cl_->launched;
     });
 }
@@ -215,7 +216,7 @@ bool Session::can_launch(LaunchShape shape) {
     flight.block_count = flight.slots = 0;
     try {
         cl::Event done;
-        cl_->enqueue({}, flight, shape, &done);
+        cl_->enqueue(cl_->first, {}, flight, shape, &done);
         cl_->await(done);
         return true;
     } catch (const cl::Error& error) {

@@ -10,6 +10,7 @@ namespace equilux {
 struct LaunchShape {
     int work_group = 1;
     int groups = 1;
+    bool overlaps = false;  ///< It may start on the units that the last launch has finished with.
 };
 
 struct LaunchResult {

@@ -15,7 +15,7 @@ int default_work_group(DeviceType type) {
 }
 
 std::vector<int> tuning_candidates(DeviceType type) {
-    return type == DeviceType::Gpu ? std::vector{64, 32, 128, 256} : std::vector{1, 8};
+    return type == DeviceType::Gpu ? std::vector{64, 32, 128, 256, 512} : std::vector{1, 8};
 }
 
 std::vector<int> sweep_candidates(DeviceType type) {

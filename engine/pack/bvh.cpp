@@ -62,27 +62,16 @@ RTCBuildArguments build_arguments() {
     return arguments;
 }
 
-/// The boxes' sides along one axis, rounded outwards.
-struct Sides {
-    float corner = 0, step = 0;
-    std::array<std::uint8_t, width> low{255, 255, 255, 255}, high{};  // an unused box is inside out
-
-    Sides(const Branch& branch, float RTCBounds::* lower, float RTCBounds::* upper) {
-        const std::span boxes(branch.bounds.data(), branch.count);
-        const double least = std::ranges::min(boxes, {}, lower).*lower,
-                     most = std::ranges::max(boxes, {}, upper).*upper;
-        // The box test rounds in proportion to the coordinates, the far-off corner's too, so boxes grow by as
-        // much.
-        const double margin = std::max({-least, most, 1e-24}) * 0x1p-21 + (most - least) * 0x1p-14;
-        step = static_cast<float>((most - least + 3 * margin) / 255);
-        const double bias = double{step} * int{kernel::BYTE_BIAS};
-        corner = static_cast<float>(least - 1.5 * margin - bias);
-        for (std::size_t i = 0; i < boxes.size(); ++i) {
-            low[i] = static_cast<std::uint8_t>(std::floor((boxes[i].*lower - margin - corner - bias) / step));
-            high[i] = static_cast<std::uint8_t>(std::ceil((boxes[i].*upper + margin - corner - bias) / step));
-        }
+/// The box test rounds in proportion to the coordinates, so boxes grow by as much.
+kernel::Row side_of(const Branch& branch, float RTCBounds::* side, float outward) {
+    constexpr float huge = 1e19F;
+    std::array<float, width> places{};
+    places.fill(-outward * huge);
+    for (unsigned i = 0; i < branch.count; ++i) {
+        places[i] = branch.bounds[i].*side + outward * std::abs(branch.bounds[i].*side) * 0x1p-21F;
     }
-};
+    return std::bit_cast<kernel::Row>(places);
+}
 
 std::int32_t first_leaf(const Subtree& subtree) {
     return subtree.leaf < 0 ? subtree.leaf : first_leaf(*static_cast<const Branch&>(subtree).children[0]);
@@ -92,18 +81,15 @@ std::int32_t first_leaf(const Subtree& subtree) {
 void flatten(const Branch& branch, std::uint32_t index, std::vector<kernel::Row>& nodes) {
     std::array<std::int32_t, width> children{};
     for (unsigned i = 0; i < width; ++i) {
-        // Rounding can lead a ray into a tiny unused box, so that too holds something.
+        // Rounding can lead a ray into a compact node's unused box, so that too holds something.
         children[i] = i < branch.count ? branch.children[i]->leaf : first_leaf(branch);
         if (children[i] >= 0) children[i] = static_cast<std::int32_t>(append(nodes, kernel::Node{}));
     }
-    const Sides x(branch, &RTCBounds::lower_x, &RTCBounds::upper_x),
-        y(branch, &RTCBounds::lower_y, &RTCBounds::upper_y),
-        z(branch, &RTCBounds::lower_z, &RTCBounds::upper_z);
     records<kernel::Node>(nodes)[index] = {
-        {x.corner, y.corner, z.corner, std::bit_cast<float>(x.low)},
-        {x.step, y.step, z.step, std::bit_cast<float>(x.high)},
-        std::bit_cast<kernel::Row>(std::array{y.low, y.high, z.low, z.high}),
-        std::bit_cast<kernel::Row>(children)};
+        {side_of(branch, &RTCBounds::lower_x, -1), side_of(branch, &RTCBounds::upper_x, 1),
+         side_of(branch, &RTCBounds::lower_y, -1), side_of(branch, &RTCBounds::upper_y, 1),
+         side_of(branch, &RTCBounds::lower_z, -1), side_of(branch, &RTCBounds::upper_z, 1)},
+        {children[0], children[1], children[2], children[3]}};
     for (unsigned i = 0; i < branch.count; ++i) {
         if (children[i] >= 0) flatten(static_cast<const Branch&>(*branch.children[i]), children[i], nodes);
     }

@@ -73,6 +73,7 @@ PackedScene pack_scene(const Scene& scene, const PackOptions& options) {
     pack_spheres(scene, packed, *tables, leaves);
     pack_models(scene, packed, *tables, leaves);
     if (!leaves.empty()) packed.view.root = static_cast<kernel::uint>(build_bvh(leaves, tables->nodes));
+    pack_compact_nodes(*tables);
     pack_lights(scene, pack_sky(scene.environment, packed, *tables), packed, *tables);
     pack_guides(packed, *tables);
     pack_view(scene, packed);

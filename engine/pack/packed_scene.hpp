@@ -15,7 +15,7 @@ namespace equilux {
 /// The tables that devices hold, laid out as kernels/types.h describes. None is empty.
 struct Tables {
     std::vector<kernel::Row> spheres, materials, lights, nodes;
-    std::vector<kernel::Row> triangles, vertices, instances, finishes, texels, lamps, sky;
+    std::vector<kernel::Row> triangles, vertices, instances, finishes, texels, lamps, sky, compact_nodes;
 
     /// In the order of the kernel's arguments.
     auto all() { return all_of(*this); }
@@ -23,9 +23,10 @@ struct Tables {
 
 private:
     template <typename Self>
-    static std::array<decltype(&std::declval<Self&>().spheres), 11> all_of(Self& self) {
-        return {&self.spheres,   &self.materials, &self.lights, &self.nodes, &self.triangles, &self.vertices,
-                &self.instances, &self.finishes,  &self.texels, &self.lamps, &self.sky};
+    static std::array<decltype(&std::declval<Self&>().spheres), 12> all_of(Self& self) {
+        return {&self.spheres,   &self.materials, &self.lights,    &self.nodes,
+                &self.triangles, &self.vertices,  &self.instances, &self.finishes,
+                &self.texels,    &self.lamps,     &self.sky,       &self.compact_nodes};
     }
 };
 

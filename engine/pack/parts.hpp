@@ -14,6 +14,8 @@ std::vector<std::uint32_t> find_walls(const Scene& scene);
 void pack_spheres(const Scene& scene, PackedScene& packed, Tables& tables, std::vector<BvhLeaf>& leaves);
 void pack_models(const Scene& scene, PackedScene& packed, Tables& tables, std::vector<BvhLeaf>& leaves);
 
+void pack_compact_nodes(Tables& tables);
+
 /// Returns the mean radiance of the part of the environment that is worth sampling.
 double pack_sky(const Environment& environment, PackedScene& packed, Tables& tables);
 

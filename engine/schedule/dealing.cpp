@@ -87,7 +87,7 @@ std::uint32_t Scheduler::round_depth(double total_rate, double now) const {
     const double doubled = std::max<double>(ledger_.round_end(), policy_.first_round_seconds * per_second);
     const double level = std::max<double>(policy_.efficient_depth, policy_.round_seconds * per_second);
     // A shallow round costs the host as much to merge as a deep one, so the last may be left unfinished.
-    const double last = std::max((deadline_ - now) * per_second, ledger_.round_end() / 4.0);
+    const double last = std::max(0.7 * (deadline_ - now) * per_second, ledger_.round_end() / 4.0);
     const double depth = std::min({doubled, level, last});
     return std::bit_floor(static_cast<std::uint32_t>(std::clamp<double>(depth, 1, spp_limit)));
 }

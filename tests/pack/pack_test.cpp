@@ -45,7 +45,8 @@ std::vector<int> spheres_under(const Tables& tables, int child, int depth = 0) {
     if (child < 0) return {~child};
     REQUIRE(depth < kernel::BVH_DEPTH_LIMIT);
     std::vector<int> found;
-    const kernel::Node node = records<kernel::Node>(tables.nodes)[child];
+    // These are made from the exact nodes, so a fault in either shows here.
+    const kernel::CompactNode node = records<kernel::CompactNode>(tables.compact_nodes)[child];
     const auto words = std::bit_cast<std::array<float, 16>>(node);
     for (int slot = 0; slot < 4; ++slot) {
         const auto entry = [&](int side) {
