@@ -27,7 +27,7 @@ Launcher::Change Launcher::load(const Job& job, int compute_units) {
     if (before.tables != scene.tables) session_.load_tables(*scene.tables);
     if (change.program) {
         session_.load_program(program_recipe(device_, scene.features));
-        proven_work_group_ = 0;
+        proven_ = false;
         work_group_limit_ = session_.work_group_limit();
     }
     job_ = job;
@@ -40,15 +40,12 @@ Launcher::Change Launcher::load(const Job& job, int compute_units) {
 
 int Launcher::runnable_up_to(int wanted) {
     wanted = std::min(wanted, work_group_limit_);
-    if (wanted != proven_work_group_ && !can_run(wanted)) lower_work_group_limit(wanted);
+    if ((!proven_ || wanted != work_group_) && !can_run(wanted)) lower_work_group_limit(wanted);
     return std::min(wanted, work_group_limit_);
 }
 
-void Launcher::set_work_group(int size) {
-    if (size >= 1 && size <= work_group_limit_ && can_run(size)) {
-        work_group_ = size;
-        return;
-    }
+void Launcher::require_runnable(int size) {
+    if (size >= 1 && size <= work_group_limit_ && can_run(size)) return;
     // On a CPU, trying a size means compiling for it.
     const bool limit_in_doubt = !on_cpu() || size <= work_group_limit_;
     if (limit_in_doubt && !can_run(work_group_limit_)) lower_work_group_limit(work_group_limit_);
@@ -61,11 +58,10 @@ void Launcher::set_work_group(int size) {
 }
 
 bool Launcher::prove(int size) {
-    if (size == proven_work_group_) {
-        work_group_ = size;
-        return false;
-    }
-    set_work_group(size);
+    if (proven_ && size == work_group_) return false;
+    require_runnable(size);
+    work_group_ = size;
+    proven_ = false;
     const KnownAnswer answer(job_, tile_side);
     // Some compilers cut long loops short, so a block of the greatest depth must also equal the same samples
     // taken a few at a time.
@@ -85,7 +81,7 @@ bool Launcher::prove(int size) {
         throw WorkerUnfit(
             "it computes wrongly: a long loop gives a different answer from several short ones");
     }
-    proven_work_group_ = size;
+    proven_ = true;
     return true;
 }
 

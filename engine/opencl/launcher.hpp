@@ -6,7 +6,7 @@
 namespace equilux {
 
 /// Runs one job's leases on a device, at a work-group size, and checks every result.
-/// After any exception but SettingRefused it must be thrown away.
+/// After an error from its device it must be thrown away.
 class Launcher {
 public:
     /// `handle` is the device, or a sub-device of it. A CPU always launches `cpu_groups` work-groups.
@@ -20,10 +20,8 @@ public:
 
     /// `wanted`, or the largest size that can run if that cannot.
     int runnable_up_to(int wanted);
-    /// Throws SettingRefused, with the largest size that can run and why.
-    void set_work_group(int size);
-    /// Sets the size and, unless it has passed before, renders a known answer with it. Returns whether it
-    /// did.
+    /// Sets the work-group size and, unless it has just passed, renders a known answer with it. Returns
+    /// whether it did. Throws SettingRefused, with the largest size that can run and why.
     bool prove(int size);
 
     void submit(const Lease& lease);
@@ -44,6 +42,7 @@ private:
     std::size_t values_per_slot() const { return job_.scene.features.channels * std::size_t{tile_pixels}; }
     LaunchShape shape(int work_group) const;
     bool can_run(int work_group) { return session_.can_launch(shape(work_group)); }
+    void require_runnable(int size);
     void lower_work_group_limit(int refused);
     LaunchResult wait_and_check();
 
@@ -58,7 +57,7 @@ private:
     int units_ = 0;
     int work_group_ = 1;
     int work_group_limit_ = 1;
-    int proven_work_group_ = 0;
+    bool proven_ = false;
 };
 
 }  // namespace equilux

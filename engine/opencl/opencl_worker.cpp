@@ -16,6 +16,9 @@ namespace equilux {
 
 namespace {
 
+using Clock = std::chrono::steady_clock;
+using Seconds = std::chrono::duration<double>;
+
 /// Chooses a device's compute units and work-group size, and measures it.
 class OpenClWorker final : public Worker {
 public:
@@ -95,27 +98,42 @@ private:
         return units;
     }
 
-    /// Renders about that many samples of the real picture and throws them away.
-    std::pair<double, double> samples_and_seconds(double samples) {
+    /// About that many samples of the real picture, to be timed and thrown away.
+    Lease scratch_lease(double samples) const {
         Ledger scratch(launcher_->job().size, spp_limit);
-        Lease lease;
-        if (samples > 0)
-            lease.spans =
-                scratch.claim({samples, std::min<std::size_t>(launcher_->span_limit(), 64), spp_limit});
-        const auto start = std::chrono::steady_clock::now();
+        Lease lease{
+            .spans = scratch.claim({samples, std::min<std::size_t>(launcher_->span_limit(), 64), spp_limit})};
+        for (const Span& span : lease.spans) lease.samples += scratch.samples_in(span);
+        return lease;
+    }
+
+    double seconds_alone(const Lease& lease) {
+        const auto start = Clock::now();
         launcher_->submit(lease);
         launcher_->collect();
-        const std::chrono::duration<double> seconds = std::chrono::steady_clock::now() - start;
-        for (const Span& span : lease.spans) lease.samples += scratch.samples_in(span);
-        return {lease.samples, seconds.count()};
+        return Seconds(Clock::now() - start).count();
+    }
+
+    /// As in a render, where the next launch fills the tail of the last. A launch alone favours other sizes.
+    double steady_rate(const Lease& lease) {
+        launcher_->submit(lease);
+        launcher_->submit(lease);
+        launcher_->collect();
+        const auto start = Clock::now();
+        launcher_->submit(lease);
+        launcher_->collect();
+        const Seconds taken = Clock::now() - start;
+        launcher_->collect();
+        return static_cast<double>(lease.samples) / taken.count();
     }
 
     /// A first guess, good enough to size the first lease.
     void measure() {
         constexpr double long_enough = 0.001;
-        latency_ = std::min(samples_and_seconds(0).second, samples_and_seconds(0).second);
+        latency_ = std::min(seconds_alone({}), seconds_alone({}));
         for (double wanted = 8.0 * launcher_->lanes();; wanted *= 8) {
-            const auto [samples, seconds] = samples_and_seconds(wanted);
+            const Lease lease = scratch_lease(wanted);
+            const double samples = static_cast<double>(lease.samples), seconds = seconds_alone(lease);
             rate_ = samples / seconds;
             if (seconds > long_enough + 2 * latency_ || samples < wanted / 2) return;
         }
@@ -123,16 +141,14 @@ private:
 
     std::vector<SweepPoint> time_sizes(const std::vector<int>& sizes, double seconds_each) {
         const int present = launcher_->work_group();
-        const auto [warm_samples, warm_seconds] = samples_and_seconds(rate_ * seconds_each);
-        const double amount = warm_samples / warm_seconds * seconds_each;
+        const Lease lease = scratch_lease(steady_rate(scratch_lease(rate_ * seconds_each)) * seconds_each);
         std::vector<SweepPoint> points = time_work_groups(sizes, [&](int size) {
-            launcher_->set_work_group(size);
             try {
-                const auto [samples, seconds] = samples_and_seconds(amount);
-                return samples / seconds;
+                launcher_->prove(size);
             } catch (const WorkerUnfit& wrong) {
                 throw SettingRefused(wrong.what());
             }
+            return steady_rate(lease);
         });
         launcher_->prove(present);
         return points;

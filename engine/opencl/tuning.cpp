@@ -6,7 +6,7 @@ namespace equilux {
 
 namespace {
 
-constexpr int trials = 3;
+constexpr int trials = 2;
 
 }  // namespace
 
@@ -31,7 +31,8 @@ bool tuning_pays(const Job& job, DeviceType type, double samples_per_second) {
     const double samples = static_cast<double>(job.size.pixels()) * job.spp;
     const bool endless = job.spp == spp_limit && job.seconds == Job{}.seconds;
     const double seconds = endless ? patience_seconds : std::min(job.seconds, samples / samples_per_second);
-    const double each = trials * tuning_trial_seconds + (type == DeviceType::Cpu ? cpu_compile_seconds : 0);
+    const double each = trials * leases_per_trial * tuning_trial_seconds +
+                        (type == DeviceType::Cpu ? cpu_compile_seconds : 0);
     return likely_gain * seconds > each * static_cast<double>(tuning_candidates(type).size());
 }
 
@@ -39,7 +40,7 @@ std::vector<SweepPoint> time_work_groups(const std::vector<int>& sizes, const Wo
     std::vector<SweepPoint> points;
     points.reserve(sizes.size());
     for (const int size : sizes) points.push_back({size});
-    // The best of several turns: a first launch may compile, and clocks may still be rising.
+    // The best of several turns: clocks may still be rising, and other programs come and go.
     for (int trial = 0; trial < trials; ++trial) {
         for (SweepPoint& point : points) {
             if (!point.refusal.empty()) continue;
