@@ -95,8 +95,10 @@ TEST_CASE("a slow device, and results that come after their work was reissued, c
 }
 
 TEST_CASE("with no device left, the picture is saved and called partial") {
-    const Run run = run_render({"--size", "4x32768", "--spp", "1000", "--cpu-split", "2"},
-                               {{"FAULT", "launch"}, {"FAULT_LAUNCH", mid_render}});
+    // Without a work-group size, a slow machine would spend those launches on tuning.
+    const Run run =
+        run_render({"--size", "4x32768", "--spp", "1000", "--cpu-split", "2", "--work-group", "1"},
+                   {{"FAULT", "launch"}, {"FAULT_LAUNCH", mid_render}});
     INFO(run.err);
     CHECK(run.code == 1);
     CHECK(run.says("fault fired: launch"));
