@@ -18,7 +18,8 @@ INLINE Ray camera_ray(const View* view, Pixel pixel, Sampler sampler) {
         const real radius = view->lens.x * root_of(draw(sampler, DRAW_BOUNCE_RADIUS));
         const Vector on_lens = around(forward, REAL(0.0f), radius, draw_turn(sampler, DRAW_BOUNCE_TURN));
         ray.origin = along(along(ray.origin, parallel_offset, REAL(1.0f)), on_lens, REAL(1.0f));
-        ray.direction = along(minus(ray.direction, parallel_offset), on_lens, REAL(-view->lens.y));
+        ray.direction =
+            along(choose(REAL(view->forward.w) > 0.0f, forward, ray.direction), on_lens, REAL(-view->lens.y));
     }
     ray.origin = along(ray.origin, ray.direction, REAL(view->eye.w));
     return ray;

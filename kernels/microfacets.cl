@@ -27,23 +27,40 @@ INLINE real far_cosine_squared(Facet facet, real cosine) {
     return 1.0f - ratio(1.0f - cosine * cosine, relative_index(facet) * relative_index(facet));
 }
 
-/// Of a non-metal's microfacet.
-INLINE real coat_reflectance(Facet facet, real cosine) {
-    const real beyond = far_cosine_squared(facet, cosine);
-    const real schlick = reflectance(facet.index, facet.from_inside ? root_or_zero(beyond) : cosine);
-    return facet.refracts && beyond <= 0.0f ? REAL(1.0f) : facet.specular * schlick;
+/// What a microfacet's non-metal share does with light.
+typedef struct {
+    real reflected, passed;
+} Split;
+
+/// Only the transmitting part has an inside. If the rest reflected totally too, its base would add light.
+INLINE Split split_at(Facet facet, real cosine) {
+    const real opaque = facet.specular * reflectance(facet.index, cosine);
+    real clear = opaque;
+    if (HAS_MESH_GLASS) {
+        const real beyond = far_cosine_squared(facet, cosine);
+        clear = facet.from_inside ? facet.specular * reflectance(facet.index, root_or_zero(beyond)) : clear;
+        clear = facet.refracts && beyond <= 0.0f ? REAL(1.0f) : clear;
+    }
+    const Split split = {(1.0f - facet.metallic) * (opaque + facet.transmission * (clear - opaque)),
+                         (1.0f - facet.metallic) * facet.transmission * (1.0f - clear)};
+    return split;
 }
 
-/// What the whole coat lets through to the base; `grazing` is (1 - cosine)^5. A rough coat has less of a rim.
-INLINE real coat_passage(Facet facet, real grazing) {
-    const real head_on = reflectance(facet.index, REAL(1.0f));
-    return 1.0f -
-           facet.specular * (head_on + greater(1.0f - facet.roughness - head_on, REAL(0.0f)) * grazing);
+/// What the whole coat lets through to the base, from the fifth and second powers of 1 - cosine. A rough
+/// coat's rim is fainter and wider: the constants are fitted to lie just above GGX's albedo.
+INLINE real coat_passage(Facet facet, real fifth, real second) {
+    const real spread = alpha_of(facet) * alpha_of(facet), head_on = reflectance(facet.index, REAL(1.0f));
+    const real sharp = 1.0f + 8.0f * spread;
+    const real rim = ratio(sharp * fifth + 9.8f * spread * second, sharp * (1.0f + 61.0f * spread));
+    return 1.0f - facet.specular * (head_on + (1.0f - head_on) * rim);
+}
+
+INLINE real coat_passage_at(Facet facet, real cosine) {
+    return coat_passage(facet, fifth_power(1.0f - cosine), (1.0f - cosine) * (1.0f - cosine));
 }
 
 INLINE real base_weight(Facet facet, real cosine) {
-    return (1.0f - facet.metallic) * (1.0f - facet.transmission) *
-           coat_passage(facet, fifth_power(1.0f - cosine));
+    return (1.0f - facet.metallic) * (1.0f - facet.transmission) * coat_passage_at(facet, cosine);
 }
 
 INLINE real base_chance(Facet facet, real cosine) {
@@ -53,9 +70,8 @@ INLINE real base_chance(Facet facet, real cosine) {
 }
 
 /// That a ray which has met a microfacet passes through it.
-INLINE real passing_chance(Facet facet, real reflected) {
-    const real passed = (1.0f - facet.metallic) * facet.transmission * (1.0f - reflected);
-    return ratio(passed, passed + facet.metallic + (1.0f - facet.metallic) * reflected + 1e-20f);
+INLINE real passing_chance(Facet facet, Split split) {
+    return ratio(split.passed, split.passed + facet.metallic + split.reflected + 1e-20f);
 }
 
 /// Smith's masking, over the cosine.
@@ -83,16 +99,16 @@ INLINE Response respond(Facet facet, Vector direction) {
                           ? peak * peak * (1.0f / PI) * visibility(alpha, view_cosine) * met * stretch
                           : REAL(0.0f);
 
-    const real reflected = coat_reflectance(facet, met), passing = passing_chance(facet, reflected);
+    const Split split = split_at(facet, met);
+    const real passing = passing_chance(facet, split);
     const real seen = lobe * visibility(alpha, cosine) * cosine,
                metal_rim = facet.metallic * fifth_power(1.0f - met);
     const real diffuse = beyond ? REAL(0.0f) : cosine * (1.0f / PI);
+    const real mean_passage = coat_passage(facet, REAL(1.0f / 21.0f), REAL(1.0f / 6.0f));
     const real base = diffuse * base_weight(facet, view_cosine) *
-                      ratio(coat_passage(facet, fifth_power(1.0f - cosine)),
-                            coat_passage(facet, REAL(1.0f / 21.0f)) + 1e-6f);
-    const real through = (1.0f - facet.metallic) * facet.transmission * (1.0f - reflected);
-    const real coloured = base + seen * (beyond ? through : facet.metallic - metal_rim);
-    const real white = beyond ? REAL(0.0f) : seen * (metal_rim + (1.0f - facet.metallic) * reflected);
+                      ratio(coat_passage_at(facet, cosine), mean_passage + 1e-6f);
+    const real coloured = base + seen * (beyond ? split.passed : facet.metallic - metal_rim);
+    const real white = beyond ? REAL(0.0f) : seen * (metal_rim + split.reflected);
 
     const real chance = base_chance(facet, view_cosine);
     Response response;
@@ -120,7 +136,7 @@ INLINE mask sample_facet(Facet facet, real u, real turn, real choice, Vector* di
 
     const real met = inner(halfway, facet.back);
     const mask passes =
-        !diffuse && choice - chance < (1.0f - chance) * passing_chance(facet, coat_reflectance(facet, met));
+        !diffuse && choice - chance < (1.0f - chance) * passing_chance(facet, split_at(facet, met));
     const real bend = ratio(REAL(1.0f), relative_index(facet));
     const Vector mirrored = along(scaled(facet.back, REAL(-1.0f)), halfway, 2.0f * met);
     const Vector refracted =

@@ -16,6 +16,7 @@ INLINE Crossing cross_triangle(Row origin, Row direction, Row a, Row b, Row c) {
                            ? make_row(-direction.y, direction.x, 0.0f, 0.0f)
                            : make_row(0.0f, -direction.z, direction.y, 0.0f);
     const Row up = row_cross(direction, across);
+    const Row to_b = b - a, to_c = c - a;
     a = a - origin;
     b = b - origin;
     c = c - origin;
@@ -32,8 +33,11 @@ INLINE Crossing cross_triangle(Row origin, Row direction, Row a, Row b, Row c) {
     const float scale = ratio(1.0f, (a_plus - a_minus) + b_weight + c_weight);
     crossing.u = b_weight * scale;
     crossing.v = c_weight * scale;
-    const Row point = (b - a) * crossing.u + ((c - a) * crossing.v + a);
-    crossing.distance = as_uint(ratio(row_inner(point, direction), row_inner(direction, direction)));
+    // On a sliver both the point and the normal are inexact, but the plane that they make is not. The small
+    // term stands in for a normal that has rounded to nothing.
+    const Row point = to_b * crossing.u + (to_c * crossing.v + a);
+    const Row normal = row_cross(to_b, to_c) * scale + direction * 1e-25f;
+    crossing.distance = as_uint(ratio(row_inner(point, normal), row_inner(direction, normal)));
     return crossing;
 }
 

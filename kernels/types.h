@@ -144,7 +144,7 @@ typedef struct {
     Row corner;  // the direction of the image's bottom left corner
     Row across;
     Row up;
-    Row forward;  // w: 1 if the view is orthographic
+    Row forward;  // w: the height of an orthographic view, or else 0
     Row lens;     // radius, and one over the focus distance
     Sky sky;
     Row listed[LISTED_LIMIT];  // walls as (centre, |centre|^2 - radius^2), then (centre, radius^2)

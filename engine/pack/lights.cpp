@@ -49,20 +49,18 @@ private:
 void pack_lamps(const Scene& scene, PackedScene& packed, Tables& tables) {
     for (const PlacedModel& placed : scene.models) {
         const Transform place = placed.placement.transform();
-        // A model that is scaled up keeps its look.
-        const double area_scale = std::pow(std::abs(place.determinant()), 2.0 / 3);
         for (const PunctualLight& light : placed.model->lights) {
             if (light.intensity.is_black()) continue;
             const bool distant = light.kind == LightKind::Directional;
             const double outer = std::cos(light.outer_angle),
                          slope = 1 / std::max(1e-3, std::cos(light.inner_angle) - outer);
-            append(
-                tables.lamps,
-                kernel::Lamp{
-                    to_row(place.point(light.position) - packed.anchor, distant ? 0 : 1),
-                    to_row(unit(place.direction(light.direction))),
-                    to_row(to_vec3(emission_row(light.intensity, packed)) * (distant ? 1 : area_scale)),
-                    to_row(light.kind == LightKind::Spot ? Vec3{slope, -outer * slope, 0} : Vec3{0, 1, 0})});
+            append(tables.lamps,
+                   kernel::Lamp{to_row(place.point(light.position) - packed.anchor, distant ? 0 : 1),
+                                to_row(unit(place.direction(light.direction))),
+                                to_row(to_vec3(emission_row(light.intensity, packed)) *
+                                       (distant ? 1 : lamp_scale(place))),
+                                to_row(light.kind == LightKind::Spot ? Vec3{slope, -outer * slope, 0}
+                                                                     : Vec3{0, 1, 0})});
             packed.features.lamps = true;
         }
     }

@@ -83,7 +83,8 @@ private:
             const Float2 first_set = attribute(mesh.uv_sets[0], vertex),
                          second_set = attribute(mesh.uv_sets[1], vertex);
             tables_.vertices.push_back({first_set[0], first_set[1], second_set[0], second_set[1]});
-            const auto [x, y, z, side] = attribute(mesh.tangents, vertex);
+            // A tangent says nothing without the normal that it was made for.
+            const auto [x, y, z, side] = normal == Vec3{} ? Float4{} : attribute(mesh.tangents, vertex);
             const bool reversed = (side < 0) != (place.determinant() < 0);
             tables_.vertices.push_back(to_row(unit_or_zero(place.direction({x, y, z})) * (reversed ? 2 : 1)));
             tables_.vertices.back().w = two_levels(colour[2], colour[3]);

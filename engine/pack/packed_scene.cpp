@@ -27,9 +27,10 @@ double brightest_emission(const Scene& scene) {
         for (const MeshMaterial& own : placed.model->materials) {
             brightest = std::max(brightest, peak(placed.material ? placed.material->emission : own.emission));
         }
+        const double falloff = lamp_scale(placed.placement.transform()) / (range * range);
         for (const PunctualLight& light : placed.model->lights) {
-            brightest = std::max(brightest, peak(light.intensity) /
-                                                (light.kind == LightKind::Directional ? 1 : range * range));
+            brightest = std::max(
+                brightest, peak(light.intensity) * (light.kind == LightKind::Directional ? 1 : falloff));
         }
     }
     return brightest;

@@ -15,16 +15,17 @@ void pack_camera(const Camera& camera, PackedScene& packed) {
     const Vec3 forward = unit(camera.target - camera.eye);
     const Vec3 right = camera.up_is_across_view() ? unit(cross(forward, camera.up)) : Vec3{1, 0, 0};
     const Vec3 above = cross(right, forward);
-    const double span = camera.view_height();
     const double focus =
         camera.focus_distance > 0 ? camera.focus_distance : length(camera.target - camera.eye);
     const bool orthographic = camera.projection == Projection::Orthographic;
+    // An orthographic view is scaled apart, or its size would swallow the digits of its direction.
+    const double span = orthographic ? 1 : camera.view_height();
     kernel::View& view = packed.view;
     view.eye = to_row(camera.eye - packed.anchor, camera.ray_start);
     view.corner = to_row(forward - (right + above) * (span / 2));
     view.across = to_row(right * span);
     view.up = to_row(above * span);
-    view.forward = to_row(forward, orthographic ? 1 : 0);
+    view.forward = to_row(forward, orthographic ? camera.view_height() : 0);
     view.lens = to_row({camera.lens_radius, 1 / focus, 0});
     packed.features.lens = orthographic || camera.lens_radius > 0;
 }
