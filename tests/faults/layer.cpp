@@ -4,6 +4,7 @@
 //   FAULT_SPARES=N      the first N sub-devices stay healthy
 //   FAKE_GPUS=N         the first N devices claim to be GPUs
 //   FAKE_GROUP_LIMIT=N  and those fail to launch larger work-groups
+//   FAKE_MEMORY=N       and have only N bytes of memory
 
 #define CL_TARGET_OPENCL_VERSION 300
 #define CL_USE_DEPRECATED_OPENCL_1_2_APIS
@@ -66,6 +67,9 @@ cl_int get_device_info(cl_device_id device, cl_device_info name, size_t room, vo
     const cl_int result = next->clGetDeviceInfo(device, name, room, value, size);
     if (name == CL_DEVICE_TYPE && value != nullptr && holds(gpus, device))
         *static_cast<cl_device_type*>(value) = CL_DEVICE_TYPE_GPU;
+    if (name == CL_DEVICE_GLOBAL_MEM_SIZE && value != nullptr && holds(gpus, device) &&
+        setting("FAKE_MEMORY") > 0)
+        *static_cast<cl_ulong*>(value) = setting("FAKE_MEMORY");
     return result;
 }
 

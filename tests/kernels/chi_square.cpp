@@ -48,7 +48,7 @@ const std::vector<Quad>& uniform_numbers() {
         std::mt19937 random(1);
         const auto next = [&] { return static_cast<float>(random() >> 9) * 0x1p-23F; };
         std::vector<Quad> result(1 << 21);
-        for (Quad& quad : result) quad = {next(), next(), 0, 0};
+        for (Quad& quad : result) quad = {next(), next(), next(), 0};
         return result;
     }();
     return numbers;
@@ -59,9 +59,13 @@ Fit directions_fit(const std::vector<Quad>& directions, Vec3 axis, double edge, 
     std::array<double, rings - 1> cosines{};
     for (int ring = 1; ring < rings; ++ring) cosines[ring - 1] = std::cos(angle_at(ring, edge));
 
-    std::vector<double> counts(rings * sectors);
+    std::vector<double> counts(rings * sectors + 1);
     for (const Quad& quad : directions) {
         const Vec3 direction = from_quad(quad);
+        if (direction == Vec3{}) {
+            ++counts.back();
+            continue;
+        }
         const double cosine = dot(direction, axis) / std::sqrt(dot(direction, direction));
         if (std::isnan(cosine)) return {cosine, 0};
         const auto ring = std::ranges::count_if(cosines, [&](double border) { return cosine < border; });
@@ -69,7 +73,7 @@ Fit directions_fit(const std::vector<Quad>& directions, Vec3 axis, double edge, 
         ++counts[ring * sectors + (below ? 2 : 0) + (left != below ? 1 : 0)];
     }
 
-    constexpr int steps = 128, turns = 8;
+    constexpr int steps = 128, turns = 24;
     std::vector<Quad> nodes;
     std::vector<double> areas;
     for (int bin = 0; bin < rings * sectors; ++bin) {
@@ -87,7 +91,14 @@ Fit directions_fit(const std::vector<Quad>& directions, Vec3 axis, double edge, 
     nodes = densities(nodes);
     std::vector<double> chances(counts.size());
     for (std::size_t i = 0; i < nodes.size(); ++i) chances[i / (steps * turns)] += nodes[i][3] * areas[i];
+    chances.back() = counts.back() / static_cast<double>(directions.size());
     return chi_square(counts, chances);
+}
+
+double mean_weight(const std::vector<Quad>& samples) {
+    double sum = 0;
+    for (const Quad& sample : samples) sum += sample[3];
+    return sum / static_cast<double>(samples.size());
 }
 
 }  // namespace equilux::test

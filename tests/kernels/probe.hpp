@@ -10,13 +10,16 @@ namespace equilux::test {
 
 using Quad = std::array<float, 4>;
 
-/// Calls the kernels' own functions on a device: the real source, with probes.cl after it.
+/// Calls the kernels' own functions on a device: the real source, with probes.cl and mesh_probes.cl after it.
 class Probe {
 public:
-    Probe(const Build& build, const Scene& scene);
+    Probe(const Build& build, const PackedScene& scene);
     ~Probe();
 
-    /// Runs one PROBE of probes.cl on each of `inputs`, whose number is a multiple of 1024.
+    /// Changes to another scene with the same features.
+    void load(const PackedScene& scene);
+
+    /// Runs one PROBE on each of `inputs`, whose number is a multiple of 1024.
     std::vector<Quad> run(const char* name, std::array<Quad, 2> settings, std::span<const Quad> inputs);
 
 private:

@@ -2,10 +2,8 @@
 
 #define PROBE(name)                                                                                   \
     INLINE Rows name##_of(World world, Row first, Row second, Rows in);                               \
-    __kernel void name(const View view, __global Row* data, __global const Row* settings,             \
-                       __global const Row* spheres, __global const Row* materials,                    \
-                       __global const Row* lights) {                                                  \
-        const World world = {.spheres = spheres, .materials = materials, .lights = lights, .view = &view}; \
+    __kernel void name(WORLD_PARAMETERS, __global const Row* settings, __global Row* data) {          \
+        const World world = WORLD_FROM_PARAMETERS;                                                    \
         IntegerLanes place;                                                                           \
         for (int lane = 0; lane < LANES; ++lane) place.lane[lane] = get_global_id(0) * LANES + lane;  \
         const Rows out = name##_of(world, settings[0], settings[1], gather(data, place.all));         \

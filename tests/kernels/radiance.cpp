@@ -37,6 +37,13 @@ Session& session_for(const Build& build, const PackedScene& packed) {
     return entry->second;
 }
 
+std::span<const std::uint64_t> sums_of(Session& session, const Build& build, const PackedScene& packed,
+                                       std::span<const kernel::Block> blocks) {
+    const int work_group = build.device.info.type == DeviceType::Gpu ? 64 : 1;
+    session.launch(packed.view_for(1, 1), blocks, {work_group, build.device.info.compute_units});
+    return session.wait().sums;
+}
+
 void add_samples(Session& session, const Build& build, const PackedScene& packed, SampleRange range,
                  Totals& totals) {
     std::vector<kernel::Block> blocks;
@@ -47,9 +54,7 @@ void add_samples(Session& session, const Build& build, const PackedScene& packed
             blocks.back().slot = seed;
         }
     }
-    const int work_group = build.device.info.type == DeviceType::Gpu ? 64 : 1;
-    session.launch(packed.view_for(1, 1), blocks, {work_group, build.device.info.compute_units});
-    const std::span<const std::uint64_t> sums = session.wait().sums;
+    const std::span<const std::uint64_t> sums = sums_of(session, build, packed, blocks);
     for (int seed = 0; seed < seeds; ++seed) {
         for (int channel = 0; channel < 3; ++channel) {
             const auto plane =
@@ -74,7 +79,10 @@ Agreement::operator bool() const {
 }
 
 Agreement radiance_is(const Build& build, const Scene& scene, Vec3 expected) {
-    const PackedScene packed = pack_scene(scene);
+    return radiance_is(build, pack_scene(scene), expected);
+}
+
+Agreement radiance_is(const Build& build, const PackedScene& packed, Vec3 expected) {
     Session& session = session_for(build, packed);
     Totals totals{};
     for (SampleRange range{0, first_spp}; range.end <= most_spp; range = {range.end, 2 * range.end}) {
@@ -93,6 +101,20 @@ Agreement radiance_is(const Build& build, const Scene& scene, Vec3 expected) {
         if (std::ranges::all_of(channels, precise)) return worst;
     }
     throw std::runtime_error(fmt::format("still too noisy to judge at {} spp", most_spp));
+}
+
+std::vector<std::vector<double>> render_tile(const Build& build, const PackedScene& packed,
+                                             std::uint32_t spp) {
+    const std::array blocks{make_block({tile_side, tile_side}, {0, 0, tile_side, tile_side}, {0, spp}, 0)};
+    const std::span<const std::uint64_t> sums = sums_of(session_for(build, packed), build, packed, blocks);
+    std::vector<std::vector<double>> planes(packed.features.channels);
+    for (std::size_t i = 0; i < sums.size(); ++i) {
+        const std::size_t channel = i / tile_pixels;
+        const int exponent =
+            (channel < kernel::COLOUR_CHANNELS ? packed.exponent : 0) - kernel::FRACTION_BITS;
+        planes[channel].push_back(std::ldexp(static_cast<double>(sums[i]) / spp, exponent));
+    }
+    return planes;
 }
 
 }  // namespace equilux::test

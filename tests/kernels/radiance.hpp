@@ -22,6 +22,11 @@ struct Agreement {
 /// the spread between seeds, so it holds for any sampler, and samples are added until the margin is under
 /// half a percent: a right kernel fails about once in a million, and so rarely does one that is 1% off pass.
 Agreement radiance_is(const Build& build, const Scene& scene, Vec3 expected);
+Agreement radiance_is(const Build& build, const PackedScene& packed, Vec3 expected);
+
+/// A picture of one tile: for each channel, the means of its pixels in rows from the bottom.
+std::vector<std::vector<double>> render_tile(const Build& build, const PackedScene& packed,
+                                             std::uint32_t spp);
 
 /// `formula` of each channel.
 inline Vec3 each_channel(Vec3 colour, const std::function<double(double)>& formula) {

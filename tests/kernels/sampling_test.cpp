@@ -74,7 +74,7 @@ const Vec3 slanted = unit({0.5, -0.7, 0.4});
 TEST_CASE("the kernels' samples have the densities that they state") {
     for (const Build& build : all_builds()) {
         INFO(build.name);
-        Probe probe(build, scene_with_lamps(lamp_count));
+        Probe probe(build, pack_scene(scene_with_lamps(lamp_count)));
         // The poles, and the equator between them, are where a basis goes wrong.
         for (const Vec3 axis : {slanted, {0, 0, -1}, {1, 0, 0}}) CHECK(lobe_fit(probe, axis, diffuse));
         CHECK(lobe_fit(probe, slanted, medium));
@@ -97,7 +97,7 @@ TEST_CASE("a bias of 1% in any of them is found") {
          "({ LightSample made = sample_light(sphere, from, u, turn); made.solid_angle *= 1.01f; made; })"},
         {"pick_light(world, draw)", "pick_light(world, (draw) / 100u * 99u)"},
     };
-    Probe probe(build, scene_with_lamps(lamp_count));
+    Probe probe(build, pack_scene(scene_with_lamps(lamp_count)));
     for (const Quad& shape : {diffuse, medium, glossy(1)}) CHECK_FALSE(lobe_fit(probe, slanted, shape));
     CHECK_FALSE(light_fit(probe, {3, 4, -1}, 2));
     CHECK_FALSE(pick_fit(probe));

@@ -1,0 +1,208 @@
+#include <doctest/doctest.h>
+
+#include "tests/kernels/mesh_set.hpp"
+
+namespace equilux::test {
+namespace {
+
+constexpr Rgb colour{0.9F, 0.7F, 0.5F};
+constexpr Vec3 white{1, 1, 1};
+
+/// The BSDF times the cosine of a metal or a glass that faces +y, as Walter and others published it in 2007,
+/// with glTF's Fresnel term.
+Vec3 microfacet_answer(const MeshMaterial& material, Vec3 view, Vec3 light) {
+    const bool through = view.y * light.y < 0,
+               inside = material.transmission > 0 && material.solid && view.y < 0;
+    const bool bends = through && material.solid;
+    if (through && !bends) light.y = -light.y;
+    const double index = inside ? 1 / material.index : material.index,
+                 alpha2 = std::pow(material.roughness, 4);
+    Vec3 half = unit(view + light * (bends ? index : 1));
+    if (half.y * view.y < 0) half = half * -1;
+    const double in = dot(view, half), out = dot(light, half);
+    if (in <= 0 || (bends && out >= 0)) return {};
+
+    const auto smith = [&](Vec3 way) { return 2 / (1 + std::sqrt(1 + alpha2 * (1 / (way.y * way.y) - 1))); };
+    const double ggx = alpha2 / (pi * std::pow(half.y * half.y * (alpha2 - 1) + 1, 2));
+    const double lobe = ggx * smith(view) * smith(light) / std::abs(view.y) *
+                        (bends ? in * -out * std::pow(index / (in + index * out), 2) : 0.25);
+    const double outer = inside ? std::sqrt(std::max(0.0, 1 - (1 - in * in) / (index * index))) : in;
+    const auto schlick = [&](double head_on) { return head_on + (1 - head_on) * std::pow(1 - outer, 5); };
+    const Vec3 tint = from_rgb(material.colour);
+    if (material.metallic == 1) return through ? Vec3{} : each_channel(tint, schlick) * lobe;
+    const double reflected = schlick(std::pow((index - 1) / (index + 1), 2));
+    if (!through) return white * (reflected * lobe);
+    return tint * (material.transmission * (1 - reflected) * lobe);
+}
+
+Vec3 albedo_answer(const MeshMaterial& material, Vec3 view) {
+    constexpr int rows = 120, columns = 120;
+    Vec3 sum;
+    for (int row = 0; row < rows; ++row) {
+        for (int column = 0; column < columns; ++column) {
+            const double down = (row + 0.5) / rows;
+            const Vec3 light = environment_direction((column + 0.5) / columns, down);
+            sum = sum + microfacet_answer(material, view, light) * std::sin(pi * down);
+        }
+    }
+    return sum * (2 * pi * pi / (rows * columns));
+}
+
+const MeshMaterial metal{.colour = colour, .metallic = 1, .roughness = 0.6F};
+const MeshMaterial frosted{.colour = colour, .roughness = 0.7F, .transmission = 1, .index = 1.6F};
+const MeshMaterial sheet{.colour = colour, .roughness = 0.6F, .transmission = 1, .solid = false};
+const Vec3 above{0.6, 0.8, 0}, below{0.6, -0.8, 0};
+
+TEST_CASE("metal, glass, a thin sheet and a coat follow the published formulas") {
+    const MeshMaterial black_lacquer{.colour{}, .roughness = 0.6F};
+    for (const auto& [material, view] : {std::pair{metal, above},
+                                         {frosted, above},
+                                         {frosted, below},
+                                         {sheet, below},
+                                         {black_lacquer, Vec3{0.96, 0.28, 0}}}) {
+        MeshSet set(view);
+        set.add(square_mesh(), material);
+        const double transmission = material.transmission;
+        CAPTURE(transmission);
+        for (const double height : {0.4, -0.7}) {
+            const Vec3 light = unit({-0.8, height, 0.2});
+            CHECK(MeshSet(set).under_sun(light).shows(microfacet_answer(material, view, light)));
+        }
+        if (!material.colour.is_black()) CHECK(set.under_sky().shows(albedo_answer(material, view)));
+    }
+}
+
+TEST_CASE("in a furnace, matte shows its colour, and a white mirror and clear glass vanish") {
+    const auto ball_of = [](const MeshMaterial& material) {
+        return MeshSet({3, 1, 0.7})
+            .add(ball_mesh(4), material, {{.position{0, 0.5, 0.2}}})
+            .under_sky({1, 2, 3});
+    };
+    CHECK(ball_of(matte(colour)).shows({0.9, 1.4, 1.5}));
+    CHECK(ball_of({.colour{1, 1, 1}, .metallic = 1, .roughness = 0}).shows({1, 2, 3}));
+    for (const float index : {1.0F, 1.5F})
+        CHECK(
+            ball_of({.colour{1, 1, 1}, .roughness = 0, .transmission = 1, .index = index}).shows({1, 2, 3}));
+}
+
+TEST_CASE("a glowing mesh, which is sampled, lights a metal as an even sky does") {
+    CHECK(MeshSet(above)
+              .add(square_mesh(), metal)
+              .add(ball_mesh(3), glowing({1, 1, 1}), {{.scale{4, 3, 5}}})
+              .shows(albedo_answer(metal, above)));
+}
+
+/// The same point of the image wherever the ray lands.
+Texture fixed_at(Texture texture, float u, float v) {
+    texture.u_row = {0, 0, u};
+    texture.v_row = {0, 0, v};
+    return texture;
+}
+
+TEST_CASE("colour and emission maps are sRGB, filtered in linear light, and the other maps are linear") {
+    const Vec3 decoded{0.21586, 0.57758, 0.05127}, light = unit({-0.8, 0.4, 0.2});
+    MeshSet set(above);
+    const Texture flat = set.texture({1, 1, {{128, 200, 64, 255}}});
+    const Texture halves = fixed_at(set.texture({2, 1, {{128, 200, 64, 255}, {}}}), 0.5F, 0.5F);
+    const auto with = [&](const MeshMaterial& material) { return MeshSet(set).add(square_mesh(), material); };
+    CHECK(with({.colour{0.5F, 0.5F, 0.5F}, .specular = 0, .colour_texture = flat})
+              .under_sky()
+              .shows(decoded * 0.5));
+    CHECK(with({.emission{4, 4, 4}, .emission_texture = halves}).shows(decoded * 2));
+
+    const MeshMaterial mapped{.colour = colour,
+                              .metallic = 1,
+                              .roughness = 1,
+                              .transmission = 1,
+                              .solid = false,
+                              .transmission_texture = flat,
+                              .roughness_texture = flat,
+                              .metallic_texture = flat};
+    const MeshMaterial glass{
+        .colour = colour, .roughness = 200 / 255.0F, .transmission = 128 / 255.0F, .solid = false};
+    const Vec3 beneath{light.x, -light.y, light.z};
+    CHECK(with(mapped).under_sun(beneath).shows(microfacet_answer(glass, above, beneath) * (1 - 64 / 255.0)));
+}
+
+TEST_CASE("textures repeat, clamp and mirror, from their top left") {
+    MeshSet set;
+    // Red is the column and green the row.
+    const Texture ramp = set.texture({2, 2, {{0, 0, 255}, {255, 0, 255}, {0, 255, 255}, {255, 255, 255}}});
+    const auto glow = [&](Texture texture, const Mesh& mesh = square_mesh(), Vec3 position = {}) {
+        return MeshSet(set).add(mesh, {.emission{1, 1, 1}, .emission_texture = texture},
+                                {{.position = position}});
+    };
+    const auto at = [&](float u, Wrap wrap_u, float v, Wrap wrap_v, bool nearest = false) {
+        return glow(
+            fixed_at({.image = ramp.image, .wrap_u = wrap_u, .wrap_v = wrap_v, .nearest = nearest}, u, v));
+    };
+    using enum Wrap;
+    CHECK(at(3.4F, Repeat, -1.95F, Repeat).shows({0.3, 0.4, 1}));
+    CHECK(at(0.95F, Repeat, 0.95F, Clamp).shows({0.6, 1, 1}));
+    CHECK(at(-1.3F, Clamp, 1.4F, Mirror).shows({0, 0.7, 1}));
+    CHECK(at(-2.05F, Mirror, -0.4F, Mirror).shows({0, 0.3, 1}));
+    CHECK(at(0.55F, Repeat, -0.55F, Repeat, true).shows({1, 0, 1}));
+
+    Mesh mesh = square_mesh();
+    mesh.uv_sets[1].assign(4, {0.3F, 0.7F});
+    CHECK(glow(ramp, mesh, {-0.2, 0, 0.3}).shows({0.7, 0.2, 1}));
+    CHECK(glow({.image = ramp.image, .uv_set = 1}, mesh).shows({0.1, 0.9, 1}));
+}
+
+TEST_CASE("vertex colours are interpolated, and multiply the material's") {
+    Mesh mesh = triangle_mesh({-1, 0, -1}, {3, 0, -1}, {-1, 0, 1.5});
+    mesh.colours = {{1, 0, 0, 1}, {0, 1, 0, 1}, {0, 0, 1, 1}};
+    CHECK(MeshSet().add(mesh, matte(colour)).under_sky().shows({0.35 * 0.9, 0.25 * 0.7, 0.4 * 0.5}));
+}
+
+TEST_CASE("masks and blends let through what they should, to the eye and in shadows") {
+    MeshSet set;
+    MeshMaterial veil = matte({});
+    veil.opacity = 0.5F;
+    veil.opacity_texture = set.texture({1, 1, {{0, 0, 0, 153}}});
+    const auto check = [&](AlphaMode mode, float cutoff, double passed) {
+        veil.alpha_mode = mode;
+        veil.alpha_cutoff = cutoff;
+        // Two layers must decide apart.
+        const std::vector<Placement> layers{{.scale{0.5, 1, 1}, .position{-1, 1, 0}}, {.position{-2, 2, 0}}};
+        MeshSet shaded = MeshSet(set).add(square_mesh(), veil, layers);
+        CHECK(MeshSet(shaded)
+                  .add(square_mesh(), matte(colour))
+                  .under_sun({-1, 1, 0})
+                  .shows(from_rgb(colour) * (passed * passed * std::sqrt(0.5) / pi)));
+        shaded.scene.camera.eye = {1, -1, 0};
+        CHECK(shaded.under_sky().shows(white * (passed * passed)));
+    };
+    check(AlphaMode::Opaque, 0.5F, 0);
+    check(AlphaMode::Mask, 0.29F, 0);
+    check(AlphaMode::Mask, 0.31F, 1);
+    check(AlphaMode::Blend, 0.5F, 0.7);
+}
+
+TEST_CASE("a normal map leans the normal to its right and its top, however the tangents come") {
+    const Vec3 light = unit({0.3, 0.8, -0.5});
+    const auto check = [&](const Mesh& mesh, Vec3 scale, Vec3 right, Vec3 top) {
+        MeshSet set;
+        MeshMaterial material = matte(colour);
+        material.normal_texture = set.texture({1, 1, {{204, 153, 255, 255}}});
+        material.normal_scale = 0.5F;
+        const Vec3 normal = unit(right * 0.3 + top * 0.1 + Vec3{0, 1, 0});
+        CHECK(set.add(mesh, material, {{scale}})
+                  .under_sun(light)
+                  .shows(from_rgb(colour) * (dot(normal, light) / pi)));
+    };
+    Mesh mesh = square_mesh();
+    check(mesh, {1, 1, 1}, {1, 0, 0}, {0, 0, -1});
+    check(mesh, {-2, 1, 1}, {-1, 0, 0}, {0, 0, -1});
+    // glTF ignores tangents that come without normals.
+    mesh.tangents.assign(4, {0, 0, 1, -1});
+    check(mesh, {1, 1, 1}, {1, 0, 0}, {0, 0, -1});
+    mesh.normals.assign(4, {0, 1, 0});
+    check(mesh, {1, 1, 1}, {0, 0, 1}, {-1, 0, 0});
+    check(mesh, {-2, 1, 1}, {0, 0, 1}, {1, 0, 0});
+    mesh.tangents.assign(4, {0, 0, 1, 1});
+    check(mesh, {1, 1, 1}, {0, 0, 1}, {1, 0, 0});
+}
+
+}  // namespace
+}  // namespace equilux::test

@@ -1,0 +1,155 @@
+#include <doctest/doctest.h>
+
+#include <algorithm>
+
+#include "tests/kernels/chi_square.hpp"
+#include "tests/kernels/mesh_set.hpp"
+
+namespace equilux::test {
+namespace {
+
+/// A view from below is from the inside.
+std::array<Quad, 2> facet_settings(const MeshMaterial& material, double view_cosine) {
+    const double sine = std::sqrt(1 - view_cosine * view_cosine);
+    return {to_quad({0.8 * sine, view_cosine, 0.6 * sine}, material.solid ? material.index : -material.index),
+            {material.metallic, material.roughness, material.specular, material.transmission}};
+}
+
+Fit facet_fit(Probe& probe, const MeshMaterial& material, double view_cosine, Vec3 axis = {0, 1, 0},
+              double edge = pi / 2) {
+    const std::array settings = facet_settings(material, view_cosine);
+    return directions_fit(
+        probe.run("facet_samples", settings, uniform_numbers()), axis, edge,
+        [&](const std::vector<Quad>& nodes) { return probe.run("facet_densities", settings, nodes); });
+}
+
+/// Of the material in white; good to about 0.1%.
+double albedo(Probe& probe, const MeshMaterial& material, double view_cosine) {
+    return mean_weight(probe.run("facet_samples", facet_settings(material, view_cosine),
+                                 std::span(uniform_numbers()).first(1 << 15)));
+}
+
+const MeshMaterial rough_metal{.metallic = 1, .roughness = 0.6F}, mirror{.metallic = 1, .roughness = 0};
+const MeshMaterial frosted{.roughness = 0.8F, .transmission = 1};
+
+TEST_CASE("a facet's samples have the density that it states") {
+    const MeshMaterial sheet{.roughness = 0.6F, .transmission = 1, .solid = false};
+    const MeshMaterial blend{.metallic = 0.3F, .roughness = 0.8F, .specular = 0.7F, .transmission = 0.5F};
+    for (const auto& probe : probes_of(MeshSet())) {
+        CHECK(facet_fit(*probe, matte({}), 0.6));
+        CHECK(facet_fit(*probe, rough_metal, 0.3));
+        CHECK(facet_fit(*probe, mirror, 0.8, {-0.48, 0.8, -0.36}, 0.1));
+        CHECK(facet_fit(*probe, {.roughness = 0.5F}, 0.5));
+        CHECK(facet_fit(*probe, frosted, 0.6, {0, -1, 0}));
+        CHECK(facet_fit(*probe, frosted, -0.8));
+        CHECK(facet_fit(*probe, sheet, 0.7));
+        CHECK(facet_fit(*probe, blend, -0.6));
+    }
+}
+
+TEST_CASE("no material gives back more light than it gets, and a coat loses little") {
+    Probe& probe = *probes_of(MeshSet()).front();
+    for (const float roughness : {0.0F, 0.1F, 0.2F, 0.3F, 0.5F, 1.0F}) {
+        for (const double cosine : {0.05, 0.15, 0.4, 1.0}) {
+            INFO("roughness ", roughness, ", cosine ", cosine);
+            const double coated = albedo(probe, {.roughness = roughness}, cosine);
+            CHECK(coated < 1.005);
+            CHECK(coated > (cosine < 0.3 ? 0.7 : 0.95));
+            CHECK(albedo(probe, {.roughness = roughness, .index = 2.5F}, cosine) < 1.005);
+            CHECK(albedo(probe, {.metallic = 0.5F, .roughness = roughness}, cosine) < 1.005);
+            for (const double side : {1, -1})
+                CHECK(albedo(probe, {.roughness = roughness, .transmission = 0.5F}, side * cosine) < 1.005);
+        }
+    }
+}
+
+TEST_CASE("a bias of 1% in a facet's density or its weight is found") {
+    Build build = native_builds().front();
+    build.faults = {{"respond(facet, direction)",
+                     "({ Response made = respond(facet, direction); made.density *= 1.01f; "
+                     "made.tint = scaled(made.tint, REAL(1.01f)); made; })"}};
+    Probe probe(build, MeshSet().pack());
+    CHECK_FALSE(facet_fit(probe, rough_metal, 0.3));
+    CHECK_FALSE(facet_fit(probe, frosted, -0.8));
+    CHECK(albedo(probe, mirror, 0.5) > 1.005);
+    CHECK_FALSE(
+        radiance_is(build, MeshSet().add(square_mesh(), matte({1, 1, 1})).under_sky().pack(), {1, 1, 1}));
+}
+
+std::span<const Quad> some_numbers() {
+    return std::span(uniform_numbers()).first(1 << 18);
+}
+
+TEST_CASE("a turned sky's samples have the radiance and the density that rays find there") {
+    constexpr int width = 12, height = 6, columns = 2 * width, rows = 2 * height;
+    EnvironmentMap map{{}, width, height};
+    for (int texel = 0; texel < width * height; ++texel)
+        map.texels.push_back({1 + static_cast<float>(texel * texel % 23), 1, texel == 12 ? 40.0F : 0});
+    MeshSet set;
+    set.scene.environment = {{1, 1, 1}, std::make_shared<EnvironmentMap>(map), 250};
+    const Transform turn = Placement{.rotation{0, 250, 0}}.transform(), back = turn.inverse();
+
+    std::vector<Quad> middles(1024, {0, 1, 0});
+    const auto down_of = [](int bin) { return (std::floor(1.0 * bin / columns) + 0.5) / rows; };
+    for (int bin = 0; bin < columns * rows; ++bin)
+        middles[bin] =
+            to_quad(turn.direction(environment_direction((bin % columns + 0.5) / columns, down_of(bin))));
+
+    for (const auto& probe : probes_of(set)) {
+        const std::vector<Quad> samples = probe->run("other_light_samples", {}, some_numbers());
+        const std::vector<Quad> seen = probe->run("sky_lookups", {}, std::span(samples).first(4096));
+        int unlike = 0;
+        for (std::size_t i = 0; i < seen.size(); ++i) {
+            unlike += std::abs(seen[i][0] / length(from_quad(samples[i])) - 1) < 1e-3 &&
+                              std::abs(seen[i][3] / samples[i][3] - 1) < 1e-3
+                          ? 0
+                          : 1;
+        }
+        CHECK(unlike <= 2);  // rounding can cross the edge of a cell
+
+        std::vector<double> counts(columns * rows), chances(counts.size());
+        for (const Quad& sample : samples) {
+            const auto [x, y, z] = back.direction(from_quad(sample));
+            const int column = static_cast<int>((std::atan2(x, -z) / (2 * pi) + 0.5) * columns);
+            ++counts.at(static_cast<int>(std::atan2(std::hypot(x, z), y) / pi * rows) * columns +
+                        column % columns);
+        }
+        const std::vector<Quad> stated = probe->run("sky_lookups", {}, middles);
+        for (int bin = 0; bin < columns * rows; ++bin) {
+            if (stated[bin][3] > 0)
+                chances[bin] = 2 * pi * pi * std::sin(pi * down_of(bin)) / (columns * rows * stated[bin][3]);
+        }
+        CHECK(chi_square(counts, chances));
+    }
+}
+
+TEST_CASE("a glowing triangle's samples are even over it, and state their solid angles") {
+    const Vec3 corner{1, 2, -1}, viewpoint{0.5, -1, 0.25}, to_b{3, 0.5, 1}, to_c{-1, 1, 2},
+        area = cross(to_b, to_c);
+    const Transform to_weights = Transform{to_b, to_c, area, corner - viewpoint}.inverse();
+    MeshSet set(viewpoint);
+    set.add(triangle_mesh(corner, corner + to_b, corner + to_c), glowing({1, 1, 1}));
+    constexpr int side = 6;
+    std::vector<double> chances(side * side);
+    for (int bin = 0; bin < side * side; ++bin)
+        chances[bin] = std::clamp(side - bin / side - bin % side, 0, 2) / double{side * side};
+
+    for (const auto& probe : probes_of(set)) {
+        std::vector<double> counts(chances.size());
+        double worst = 0;
+        for (const Quad& sample : probe->run("other_light_samples", {}, some_numbers())) {
+            // A sample stops a little short of the triangle.
+            const Vec3 near = from_quad(sample),
+                       point = near * (dot(corner - viewpoint, area) / dot(near, area));
+            const Vec3 weights = to_weights.point(point);
+            ++counts.at(static_cast<int>(weights.x * side) * side + static_cast<int>(weights.y * side));
+            const double solid_angle = std::abs(dot(area, point)) / 2 / std::pow(dot(point, point), 1.5);
+            worst = std::max({worst, std::abs(sample[3] / solid_angle - 1), std::abs(near.y / point.y - 1)});
+        }
+        CHECK(worst < 1e-3);
+        CHECK(chi_square(counts, chances));
+    }
+}
+
+}  // namespace
+}  // namespace equilux::test
