@@ -167,6 +167,7 @@ std::vector<Usage> find_usages(const Scene& scene, PackedScene& packed, Tables& 
             placed.material ? usages.size() : first_usages.emplace(&model, usages.size()).first->second;
         if (first == usages.size()) {
             std::vector<std::uint32_t> finishes;
+            finishes.reserve(model.materials.size());
             for (const MeshMaterial& own : model.materials) {
                 finishes.push_back(placed.material && !finishes.empty()
                                        ? finishes.front()
