@@ -62,13 +62,16 @@ RTCBuildArguments build_arguments() {
     return arguments;
 }
 
-/// The box test rounds in proportion to the coordinates, so boxes grow by as much.
-kernel::Row side_of(const Branch& branch, float RTCBounds::* side, float outward) {
+/// The box test rounds in proportion to the coordinates, and the triangle test to the size, so boxes grow
+/// by as much.
+kernel::Row side_of(const Branch& branch, float RTCBounds::* side, float RTCBounds::* opposite,
+                    float outward) {
     constexpr float huge = 1e19F;
     std::array<float, width> places{};
     places.fill(-outward * huge);
     for (unsigned i = 0; i < branch.count; ++i) {
-        places[i] = branch.bounds[i].*side + outward * std::abs(branch.bounds[i].*side) * 0x1p-21F;
+        const float place = branch.bounds[i].*side, size = std::abs(place - branch.bounds[i].*opposite);
+        places[i] = place + outward * (std::abs(place) * 0x1p-21F + size * 0x1p-14F);
     }
     return std::bit_cast<kernel::Row>(places);
 }
@@ -85,11 +88,13 @@ void flatten(const Branch& branch, std::uint32_t index, std::vector<kernel::Row>
         children[i] = i < branch.count ? branch.children[i]->leaf : first_leaf(branch);
         if (children[i] >= 0) children[i] = static_cast<std::int32_t>(append(nodes, kernel::Node{}));
     }
-    records<kernel::Node>(nodes)[index] = {
-        {side_of(branch, &RTCBounds::lower_x, -1), side_of(branch, &RTCBounds::upper_x, 1),
-         side_of(branch, &RTCBounds::lower_y, -1), side_of(branch, &RTCBounds::upper_y, 1),
-         side_of(branch, &RTCBounds::lower_z, -1), side_of(branch, &RTCBounds::upper_z, 1)},
-        {children[0], children[1], children[2], children[3]}};
+    records<kernel::Node>(nodes)[index] = {{side_of(branch, &RTCBounds::lower_x, &RTCBounds::upper_x, -1),
+                                            side_of(branch, &RTCBounds::upper_x, &RTCBounds::lower_x, 1),
+                                            side_of(branch, &RTCBounds::lower_y, &RTCBounds::upper_y, -1),
+                                            side_of(branch, &RTCBounds::upper_y, &RTCBounds::lower_y, 1),
+                                            side_of(branch, &RTCBounds::lower_z, &RTCBounds::upper_z, -1),
+                                            side_of(branch, &RTCBounds::upper_z, &RTCBounds::lower_z, 1)},
+                                           {children[0], children[1], children[2], children[3]}};
     for (unsigned i = 0; i < branch.count; ++i) {
         if (children[i] >= 0) flatten(static_cast<const Branch&>(*branch.children[i]), children[i], nodes);
     }
