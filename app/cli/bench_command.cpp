@@ -138,19 +138,19 @@ void print_tables(const BenchResults& results) {
     fmt::print("{:<10}{:>20}{:>12}{:>8}  {}\n", "device", "alone", "work-group", "share", "name");
     for (std::size_t i = 0; i < results.solo.size(); ++i) {
         const WorkerStatus& worker = together.workers[i];
-        fmt::print("{:<10}{:>20}{:>12}{:>7.1f}%  {}{}\n", worker.info.id,
-                   format_rate(results.solo[i].samples_per_second()), worker.setup.work_group,
-                   100.0 * static_cast<double>(worker.samples) / static_cast<double>(together.samples),
-                   worker.info.name, worker.reason.empty() ? "" : " (" + worker.reason + ")");
+        say(fmt::format("{:<10}{:>20}{:>12}{:>7.1f}%  {}{}", worker.info.id,
+                        format_rate(results.solo[i].samples_per_second()), worker.setup.work_group,
+                        100.0 * static_cast<double>(worker.samples) / static_cast<double>(together.samples),
+                        worker.info.name, worker.reason.empty() ? "" : " (" + worker.reason + ")"));
     }
     fmt::print("{:<10}{:>20}  efficiency {:.1f}%\n", "together",
                format_rate(results.together.samples_per_second()), 100 * results.efficiency);
     for (const DeviceSweep& sweep : results.sweeps) {
         fmt::print("\n{} by work-group size\n", sweep.id);
         for (const SweepPoint& point : sweep.points) {
-            fmt::print("{:>10}  {:>18}{}\n", point.work_group,
-                       point.refusal.empty() ? format_rate(point.samples_per_second) : point.refusal,
-                       point.work_group == sweep.tuned_work_group ? "  in use" : "");
+            say(fmt::format("{:>10}  {:>18}{}", point.work_group,
+                            point.refusal.empty() ? format_rate(point.samples_per_second) : point.refusal,
+                            point.work_group == sweep.tuned_work_group ? "  in use" : ""));
         }
     }
     for (const DeviceScaling& scaling : results.scalings) {

@@ -3,13 +3,14 @@
 #include "app/cli/commands.hpp"
 #include "app/cli/json.hpp"
 #include "app/cli/overrides.hpp"
+#include "app/cli/process.hpp"
 
 namespace equilux {
 
 namespace {
 
 void print_device(const Device& device) {
-    fmt::print("{:<8}{} ({})\n", device.info.id, device.info.name, device.platform);
+    say(fmt::format("{:<8}{} ({})", device.info.id, device.info.name, device.platform));
     std::string facts =
         fmt::format("{} of {} compute units", device.default_units, device.info.compute_units);
     if (device.info.type == DeviceType::Cpu) {
@@ -17,7 +18,7 @@ void print_device(const Device& device) {
         facts += device.numa_node ? fmt::format("node {}", *device.numa_node) : "not bound to a node";
     }
     if (!device.note.empty()) facts += "; " + device.note;
-    fmt::print("{:<8}{}\n", "", device.exclusion.empty() ? facts : "excluded: " + device.exclusion);
+    say(fmt::format("{:<8}{}", "", device.exclusion.empty() ? facts : "excluded: " + device.exclusion));
 }
 
 }  // namespace

@@ -7,12 +7,28 @@
 #include <cstdio>
 #include <cstdlib>
 
+#include <fmt/format.h>
+
 namespace equilux {
 
 namespace {
 
 const auto launch_time = std::chrono::steady_clock::now();
 std::atomic<int> stop_signal{0};
+
+/// Spells out, as in \x1b, whatever a terminal would obey or hide, and bytes that are not UTF-8.
+std::string plain_text(std::string_view text) {
+    // fmt knows what is printable, but it makes a C string, in which these four are escaped as well.
+    constexpr std::string_view escapes = R"("\nt)", meanings = "\"\\\n\t";
+    const std::string quoted = fmt::format("{:?}", text);
+    std::string plain;
+    for (std::size_t at = 1; at + 1 < quoted.size(); ++at) {
+        const std::size_t harmless = quoted[at] == '\\' ? escapes.find(quoted[at + 1]) : escapes.npos;
+        if (harmless != escapes.npos) ++at;
+        plain += harmless != escapes.npos ? meanings[harmless] : quoted[at];
+    }
+    return plain;
+}
 
 int run_guarded(std::vector<std::string> arguments, const std::function<int(const Options&)>& command) {
     try {
@@ -64,8 +80,12 @@ double seconds_since_launch() {
     return std::chrono::duration<double>(std::chrono::steady_clock::now() - launch_time).count();
 }
 
+void say(std::string_view text) {
+    std::puts(plain_text(text).c_str());
+}
+
 void note(std::string_view text) {
-    std::fputs((std::string(text) + '\n').c_str(), stderr);
+    std::fputs((plain_text(text) + '\n').c_str(), stderr);
 }
 
 void warn(std::string_view text) {

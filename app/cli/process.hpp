@@ -20,7 +20,9 @@ int stop_signal_exit_code();
 
 double seconds_since_launch();
 
-/// Lines for standard error. A closed pipe there is no reason to lose a render, so these never throw.
+/// A line for standard output, and two for standard error. Names in them cannot command a terminal.
+/// A closed pipe is no reason to lose a render, so these never throw.
+void say(std::string_view text);
 void note(std::string_view text);
 void warn(std::string_view text);
 

@@ -70,17 +70,15 @@ void print_summary(const Options& options, const Report& report) {
     const RenderStatus& status = report.status;
     std::string names;
     for (const fs::path& output : options.outputs) names += (names.empty() ? "" : ", ") + output.string();
-    std::string text =
-        fmt::format("{}: {}x{}, {} spp in {:.2f} s, {}\n", names, status.size.width, status.size.height,
-                    status.spp, status.seconds, format_rate(report.samples_per_second()));
+    say(fmt::format("{}: {}x{}, {} spp in {:.2f} s, {}", names, status.size.width, status.size.height,
+                    status.spp, status.seconds, format_rate(report.samples_per_second())));
     for (const WorkerStatus& worker : status.workers) {
         if (status.samples == 0) break;  // the checkpoint held them all
         const double share = static_cast<double>(worker.samples) / static_cast<double>(status.samples);
-        text += fmt::format("  {:<{}}{:5.1f}%  {}{}\n", worker.info.id, worker.info.host.empty() ? 8 : 16,
-                            100 * share, worker.info.name,
-                            worker.info.host.empty() ? "" : " on " + worker.info.host);
+        say(fmt::format("  {:<{}}{:5.1f}%  {}{}", worker.info.id, worker.info.host.empty() ? 8 : 16,
+                        100 * share, worker.info.name,
+                        worker.info.host.empty() ? "" : " on " + worker.info.host));
     }
-    std::fputs(text.c_str(), stdout);
 }
 
 }  // namespace

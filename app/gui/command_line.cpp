@@ -15,7 +15,13 @@ std::string shell_word(const std::string& word) {
     };
     if (!word.empty() && std::ranges::all_of(word, plain)) return word;
     std::string text = "'";
-    for (const char letter : word) text += letter == '\'' ? "'\\''" : std::string(1, letter);
+    for (const char letter : word) {
+        // A terminal obeys a pasted control character, even between quotes.
+        const bool control = static_cast<unsigned char>(letter) < ' ' || letter == '\x7f';
+        text += control          ? fmt::format(R"('$'\x{:02x}'')", int{letter})
+                : letter == '\'' ? R"('\'')"
+                                 : std::string(1, letter);
+    }
     return text + "'";
 }
 

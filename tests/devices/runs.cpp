@@ -7,8 +7,6 @@
 
 namespace equilux::test {
 
-namespace {
-
 Run run_on_pocl(const Arguments& arguments, Variables variables, const Arguments& launcher) {
     variables.insert(
         {{"OCL_ICD_VENDORS", "pocl.icd"}, {"POCL_MAX_PTHREAD_COUNT", "2"}, {"OPENCL_LAYERS", FAULT_LAYER}});
@@ -16,8 +14,6 @@ Run run_on_pocl(const Arguments& arguments, Variables variables, const Arguments
     command.words.insert(command.words.begin(), launcher.begin(), launcher.end());
     return {run(command)};
 }
-
-}  // namespace
 
 FlatJson::FlatJson(const std::string& text) {
     const nlohmann::json flat = nlohmann::json::parse(text).flatten();

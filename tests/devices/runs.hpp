@@ -37,6 +37,7 @@ struct Run : Outcome {
 
 /// These see PoCL alone, with two threads unless the variables say otherwise, through the fault layer.
 /// `launcher` goes before the program, as taskset does.
+Run run_on_pocl(const Arguments& arguments, Variables variables = {}, const Arguments& launcher = {});
 Run run_json(Arguments arguments, const Variables& variables = {}, const Arguments& launcher = {});
 /// The built-in scene; small, unless the arguments say otherwise.
 Run run_render(Arguments arguments, const Variables& variables = {}, const Arguments& launcher = {});

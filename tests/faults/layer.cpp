@@ -5,6 +5,7 @@
 //   FAKE_GPUS=N         the first N devices claim to be GPUs
 //   FAKE_GROUP_LIMIT=N  and those fail to launch larger work-groups
 //   FAKE_MEMORY=N       and have only N bytes of memory
+//   FAKE_NAME=text      every device has this name
 
 #define CL_TARGET_OPENCL_VERSION 300
 #define CL_USE_DEPRECATED_OPENCL_1_2_APIS
@@ -64,6 +65,11 @@ cl_int get_devices(cl_platform_id platform, cl_device_type type, cl_uint room, c
 }
 
 cl_int get_device_info(cl_device_id device, cl_device_info name, size_t room, void* value, size_t* size) {
+    if (const char* fake = std::getenv("FAKE_NAME"); name == CL_DEVICE_NAME && fake != nullptr) {
+        if (size != nullptr) *size = std::strlen(fake) + 1;
+        if (value != nullptr) std::snprintf(static_cast<char*>(value), room, "%s", fake);
+        return CL_SUCCESS;
+    }
     const cl_int result = next->clGetDeviceInfo(device, name, room, value, size);
     if (name == CL_DEVICE_TYPE && value != nullptr && holds(gpus, device))
         *static_cast<cl_device_type*>(value) = CL_DEVICE_TYPE_GPU;

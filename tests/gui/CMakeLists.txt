@@ -4,3 +4,5 @@ foreach(name window stress)
         TSAN_OPTIONS=suppressions=${CMAKE_CURRENT_SOURCE_DIR}/tsan-suppressions.txt)
     set_tests_properties(gui_${name} PROPERTIES TIMEOUT 900 ENVIRONMENT "${environment}")
 endforeach()
+
+equilux_test(gui_command_line command_line_test.cpp USES equilux_gui)

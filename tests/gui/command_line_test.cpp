@@ -1,0 +1,20 @@
+#include "app/gui/command_line.hpp"
+
+#include <doctest/doctest.h>
+
+#include "tests/support/program.hpp"
+
+namespace equilux::test {
+
+TEST_CASE("a copied command gives the shell each name as it is, and the terminal nothing to obey") {
+    const std::string name = "it's \"$(echo a)\" `echo b` * %s {0} \\ ; é\xff \x1b[201~\x03\n\t\x7f!";
+    Options options;
+    options.scene = '/' + name;
+    options.scene_options.camera = name;
+    const std::string line = gui::render_command_line(options);
+    CHECK(line.find_first_of("\x1b\x03\n\t\x7f") == std::string::npos);
+    const Outcome shell = run({{"bash", "-c", R"(equilux() { printf '<%s>' "$@"; }; )" + line}});
+    CHECK(shell.out == "<render></" + name + "><--size><1024x768><--camera><" + name + ">");
+}
+
+}  // namespace equilux::test
