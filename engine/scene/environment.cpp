@@ -82,6 +82,8 @@ EnvironmentMap read_hdr(std::string_view content, const Import& import) {
     WatchedBytes header{content};
     if (stbi_info_from_callbacks(&callbacks, &header, &width, &height, &channels) != 0)
         check_size(width, height, import);
+    // At best, a run of 127 pixels takes 8 bytes. stb_image would first fill all the memory that is claimed.
+    if (std::int64_t{width} * height > 16 * std::ssize(content)) import.fail("the file is truncated");
     WatchedBytes bytes{content};
     const std::unique_ptr<float, decltype(&stbi_image_free)> values(
         stbi_loadf_from_callbacks(&callbacks, &bytes, &width, &height, &channels, 3), stbi_image_free);

@@ -44,8 +44,12 @@ std::optional<TextureImage> Import::decode_texture(std::string_view bytes, std::
         fail("texture {} is {}x{}, and the limit is {} pixels a side", name, image.width, image.height,
              texture_side_limit);
     }
+    // stb_image makes up what a file lacks, so a header could cost gigabytes. Nothing packs tighter than a
+    // blank 1-bit PNG, at 8256 pixels to the byte.
+    const bool plausible = std::int64_t{image.width} * image.height <= std::int64_t{8256} * size;
     const std::unique_ptr<stbi_uc, decltype(&stbi_image_free)> texels(
-        stbi_load_from_memory(data, size, &image.width, &image.height, &channels, 4), stbi_image_free);
+        plausible ? stbi_load_from_memory(data, size, &image.width, &image.height, &channels, 4) : nullptr,
+        stbi_image_free);
     if (!texels || image.width < 1 || image.height < 1) {
         warn("texture {} is left out: it is damaged, or not a PNG, JPEG, TGA or BMP image", name);
         return std::nullopt;

@@ -88,6 +88,20 @@ TEST_CASE("a size past a limit is refused, and the limit named") {
     check_refused(here, confined, 2, "the memory available");
 }
 
+TEST_CASE("a file that claims far more than it holds is given no memory for it") {
+    const Workspace here;
+    write_file(here / "boast.scn", "size 16000000\n" + glow_scene);
+    write_file(here / "boast.hdr", "#?RADIANCE\nFORMAT=32-bit_rle_rgbe\n\n-Y 8192 +X 16384\n....");
+    for (const auto& [arguments, message] : std::vector<Refusal>{
+             {{"boast.scn"}, "found 1 of the 16000000 spheres"},
+             {{"--environment", "boast.hdr"}, "the file is truncated"},
+         }) {
+        Command confined = here.command(arguments);
+        confined.words.insert(confined.words.begin(), {"prlimit", "--data=268435456"});
+        check_refused(here, confined, 2, message);
+    }
+}
+
 TEST_CASE("an unwritable output is refused before anything is rendered") {
     const Workspace here;
     std::filesystem::create_directory(here / "folder.png");

@@ -210,6 +210,10 @@ TEST_CASE_FIXTURE(ObjFiles, "a texture over the limit is refused from its header
     huge[13] = huge[15] = '\xF0';
     put("huge.tga", huge);
     CHECK(message_of([&] { material("map_Kd huge.tga"); }) == Contains("the limit is 32768"));
+    huge[13] = huge[15] = '\x08';
+    put("boast.tga", huge);
+    CHECK(!material("map_Kd boast.tga").colour_texture);
+    CHECK(warnings() == Contains("it is damaged"));
 }
 
 }  // namespace
