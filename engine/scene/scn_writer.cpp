@@ -1,7 +1,6 @@
 #include "engine/scene/scn_writer.hpp"
 
 #include <algorithm>
-#include <iterator>
 #include <utility>
 
 #include <fmt/core.h>
@@ -15,7 +14,7 @@ namespace {
 /// fmt's `{}` gives the shortest digits that read back as the same number, in any locale.
 template <typename... Values>
 void append(std::string& text, fmt::format_string<Values...> format, Values&&... values) {
-    fmt::format_to(std::back_inserter(text), format, std::forward<Values>(values)...);
+    text += fmt::format(format, std::forward<Values>(values)...);
 }
 
 void append_triple(std::string& text, Vec3 point) {

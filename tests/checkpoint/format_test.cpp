@@ -1,5 +1,4 @@
 #include <doctest/doctest.h>
-#include <xxhash.h>
 
 #include <random>
 #include <sstream>
@@ -9,6 +8,7 @@
 #include "engine/base/files.hpp"
 #include "engine/checkpoint/checkpoint.hpp"
 #include "engine/scene/load.hpp"
+#include "tests/checkpoint/resealed.hpp"
 #include "tests/support/folders.hpp"
 #include "tests/support/pictures.hpp"
 
@@ -20,7 +20,6 @@ using doctest::Contains;
 
 const PictureIdentity identity{7, 6, Lighting::Classic, {{"camera", 1}, {"spheres", 2}}};
 constexpr TileGrid two_tiles{40, 8};
-constexpr std::size_t first_record = 12;
 
 std::string saved(const Film& film) {
     const TemporaryFolder folder;
@@ -45,19 +44,6 @@ std::string small_file(std::uint64_t value = 200) {
     sums[0] = value;
     film.merge({0, {2, 3}}, sums, 0);
     return saved(film);
-}
-
-/// Mends the checksums, as docs/checkpoints-and-clusters.md defines them, so that the checks behind them run.
-std::string resealed(std::string bytes) {
-    std::uint64_t checksum = 0;
-    for (std::size_t at = first_record; at + 4 <= bytes.size();) {
-        const std::size_t length = ByteReader(std::string_view(bytes).substr(at)).take<std::uint32_t>();
-        if (at + length + 12 > bytes.size()) break;
-        checksum = XXH3_64bits_withSeed(&bytes[at + 4], length, checksum);
-        bytes.replace(at + 4 + length, 8, ByteWriter().put(checksum).bytes);
-        at += length + 12;
-    }
-    return bytes;
 }
 
 }  // namespace

@@ -10,7 +10,7 @@ namespace {
 
 using doctest::Contains;
 
-const std::string triangle = "v 0 0 0\nv 4 0 0\nv 0 1 -2\nf 1 2 3\n";
+const std::string sloping_triangle = "v 0 0 0\nv 4 0 0\nv 0 1 -2\nf 1 2 3\n";
 
 /// Two texels: (1, 0.5, 0) and (4, 4, 4).
 const std::string radiance_file = "#?RADIANCE\nFORMAT=32-bit_rle_rgbe\n\n-Y 1 +X 2\n" +
@@ -30,7 +30,7 @@ struct PanoramaFiles : ModelFiles {
 
 TEST_CASE_FIXTURE(ModelFiles, "a model with no camera or light is framed under the sky") {
     for (const double aspect : {0.2, 1.0, 5.0}) {
-        const Bounds bounds = model_bounds(load("a.obj", triangle, {.aspect = aspect}));
+        const Bounds bounds = model_bounds(load("a.obj", sloping_triangle, {.aspect = aspect}));
         const Camera& camera = loaded.scene.camera;
         const Vec3 forward = unit(camera.target - camera.eye);
         const Vec3 right = unit(cross(forward, camera.up));
@@ -59,11 +59,11 @@ TEST_CASE_FIXTURE(ModelFiles, "a room is seen through its open side, and a close
         return unit(loaded.scene.camera.target - loaded.scene.camera.eye);
     };
     CHECK(close_to(view(room), {1, 0, 0}));
-    CHECK(close_to(view(room + "f 1 3 7 5"), view(triangle)));
+    CHECK(close_to(view(room + "f 1 3 7 5"), view(sloping_triangle)));
 }
 
 TEST_CASE_FIXTURE(ModelFiles, "the added lines are read, and are saved as they were read") {
-    put("parts/a \"b\" #1.obj", triangle);
+    put("parts/a \"b\" #1.obj", sloping_triangle);
     put("sky.hdr", radiance_file);
     load("a.scn", R"(camera 0 0 9 0 0 0
         up 1 0 0
@@ -98,7 +98,7 @@ TEST_CASE_FIXTURE(ModelFiles, "the added lines are read, and are saved as they w
 }
 
 TEST_CASE_FIXTURE(ModelFiles, "a mesh or a sky is lit physically, unless it joins a classic lamp") {
-    put("a.obj", triangle);
+    put("a.obj", sloping_triangle);
     const auto lighting = [&](const std::string& text) {
         put("a.scn", "camera 0 0 9 0 0 0\n" + text);
         const Scene scene = load_scene(folder / "a.scn").scene;
@@ -112,13 +112,13 @@ TEST_CASE_FIXTURE(ModelFiles, "a mesh or a sky is lit physically, unless it join
 }
 
 TEST_CASE_FIXTURE(ModelFiles, "a model saved in the dark stays in the dark") {
-    load("a.obj", triangle, {.environment = Environment{}});
+    load("a.obj", sloping_triangle, {.environment = Environment{}});
     load("a.scn", to_scn(loaded.scene));
     CHECK(loaded.scene.environment == Environment{});
 }
 
 TEST_CASE_FIXTURE(ModelFiles, "mistakes in the added lines are named") {
-    put("a.obj", triangle);
+    put("a.obj", sloping_triangle);
     for (const auto& [text, message] : std::initializer_list<std::pair<const char*, const char*>>{
              {"mesh gone.obj", "a.scn:1:6: cannot find the file"},
              {"mesh a.scn", "ends in .gltf, .glb or .obj"},

@@ -1,0 +1,12 @@
+option(EQUILUX_SANITIZE "Stop at any memory error or undefined behaviour, with ASan and UBSan" OFF)
+option(EQUILUX_FUZZ "Build the libFuzzer programs of tests/fuzz, with sanitizers; needs Clang" OFF)
+
+if(EQUILUX_SANITIZE OR EQUILUX_FUZZ)
+    set(sanitizers -fsanitize=address,undefined,float-cast-overflow)
+    add_compile_options(${sanitizers} -fno-sanitize-recover=all -fno-omit-frame-pointer -g1)
+    add_compile_definitions(_GLIBCXX_ASSERTIONS)
+    add_link_options(${sanitizers})
+endif()
+if(EQUILUX_FUZZ)
+    add_compile_options(-fsanitize=fuzzer-no-link)
+endif()

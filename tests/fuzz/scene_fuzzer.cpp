@@ -1,0 +1,61 @@
+// Saves the input under the name in FUZZ_FILE, whose ending chooses the reader, then loads and packs it.
+
+#include <cmath>
+#include <cstdlib>
+#include <sstream>
+
+#include "engine/base/error.hpp"
+#include "engine/base/files.hpp"
+#include "engine/pack/rows.hpp"
+#include "engine/scene/scn_reader.hpp"
+#include "engine/scene/scn_writer.hpp"
+#include "tests/fuzz/fuzzer.hpp"
+
+namespace equilux::test {
+
+namespace {
+
+bool is_finite(kernel::Row row) {
+    return std::isfinite(row.x) && std::isfinite(row.y) && std::isfinite(row.z);
+}
+
+void check_packing(const Scene& scene) {
+    const PackedScene packed = pack_scene(scene);
+    const kernel::View view = packed.view_for(4, 3);
+    for (const kernel::Row row : {view.eye, view.corner, view.across, view.up, view.forward})
+        require(is_finite(row), "the camera is finite");
+    const Tables& tables = *packed.tables;
+    for (const auto* table : {&tables.spheres, &tables.materials, &tables.vertices, &tables.lamps}) {
+        for (const kernel::Row row : *table) require(is_finite(row), "the tables are finite");
+    }
+    require(std::isfinite(view.guide_share), "the guides' share is finite");
+}
+
+void check_saving(const Scene& scene, const std::filesystem::path& path) {
+    const std::string saved = to_scn(scene);
+    std::istringstream text(saved);
+    require(to_scn(read_scn(text, path).scene) == saved, "a saved scene reads back the same");
+}
+
+void load(std::string_view bytes) {
+    static const char* const path = std::getenv("FUZZ_FILE");
+    require(path != nullptr, "FUZZ_FILE is set");
+    write_file(path, bytes);
+    Scene scene;
+    try {
+        scene = load_scene(path).scene;
+        check_packing(scene);
+    } catch (const InputError&) {
+        return;
+    }
+    check_saving(scene, path);
+}
+
+}  // namespace
+
+}  // namespace equilux::test
+
+int LLVMFuzzerTestOneInput(const std::uint8_t* data, std::size_t size) {
+    equilux::test::load({reinterpret_cast<const char*>(data), size});
+    return 0;
+}
