@@ -27,8 +27,12 @@ double brightest_emission(const Scene& scene) {
         for (const MeshMaterial& own : placed.model->materials) {
             brightest = std::max(brightest, peak(placed.material ? placed.material->emission : own.emission));
         }
-        const double falloff = lamp_scale(placed.placement.transform()) / (range * range);
+        const Transform place = placed.placement.transform();
         for (const PunctualLight& light : placed.model->lights) {
+            // A target may only give a direction, and lie as near to the eye as it likes.
+            const double distance =
+                std::max({range, length(place.point(light.position) - scene.camera.eye), smallest_magnitude});
+            const double falloff = lamp_scale(place) / (distance * distance);
             brightest = std::max(
                 brightest, peak(light.intensity) * (light.kind == LightKind::Directional ? 1 : falloff));
         }

@@ -26,7 +26,7 @@ void pack_camera(const Camera& camera, PackedScene& packed) {
     view.across = to_row(right * span);
     view.up = to_row(above * span);
     view.forward = to_row(forward, orthographic ? camera.view_height() : 0);
-    view.lens = to_row({camera.lens_radius, 1 / focus, 0});
+    view.lens = to_row({camera.lens_radius, 1 / std::max(focus, smallest_magnitude), 0});
     packed.features.lens = orthographic || camera.lens_radius > 0;
 }
 

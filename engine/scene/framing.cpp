@@ -103,6 +103,9 @@ Camera frame_models(const Scene& scene, double aspect) {
         distance = std::max(distance, dot(offset, backward) + reach / half_height);
     }
     camera.eye = camera.target + backward * (distance > 0 ? distance : 1);
+    // Beyond the limit, a saved scene would not read back.
+    for (double* coordinate : {&camera.eye.x, &camera.eye.y, &camera.eye.z})
+        *coordinate = std::clamp(*coordinate, -largest_magnitude, largest_magnitude);
     return camera;
 }
 

@@ -22,12 +22,13 @@ bool is_finite(kernel::Row row) {
 void check_packing(const Scene& scene) {
     const PackedScene packed = pack_scene(scene);
     const kernel::View view = packed.view_for(4, 3);
-    for (const kernel::Row row : {view.eye, view.corner, view.across, view.up, view.forward})
+    for (const kernel::Row row : {view.eye, view.corner, view.across, view.up, view.forward, view.lens})
         require(is_finite(row), "the camera is finite");
     const Tables& tables = *packed.tables;
     for (const auto* table : {&tables.spheres, &tables.materials, &tables.vertices, &tables.lamps}) {
         for (const kernel::Row row : *table) require(is_finite(row), "the tables are finite");
     }
+    require(std::abs(packed.exponent) < 1000, "a checkpoint can hold the film's unit");
     require(std::isfinite(view.guide_share), "the guides' share is finite");
 }
 

@@ -145,6 +145,18 @@ TEST_CASE("emission is scaled to suit the fixed-point sums") {
     }
 }
 
+TEST_CASE("a target right at the eye spoils neither the film's unit nor the lens") {
+    Scene scene = load_scene(source_folder() / "tests/models/scenes/lamps.scn").scene;
+    scene.camera = {.target{0, 0, -1}};
+    const int usual = pack_scene(scene).exponent;
+    for (const double distance : {1e-9, 1e-200}) {
+        scene.camera.target.z = -distance;
+        const PackedScene packed = pack_scene(scene);
+        CHECK(packed.exponent == usual);
+        CHECK(std::isfinite(packed.view.lens.y));
+    }
+}
+
 TEST_CASE("the scenes that come with the program load without a warning, and pack") {
     std::size_t most_spheres = 0;
     for (const auto& entry : std::filesystem::directory_iterator(source_folder() / "scenes")) {

@@ -137,6 +137,14 @@ TEST_CASE_FIXTURE(ModelFiles, "mistakes in the added lines are named") {
     }
 }
 
+TEST_CASE_FIXTURE(ModelFiles, "the camera that frames an enormous mesh can be saved and read back") {
+    put("a.obj", sloping_triangle);
+    load("a.scn", "mesh a.obj scale 2e14\nfov 1");
+    const Camera framed = loaded.scene.camera;
+    load("b.scn", to_scn(loaded.scene));
+    CHECK(loaded.scene.camera == framed);
+}
+
 TEST_CASE_FIXTURE(PanoramaFiles, "panoramas are read top row first, from either format") {
     CHECK(panorama(radiance_file).map->texels == std::vector<Rgb>{{1, 0.5, 0}, {4, 4, 4}});
     CHECK(warnings() == "");
