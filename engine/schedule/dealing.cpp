@@ -52,7 +52,9 @@ std::optional<Lease> Scheduler::request(WorkerId worker, double now) {
 
 /// Long enough that the worker's latency is a small part of it.
 double Scheduler::lease_seconds(const Member& member) const {
-    return std::max(policy_.lease_seconds, std::min(10 * member.traits.latency, 10 * policy_.lease_seconds));
+    // A local latency that seems long was measured on a busy machine.
+    const double longest = (member.traits.remote ? 10 : 2) * policy_.lease_seconds;
+    return std::clamp(10 * member.traits.latency, policy_.lease_seconds, longest);
 }
 
 /// What the worker can take and still finish with the others. This is what shrinks the last leases.
