@@ -16,6 +16,10 @@ set(CMAKE_CXX_SCAN_FOR_MODULES OFF)
 set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
 set(CMAKE_COMPILE_WARNING_AS_ERROR ${EQUILUX_WERROR})
 add_compile_options(-Wall -Wextra -Wshadow -Wno-missing-field-initializers)
+if(CMAKE_CXX_COMPILER_ID STREQUAL GNU AND CMAKE_CXX_COMPILER_VERSION VERSION_GREATER_EQUAL 13)
+    # It suspects every function that takes a temporary and returns a reference.
+    add_compile_options(-Wno-dangling-reference)
+endif()
 
 find_package(PkgConfig REQUIRED)
 find_package(Threads REQUIRED)

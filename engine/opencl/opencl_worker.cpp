@@ -116,15 +116,16 @@ private:
 
     /// As in a render, where the next launch fills the tail of the last. A launch alone favours other sizes.
     double steady_rate(const Lease& lease) {
+        std::vector<Clock::time_point> ends;
         launcher_->submit(lease);
-        launcher_->submit(lease);
+        for (int launched = 1; launched < leases_per_trial; ++launched) {
+            launcher_->submit(lease);
+            launcher_->collect();
+            ends.push_back(Clock::now());
+        }
         launcher_->collect();
-        const auto start = Clock::now();
-        launcher_->submit(lease);
-        launcher_->collect();
-        const Seconds taken = Clock::now() - start;
-        launcher_->collect();
-        return static_cast<double>(lease.samples) / taken.count();
+        return static_cast<double>(lease.samples * (ends.size() - 1)) /
+               Seconds(ends.back() - ends.front()).count();
     }
 
     /// A first guess, good enough to size the first lease.
@@ -141,7 +142,8 @@ private:
 
     std::vector<SweepPoint> time_sizes(const std::vector<int>& sizes, double seconds_each) {
         const int present = launcher_->work_group();
-        const Lease lease = scratch_lease(steady_rate(scratch_lease(rate_ * seconds_each)) * seconds_each);
+        const Lease lease =
+            scratch_lease(steady_rate(scratch_lease(rate_ * seconds_each / 4)) * seconds_each);
         std::vector<SweepPoint> points = time_work_groups(sizes, [&](int size) {
             try {
                 launcher_->prove(size);

@@ -4,12 +4,6 @@
 
 namespace equilux {
 
-namespace {
-
-constexpr int trials = 2;
-
-}  // namespace
-
 int default_work_group(DeviceType type) {
     return tuning_candidates(type).front();
 }
@@ -31,31 +25,26 @@ bool tuning_pays(const Job& job, DeviceType type, double samples_per_second) {
     const double samples = static_cast<double>(job.size.pixels()) * job.spp;
     const bool endless = job.spp == spp_limit && job.seconds == Job{}.seconds;
     const double seconds = endless ? patience_seconds : std::min(job.seconds, samples / samples_per_second);
-    const double each = trials * leases_per_trial * tuning_trial_seconds +
-                        (type == DeviceType::Cpu ? cpu_compile_seconds : 0);
+    const double each =
+        leases_per_trial * tuning_trial_seconds + (type == DeviceType::Cpu ? cpu_compile_seconds : 0);
     return likely_gain * seconds > each * static_cast<double>(tuning_candidates(type).size());
 }
 
 std::vector<SweepPoint> time_work_groups(const std::vector<int>& sizes, const WorkGroupTimer& timer) {
     std::vector<SweepPoint> points;
     points.reserve(sizes.size());
-    for (const int size : sizes) points.push_back({size});
-    // The best of several turns: clocks may still be rising, and other programs come and go.
-    for (int trial = 0; trial < trials; ++trial) {
-        for (SweepPoint& point : points) {
-            if (!point.refusal.empty()) continue;
-            try {
-                point.samples_per_second = std::max(point.samples_per_second, timer(point.work_group));
-            } catch (const SettingRefused& refusal) {
-                point = {point.work_group, 0, refusal.what()};
-            }
+    for (const int size : sizes) {
+        try {
+            points.push_back({size, timer(size)});
+        } catch (const SettingRefused& refusal) {
+            points.push_back({size, 0, refusal.what()});
         }
     }
     return points;
 }
 
 std::optional<int> best_work_group(const std::vector<SweepPoint>& points) {
-    constexpr double noise = 1.01;
+    constexpr double noise = 1.02;
     const SweepPoint& fastest = *std::ranges::max_element(points, {}, &SweepPoint::samples_per_second);
     if (fastest.samples_per_second == 0) return std::nullopt;
     const bool clear_win = fastest.samples_per_second > noise * points.front().samples_per_second;

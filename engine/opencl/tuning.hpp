@@ -11,9 +11,9 @@ namespace equilux {
 /// The samples per second at a work-group size. Throws SettingRefused for a size that cannot run.
 using WorkGroupTimer = std::function<double(int work_group)>;
 
-/// A trial runs leases of this length back to back, and times the middle one.
-inline constexpr double tuning_trial_seconds = 0.016;
-inline constexpr int leases_per_trial = 3;
+/// A trial runs leases of this length back to back, and times all but the first and the last.
+inline constexpr double tuning_trial_seconds = 0.01;
+inline constexpr int leases_per_trial = 10;
 
 /// The size to use untuned.
 int default_work_group(DeviceType type);
