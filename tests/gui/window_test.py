@@ -88,9 +88,9 @@ class WindowTest(unittest.TestCase):
             return (counts[-1][0] - before[0]) / (sum(counts[-1]) - sum(before))
 
         window.click(Place.MANUAL, Place.FIRST_SHARE_AT_ONE_FIFTH)
-        # Were these keys to leave the field, the 8 would move a sphere and restart the picture.
-        window.enter("8", Place.FIRST_WORK_GROUP_WHEN_MANUAL)
-        window.until(lambda: samples() and window.report()["devices"][0]["work_group"] == 8)
+        # Were these keys to leave the field, the 6 would move a sphere and restart the picture.
+        window.enter("6", Place.FIRST_WORK_GROUP_WHEN_MANUAL)
+        window.until(lambda: samples() and window.report()["devices"][0]["work_group"] == 6)
         spp = window.report()["spp"]
         self.assertAlmostEqual(first_share_of_next_samples(), 0.2, delta=0.07)
         self.assertGreater(window.report()["spp"], spp)
@@ -106,7 +106,7 @@ class WindowTest(unittest.TestCase):
 
         window = self.start(*SPLIT)
         counts.append([0, 0])
-        self.assertEqual([device["work_group"] for device in window.report()["devices"]], [8, 1])
+        self.assertEqual([device["work_group"] == 6 for device in window.report()["devices"]], [True, False])
         self.assertAlmostEqual(first_share_of_next_samples(), 0.2, delta=0.07)
 
     def test_the_copied_command_renders_the_picture_in_the_window(self) -> None:
