@@ -72,7 +72,7 @@ INLINE void sample_direct_light(World world, Path* path, Surface surface, Lobe l
                                 mask alone) {
     const real u = draw(path->sampler, DRAW_LIGHT_RADIUS), turn = draw_turn(path->sampler, DRAW_LIGHT_TURN);
     Light light = pick_light(world, draw_bits(path->sampler, DRAW_LIGHT));
-    LightSample sample = {0};
+    LightSample sample = {grey(0.0f), REAL(0.0f), REAL(0.0f)};
     if (HAS_SPHERES) sample = sample_light(light.sphere, surface.point, u, turn);
     real cosine = REAL(1.0f);
     if (HAS_GLOSSY || HAS_TRANSLUCENCY || HAS_MEDIA || HAS_TRIANGLES) {
