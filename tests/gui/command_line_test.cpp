@@ -17,4 +17,13 @@ TEST_CASE("a copied command gives the shell each name as it is, and the terminal
     CHECK(shell.out == "<render></" + name + "><--size><1024x768><--camera><" + name + ">");
 }
 
+TEST_CASE("a panorama that was named from the working folder is copied by its full path") {
+    Scene scene;
+    scene.environment = {{1, 1, 1}, std::make_shared<EnvironmentMap>(EnvironmentMap{"/skies/noon.hdr"})};
+    Options options;
+    options.scene_options.environment = "noon.hdr";
+    CHECK(gui::describe_scene(scene, scene, options));
+    CHECK(options.scene_options.environment == "/skies/noon.hdr");
+}
+
 }  // namespace equilux::test
