@@ -101,6 +101,11 @@ GltfFile::GltfFile(Import& import) : import_(import) {
     check_version_and_extensions();
     if (!parsed) import.fail("damaged, truncated or incomplete glTF: {}", error);
     if (!error.empty()) import.warn("{}", error);
+    // tinygltf has read the buffers' files, which must still be noted as the model's.
+    for (const tinygltf::Buffer& buffer : document_.buffers) {
+        if (!buffer.uri.empty() && !buffer.uri.starts_with("data:"))
+            import.find(import.path(), unescape_uri(buffer.uri));
+    }
 }
 
 void GltfFile::check_version_and_extensions() const {

@@ -52,6 +52,7 @@ TEST_CASE_FIXTURE(GltfFiles, "text and binary glTF give the same mesh") {
     const Mesh text = model().meshes.at(0);
     CHECK(text.triangles == std::vector<Triangle>{{{0, 1, 2}}, {{2, 1, 3}}});
     CHECK(text.positions.at(3) == Float3{1, 1, 0});
+    CHECK(source_files(loaded.scene) == std::vector{folder / "a.gltf", folder / "the data.bin"});
     CHECK(load("a.gltf", "\xEF\xBB\xBF" + document.dump(2)).meshes.at(0).positions == text.positions);
     const Mesh& binary = load("a.glb", glb()).meshes.at(0);
     CHECK(binary.triangles == text.triangles);
