@@ -123,6 +123,9 @@ class Window:
         self.screen.run("xdotool", "mousemove", *start, "mousedown", button,
                         "mousemove", *end, "mouseup", button)
 
+    def drop(self, file: Path) -> None:
+        self.screen.run(PROGRAM.parent / "tests/gui/drop_file", self.id, file.as_uri())
+
     def enter(self, text: str, place: Point | None = None) -> None:
         if place:
             self.click(place)

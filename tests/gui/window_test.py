@@ -12,6 +12,7 @@ from pathlib import Path
 from driver import PROGRAM, SOURCE, Place, Screen, Window
 
 CORNELL = (SOURCE / "scenes/cornell.scn").read_text()
+PANORAMA = SOURCE / "tests/models/scenes/sky.hdr"
 RED_WALL, GREEN_WALL = "0.78 0.22 0.14", "0.10 0.90 0.10"
 SMALL = ("--size", "120x90", "--devices", "cpu")
 SPLIT = ("--size", "120x90", "--cpu-split", "2")
@@ -173,6 +174,16 @@ class WindowTest(unittest.TestCase):
         window.enter("b.scn")
         window.until(lambda: self.strongest_channel(Place.RED_WALL) == "r")
         self.assertEqual(window.title(), "b.scn - Equilux")
+
+    def test_a_dropped_scene_opens_and_a_dropped_panorama_lights_it(self) -> None:
+        window = self.start("box.scn", *SMALL, "--spp", "4")
+        dropped = self.folder / "grüne box.scn"
+        dropped.write_text(CORNELL.replace(RED_WALL, GREEN_WALL))
+        window.drop(dropped)
+        window.until(lambda: self.strongest_channel(Place.RED_WALL) == "g")
+        self.assertIn(str(dropped), shlex.split(window.copied_command()))
+        window.drop(PANORAMA)
+        window.until(lambda: str(PANORAMA) in shlex.split(window.copied_command()))
 
     def test_quitting_offers_to_save_an_edited_sphere(self) -> None:
         window = self.start("box.scn", *SMALL, "--spp", "1")
