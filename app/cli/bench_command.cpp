@@ -4,7 +4,6 @@
 
 #include "app/cli/commands.hpp"
 #include "app/cli/json.hpp"
-#include "app/cli/outputs.hpp"
 #include "app/cli/overrides.hpp"
 #include "app/cli/process.hpp"
 #include "app/cli/progress.hpp"
@@ -167,14 +166,7 @@ void print_tables(const BenchResults& results) {
 int bench_command(const Options& options) {
     require_memory_for(options.size);
     const Scene scene = scene_for(options);
-    if (!options.trace.empty()) {
-        require_sources_kept(options, scene);
-        std::error_code absent;
-        if (std::filesystem::equivalent(options.trace, options.scene, absent))
-            throw InputError(
-                fmt::format("{} is the scene, and would be overwritten", options.scene.string()));
-        require_writable(options.trace);
-    }
+    if (!options.trace.empty()) require_writable(options.trace);
     Job job = job_for(options, scene, spp_limit);
     if (!options.spp && !options.seconds) job.seconds = default_seconds;
     Bench bench(options, std::move(job), find_devices(options.devices));

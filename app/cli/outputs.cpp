@@ -10,15 +10,15 @@ namespace equilux {
 void require_sources_kept(const Options& options, const Scene& scene) {
     std::vector<std::filesystem::path> outputs = options.outputs;
     outputs.insert(outputs.end(), {options.report, options.trace, options.checkpoint});
-    for (const std::filesystem::path& source : source_files(scene)) {
+    const auto keep = [&](const std::filesystem::path& source, std::string_view role) {
         for (const std::filesystem::path& output : outputs) {
             std::error_code absent;
-            if (std::filesystem::equivalent(source, output, absent)) {
-                throw InputError(
-                    fmt::format("{} is part of the scene, and would be overwritten", output.string()));
-            }
+            if (std::filesystem::equivalent(source, output, absent))
+                throw InputError(fmt::format("{} is {}, and would be overwritten", output.string(), role));
         }
-    }
+    };
+    keep(options.scene, "the scene");
+    for (const std::filesystem::path& source : source_files(scene)) keep(source, "part of the scene");
 }
 
 bool finish_image(const Options& options, Image& image) {

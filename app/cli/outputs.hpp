@@ -4,7 +4,7 @@
 
 namespace equilux {
 
-/// Throws InputError if an output would overwrite a file that the scene was made from, such as a texture.
+/// Throws InputError if an output would overwrite the scene or one of its files, such as a texture.
 void require_sources_kept(const Options& options, const Scene& scene);
 
 /// Applies --denoise, and drops the layers unless --layers is given. If denoising fails this says so and

@@ -23,7 +23,7 @@ namespace fs = std::filesystem;
 constexpr std::uint32_t default_spp = 256;
 constexpr double shutdown_seconds = 2;
 
-/// Everything that the command will write. No two may be one file, and none may be the scene.
+/// Everything that the command will write. No two may be one file.
 std::vector<fs::path> files_to_write(const Options& options) {
     if (options.outputs.empty()) throw InputError("render needs a file to write: add -o picture.png");
     std::vector<fs::path> files;
@@ -43,9 +43,7 @@ std::vector<fs::path> files_to_write(const Options& options) {
         }
         files.push_back(file);
     }
-    if (!options.scene.empty() && std::ranges::count(files, identity(options.scene), identity) > 0) {
-        throw InputError(fmt::format("{} is the scene, and would be overwritten", options.scene.string()));
-    }
+
     return files;
 }
 

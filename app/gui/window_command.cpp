@@ -104,13 +104,7 @@ int window_command(const Options& options) {
         unreadable = fmt::format("settings are not used or stored until this file is mended or removed: {}",
                                  error.what());
     }
-    if (!options.report.empty()) {
-        std::error_code missing;
-        if (std::filesystem::equivalent(options.report, options.scene, missing))
-            throw InputError(
-                fmt::format("{} is the scene, and would be overwritten", options.scene.string()));
-        require_writable(options.report);
-    }
+    if (!options.report.empty()) require_writable(options.report);
 
     Desktop desktop(first_size(options, remembered));
     if (options.size_given) require_showable(options.size);
