@@ -1,10 +1,11 @@
 #include "app/cli/values.hpp"
 
 #include <algorithm>
-#include <cctype>
 #include <charconv>
 
 #include <fmt/core.h>
+
+#include "engine/base/text.hpp"
 
 namespace equilux {
 
@@ -18,9 +19,7 @@ constexpr int count_limit = 1 << 20;
 
 std::string tidy(std::string_view text) {
     text.remove_prefix(std::min(text.find_first_not_of(' '), text.size()));
-    std::string word(text.substr(0, text.find_last_not_of(' ') + 1));
-    std::ranges::transform(word, word.begin(), [](unsigned char letter) { return std::tolower(letter); });
-    return word;
+    return lower_case(text.substr(0, text.find_last_not_of(' ') + 1));
 }
 
 template <typename Number>

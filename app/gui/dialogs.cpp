@@ -4,7 +4,7 @@
 #include <fmt/core.h>
 
 #include "app/gui/interface.hpp"
-#include "engine/scene/import.hpp"
+#include "engine/base/text.hpp"
 
 namespace equilux::gui {
 
@@ -19,9 +19,7 @@ struct Purpose {
     void (Studio::*act)(const fs::path&);
 
     bool saves() const { return std::string_view(verb) == "Save"; }
-    bool accepts(const fs::path& path) const {
-        return std::ranges::count(endings, lower_case(path.extension().string())) > 0;
-    }
+    bool accepts(const fs::path& path) const { return std::ranges::count(endings, ending_of(path)) > 0; }
 };
 
 Purpose purpose_of(Dialog dialog) {

@@ -10,8 +10,8 @@
 #include "app/gui/studio.hpp"
 #include "engine/base/background.hpp"
 #include "engine/base/files.hpp"
+#include "engine/base/text.hpp"
 #include "engine/film/image_file.hpp"
-#include "engine/scene/import.hpp"
 #include "engine/scene/scn_writer.hpp"
 
 namespace equilux::gui {
@@ -34,7 +34,7 @@ void add_recent(std::vector<std::string>& recent, const fs::path& path) {
 
 void Studio::open(const fs::path& path) {
     if (!document) return;
-    const std::string ending = lower_case(path.extension().string());
+    const std::string ending = ending_of(path);
     if (ending == ".hdr" || ending == ".exr") return open_environment(path);
     reading_ = read_scene({.scene = path, .size = options.size});
     reloading_ = false;

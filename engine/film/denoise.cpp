@@ -67,8 +67,7 @@ void denoise(Image& image, DenoiseQuality quality) {
 
 std::string_view missing_denoiser() {
     return "this build has no Open Image Denoise; run scripts/install-denoiser, or install version 2.3 or "
-           "later "
-           "yourself, and build again";
+           "later yourself, and build again";
 }
 
 void denoise(Image& /*image*/, DenoiseQuality /*quality*/) {

@@ -2,25 +2,19 @@
 
 #include <algorithm>
 #include <bit>
-#include <cctype>
 #include <string>
 
 #include <fmt/core.h>
 
 #include "engine/base/error.hpp"
 #include "engine/base/files.hpp"
+#include "engine/base/text.hpp"
 #include "engine/film/exr.hpp"
 #include "engine/film/png.hpp"
 
 namespace equilux {
 
 namespace {
-
-std::string ending_of(const std::filesystem::path& path) {
-    std::string ending = path.extension().string();
-    std::ranges::transform(ending, ending.begin(), [](unsigned char letter) { return std::tolower(letter); });
-    return ending;
-}
 
 void write_pfm(AtomicFile& file, const Image& image) {
     const char* byte_order = std::endian::native == std::endian::little ? "-1.0" : "1.0";

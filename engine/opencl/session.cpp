@@ -139,7 +139,8 @@ void Session::load_tables(const Tables& tables) {
         std::vector<std::span<const kernel::Row>> needed;
         std::size_t total = 0, largest = 0;
         for (const std::vector<kernel::Row>* whole : tables.all()) {
-            const bool unused = whole == &tables.nodes && !cl_->on_cpu();  // it reads the compact ones
+            // A GPU reads only the compact nodes. A CPU gets both, so that it can test a GPU's program.
+            const bool unused = whole == &tables.nodes && !cl_->on_cpu();
             const auto table = needed.emplace_back(whole->data(), unused ? 1 : whole->size());
             total += table.size_bytes();
             largest = std::max(largest, table.size_bytes());

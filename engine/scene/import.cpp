@@ -77,12 +77,4 @@ std::optional<fs::path> find_referenced_file(const fs::path& referrer, std::stri
     return std::nullopt;
 }
 
-std::string lower_case(std::string_view text) {
-    std::string lower(text);
-    for (char& letter : lower) {
-        if (letter >= 'A' && letter <= 'Z') letter += 'a' - 'A';
-    }
-    return lower;
-}
-
 }  // namespace equilux

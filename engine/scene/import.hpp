@@ -70,7 +70,4 @@ std::string read_input(const std::filesystem::path& path);
 std::optional<std::filesystem::path> find_referenced_file(const std::filesystem::path& referrer,
                                                           std::string name);
 
-/// For ASCII letters only: std::tolower follows the locale, and a Turkish one does not turn I into i.
-std::string lower_case(std::string_view text);
-
 }  // namespace equilux

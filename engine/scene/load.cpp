@@ -10,6 +10,7 @@
 #include <fmt/core.h>
 
 #include "engine/base/error.hpp"
+#include "engine/base/text.hpp"
 #include "engine/scene/framing.hpp"
 #include "engine/scene/model_readers.hpp"
 #include "engine/scene/scn_reader.hpp"
@@ -25,7 +26,7 @@ namespace {
 using ModelReader = Model (*)(Import&);
 
 ModelReader model_reader(const std::filesystem::path& path) {
-    const std::string extension = lower_case(path.extension().string());
+    const std::string extension = ending_of(path);
     if (extension == ".gltf" || extension == ".glb") return read_gltf;
     return extension == ".obj" ? read_obj : nullptr;
 }

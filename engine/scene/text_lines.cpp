@@ -10,7 +10,7 @@
 #include <fmt/core.h>
 
 #include "engine/base/error.hpp"
-#include "engine/scene/import.hpp"
+#include "engine/base/text.hpp"
 
 namespace equilux {
 
