@@ -84,7 +84,8 @@ INLINE void read_facet(World world, FacetLanes* facets, int lane, int id, int in
     put_row(&facets->emission, lane, emission_at(world, triangle, u, v),
             ratio(2.0f * a.w, fabs(row_inner(area, face))));
     const Row blend = finish->blend * make_row(look_up(world, finish, MAP_METALLIC, coordinates).z,
-                                               look_up(world, finish, MAP_ROUGHNESS, coordinates).y, 1.0f,
+                                               look_up(world, finish, MAP_ROUGHNESS, coordinates).y,
+                                               look_up(world, finish, MAP_SPECULAR, coordinates).w,
                                                look_up(world, finish, MAP_TRANSMISSION, coordinates).x);
     put_row(&facets->blend, lane, blend, blend.w);
 }

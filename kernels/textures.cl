@@ -36,7 +36,7 @@ INLINE bool has_map(__global const Finish* finish, int map) {
     return HAS_TEXTURES && (finish->modes >> map & 1u) != 0;
 }
 
-/// Not inlined: a material has seven maps, and compiling seven copies takes seconds.
+/// Not inlined: a material has eight maps, and compiling eight copies takes seconds.
 OUT_OF_LINE Row filtered(__global const uint* texels, __global const Texture* texture, Row coordinates,
                          bool srgb) {
     const Row place = texture_place(texture, coordinates);

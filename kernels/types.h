@@ -95,6 +95,7 @@ enum {
     MAP_METALLIC,
     MAP_OPACITY,
     MAP_NORMAL,
+    MAP_SPECULAR,
     MAPS
 };
 
@@ -182,7 +183,7 @@ typedef struct {
 
 #ifndef __OPENCL_VERSION__
 static_assert(sizeof(View) == 800 && sizeof(Block) == 48 && sizeof(Tally) == 16);
-static_assert(sizeof(Triangle) == 64 && sizeof(Instance) == 112 && sizeof(Finish) == 512 &&
+static_assert(sizeof(Triangle) == 64 && sizeof(Instance) == 112 && sizeof(Finish) == 576 &&
               sizeof(Lamp) == 64);
 }  // namespace equilux::kernel
 #endif

@@ -6,8 +6,7 @@
 #include <type_traits>
 
 // Stored checkpoints hold these digests, so what is fed to them must never change. The structured bindings
-// stop compiling when a struct gains a member: feed that to a new part, and only when it is not at its
-// default.
+// stop compiling when a struct gains a member: feed that only when it is not at its default.
 
 namespace equilux {
 
@@ -78,10 +77,11 @@ private:
     void feed(const MeshMaterial& material) {
         const auto& [colour, emission, metallic, roughness, specular, transmission, index, solid, alpha_mode,
                      opacity, cutoff, normal_scale, colour_map, emission_map, transmission_map, roughness_map,
-                     metallic_map, opacity_map, normal_map] = material;
+                     metallic_map, opacity_map, normal_map, specular_map] = material;
         add(colour, emission, metallic, roughness, specular, transmission, index, solid, alpha_mode, opacity,
             cutoff, normal_scale, colour_map, emission_map, transmission_map, roughness_map, metallic_map,
             opacity_map, normal_map);
+        if (specular_map) add(specular_map);
     }
 
     void feed(const TextureImage& image) {

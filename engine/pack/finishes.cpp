@@ -70,7 +70,7 @@ std::uint32_t FinishPacker::add(const MeshMaterial& material, const Model& model
     const std::array<const Texture*, kernel::MAPS> maps{
         &material.colour_texture,    &material.emission_texture, &material.transmission_texture,
         &material.roughness_texture, &material.metallic_texture, &material.opacity_texture,
-        &material.normal_texture};
+        &material.normal_texture,    &material.specular_texture};
     for (std::size_t map = 0; map < maps.size(); ++map) {
         if (!*maps[map]) continue;
         finish.maps[map] = pack_texture(*maps[map], model.images[maps[map]->image]);

@@ -71,6 +71,7 @@ struct MeshMaterial {
     Texture metallic_texture;      ///< B, linear.
     Texture opacity_texture;       ///< A, linear.
     Texture normal_texture;        ///< RGB, linear: tangent space, with green towards the image's top.
+    Texture specular_texture;      ///< A, linear.
 
     friend bool operator==(const MeshMaterial&, const MeshMaterial&) = default;
 };
@@ -117,7 +118,7 @@ struct NamedCamera {
 /// empty.
 struct Model {
     std::filesystem::path path;  ///< Absolute, so that a saved scene can refer to it.
-    std::vector<std::filesystem::path> referenced_files;  ///< Its textures and MTL files.
+    std::vector<std::filesystem::path> referenced_files;  ///< Its textures, buffers and MTL files.
     std::vector<Mesh> meshes;
     std::vector<Instance> instances;
     std::vector<MeshMaterial> materials;

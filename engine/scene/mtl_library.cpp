@@ -4,6 +4,7 @@
 #include <map>
 #include <sstream>
 
+#include "engine/base/text.hpp"
 #include "engine/scene/import.hpp"
 #include "engine/scene/text_lines.hpp"
 
@@ -77,16 +78,26 @@ void undo_blender_export(const tinyobj::material_t& source, MeshMaterial& materi
     material.transmission = clamped(source.transmittance[0]);
 }
 
+bool is_nearly_black(const tinyobj::material_t& source) {
+    return brightest(to_rgb(source.diffuse)) < 0.1F && source.diffuse_texname.empty();
+}
+
+/// Maya writes illum 4 for opaque materials too.
+bool is_glass(const tinyobj::material_t& source) {
+    return source.illum == 6 || source.illum == 7 || (source.illum == 4 && source.dissolve < 1);
+}
+
+bool is_metal(const tinyobj::material_t& source) {
+    return source.illum == 3 || source.illum == 5 ||
+           (is_nearly_black(source) && brightest(to_rgb(source.specular)) > 0.5F);
+}
+
 void apply_illumination_model(const tinyobj::material_t& source, MeshMaterial& material) {
-    const Rgb specular = to_rgb(source.specular);
-    const bool nearly_black = brightest(material.colour) < 0.1F && source.diffuse_texname.empty();
-    // Maya writes illum 4 for opaque materials too.
-    if (source.illum == 6 || source.illum == 7 || (source.illum == 4 && source.dissolve < 1)) {
+    if (is_glass(source)) {
         material.transmission = material.specular = material.opacity = 1;
-        if (nearly_black) material.colour = {1, 1, 1};
-    } else if (source.illum == 3 || source.illum == 5 || (nearly_black && brightest(specular) > 0.5F)) {
-        if (material.metallic == 0) material.metallic = 1;
-        if (nearly_black) material.colour = specular;
+        if (is_nearly_black(source)) material.colour = {1, 1, 1};
+    } else if (is_metal(source) && material.metallic == 0) {
+        material.metallic = 1;
     }
 }
 
@@ -97,13 +108,22 @@ float phong_roughness(float exponent) {
     return std::pow(2 / (std::max(exponent, 0.0F) + 2), 0.25F);
 }
 
+float specular_weight(float ks) {
+    return clamped(2 * ks);
+}
+
+bool MtlDefinition::takes_colour_from_ks() const {
+    return !from_blender && !is_glass(source) && is_metal(source) && is_nearly_black(source);
+}
+
 MeshMaterial MtlDefinition::factors() const {
     MeshMaterial material;
-    material.colour = to_rgb(source.diffuse);
+    material.colour = to_rgb(takes_colour_from_ks() ? source.specular : source.diffuse);
     material.emission = to_rgb(source.emission, largest_magnitude);
-    // Exporters write Ks 0.5 for an ordinary non-metal, and those that write Pr may leave Ks out.
+    // Exporters that write Pr may leave Ks out.
     const float specular = brightest(to_rgb(source.specular));
-    material.specular = specular == 0 && source.roughness > 0 && !from_blender ? 1 : clamped(2 * specular);
+    material.specular =
+        specular == 0 && source.roughness > 0 && !from_blender ? 1 : specular_weight(specular);
     material.roughness = source.roughness > 0 ? clamped(source.roughness) : phong_roughness(source.shininess);
     material.metallic = clamped(source.metallic);
     material.opacity = clamped(source.dissolve);

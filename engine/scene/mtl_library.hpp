@@ -20,6 +20,8 @@ struct MtlDefinition {
 
     /// Its numbers, fitted to the metallic-roughness material.
     MeshMaterial factors() const;
+    /// Phong has no metals, so one is written as a highlight with nothing beneath it.
+    bool takes_colour_from_ks() const;
 };
 
 /// Throws InputError for a number that cannot be read.
@@ -27,5 +29,8 @@ std::vector<MtlDefinition> read_mtl_library(const std::filesystem::path& path);
 
 /// The roughness whose highlight is as wide as a Phong lobe's.
 float phong_roughness(float exponent);
+
+/// Exporters write Ks 0.5 for an ordinary non-metal, whose weight is 1.
+float specular_weight(float ks);
 
 }  // namespace equilux

@@ -12,6 +12,16 @@ namespace {
 
 namespace fs = std::filesystem;
 
+enum class Use { Opacity, Roughness, Specular };
+
+struct Recoding {
+    int image;
+    Use use;
+    float factor = 1;
+
+    friend auto operator<=>(const Recoding&, const Recoding&) = default;
+};
+
 class MtlReader {
 public:
     MtlReader(Import& import, std::vector<TextureImage>& images) : import_(import), images_(images) {}
@@ -77,9 +87,8 @@ private:
         }
         add_normal_map(definition, material);
         add_exponent_map(definition, material);
-        if (!source.specular_texname.empty() || !source.displacement_texname.empty()) {
-            import_.warn("map_Ks and disp textures are ignored");
-        }
+        add_specular_map(definition, material);
+        if (!source.displacement_texname.empty()) import_.warn("disp textures are ignored");
     }
 
     /// The map multiplies Ns, so each texel is turned into the roughness that it stands for.
@@ -89,18 +98,32 @@ private:
         Texture map =
             texture(definition.library, source.specular_highlight_texname, source.specular_highlight_texopt);
         if (!map) return;
-        const auto [entry, is_new] = roughness_images_.emplace(std::pair{map.image, source.shininess},
-                                                               static_cast<int>(images_.size()));
-        if (is_new) {
-            TextureImage copy = images_[map.image];
-            for (auto& texel : copy.texels) {
-                texel[1] = std::lrint(255 * phong_roughness(source.shininess * texel[1] / 255));
-            }
-            images_.push_back(std::move(copy));
-        }
-        map.image = entry->second;
+        map.image = recoded({map.image, Use::Roughness, source.shininess}, [&](auto& texel) {
+            texel[1] = std::lrint(255 * phong_roughness(source.shininess * texel[1] / 255));
+        });
         material.roughness_texture = map;
         material.roughness = 1;
+    }
+
+    /// The map multiplies Ks, so it is either a metal's colour or the weight of a non-metal's reflection.
+    void add_specular_map(const MtlDefinition& definition, MeshMaterial& material) {
+        const tinyobj::material_t& source = definition.source;
+        Texture map = texture(definition.library, source.specular_texname, source.specular_texopt);
+        if (!map) return;
+        if (definition.takes_colour_from_ks()) {
+            material.colour_texture = map;
+            if (material.colour.is_black()) material.colour = {1, 1, 1};
+            return;
+        }
+        // Blender's map replaces its Ks.
+        const float stated = std::ranges::max(source.specular);
+        const float factor = definition.from_blender || stated <= 0 ? 1 : stated;
+        map.image = recoded({map.image, Use::Specular, factor}, [&](auto& texel) {
+            texel[3] =
+                std::lrint(255 * specular_weight(factor * std::max({texel[0], texel[1], texel[2]}) / 255));
+        });
+        material.specular_texture = map;
+        material.specular = 1;
     }
 
     /// Blender writes normal maps as map_Bump, which others use for heights. Heights are grey.
@@ -123,10 +146,15 @@ private:
     int opacity_image(int image) {
         if (std::ranges::any_of(images_[image].texels, [](auto texel) { return texel[3] != 255; }))
             return image;
-        const auto [entry, is_new] = opacity_images_.emplace(image, static_cast<int>(images_.size()));
+        return recoded({image, Use::Opacity}, [](auto& texel) { texel[3] = texel[1]; });
+    }
+
+    /// A copy of an image with each texel changed, which materials with the same recoding share.
+    int recoded(Recoding recoding, const auto& change) {
+        const auto [entry, is_new] = recoded_.emplace(recoding, static_cast<int>(images_.size()));
         if (is_new) {
-            TextureImage copy = images_[image];
-            for (auto& texel : copy.texels) texel[3] = texel[1];
+            TextureImage copy = images_[recoding.image];
+            std::ranges::for_each(copy.texels, change);
             images_.push_back(std::move(copy));
         }
         return entry->second;
@@ -162,8 +190,7 @@ private:
     std::vector<TextureImage>& images_;
     std::map<std::string, MtlDefinition> definitions_;
     std::map<fs::path, int> decoded_;
-    std::map<int, int> opacity_images_;
-    std::map<std::pair<int, float>, int> roughness_images_;
+    std::map<Recoding, int> recoded_;
     bool library_missing_ = false;
 };
 

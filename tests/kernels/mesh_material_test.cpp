@@ -103,6 +103,7 @@ TEST_CASE("colour and emission maps are sRGB, filtered in linear light, and the 
     const Vec3 decoded{0.21586, 0.57758, 0.05127}, light = unit({-0.8, 0.4, 0.2});
     MeshSet set(above);
     const Texture flat = set.texture({1, 1, {{128, 200, 64, 255}}});
+    const Texture faint = set.texture({1, 1, {{255, 255, 255, 102}}});
     const Texture halves = fixed_at(set.texture({2, 1, {{128, 200, 64, 255}, {}}}), 0.5F, 0.5F);
     const auto with = [&](const MeshMaterial& material) { return MeshSet(set).add(square_mesh(), material); };
     CHECK(with({.colour{0.5F, 0.5F, 0.5F}, .specular = 0, .colour_texture = flat})
@@ -122,6 +123,9 @@ TEST_CASE("colour and emission maps are sRGB, filtered in linear light, and the 
         .colour = colour, .roughness = 200 / 255.0F, .transmission = 128 / 255.0F, .solid = false};
     const Vec3 beneath{light.x, -light.y, light.z};
     CHECK(with(mapped).under_sun(beneath).shows(microfacet_answer(glass, above, beneath) * (1 - 64 / 255.0)));
+
+    const MeshMaterial lacquer{.colour{}, .roughness = 0.6F, .specular_texture = faint};
+    CHECK(with(lacquer).under_sun(light).shows(microfacet_answer(lacquer, above, light) * 0.4));
 }
 
 TEST_CASE("textures repeat, clamp and mirror, from their top left") {

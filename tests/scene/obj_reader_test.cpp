@@ -193,6 +193,24 @@ TEST_CASE_FIXTURE(ObjFiles, "grey maps become opacity and roughness, but not nor
     CHECK(material("map_Bump -bm 0.5 blue.tga").normal_scale == 0.5);
 }
 
+TEST_CASE_FIXTURE(ObjFiles, "map_Ks multiplies Ks, as a weight or as a metal's colour") {
+    put("shine.tga", tga({{20, 100, 60, 255}}));
+    const auto weight = [&](const std::string& lines, const std::string& header = "") {
+        const MeshMaterial found = material("Kd 1 1 1\nmap_Ks shine.tga\n" + lines, header);
+        return found.specular * texel(found.specular_texture)[3];
+    };
+    CHECK(weight("Ks 0.25") == 50);
+    CHECK(weight("") == 200);
+    CHECK(weight("Ks 4") == 255);
+    CHECK(weight("Ks 0.25", "# Blender\n") == 200);
+
+    const MeshMaterial metal = material("Kd 0 0 0\nKs 1 0.75 0.5\nmap_Ks shine.tga");
+    CHECK(metal.colour == Rgb{1, 0.75, 0.5});
+    CHECK(texel(metal.colour_texture) == Texel{20, 100, 60, 255});
+    CHECK(!metal.specular_texture);
+    CHECK(warnings() == "");
+}
+
 TEST_CASE_FIXTURE(ObjFiles, "what is missing gets one warning and a neutral default") {
     CHECK(load("a.obj", "mtllib no such.mtl\nusemtl m\n" + triangle).materials[0] == MeshMaterial{});
     CHECK(warnings() == "no such.mtl is missing, so its materials are plain grey\n");
