@@ -82,13 +82,16 @@ TEST_CASE("a size past a limit is refused, and the limit named") {
     check_refused(here, here.command({"--spp", "16777217"}), 2, "limit of 16777216");
     check_refused(here, here.command({"--max-depth", "1025"}), 2, "limit of 1024");
     check_refused(here, here.command({"--size", "32768x32768"}), 2, "a PNG is limited to");
+}
 
+TEST_CASE("a picture too large for the memory is refused" * doctest::skip(under_asan)) {
+    const Workspace here;
     Command confined = here.command({"--size", "16000x16000"});
     confined.words.insert(confined.words.begin(), {"prlimit", "--data=1073741824"});
     check_refused(here, confined, 2, "the memory available");
 }
 
-TEST_CASE("a file that claims far more than it holds is given no memory for it") {
+TEST_CASE("a file that claims far more than it holds is given no memory for it" * doctest::skip(under_asan)) {
     const Workspace here;
     write_file(here / "boast.scn", "size 16000000\n" + glow_scene);
     write_file(here / "boast.hdr", "#?RADIANCE\nFORMAT=32-bit_rle_rgbe\n\n-Y 8192 +X 16384\n....");

@@ -56,7 +56,8 @@ std::string findings(const std::string& test_case) {
     return read_file(folder / "findings.txt").substr(0, 2000);
 }
 
-TEST_CASE("Oclgrind finds no bad access, race or misused call in a small render") {
+TEST_CASE("Oclgrind finds no bad access, race or misused call in a small render" *
+          doctest::skip(under_asan)) {
     CHECK(findings("as it is") == "");
     CHECK(findings("stray read").find("Invalid read") != std::string::npos);
 }

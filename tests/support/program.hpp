@@ -14,6 +14,13 @@
 
 namespace equilux::test {
 
+/// ASan cannot start under a memory cap, or behind a library that is preloaded.
+#ifdef __SANITIZE_ADDRESS__
+inline constexpr bool under_asan = true;
+#else
+inline constexpr bool under_asan = false;
+#endif
+
 /// A program to run, without a shell. A name with no slash is looked up in PATH.
 struct Command {
     std::vector<std::string> words;
