@@ -2,6 +2,14 @@ find_package(doctest REQUIRED)
 
 add_subdirectory(support)
 
+# equilux_run(NAME COMMAND... ENVIRONMENT variables...): a test that keeps out of the user's kernel cache.
+function(equilux_run name)
+    cmake_parse_arguments(PARSE_ARGV 1 arg "" "" "ENVIRONMENT")
+    list(APPEND arg_ENVIRONMENT XDG_CACHE_HOME=${PROJECT_BINARY_DIR}/test-cache)
+    add_test(NAME ${name} COMMAND ${arg_UNPARSED_ARGUMENTS})
+    set_tests_properties(${name} PROPERTIES TIMEOUT 900 ENVIRONMENT "${arg_ENVIRONMENT}")
+endfunction()
+
 # equilux_test(NAME SOURCES... USES libraries...): one doctest program, run by CTest as NAME.
 function(equilux_test name)
     cmake_parse_arguments(PARSE_ARGV 1 arg "" "" "USES")
@@ -9,9 +17,8 @@ function(equilux_test name)
     target_link_libraries(test_${name} PRIVATE equilux_test_support ${arg_USES})
     # Tests spend their time in the engine, and optimising them would double the build.
     target_compile_options(test_${name} PRIVATE -O0)
-    add_test(NAME ${name} COMMAND test_${name})
-    set_tests_properties(${name} PROPERTIES TIMEOUT 900 SKIP_RETURN_CODE 77
-                         ENVIRONMENT XDG_CACHE_HOME=${PROJECT_BINARY_DIR}/test-cache)
+    equilux_run(${name} test_${name})
+    set_tests_properties(${name} PROPERTIES SKIP_RETURN_CODE 77)
 endfunction()
 
 add_subdirectory(base)

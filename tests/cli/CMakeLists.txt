@@ -8,6 +8,5 @@ add_dependencies(test_cli equilux)
 equilux_test(shared_scenes shared_scenes_test.cpp workspace.cpp)
 add_dependencies(test_shared_scenes equilux)
 
-add_test(NAME benchmark_script COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/benchmark_script_test.py)
-set_tests_properties(benchmark_script PROPERTIES TIMEOUT 900
-    ENVIRONMENT "XDG_CACHE_HOME=${PROJECT_BINARY_DIR}/test-cache;EQUILUX_PROGRAM=$<TARGET_FILE:equilux>")
+equilux_run(benchmark_script ${CMAKE_CURRENT_SOURCE_DIR}/benchmark_script_test.py
+    ENVIRONMENT EQUILUX_PROGRAM=$<TARGET_FILE:equilux>)

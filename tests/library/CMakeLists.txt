@@ -1,9 +1,9 @@
 equilux_test(library library_test.cpp USES Equilux::Equilux)
 
-add_test(NAME installed COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/installed_test ${PROJECT_BINARY_DIR})
+equilux_run(installed ${CMAKE_CURRENT_SOURCE_DIR}/installed_test ${PROJECT_BINARY_DIR}
+    ENVIRONMENT CXX=${CMAKE_CXX_COMPILER})
 # A sanitized library can be linked only with its sanitizers' flags, which no installed copy should need.
-set_tests_properties(installed PROPERTIES TIMEOUT 900 DISABLED $<BOOL:${EQUILUX_SANITIZE}>
-                     ENVIRONMENT "XDG_CACHE_HOME=${PROJECT_BINARY_DIR}/test-cache;CXX=${CMAKE_CXX_COMPILER}")
+set_tests_properties(installed PROPERTIES DISABLED $<BOOL:${EQUILUX_SANITIZE}>)
 
 # Never built here, but this tells the linter how to compile it.
 add_executable(marbles EXCLUDE_FROM_ALL ${PROJECT_SOURCE_DIR}/examples/marbles.cpp)
