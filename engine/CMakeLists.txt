@@ -4,6 +4,7 @@ set(CMAKE_CXX_VISIBILITY_PRESET hidden)
 
 add_subdirectory(base)
 add_subdirectory(scene)
+add_subdirectory(io)
 add_subdirectory(pack)
 add_subdirectory(schedule)
 add_subdirectory(film)

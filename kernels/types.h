@@ -3,13 +3,13 @@
 #define EQUILUX_TYPES_H
 
 #ifdef __OPENCL_VERSION__
-typedef float4 Row;
+typedef float4 float4;
 #else
 #include <cstdint>
 namespace equilux::kernel {
 using uint = std::uint32_t;
 /// Every table is an array of rows, so that one load fetches four values.
-struct alignas(16) Row {
+struct alignas(16) float4 {
     float x, y, z, w;
 };
 #endif
@@ -23,12 +23,13 @@ enum {
     FRACTION_BITS = 20,       // of a sample, which is also capped at 2^20
     BLOCK_DEPTH_LIMIT = 512,  // keeps a block's 32-bit partial sums from overflowing
     LISTED_LIMIT = 32,
-    GUIDE_LIMIT = 4,
+    CAUSTIC_TARGET_LIMIT = 4,
     TALLY_BYTES = 128,  // the results are a Tally, padded to this, and then the slots
     BVH_DEPTH_LIMIT = 40,
     BYTE_BIAS = 1 << 15,
     STACK_LIMIT = 2 * (3 * BVH_DEPTH_LIMIT + 1),  // for two levels
-    MATERIAL_ROWS = 2,  // (colour or emission, kind), (parameter, transparency, scattering, absorption)
+    SPHERE_MATERIAL_ROWS =
+        2,  // (colour or emission, kind), (parameter, transparency, scattering, absorption)
 };
 
 // A material's parameter is its index (glass), its exponent (glossy) or its chance of being sampled
@@ -54,33 +55,33 @@ enum {
 
 /// Four boxes of a BVH. An unused one is inside out.
 typedef struct {
-    Row sides[6];     // low x, high x, low y, high y, low z, high z
+    float4 sides[6];  // low x, high x, low y, high y, low z, high z
     int children[4];  // a node's index, or an id with its bits inverted
-    Row padding;
+    float4 padding;
 } Node;
 
 /// A Node in four loads. A side is BYTE_BIAS plus one byte of steps from the corner, and one side of all four
 /// boxes is the bits of one float.
 typedef struct {
-    Row corner;  // w: low x
-    Row step;    // w: high x
-    Row sides;   // low y, high y, low z, high z
-    Row children;
+    float4 corner;  // w: low x
+    float4 step;    // w: high x
+    float4 sides;   // low y, high y, low z, high z
+    float4 children;
 } CompactNode;
 
 /// Anticlockwise from outside.
 typedef struct {
-    Row a;  // w: the chance that it is sampled as a light
-    Row b;  // w: 1 if it may have holes
-    Row c;
+    float4 a;  // w: the chance that it is sampled as a light
+    float4 b;  // w: 1 if it may have holes
+    float4 c;
     uint vertices[3];
-    uint finish;
+    uint material;
 } Triangle;
 
 /// A mesh that is placed many times, and so has a BVH of its own. Its matrices are stored by rows.
 typedef struct {
-    Row to_mesh[3];
-    Row to_world[3];
+    float4 to_mesh[3];
+    float4 to_world[3];
     int root;
     uint padding[3];
 } Instance;
@@ -100,7 +101,7 @@ enum {
 };
 
 typedef struct {
-    Row u_row, v_row;  // each is multiplied by (u, v) of the first set and (u, v) of the second
+    float4 u_row, v_row;  // each is multiplied by (u, v) of the first set and (u, v) of the second
     float u_offset, v_offset;
     uint first_texel;
     int width, height;
@@ -110,28 +111,28 @@ typedef struct {
 
 /// A triangle's material.
 typedef struct {
-    Row colour;  // w: opacity
-    Row emission;
-    Row blend;    // metallic, roughness, specular, transmission
-    float index;  // negative for a thin sheet
+    float4 colour;  // w: opacity
+    float4 emission;
+    float4 blend;  // metallic, roughness, specular, transmission
+    float index;   // negative for a thin sheet
     float normal_scale;
     float alpha_cutoff;
     uint modes;  // a bit for each map that it has, and the alpha mode above them
     Texture maps[MAPS];
-} Finish;
+} Material;
 
 /// A light with no size.
 typedef struct {
-    Row position;   // w: 0 if it is infinitely far away
-    Row direction;  // w: its chance of being sampled
-    Row intensity;
-    Row fade;  // a spot's strength is the square of x * cosine + y, clamped
+    float4 position;   // w: 0 if it is infinitely far away
+    float4 direction;  // w: its chance of being sampled
+    float4 intensity;
+    float4 fade;  // a spot's strength is the square of x * cosine + y, clamped
 } Lamp;
 
 /// The environment. Its table holds the map's texels, then the cumulative chances of a coarser grid's rows,
 /// then those of the cells in each row.
 typedef struct {
-    Row colour;  // w: its rotation, in turns
+    float4 colour;  // w: its rotation, in turns
     int width, height;
     int columns, rows;
     float chance;  // of being sampled
@@ -141,17 +142,17 @@ typedef struct {
 
 /// Passed by value, so that a GPU reads it as constants. Positions are relative to the scene's anchor.
 typedef struct {
-    Row eye;     // w: how far ahead the rays start
-    Row corner;  // the direction of the image's bottom left corner
-    Row across;
-    Row up;
-    Row forward;  // w: the height of an orthographic view, or else 0
-    Row lens;     // radius, and one over the focus distance
+    float4 eye;     // w: how far ahead the rays start
+    float4 corner;  // the direction of the image's bottom left corner
+    float4 across;
+    float4 up;
+    float4 forward;  // w: the height of an orthographic view, or else 0
+    float4 lens;     // radius, and one over the focus distance
     Sky sky;
-    Row listed[LISTED_LIMIT];  // walls as (centre, |centre|^2 - radius^2), then (centre, radius^2)
-    Row guides[GUIDE_LIMIT];   // the spheres that diffuse bounces aim at, listed likewise
-    Row lone_light;            // centre, radius
-    Row lone_emission;
+    float4 listed[LISTED_LIMIT];  // walls as (centre, |centre|^2 - radius^2), then (centre, radius^2)
+    float4 caustic_targets[CAUSTIC_TARGET_LIMIT];  // the spheres that diffuse bounces aim at, listed likewise
+    float4 lone_light;                             // centre, radius
+    float4 lone_emission;
     float scattering;
     float absorption;
     int segment_limit;
@@ -160,8 +161,8 @@ typedef struct {
     int samples_every_light;
     int walls_cast_shadows;
     uint root;
-    float guide_share;
-} View;
+    float caustic_share;
+} KernelData;
 
 /// Consecutive samples of one tile. Several blocks may add to one slot of the results.
 typedef struct {
@@ -182,8 +183,8 @@ typedef struct {
 } Tally;
 
 #ifndef __OPENCL_VERSION__
-static_assert(sizeof(View) == 800 && sizeof(Block) == 48 && sizeof(Tally) == 16);
-static_assert(sizeof(Triangle) == 64 && sizeof(Instance) == 112 && sizeof(Finish) == 576 &&
+static_assert(sizeof(KernelData) == 800 && sizeof(Block) == 48 && sizeof(Tally) == 16);
+static_assert(sizeof(Triangle) == 64 && sizeof(Instance) == 112 && sizeof(Material) == 576 &&
               sizeof(Lamp) == 64);
 }  // namespace equilux::kernel
 #endif

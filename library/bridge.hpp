@@ -8,8 +8,8 @@
 #include <fmt/core.h>
 
 #include "engine/base/error.hpp"
-#include "engine/scene/load.hpp"
-#include "engine/scene/text_lines.hpp"
+#include "engine/io/load.hpp"
+#include "engine/io/text_lines.hpp"
 #include "library/equilux.hpp"
 
 namespace equilux::v1 {

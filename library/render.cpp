@@ -74,7 +74,7 @@ Picture picture_of(const Film& film, const RenderStatus& status, bool denoised) 
     } catch (const std::runtime_error& error) {
         picture.warnings.push_back(fmt::format("{}; the picture is as it was rendered", error.what()));
     }
-    image = without_layers(std::move(image));
+    image = without_passes(std::move(image));
     picture.pixels.assign(film.grid().pixels() * rgba, 1);
     copy_flipped(film.grid(), image.values.data(), image.channels, picture.pixels.data(), rgba);
     return picture;

@@ -1,6 +1,6 @@
 #include <sstream>
 
-#include "engine/scene/scn_reader.hpp"
+#include "engine/io/scn/scn_reader.hpp"
 #include "library/bridge.hpp"
 
 namespace equilux::v1 {

@@ -9,7 +9,7 @@
 #include "app/cli/progress.hpp"
 #include "app/cli/setup.hpp"
 #include "engine/base/files.hpp"
-#include "engine/opencl/opencl_worker.hpp"
+#include "engine/opencl/runtime/opencl_worker.hpp"
 #include "engine/render/batch.hpp"
 
 namespace equilux {

@@ -83,7 +83,7 @@ std::string Checkpointer::save(const RenderStatus& status) {
 std::string Checkpointer::refresh_pictures() const {
     try {
         // Denoising would cost more than all the rest, so it waits for the end.
-        const Image image = options_.layers ? film_.snapshot() : without_layers(film_.snapshot());
+        const Image image = options_.layers ? film_.snapshot() : without_passes(film_.snapshot());
         for (const fs::path& output : options_.outputs) {
             // A pipe can take only one picture, the last.
             if (!fs::is_other(output)) write_image(output, image, options_.display, /*draft=*/true);

@@ -3,7 +3,7 @@
 #include <string>
 
 #include "app/cli/results.hpp"
-#include "engine/opencl/device.hpp"
+#include "engine/opencl/discovery/device.hpp"
 
 // Every JSON document that the program writes. Scripts rely on the field names: add, but never rename.
 

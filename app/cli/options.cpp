@@ -129,7 +129,7 @@ void check_finishing(const Options& options) {
     if (options.denoise && !missing_denoiser().empty()) {
         throw InputError(fmt::format("--denoise: {}", missing_denoiser()));
     }
-    if (options.layers && std::ranges::none_of(options.outputs, holds_layers)) {
+    if (options.layers && std::ranges::none_of(options.outputs, holds_passes)) {
         throw InputError("--layers: only an .exr file holds layers; add -o picture.exr");
     }
 }

@@ -7,7 +7,7 @@
 
 #include "app/cli/scene_options.hpp"
 #include "engine/film/image.hpp"
-#include "engine/opencl/devices.hpp"
+#include "engine/opencl/discovery/devices.hpp"
 
 namespace equilux {
 

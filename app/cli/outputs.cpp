@@ -29,7 +29,7 @@ bool finish_image(const Options& options, Image& image) {
         note(fmt::format("equilux: {}; the picture is written as it was rendered", error.what()));
         finished = false;
     }
-    if (!options.layers) image = without_layers(std::move(image));
+    if (!options.layers) image = without_passes(std::move(image));
     return finished;
 }
 

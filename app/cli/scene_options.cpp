@@ -5,6 +5,7 @@
 #include <fmt/core.h>
 
 #include "app/cli/values.hpp"
+#include "engine/io/panorama/panorama.hpp"
 
 namespace equilux {
 

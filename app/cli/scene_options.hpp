@@ -4,7 +4,7 @@
 #include <string>
 #include <string_view>
 
-#include "engine/scene/load.hpp"
+#include "engine/io/load.hpp"
 
 namespace equilux {
 

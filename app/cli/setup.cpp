@@ -2,7 +2,7 @@
 
 #include "app/cli/outputs.hpp"
 #include "app/cli/process.hpp"
-#include "engine/scene/load.hpp"
+#include "engine/io/load.hpp"
 
 namespace equilux {
 

@@ -11,8 +11,8 @@ if(imgui_VERSION VERSION_GREATER 1.86)
 endif()
 
 equilux_library(gui
-    command_line.cpp crew.cpp desktop.cpp devices_tab.cpp dialogs.cpp document.cpp input.cpp keys.cpp panel.cpp
-    picture_tab.cpp scene_tab.cpp settings.cpp studio.cpp studio_files.cpp theme.cpp timeline.cpp view.cpp
+    command_line.cpp device_list.cpp desktop.cpp devices_tab.cpp dialogs.cpp document.cpp input.cpp keys.cpp panel.cpp
+    picture_tab.cpp scene_tab.cpp settings.cpp application.cpp application_files.cpp theme.cpp timeline.cpp view.cpp
     widgets.cpp window_command.cpp ${backends}
     USES equilux_cli equilux_live
     PRIVATE PkgConfig::imgui glfw OpenGL::GL ${CMAKE_DL_LIBS} nlohmann_json::nlohmann_json)

@@ -13,34 +13,34 @@ std::string percent(double fraction) {
     return fmt::format("{:.{}f}%", 100 * fraction, fraction > 0 && fraction < 0.0995 ? 1 : 0);
 }
 
-void draw_ratio(Crew& crew) {
+void draw_ratio(DeviceList& devices) {
     label("Ratio");
-    int manual = crew.manual() ? 1 : 0;
-    if (segments({"Automatic", "Manual"}, manual)) crew.set_manual(manual == 1);
+    int manual = devices.manual() ? 1 : 0;
+    if (segments({"Automatic", "Manual"}, manual)) devices.set_manual(manual == 1);
     const float button = em(7.4), left = share_of_row(1) - button;
-    const double cost = 1 - crew.status.share_efficiency;
+    const double cost = 1 - devices.status.share_efficiency;
     ImGui::AlignTextToFramePadding();
-    if (!crew.manual()) {
+    if (!devices.manual()) {
         shortened("Shares follow measured speed", left - em(0.5), colour::dim, Font::Small);
     } else {
         shortened(fmt::format("{:.0f}% slower than automatic", std::max(0.0, 100 * cost)), left - em(0.5),
                   cost > 0.05 ? colour::accent : colour::dim, Font::Small);
     }
     ImGui::SameLine(left);
-    if (ImGui::Button(crew.manual() ? "Equal" : "Measure afresh", {button, 0}))
-        crew.manual() ? crew.share_equally() : crew.live.render().measure_afresh();
+    if (ImGui::Button(devices.manual() ? "Equal" : "Measure afresh", {button, 0}))
+        devices.manual() ? devices.share_equally() : devices.live.render().measure_afresh();
 }
 
-void draw_identity(Crew& crew, WorkerId id) {
+void draw_identity(DeviceList& devices, WorkerId id) {
     constexpr std::pair<const char*, ImU32> states[] = {
         {"preparing", colour::accent}, {"ok", colour::good},    {"off", colour::dim},
         {"parked", colour::accent},    {"failed", colour::bad}, {"excluded", colour::bad}};
-    const WorkerStatus& worker = crew.status.workers[id];
+    const WorkerStatus& worker = devices.status.workers[id];
     const auto [state, state_colour] = states[static_cast<int>(worker.state)];
     const float state_left = ImGui::GetCursorPosX() + share_of_row(1) - width_of(state, Font::Small);
-    bool enabled = crew.members[id].asked.enabled;
+    bool enabled = devices.members[id].asked.enabled;
     ImGui::PushStyleColor(ImGuiCol_CheckMark, colour::of_device(id));
-    if (ImGui::Checkbox("##on", &enabled)) crew.set_enabled(id, enabled);
+    if (ImGui::Checkbox("##on", &enabled)) devices.set_enabled(id, enabled);
     ImGui::PopStyleColor();
     ImGui::SameLine();
     text(worker.info.id, colour::of_device(id), Font::Medium);
@@ -53,8 +53,8 @@ void draw_identity(Crew& crew, WorkerId id) {
         wrapped(worker.reason, state_colour);
 }
 
-void draw_figures(const Crew& crew, WorkerId id) {
-    const Crew::Member& member = crew.members[id];
+void draw_figures(const DeviceList& devices, WorkerId id) {
+    const DeviceList::Member& member = devices.members[id];
     const float left = ImGui::GetCursorPosX(), width = share_of_row(1);
     text(with_prefix(member.done.samples_per_second), colour::text, Font::Medium);
     ImGui::SameLine(0, em(0.3));
@@ -76,19 +76,19 @@ void draw_figures(const Crew& crew, WorkerId id) {
     }
 }
 
-void draw_share(Crew& crew, WorkerId id) {
-    auto share = static_cast<float>(100 * crew.share(id));
+void draw_share(DeviceList& devices, WorkerId id) {
+    auto share = static_cast<float>(100 * devices.share(id));
     label("Share");
     ImGui::PushStyleColor(ImGuiCol_SliderGrab, colour::faded(colour::of_device(id), 170));
     ImGui::PushStyleColor(ImGuiCol_SliderGrabActive, colour::of_device(id));
     if (ImGui::SliderFloat("##share", &share, 0, 100, "%.1f%%", ImGuiSliderFlags_AlwaysClamp))
-        crew.set_share(id, share / 100.0);
+        devices.set_share(id, share / 100.0);
     ImGui::PopStyleColor(2);
 }
 
-void draw_work_group(Crew& crew, WorkerId id) {
-    const WorkerStatus& worker = crew.status.workers[id];
-    Crew::Member& member = crew.members[id];
+void draw_work_group(DeviceList& devices, WorkerId id) {
+    const WorkerStatus& worker = devices.status.workers[id];
+    DeviceList::Member& member = devices.members[id];
     const int asked = member.asked.work_group;
     const float button = em(4.2);
     const bool tuned = worker.settings.work_group == 0 && worker.setup.work_group != 0;
@@ -97,7 +97,7 @@ void draw_work_group(Crew& crew, WorkerId id) {
           tuned ? fmt::format("automatic ({})", worker.setup.work_group) : "automatic", member.entry_error,
           [&](const std::string& typed) {
               const bool automatic = typed.empty() || std::string_view("automatic").starts_with(typed);
-              crew.set_work_group(id, automatic ? 0 : static_cast<int>(parse_whole(typed, 0, 1 << 20)));
+              devices.set_work_group(id, automatic ? 0 : static_cast<int>(parse_whole(typed, 0, 1 << 20)));
           });
     if (begin_choices("##sizes")) {
         for (const int size : {0, 1, 8, 16, 32, 64, 96, 128, 192, 224, 256, 512, 1024}) {
@@ -105,20 +105,20 @@ void draw_work_group(Crew& crew, WorkerId id) {
             if (!ImGui::Selectable(size == 0 ? "Automatic" : std::to_string(size).c_str(), size == asked))
                 continue;
             member.entry_error.clear();
-            crew.set_work_group(id, size);
+            devices.set_work_group(id, size);
         }
         ImGui::EndCombo();
     }
     ImGui::SameLine();
     ImGui::BeginDisabled(worker.sweeping);
-    if (ImGui::Button("Sweep", {button, 0})) crew.live.render().sweep(id);
+    if (ImGui::Button("Sweep", {button, 0})) devices.live.render().sweep(id);
     ImGui::EndDisabled();
     tooltip("Time this device at several sizes. The others go on rendering.");
     wrapped(member.entry_error.empty() ? worker.refusal : member.entry_error, colour::bad);
 }
 
-void draw_sweep(Crew& crew, WorkerId id) {
-    const WorkerStatus& worker = crew.status.workers[id];
+void draw_sweep(DeviceList& devices, WorkerId id) {
+    const WorkerStatus& worker = devices.status.workers[id];
     if (worker.sweeping) {
         spinner(colour::of_device(id));
         ImGui::SameLine();
@@ -132,7 +132,7 @@ void draw_sweep(Crew& crew, WorkerId id) {
     for (const SweepPoint& point : worker.sweep) {
         const std::string size = std::to_string(point.work_group);
         if (&point != &worker.sweep.front()) ImGui::SameLine(0, 0);
-        if (ImGui::InvisibleButton(size.c_str(), cell)) crew.set_work_group(id, point.work_group);
+        if (ImGui::InvisibleButton(size.c_str(), cell)) devices.set_work_group(id, point.work_group);
         const std::string rate = with_prefix(point.samples_per_second);
         tooltip(point.refusal.empty() ? rate + " samples/s. Click to use this size." : point.refusal);
         const float middle = ImGui::GetItemRectMin().x + cell.x / 2,
@@ -153,30 +153,30 @@ void draw_sweep(Crew& crew, WorkerId id) {
     }
 }
 
-void draw_member(Crew& crew, WorkerId id) {
+void draw_member(DeviceList& devices, WorkerId id) {
     ImGui::PushID(static_cast<int>(id));
-    const bool marked = id == crew.selected && crew.members.size() > 1;
+    const bool marked = id == devices.selected && devices.members.size() > 1;
     card(marked ? colour::faded(colour::of_device(id), 120) : 0, [&] {
-        draw_identity(crew, id);
-        ImGui::BeginDisabled(!crew.members[id].asked.enabled);
-        draw_figures(crew, id);
-        if (crew.manual()) draw_share(crew, id);
-        draw_work_group(crew, id);
-        draw_sweep(crew, id);
+        draw_identity(devices, id);
+        ImGui::BeginDisabled(!devices.members[id].asked.enabled);
+        draw_figures(devices, id);
+        if (devices.manual()) draw_share(devices, id);
+        draw_work_group(devices, id);
+        draw_sweep(devices, id);
         ImGui::EndDisabled();
     });
     if (ImGui::IsItemHovered(ImGuiHoveredFlags_AllowWhenBlockedByActiveItem) && ImGui::IsMouseClicked(0))
-        crew.selected = id;
+        devices.selected = id;
     ImGui::PopID();
 }
 
 }  // namespace
 
-void draw_devices_tab(Studio& studio) {
-    Crew& crew = *studio.crew;
-    draw_ratio(crew);
-    for (WorkerId id = 0; id < crew.members.size(); ++id) draw_member(crew, id);
-    for (const Device& device : crew.devices) {
+void draw_devices_tab(Application& app) {
+    DeviceList& devices = *app.devices;
+    draw_ratio(devices);
+    for (WorkerId id = 0; id < devices.members.size(); ++id) draw_member(devices, id);
+    for (const Device& device : devices.devices) {
         if (device.exclusion.empty()) continue;
         card(0, [&] {
             text(device.info.id, colour::dim, Font::Medium);
@@ -185,9 +185,9 @@ void draw_devices_tab(Studio& studio) {
             wrapped("Excluded: " + device.exclusion);
         });
     }
-    ImGui::Checkbox("Tint tiles by device", &studio.settings.overlay);
+    ImGui::Checkbox("Tint tiles by device", &app.settings.overlay);
     ImGui::SameLine(0, em(1.2));
-    ImGui::Checkbox("Timeline", &studio.settings.timeline);
+    ImGui::Checkbox("Timeline", &app.settings.timeline);
 }
 
 }  // namespace equilux::gui

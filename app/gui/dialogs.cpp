@@ -16,19 +16,19 @@ struct Purpose {
     const char* title;
     const char* verb;
     std::vector<std::string> endings;  ///< A saved file that has none gets the first.
-    void (Studio::*act)(const fs::path&);
+    void (Application::*act)(const fs::path&);
 
     bool saves() const { return std::string_view(verb) == "Save"; }
     bool accepts(const fs::path& path) const { return std::ranges::count(endings, ending_of(path)) > 0; }
 };
 
 Purpose purpose_of(Dialog dialog) {
-    if (dialog == Dialog::SaveScene) return {"Save the scene", "Save", {".scn"}, &Studio::save_scene};
+    if (dialog == Dialog::SaveScene) return {"Save the scene", "Save", {".scn"}, &Application::save_scene};
     if (dialog == Dialog::SaveImage)
-        return {"Save the image", "Save", {".png", ".exr", ".pfm"}, &Studio::save_image};
+        return {"Save the image", "Save", {".png", ".exr", ".pfm"}, &Application::save_image};
     if (dialog == Dialog::OpenEnvironment)
-        return {"Open a panorama", "Open", {".hdr", ".exr"}, &Studio::open};
-    return {"Open a scene", "Open", {".scn", ".gltf", ".glb", ".obj"}, &Studio::open};
+        return {"Open a panorama", "Open", {".hdr", ".exr"}, &Application::open};
+    return {"Open a scene", "Open", {".scn", ".gltf", ".glb", ".obj"}, &Application::open};
 }
 
 /// The program is in PREFIX/bin once it is installed, and in the checkout's build folder until then.
@@ -42,25 +42,25 @@ fs::path example_folder() {
 /// Lists a folder, and takes a name in it or any path.
 class FileChooser {
 public:
-    explicit FileChooser(const Studio& studio) : purpose_(purpose_of(studio.dialog)) {
-        const fs::path& scene = studio.document->path();
+    explicit FileChooser(const Application& app) : purpose_(purpose_of(app.dialog)) {
+        const fs::path& scene = app.document->path();
         std::error_code missing;
         const fs::path here = fs::current_path(missing);
         const fs::path examples = example_folder();
-        if (studio.dialog == Dialog::SaveImage) {
-            name_ = studio.next_image_name().string();
+        if (app.dialog == Dialog::SaveImage) {
+            name_ = app.next_image_name().string();
             enter(here);
         } else {
-            if (purpose_.saves()) name_ = studio.stem() + ".scn";
+            if (purpose_.saves()) name_ = app.stem() + ".scn";
             const bool offer_examples =
-                studio.dialog == Dialog::OpenScene && fs::is_directory(examples, missing);
+                app.dialog == Dialog::OpenScene && fs::is_directory(examples, missing);
             enter(!scene.empty() ? (here / scene).parent_path() : offer_examples ? examples : here);
         }
-        if (studio.dialog == Dialog::OpenScene) recent_ = studio.settings.recent_scenes;
+        if (app.dialog == Dialog::OpenScene) recent_ = app.settings.recent_scenes;
     }
 
     /// Returns whether it has done its work.
-    bool draw(Studio& studio) {
+    bool draw(Application& app) {
         heading(purpose_.title);
         shortened(folder_.string(), share_of_row(1), colour::dim, Font::Small);
         bool submitted = draw_list();
@@ -72,7 +72,7 @@ public:
         if (!submitted || name_.empty()) return false;
         wants_focus_ = true;
         try {
-            return submit(studio);
+            return submit(app);
         } catch (const std::exception& error) {
             message_ = error.what();
             return false;
@@ -126,7 +126,7 @@ private:
         return false;
     }
 
-    bool submit(Studio& studio) {
+    bool submit(Application& app) {
         const char* home = std::getenv("HOME");
         if (name_.starts_with("~/") && home != nullptr) name_.replace(0, 1, home);
         if (fs::is_directory(folder_ / name_)) {
@@ -143,7 +143,7 @@ private:
         }
         if (purpose_.saves() && fs::exists(path) && std::exchange(to_replace_, path) != path)
             throw InputError(fmt::format("{} exists. Replace it?", name_));
-        (studio.*purpose_.act)(path);
+        (app.*purpose_.act)(path);
         return true;
     }
 
@@ -155,25 +155,25 @@ private:
 };
 
 /// Returns whether the edits are to be discarded.
-bool ask_about_edits(Studio& studio) {
+bool ask_about_edits(Application& app) {
     heading("Unsaved edits");
-    wrapped(fmt::format("{} has edits that are not saved. {}", studio.document->name(), studio.question),
+    wrapped(fmt::format("{} has edits that are not saved. {}", app.document->name(), app.question),
             colour::text, Font::Regular);
     ImGui::Dummy({0, em(0.3)});
-    if (ImGui::Button("Save…", {em(6), 0})) studio.dialog = Dialog::SaveScene;
+    if (ImGui::Button("Save…", {em(6), 0})) app.dialog = Dialog::SaveScene;
     ImGui::SameLine();
     return ImGui::Button("Discard", {em(6), 0});
 }
 
 }  // namespace
 
-void draw_dialog(Studio& studio, bool escape) {
+void draw_dialog(Application& app, bool escape) {
     static std::optional<FileChooser> chooser;
-    if (studio.dialog == Dialog::None) return;
-    const bool asks = studio.dialog == Dialog::UnsavedEdits;
+    if (app.dialog == Dialog::None) return;
+    const bool asks = app.dialog == Dialog::UnsavedEdits;
     const ImVec2 screen = ImGui::GetIO().DisplaySize;
     if (asks) chooser.reset();
-    if (!asks && !chooser) chooser.emplace(studio);
+    if (!asks && !chooser) chooser.emplace(app);
     if (!ImGui::IsPopupOpen("dialog")) ImGui::OpenPopup("dialog");
     ImGui::SetNextWindowPos({screen.x / 2, screen.y / 2}, ImGuiCond_Always, {0.5F, 0.5F});
     ImGui::SetNextWindowSize({std::min(em(asks ? 24 : 36), screen.x), 0});
@@ -182,13 +182,13 @@ void draw_dialog(Studio& studio, bool escape) {
         ImGui::BeginPopupModal("dialog", nullptr, ImGuiWindowFlags_NoDecoration | ImGuiWindowFlags_NoMove);
     ImGui::PopStyleVar();
     if (!open) return;
-    const bool done = asks ? ask_about_edits(studio) : chooser->draw(studio);
+    const bool done = asks ? ask_about_edits(app) : chooser->draw(app);
     ImGui::SameLine();
     if (ImGui::Button("Cancel", {em(6), 0}) || escape || done) {
         ImGui::CloseCurrentPopup();
         chooser.reset();
-        studio.dialog = Dialog::None;
-        if (const auto postponed = std::exchange(studio.postponed, {}); postponed && done) postponed();
+        app.dialog = Dialog::None;
+        if (const auto postponed = std::exchange(app.postponed, {}); postponed && done) postponed();
     }
     ImGui::EndPopup();
 }

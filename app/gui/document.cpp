@@ -6,8 +6,8 @@
 #include "app/cli/setup.hpp"
 #include "engine/base/background.hpp"
 #include "engine/base/files.hpp"
+#include "engine/io/scn/scn_writer.hpp"
 #include "engine/live/navigation.hpp"
-#include "engine/scene/scn_writer.hpp"
 
 namespace equilux::gui {
 

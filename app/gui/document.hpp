@@ -5,7 +5,7 @@
 #include <optional>
 
 #include "app/cli/options.hpp"
-#include "engine/scene/load.hpp"
+#include "engine/io/load.hpp"
 
 namespace equilux::gui {
 

@@ -18,48 +18,49 @@ double sign(char32_t key, char32_t less, char32_t more) {
     return key == more ? 1 : key == less ? -1 : 0;
 }
 
-void steer_camera(Studio& studio, char32_t key) {
-    const Camera before = studio.document->steerable_camera();
-    const double step = camera_step * studio.document->scale();
+void steer_camera(Application& app, char32_t key) {
+    const Camera before = app.document->steerable_camera();
+    const double step = camera_step * app.document->scale();
     Camera camera =
         moved(before, step * sign(key, 'a', 'd'), step * sign(key, 's', 'w'), step * sign(key, 'f', 'r'));
     camera.target = camera.target + unit(camera.up) * (step * sign(key, PageDown, PageUp));
     const double right = sign(key, Left, Right), up = sign(key, Down, Up);
     if (right != 0 || up != 0) camera = turned(camera, turn_step * right, turn_step * up);
-    if (camera != before) studio.set_camera(camera);
+    if (camera != before) app.set_camera(camera);
 }
 
-void steer_sphere(Studio& studio, char32_t key) {
-    const std::vector<Sphere>& spheres = studio.document->scene.spheres;
+void steer_sphere(Application& app, char32_t key) {
+    const std::vector<Sphere>& spheres = app.document->scene.spheres;
     const std::size_t count = spheres.size();
-    const std::optional<std::size_t> selected = studio.selected_sphere;
+    const std::optional<std::size_t> selected = app.selected_sphere;
     if (count == 0) return;
-    if (key == '+' || key == '=') studio.select_sphere(selected ? (*selected + 1) % count : 0);
-    if (key == '-') studio.select_sphere((selected.value_or(0) + count - 1) % count);
+    if (key == '+' || key == '=') app.select_sphere(selected ? (*selected + 1) % count : 0);
+    if (key == '-') app.select_sphere((selected.value_or(0) + count - 1) % count);
 
     const Vec3 direction{sign(key, '4', '6'), sign(key, '3', '9'), sign(key, '8', '2')};
     if (direction == Vec3{}) return;
-    studio.select_sphere(selected.value_or(0));
-    Sphere sphere = spheres[*studio.selected_sphere];
-    sphere.centre = sphere.centre + direction * (sphere_step * studio.document->scale());
-    studio.set_sphere(sphere);
+    app.select_sphere(selected.value_or(0));
+    Sphere sphere = spheres[*app.selected_sphere];
+    sphere.centre = sphere.centre + direction * (sphere_step * app.document->scale());
+    app.set_sphere(sphere);
 }
 
-void steer_devices(Studio& studio, char32_t key) {
-    Crew& crew = *studio.crew;
-    const std::size_t count = crew.members.size();
+void steer_devices(Application& app, char32_t key) {
+    DeviceList& devices = *app.devices;
+    const std::size_t count = devices.members.size();
     if (key == 'n' || key == 'm') {
-        crew.selected = (crew.selected + (key == 'm' ? 1 : count - 1)) % count;
+        devices.selected = (devices.selected + (key == 'm' ? 1 : count - 1)) % count;
     } else if (key == 'v' || key == 'b') {
-        crew.set_manual(true);
-        crew.set_share(crew.selected, crew.share(crew.selected) + share_step * sign(key, 'v', 'b'));
+        devices.set_manual(true);
+        devices.set_share(devices.selected,
+                          devices.share(devices.selected) + share_step * sign(key, 'v', 'b'));
     } else if (key == 'l') {
-        crew.set_manual(false);
-        crew.live.render().measure_afresh();
+        devices.set_manual(false);
+        devices.live.render().measure_afresh();
     } else {
         return;
     }
-    studio.settings.tab = Settings::devices_tab;
+    app.settings.tab = Settings::devices_tab;
 }
 
 struct Topic {
@@ -78,23 +79,23 @@ void draw_topic(const Topic& topic) {
 
 }  // namespace
 
-void press_key(Studio& studio, char32_t key) {
+void press_key(Application& app, char32_t key) {
     if (key >= 'A' && key <= 'Z') key += 'a' - 'A';
-    if (key == Escape) studio.quit();
-    if (key == 'h') studio.help = !studio.help;
-    if (key == 'k') studio.settings.overlay = !studio.settings.overlay;
-    if (!studio.crew || !studio.document) return;
-    if (key == Home) studio.document->use_camera(studio.document->original().camera);
-    if (key == Home || key == ' ') studio.restart();
-    if (key == 'p') studio.attempt([&] { studio.save_image(studio.next_image_name()); });
-    if (key == CtrlO) studio.dialog = Dialog::OpenScene;
-    if (key == CtrlS) studio.dialog = Dialog::SaveScene;
-    steer_camera(studio, key);
-    steer_sphere(studio, key);
-    steer_devices(studio, key);
+    if (key == Escape) app.quit();
+    if (key == 'h') app.help = !app.help;
+    if (key == 'k') app.settings.overlay = !app.settings.overlay;
+    if (!app.devices || !app.document) return;
+    if (key == Home) app.document->use_camera(app.document->original().camera);
+    if (key == Home || key == ' ') app.restart();
+    if (key == 'p') app.attempt([&] { app.save_image(app.next_image_name()); });
+    if (key == CtrlO) app.dialog = Dialog::OpenScene;
+    if (key == CtrlS) app.dialog = Dialog::SaveScene;
+    steer_camera(app, key);
+    steer_sphere(app, key);
+    steer_devices(app, key);
 }
 
-void draw_help(Studio& studio, ImVec2 centre) {
+void draw_help(Application& app, ImVec2 centre) {
     constexpr float half_width = 17, half_height = 12;  // in ems, and a little over
     begin_floating("help", {std::max(centre.x, em(half_width)), std::max(centre.y, em(half_height))},
                    {0.5F, 0.5F});
@@ -128,7 +129,7 @@ void draw_help(Studio& studio, ImVec2 centre) {
                  {"H", "This help"},
                  {"Esc", "Quit"}}});
     ImGui::Dummy({0, em(1.8)});
-    if (ImGui::Button("Close", {em(6), 0})) studio.help = false;
+    if (ImGui::Button("Close", {em(6), 0})) app.help = false;
     ImGui::EndGroup();
     ImGui::End();
 }

@@ -22,26 +22,25 @@ void draw_splitter(Settings& settings) {
     ImGui::SetCursorPos(cursor);
 }
 
-void draw_title(const Studio& studio, const RenderStatus& status) {
+void draw_title(const Application& app, const RenderStatus& status) {
     constexpr std::pair<const char*, ImU32> states[] = {{"Rendering", colour::good},
                                                         {"Paused", colour::accent},
                                                         {"Finished", colour::dim},
                                                         {"Stopped", colour::bad}};
     auto [state, state_colour] = states[static_cast<int>(status.state)];
-    if (!studio.frame && status.state == RenderState::Running) state = "Starting";
+    if (!app.frame && status.state == RenderState::Running) state = "Starting";
     const float room = ImGui::GetContentRegionAvail().x - width_of(state);
-    const std::string name = !studio.document
-                                 ? "Equilux"
-                                 : studio.document->name() + (studio.document->edited() ? " (edited)" : "");
+    const std::string name =
+        !app.document ? "Equilux" : app.document->name() + (app.document->edited() ? " (edited)" : "");
     shortened(name, room - em(), colour::text, Font::Medium);
     ImGui::SameLine(ImGui::GetStyle().WindowPadding.x + room);
     text(state, state_colour);
 }
 
-void draw_totals(const Studio& studio, const RenderStatus& status) {
-    const std::optional<std::uint32_t> target = studio.options.spp;
+void draw_totals(const Application& app, const RenderStatus& status) {
+    const std::optional<std::uint32_t> target = app.options.spp;
     const std::pair<std::string, std::string> totals[] = {
-        {with_prefix(studio.crew ? studio.crew->samples_per_second() : 0), "samples/s"},
+        {with_prefix(app.devices ? app.devices->samples_per_second() : 0), "samples/s"},
         {std::to_string(status.spp), target ? fmt::format("of {} spp", *target) : "spp"},
         {format_duration(status.seconds), "elapsed"}};
     const float width = ImGui::GetContentRegionAvail().x;
@@ -63,14 +62,13 @@ void draw_totals(const Studio& studio, const RenderStatus& status) {
     ImGui::Dummy({width, em(0.3)});
 }
 
-void draw_run_buttons(Studio& studio) {
+void draw_run_buttons(Application& app) {
     const ImVec2 size{share_of_row(3), 0};
-    if (ImGui::Button(studio.paused ? "Resume###pause" : "Pause###pause", size))
-        studio.set_paused(!studio.paused);
+    if (ImGui::Button(app.paused ? "Resume###pause" : "Pause###pause", size)) app.set_paused(!app.paused);
     ImGui::SameLine();
-    if (ImGui::Button("Restart", size)) studio.restart();
+    if (ImGui::Button("Restart", size)) app.restart();
     ImGui::SameLine();
-    if (ImGui::Button("Help", {share_of_row(1), 0})) studio.help = !studio.help;
+    if (ImGui::Button("Help", {share_of_row(1), 0})) app.help = !app.help;
 }
 
 void draw_tabs(int& chosen) {
@@ -88,18 +86,18 @@ void draw_tabs(int& chosen) {
     }
 }
 
-void draw_file_buttons(Studio& studio) {
+void draw_file_buttons(Application& app) {
     const ImVec2 size{share_of_row(3), 0};
-    if (ImGui::Button("Open…", size)) studio.dialog = Dialog::OpenScene;
+    if (ImGui::Button("Open…", size)) app.dialog = Dialog::OpenScene;
     ImGui::SameLine();
-    if (ImGui::Button("Save image…", size)) studio.dialog = Dialog::SaveImage;
+    if (ImGui::Button("Save image…", size)) app.dialog = Dialog::SaveImage;
     ImGui::SameLine();
-    if (ImGui::Button("Save scene…", {share_of_row(1), 0})) studio.dialog = Dialog::SaveScene;
+    if (ImGui::Button("Save scene…", {share_of_row(1), 0})) app.dialog = Dialog::SaveScene;
     if (ImGui::Button("Copy as command line", {share_of_row(1), 0})) {
-        studio.attempt([&] {
-            const std::string line = studio.command_line();
+        app.attempt([&] {
+            const std::string line = app.command_line();
             ImGui::SetClipboardText(line.c_str());
-            studio.tell("Copied: " + line);
+            app.tell("Copied: " + line);
         });
     }
 }
@@ -110,28 +108,28 @@ float panel_width(const Settings& settings) {
     return std::min(em(settings.panel_width / font_size), std::round(0.7F * ImGui::GetIO().DisplaySize.x));
 }
 
-void draw_panel(Studio& studio) {
+void draw_panel(Application& app) {
     const ImVec2 screen = ImGui::GetIO().DisplaySize;
-    const float width = panel_width(studio.settings);
+    const float width = panel_width(app.settings);
     begin_pane("panel", {screen.x - width, 0}, {width, screen.y}, ImGuiWindowFlags_NoScrollWithMouse);
-    draw_splitter(studio.settings);
-    const RenderStatus status = studio.crew ? studio.crew->status : RenderStatus{};
-    draw_title(studio, status);
-    draw_totals(studio, status);
+    draw_splitter(app.settings);
+    const RenderStatus status = app.devices ? app.devices->status : RenderStatus{};
+    draw_title(app, status);
+    draw_totals(app, status);
 
-    const bool ready = studio.crew && studio.document;
+    const bool ready = app.devices && app.document;
     ImGui::BeginDisabled(!ready);
-    draw_run_buttons(studio);
+    draw_run_buttons(app);
     ImGui::Dummy({0, em(0.1)});
-    draw_tabs(studio.settings.tab);
+    draw_tabs(app.settings.tab);
     ImGui::Dummy({0, em(0.1)});
-    ImGui::PushID(studio.settings.tab);
+    ImGui::PushID(app.settings.tab);
     ImGui::BeginChild("tab", {0, -2 * ImGui::GetFrameHeightWithSpacing() - em(0.5)});
-    if (ready) std::array{draw_devices_tab, draw_picture_tab, draw_scene_tab}[studio.settings.tab](studio);
+    if (ready) std::array{draw_devices_tab, draw_picture_tab, draw_scene_tab}[app.settings.tab](app);
     ImGui::EndChild();
     ImGui::PopID();
     ImGui::Dummy({0, em(0.1)});
-    draw_file_buttons(studio);
+    draw_file_buttons(app);
     ImGui::EndDisabled();
     ImGui::End();
 }

@@ -41,8 +41,8 @@ void setting(const char* name, Text value, Text hint, std::initializer_list<cons
     wrapped(error, colour::bad);
 }
 
-void draw_sampling(Studio& studio) {
-    Options& options = studio.options;
+void draw_sampling(Application& app) {
+    Options& options = app.options;
     heading("Sampling");
     setting("Resolution", options.size_given ? size_text(options.size) : "",
             options.size_given ? "follow the window"
@@ -55,8 +55,8 @@ void draw_sampling(Studio& studio) {
             });
     setting("Target spp", text_or_empty(options.spp), "none",
             {"", "16", "64", "256", "1024", "4096", "16384"}, [&](Text typed) {
-                if (typed.empty()) return studio.set_target({});
-                studio.set_target(static_cast<std::uint32_t>(parse_whole(typed, 1, spp_limit)));
+                if (typed.empty()) return app.set_target({});
+                app.set_target(static_cast<std::uint32_t>(parse_whole(typed, 1, spp_limit)));
             });
     setting("Time limit, s", text_or_empty(options.seconds), "none", {}, [&](Text typed) {
         options.seconds = typed.empty() ? std::nullopt : std::optional(parse_number(typed, 0.001, 1e9));
@@ -65,23 +65,23 @@ void draw_sampling(Studio& studio) {
             [&](Text typed) { options.seed = typed.empty() ? 0 : parse_whole(typed, 0, UINT64_MAX); });
 }
 
-void draw_light_paths(Studio& studio) {
-    Scene& scene = studio.document->scene;
+void draw_light_paths(Application& app) {
+    Scene& scene = app.document->scene;
     heading("Light paths");
     setting("Depth", std::to_string(scene.max_depth), "", {"0", "1", "2", "4", "6", "12", "32"},
             [&](Text typed) {
                 scene.max_depth = static_cast<int>(parse_whole(typed, 0, depth_limit));
-                studio.restart();
+                app.restart();
             });
     label("Lighting");
     if (int model = static_cast<int>(scene.lighting); segments({"Classic", "Physical"}, model)) {
         scene.lighting = static_cast<Lighting>(model);
-        studio.restart();
+        app.restart();
     }
 }
 
-void draw_display(Studio& studio) {
-    Display display = studio.options.display;
+void draw_display(Application& app) {
+    Display display = app.options.display;
     heading("Display");
     label("Exposure");
     if (number("##exposure", display.exposure, 0.02, -64, 64, "%+.2f stops")) {
@@ -91,24 +91,22 @@ void draw_display(Studio& studio) {
     if (int curve = static_cast<int>(display.tonemap); segments({"Standard", "Filmic"}, curve))
         display.tonemap = static_cast<Tonemap>(curve);
     label("Noise");
-    bool denoise = studio.options.denoise;
+    bool denoise = app.options.denoise;
     ImGui::BeginDisabled(!missing_denoiser().empty());
     ImGui::Checkbox("Denoise", &denoise);
     ImGui::EndDisabled();
-    if (display != studio.options.display || denoise != studio.options.denoise)
-        studio.set_display(display, denoise);
-    if (const auto& frame = studio.frame; denoise && frame) {
+    if (display != app.options.display || denoise != app.options.denoise) app.set_display(display, denoise);
+    if (const auto& frame = app.frame; denoise && frame) {
         ImGui::SameLine();
         text(frame->denoised ? fmt::format("from {} spp", frame->spp) : "working…", colour::dim);
-        if (!studio.has_layers()) wrapped("Restart to keep edges and textures sharper.");
+        if (!app.has_passes()) wrapped("Restart to keep edges and textures sharper.");
     }
     wrapped(missing_denoiser());
     label("Interface size");
     const auto percent = [](float zoom) { return fmt::format("{:.0f}%", 100 * zoom); };
-    if (ImGui::BeginCombo("##zoom", percent(studio.settings.zoom).c_str())) {
+    if (ImGui::BeginCombo("##zoom", percent(app.settings.zoom).c_str())) {
         for (const float zoom : {0.75F, 1.0F, 1.25F, 1.5F, 2.0F}) {
-            if (ImGui::Selectable(percent(zoom).c_str(), zoom == studio.settings.zoom))
-                studio.settings.zoom = zoom;
+            if (ImGui::Selectable(percent(zoom).c_str(), zoom == app.settings.zoom)) app.settings.zoom = zoom;
         }
         ImGui::EndCombo();
     }
@@ -116,10 +114,10 @@ void draw_display(Studio& studio) {
 
 }  // namespace
 
-void draw_picture_tab(Studio& studio) {
-    draw_sampling(studio);
-    draw_light_paths(studio);
-    draw_display(studio);
+void draw_picture_tab(Application& app) {
+    draw_sampling(app);
+    draw_light_paths(app);
+    draw_display(app);
 }
 
 }  // namespace equilux::gui

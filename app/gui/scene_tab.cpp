@@ -74,15 +74,15 @@ void draw_material(Material& material) {
     }
 }
 
-void draw_sphere(Studio& studio) {
-    const Document& document = *studio.document;
+void draw_sphere(Application& app) {
+    const Document& document = *app.document;
     const std::vector<Sphere>& spheres = document.scene.spheres;
     if (spheres.empty()) return;
-    if (!studio.selected_sphere) {
+    if (!app.selected_sphere) {
         heading(fmt::format("{} sphere{}", spheres.size(), spheres.size() == 1 ? "" : "s"));
         return wrapped("Click one in the picture to edit it, or step through them with + and -.");
     }
-    const std::size_t index = *studio.selected_sphere;
+    const std::size_t index = *app.selected_sphere;
     heading(fmt::format("Sphere {} of {}", index + 1, spheres.size()));
     Sphere sphere = spheres[index];
     ImGui::PushID(static_cast<int>(index));
@@ -91,11 +91,11 @@ void draw_sphere(Studio& studio) {
                smallest_magnitude, largest_magnitude);
     draw_material(sphere.material);
     ImGui::PopID();
-    if (sphere != spheres[index]) studio.set_sphere(sphere);
+    if (sphere != spheres[index]) app.set_sphere(sphere);
 }
 
-void draw_camera(Studio& studio) {
-    Document& document = *studio.document;
+void draw_camera(Application& app) {
+    Document& document = *app.document;
     Camera camera = document.scene.camera;
     heading("Camera");
     point_row("Eye", camera.eye, document.scale());
@@ -104,7 +104,7 @@ void draw_camera(Studio& studio) {
     if (int kind = static_cast<int>(camera.projection); segments({"Perspective", "Orthographic"}, kind))
         camera = projected(document.steerable_camera(), static_cast<Projection>(kind));
     if (camera.projection == Projection::Orthographic) {
-        number_row("View height", camera.orthographic_height, 0, smallest_magnitude, largest_magnitude);
+        number_row("KernelData height", camera.orthographic_height, 0, smallest_magnitude, largest_magnitude);
     } else {
         label("Field of view");
         number("##fov", camera.field_of_view, 0.1, 0.001, 179.999, "%.4g°");
@@ -119,11 +119,11 @@ void draw_camera(Studio& studio) {
         number("##focus", camera.focus_distance, speed, 0, largest_magnitude,
                camera.focus_distance == 0 ? "on the target" : "%.5g");
     }
-    if (camera != document.scene.camera) studio.set_camera(camera);
+    if (camera != document.scene.camera) app.set_camera(camera);
 }
 
-void draw_model_cameras(Studio& studio) {
-    const std::vector<PlacedModel>& models = studio.document->scene.models;
+void draw_model_cameras(Application& app) {
+    const std::vector<PlacedModel>& models = app.document->scene.models;
     if (models.size() != 1 || models[0].model->cameras.size() < 2 || models[0].placement != Placement{})
         return;
     label("Viewpoint");
@@ -131,16 +131,16 @@ void draw_model_cameras(Studio& studio) {
     int index = 0;
     for (const NamedCamera& named : models[0].model->cameras) {
         if (entry(fmt::format("{}  {}", index++, named.name), false)) {
-            studio.document->use_camera(named.camera);
-            studio.restart();
+            app.document->use_camera(named.camera);
+            app.restart();
         }
     }
     ImGui::EndCombo();
 }
 
-void draw_environment(Studio& studio) {
+void draw_environment(Application& app) {
     enum Source { None, Colour, Sky, File };
-    Environment environment = studio.document->scene.environment;
+    Environment environment = app.document->scene.environment;
     const bool transparent = environment.transparent;
     heading("Environment");
     int source = environment.map ? (environment.map->path.empty() ? Sky : File)
@@ -150,7 +150,7 @@ void draw_environment(Studio& studio) {
         if (source == None) environment = {};
         if (source == Colour) environment = {{0.5F, 0.5F, 0.5F}};
         if (source == Sky) environment = builtin_sky();
-        if (source == File) studio.dialog = Dialog::OpenEnvironment;
+        if (source == File) app.dialog = Dialog::OpenEnvironment;
         environment.transparent = transparent;
     }
     if (environment.map) {
@@ -168,20 +168,20 @@ void draw_environment(Studio& studio) {
         colour_row("Light", environment.colour, true);
     }
     ImGui::Checkbox("Transparent background", &environment.transparent);
-    if (environment != studio.document->scene.environment) studio.set_environment(environment);
+    if (environment != app.document->scene.environment) app.set_environment(environment);
 }
 
 }  // namespace
 
-void draw_scene_tab(Studio& studio) {
-    draw_sphere(studio);
-    draw_camera(studio);
-    draw_model_cameras(studio);
-    draw_environment(studio);
+void draw_scene_tab(Application& app) {
+    draw_sphere(app);
+    draw_camera(app);
+    draw_model_cameras(app);
+    draw_environment(app);
     ImGui::Dummy({0, em(0.2)});
-    if (ImGui::Button("Reset camera", {share_of_row(2), 0})) press_key(studio, Home);
+    if (ImGui::Button("Reset camera", {share_of_row(2), 0})) press_key(app, Home);
     ImGui::SameLine();
-    if (ImGui::Button("Reload scene", {share_of_row(1), 0})) studio.reload();
+    if (ImGui::Button("Reload scene", {share_of_row(1), 0})) app.reload();
 }
 
 }  // namespace equilux::gui

@@ -21,33 +21,33 @@ ImU32 colour_of(const Activity& activity) {
 
 }  // namespace
 
-float timeline_height(const Studio& studio) {
-    if (!studio.settings.timeline) return 0;
+float timeline_height(const Application& app) {
+    if (!app.settings.timeline) return 0;
     return em(margins +
-              std::min(rows_height_limit, row_height * (studio.crew ? studio.crew->members.size() : 1)));
+              std::min(rows_height_limit, row_height * (app.devices ? app.devices->members.size() : 1)));
 }
 
-void draw_timeline(const Crew& crew, ImVec2 position, ImVec2 size) {
+void draw_timeline(const DeviceList& devices, ImVec2 position, ImVec2 size) {
     begin_pane("timeline", position, size);
     ImDrawList* draw = ImGui::GetWindowDrawList();
     ImFont* small = font(Font::Small);
     const float left = position.x + em(4.6), right = position.x + size.x - em(0.9),
                 top = position.y + em(0.7);
-    const float step = (size.y - em(margins)) / crew.members.size(), bar = std::max(1.0F, 0.8F * step);
+    const float step = (size.y - em(margins)) / devices.members.size(), bar = std::max(1.0F, 0.8F * step);
     const auto row_top = [&](WorkerId worker) { return std::round(top + step * worker); };
     const auto x_at = [&](double time) {
-        const auto back = static_cast<float>((crew.timeline_end - time) / seconds_shown);
+        const auto back = static_cast<float>((devices.timeline_end - time) / seconds_shown);
         return std::round(right - (right - left) * std::clamp(back, 0.0F, 1.0F));
     };
 
-    for (WorkerId id = 0; id < crew.members.size(); ++id) {
+    for (WorkerId id = 0; id < devices.members.size(); ++id) {
         draw->AddRectFilled({left, row_top(id)}, {right, row_top(id) + bar}, colour::well);
         if (step < small->FontSize) continue;
         draw->AddText(small, small->FontSize, {position.x + em(0.9), row_top(id)}, colour::of_device(id),
-                      crew.members[id].asked.id.c_str());
+                      devices.members[id].asked.id.c_str());
     }
     const Activity* pointed_at = nullptr;
-    for (const Activity& activity : crew.timeline) {
+    for (const Activity& activity : devices.timeline) {
         const float start = x_at(activity.start), end = x_at(activity.end), y = row_top(activity.worker);
         if (activity.kind == Activity::Kind::Merge || end <= start) continue;
         // A gap tells one lease from the next, where there is room for one.
@@ -55,10 +55,10 @@ void draw_timeline(const Crew& crew, ImVec2 position, ImVec2 size) {
         if (ImGui::IsMouseHoveringRect({start, y}, {end, y + bar})) pointed_at = &activity;
     }
     for (int back = 0; back <= seconds_shown; ++back) {
-        const char* end = crew.status.state == RenderState::Running ? "now" : "end";
+        const char* end = devices.status.state == RenderState::Running ? "now" : "end";
         const std::string words = back > 0 ? fmt::format("-{} s", back) : end;
         const float margin = width_of(words, Font::Small) / 2;
-        const float x = std::max(left + margin, std::min(x_at(crew.timeline_end - back), right - margin));
+        const float x = std::max(left + margin, std::min(x_at(devices.timeline_end - back), right - margin));
         centred(words, {x, position.y + size.y - em(1.45)}, colour::dim);
     }
 

@@ -32,27 +32,27 @@ Placing place(TileGrid picture, ImVec2 room) {
     return {{std::floor((room.x - size.x) / 2), std::floor((room.y - size.y) / 2)}, size};
 }
 
-void use_mouse(Studio& studio, const Placing& placing) {
+void use_mouse(Application& app, const Placing& placing) {
     const ImGuiIO& io = ImGui::GetIO();
-    const Camera camera = studio.document->steerable_camera();
+    const Camera camera = app.document->steerable_camera();
     if (ImGui::IsItemHovered() && io.MouseWheel != 0)
-        studio.set_camera(zoomed(camera, std::pow(zoom_per_notch, io.MouseWheel)));
+        app.set_camera(zoomed(camera, std::pow(zoom_per_notch, io.MouseWheel)));
 
     const bool dragged = io.MouseDragMaxDistanceSqr[0] >= io.MouseDragThreshold * io.MouseDragThreshold;
     if (ImGui::IsItemDeactivated() && ImGui::IsMouseReleased(ImGuiMouseButton_Left) && !dragged) {
         const PicturePoint point = placing.offset(io.MousePos - placing.centre());
         const bool inside = ImGui::IsMouseHoveringRect(placing.corner, placing.corner + placing.size);
         const std::optional<std::size_t> sphere =
-            inside ? sphere_at(studio.document->scene, point) : std::nullopt;
-        studio.select_sphere(sphere == studio.selected_sphere ? std::nullopt : sphere);
+            inside ? sphere_at(app.document->scene, point) : std::nullopt;
+        app.select_sphere(sphere == app.selected_sphere ? std::nullopt : sphere);
     }
 
     const PicturePoint drag = placing.offset(io.MouseDelta);
     if (!ImGui::IsItemActive() || ImGui::IsItemActivated() || (drag.x == 0 && drag.y == 0)) return;
     if (io.MouseDown[ImGuiMouseButton_Left] && !dragged) return;
     const bool orbits = io.MouseDown[ImGuiMouseButton_Left] && !io.KeyShift;
-    studio.set_camera(orbits ? orbited(camera, drag.x * orbit_per_height, drag.y * orbit_per_height)
-                             : panned(camera, drag));
+    app.set_camera(orbits ? orbited(camera, drag.x * orbit_per_height, drag.y * orbit_per_height)
+                          : panned(camera, drag));
 }
 
 void draw_checks(const Placing& placing) {
@@ -84,12 +84,12 @@ void draw_outline(const Sphere& sphere, const Camera& camera, const Placing& pla
 }
 
 /// Says why the picture is not coming, and returns whether it had to.
-bool draw_hold_up(const Studio& studio, ImVec2 centre) {
-    std::string fault = studio.crew ? studio.crew->live.failure() : "";
+bool draw_hold_up(const Application& app, ImVec2 centre) {
+    std::string fault = app.devices ? app.devices->live.failure() : "";
     if (!fault.empty()) fault = "This picture cannot be rendered: " + fault;
-    if (studio.crew && studio.crew->status.state == RenderState::NoWorkers)
+    if (app.devices && app.devices->status.state == RenderState::NoWorkers)
         fault = "No device is rendering. Switch one on under Devices.";
-    const std::string words = fault.empty() ? studio.hold_up() : fault;
+    const std::string words = fault.empty() ? app.hold_up() : fault;
     if (words.empty()) return false;
     begin_floating("hold-up", centre, {0.5F, 0.5F}, fault.empty() ? colour::line : colour::bad);
     if (fault.empty()) {
@@ -131,7 +131,7 @@ void require_showable(TileGrid size) {
     require_memory_for(size, Image::normal + 3);
 }
 
-void View::load(std::shared_ptr<const Frame> frame) {
+void KernelData::load(std::shared_ptr<const Frame> frame) {
     frame_ = std::move(frame);
     picture_.load(frame_->size.width, frame_->size.height, frame_->bytes);
     std::vector<ImU32> tints;
@@ -142,12 +142,11 @@ void View::load(std::shared_ptr<const Frame> frame) {
                 {reinterpret_cast<const std::uint8_t*>(tints.data()), tints.size() * sizeof(ImU32)});
 }
 
-void View::draw(Studio& studio, ImVec2 size) {
-    if (!studio.options.size_given)
-        studio.options.size = {static_cast<int>(size.x), static_cast<int>(size.y)};
-    const Placing placing = place(studio.options.size, size);
+void KernelData::draw(Application& app, ImVec2 size) {
+    if (!app.options.size_given) app.options.size = {static_cast<int>(size.x), static_cast<int>(size.y)};
+    const Placing placing = place(app.options.size, size);
     const ImVec2 end = placing.corner + placing.size;
-    if (is_behind(studio)) load(studio.frame);
+    if (is_behind(app)) load(app.frame);
 
     ImGui::PushStyleVar(ImGuiStyleVar_WindowPadding, {0, 0});
     begin_pane("view", {0, 0}, size, ImGuiWindowFlags_NoScrollWithMouse);
@@ -155,9 +154,9 @@ void View::draw(Studio& studio, ImVec2 size) {
     ImGui::InvisibleButton("picture", size,
                            ImGuiButtonFlags_MouseButtonLeft | ImGuiButtonFlags_MouseButtonRight |
                                ImGuiButtonFlags_MouseButtonMiddle);
-    if (studio.document) use_mouse(studio, placing);
+    if (app.document) use_mouse(app, placing);
 
-    const bool held_up = draw_hold_up(studio, placing.centre());
+    const bool held_up = draw_hold_up(app, placing.centre());
     ImDrawList* draw = ImGui::GetWindowDrawList();
     if (!frame_ || placing.size.x < size.x || placing.size.y < size.y)
         draw->AddRectFilled({0, 0}, size, colour::ground);
@@ -166,19 +165,19 @@ void View::draw(Studio& studio, ImVec2 size) {
         draw->AddImage(picture_.id(), placing.corner, end, {0, 0}, {1, 1},
                        held_up ? IM_COL32(150, 150, 150, 255) : IM_COL32_WHITE);
     }
-    if (frame_ && studio.settings.overlay) {
+    if (frame_ && app.settings.overlay) {
         // Tiles count from the bottom, and the last column and row stick out of the picture.
         const TileGrid grid = frame_->size;
         draw->AddImage(tints_.id(), placing.corner, end,
                        {0, static_cast<float>(grid.height) / (tile_side * grid.rows())},
                        {static_cast<float>(grid.width) / (tile_side * grid.columns()), 0});
     }
-    if (studio.selected_sphere && studio.settings.tab == Settings::scene_tab) {
-        const Scene& scene = studio.document->scene;
-        draw_outline(scene.spheres[*studio.selected_sphere], scene.camera, placing);
+    if (app.selected_sphere && app.settings.tab == Settings::scene_tab) {
+        const Scene& scene = app.document->scene;
+        draw_outline(scene.spheres[*app.selected_sphere], scene.camera, placing);
     }
     ImGui::End();
-    draw_notices(studio.notices, size);
+    draw_notices(app.notices, size);
 }
 
 }  // namespace equilux::gui

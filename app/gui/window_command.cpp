@@ -18,68 +18,68 @@ constexpr double waiting_tick_seconds = 0.08;
 constexpr double settling_seconds = 1;  // for which an idle window still draws, while the last leases return
 constexpr int frames_to_open_a_dialog = 3;
 
-void act_on(const Input& input, Studio& studio) {
-    const bool free = studio.dialog == Dialog::None;
+void act_on(const Input& input, Application& app) {
+    const bool free = app.dialog == Dialog::None;
     const bool typing = ImGui::IsAnyItemActive() || ImGui::IsPopupOpen("", ImGuiPopupFlags_AnyPopup);
     for (const char32_t key : input.keys) {
-        if (studio.dialog == Dialog::None && !typing) press_key(studio, key);
+        if (app.dialog == Dialog::None && !typing) press_key(app, key);
     }
-    if (free && !input.dropped_files.empty()) studio.open(input.dropped_files.front());
-    if (input.close) studio.quit();
+    if (free && !input.dropped_files.empty()) app.open(input.dropped_files.front());
+    if (input.close) app.quit();
 }
 
-void draw_frame(Desktop& desktop, Studio& studio, View& view) {
-    const Input input = desktop.begin_frame(studio.settings.zoom);
-    const Dialog dialog = studio.dialog;
+void draw_frame(Desktop& desktop, Application& app, KernelData& view) {
+    const Input input = desktop.begin_frame(app.settings.zoom);
+    const Dialog dialog = app.dialog;
     const bool escapes_dialog = dialog != Dialog::None && input.keys.find(Escape) != std::u32string::npos;
-    act_on(input, studio);
+    act_on(input, app);
     const ImVec2 screen = ImGui::GetIO().DisplaySize;
-    const float below = std::min(timeline_height(studio), std::round(screen.y / 2));
-    const ImVec2 room{screen.x - panel_width(studio.settings), screen.y - below};
+    const float below = std::min(timeline_height(app), std::round(screen.y / 2));
+    const ImVec2 room{screen.x - panel_width(app.settings), screen.y - below};
     if (room.x >= 1 && room.y >= 1) {
-        view.draw(studio, room);
-        if (below > 0 && studio.crew) draw_timeline(*studio.crew, {0, room.y}, {room.x, below});
-        draw_panel(studio);
-        if (studio.help) draw_help(studio, {room.x / 2, room.y / 2});
-        draw_dialog(studio, escapes_dialog);
+        view.draw(app, room);
+        if (below > 0 && app.devices) draw_timeline(*app.devices, {0, room.y}, {room.x, below});
+        draw_panel(app);
+        if (app.help) draw_help(app, {room.x / 2, room.y / 2});
+        draw_dialog(app, escapes_dialog);
     }
-    if (studio.dialog != dialog) desktop.events().rest(frames_to_open_a_dialog);
-    studio.commit();
+    if (app.dialog != dialog) desktop.events().rest(frames_to_open_a_dialog);
+    app.commit();
     // With a software OpenGL, painting the old picture once more would double the wait for the new one.
-    desktop.end_frame(!studio.expects_preview());
-    if (const auto& document = studio.document)
+    desktop.end_frame(!app.expects_preview());
+    if (const auto& document = app.document)
         desktop.set_title(fmt::format("{}{} - Equilux", document->edited() ? "*" : "", document->name()));
 }
 
-void write_report(Studio& studio) {
-    if (studio.options.report.empty() || !studio.crew || !studio.document) return;
+void write_report(Application& app) {
+    if (app.options.report.empty() || !app.devices || !app.document) return;
     try {
-        write_file(studio.options.report, report_json({studio.crew->status, seconds_since_launch()}));
+        write_file(app.options.report, report_json({app.devices->status, seconds_since_launch()}));
     } catch (const std::system_error& error) {
-        studio.complain(error.what());
-        studio.options.report.clear();
+        app.complain(error.what());
+        app.options.report.clear();
     }
 }
 
-void run_window(Desktop& desktop, Studio& studio) {
-    View view;
+void run_window(Desktop& desktop, Application& app) {
+    KernelData view;
     double drawn = 0, reported = 0, active = 0;
-    for (bool has_input = true; !studio.finished && stop_signal_exit_code() == 0;) {
+    for (bool has_input = true; !app.finished && stop_signal_exit_code() == 0;) {
         // Again and again, because LLVM installs handlers of its own when a runtime first compiles.
         catch_stop_signals();
-        studio.update();
+        app.update();
         const double now = seconds_since_launch();
-        const double tick = studio.hold_up().empty() ? tick_seconds : waiting_tick_seconds;
-        const bool urgent = has_input || view.is_behind(studio);
-        if (urgent || !studio.idle() || ImGui::GetIO().WantTextInput) active = now;
+        const double tick = app.hold_up().empty() ? tick_seconds : waiting_tick_seconds;
+        const bool urgent = has_input || view.is_behind(app);
+        if (urgent || !app.idle() || ImGui::GetIO().WantTextInput) active = now;
         const bool awake = now < active + settling_seconds;
         if (urgent || (awake && now >= drawn + tick)) {
             drawn = now;
-            draw_frame(desktop, studio, view);
+            draw_frame(desktop, app, view);
         }
         if (awake && now >= reported + tick_seconds) {
             reported = now;
-            write_report(studio);
+            write_report(app);
         }
         has_input = desktop.wait(awake ? drawn + tick - seconds_since_launch() : tick);
     }
@@ -108,24 +108,23 @@ int window_command(const Options& options) {
 
     Desktop desktop(first_size(options, remembered));
     if (options.size_given) require_showable(options.size);
-    Studio studio(options, remembered, Desktop::wake);
-    if (!unreadable.empty()) studio.complain(unreadable);
-    run_window(desktop, studio);
+    Application app(options, remembered, Desktop::wake);
+    if (!unreadable.empty()) app.complain(unreadable);
+    run_window(desktop, app);
     desktop.hide();
 
-    if (!studio.finished && studio.document && studio.document->edited()) {
-        studio.attempt([&] {
+    if (!app.finished && app.document && app.document->edited()) {
+        app.attempt([&] {
             note("equilux: the unsaved edits are in " +
-                 studio.copy_scene_into(config_folder() / "unsaved").string());
+                 app.copy_scene_into(config_folder() / "unsaved").string());
         });
     }
-    write_report(studio);
+    write_report(app);
     if (!options.size_given)
-        std::tie(studio.settings.width, studio.settings.height) =
-            std::pair(desktop.size().x, desktop.size().y);
-    if (studio.crew) studio.crew->remember(studio.settings);
-    if (unreadable.empty() && studio.settings != remembered)
-        studio.attempt([&] { write_settings(settings_file, studio.settings); });
+        std::tie(app.settings.width, app.settings.height) = std::pair(desktop.size().x, desktop.size().y);
+    if (app.devices) app.devices->remember(app.settings);
+    if (unreadable.empty() && app.settings != remembered)
+        app.attempt([&] { write_settings(settings_file, app.settings); });
     return stop_signal_exit_code();
 }
 

@@ -9,8 +9,8 @@
 #include "engine/cluster/hosts.hpp"
 #include "engine/cluster/protocol.hpp"
 #include "engine/cluster/remote_worker.hpp"
-#include "engine/opencl/opencl_worker.hpp"
-#include "engine/opencl/topology.hpp"
+#include "engine/opencl/discovery/topology.hpp"
+#include "engine/opencl/runtime/opencl_worker.hpp"
 
 namespace equilux {
 

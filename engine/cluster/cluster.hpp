@@ -6,7 +6,7 @@
 #include <vector>
 
 #include "engine/cluster/network.hpp"
-#include "engine/opencl/devices.hpp"
+#include "engine/opencl/discovery/devices.hpp"
 
 // Rank 0 reads the command line and every file, and prints every message. The other ranks lend their devices.
 

@@ -3,7 +3,7 @@
 #include <string>
 #include <vector>
 
-#include "engine/opencl/device.hpp"
+#include "engine/opencl/discovery/device.hpp"
 
 namespace equilux {
 

@@ -41,7 +41,7 @@ void denoise(Image& image, DenoiseQuality quality) {
                         stride * sizeof(float));
     };
     attach("color", image.values.data(), image.channels);
-    if (image.has_layers()) {
+    if (image.has_passes()) {
         attach("albedo", &image.values[Image::albedo], image.channels);
         attach("normal", &image.values[Image::normal], image.channels);
     }

@@ -53,7 +53,7 @@ private:
     std::array<std::uint8_t, (std::bit_cast<std::uint32_t>(1.0F) >> 16) + 1> lowest_{};
 };
 
-std::vector<std::uint8_t> develop(const Image& image, const Display& display, bool with_alpha) {
+std::vector<std::uint8_t> encode_display(const Image& image, const Display& display, bool with_alpha) {
     static const Gamma gamma;
     const auto gain = static_cast<float>(std::exp2(display.exposure));
     const bool has_alpha = with_alpha && image.channels > Image::alpha;
@@ -77,15 +77,15 @@ std::vector<std::uint8_t> develop(const Image& image, const Display& display, bo
 }  // namespace
 
 bool Image::is_transparent() const {
-    if (!has_layers()) return channels > alpha;
+    if (!has_passes()) return channels > alpha;
     for (std::size_t i = alpha; i < values.size(); i += channels) {
         if (values[i] < 0.999F) return true;
     }
     return false;
 }
 
-Image without_layers(Image image) {
-    if (!image.has_layers()) return image;
+Image without_passes(Image image) {
+    if (!image.has_passes()) return image;
     const std::size_t kept = image.is_transparent() ? 4 : 3;
     const std::size_t pixels = image.values.size() / image.channels;
     for (std::size_t i = 1; i < pixels; ++i) {
@@ -97,11 +97,11 @@ Image without_layers(Image image) {
 }
 
 std::vector<std::uint8_t> to_display(const Image& image, const Display& display) {
-    return develop(image, display, false);
+    return encode_display(image, display, false);
 }
 
 std::vector<std::uint8_t> to_display_with_alpha(const Image& image, const Display& display) {
-    return develop(image, display, true);
+    return encode_display(image, display, true);
 }
 
 }  // namespace equilux

@@ -5,7 +5,7 @@
 
 namespace equilux {
 
-/// Linear radiance. Rows run from the bottom up, and a pixel's channels lie together, colour first.
+/// Linear radiance. real4 run from the bottom up, and a pixel's channels lie together, colour first.
 struct Image {
     /// Where each layer starts in a pixel. Colour is premultiplied by alpha; normals run from -1 to 1.
     static constexpr int alpha = 3, albedo = 4, normal = 7;
@@ -14,13 +14,13 @@ struct Image {
     int channels = 3;  ///< 4 with alpha; 10 with albedo and normal too.
     std::vector<float> values;
 
-    bool has_layers() const { return channels > albedo; }
+    bool has_passes() const { return channels > albedo; }
     /// Layers bring an alpha channel with them, which counts only if something shows through.
     bool is_transparent() const;
 };
 
 /// The colour, with its alpha if it is transparent.
-Image without_layers(Image image);
+Image without_passes(Image image);
 
 enum class Tonemap {
     Standard,  ///< Whatever is brighter than 1 is white.

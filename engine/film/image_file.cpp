@@ -42,7 +42,7 @@ void require_image_format(const std::filesystem::path& path, int width, int heig
     }
 }
 
-bool holds_layers(const std::filesystem::path& path) {
+bool holds_passes(const std::filesystem::path& path) {
     return ending_of(path) == ".exr";
 }
 
@@ -51,7 +51,7 @@ void write_image(const std::filesystem::path& path, const Image& image, const Di
     AtomicFile file(path);
     if (ending_of(path) == ".png") {
         file.write(encode_png(image, display));
-    } else if (holds_layers(path)) {
+    } else if (holds_passes(path)) {
         file.write(encode_exr(image, !draft));
     } else {
         write_pfm(file, image);

@@ -9,7 +9,7 @@ namespace equilux {
 /// Throws InputError unless the name's ending is that of a format that can hold an image of this size.
 void require_image_format(const std::filesystem::path& path, int width, int height);
 
-bool holds_layers(const std::filesystem::path& path);
+bool holds_passes(const std::filesystem::path& path);
 
 /// Writes the format that the name's ending asks for, whole or not at all. `display` applies to PNG only.
 /// An EXR holds every channel, a PNG the colour and any transparency, and a PFM the colour.

@@ -51,7 +51,9 @@ Job preview_of(const Job& job, const RenderStatus& status) {
 }  // namespace
 
 LiveRender::LiveRender(std::vector<std::unique_ptr<Worker>> workers, std::function<void()> on_frame)
-    : render_(make_render(std::move(workers))), developer_(std::move(on_frame)), thread_([this] { run(); }) {}
+    : render_(make_render(std::move(workers))),
+      display_thread_(std::move(on_frame)),
+      thread_([this] { run(); }) {}
 
 LiveRender::~LiveRender() {
     {
@@ -67,7 +69,7 @@ std::uint64_t LiveRender::show(const Scene& scene, Change change, const Shot& sh
     const std::scoped_lock lock(mutex_);
     if (shot.layers != shot_.layers) change = std::max(change, Change::Contents);
     if (version_ == 0) change = Change::Everything;
-    if (change != Change::View) next_scene_ = scene;
+    if (change != Change::KernelData) next_scene_ = scene;
     copy_view(scene, next_scene_);
     change_ = std::max(change, change_.value_or(change));
     changed_at_ = Clock::now();
@@ -135,14 +137,14 @@ void LiveRender::run() {
 
 void LiveRender::take_up_change(Lock& lock) {
     const Change change = *std::exchange(change_, std::nullopt);
-    if (change != Change::View) scene_ = std::exchange(next_scene_, {});
-    if (change == Change::View) copy_view(next_scene_, scene_);
+    if (change != Change::KernelData) scene_ = std::exchange(next_scene_, {});
+    if (change == Change::KernelData) copy_view(next_scene_, scene_);
     const Shot shot = shot_;
     const std::uint64_t version = version_;
     lock.unlock();
 
     if (change == Change::Everything) packed_.reset();
-    packed_ = packed_ && change == Change::View
+    packed_ = packed_ && change == Change::KernelData
                   ? repack_view(scene_, *packed_)
                   : pack_scene(scene_, {.before_edit = packed_ ? &*packed_ : nullptr, .layers = shot.layers});
     Job job{*packed_, shot.size, shot.seed, spp_limit, shot.seconds};
@@ -158,7 +160,7 @@ void LiveRender::take_up_change(Lock& lock) {
     job.spp = target_;
     render_.set_paused(paused_);
     render_.start(job, film);
-    developer_.follow(film);
+    display_thread_.follow(film);
     previewing_ = false;
 }
 
@@ -173,7 +175,7 @@ bool LiveRender::preview(const Job& job, std::uint64_t version) {
         const std::scoped_lock lock(mutex_);
         if (stopping_ || (change_ && Clock::now() > patient_until)) return false;
     }
-    developer_.show_preview(version, render_.film());
+    display_thread_.show_preview(version, render_.film());
     return true;
 }
 

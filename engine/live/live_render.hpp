@@ -2,7 +2,7 @@
 
 #include <chrono>
 
-#include "engine/live/developer.hpp"
+#include "engine/live/display_thread.hpp"
 #include "engine/render/render.hpp"
 
 namespace equilux {
@@ -19,7 +19,7 @@ struct Shot {
 
 /// How much of the scene differs from the last one shown, from the cheapest to pack to the dearest.
 enum class Change {
-    View,        ///< At most the camera, the depth and the lighting model.
+    KernelData,  ///< At most the camera, the depth and the lighting model.
     Contents,    ///< It was edited.
     Everything,  ///< It is another scene.
 };
@@ -38,13 +38,13 @@ public:
     void set_target(std::uint32_t spp);
     /// Changes are still previewed.
     void set_paused(bool paused);
-    void set_display(const Display& display, bool denoise) { developer_.set_display(display, denoise); }
+    void set_display(const Display& display, bool denoise) { display_thread_.set_display(display, denoise); }
 
     /// For steering and watching the devices. Starting, pausing and the target belong to this class.
     Render& render() { return render_; }
     /// A preview counts as a picture with no samples yet.
     RenderStatus status() const;
-    std::shared_ptr<const Frame> frame() const { return developer_.frame(); }
+    std::shared_ptr<const Frame> frame() const { return display_thread_.frame(); }
     /// Null until the latest version's real picture has begun.
     std::shared_ptr<const Film> film() const;
     /// Why the latest version cannot be rendered, if it cannot.
@@ -60,7 +60,7 @@ private:
     bool interrupted() const { return stopping_ || change_; }
 
     Render render_;
-    Developer developer_;
+    DisplayThread display_thread_;
 
     mutable std::mutex mutex_;
     std::condition_variable changed_;

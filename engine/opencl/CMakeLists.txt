@@ -2,17 +2,19 @@ find_package(OpenCL REQUIRED)
 pkg_check_modules(hwloc REQUIRED IMPORTED_TARGET hwloc)
 
 equilux_library(opencl
-    api.cpp blocks.cpp devices.cpp disk_cache.cpp host_tracer.cpp known_answer.cpp launcher.cpp local_workers.cpp
-    opencl_worker.cpp partition.cpp platforms.cpp program.cpp session.cpp topology.cpp tuning.cpp
+    api.cpp local_workers.cpp
+    discovery/devices.cpp discovery/partition.cpp discovery/platforms.cpp discovery/topology.cpp
+    runtime/blocks.cpp runtime/device_context.cpp runtime/disk_cache.cpp runtime/launcher.cpp
+    runtime/opencl_worker.cpp runtime/program.cpp runtime/tuning.cpp
+    verify/host_tracer.cpp verify/known_answer.cpp
     USES equilux_render
     PRIVATE OpenCL::OpenCL PkgConfig::hwloc)
 
-set(kernel_files
-    types.h lanes.cl approximations.cl vectors.cl rows.cl world.cl sampler.cl spheres.cl textures.cl triangles.cl
-    nodes.cl bvh.cl trace.cl
-    lobes.cl materials.cl facets.cl microfacets.cl lights.cl sky.cl other_lights.cl guides.cl camera.cl path.cl
-    integrator.cl turns.cl render.cl)
-list(TRANSFORM kernel_files PREPEND ${PROJECT_SOURCE_DIR}/kernels/)
+# A device's compiler gets one text: the files that kernels/kernels.cl includes, in its order.
+set(kernel_index ${PROJECT_SOURCE_DIR}/kernels/kernels.cl)
+set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS ${kernel_index})
+file(STRINGS ${kernel_index} kernel_files REGEX "^#include")
+list(TRANSFORM kernel_files REPLACE "^#include \"(.*)\"" "${PROJECT_SOURCE_DIR}/\\1")
 equilux_embed(equilux_opencl kernel_source LINE_MARKERS ${kernel_files})
 # A fast GPU waits on the checksum's loop, and GCC vectorises it only at -O3.
-set_source_files_properties(known_answer.cpp PROPERTIES COMPILE_OPTIONS $<$<CONFIG:Release>:-O3>)
+set_source_files_properties(verify/known_answer.cpp PROPERTIES COMPILE_OPTIONS $<$<CONFIG:Release>:-O3>)

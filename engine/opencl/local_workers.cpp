@@ -2,7 +2,7 @@
 
 #include <fmt/core.h>
 
-#include "engine/opencl/opencl_worker.hpp"
+#include "engine/opencl/runtime/opencl_worker.hpp"
 
 namespace equilux {
 

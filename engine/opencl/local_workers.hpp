@@ -3,7 +3,7 @@
 #include <memory>
 #include <vector>
 
-#include "engine/opencl/devices.hpp"
+#include "engine/opencl/discovery/devices.hpp"
 
 namespace equilux {
 

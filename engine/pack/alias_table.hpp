@@ -8,7 +8,7 @@
 namespace equilux {
 
 struct AliasTable {
-    std::vector<kernel::Row> rows;  ///< (threshold, own id, other id, unused), as bits.
+    std::vector<kernel::float4> rows;  ///< (threshold, own id, other id, unused), as bits.
     std::vector<float> chances;
 };
 

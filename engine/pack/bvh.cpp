@@ -64,8 +64,8 @@ RTCBuildArguments build_arguments() {
 
 /// The box test rounds in proportion to the coordinates, and the triangle test to the size, so boxes grow
 /// by as much.
-kernel::Row side_of(const Branch& branch, float RTCBounds::* side, float RTCBounds::* opposite,
-                    float outward) {
+kernel::float4 side_of(const Branch& branch, float RTCBounds::* side, float RTCBounds::* opposite,
+                       float outward) {
     constexpr float huge = 1e19F;
     std::array<float, width> places{};
     places.fill(-outward * huge);
@@ -73,7 +73,7 @@ kernel::Row side_of(const Branch& branch, float RTCBounds::* side, float RTCBoun
         const float place = branch.bounds[i].*side, size = std::abs(place - branch.bounds[i].*opposite);
         places[i] = place + outward * (std::abs(place) * 0x1p-21F + size * 0x1p-14F);
     }
-    return std::bit_cast<kernel::Row>(places);
+    return std::bit_cast<kernel::float4>(places);
 }
 
 std::int32_t first_leaf(const Subtree& subtree) {
@@ -81,7 +81,7 @@ std::int32_t first_leaf(const Subtree& subtree) {
 }
 
 /// Writes a branch to the node at `index`. Its children's nodes lie side by side, to share cache lines.
-void flatten(const Branch& branch, std::uint32_t index, std::vector<kernel::Row>& nodes) {
+void flatten(const Branch& branch, std::uint32_t index, std::vector<kernel::float4>& nodes) {
     std::array<std::int32_t, width> children{};
     for (unsigned i = 0; i < width; ++i) {
         // Rounding can lead a ray into a compact node's unused box, so that too holds something.
@@ -102,7 +102,7 @@ void flatten(const Branch& branch, std::uint32_t index, std::vector<kernel::Row>
 
 }  // namespace
 
-std::int32_t build_bvh(const std::vector<BvhLeaf>& leaves, std::vector<kernel::Row>& nodes) {
+std::int32_t build_bvh(const std::vector<BvhLeaf>& leaves, std::vector<kernel::float4>& nodes) {
     std::vector<RTCBuildPrimitive> primitives;
     primitives.reserve(leaves.size());
     for (const auto& [low, high, child] : leaves) {

@@ -14,6 +14,6 @@ struct BvhLeaf {
 };
 
 /// Appends a four-wide BVH over at least one leaf to `nodes`, and returns the child that is its root.
-std::int32_t build_bvh(const std::vector<BvhLeaf>& leaves, std::vector<kernel::Row>& nodes);
+std::int32_t build_bvh(const std::vector<BvhLeaf>& leaves, std::vector<kernel::float4>& nodes);
 
 }  // namespace equilux

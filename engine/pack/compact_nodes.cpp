@@ -14,7 +14,7 @@ struct Sides {
     float corner = 0, step = 0;
     std::array<std::uint8_t, 4> low{255, 255, 255, 255}, high{};  // an unused box stays inside out
 
-    Sides(kernel::Row lower_row, kernel::Row upper_row) {
+    Sides(kernel::float4 lower_row, kernel::float4 upper_row) {
         const auto lower = std::bit_cast<Four>(lower_row), upper = std::bit_cast<Four>(upper_row);
         const double least = std::ranges::min(lower), most = std::ranges::max(upper);
         // The corner lies far off, and the box test rounds in proportion to that.
@@ -39,8 +39,8 @@ void pack_compact_nodes(Tables& tables) {
         append(tables.compact_nodes,
                kernel::CompactNode{{x.corner, y.corner, z.corner, std::bit_cast<float>(x.low)},
                                    {x.step, y.step, z.step, std::bit_cast<float>(x.high)},
-                                   std::bit_cast<kernel::Row>(std::array{y.low, y.high, z.low, z.high}),
-                                   std::bit_cast<kernel::Row>(node.children)});
+                                   std::bit_cast<kernel::float4>(std::array{y.low, y.high, z.low, z.high}),
+                                   std::bit_cast<kernel::float4>(node.children)});
     }
 }
 

@@ -7,12 +7,12 @@
 namespace equilux {
 
 std::string Features::definitions() const {
-    // engine/opencl/host_tracer.cpp defines the same names.
+    // engine/opencl/verify/host_tracer.cpp defines the same names.
     const std::pair<const char*, int> values[] = {
         {"WALL_COUNT", walls},
         {"LISTED_COUNT", listed},
         {"LONE_LIGHT", lone_light},
-        {"GUIDE_COUNT", guides},
+        {"CAUSTIC_TARGETS", caustic_targets},
         {"CHANNELS", channels},
         {"STACK_SIZE", instances ? kernel::STACK_LIMIT : kernel::STACK_LIMIT / 2},
         {"HAS_BVH", bvh()},
@@ -28,7 +28,7 @@ std::string Features::definitions() const {
         {"HAS_TEXTURES", textures},
         {"HAS_CUTOUTS", cutouts},
         {"HAS_MESH_GLASS", mesh_glass},
-        {"HAS_GLOWING_TRIANGLES", glowing_triangles},
+        {"HAS_EMISSIVE_TRIANGLES", emissive_triangles},
         {"HAS_LAMPS", lamps},
         {"HAS_SKY", sky},
         {"HAS_SKY_MAP", sky_map},

@@ -11,7 +11,7 @@ struct Features {
     int walls = 0;   ///< The first spheres, so large for their distance that they need their own formula.
     int listed = 0;  ///< The first spheres, walls included, which are tested one by one.
     int lone_light = -1;  ///< The only sampled light, if there is just one and it is listed.
-    int guides = 0;
+    int caustic_targets = 0;
     int channels = kernel::COLOUR_CHANNELS;  ///< 4 with alpha; 10 with albedo and normal too.
 
     bool leaf_spheres = false;  ///< In the BVH.
@@ -26,7 +26,7 @@ struct Features {
     bool textures = false;  ///< Or vertex colours.
     bool cutouts = false;
     bool mesh_glass = false;
-    bool glowing_triangles = false;
+    bool emissive_triangles = false;
     bool lamps = false;
     bool sky = false;
     bool sky_map = false;

@@ -29,7 +29,7 @@ public:
         }
     }
 
-    double mean_squared_distance(kernel::Row point) const {
+    double mean_squared_distance(kernel::float4 point) const {
         const Vec3 place = to_vec3(point);
         return std::max(dot(place, place) + (squares_ - 2 * dot(place, sum_)) / count_, 1e-40);
     }
@@ -55,12 +55,12 @@ void pack_lamps(const Scene& scene, PackedScene& packed, Tables& tables) {
             const double outer = std::cos(light.outer_angle),
                          slope = 1 / std::max(1e-3, std::cos(light.inner_angle) - outer);
             append(tables.lamps,
-                   kernel::Lamp{to_row(place.point(light.position) - packed.anchor, distant ? 0 : 1),
-                                to_row(unit(place.direction(light.direction))),
-                                to_row(to_vec3(emission_row(light.intensity, packed)) *
-                                       (distant ? 1 : lamp_scale(place))),
-                                to_row(light.kind == LightKind::Spot ? Vec3{slope, -outer * slope, 0}
-                                                                     : Vec3{0, 1, 0})});
+                   kernel::Lamp{to_float4(place.point(light.position) - packed.anchor, distant ? 0 : 1),
+                                to_float4(unit(place.direction(light.direction))),
+                                to_float4(to_vec3(emission_row(light.intensity, packed)) *
+                                          (distant ? 1 : lamp_scale(place))),
+                                to_float4(light.kind == LightKind::Spot ? Vec3{slope, -outer * slope, 0}
+                                                                        : Vec3{0, 1, 0})});
             packed.features.lamps = true;
         }
     }
@@ -85,21 +85,21 @@ Candidates find_candidates(double sky_radiance, PackedScene& packed, Tables& tab
     // An emitting wall fills half the sky, so bounced rays find it better than samples of it would.
     for (std::size_t i = packed.features.walls; i < tables.spheres.size(); ++i) {
         if (kind_of(tables, i) != kernel::KIND_EMITTER) continue;
-        const kernel::Row sphere = tables.spheres[i];
+        const kernel::float4 sphere = tables.spheres[i];
         const double size =
             std::min(1.0, double{sphere.w} * sphere.w / audience.mean_squared_distance(sphere));
         lights.add(i, pi * size * brightness(colour_row(tables, i)),
-                   tables.materials[i * kernel::MATERIAL_ROWS + 1].x);
+                   tables.sphere_materials[i * kernel::SPHERE_MATERIAL_ROWS + 1].x);
     }
-    const auto finishes = records<kernel::Finish>(tables.finishes);
+    const auto materials = records<kernel::Material>(tables.materials);
     std::size_t id = kernel::FIRST_TRIANGLE;
     for (kernel::Triangle& triangle : records<kernel::Triangle>(tables.triangles)) {
-        if (const double emission = finishes[triangle.finish].emission.w; emission > 0) {
+        if (const double emission = materials[triangle.material].emission.w; emission > 0) {
             lights.add(id,
                        emission * std::min(pi, length(area_vector(triangle)) / 4 /
                                                    audience.mean_squared_distance(triangle.a)),
                        triangle.a.w);
-            packed.features.glowing_triangles = true;
+            packed.features.emissive_triangles = true;
         }
         ++id;
     }
@@ -108,7 +108,7 @@ Candidates find_candidates(double sky_radiance, PackedScene& packed, Tables& tab
         const double falloff = lamp.position.w == 0 ? 1 : audience.mean_squared_distance(lamp.position);
         lights.add(id++, brightness(lamp.intensity) / falloff, lamp.direction.w);
     }
-    if (sky_radiance > 0) lights.add(kernel::SKY, 4 * pi * sky_radiance, packed.view.sky.chance);
+    if (sky_radiance > 0) lights.add(kernel::SKY, 4 * pi * sky_radiance, packed.data.sky.chance);
     return lights;
 }
 
@@ -118,7 +118,7 @@ void pack_lights(const Scene& scene, double sky_radiance, PackedScene& packed, T
     pack_lamps(scene, packed, tables);
     Candidates lights = find_candidates(sky_radiance, packed, tables);
     const std::size_t count = lights.ids.size();
-    packed.view.light_count = static_cast<kernel::uint>(count);
+    packed.data.light_count = static_cast<kernel::uint>(count);
     if (count == 0) return;
 
     // A dim lamp may be all that lights its own corner, so none is starved.
@@ -131,8 +131,8 @@ void pack_lights(const Scene& scene, double sky_radiance, PackedScene& packed, T
 
     if (const auto only = static_cast<int>(lights.ids.front()); count == 1 && only < packed.features.listed) {
         packed.features.lone_light = only;
-        packed.view.lone_light = tables.spheres[only];
-        packed.view.lone_emission = colour_row(tables, only);
+        packed.data.lone_light = tables.spheres[only];
+        packed.data.lone_emission = colour_row(tables, only);
     }
 }
 

@@ -4,7 +4,7 @@
 #include <fmt/core.h>
 
 #include "engine/base/error.hpp"
-#include "engine/pack/finishes.hpp"
+#include "engine/pack/materials.hpp"
 #include "engine/pack/parts.hpp"
 #include "engine/pack/rows.hpp"
 #include "engine/scene/framing.hpp"
@@ -19,14 +19,14 @@ constexpr std::size_t cheap_copies = 10'000;
 /// A mesh with its finishes, and everywhere that it stands.
 struct Usage {
     const Mesh* mesh = nullptr;
-    std::shared_ptr<const std::vector<std::uint32_t>> finishes;  // for each of its model's materials
+    std::shared_ptr<const std::vector<std::uint32_t>> materials;  // for each of its model's materials
     std::vector<Transform> places;
 };
 
-std::array<kernel::Row, 3> matrix_rows(const Transform& map) {
-    return {to_row({map.x.x, map.y.x, map.z.x}, map.origin.x),
-            to_row({map.x.y, map.y.y, map.z.y}, map.origin.y),
-            to_row({map.x.z, map.y.z, map.z.z}, map.origin.z)};
+std::array<kernel::float4, 3> matrix_rows(const Transform& map) {
+    return {to_float4({map.x.x, map.y.x, map.z.x}, map.origin.x),
+            to_float4({map.x.y, map.y.y, map.z.y}, map.origin.y),
+            to_float4({map.x.z, map.y.z, map.z.z}, map.origin.z)};
 }
 
 float two_levels(float low, float high) {
@@ -53,7 +53,7 @@ public:
     void pack(const Usage& usage, std::vector<BvhLeaf>& leaves) {
         // Light sampling needs each glowing triangle by itself.
         const bool glows = std::ranges::any_of(usage.mesh->triangles, [&](const Triangle& triangle) {
-            return finish_at((*usage.finishes)[triangle.material]).emission.w > 0;
+            return material_at((*usage.materials)[triangle.material]).emission.w > 0;
         });
         const std::size_t copies = usage.mesh->triangles.size() * (usage.places.size() - 1);
         if (glows || copies <= cheap_copies) {
@@ -64,8 +64,8 @@ public:
     }
 
 private:
-    const kernel::Finish& finish_at(std::uint32_t index) const {
-        return records<kernel::Finish>(tables_.finishes)[index];
+    const kernel::Material& material_at(std::uint32_t index) const {
+        return records<kernel::Material>(tables_.materials)[index];
     }
 
     /// Returns the index of the first.
@@ -76,7 +76,7 @@ private:
         for (std::size_t vertex = 0; vertex < mesh.positions.size(); ++vertex) {
             const Vec3 normal = to_vec3(attribute(mesh.normals, vertex));
             const Float4 colour = attribute(mesh.colours, vertex, {1, 1, 1, 1});
-            tables_.vertices.push_back(to_row(
+            tables_.vertices.push_back(to_float4(
                 unit_or_zero({dot(inverse.x, normal), dot(inverse.y, normal), dot(inverse.z, normal)})));
             if (rows_each == 1) continue;
             tables_.vertices.back().w = two_levels(colour[0], colour[1]);
@@ -86,7 +86,8 @@ private:
             // A tangent says nothing without the normal that it was made for.
             const auto [x, y, z, side] = normal == Vec3{} ? Float4{} : attribute(mesh.tangents, vertex);
             const bool reversed = (side < 0) != (place.determinant() < 0);
-            tables_.vertices.push_back(to_row(unit_or_zero(place.direction({x, y, z})) * (reversed ? 2 : 1)));
+            tables_.vertices.push_back(
+                to_float4(unit_or_zero(place.direction({x, y, z})) * (reversed ? 2 : 1)));
             tables_.vertices.back().w = two_levels(colour[2], colour[3]);
         }
         return first;
@@ -105,15 +106,16 @@ private:
             auto [i, j, k] = source.corners;
             if (mirrored) std::swap(j, k);
             const auto corner = [&](std::uint32_t index) {
-                return to_row(place.point(to_vec3(mesh.positions[index])));
+                return to_float4(place.point(to_vec3(mesh.positions[index])));
             };
             kernel::Triangle triangle{corner(i),
                                       corner(j),
                                       corner(k),
                                       {first + i, first + j, first + k},
-                                      (*usage.finishes)[source.material]};
+                                      (*usage.materials)[source.material]};
             if (area_vector(triangle) == Vec3{}) continue;
-            triangle.b.w = finish_at(triangle.finish).modes >> kernel::MAPS == kernel::ALPHA_OPAQUE ? 0 : 1;
+            triangle.b.w =
+                material_at(triangle.material).modes >> kernel::MAPS == kernel::ALPHA_OPAQUE ? 0 : 1;
             const std::uint32_t index = append(tables_.triangles, triangle);
             leaves.push_back(
                 leaf_around({triangle.a, triangle.b, triangle.c}, kernel::FIRST_TRIANGLE + index));
@@ -138,16 +140,16 @@ private:
             for (const Vec3 corner : box.corners()) placed.include(place.point(corner));
             const std::uint32_t index = append(tables_.instances, instance);
             leaves.push_back(
-                leaf_around({to_row(placed.low), to_row(placed.high)}, kernel::FIRST_INSTANCE + index));
+                leaf_around({to_float4(placed.low), to_float4(placed.high)}, kernel::FIRST_INSTANCE + index));
         }
         packed_.features.instances = true;
     }
 
-    static BvhLeaf leaf_around(std::initializer_list<kernel::Row> points, std::uint32_t id) {
+    static BvhLeaf leaf_around(std::initializer_list<kernel::float4> points, std::uint32_t id) {
         const auto extreme = [&](auto pick) {
-            return Float3{pick(points, std::less{}, &kernel::Row::x).x,
-                          pick(points, std::less{}, &kernel::Row::y).y,
-                          pick(points, std::less{}, &kernel::Row::z).z};
+            return Float3{pick(points, std::less{}, &kernel::float4::x).x,
+                          pick(points, std::less{}, &kernel::float4::y).y,
+                          pick(points, std::less{}, &kernel::float4::z).z};
         };
         return {extreme(std::ranges::min), extreme(std::ranges::max), ~static_cast<std::int32_t>(id)};
     }
@@ -158,7 +160,7 @@ private:
 
 /// In the order of their first use, so that a scene always packs to the same bytes.
 std::vector<Usage> find_usages(const Scene& scene, PackedScene& packed, Tables& tables) {
-    FinishPacker packer(packed, tables);
+    MaterialPacker packer(packed, tables);
     std::vector<Usage> usages;
     std::map<const Model*, std::size_t> first_usages;
     for (const PlacedModel& placed : scene.models) {
@@ -166,14 +168,14 @@ std::vector<Usage> find_usages(const Scene& scene, PackedScene& packed, Tables& 
         const std::size_t first =
             placed.material ? usages.size() : first_usages.emplace(&model, usages.size()).first->second;
         if (first == usages.size()) {
-            std::vector<std::uint32_t> finishes;
-            finishes.reserve(model.materials.size());
+            std::vector<std::uint32_t> materials;
+            materials.reserve(model.materials.size());
             for (const MeshMaterial& own : model.materials) {
-                finishes.push_back(placed.material && !finishes.empty()
-                                       ? finishes.front()
-                                       : packer.add(placed.material.value_or(own), model));
+                materials.push_back(placed.material && !materials.empty()
+                                        ? materials.front()
+                                        : packer.add(placed.material.value_or(own), model));
             }
-            const auto shared = std::make_shared<const std::vector<std::uint32_t>>(std::move(finishes));
+            const auto shared = std::make_shared<const std::vector<std::uint32_t>>(std::move(materials));
             for (const Mesh& mesh : model.meshes) {
                 usages.push_back({&mesh, shared});
                 packed.features.textures |= !mesh.colours.empty();

@@ -50,11 +50,11 @@ int emission_exponent(const Scene& scene) {
 
 }  // namespace
 
-kernel::View PackedScene::view_for(int width, int height) const {
+kernel::KernelData PackedScene::kernel_data_for(int width, int height) const {
     const double aspect = static_cast<double>(width) / height;
-    kernel::View result = view;
-    result.corner = to_row(to_vec3(view.corner) - to_vec3(view.across) * ((aspect - 1) / 2));
-    result.across = to_row(to_vec3(view.across) * aspect);
+    kernel::KernelData result = data;
+    result.corner = to_float4(to_vec3(data.corner) - to_vec3(data.across) * ((aspect - 1) / 2));
+    result.across = to_float4(to_vec3(data.across) * aspect);
     return result;
 }
 
@@ -70,22 +70,22 @@ PackedScene pack_scene(const Scene& scene, const PackOptions& options) {
                                    ? kernel::ALL_CHANNELS
                                    : kernel::COLOUR_CHANNELS + (scene.environment.transparent ? 1 : 0);
     packed.features.media = scene.medium != Medium{};
-    packed.view.scattering = scene.medium.scattering;
-    packed.view.absorption = scene.medium.absorption;
+    packed.data.scattering = scene.medium.scattering;
+    packed.data.absorption = scene.medium.absorption;
 
     const auto tables = std::make_shared<Tables>();
     std::vector<BvhLeaf> leaves;
     pack_spheres(scene, packed, *tables, leaves);
     pack_models(scene, packed, *tables, leaves);
-    if (!leaves.empty()) packed.view.root = static_cast<kernel::uint>(build_bvh(leaves, tables->nodes));
+    if (!leaves.empty()) packed.data.root = static_cast<kernel::uint>(build_bvh(leaves, tables->nodes));
     pack_compact_nodes(*tables);
     pack_lights(scene, pack_sky(scene.environment, packed, *tables), packed, *tables);
-    pack_guides(packed, *tables);
-    pack_view(scene, packed);
+    pack_caustic_targets(packed, *tables);
+    pack_camera_and_limits(scene, packed);
 
     // OpenCL has no empty buffers, and lanes that missed read the first sphere and its material.
-    for (std::vector<kernel::Row>* table : tables->all()) {
-        if (table->empty()) table->resize(kernel::MATERIAL_ROWS);
+    for (std::vector<kernel::float4>* table : tables->all()) {
+        if (table->empty()) table->resize(kernel::SPHERE_MATERIAL_ROWS);
     }
     packed.tables = tables;
     return packed;
@@ -98,7 +98,7 @@ PackedScene repack_view(const Scene& scene, const PackedScene& packed) {
         return pack_scene(scene, {&packed, packed.features.channels == kernel::ALL_CHANNELS});
     }
     PackedScene result = packed;
-    pack_view(scene, result);
+    pack_camera_and_limits(scene, result);
     return result;
 }
 

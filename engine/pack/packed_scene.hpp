@@ -14,8 +14,8 @@ namespace equilux {
 
 /// The tables that devices hold, laid out as kernels/types.h describes. None is empty.
 struct Tables {
-    std::vector<kernel::Row> spheres, materials, lights, nodes;
-    std::vector<kernel::Row> triangles, vertices, instances, finishes, texels, lamps, sky, compact_nodes;
+    std::vector<kernel::float4> spheres, sphere_materials, lights, nodes;
+    std::vector<kernel::float4> triangles, vertices, instances, materials, texels, lamps, sky, compact_nodes;
 
     /// In the order of the kernel's arguments.
     auto all() { return all_of(*this); }
@@ -24,9 +24,9 @@ struct Tables {
 private:
     template <typename Self>
     static std::array<decltype(&std::declval<Self&>().spheres), 12> all_of(Self& self) {
-        return {&self.spheres,   &self.materials, &self.lights,    &self.nodes,
-                &self.triangles, &self.vertices,  &self.instances, &self.finishes,
-                &self.texels,    &self.lamps,     &self.sky,       &self.compact_nodes};
+        return {&self.spheres,  &self.sphere_materials, &self.lights,    &self.nodes,  &self.triangles,
+                &self.vertices, &self.instances,        &self.materials, &self.texels, &self.lamps,
+                &self.sky,      &self.compact_nodes};
     }
 };
 
@@ -34,13 +34,13 @@ private:
 struct PackedScene {
     Features features;
     std::shared_ptr<const Tables> tables;
-    kernel::View view{};  ///< For a square image: see view_for().
-    int exponent = 0;     ///< Emission is stored divided by 2^exponent, to suit the fixed-point sums.
-    Vec3 anchor;          ///< The origin of the packed positions: where the eye was.
+    kernel::KernelData data{};  ///< For a square image: see kernel_data_for().
+    int exponent = 0;           ///< Emission is stored divided by 2^exponent, to suit the fixed-point sums.
+    Vec3 anchor;                ///< The origin of the packed positions: where the eye was.
     std::size_t sphere_count = 0;
     std::vector<std::uint32_t> walls;  ///< Their indices in the scene.
 
-    kernel::View view_for(int width, int height) const;
+    kernel::KernelData kernel_data_for(int width, int height) const;
 };
 
 struct PackOptions {

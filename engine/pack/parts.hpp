@@ -20,9 +20,9 @@ void pack_compact_nodes(Tables& tables);
 double pack_sky(const Environment& environment, PackedScene& packed, Tables& tables);
 
 void pack_lights(const Scene& scene, double sky_radiance, PackedScene& packed, Tables& tables);
-void pack_guides(PackedScene& packed, const Tables& tables);
+void pack_caustic_targets(PackedScene& packed, const Tables& tables);
 
 /// All that depends on the camera, the depth and the lighting model.
-void pack_view(const Scene& scene, PackedScene& packed);
+void pack_camera_and_limits(const Scene& scene, PackedScene& packed);
 
 }  // namespace equilux

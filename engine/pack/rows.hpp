@@ -10,12 +10,12 @@
 
 namespace equilux {
 
-inline kernel::Row to_row(Vec3 vector, double last = 0) {
+inline kernel::float4 to_float4(Vec3 vector, double last = 0) {
     return {static_cast<float>(vector.x), static_cast<float>(vector.y), static_cast<float>(vector.z),
             static_cast<float>(last)};
 }
 
-inline Vec3 to_vec3(kernel::Row row) {
+inline Vec3 to_vec3(kernel::float4 row) {
     return {row.x, row.y, row.z};
 }
 
@@ -23,8 +23,8 @@ inline bool emits(const Sphere& sphere) {
     return !sphere.material.emission.is_black();
 }
 
-inline kernel::Row emission_row(Rgb emission, const PackedScene& packed) {
-    return to_row(Vec3{emission.r, emission.g, emission.b} * std::ldexp(1.0, -packed.exponent));
+inline kernel::float4 emission_row(Rgb emission, const PackedScene& packed) {
+    return to_float4(Vec3{emission.r, emission.g, emission.b} * std::ldexp(1.0, -packed.exponent));
 }
 
 /// Multiplies the intensity of a model's point and spot lamps, so that it keeps its look when it is scaled.
@@ -32,7 +32,7 @@ inline double lamp_scale(const Transform& place) {
     return std::pow(std::abs(place.determinant()), 2.0 / 3);
 }
 
-inline double brightness(kernel::Row colour) {
+inline double brightness(kernel::float4 colour) {
     return (double{colour.x} + colour.y + colour.z) / 3;
 }
 
@@ -43,28 +43,28 @@ inline Vec3 area_vector(const kernel::Triangle& triangle) {
 
 /// Pads to a whole row.
 template <typename Value>
-void append_all(std::vector<kernel::Row>& table, std::span<Value> values) {
+void append_all(std::vector<kernel::float4>& table, std::span<Value> values) {
     const std::size_t end = table.size();
-    table.resize(end + (values.size_bytes() + sizeof(kernel::Row) - 1) / sizeof(kernel::Row));
+    table.resize(end + (values.size_bytes() + sizeof(kernel::float4) - 1) / sizeof(kernel::float4));
     std::memcpy(table.data() + end, values.data(), values.size_bytes());
 }
 
 /// For a table of records of one type. Returns the new record's index.
 template <typename Record>
-std::uint32_t append(std::vector<kernel::Row>& table, const Record& record) {
+std::uint32_t append(std::vector<kernel::float4>& table, const Record& record) {
     append_all(table, std::span(&record, 1));
-    return static_cast<std::uint32_t>(table.size() * sizeof(kernel::Row) / sizeof(Record) - 1);
+    return static_cast<std::uint32_t>(table.size() * sizeof(kernel::float4) / sizeof(Record) - 1);
 }
 
 template <typename Record, typename Table>
 auto records(Table& table) {
     using Element = std::conditional_t<std::is_const_v<Table>, const Record, Record>;
     return std::span(reinterpret_cast<Element*>(table.data()),
-                     table.size() * sizeof(kernel::Row) / sizeof(Record));
+                     table.size() * sizeof(kernel::float4) / sizeof(Record));
 }
 
-inline const kernel::Row& colour_row(const Tables& tables, std::size_t sphere) {
-    return tables.materials[sphere * kernel::MATERIAL_ROWS];
+inline const kernel::float4& colour_row(const Tables& tables, std::size_t sphere) {
+    return tables.sphere_materials[sphere * kernel::SPHERE_MATERIAL_ROWS];
 }
 
 inline int kind_of(const Tables& tables, std::size_t sphere) {

@@ -46,7 +46,7 @@ double append_totals(std::span<const double> weights, std::vector<float>& totals
 }  // namespace
 
 double pack_sky(const Environment& environment, PackedScene& packed, Tables& tables) {
-    kernel::Sky& sky = packed.view.sky;
+    kernel::Sky& sky = packed.data.sky;
     sky.colour = emission_row(environment.colour, packed);
     sky.colour.w = static_cast<float>(std::remainder(environment.rotation / 360, 1));
     sky.transparent = environment.transparent ? 1 : 0;

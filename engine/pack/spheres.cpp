@@ -50,18 +50,19 @@ std::vector<const Sphere*> packing_order(const Scene& scene, const std::vector<s
 
 void pack_material(const Material& material, PackedScene& packed, Tables& tables) {
     if (!material.emission.is_black()) {
-        tables.materials.push_back(emission_row(material.emission, packed));
-        tables.materials.back().w = std::bit_cast<float>(int{kernel::KIND_EMITTER});
-        tables.materials.push_back({});
+        tables.sphere_materials.push_back(emission_row(material.emission, packed));
+        tables.sphere_materials.back().w = std::bit_cast<float>(int{kernel::KIND_EMITTER});
+        tables.sphere_materials.push_back({});
         return;
     }
     const MaterialKind kind = material.kind;
     const Medium interior = has_interior(kind) ? material.interior : Medium{};
     const Rgb colour = material.colour;
-    tables.materials.push_back({colour.r, colour.g, colour.b, std::bit_cast<float>(static_cast<int>(kind))});
-    tables.materials.push_back({kind == MaterialKind::Glass ? material.index : material.exponent,
-                                is_translucent(kind) ? material.transparency : 0, interior.scattering,
-                                interior.absorption});
+    tables.sphere_materials.push_back(
+        {colour.r, colour.g, colour.b, std::bit_cast<float>(static_cast<int>(kind))});
+    tables.sphere_materials.push_back({kind == MaterialKind::Glass ? material.index : material.exponent,
+                                       is_translucent(kind) ? material.transparency : 0, interior.scattering,
+                                       interior.absorption});
     Features& features = packed.features;
     features.mirrors |= kind == MaterialKind::Mirror;
     features.glass |= kind == MaterialKind::Glass;
@@ -96,16 +97,16 @@ void pack_spheres(const Scene& scene, PackedScene& packed, Tables& tables, std::
         features.leaf_spheres ? features.walls + (has_lone_light ? 1 : 0) : static_cast<int>(order.size());
 
     tables.spheres.reserve(order.size());
-    tables.materials.reserve(order.size() * kernel::MATERIAL_ROWS);
+    tables.sphere_materials.reserve(order.size() * kernel::SPHERE_MATERIAL_ROWS);
     for (const Sphere* sphere : order) {
         const Vec3 centre = sphere->centre - packed.anchor;
         const auto index = static_cast<int>(tables.spheres.size());
-        const auto [x, y, z, radius] = tables.spheres.emplace_back(to_row(centre, sphere->radius));
+        const auto [x, y, z, radius] = tables.spheres.emplace_back(to_float4(centre, sphere->radius));
         pack_material(sphere->material, packed, tables);
         if (index < features.listed) {
             const double power = (length(centre) - sphere->radius) * (length(centre) + sphere->radius);
-            packed.view.listed[index] =
-                to_row(centre, index < features.walls ? power : sphere->radius * sphere->radius);
+            packed.data.listed[index] =
+                to_float4(centre, index < features.walls ? power : sphere->radius * sphere->radius);
         } else {
             leaves.push_back(
                 {{x - radius, y - radius, z - radius}, {x + radius, y + radius, z + radius}, ~index});

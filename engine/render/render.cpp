@@ -15,17 +15,17 @@ namespace {
 using Seconds = std::chrono::duration<double>;
 
 WorkerStatus status_of(const Render::State& state, WorkerId id) {
-    const Render::State::Seat& seat = state.seats[id];
-    WorkerStatus status = seat.status;
-    status.settled = seat.out_of_service() || seat.orders_seen == seat.orders;
-    if (seat.out_of_service()) return status;
+    const Render::State::WorkerSlot& slot = state.slots[id];
+    WorkerStatus status = slot.status;
+    status.settled = slot.out_of_service() || slot.orders_seen == slot.orders;
+    if (slot.out_of_service()) return status;
     if (status.state == WorkerState::Ok) status.rate = state.scheduler.rate(id);
     status.asked_share = state.scheduler.asked_share(id);
     status.reason.clear();
     if (!status.enabled) {
         status.state = WorkerState::Off;
         status.reason = "switched off";
-    } else if (status.state == WorkerState::Preparing || seat.long_in_preparing(state.now())) {
+    } else if (status.state == WorkerState::Preparing || slot.long_in_preparing(state.now())) {
         status.state = WorkerState::Preparing;
         status.reason = "compiling and checking the kernels";
     } else if (const auto verdict = state.scheduler.parked(id)) {
@@ -60,7 +60,7 @@ Render::~Render() {
         // A thread still in a compiler would crash the program's exit, so it gets time to come back.
         State::Lock lock(state_->mutex);
         state_->news.wait_for(lock, Seconds(state_->options.policy.hang_seconds),
-                              [&] { return std::ranges::all_of(state_->seats, &State::Seat::exited); });
+                              [&] { return std::ranges::all_of(state_->slots, &State::WorkerSlot::exited); });
     }
     shut_down(0);
 }
@@ -81,10 +81,10 @@ void Render::start(const Job& job, std::shared_ptr<Film> film) {
     state_->time_left = job.seconds;
     state_->idle_since.reset();
     state_->idle_seconds = 0;
-    for (State::Seat& seat : state_->seats) {
-        ++seat.orders;
-        seat.status.samples = 0;
-        seat.status.busy_seconds = 0;
+    for (State::WorkerSlot& slot : state_->slots) {
+        ++slot.orders;
+        slot.status.samples = 0;
+        slot.status.busy_seconds = 0;
     }
     state_->announce();
 }
@@ -113,27 +113,27 @@ void Render::set_shares(std::vector<Share> shares) {
 
 void Render::set_enabled(WorkerId worker, bool enabled) {
     const std::scoped_lock lock(state_->mutex);
-    State::Seat& seat = state_->seats.at(worker);
-    seat.status.enabled = enabled;
+    State::WorkerSlot& slot = state_->slots.at(worker);
+    slot.status.enabled = enabled;
     if (!enabled) state_->scheduler.leave(worker);
-    if (enabled && seat.out_of_service() && !seat.abandoned) seat.status.state = WorkerState::Preparing;
-    ++seat.orders;
+    if (enabled && slot.out_of_service() && !slot.abandoned) slot.status.state = WorkerState::Preparing;
+    ++slot.orders;
     state_->announce();
 }
 
 void Render::set_settings(WorkerId worker, const WorkerSettings& settings) {
     const std::scoped_lock lock(state_->mutex);
-    State::Seat& seat = state_->seats.at(worker);
-    seat.wanted = settings;
-    seat.status.refusal.clear();
-    ++seat.orders;
+    State::WorkerSlot& slot = state_->slots.at(worker);
+    slot.wanted = settings;
+    slot.status.refusal.clear();
+    ++slot.orders;
     state_->announce();
 }
 
 void Render::sweep(WorkerId worker) {
     const std::scoped_lock lock(state_->mutex);
-    State::Seat& seat = state_->seats.at(worker);
-    seat.status.sweeping = !seat.out_of_service();
+    State::WorkerSlot& slot = state_->slots.at(worker);
+    slot.status.sweeping = !slot.out_of_service();
     state_->announce();
 }
 
@@ -154,7 +154,7 @@ RenderStatus Render::status() const {
     if (state_->first_lease) {
         status.seconds = std::max(0.0, state_->last_merge - *state_->first_lease - state_->idle_seconds);
     }
-    for (WorkerId id = 0; id < state_->seats.size(); ++id) {
+    for (WorkerId id = 0; id < state_->slots.size(); ++id) {
         status.workers.push_back(status_of(*state_, id));
         status.samples += status.workers.back().samples;
     }
@@ -196,16 +196,17 @@ bool Render::shut_down(double seconds) {
     stop();
     State::Lock lock(state_->mutex);
     state_->news.wait_for(lock, Seconds(seconds), [&] {
-        return std::ranges::all_of(state_->seats, [](const State::Seat& seat) { return seat.leases == 0; });
+        return std::ranges::all_of(state_->slots,
+                                   [](const State::WorkerSlot& slot) { return slot.leases == 0; });
     });
     std::vector<bool> exited;
-    for (WorkerId id = 0; id < state_->seats.size(); ++id) {
-        State::Seat& seat = state_->seats[id];
-        if (seat.leases > 0 && seconds > 0) {
-            seat.abandoned = true;
+    for (WorkerId id = 0; id < state_->slots.size(); ++id) {
+        State::WorkerSlot& slot = state_->slots[id];
+        if (slot.leases > 0 && seconds > 0) {
+            slot.abandoned = true;
             state_->retire(id, WorkerState::Failed, "it hung: its last lease never came back");
         }
-        exited.push_back(seat.exited);
+        exited.push_back(slot.exited);
     }
     lock.unlock();
     if (supervisor_.joinable()) supervisor_.join();

@@ -7,8 +7,8 @@
 namespace equilux {
 
 Render::State::State(const std::vector<std::unique_ptr<Worker>>& workers, const RenderOptions& render_options)
-    : options(render_options), scheduler(workers.size(), render_options.policy), seats(workers.size()) {
-    for (WorkerId id = 0; id < workers.size(); ++id) seats[id].status.info = workers[id]->info();
+    : options(render_options), scheduler(workers.size(), render_options.policy), slots(workers.size()) {
+    for (WorkerId id = 0; id < workers.size(); ++id) slots[id].status.info = workers[id]->info();
 }
 
 double Render::State::now() const {
@@ -26,13 +26,13 @@ void Render::State::record(const Activity& activity) {
 }
 
 void Render::State::retire(WorkerId worker, WorkerState state, std::string reason) {
-    Seat& seat = seats[worker];
+    WorkerSlot& slot = slots[worker];
     scheduler.lose(worker);
-    seat.status.state = state;
-    seat.status.reason = std::move(reason);
-    seat.status.sweeping = false;
-    seat.preparing_since.reset();
-    seat.leases = 0;
+    slot.status.state = state;
+    slot.status.reason = std::move(reason);
+    slot.status.sweeping = false;
+    slot.preparing_since.reset();
+    slot.leases = 0;
     announce();
 }
 
@@ -42,8 +42,8 @@ bool Render::State::complete() const {
 
 RenderState Render::State::render_state() const {
     if (complete()) return RenderState::Complete;
-    const auto usable = [](const Seat& seat) { return seat.status.enabled && !seat.out_of_service(); };
-    if (merges == 0 && std::ranges::none_of(seats, usable)) return RenderState::NoWorkers;
+    const auto usable = [](const WorkerSlot& slot) { return slot.status.enabled && !slot.out_of_service(); };
+    if (merges == 0 && std::ranges::none_of(slots, usable)) return RenderState::NoWorkers;
     return paused ? RenderState::Paused : RenderState::Running;
 }
 
@@ -57,21 +57,21 @@ void Render::State::supervise() {
     using namespace std::chrono_literals;
     Lock lock(mutex);
     while (!stopping) {
-        const bool busy = std::ranges::any_of(seats, [](const Seat& seat) { return seat.leases > 0; });
+        const bool busy = std::ranges::any_of(slots, [](const WorkerSlot& slot) { return slot.leases > 0; });
         if (!busy && (paused || complete()) && first_lease && !idle_since) idle_since = last_merge;
         news.wait_for(lock, busy || !(paused || complete()) ? 5ms : 50ms);
         const double time = now();
         const auto give_up = [&](WorkerId worker, std::string reason) {
-            seats[worker].abandoned = true;
+            slots[worker].abandoned = true;
             retire(worker, WorkerState::Failed, std::move(reason));
         };
         for (const WorkerId hung : scheduler.tick(time)) {
             give_up(hung, fmt::format("it hung: no answer for {:.0f} s", options.policy.hang_seconds));
         }
-        for (WorkerId id = 0; id < seats.size(); ++id) {
+        for (WorkerId id = 0; id < slots.size(); ++id) {
             // The others must not keep work back for a worker that is compiling.
-            if (seats[id].long_in_preparing(time)) scheduler.leave(id);
-            if (time - seats[id].preparing_since.value_or(time) > options.prepare_seconds) {
+            if (slots[id].long_in_preparing(time)) scheduler.leave(id);
+            if (time - slots[id].preparing_since.value_or(time) > options.prepare_seconds) {
                 give_up(id, fmt::format("it hung: not ready after {:.0f} s", options.prepare_seconds));
             }
         }

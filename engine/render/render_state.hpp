@@ -15,7 +15,7 @@ namespace equilux {
 struct Render::State {
     using Lock = std::unique_lock<std::mutex>;
 
-    struct Seat {
+    struct WorkerSlot {
         WorkerStatus status;
         WorkerSettings wanted;
         std::uint64_t orders = 0;  ///< Counts the changes that call for another prepare().
@@ -51,7 +51,7 @@ struct Render::State {
     std::uint64_t news_seen = 0;
 
     Scheduler scheduler;
-    std::vector<Seat> seats;
+    std::vector<WorkerSlot> slots;
     std::shared_ptr<const Job> job;
     std::shared_ptr<Film> film;
     std::deque<Activity> timeline;

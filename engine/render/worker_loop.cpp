@@ -9,7 +9,7 @@ namespace {
 class WorkerLoop {
 public:
     WorkerLoop(Render::State& state, WorkerId id, Worker& worker)
-        : state_(state), id_(id), worker_(worker), seat_(state.seats[id]), lock_(state.mutex) {}
+        : state_(state), id_(id), worker_(worker), slot_(state.slots[id]), lock_(state.mutex) {}
 
     void run() {
         while (!state_.stopping || !in_flight_.empty()) {
@@ -36,18 +36,18 @@ private:
     }
 
     void step() {
-        if (seat_.abandoned) {
+        if (slot_.abandoned) {
             recover();
             return;
         }
-        const bool wanted = state_.job && seat_.status.enabled && !seat_.out_of_service() && !state_.stopping;
-        const bool ready = seat_.orders_seen == seat_.orders;
-        if (wanted && ready && !seat_.status.sweeping && take_lease()) return;
+        const bool wanted = state_.job && slot_.status.enabled && !slot_.out_of_service() && !state_.stopping;
+        const bool ready = slot_.orders_seen == slot_.orders;
+        if (wanted && ready && !slot_.status.sweeping && take_lease()) return;
         if (!in_flight_.empty()) {
             finish_lease();
         } else if (wanted && !ready) {
             prepare();
-        } else if (wanted && seat_.status.sweeping) {
+        } else if (wanted && slot_.status.sweeping) {
             sweep();
         } else if (!state_.stopping) {
             state_.work_changed.wait(lock_);
@@ -58,51 +58,51 @@ private:
     /// try would take those sums for the results of new leases.
     void recover() {
         for (; !in_flight_.empty(); in_flight_.pop_front()) unlocked([&] { worker_.collect(); });
-        seat_.abandoned = false;
+        slot_.abandoned = false;
     }
 
     void prepare() {
         const std::shared_ptr<const Job> job = state_.job;
-        const WorkerSettings settings = seat_.wanted;
-        const std::uint64_t orders = seat_.orders;
+        const WorkerSettings settings = slot_.wanted;
+        const std::uint64_t orders = slot_.orders;
         const double start = state_.now();
-        seat_.preparing_since = start;
+        slot_.preparing_since = start;
         WorkerSetup setup;
         try {
             setup = unlocked([&] { return worker_.prepare(*job, settings); });
         } catch (const SettingRefused& refusal) {
             if (settings == WorkerSettings{}) throw;
-            seat_.preparing_since.reset();
-            seat_.status.refusal = refusal.what();
+            slot_.preparing_since.reset();
+            slot_.status.refusal = refusal.what();
             // Settings that worked for another scene may be the ones refused now.
-            if (seat_.status.settings == settings) seat_.status.settings = {};
-            if (seat_.wanted == settings) seat_.wanted = seat_.status.settings;
+            if (slot_.status.settings == settings) slot_.status.settings = {};
+            if (slot_.wanted == settings) slot_.wanted = slot_.status.settings;
             state_.announce();
             return;
         }
-        seat_.preparing_since.reset();
+        slot_.preparing_since.reset();
         state_.record({Activity::Kind::Prepare, id_, start, state_.now()});
-        if (seat_.abandoned) return;
-        seat_.orders_seen = orders;
-        seat_.status.settings = settings;
-        seat_.status.setup = setup;
-        seat_.status.state = WorkerState::Ok;
+        if (slot_.abandoned) return;
+        slot_.orders_seen = orders;
+        slot_.status.settings = settings;
+        slot_.status.setup = setup;
+        slot_.status.state = WorkerState::Ok;
         rejoin(setup.traits);
     }
 
     void sweep() {
         state_.scheduler.leave(id_);
-        seat_.preparing_since = state_.now();  // it compiles too, and may hang
-        seat_.status.sweep = unlocked([&] { return worker_.sweep(); });
-        seat_.preparing_since.reset();
-        seat_.status.sweeping = false;
-        rejoin(seat_.status.setup.traits);
+        slot_.preparing_since = state_.now();  // it compiles too, and may hang
+        slot_.status.sweep = unlocked([&] { return worker_.sweep(); });
+        slot_.preparing_since.reset();
+        slot_.status.sweeping = false;
+        rejoin(slot_.status.setup.traits);
     }
 
     void rejoin(const WorkerTraits& traits) {
-        if (seat_.out_of_service()) return;
+        if (slot_.out_of_service()) return;
         state_.scheduler.join(id_, traits);
-        if (!seat_.status.enabled) state_.scheduler.leave(id_);
+        if (!slot_.status.enabled) state_.scheduler.leave(id_);
         state_.announce();
     }
 
@@ -116,7 +116,7 @@ private:
         if (!state_.first_lease) state_.first_lease = state_.last_merge = now;
         if (state_.idle_since) state_.idle_seconds += now - *std::exchange(state_.idle_since, std::nullopt);
         in_flight_.push_back(std::move(*lease));
-        seat_.leases = in_flight_.size();
+        slot_.leases = in_flight_.size();
         unlocked([&] { worker_.submit(in_flight_.back()); });
         return true;
     }
@@ -125,8 +125,8 @@ private:
         const LeaseResult result = unlocked([&] { return worker_.collect(); });
         const Lease lease = std::move(in_flight_.front());
         in_flight_.pop_front();
-        if (seat_.abandoned) return;
-        seat_.leases = in_flight_.size();
+        if (slot_.abandoned) return;
+        slot_.leases = in_flight_.size();
         // Once the picture may have been read and reported, nothing more is added to it.
         if (state_.stopping) {
             state_.announce();
@@ -138,8 +138,8 @@ private:
             {Activity::Kind::Lease, id_, completion.started, now, lease.samples, completion.samples});
         if (completion.samples == 0) return;
 
-        seat_.status.samples += completion.samples;
-        seat_.status.busy_seconds += now - completion.started;
+        slot_.status.samples += completion.samples;
+        slot_.status.busy_seconds += now - completion.started;
         state_.capped_samples += result.capped_samples;
         ++state_.merges;
         unlocked([&, film = state_.film] {
@@ -164,7 +164,7 @@ private:
     Render::State& state_;
     WorkerId id_;
     Worker& worker_;
-    Render::State::Seat& seat_;
+    Render::State::WorkerSlot& slot_;
     Render::State::Lock lock_;
     std::deque<Lease> in_flight_;
 };
@@ -175,7 +175,7 @@ void run_worker(Render::State& state, WorkerId id, std::unique_ptr<Worker> worke
     WorkerLoop(state, id, *worker).run();
     worker.reset();
     const std::scoped_lock lock(state.mutex);
-    state.seats[id].exited = true;
+    state.slots[id].exited = true;
     state.announce();
 }
 

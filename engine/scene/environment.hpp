@@ -2,7 +2,6 @@
 
 #include <filesystem>
 #include <memory>
-#include <string>
 #include <vector>
 
 #include "engine/base/vec3.hpp"
@@ -31,9 +30,6 @@ struct Environment {
 
 /// Where the point (u, v) of an unrotated map lies, from (0, 0) at its top left. Its centre is towards -z.
 Vec3 environment_direction(double u, double v);
-
-/// Reads a Radiance .hdr or OpenEXR panorama. Throws InputError.
-Environment load_environment(const std::filesystem::path& path, std::vector<std::string>& warnings);
 
 /// Daylight with a soft sun, exposed so that a white surface stays just below white.
 Environment builtin_sky();

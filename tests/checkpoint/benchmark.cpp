@@ -12,10 +12,10 @@
 
 #include "engine/checkpoint/checkpoint.hpp"
 #include "engine/film/image_file.hpp"
-#include "engine/opencl/devices.hpp"
-#include "engine/opencl/opencl_worker.hpp"
+#include "engine/io/load.hpp"
+#include "engine/opencl/discovery/devices.hpp"
+#include "engine/opencl/runtime/opencl_worker.hpp"
 #include "engine/render/render.hpp"
-#include "engine/scene/load.hpp"
 
 namespace {
 

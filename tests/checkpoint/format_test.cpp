@@ -7,7 +7,7 @@
 #include "engine/base/error.hpp"
 #include "engine/base/files.hpp"
 #include "engine/checkpoint/checkpoint.hpp"
-#include "engine/scene/load.hpp"
+#include "engine/io/load.hpp"
 #include "tests/checkpoint/resealed.hpp"
 #include "tests/support/folders.hpp"
 #include "tests/support/pictures.hpp"

@@ -5,7 +5,7 @@
 #include <functional>
 
 #include "engine/base/files.hpp"
-#include "engine/scene/load.hpp"
+#include "engine/io/load.hpp"
 #include "tests/support/folders.hpp"
 
 namespace equilux::test {

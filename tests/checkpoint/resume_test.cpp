@@ -8,7 +8,7 @@
 
 #include "engine/base/files.hpp"
 #include "engine/checkpoint/checkpoint.hpp"
-#include "engine/scene/load.hpp"
+#include "engine/io/load.hpp"
 #include "tests/support/pictures.hpp"
 #include "tests/support/program.hpp"
 

@@ -4,4 +4,4 @@ equilux_test(cluster hosts_test.cpp ranks_test.cpp USES equilux_cluster nlohmann
 add_dependencies(test_cluster equilux equilux-mpi)
 
 add_executable(cluster_benchmark benchmark.cpp)
-target_link_libraries(cluster_benchmark PRIVATE equilux_cluster equilux_simulation)
+target_link_libraries(cluster_benchmark PRIVATE equilux_cluster equilux_io equilux_simulation)

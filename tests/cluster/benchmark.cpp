@@ -11,10 +11,10 @@
 #include <fmt/core.h>
 
 #include "engine/cluster/protocol.hpp"
-#include "engine/opencl/devices.hpp"
-#include "engine/opencl/opencl_worker.hpp"
+#include "engine/io/load.hpp"
+#include "engine/opencl/discovery/devices.hpp"
+#include "engine/opencl/runtime/opencl_worker.hpp"
 #include "engine/render/render.hpp"
-#include "engine/scene/load.hpp"
 #include "tests/schedule/simulation.hpp"
 
 namespace equilux::test {

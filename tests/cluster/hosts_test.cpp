@@ -2,7 +2,7 @@
 
 #include <doctest/doctest.h>
 
-#include "engine/opencl/devices.hpp"
+#include "engine/opencl/discovery/devices.hpp"
 
 namespace equilux::test {
 

@@ -3,10 +3,10 @@
 
 #include <doctest/doctest.h>
 
-#include "engine/opencl/devices.hpp"
-#include "engine/opencl/opencl_worker.hpp"
+#include "engine/io/load.hpp"
+#include "engine/opencl/discovery/devices.hpp"
+#include "engine/opencl/runtime/opencl_worker.hpp"
 #include "engine/render/batch.hpp"
-#include "engine/scene/load.hpp"
 
 using namespace equilux;
 

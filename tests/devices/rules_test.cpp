@@ -1,7 +1,7 @@
 #include <doctest/doctest.h>
 
-#include "engine/opencl/devices.hpp"
-#include "engine/opencl/tuning.hpp"
+#include "engine/opencl/discovery/devices.hpp"
+#include "engine/opencl/runtime/tuning.hpp"
 
 using namespace equilux;
 

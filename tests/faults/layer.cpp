@@ -33,7 +33,7 @@ std::vector<cl_device_id> gpus, spared;  // filled before any worker starts
 // Each device is driven by one thread, which also makes its context.
 thread_local bool victim = false, on_gpu = false;
 thread_local std::size_t launches = 0;
-thread_local equilux::kernel::View view;
+thread_local equilux::kernel::KernelData altered;
 
 std::size_t setting(const char* name) {
     const char* text = std::getenv(name);
@@ -102,11 +102,11 @@ cl_int build(cl_program program, cl_uint count, const cl_device_id* devices, con
 }
 
 cl_int set_argument(cl_kernel kernel, cl_uint index, size_t size, const void* value) {
-    if (size != sizeof view || !fires("wrong")) return next->clSetKernelArg(kernel, index, size, value);
+    if (size != sizeof altered || !fires("wrong")) return next->clSetKernelArg(kernel, index, size, value);
     // The sums that come of this are consistent with their checksum: only a known answer can tell.
-    std::memcpy(&view, value, size);
-    view.corner.x += 0.05F;
-    return next->clSetKernelArg(kernel, index, size, &view);
+    std::memcpy(&altered, value, size);
+    altered.corner.x += 0.05F;
+    return next->clSetKernelArg(kernel, index, size, &altered);
 }
 
 cl_int launch(cl_command_queue queue, cl_kernel kernel, cl_uint dimensions, const size_t* offset,

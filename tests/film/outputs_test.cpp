@@ -65,7 +65,7 @@ TEST_CASE("an EXR runs from the top down, and holds every channel exactly") {
                                                       {"normal.X", {7}},
                                                       {"normal.Y", {8}},
                                                       {"normal.Z", {9}}});
-    // Rows are compressed sixteen at a time.
+    // real4 are compressed sixteen at a time.
     const std::vector<float> column = through_exr(counting(1, 40, 3)).at("R");
     for (int row = 0; row < 40; ++row) CHECK(column[row] == 3 * (39 - row));
 }
@@ -80,9 +80,9 @@ TEST_CASE("a PNG's alpha is not premultiplied, and is there only for a transpare
 
 TEST_CASE("dropping the layers keeps the colour, and any transparency") {
     Image image = counting(2, 1, 10);
-    CHECK(without_layers(image).values == std::vector<float>{0, 1, 2, 10, 11, 12});
+    CHECK(without_passes(image).values == std::vector<float>{0, 1, 2, 10, 11, 12});
     image.values[13] = 0.5;
-    CHECK(without_layers(image).values == std::vector<float>{0, 1, 2, 3, 10, 11, 12, 0.5});
+    CHECK(without_passes(image).values == std::vector<float>{0, 1, 2, 3, 10, 11, 12, 0.5});
 }
 
 TEST_CASE("the filmic curve keeps black and middle grey, and rolls highlights off towards white") {

@@ -13,5 +13,5 @@ function(equilux_fuzzer name)
     target_link_libraries(fuzz_${name} PRIVATE ${arg_USES})
 endfunction()
 
-equilux_fuzzer(scene scene_fuzzer.cpp USES equilux_pack)
-equilux_fuzzer(checkpoint checkpoint_fuzzer.cpp USES equilux_checkpoint PkgConfig::xxhash)
+equilux_fuzzer(scene scene_fuzzer.cpp USES equilux_io equilux_pack)
+equilux_fuzzer(checkpoint checkpoint_fuzzer.cpp USES equilux_checkpoint equilux_io PkgConfig::xxhash)

@@ -4,7 +4,7 @@
 
 #include "engine/base/error.hpp"
 #include "engine/checkpoint/checkpoint.hpp"
-#include "engine/scene/load.hpp"
+#include "engine/io/load.hpp"
 #include "engine/schedule/ledger.hpp"
 #include "tests/checkpoint/resealed.hpp"
 #include "tests/fuzz/fuzzer.hpp"

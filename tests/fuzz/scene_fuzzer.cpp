@@ -6,30 +6,30 @@
 
 #include "engine/base/error.hpp"
 #include "engine/base/files.hpp"
+#include "engine/io/scn/scn_reader.hpp"
+#include "engine/io/scn/scn_writer.hpp"
 #include "engine/pack/rows.hpp"
-#include "engine/scene/scn_reader.hpp"
-#include "engine/scene/scn_writer.hpp"
 #include "tests/fuzz/fuzzer.hpp"
 
 namespace equilux::test {
 
 namespace {
 
-bool is_finite(kernel::Row row) {
+bool is_finite(kernel::float4 row) {
     return std::isfinite(row.x) && std::isfinite(row.y) && std::isfinite(row.z);
 }
 
 void check_packing(const Scene& scene) {
     const PackedScene packed = pack_scene(scene);
-    const kernel::View view = packed.view_for(4, 3);
-    for (const kernel::Row row : {view.eye, view.corner, view.across, view.up, view.forward, view.lens})
+    const kernel::KernelData data = packed.kernel_data_for(4, 3);
+    for (const kernel::float4 row : {data.eye, data.corner, data.across, data.up, data.forward, data.lens})
         require(is_finite(row), "the camera is finite");
     const Tables& tables = *packed.tables;
-    for (const auto* table : {&tables.spheres, &tables.materials, &tables.vertices, &tables.lamps}) {
-        for (const kernel::Row row : *table) require(is_finite(row), "the tables are finite");
+    for (const auto* table : {&tables.spheres, &tables.sphere_materials, &tables.vertices, &tables.lamps}) {
+        for (const kernel::float4 row : *table) require(is_finite(row), "the tables are finite");
     }
     require(std::abs(packed.exponent) < 1000, "a checkpoint can hold the film's unit");
-    require(std::isfinite(view.guide_share), "the guides' share is finite");
+    require(std::isfinite(data.caustic_share), "the caustic_targets' share is finite");
 }
 
 void check_saving(const Scene& scene, const std::filesystem::path& path) {

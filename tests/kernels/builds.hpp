@@ -3,14 +3,14 @@
 #include <string>
 #include <vector>
 
-#include "engine/opencl/program.hpp"
+#include "engine/opencl/runtime/program.hpp"
 
 namespace equilux::test {
 
 /// A fault planted in the kernels' text: every call of a function, after its definition, becomes `call`.
 struct Fault {
-    std::string signature;  ///< As a macro's, such as "lobe_density(lobe, direction)".
-    std::string call;       ///< Such as "(1.01f * lobe_density(lobe, direction))".
+    std::string signature;  ///< As a macro's, such as "lobe_pdf(lobe, direction)".
+    std::string call;       ///< Such as "(1.01f * lobe_pdf(lobe, direction))".
 };
 
 /// One way to compile the kernels, and the device that runs them.

@@ -135,7 +135,7 @@ TEST_CASE("each material is right at any size and place") {
 
 TEST_CASE("a bias of 1% in the kernels fails these tests") {
     const std::vector<Fault> faults{
-        {"lobe_density(lobe, direction)", "(1.01f * lobe_density(lobe, direction))"},
+        {"lobe_pdf(lobe, direction)", "(1.01f * lobe_pdf(lobe, direction))"},
         {"pick_light(world, draw)",
          "({ Light picked = pick_light(world, draw); picked.chance *= 1.01f; picked; })"},
     };

@@ -1,9 +1,9 @@
 // More kernels for Probe, for scenes with triangles.
 
 /// White and facing +y. `view` is the way back along the ray, and the index, negative for a thin sheet.
-INLINE Facet test_facet(Row view, Row blend) {
+INLINE Facet test_facet(float4 view, float4 blend) {
     Facet facet = {0};
-    facet.normal = splat(make_row(0.0f, view.y < 0.0f ? -1.0f : 1.0f, 0.0f, 0.0f));
+    facet.normal = splat(make_float4(0.0f, view.y < 0.0f ? -1.0f : 1.0f, 0.0f, 0.0f));
     facet.back = splat(view);
     facet.colour = grey(1.0f);
     facet.metallic = REAL(blend.x);
@@ -27,7 +27,7 @@ PROBE(facet_samples) {
 
 /// A direction to its density.
 PROBE(facet_densities) {
-    return rows_of(xyz(in), respond(test_facet(first, second), xyz(in)).density);
+    return rows_of(xyz(in), respond(test_facet(first, second), xyz(in)).pdf);
 }
 
 /// Uniform numbers to a point of the first light, relative to the viewpoint, and its solid angle. A point of
@@ -42,7 +42,7 @@ PROBE(other_light_samples) {
 
 /// A direction to the sky's radiance and solid angle there.
 PROBE(sky_lookups) {
-    const RowLanes sky = look_at_sky(world, normalised(xyz(in)), !INTEGER(0));
+    const Float4Lanes sky = look_at_sky(world, normalised(xyz(in)), !INTEGER(0));
     return rows_of(from_lanes(sky), sky.w.all);
 }
 
@@ -52,13 +52,13 @@ PROBE(ray_hits) {
     const Ray ray = {splat(first), xyz(in)};
     const Hit hit =
         search_bvh(world, ray, no_hit(REAL(first.w)), !INTEGER(0), INTEGER(-1), second.x > 0.0f, BITS(0));
-    RowLanes found = to_lanes(grey(0.0f), REAL(-1.0f));
+    Float4Lanes found = to_lanes(grey(0.0f), REAL(-1.0f));
     for (int lane = 0; lane < LANES; ++lane) {
         if (integer_in(hit.id, lane) < 0) continue;
         __global const Triangle* triangle = world.triangles + (integer_in(hit.id, lane) - FIRST_TRIANGLE);
-        const Row point =
+        const float4 point =
             between(triangle->a, triangle->b, triangle->c, real_in(hit.u, lane), real_in(hit.v, lane));
-        put_row(&found, lane, to_world(world, integer_in(hit.instance, lane), point, 1.0f),
+        put_float4(&found, lane, to_world(world, integer_in(hit.instance, lane), point, 1.0f),
                 real_in(hit.distance, lane));
     }
     return rows_of(from_lanes(found), found.w.all);

@@ -72,7 +72,7 @@ PackedScene MeshSet::pack() const {
     PackedScene packed = pack_scene(whole, {.layers = true});
     Features& has = packed.features;
     has.leaf_spheres = has.triangles = has.instances = has.cutouts = has.mesh_glass = true;
-    has.glowing_triangles = has.lamps = has.lens = true;
+    has.emissive_triangles = has.lamps = has.lens = true;
     return packed;
 }
 

@@ -3,8 +3,8 @@
 #include <numeric>
 
 #include "engine/base/files.hpp"
-#include "engine/opencl/blocks.hpp"
-#include "engine/opencl/session.hpp"
+#include "engine/opencl/runtime/blocks.hpp"
+#include "engine/opencl/runtime/device_context.hpp"
 #include "tests/kernels/builds.hpp"
 #include "tests/kernels/stage.hpp"
 #include "tests/support/program.hpp"
@@ -22,13 +22,13 @@ void render_with(const std::vector<Fault>& faults) {
         Scene scene = Stage{.lamp_count = lamps, .crowded = true}.scene({.material = "0  1 1 1", .depth = 3});
         scene.medium.scattering = 0.001F;
         const PackedScene packed = pack_scene(scene);
-        Session session(build.device, build.device.handle);
+        DeviceContext session(build.device, build.device.handle);
         session.load_program(build.recipe(packed.features));
         session.load_tables(*packed.tables);
         // Two blocks add to the same pixels, from two work-groups.
         const std::array blocks{make_block({5, 3}, {0, 0, 5, 3}, {0, 1}, 0),
                                 make_block({5, 3}, {0, 0, 5, 3}, {1, 3}, 0)};
-        session.launch(packed.view_for(5, 3), blocks, {2, 2});
+        session.launch(packed.kernel_data_for(5, 3), blocks, {2, 2});
         const LaunchResult result = session.wait();
         CHECK(result.tally.samples == 5 * 3 * 3);
         CHECK(std::reduce(result.sums.begin(), result.sums.end()) > 0);

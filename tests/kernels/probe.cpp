@@ -14,8 +14,8 @@ struct Probe::Objects {
     cl::CommandQueue queue{context, device};
     cl::Program program;
 
-    template <typename Rows>
-    cl::Buffer upload(const Rows& rows) {
+    template <typename real4>
+    cl::Buffer upload(const real4& rows) {
         const auto bytes = std::as_bytes(std::span(rows));
         return {context, CL_MEM_COPY_HOST_PTR, bytes.size(), const_cast<std::byte*>(bytes.data())};
     }
@@ -50,7 +50,7 @@ std::vector<Quad> Probe::run(const char* name, std::array<Quad, 2> settings, std
         buffers.push_back(cl_->upload(settings));
         buffers.push_back(cl_->upload(inputs));
         cl::Kernel kernel(cl_->program, name);
-        kernel.setArg(0, cl_->packed.view);
+        kernel.setArg(0, cl_->packed.data);
         for (cl_uint i = 0; i < buffers.size(); ++i) kernel.setArg(i + 1, buffers[i]);
         const std::size_t group = cl_->lanes == 1 ? 32 : 1;
         cl_->queue.enqueueNDRangeKernel(kernel, cl::NullRange, inputs.size() / cl_->lanes, group);

@@ -1,26 +1,26 @@
 // Kernels for Probe. Each turns four numbers in a lane into four others, given two rows of settings.
 
 #define PROBE(name)                                                                                   \
-    INLINE Rows name##_of(World world, Row first, Row second, Rows in);                               \
-    __kernel void name(WORLD_PARAMETERS, __global const Row* settings, __global Row* data) {          \
+    INLINE real4 name##_of(World world, float4 first, float4 second, real4 in);                               \
+    __kernel void name(WORLD_PARAMETERS, __global const float4* settings, __global float4* data) {          \
         const World world = WORLD_FROM_PARAMETERS;                                                    \
         IntegerLanes place;                                                                           \
         for (int lane = 0; lane < LANES; ++lane) place.lane[lane] = get_global_id(0) * LANES + lane;  \
-        const Rows out = name##_of(world, settings[0], settings[1], gather(data, place.all));         \
+        const real4 out = name##_of(world, settings[0], settings[1], gather(data, place.all));         \
         const RealLanes x = {out.x}, y = {out.y}, z = {out.z}, w = {out.w};                           \
         for (int lane = 0; lane < LANES; ++lane) {                                                    \
-            data[place.lane[lane]] = (Row)(x.lane[lane], y.lane[lane], z.lane[lane], w.lane[lane]);   \
+            data[place.lane[lane]] = (float4)(x.lane[lane], y.lane[lane], z.lane[lane], w.lane[lane]);   \
         }                                                                                             \
     }                                                                                                 \
-    INLINE Rows name##_of(World world, Row first, Row second, Rows in)
+    INLINE real4 name##_of(World world, float4 first, float4 second, real4 in)
 
-INLINE Rows rows_of(Vector vector, real last) {
-    const Rows rows = {vector.x, vector.y, vector.z, last};
+INLINE real4 rows_of(Vector vector, real last) {
+    const real4 rows = {vector.x, vector.y, vector.z, last};
     return rows;
 }
 
 /// The shape is (glossy, in a medium, exponent).
-INLINE Lobe test_lobe(Row axis, Row shape) {
+INLINE Lobe test_lobe(float4 axis, float4 shape) {
     Lobe lobe = {0};
     lobe.axis = splat(axis);
     lobe.glossy = REAL(shape.x) > 0.0f;
@@ -37,7 +37,7 @@ PROBE(lobe_samples) {
 
 /// A direction to its density.
 PROBE(lobe_densities) {
-    return rows_of(xyz(in), lobe_density(test_lobe(first, second), xyz(in)));
+    return rows_of(xyz(in), lobe_pdf(test_lobe(first, second), xyz(in)));
 }
 
 /// Uniform numbers to the point of a light, relative to the viewpoint, and the light's solid angle.

@@ -8,8 +8,8 @@
 
 #include <fmt/core.h>
 
-#include "engine/opencl/blocks.hpp"
-#include "engine/opencl/session.hpp"
+#include "engine/opencl/runtime/blocks.hpp"
+#include "engine/opencl/runtime/device_context.hpp"
 
 namespace equilux::test {
 
@@ -27,8 +27,9 @@ constexpr TileRect patch{image.width / 2 - 4, image.height / 2 - 4, 8, 8};
 
 using Totals = std::array<std::array<double, seeds>, 3>;
 
-Session& session_for(const Build& build, const PackedScene& packed) {
-    static auto* const sessions = new std::map<std::string, Session>;  // drivers may unload before statics go
+DeviceContext& session_for(const Build& build, const PackedScene& packed) {
+    static auto* const sessions =
+        new std::map<std::string, DeviceContext>;  // drivers may unload before statics go
     const ProgramRecipe recipe = build.recipe(packed.features);
     const auto [entry, is_new] =
         sessions->try_emplace(build.name + recipe.cache_key(), build.device, build.device.handle);
@@ -37,14 +38,14 @@ Session& session_for(const Build& build, const PackedScene& packed) {
     return entry->second;
 }
 
-std::span<const std::uint64_t> sums_of(Session& session, const Build& build, const PackedScene& packed,
+std::span<const std::uint64_t> sums_of(DeviceContext& session, const Build& build, const PackedScene& packed,
                                        std::span<const kernel::Block> blocks) {
     const int work_group = build.device.info.type == DeviceType::Gpu ? 64 : 1;
-    session.launch(packed.view_for(1, 1), blocks, {work_group, build.device.info.compute_units});
+    session.launch(packed.kernel_data_for(1, 1), blocks, {work_group, build.device.info.compute_units});
     return session.wait().sums;
 }
 
-void add_samples(Session& session, const Build& build, const PackedScene& packed, SampleRange range,
+void add_samples(DeviceContext& session, const Build& build, const PackedScene& packed, SampleRange range,
                  Totals& totals) {
     std::vector<kernel::Block> blocks;
     for (int seed = 0; seed < seeds; ++seed) {
@@ -83,7 +84,7 @@ Agreement radiance_is(const Build& build, const Scene& scene, Vec3 expected) {
 }
 
 Agreement radiance_is(const Build& build, const PackedScene& packed, Vec3 expected) {
-    Session& session = session_for(build, packed);
+    DeviceContext& session = session_for(build, packed);
     Totals totals{};
     for (SampleRange range{0, first_spp}; range.end <= most_spp; range = {range.end, 2 * range.end}) {
         add_samples(session, build, packed, range, totals);

@@ -25,7 +25,7 @@ public:
 
     WorkerInfo info() const override { return {"painter", "Painter", DeviceType::Cpu, 1}; }
     WorkerSetup prepare(const Job& job, const WorkerSettings& /*settings*/) override {
-        sample_ = std::ldexp(grey(static_cast<int>(job.scene.view.segment_limit) - 1), kernel::FRACTION_BITS);
+        sample_ = std::ldexp(grey(static_cast<int>(job.scene.data.segment_limit) - 1), kernel::FRACTION_BITS);
         return {{rate_, 0, 16}, 1, 1, 1};
     }
     void submit(const Lease& lease) override { leases_.push_back(lease); }
@@ -72,7 +72,7 @@ struct Easel {
     }
     void change() {
         scene.max_depth = ++version;
-        CHECK(live.show(scene, Change::View, {size}) == version);
+        CHECK(live.show(scene, Change::KernelData, {size}) == version);
     }
     void until_shown(std::uint32_t spp) {
         until([&] {
@@ -130,7 +130,7 @@ TEST_CASE("of many quick changes the last is rendered, to the target and then to
     CHECK(easel.live.film() == film);
 }
 
-TEST_CASE("a paused view still previews changes and follows the exposure, but takes no samples") {
+TEST_CASE("a paused data still previews changes and follows the exposure, but takes no samples") {
     Easel easel;
     easel.live.set_paused(true);
     easel.change();

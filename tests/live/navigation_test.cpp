@@ -2,7 +2,7 @@
 
 #include <doctest/doctest.h>
 
-#include "engine/scene/load.hpp"
+#include "engine/io/load.hpp"
 
 namespace equilux::test {
 namespace {

@@ -3,7 +3,7 @@
 
 #include "app/cli/setup.hpp"
 #include "engine/film/denoise.hpp"
-#include "tests/scene/model_files.hpp"
+#include "tests/io/model_files.hpp"
 #include "tests/support/pictures.hpp"
 #include "tests/support/program.hpp"
 

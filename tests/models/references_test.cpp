@@ -1,6 +1,6 @@
 #include <doctest/doctest.h>
 
-#include "engine/scene/load.hpp"
+#include "engine/io/load.hpp"
 #include "tests/support/pictures.hpp"
 #include "tests/support/program.hpp"
 

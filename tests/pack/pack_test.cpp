@@ -6,9 +6,9 @@
 #include <numeric>
 #include <random>
 
+#include "engine/io/load.hpp"
 #include "engine/pack/alias_table.hpp"
 #include "engine/pack/rows.hpp"
-#include "engine/scene/load.hpp"
 #include "tests/support/folders.hpp"
 
 namespace equilux::test {
@@ -28,7 +28,7 @@ TEST_CASE("an alias table gives each id its weight") {
         const AliasTable table = make_alias_table(weights, ids);
         REQUIRE(table.rows.size() == weights.size());
         std::vector<double> rows_held(weights.size());
-        for (const kernel::Row& row : table.rows) {
+        for (const kernel::float4& row : table.rows) {
             rows_held.at(bits_of(row.y) - 7) += bits_of(row.x) * 0x1p-32;
             rows_held.at(bits_of(row.z) - 7) += 1 - bits_of(row.x) * 0x1p-32;
         }
@@ -96,7 +96,7 @@ TEST_CASE("every sphere is either listed or in the BVH, once") {
                                box_with(4000, ever_larger)}) {
         const PackedScene packed = pack_scene(scene);
         REQUIRE(packed.features.bvh());
-        std::vector<int> found = spheres_under(*packed.tables, static_cast<int>(packed.view.root));
+        std::vector<int> found = spheres_under(*packed.tables, static_cast<int>(packed.data.root));
         std::ranges::sort(found);
         std::vector<int> unlisted(scene.spheres.size() - packed.features.listed);
         std::iota(unlisted.begin(), unlisted.end(), packed.features.listed);
@@ -114,7 +114,7 @@ TEST_CASE("moving the camera or a sphere never changes the features") {
             scene.camera.target = eye + Vec3{0, 0, -10};
             packed = repack_view(scene, packed);
             CHECK(packed.features.definitions() == first.features.definitions());
-            CHECK(length(to_vec3(packed.view.eye) + packed.anchor - eye) < 1e-4);
+            CHECK(length(to_vec3(packed.data.eye) + packed.anchor - eye) < 1e-4);
         }
         for (Sphere& sphere : scene.spheres) {
             sphere.centre = scene.camera.eye;
@@ -130,7 +130,7 @@ TEST_CASE("a small move of the camera shares the tables") {
     scene.camera.eye.x += 30;
     const PackedScene after = repack_view(scene, before);
     CHECK(after.tables.get() == before.tables.get());
-    CHECK(after.view.eye.x == before.view.eye.x + 30);
+    CHECK(after.data.eye.x == before.data.eye.x + 30);
 }
 
 TEST_CASE("emission is scaled to suit the fixed-point sums") {
@@ -153,7 +153,7 @@ TEST_CASE("a target right at the eye spoils neither the film's unit nor the lens
         scene.camera.target.z = -distance;
         const PackedScene packed = pack_scene(scene);
         CHECK(packed.exponent == usual);
-        CHECK(std::isfinite(packed.view.lens.y));
+        CHECK(std::isfinite(packed.data.lens.y));
     }
 }
 

@@ -19,7 +19,7 @@ struct Flight {
     double returns = never;
 };
 
-struct Seat {
+struct WorkerSlot {
     bool joined = false, gone = false;
     std::deque<Flight> flights;
 
@@ -34,7 +34,7 @@ public:
     explicit Simulation(const Scenario& scenario)
         : scenario_(scenario),
           scheduler_(scenario.workers.size(), scenario.policy),
-          seats_(scenario.workers.size()),
+          slots_(scenario.workers.size()),
           random_(scenario.seed) {
         scheduler_.restart(Ledger(scenario.size, scenario.spp));
         scheduler_.set_deadline(scenario.deadline);
@@ -47,9 +47,9 @@ public:
             const bool news = change_membership();
             const bool ticks = now_ >= next_tick_;
             if (ticks) tick();
-            for (WorkerId id = 0; id < seats_.size(); ++id) {
+            for (WorkerId id = 0; id < slots_.size(); ++id) {
                 // A thread that holds a lease is blocked in its driver, and hears no news.
-                if (collect(id) || (seats_[id].flights.empty() && (news || ticks))) take_leases(id);
+                if (collect(id) || (slots_[id].flights.empty() && (news || ticks))) take_leases(id);
             }
             if (!scheduler_.finished(now_)) advance();
         }
@@ -61,17 +61,17 @@ public:
 private:
     bool change_membership() {
         bool changed = false;
-        for (WorkerId id = 0; id < seats_.size(); ++id) {
+        for (WorkerId id = 0; id < slots_.size(); ++id) {
             const SimulatedWorker& worker = scenario_.workers[id];
-            if (seats_[id].gone) continue;
+            if (slots_[id].gone) continue;
             if (now_ >= worker.lost_at) {
                 scheduler_.lose(id);
-                seats_[id] = {.gone = true};
+                slots_[id] = {.gone = true};
                 changed = true;
-            } else if (!seats_[id].joined && now_ >= worker.joins_at) {
+            } else if (!slots_[id].joined && now_ >= worker.joins_at) {
                 scheduler_.join(id, {worker.speed * worker.guess, worker.latency + worker.launch_cost,
                                      worker.span_limit, worker.remote});
-                seats_[id].joined = changed = true;
+                slots_[id].joined = changed = true;
             }
         }
         return changed;
@@ -80,7 +80,7 @@ private:
     void tick() {
         next_tick_ += tick_seconds;
         for (const WorkerId id : scheduler_.tick(now_)) {
-            seats_[id] = {.gone = true};
+            slots_[id] = {.gone = true};
             history_.hung.push_back(id);
         }
         if (scenario_.on_tick) scenario_.on_tick(scheduler_, now_);
@@ -88,7 +88,7 @@ private:
 
     void take_leases(WorkerId id) {
         const SimulatedWorker& worker = scenario_.workers[id];
-        while (seats_[id].joined && seats_[id].flights.size() < leases_in_flight) {
+        while (slots_[id].joined && slots_[id].flights.size() < leases_in_flight) {
             std::optional<Lease> lease = scheduler_.request(id, now_);
             if (!lease) return;
             double work = worker.launch_cost * worker.speed;
@@ -99,12 +99,12 @@ private:
             const double luck = work * worker.noise * std::uniform_real_distribution(-1.0, 1.0)(random_);
             history_.bad_luck += luck;
             work += luck;
-            seats_[id].flights.push_back({std::move(*lease), now_ + worker.latency / 2, work});
+            slots_[id].flights.push_back({std::move(*lease), now_ + worker.latency / 2, work});
         }
     }
 
     bool collect(WorkerId id) {
-        std::deque<Flight>& flights = seats_[id].flights;
+        std::deque<Flight>& flights = slots_[id].flights;
         if (flights.empty() || flights.front().returns > now_) return false;
         const Lease& lease = flights.front().lease;
         const Scheduler::Completion completion = scheduler_.complete(id, now_);
@@ -119,10 +119,10 @@ private:
 
     /// What each device does per second until the next event.
     std::vector<double> present_speeds() {
-        std::vector<double> speeds(seats_.size());
+        std::vector<double> speeds(slots_.size());
         double left_by_all = 1;
-        for (WorkerId id = 0; id < seats_.size(); ++id) {
-            const Flight* flight = seats_[id].next_to_run();
+        for (WorkerId id = 0; id < slots_.size(); ++id) {
+            const Flight* flight = slots_[id].next_to_run();
             if (flight == nullptr || flight->arrives > now_) continue;
             const SimulatedWorker& worker = scenario_.workers[id];
             speeds[id] = worker.speed_at(now_) / (1 - worker.interference);
@@ -135,19 +135,19 @@ private:
     void advance() {
         const std::vector<double> speeds = present_speeds();
         double next = next_tick_;
-        for (WorkerId id = 0; id < seats_.size(); ++id) {
+        for (WorkerId id = 0; id < slots_.size(); ++id) {
             const SimulatedWorker& worker = scenario_.workers[id];
-            const Flight* flight = seats_[id].next_to_run();
+            const Flight* flight = slots_[id].next_to_run();
             for (const double time : {worker.joins_at, worker.lost_at, worker.throttled_from,
                                       worker.throttled_until, flight != nullptr ? flight->arrives : never}) {
                 if (time > now_) next = std::min(next, time);
             }
             if (speeds[id] > 0) next = std::min(next, now_ + flight->work / speeds[id]);
-            if (!seats_[id].flights.empty()) next = std::min(next, seats_[id].flights.front().returns);
+            if (!slots_[id].flights.empty()) next = std::min(next, slots_[id].flights.front().returns);
         }
-        for (WorkerId id = 0; id < seats_.size(); ++id) {
+        for (WorkerId id = 0; id < slots_.size(); ++id) {
             if (speeds[id] == 0) continue;
-            Flight& flight = *seats_[id].next_to_run();
+            Flight& flight = *slots_[id].next_to_run();
             if (now_ + flight.work / speeds[id] <= next) {
                 flight.returns = next + scenario_.workers[id].latency / 2;
                 if (scenario_.host_seconds) {
@@ -162,7 +162,7 @@ private:
 
     const Scenario& scenario_;
     Scheduler scheduler_;
-    std::vector<Seat> seats_;
+    std::vector<WorkerSlot> slots_;
     std::mt19937_64 random_;
     History history_;
     double now_ = 0, next_tick_ = 0, last_result_ = 0, host_free_ = 0;

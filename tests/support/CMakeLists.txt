@@ -1,4 +1,4 @@
-equilux_library(test_support main.cpp folders.cpp pictures.cpp program.cpp USES equilux_base doctest::doctest)
+equilux_library(test_support main.cpp folders.cpp pictures.cpp program.cpp USES equilux_io doctest::doctest)
 # Optimising or sanitizing doctest itself would only slow the build.
 target_compile_options(equilux_test_support PRIVATE -O0 -fno-sanitize=all)
 target_compile_definitions(equilux_test_support

@@ -1,0 +1,176 @@
+#include "app/gui/application.hpp"
+
+#include <algorithm>
+#include <utility>
+
+#include <fmt/core.h>
+
+#include "app/cli/process.hpp"
+#include "engine/base/background.hpp"
+
+namespace equilux::gui {
+
+namespace {
+
+constexpr double notice_seconds = 5;
+constexpr std::size_t notice_limit = 4;
+constexpr double file_check_seconds = 0.2;
+constexpr double preview_seconds = 0.08;
+constexpr double noticeable_seconds = 0.4;
+
+}  // namespace
+
+Application::Application(const Options& launch_options, Settings remembered, std::function<void()> on_frame)
+    : options(launch_options),
+      settings(std::move(remembered)),
+      on_frame_(std::move(on_frame)),
+      finding_(in_background([choice = options.devices] { return find_devices(choice); })) {}
+
+Application::~Application() {
+    for (auto& write : writing_) attempt([&] { write.second.get(); });
+}
+
+void Application::update() {
+    const double now = seconds_since_launch();
+    std::erase_if(notices, [&](const Notice& notice) { return !notice.error && now > notice.expiry; });
+    if (is_ready(finding_)) receive_devices();
+    if (is_ready(reading_) && dialog == Dialog::None) receive_scene();
+    if (is_ready(reading_environment_)) receive_environment();
+    receive_images();
+    if (document && !reading_.valid() && now > files_checked_ + file_check_seconds) {
+        files_checked_ = now;
+        if (document->file_changed()) reload();
+    }
+    if (!devices) return;
+    devices->update();
+    frame = devices->live.frame();
+    const std::uint64_t shown = frame ? frame->version : 0;
+    if (frame && options.denoise && !frame->denoiser_error.empty()) {
+        complain(frame->denoiser_error);
+        set_display(options.display, false);
+    }
+    newly_shown_ = std::exchange(version_shown_, shown) != shown;
+    if (newly_shown_ || shown == version_) caught_up_ = now;
+}
+
+void Application::receive_devices() {
+    devices.emplace(finding_.get(), options, settings, on_frame_);
+    set_paused(paused);
+    set_target(options.spp);
+    set_display(options.display, options.denoise);
+    if (devices->recalled()) tell("The devices are set as you left them");
+}
+
+void Application::commit() {
+    // Only now is the picture's shape known, which a model with no camera is framed for.
+    if (!document && !reading_.valid()) reading_ = read_scene(options);
+    Shot shot{options.size, options.seed, options.seconds.value_or(Shot{}.seconds), shot_.layers};
+    if (!devices || !document || (!change_ && shot == shot_)) return;
+    shot.layers = options.denoise;
+    shot_ = shot;
+    if (version_shown_ == version_) caught_up_ = seconds_since_launch();
+    version_ =
+        devices->live.show(document->scene, std::exchange(change_, {}).value_or(Change::KernelData), shot);
+}
+
+std::string Application::hold_up() const {
+    if (reading_.valid() && !is_ready(reading_)) return "Reading the scene…";
+    if (reading_environment_.valid()) return "Reading the panorama…";
+    if (!devices) return "Looking for devices…";
+    if (!document || (version_shown_ > 0 && seconds_since_launch() - caught_up_ < noticeable_seconds))
+        return {};
+    std::string compiling;
+    for (const WorkerStatus& worker : devices->status.workers) {
+        if (worker.state == WorkerState::Preparing)
+            compiling += (compiling.empty() ? "" : ", ") + worker.info.id;
+    }
+    const double seconds = seconds_since_launch() - caught_up_;
+    return compiling.empty() ? "Preparing the scene…"
+                             : fmt::format("Compiling the kernels for {}…  {:.0f} s", compiling, seconds);
+}
+
+bool Application::expects_preview() const {
+    return version_shown_ != version_ && !newly_shown_ &&
+           seconds_since_launch() - caught_up_ < preview_seconds;
+}
+
+bool Application::idle() const {
+    const auto busy = [](const WorkerStatus& worker) {
+        return worker.sweeping || worker.state == WorkerState::Preparing;
+    };
+    return devices && devices->status.state != RenderState::Running &&
+           std::ranges::none_of(devices->status.workers, busy) && !reading_.valid() &&
+           !reading_environment_.valid() && writing_.empty() && std::ranges::all_of(notices, &Notice::error);
+}
+
+void Application::tell(std::string text) {
+    if (notices.size() >= notice_limit) notices.pop_front();
+    notices.push_back({std::move(text), false, seconds_since_launch() + notice_seconds});
+}
+
+void Application::complain(std::string text) {
+    note("equilux: " + text);
+    std::erase_if(notices, [&](const Notice& notice) { return notice.text == text; });
+    tell(std::move(text));
+    notices.back().error = true;
+}
+
+void Application::attempt(const std::function<void()>& action) {
+    try {
+        action();
+    } catch (const std::exception& error) {
+        complain(error.what());
+    }
+}
+
+void Application::restart(Change change) {
+    change_ = std::max(change, change_.value_or(change));
+}
+
+void Application::set_camera(const Camera& camera) {
+    if (document->set_camera(camera)) restart();
+}
+
+void Application::set_sphere(const Sphere& sphere) {
+    document->set_sphere(*selected_sphere, sphere);
+    restart(Change::Contents);
+}
+
+void Application::select_sphere(std::optional<std::size_t> index) {
+    selected_sphere = index;
+    if (index) settings.tab = Settings::scene_tab;
+}
+
+void Application::set_paused(bool pause) {
+    paused = pause;
+    if (devices) devices->live.set_paused(pause);
+}
+
+void Application::set_target(std::optional<std::uint32_t> spp) {
+    options.spp = spp;
+    if (devices) devices->live.set_target(spp.value_or(spp_limit));
+}
+
+void Application::set_environment(const Environment& environment) {
+    document->scene.environment = environment;
+    restart(Change::Contents);
+}
+
+void Application::set_display(const Display& display, bool denoise) {
+    options.display = display;
+    options.denoise = denoise;
+    if (devices) devices->live.set_display(display, denoise);
+}
+
+void Application::quit() {
+    unless_edits_are_lost("Save them before quitting?", [this] { finished = true; });
+}
+
+void Application::unless_edits_are_lost(std::string what_next, std::function<void()> action) {
+    if (!document || !document->edited()) return action();
+    question = std::move(what_next);
+    postponed = std::move(action);
+    dialog = Dialog::UnsavedEdits;
+}
+
+}  // namespace equilux::gui

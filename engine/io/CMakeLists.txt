@@ -1,0 +1,14 @@
+pkg_check_modules(openexr REQUIRED IMPORTED_TARGET OpenEXR)
+pkg_check_modules(stb REQUIRED IMPORTED_TARGET stb)
+pkg_check_modules(tinygltf REQUIRED IMPORTED_TARGET tinygltf)
+pkg_check_modules(tinyobjloader REQUIRED IMPORTED_TARGET tinyobjloader)
+
+equilux_library(io
+    import.cpp load.cpp polygon.cpp text_lines.cpp
+    gltf/gltf_accessors.cpp gltf/gltf_file.cpp gltf/gltf_materials.cpp gltf/gltf_meshes.cpp gltf/gltf_reader.cpp
+    obj/mtl_library.cpp obj/mtl_reader.cpp obj/obj_reader.cpp obj/obj_text.cpp
+    panorama/panorama.cpp
+    scn/scn_additions.cpp scn/scn_reader.cpp scn/scn_writer.cpp
+    USES equilux_scene
+    PRIVATE PkgConfig::openexr PkgConfig::stb PkgConfig::tinygltf PkgConfig::tinyobjloader)
+equilux_embed(equilux_io cornell_scn ${PROJECT_SOURCE_DIR}/scenes/cornell.scn)

@@ -1,0 +1,151 @@
+#include <algorithm>
+#include <map>
+
+#include "engine/io/gltf/gltf_file.hpp"
+
+namespace equilux {
+
+namespace {
+
+int index_or(const tinygltf::Value& value, int fallback) {
+    return value.IsInt() ? value.GetNumberAsInt() : fallback;
+}
+
+Float2 pair_or(const tinygltf::Value& value, float fallback) {
+    if (value.ArrayLen() != 2) return {fallback, fallback};
+    const auto part = [&](int i) {
+        return clamped(number_or(value.Get(i), fallback), -largest_magnitude, largest_magnitude);
+    };
+    return {part(0), part(1)};
+}
+
+Wrap wrap_mode(int code) {
+    if (code == TINYGLTF_TEXTURE_WRAP_CLAMP_TO_EDGE) return Wrap::Clamp;
+    return code == TINYGLTF_TEXTURE_WRAP_MIRRORED_REPEAT ? Wrap::Mirror : Wrap::Repeat;
+}
+
+void apply_transform(const tinygltf::Value& transform, Texture& texture) {
+    const Float2 offset = pair_or(property(transform, "offset"), 0);
+    const Float2 scale = pair_or(property(transform, "scale"), 1);
+    const double angle = number_or(property(transform, "rotation"), 0);
+    const auto cosine = static_cast<float>(std::cos(angle));
+    const auto sine = static_cast<float>(std::sin(angle));
+    texture.u_row = {cosine * scale[0], sine * scale[1], offset[0]};
+    texture.v_row = {-sine * scale[0], cosine * scale[1], offset[1]};
+    texture.uv_set = index_or(property(transform, "texCoord"), texture.uv_set);
+}
+
+class MaterialReader {
+public:
+    MaterialReader(const GltfFile& file, std::vector<TextureImage>& images) : file_(file), images_(images) {}
+
+    MeshMaterial read(const tinygltf::Material& source) {
+        const tinygltf::PbrMetallicRoughness& pbr = source.pbrMetallicRoughness;
+        MeshMaterial material;
+        const std::vector<double>& colour = pbr.baseColorFactor;
+        material.colour = {clamped(colour.at(0)), clamped(colour.at(1)), clamped(colour.at(2))};
+        material.colour_texture = texture(pbr.baseColorTexture);
+        material.metallic = clamped(pbr.metallicFactor);
+        material.roughness = clamped(pbr.roughnessFactor);
+        material.metallic_texture = material.roughness_texture = texture(pbr.metallicRoughnessTexture);
+        material.normal_texture = texture(source.normalTexture);
+        material.normal_scale = clamped(source.normalTexture.scale, -largest_magnitude, largest_magnitude);
+        if (source.alphaMode == "MASK" || source.alphaMode == "BLEND") {
+            material.alpha_mode = source.alphaMode == "MASK" ? AlphaMode::Mask : AlphaMode::Blend;
+            material.opacity = clamped(colour.at(3));
+            material.alpha_cutoff = clamped(source.alphaCutoff, 0, 2);
+            material.opacity_texture = material.colour_texture;
+        }
+        read_emission(source, material);
+        read_transmission(source.extensions, material);
+        return material;
+    }
+
+private:
+    void read_emission(const tinygltf::Material& source, MeshMaterial& material) {
+        const std::vector<double>& factor = source.emissiveFactor;
+        if (factor.size() != 3) return;
+        const double strength = number_or(
+            property(extension(source.extensions, "KHR_materials_emissive_strength"), "emissiveStrength"), 1);
+        const auto channel = [&](int i) { return clamped(factor[i] * strength, 0, largest_magnitude); };
+        material.emission = {channel(0), channel(1), channel(2)};
+        material.emission_texture = texture(source.emissiveTexture);
+    }
+
+    void read_transmission(const tinygltf::ExtensionMap& extensions, MeshMaterial& material) {
+        const tinygltf::Value& transmission = extension(extensions, "KHR_materials_transmission");
+        material.transmission = clamped(number_or(property(transmission, "transmissionFactor"), 0));
+        const tinygltf::Value& info = property(transmission, "transmissionTexture");
+        material.transmission_texture =
+            texture(index_or(property(info, "index"), -1), index_or(property(info, "texCoord"), 0),
+                    property(property(info, "extensions"), "KHR_texture_transform"));
+
+        // An index of 0 stands for an infinite one.
+        constexpr double greatest_index = 1000;
+        const double index = number_or(property(extension(extensions, "KHR_materials_ior"), "ior"), 1.5);
+        material.index = clamped(index == 0 ? greatest_index : index, 1, greatest_index);
+
+        const tinygltf::Value& volume = extension(extensions, "KHR_materials_volume");
+        // Blender's glass always refracts, but its exporter says so only if a special node is added.
+        material.solid = number_or(property(volume, "thicknessFactor"), file_.from_blender() ? 1 : 0) > 0;
+        if (volume.Has("attenuationDistance"))
+            file_.import().warn("ignoring the attenuation of KHR_materials_volume");
+    }
+
+    template <typename Info>
+    Texture texture(const Info& info) {
+        return texture(info.index, info.texCoord, extension(info.extensions, "KHR_texture_transform"));
+    }
+
+    Texture texture(int index, int uv_set, const tinygltf::Value& transform) {
+        if (index < 0) return {};
+        const tinygltf::Texture& source = file_.at(file_.document().textures, index, "texture");
+        // Its image is then in an extension, which has had its warning.
+        if (source.source < 0) return {};
+        Texture result{.image = image(source.source), .uv_set = uv_set};
+        apply_transform(transform, result);
+        if (result.uv_set != 0 && result.uv_set != 1) {
+            file_.import().warn("using TEXCOORD_0 for TEXCOORD_{}: only two sets are supported",
+                                result.uv_set);
+            result.uv_set = 0;
+        }
+        if (source.sampler >= 0) {
+            const tinygltf::Sampler& sampler = file_.at(file_.document().samplers, source.sampler, "sampler");
+            result.wrap_u = wrap_mode(sampler.wrapS);
+            result.wrap_v = wrap_mode(sampler.wrapT);
+            result.nearest = sampler.magFilter == TINYGLTF_TEXTURE_FILTER_NEAREST;
+        }
+        return result;
+    }
+
+    int image(int source) {
+        const auto [entry, is_new] = decoded_.emplace(source, -1);
+        if (!is_new) return entry->second;
+        const std::string bytes = file_.image_bytes(source);
+        const std::string& uri = file_.document().images[source].uri;
+        const std::string name = uri.empty() ? fmt::format("image {}", source) : uri;
+        if (bytes.empty()) {
+            file_.import().warn("texture {} is left out: the file is missing", name);
+        } else if (auto decoded = file_.import().decode_texture(bytes, name)) {
+            entry->second = static_cast<int>(images_.size());
+            images_.push_back(std::move(*decoded));
+        }
+        return entry->second;
+    }
+
+    const GltfFile& file_;
+    std::vector<TextureImage>& images_;
+    std::map<int, int> decoded_;
+};
+
+}  // namespace
+
+void read_gltf_materials(const GltfFile& file, Model& model) {
+    MaterialReader reader(file, model.images);
+    for (const tinygltf::Material& source : file.document().materials)
+        model.materials.push_back(reader.read(source));
+    // glTF's own default is a rough white metal, which hides a model's shape under an even sky.
+    model.materials.emplace_back();
+}
+
+}  // namespace equilux

@@ -1,0 +1,150 @@
+#include <algorithm>
+#include <map>
+#include <numeric>
+
+#include "engine/io/gltf/gltf_file.hpp"
+
+namespace equilux {
+
+namespace {
+
+constexpr Float4 white{1, 1, 1, 1};
+
+std::size_t triangles_in(int mode, std::size_t index_count) {
+    if (mode == TINYGLTF_MODE_TRIANGLES) return index_count / 3;
+    return index_count < 3 ? 0 : index_count - 2;
+}
+
+/// Where a triangle's corners are in the primitive's list of indices.
+std::array<std::size_t, 3> corner_places(int mode, std::size_t triangle) {
+    if (mode == TINYGLTF_MODE_TRIANGLES) return {3 * triangle, 3 * triangle + 1, 3 * triangle + 2};
+    if (mode == TINYGLTF_MODE_TRIANGLE_FAN) return {triangle + 1, triangle + 2, 0};
+    const std::size_t odd = triangle % 2;
+    return {triangle, triangle + 1 + odd, triangle + 2 - odd};
+}
+
+class MeshReader {
+public:
+    MeshReader(const GltfFile& file, int index, std::size_t& triangle_count)
+        : file_(file), index_(index), triangle_count_(triangle_count) {}
+
+    Mesh read() && {
+        for (const tinygltf::Primitive& primitive :
+             file_.at(file_.document().meshes, index_, "mesh").primitives) {
+            if (primitive.mode < TINYGLTF_MODE_TRIANGLES || primitive.mode > TINYGLTF_MODE_TRIANGLE_FAN) {
+                file_.import().warn("points and lines have no surface, and are left out");
+            } else if (primitive.attributes.contains("POSITION")) {
+                if (!primitive.targets.empty()) file_.import().warn("morph targets are ignored");
+                add_primitive(primitive);
+            }
+        }
+        pad(mesh_.normals, {});
+        pad(mesh_.tangents, {});
+        pad(mesh_.colours, white);
+        for (std::vector<Float2>& uvs : mesh_.uv_sets) pad(uvs, {});
+        for (Float3& normal : mesh_.normals) {
+            if (normal != Float3{}) normal = to_float3(unit(to_vec3(normal)));
+        }
+        return std::move(mesh_);
+    }
+
+private:
+    struct VertexRange {
+        std::size_t first;
+        std::size_t count;
+    };
+
+    void add_primitive(const tinygltf::Primitive& primitive) {
+        const tinygltf::Model& document = file_.document();
+        const int counted = primitive.indices >= 0 ? primitive.indices : primitive.attributes.at("POSITION");
+        const std::size_t triangles =
+            triangles_in(primitive.mode, file_.at(document.accessors, counted, "accessor").count);
+        if (triangles > triangle_limit - triangle_count_)
+            file_.import().fail("more triangles than the limit of 100 million");
+        triangle_count_ += triangles;
+
+        // Primitives often differ only in their indices and material.
+        auto known = vertices_.find(primitive.attributes);
+        if (known == vertices_.end())
+            known = vertices_.emplace(primitive.attributes, add_vertices(primitive)).first;
+        const VertexRange vertices = known->second;
+
+        std::vector<std::uint32_t> indices;
+        if (primitive.indices >= 0) {
+            indices = file_.indices(primitive.indices);
+        } else {
+            indices.resize(vertices.count);
+            std::iota(indices.begin(), indices.end(), 0U);
+        }
+        Triangle triangle{.material = static_cast<std::uint32_t>(document.materials.size())};
+        if (primitive.material >= 0) {
+            file_.at(document.materials, primitive.material, "material");
+            triangle.material = primitive.material;
+        }
+        for (std::size_t i = 0; i < triangles; ++i) {
+            std::ranges::transform(
+                corner_places(primitive.mode, i), triangle.corners.begin(), [&](std::size_t place) {
+                    if (indices[place] >= vertices.count) {
+                        file_.import().fail(
+                            "vertex index {} in mesh {} is out of range: there are {} vertices",
+                            indices[place], index_, vertices.count);
+                    }
+                    return static_cast<std::uint32_t>(vertices.first + indices[place]);
+                });
+            mesh_.triangles.push_back(triangle);
+        }
+    }
+
+    VertexRange add_vertices(const tinygltf::Primitive& primitive) {
+        const VertexRange range{
+            mesh_.positions.size(),
+            file_.at(file_.document().accessors, primitive.attributes.at("POSITION"), "accessor").count};
+        if (range.count > 3 * triangle_limit - range.first) {
+            file_.import().fail("mesh {} has more vertices than the limit of 300 million", index_);
+        }
+        add_attribute(primitive, "POSITION", range, mesh_.positions);
+        add_attribute(primitive, "NORMAL", range, mesh_.normals);
+        add_attribute(primitive, "TANGENT", range, mesh_.tangents);
+        add_attribute(primitive, "COLOR_0", range, mesh_.colours, white, 3);
+        add_attribute(primitive, "TEXCOORD_0", range, mesh_.uv_sets[0]);
+        add_attribute(primitive, "TEXCOORD_1", range, mesh_.uv_sets[1]);
+        return range;
+    }
+
+    template <std::size_t Width>
+    void add_attribute(const tinygltf::Primitive& primitive, const std::string& name, VertexRange range,
+                       std::vector<std::array<float, Width>>& target, std::array<float, Width> absent = {},
+                       std::size_t least_width = Width) {
+        const auto accessor = primitive.attributes.find(name);
+        if (accessor == primitive.attributes.end()) return;
+        const Elements<float> elements = file_.floats(accessor->second, least_width, Width, name);
+        if (elements.size() != range.count) {
+            file_.import().fail("mesh {} has {} values of {} for {} vertices", index_, elements.size(), name,
+                                range.count);
+        }
+        target.resize(range.first + range.count, absent);
+        for (std::size_t i = 0; i < range.count; ++i) {
+            std::copy_n(&elements.numbers[i * elements.width], elements.width,
+                        target[range.first + i].begin());
+        }
+    }
+
+    template <typename Value>
+    void pad(std::vector<Value>& attribute, Value absent) const {
+        if (!attribute.empty()) attribute.resize(mesh_.positions.size(), absent);
+    }
+
+    const GltfFile& file_;
+    int index_;
+    std::size_t& triangle_count_;
+    Mesh mesh_;
+    std::map<std::map<std::string, int>, VertexRange> vertices_;
+};
+
+}  // namespace
+
+Mesh read_gltf_mesh(const GltfFile& file, int index, std::size_t& triangle_count) {
+    return MeshReader(file, index, triangle_count).read();
+}
+
+}  // namespace equilux

@@ -1,0 +1,146 @@
+#include "engine/io/scn/scn_additions.hpp"
+
+#include <set>
+
+#include "engine/io/import.hpp"
+#include "engine/io/panorama/panorama.hpp"
+
+namespace equilux {
+
+bool ScnAdditions::read_header(const std::string& keyword) {
+    Camera& camera = scene_.camera;
+    if (keyword == "up") {
+        camera.up = lines_.point("a component of the up direction");
+    } else if (keyword == "fov") {
+        camera.field_of_view = lines_.number("the vertical field of view in degrees", field_of_view_range);
+    } else if (keyword == "orthographic") {
+        camera.projection = Projection::Orthographic;
+        camera.orthographic_height = lines_.number("the height of the view", positive);
+    } else if (keyword == "near") {
+        camera.ray_start = lines_.number("the distance at which rays start", not_negative);
+    } else if (keyword == "lens") {
+        camera.lens_radius = lines_.number("the radius of the lens", not_negative);
+        if (!lines_.at_line_end())
+            camera.focus_distance = lines_.number("the distance in focus", not_negative);
+    } else if (keyword == "environment") {
+        read_environment();
+    } else if (keyword == "background") {
+        const std::string kind = lines_.keyword();
+        if (kind != "transparent" && kind != "opaque") lines_.fail_expecting("transparent or opaque");
+        scene_.environment.transparent = kind == "transparent";
+    } else {
+        return false;
+    }
+    return true;
+}
+
+void ScnAdditions::read_environment() {
+    Environment& environment = scene_.environment;
+    const std::string source = lines_.keyword();
+    if (source == "sky") {
+        environment.map = builtin_sky().map;
+    } else if (source == "file") {
+        environment.map = load_environment(read_path(), warnings_).map;
+    } else if (source == "colour" || source == "color") {
+        environment.colour = lines_.rgb("the colour");
+        return;
+    } else {
+        lines_.fail_expecting("sky, file or colour");
+    }
+    environment.colour = {1, 1, 1};
+    while (!lines_.at_line_end()) {
+        const std::string option = lines_.keyword();
+        if (option == "colour" || option == "color") {
+            environment.colour = lines_.rgb("the colour");
+        } else if (option == "rotate") {
+            environment.rotation = lines_.number("an angle in degrees", any_number);
+        } else {
+            lines_.fail_expecting("colour or rotate");
+        }
+    }
+}
+
+void ScnAdditions::read_mesh() {
+    const std::filesystem::path file = read_path();
+    auto& [model, bounds] = models_[std::filesystem::weakly_canonical(file)];
+    if (!model) {
+        model = load_model(file, warnings_);
+        bounds = model_bounds(*model);
+        for (const Mesh& mesh : model->meshes) triangle_count_ += mesh.triangles.size();
+        if (triangle_count_ > triangle_limit) lines_.fail("more triangles than the limit of 100 million");
+    }
+    PlacedModel placed{model};
+    MeshMaterial material;
+    std::set<std::string> seen;
+    while (!lines_.at_line_end()) {
+        const std::string keyword = lines_.keyword();
+        if (!seen.insert(keyword).second) lines_.fail_expecting("each option only once");
+        if (read_material(keyword, material)) {
+            placed.material = material;
+        } else if (!read_placement(keyword, placed.placement)) {
+            lines_.fail_expecting(
+                "scale, rotate, translate, colour, emission, metallic, roughness, specular, transmission or "
+                "index");
+        }
+    }
+    for (const Vec3 corner : bounds.corners()) {
+        if (!is_moderate(length(placed.placement.transform().point(corner))))
+            lines_.fail("the mesh reaches further than the limit of 1e15 from the origin");
+    }
+    scene_.models.push_back(std::move(placed));
+}
+
+bool ScnAdditions::read_placement(const std::string& keyword, Placement& placement) {
+    if (keyword == "scale") {
+        const auto factor = [&] {
+            const double value = lines_.number("a scale factor", any_number);
+            if (std::abs(value) < smallest_magnitude)
+                lines_.fail_expecting("a scale factor that is not zero");
+            return value;
+        };
+        const double first = factor();
+        placement.scale = lines_.at_number() ? Vec3{first, factor(), factor()} : Vec3{first, first, first};
+    } else if (keyword == "rotate") {
+        placement.rotation = lines_.point("an angle in degrees");
+    } else if (keyword == "translate") {
+        placement.position = lines_.point("a coordinate");
+    } else {
+        return false;
+    }
+    return true;
+}
+
+bool ScnAdditions::read_material(const std::string& keyword, MeshMaterial& material) {
+    if (keyword == "colour" || keyword == "color") {
+        material.colour = lines_.rgb("the colour", fraction);
+    } else if (keyword == "emission") {
+        material.emission = lines_.rgb("the emission");
+    } else if (keyword == "metallic") {
+        material.metallic = lines_.single("the metalness", fraction);
+    } else if (keyword == "roughness") {
+        material.roughness = lines_.single("the roughness", fraction);
+    } else if (keyword == "specular") {
+        material.specular = lines_.single("the specular weight", fraction);
+    } else if (keyword == "transmission") {
+        material.transmission = lines_.single("the transmission", fraction);
+    } else if (keyword == "index") {
+        material.index = lines_.single("the index", positive);
+    } else {
+        return false;
+    }
+    return true;
+}
+
+std::filesystem::path ScnAdditions::read_path() {
+    const std::string name = lines_.file_name();
+    const std::optional<std::filesystem::path> found = find_referenced_file(path_, name);
+    if (!found) {
+        const bool may_be_cut =
+            !lines_.last_word().starts_with('"') && !std::filesystem::path(name).has_extension();
+        lines_.fail(fmt::format("cannot find the file {}{}", (path_.parent_path() / name).string(),
+                                may_be_cut ? " (a file name with spaces needs double quotes)" : ""));
+    }
+    return *found;
+}
+
+}  // namespace equilux

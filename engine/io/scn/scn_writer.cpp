@@ -1,0 +1,150 @@
+#include "engine/io/scn/scn_writer.hpp"
+
+#include <algorithm>
+#include <utility>
+
+#include <fmt/core.h>
+
+#include "engine/base/error.hpp"
+
+namespace equilux {
+
+namespace {
+
+/// fmt's `{}` gives the shortest digits that read back as the same number, in any locale.
+template <typename... Values>
+void append(std::string& text, fmt::format_string<Values...> format, Values&&... values) {
+    text += fmt::format(format, std::forward<Values>(values)...);
+}
+
+void append_triple(std::string& text, Vec3 point) {
+    append(text, "  {} {} {}", point.x, point.y, point.z);
+}
+
+void append_triple(std::string& text, Rgb colour) {
+    append(text, "  {} {} {}", colour.r, colour.g, colour.b);
+}
+
+bool fits_classic_dialect(const Material& material) {
+    if (material.kind == MaterialKind::Glass) {
+        return material.index == Material{}.index && material.interior == Medium{};
+    }
+    return material.kind == MaterialKind::Matte || material.kind == MaterialKind::Mirror;
+}
+
+bool fits_classic_dialect(const Scene& scene) {
+    return scene.max_depth == Scene{}.max_depth && scene.medium == Medium{} &&
+           std::ranges::all_of(scene.spheres,
+                               [](const Sphere& sphere) { return fits_classic_dialect(sphere.material); });
+}
+
+void append_classic_material(std::string& text, const Material& material) {
+    append_triple(text, material.emission);
+    append_triple(text, material.colour);
+    append(text, "  {}", static_cast<int>(material.kind));
+}
+
+void append_extended_material(std::string& text, const Material& material) {
+    append_triple(text, material.emission);
+    append(text, "  {}", static_cast<int>(material.kind));
+    append_triple(text, material.colour);
+    if (material.kind == MaterialKind::Glass) append(text, "  {}", material.index);
+    if (is_glossy(material.kind)) append(text, "  {}", material.exponent);
+    if (is_translucent(material.kind)) append(text, "  {}", material.transparency);
+    if (has_interior(material.kind)) {
+        append(text, "  {} {}", material.interior.scattering, material.interior.absorption);
+    }
+}
+
+void append_path(std::string& text, const std::filesystem::path& path, const std::filesystem::path& folder) {
+    const std::string name = (folder.empty() ? path : std::filesystem::proximate(path, folder)).string();
+    if (name.find_first_of("\r\n") != std::string::npos) {
+        throw InputError(
+            fmt::format("{}: a .scn file cannot name a file with a line break in its path", name));
+    }
+    text += " \"";
+    for (const char letter : name) text.append(letter == '"' ? 2 : 1, letter);
+    text += '"';
+}
+
+void append_camera(std::string& text, const Camera& camera) {
+    constexpr Camera usual;
+    text += "camera";
+    append_triple(text, camera.eye);
+    append_triple(text, camera.target);
+    text += '\n';
+    if (camera.up != usual.up) append(text, "up {} {} {}\n", camera.up.x, camera.up.y, camera.up.z);
+    if (camera.field_of_view != usual.field_of_view) append(text, "fov {}\n", camera.field_of_view);
+    if (camera.projection == Projection::Orthographic)
+        append(text, "orthographic {}\n", camera.orthographic_height);
+    if (camera.ray_start != usual.ray_start) append(text, "near {}\n", camera.ray_start);
+    if (camera.lens_radius != 0 || camera.focus_distance != 0)
+        append(text, "lens {} {}\n", camera.lens_radius, camera.focus_distance);
+}
+
+template <typename Triple>
+void append_option(std::string& text, std::string_view name, Triple value) {
+    append(text, "  {}", name);
+    append_triple(text, value);
+}
+
+void append_environment(std::string& text, const Scene& scene, const std::filesystem::path& folder) {
+    const Environment& environment = scene.environment;
+    if (environment.transparent) text += "background transparent\n";
+    // Without the line, unlit models would be given a sky.
+    if (!environment.map && environment.colour.is_black() && scene.models.empty()) return;
+    text += "environment";
+    if (environment.map) {
+        text += environment.map->path.empty() ? " sky" : " file";
+        if (!environment.map->path.empty()) append_path(text, environment.map->path, folder);
+        if (environment.rotation != 0) append(text, "  rotate {}", environment.rotation);
+    }
+    if (!environment.map || environment.colour != Rgb{1, 1, 1})
+        append_option(text, "colour", environment.colour);
+    text += '\n';
+}
+
+void append_model(std::string& text, const PlacedModel& placed, const std::filesystem::path& folder) {
+    text += "mesh";
+    append_path(text, placed.model->path, folder);
+    const Placement& placement = placed.placement;
+    if (placement.scale != Placement{}.scale) append_option(text, "scale", placement.scale);
+    if (placement.rotation != Vec3{}) append_option(text, "rotate", placement.rotation);
+    if (placement.position != Vec3{}) append_option(text, "translate", placement.position);
+    if (const auto& material = placed.material) {
+        append_option(text, "colour", material->colour);
+        append_option(text, "emission", material->emission);
+        append(text, "  metallic {}  roughness {}  specular {}  transmission {}  index {}",
+               material->metallic, material->roughness, material->specular, material->transmission,
+               material->index);
+    }
+    text += '\n';
+}
+
+}  // namespace
+
+std::string to_scn(const Scene& scene, const std::filesystem::path& folder) {
+    const bool classic = fits_classic_dialect(scene);
+    std::string text;
+    append_camera(text, scene.camera);
+    if (!classic) {
+        append(text, "maxdepth {}\ndefaultsigmas {}\ndefaultsigmaa {}\n", scene.max_depth,
+               scene.medium.scattering, scene.medium.absorption);
+    }
+    const bool has_additions = !scene.models.empty() || scene.environment != Environment{};
+    if (has_additions || scene.lighting != (classic ? Lighting::Classic : Lighting::Physical)) {
+        text += scene.lighting == Lighting::Physical ? "lighting physical\n" : "lighting classic\n";
+    }
+    append_environment(text, scene, folder);
+    for (const PlacedModel& placed : scene.models) append_model(text, placed, folder);
+    append(text, "size {}\n", scene.spheres.size());
+    for (const Sphere& sphere : scene.spheres) {
+        append(text, "sphere {}", sphere.radius);
+        append_triple(text, sphere.centre);
+        (classic ? append_classic_material : append_extended_material)(text, sphere.material);
+        text += '\n';
+    }
+    return text;
+}
+
+}  // namespace equilux

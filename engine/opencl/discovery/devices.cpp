@@ -1,0 +1,149 @@
+#include "engine/opencl/discovery/devices.hpp"
+
+#include <algorithm>
+#include <tuple>
+
+#include <fmt/core.h>
+
+#include "engine/opencl/discovery/partition.hpp"
+#include "engine/opencl/discovery/platforms.hpp"
+#include "engine/opencl/discovery/topology.hpp"
+
+namespace equilux {
+
+namespace {
+
+const char* type_name(DeviceType type) {
+    return type == DeviceType::Gpu ? "gpu" : "cpu";
+}
+
+/// Of two runtimes for one device, the lower wins: a card maker's own, and for a CPU one with real vectors.
+int runtime_rank(const Device& device) {
+    const auto is = [&](const char* name) { return device.platform.find(name) != std::string::npos; };
+    if (is("Oclgrind")) return 3;
+    if (is("rusticl") || is("Clover")) return 2;
+    return is("Portable Computing Language") == (device.info.type == DeviceType::Cpu) ? 0 : 1;
+}
+
+bool same_hardware(const Device& a, const Device& b) {
+    if (a.info.type != b.info.type) return false;
+    const auto scheme = [](const Device& device) {
+        return device.hardware_address.substr(0, device.hardware_address.find(' '));
+    };
+    const bool one_runtime = a.platform == b.platform && a.platform_index == b.platform_index;
+    if (a.info.type == DeviceType::Cpu) return !one_runtime || a.info.name == b.info.name;
+    // A runtime never lists a card twice, but it may list a card's tiles or slices, under one address.
+    if (one_runtime) return false;
+    if (!a.hardware_address.empty() && a.hardware_address == b.hardware_address) return true;
+    if (scheme(a) == "cl_khr_pci_bus_info" && scheme(b) == scheme(a)) return false;
+    return a.info.name == b.info.name;
+}
+
+bool named_by_id(const Device& device, const std::vector<std::string>& names) {
+    return std::ranges::any_of(names, [&](const std::string& name) {
+        return name == device.info.id || name.starts_with(device.info.id + '.');
+    });
+}
+
+bool chosen(const Device& device, const std::vector<std::string>& names) {
+    return std::ranges::any_of(names, [&](const std::string& name) { return is_called(device.info, name); });
+}
+
+std::vector<Device> divide_cpus(const std::vector<Device>& whole, const DeviceChoice& choice) {
+    std::vector<Device> devices;
+    bool divided = false;
+    for (Device device : whole) {
+        if (device.info.type == DeviceType::Gpu || !device.exclusion.empty()) {
+            devices.push_back(device);
+            continue;
+        }
+        if (choice.cpu_lanes != 0) device.lanes = choice.cpu_lanes;
+        // taskset does not lower PoCL's count of threads.
+        device.default_units = std::min(device.default_units, cpu_allowance().value_or(device.default_units));
+        std::vector<Device> parts{device};
+        if (choice.cpu_parts == DeviceChoice::by_numa_node) parts = split_by_numa_node(device);
+        if (choice.cpu_parts > 1) parts = split_equally(device, choice.cpu_parts);
+        if (parts.empty() && !divided &&
+            (chosen(device, choice.names) || named_by_id(device, choice.names))) {
+            throw InputError(fmt::format("--cpu-split: {} has {} compute units and cannot be divided into {}",
+                                         device.info.id, device.info.compute_units, choice.cpu_parts));
+        }
+        divided |= !parts.empty();
+        if (parts.empty()) parts = {device};
+        devices.insert(devices.end(), parts.begin(), parts.end());
+    }
+    return devices;
+}
+
+/// A GPU's thread merges its results and launches its next lease. That is worth a core only where the CPU
+/// has many.
+void reserve_feeder_cores(std::vector<Device>& devices) {
+    constexpr int units_that_can_spare_one = 8;
+    const auto spare_units = [](const Device& device) {
+        return device.info.type == DeviceType::Cpu && device.exclusion.empty() ? device.default_units : 0;
+    };
+    for (const Device& gpu : devices) {
+        if (gpu.info.type != DeviceType::Gpu || !gpu.exclusion.empty()) continue;
+        Device& cpu = *std::ranges::max_element(devices, {}, spare_units);
+        if (spare_units(cpu) < units_that_can_spare_one) return;
+        --cpu.default_units;
+        if (cpu.note.empty()) cpu.note = "leaves a core free to feed each GPU";
+    }
+}
+
+}  // namespace
+
+bool is_called(const WorkerInfo& device, std::string_view name) {
+    const std::string_view rank = rank_of(device);
+    if (!rank.empty() && name == rank.substr(0, rank.size() - 1)) return true;
+    if (name.starts_with(rank)) name.remove_prefix(rank.size());
+    const std::string id = device.id.substr(rank.size());
+    return name == "all" || name == type_name(device.type) || name == id ||
+           id.starts_with(std::string(name) + '.');
+}
+
+std::string_view rank_of(const WorkerInfo& device) {
+    return std::string_view(device.id).substr(0, device.host.empty() ? 0 : device.id.find('.') + 1);
+}
+
+void identify_devices(std::vector<Device>& devices, const std::vector<std::string>& names) {
+    std::ranges::stable_sort(devices, {}, [](const Device& device) {
+        return std::tuple(device.info.type, runtime_rank(device), device.platform,
+                          -device.info.compute_units);
+    });
+    int gpus = 0, cpus = 0;
+    for (auto device = devices.begin(); device != devices.end(); ++device) {
+        const DeviceType type = device->info.type;
+        device->info.id = fmt::format("{}{}", type_name(type), type == DeviceType::Gpu ? gpus++ : cpus++);
+        const auto twin = std::find_if(devices.begin(), device, [&](const Device& earlier) {
+            return earlier.exclusion.empty() && same_hardware(earlier, *device);
+        });
+        if (twin != device && device->exclusion.empty() && !named_by_id(*device, names)) {
+            device->exclusion =
+                fmt::format("the same hardware as {}, listed again by {}", twin->info.id, device->platform);
+        }
+    }
+}
+
+std::vector<Device> find_devices(const DeviceChoice& choice) {
+    std::vector<Device> devices = list_platform_devices();
+    identify_devices(devices, choice.names);
+    devices = divide_cpus(devices, choice);
+
+    std::string ids;
+    for (Device& device : devices) {
+        ids += (ids.empty() ? "" : ", ") + device.info.id;
+        if (device.exclusion.empty() && !chosen(device, choice.names))
+            device.exclusion = "not chosen by --devices";
+    }
+    for (const std::string& name : choice.names) {
+        const auto matches = [&](const Device& device) { return is_called(device.info, name); };
+        if (name != "gpu" && name != "cpu" && std::ranges::none_of(devices, matches)) {
+            throw InputError(fmt::format("--devices: there is no '{}'; this machine has {}", name, ids));
+        }
+    }
+    reserve_feeder_cores(devices);
+    return devices;
+}
+
+}  // namespace equilux

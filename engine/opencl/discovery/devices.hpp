@@ -1,0 +1,34 @@
+#pragma once
+
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "engine/opencl/discovery/device.hpp"
+
+namespace equilux {
+
+struct DeviceChoice {
+    static constexpr int by_numa_node = 0;
+
+    std::vector<std::string> names{"all"};  ///< "all", "gpu", "cpu" or ids.
+    int cpu_parts = by_numa_node;
+    int cpu_lanes = 0;  ///< 1, 4, 8 or 16 paths per work-item; 0 to suit the CPU.
+};
+
+/// Every device, GPUs first, with CPUs divided as asked. Those that will not be used have an exclusion.
+/// Throws InputError for a name or a split that does not fit this machine.
+std::vector<Device> find_devices(const DeviceChoice& choice = {});
+
+/// Whether `name` means this device: its id, its CPU's id, its type, or "all". In a cluster, any of those
+/// may follow the device's rank, and the rank alone means all of its devices.
+bool is_called(const WorkerInfo& device, std::string_view name);
+
+/// The start of the id that names the rank, such as "rank1."; empty outside a cluster.
+std::string_view rank_of(const WorkerInfo& device);
+
+/// Sorts the devices and gives them ids. Hardware that a second runtime lists again is excluded there,
+/// unless `names` asks for it by id.
+void identify_devices(std::vector<Device>& devices, const std::vector<std::string>& names);
+
+}  // namespace equilux

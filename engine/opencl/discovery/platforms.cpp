@@ -1,0 +1,115 @@
+#include "engine/opencl/discovery/platforms.hpp"
+
+#include <sys/stat.h>
+#include <unistd.h>
+
+#include <array>
+#include <cstdlib>
+#include <mutex>
+
+#include <fmt/core.h>
+
+#include "engine/base/files.hpp"
+#include "engine/opencl/api.hpp"
+
+namespace equilux {
+
+namespace {
+
+namespace fs = std::filesystem;
+
+/// Without a writable cache PoCL lists no device, or fails every build with an empty log.
+void give_pocl_a_cache() {
+    const fs::path usual = cache_folder().parent_path() / "pocl";
+    std::error_code ignored;
+    fs::create_directories(usual, ignored);
+    if (::access(usual.c_str(), W_OK) == 0) return;
+    const fs::path spare = fs::temp_directory_path(ignored) / fmt::format("equilux-pocl-{}", ::getuid());
+    ::mkdir(spare.c_str(), 0700);
+    // PoCL runs the code that it finds there, so the folder must be ours.
+    struct stat status{};
+    if (::lstat(spare.c_str(), &status) == 0 && S_ISDIR(status.st_mode) && status.st_uid == ::getuid()) {
+        ::setenv("POCL_CACHE_DIR", spare.c_str(), 0);
+    }
+}
+
+std::string hardware_address(const cl::Device& device) {
+    const std::string extensions = device.getInfo<CL_DEVICE_EXTENSIONS>();
+    const auto query = [&](const char* extension, cl_device_info name) {
+        std::array<cl_uint, 4> words{};
+        const bool known = extensions.find(extension) != std::string::npos &&
+                           clGetDeviceInfo(device(), name, sizeof words, words.data(), nullptr) == CL_SUCCESS;
+        return known
+                   ? fmt::format("{} {:x}:{:x}:{:x}.{:x}", extension, words[0], words[1], words[2], words[3])
+                   : "";
+    };
+    // Runtimes agree on a card's PCI address, but each may make up its own UUID.
+    const std::string address = query("cl_khr_pci_bus_info", CL_DEVICE_PCI_BUS_INFO_KHR);
+    return address.empty() ? query("cl_khr_device_uuid", CL_DEVICE_UUID_KHR) : address;
+}
+
+Device describe_device(const cl::Platform& platform, const cl::Device& source) {
+    Device device;
+    // Oclgrind claims every type.
+    const bool is_cpu = (source.getInfo<CL_DEVICE_TYPE>() & CL_DEVICE_TYPE_CPU) != 0;
+    device.info.type = is_cpu ? DeviceType::Cpu : DeviceType::Gpu;
+    device.info.name = source.getInfo<CL_DEVICE_NAME>();
+    device.info.compute_units = static_cast<int>(source.getInfo<CL_DEVICE_MAX_COMPUTE_UNITS>());
+    device.default_units = device.info.compute_units;
+    device.platform = platform.getInfo<CL_PLATFORM_NAME>();
+    device.driver = platform.getInfo<CL_PLATFORM_VERSION>() + ", " + source.getInfo<CL_DRIVER_VERSION>();
+    device.hardware_address = hardware_address(source);
+    device.handle = source();
+
+    const cl_uint width = source.getInfo<CL_DEVICE_NATIVE_VECTOR_WIDTH_FLOAT>();
+    // Twice the registers' width hides latency, and measures a little faster than their own.
+    if (is_cpu && width >= 4) device.lanes = width >= 8 ? 16 : 8;
+
+    const std::string language = source.getInfo<CL_DEVICE_OPENCL_C_VERSION>();
+    if (source.getInfo<CL_DEVICE_AVAILABLE>() == CL_FALSE) {
+        device.exclusion = "its runtime says that it is not available";
+    } else if (source.getInfo<CL_DEVICE_COMPILER_AVAILABLE>() == CL_FALSE) {
+        device.exclusion = "it has no compiler";
+    } else if (language.starts_with("OpenCL C 1.0") || language.starts_with("OpenCL C 1.1")) {
+        device.exclusion = fmt::format("it has {}, and 1.2 is needed", language);
+    }
+    return device;
+}
+
+}  // namespace
+
+std::vector<Device> list_platform_devices() {
+    static std::once_flag once;
+    std::call_once(once, give_pocl_a_cache);
+
+    std::vector<cl::Platform> platforms;
+    try {
+        cl::Platform::get(&platforms);
+    } catch (const cl::Error& error) {
+        if (error.err() != CL_PLATFORM_NOT_FOUND_KHR) throw std::runtime_error(describe(error));
+    }
+    std::vector<Device> devices;
+    std::string trouble;
+    for (const cl::Platform& platform : platforms) {
+        try {
+            std::vector<cl::Device> found;
+            platform.getDevices(CL_DEVICE_TYPE_ALL, &found);
+            for (const cl::Device& device : found) {
+                devices.push_back(describe_device(platform, device));
+                devices.back().platform_index = static_cast<int>(&platform - platforms.data());
+            }
+        } catch (const cl::Error& error) {
+            // A driver without its hardware must not hide the other platforms.
+            trouble = fmt::format(" ({})", describe(error));
+        }
+    }
+    if (devices.empty()) {
+        throw std::runtime_error(fmt::format(
+            "no OpenCL {} was found{}. Install your GPU's OpenCL driver, or PoCL to render on the CPU: "
+            "sudo apt install pocl-opencl-icd",
+            platforms.empty() ? "platform" : "device", trouble));
+    }
+    return devices;
+}
+
+}  // namespace equilux

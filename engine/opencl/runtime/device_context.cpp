@@ -1,0 +1,231 @@
+#include "engine/opencl/runtime/device_context.hpp"
+
+#include <algorithm>
+#include <array>
+#include <chrono>
+#include <cstring>
+#include <thread>
+
+#include <fmt/core.h>
+
+#include "engine/opencl/api.hpp"
+#include "engine/opencl/discovery/topology.hpp"
+
+namespace equilux {
+
+namespace {
+
+// A larger group can overflow the stack of a CPU runtime's thread.
+constexpr std::size_t cpu_work_group_limit = 256;
+
+/// A buffer and its twin on the host. On a CPU they are the same memory, on the device's NUMA node, and
+/// copying between them costs nothing; on a GPU the twin is pinned, so that copies overlap the kernels.
+class TwinBuffer {
+public:
+    TwinBuffer(const Device& device, const cl::Context& context, cl::CommandQueue queue, std::size_t size)
+        : size_(size), queue_(std::move(queue)) {
+        if (device.info.type == DeviceType::Cpu) {
+            memory_ = std::make_unique<NodeMemory>(size, device.numa_node);
+            host_ = memory_->data();
+            buffer_ = cl::Buffer(context, CL_MEM_READ_WRITE | CL_MEM_USE_HOST_PTR, size, host_);
+        } else {
+            buffer_ = cl::Buffer(context, CL_MEM_READ_WRITE, size);
+            pinned_ = cl::Buffer(context, CL_MEM_READ_WRITE | CL_MEM_ALLOC_HOST_PTR, size);
+            host_ = queue_.enqueueMapBuffer(pinned_, CL_TRUE, CL_MAP_READ | CL_MAP_WRITE, 0, size);
+        }
+    }
+    TwinBuffer(const TwinBuffer&) = delete;
+    TwinBuffer& operator=(const TwinBuffer&) = delete;
+    ~TwinBuffer() {
+        if (!memory_) clEnqueueUnmapMemObject(queue_(), pinned_(), host_, 0, nullptr, nullptr);
+    }
+
+    const cl::Buffer& buffer() const { return buffer_; }
+    char* host() const { return static_cast<char*>(host_); }
+    std::size_t size() const { return size_; }
+
+    void upload(const cl::CommandQueue& queue, std::span<const std::byte> bytes) {
+        std::memcpy(host_, bytes.data(), bytes.size());
+        queue.enqueueWriteBuffer(buffer_, CL_FALSE, 0, bytes.size(), host_);
+    }
+
+private:
+    std::size_t size_;
+    cl::CommandQueue queue_;
+    std::unique_ptr<NodeMemory> memory_;
+    cl::Buffer buffer_, pinned_;
+    void* host_ = nullptr;
+};
+
+struct Flight {
+    std::unique_ptr<TwinBuffer> blocks, results;
+    std::size_t block_count = 0, slots = 0;
+    cl::Event read;
+};
+
+}  // namespace
+
+struct DeviceContext::Objects {
+    Device description;
+    cl::Device device;
+    cl::Context context{device};
+    cl::CommandQueue first{context, device};
+    // On a CPU a second queue's commands would wait for a free thread, behind the first's launch.
+    cl::CommandQueue second = on_cpu() ? first : cl::CommandQueue(context, device);
+    cl::Kernel kernel;
+    std::vector<std::unique_ptr<NodeMemory>> table_memory;
+    std::vector<cl::Buffer> tables;
+    std::array<Flight, Worker::leases_in_flight> flights;
+    std::size_t launched = 0, collected = 0;
+    std::size_t values_per_slot = 0;
+
+    std::size_t result_bytes(std::size_t slots) const {
+        return kernel::TALLY_BYTES + slots * values_per_slot * sizeof(std::uint64_t);
+    }
+
+    bool on_cpu() const { return description.info.type == DeviceType::Cpu; }
+
+    void grow(std::unique_ptr<TwinBuffer>& buffer, std::size_t size) {
+        if (!buffer || buffer->size() < size)
+            buffer = std::make_unique<TwinBuffer>(description, context, first, size);
+    }
+
+    void enqueue(const cl::CommandQueue& queue, const kernel::KernelData& data, Flight& flight,
+                 LaunchShape shape, cl::Event* done) {
+        queue.enqueueFillBuffer(flight.results->buffer(), cl_ulong2{}, 0, result_bytes(flight.slots));
+        cl_uint argument = 0;
+        kernel.setArg(argument++, data);
+        for (const cl::Buffer& table : tables) kernel.setArg(argument++, table);
+        kernel.setArg(argument++, flight.blocks->buffer());
+        kernel.setArg(argument++, static_cast<cl_uint>(flight.block_count));
+        kernel.setArg(argument++, flight.results->buffer());
+        const auto group = static_cast<std::size_t>(shape.work_group);
+        queue.enqueueNDRangeKernel(kernel, cl::NullRange, group * shape.groups, group, nullptr, done);
+        queue.flush();
+    }
+
+    void await(const cl::Event& event) const {
+        if (on_cpu()) {
+            event.wait();
+            return;
+        }
+        // NVIDIA's blocking calls spin a whole core.
+        cl_int status = CL_QUEUED;
+        while ((status = event.getInfo<CL_EVENT_COMMAND_EXECUTION_STATUS>()) > CL_COMPLETE) {
+            std::this_thread::sleep_for(std::chrono::microseconds(150));
+        }
+        if (status != CL_COMPLETE) throw cl::Error(status, "a launch");
+    }
+};
+
+DeviceContext::DeviceContext(const Device& device, DeviceHandle handle)
+    : cl_(with_readable_errors([&] { return std::make_unique<Objects>(device, cl::Device(handle, true)); })) {
+}
+
+DeviceContext::~DeviceContext() {
+    // After a failure, commands may still be using the host's memory.
+    clFinish(cl_->first());
+    clFinish(cl_->second());
+}
+
+void DeviceContext::load_program(const ProgramRecipe& recipe) {
+    cl_->values_per_slot = recipe.channels * std::size_t{kernel::TILE_PIXELS};
+    with_readable_errors(
+        [&] { cl_->kernel = cl::Kernel(build_program(cl_->context, cl_->device(), recipe), "render"); });
+}
+
+void DeviceContext::load_tables(const Tables& tables) {
+    with_readable_errors([&] {
+        std::vector<std::span<const kernel::float4>> needed;
+        std::size_t total = 0, largest = 0;
+        for (const std::vector<kernel::float4>* whole : tables.all()) {
+            // A GPU reads only the compact nodes. A CPU gets both, so that it can test a GPU's program.
+            const bool unused = whole == &tables.nodes && !cl_->on_cpu();
+            const auto table = needed.emplace_back(whole->data(), unused ? 1 : whole->size());
+            total += table.size_bytes();
+            largest = std::max(largest, table.size_bytes());
+        }
+        const cl_ulong memory = cl_->device.getInfo<CL_DEVICE_GLOBAL_MEM_SIZE>();
+        const cl_ulong allocation = cl_->device.getInfo<CL_DEVICE_MAX_MEM_ALLOC_SIZE>();
+        if (total > memory || largest > allocation) {
+            throw WorkerUnfit(
+                fmt::format("the scene is too big for it: {} MiB, {} in one piece, against its {} and {}",
+                            total >> 20, largest >> 20, memory >> 20, allocation >> 20));
+        }
+        cl_->tables.clear();
+        cl_->table_memory.clear();
+        for (const auto table : needed) {
+            void* rows = const_cast<kernel::float4*>(table.data());
+            if (cl_->on_cpu()) {
+                const auto& copy = cl_->table_memory.emplace_back(
+                    std::make_unique<NodeMemory>(table.size_bytes(), cl_->description.numa_node));
+                rows = std::memcpy(copy->data(), rows, table.size_bytes());
+            }
+            const cl_mem_flags placing = cl_->on_cpu() ? CL_MEM_USE_HOST_PTR : CL_MEM_COPY_HOST_PTR;
+            cl_->tables.emplace_back(cl_->context, CL_MEM_READ_ONLY | placing, table.size_bytes(), rows);
+        }
+    });
+}
+
+void DeviceContext::reserve_slots(std::size_t slots) {
+    constexpr std::size_t usual_blocks = 16384;
+    with_readable_errors([&] {
+        for (Flight& flight : cl_->flights) {
+            cl_->grow(flight.results, cl_->result_bytes(slots));
+            cl_->grow(flight.blocks, usual_blocks * sizeof(kernel::Block));
+        }
+    });
+}
+
+void DeviceContext::launch(const kernel::KernelData& data, std::span<const kernel::Block> blocks,
+                           LaunchShape shape) {
+    with_readable_errors([&] {
+        Flight& flight = cl_->flights[cl_->launched % cl_->flights.size()];
+        flight.block_count = blocks.size();
+        flight.slots = std::ranges::max(blocks, {}, &kernel::Block::slot).slot + 1;
+        cl_->grow(flight.results, cl_->result_bytes(flight.slots));
+        cl_->grow(flight.blocks, std::bit_ceil(blocks.size()) * sizeof(kernel::Block));
+        const cl::CommandQueue& queue = shape.overlaps && cl_->launched % 2 == 1 ? cl_->second : cl_->first;
+        flight.blocks->upload(queue, std::as_bytes(blocks));
+        cl_->enqueue(queue, data, flight, shape, nullptr);
+        queue.enqueueReadBuffer(flight.results->buffer(), CL_FALSE, 0, cl_->result_bytes(flight.slots),
+                                flight.results->host(), nullptr, &flight.read);
+        queue.flush();
+        ++cl_->launched;
+    });
+}
+
+LaunchResult DeviceContext::wait() {
+    const Flight& flight = cl_->flights[cl_->collected++ % cl_->flights.size()];
+    with_readable_errors([&] { cl_->await(flight.read); });
+    const char* results = flight.results->host();
+    return {*reinterpret_cast<const kernel::Tally*>(results),
+            {reinterpret_cast<const kernel::Block*>(flight.blocks->host()), flight.block_count},
+            {reinterpret_cast<const std::uint64_t*>(results + kernel::TALLY_BYTES),
+             flight.slots * cl_->values_per_slot}};
+}
+
+int DeviceContext::work_group_limit() const {
+    return with_readable_errors([&] {
+        const std::size_t limit = std::min(cl_->device.getInfo<CL_DEVICE_MAX_WORK_GROUP_SIZE>(),
+                                           cl_->device.getInfo<CL_DEVICE_MAX_WORK_ITEM_SIZES>().at(0));
+        return static_cast<int>(cl_->on_cpu() ? std::min(limit, cpu_work_group_limit) : limit);
+    });
+}
+
+bool DeviceContext::can_launch(LaunchShape shape) {
+    Flight& flight = cl_->flights.front();
+    flight.block_count = flight.slots = 0;
+    try {
+        cl::Event done;
+        cl_->enqueue(cl_->first, {}, flight, shape, &done);
+        cl_->await(done);
+        return true;
+    } catch (const cl::Error& error) {
+        const std::array too_big{CL_OUT_OF_RESOURCES, CL_INVALID_WORK_GROUP_SIZE, CL_INVALID_WORK_ITEM_SIZE};
+        if (std::ranges::find(too_big, error.err()) != too_big.end()) return false;
+        throw std::runtime_error(describe(error));
+    }
+}
+
+}  // namespace equilux

@@ -1,0 +1,84 @@
+#include "engine/opencl/runtime/program.hpp"
+
+#include <chrono>
+#include <cstdlib>
+#include <map>
+#include <mutex>
+
+#include <fmt/core.h>
+
+#include "engine/opencl/api.hpp"
+#include "engine/opencl/runtime/disk_cache.hpp"
+
+namespace equilux {
+
+namespace embedded {
+extern const std::string_view kernel_source;
+}  // namespace embedded
+
+namespace {
+
+const char* extra_options() {
+    return std::getenv("EQUILUX_KERNEL_OPTIONS");
+}
+
+/// The parts of a CPU need the same program. They take turns, so that one compiles it and the rest load it.
+std::timed_mutex& turn_for(const std::string& target) {
+    static std::mutex guard;
+    static auto* const turns = new std::map<std::string, std::timed_mutex>;
+    const std::scoped_lock lock(guard);
+    return (*turns)[target];
+}
+
+cl::Program compile(const cl::Context& context, const cl::Device& device, const ProgramRecipe& recipe) {
+    cl::Program program(context, recipe.source);
+    const cl_int result = clBuildProgram(program(), 0, nullptr, recipe.options.c_str(), nullptr, nullptr);
+    // A runtime may have no log to give, and that must not hide the build's own error.
+    std::string log;
+    try {
+        log = program.getBuildInfo<CL_PROGRAM_BUILD_LOG>(device);
+    } catch (const cl::Error& error) {
+        log = std::string("no log from ") + error.what();
+    }
+    if (extra_options() != nullptr) fmt::print(stderr, "{}\n", log);
+    if (result == CL_SUCCESS) return program;
+    const std::size_t first_error = log.find("error");
+    log = first_error == std::string::npos
+              ? ""
+              : ": " + log.substr(first_error, log.find('\n', first_error) - first_error);
+    throw std::runtime_error(describe(cl::Error(result, "building the kernels")) + log);
+}
+
+}  // namespace
+
+ProgramRecipe program_recipe(const Device& device, const Features& features) {
+    return {
+        std::string(embedded::kernel_source),
+        fmt::format("-cl-std=CL1.2 -cl-denorms-are-zero -w -DLANES={} -DON_CPU={:d} -DON_NVIDIA={:d}{} {}",
+                    device.lanes, device.info.type == DeviceType::Cpu, device.platform == "NVIDIA CUDA",
+                    features.definitions(), extra_options() != nullptr ? extra_options() : ""),
+        fmt::format("{}\n{}\n{}", device.info.name, device.platform, device.driver), features.channels};
+}
+
+cl::Program build_program(const cl::Context& context, DeviceHandle device, const ProgramRecipe& recipe) {
+    const std::unique_lock turn(turn_for(recipe.target),
+                                std::chrono::system_clock::now() + std::chrono::seconds(30));
+    const cl::Device target(device, true);
+    if (const auto binary = read_cache("program", recipe.cache_key())) {
+        try {
+            cl::Program program(context, {target}, cl::Program::Binaries{{binary->begin(), binary->end()}});
+            program.build(recipe.options.c_str());
+            return program;
+        } catch (const cl::Error&) {  // NOLINT(bugprone-empty-catch): it is compiled anew
+        }
+    }
+    cl::Program program = compile(context, target, recipe);
+    const cl::Program::Binaries binaries = program.getInfo<CL_PROGRAM_BINARIES>();
+    if (!binaries.empty() && !binaries.front().empty()) {
+        write_cache("program", recipe.cache_key(),
+                    std::string(binaries.front().begin(), binaries.front().end()));
+    }
+    return program;
+}
+
+}  // namespace equilux

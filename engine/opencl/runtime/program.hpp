@@ -1,0 +1,31 @@
+#pragma once
+
+#include <string>
+
+#include "engine/opencl/discovery/device.hpp"
+
+namespace cl {
+class Context;
+class Program;
+}  // namespace cl
+
+namespace equilux {
+
+/// The kernels, specialised for one device and one scene's features.
+struct ProgramRecipe {
+    std::string source;
+    std::string options;
+    std::string target;  ///< The device and its driver.
+    int channels = 0;    ///< In its results.
+
+    std::string cache_key() const { return target + '\n' + options + '\n' + source; }
+    friend bool operator==(const ProgramRecipe&, const ProgramRecipe&) = default;
+};
+
+/// EQUILUX_KERNEL_OPTIONS adds to the compiler's options, and makes the compiler's log appear.
+ProgramRecipe program_recipe(const Device& device, const Features& features);
+
+/// Loads the program from the cache, or compiles it and adds it there.
+cl::Program build_program(const cl::Context& context, DeviceHandle device, const ProgramRecipe& recipe);
+
+}  // namespace equilux

@@ -1,0 +1,79 @@
+#include "engine/opencl/verify/host_tracer.hpp"
+
+#include "engine/opencl/verify/host_lanes.hpp"
+#include "engine/pack/rows.hpp"
+
+namespace equilux::kernel {
+
+namespace {
+
+// What a device's compiler gets as -D options.
+thread_local Features features;
+#define WALL_COUNT features.walls
+#define LISTED_COUNT features.listed
+#define LONE_LIGHT features.lone_light
+#define CAUSTIC_TARGETS features.caustic_targets
+#define HAS_BVH features.bvh()
+#define HAS_SPHERES features.spheres()
+#define HAS_LEAF_SPHERES features.leaf_spheres
+#define HAS_MIRRORS features.mirrors
+#define HAS_GLASS features.glass
+#define HAS_TRANSLUCENCY features.translucency
+#define HAS_GLOSSY features.glossy
+#define HAS_MEDIA features.media
+#define HAS_TRIANGLES features.triangles
+#define HAS_INSTANCES features.instances
+#define HAS_TEXTURES features.textures
+#define HAS_CUTOUTS features.cutouts
+#define HAS_MESH_GLASS features.mesh_glass
+#define HAS_EMISSIVE_TRIANGLES features.emissive_triangles
+#define HAS_LAMPS features.lamps
+#define HAS_SKY features.sky
+#define HAS_SKY_MAP features.sky_map
+#define HAS_LENS features.lens
+#define CHANNELS features.channels
+#define STACK_SIZE STACK_LIMIT
+
+#include "kernels/kernels.cl"
+
+World world_of(const PackedScene& scene, const KernelData& data) {
+    features = scene.features;
+    const Tables& tables = *scene.tables;
+    return {tables.spheres.data(),
+            tables.sphere_materials.data(),
+            tables.lights.data(),
+            records<Node>(tables.nodes).data(),
+            records<Triangle>(tables.triangles).data(),
+            tables.vertices.data(),
+            records<Instance>(tables.instances).data(),
+            records<Material>(tables.materials).data(),
+            records<uint>(tables.texels).data(),
+            records<Lamp>(tables.lamps).data(),
+            tables.sky.data(),
+            records<CompactNode>(tables.compact_nodes).data(),
+            &data};
+}
+
+}  // namespace
+
+}  // namespace equilux::kernel
+
+namespace equilux {
+
+std::array<float, kernel::COLOUR_CHANNELS> trace_on_host(const PackedScene& scene,
+                                                         const kernel::KernelData& data,
+                                                         const kernel::Block& block, int column, int row) {
+    using namespace kernel;
+    const World world = world_of(scene, data);
+    const uint x = block.x + column, y = block.y + row;
+    const Pixel pixel{static_cast<float>(x) * block.pixel_width, static_cast<float>(y) * block.pixel_height,
+                      block.pixel_width, block.pixel_height};
+    Path path{};
+    start_path(world, &path, 1, pixel,
+               {phase_of(block.first_sample), pixel_shift(x, y, block.seed_low, block.seed_high)});
+    while (advance(world, &path, 1) != 0) {
+    }
+    return {path.radiance.x, path.radiance.y, path.radiance.z};
+}
+
+}  // namespace equilux

@@ -1,0 +1,69 @@
+#include <algorithm>
+
+#include "engine/pack/parts.hpp"
+#include "engine/pack/rows.hpp"
+
+namespace equilux {
+
+namespace {
+
+bool holds(const Sphere& sphere, Vec3 centre, double radius) {
+    return length(centre - sphere.centre) + radius < sphere.radius;
+}
+
+void pack_camera(const Camera& camera, PackedScene& packed) {
+    const Vec3 forward = unit(camera.target - camera.eye);
+    const Vec3 right = camera.up_is_across_view() ? unit(cross(forward, camera.up)) : Vec3{1, 0, 0};
+    const Vec3 above = cross(right, forward);
+    const double focus =
+        camera.focus_distance > 0 ? camera.focus_distance : length(camera.target - camera.eye);
+    const bool orthographic = camera.projection == Projection::Orthographic;
+    // An orthographic view is scaled apart, or its size would swallow the digits of its direction.
+    const double span = orthographic ? 1 : camera.view_height();
+    kernel::KernelData& data = packed.data;
+    data.eye = to_float4(camera.eye - packed.anchor, camera.ray_start);
+    data.corner = to_float4(forward - (right + above) * (span / 2));
+    data.across = to_float4(right * span);
+    data.up = to_float4(above * span);
+    data.forward = to_float4(forward, orthographic ? camera.view_height() : 0);
+    data.lens = to_float4({camera.lens_radius, 1 / std::max(focus, smallest_magnitude), 0});
+    packed.features.lens = orthographic || camera.lens_radius > 0;
+}
+
+/// Work that the kernels may skip when the scene is only spheres, seen from one point.
+void find_shortcuts(const Scene& scene, PackedScene& packed) {
+    kernel::KernelData& data = packed.data;
+    data.samples_every_light = 0;
+    data.walls_cast_shadows = 1;
+    if (!scene.models.empty() || packed.features.sky || packed.features.lens) return;
+
+    const Vec3 eye = scene.camera.eye;
+    const double rays_start_within = 5 * scene.camera.ray_start * std::max(1.0, scene.camera.view_height());
+    std::vector<const Sphere*> lights;
+    for (const Sphere& sphere : scene.spheres) {
+        if (emits(sphere)) lights.push_back(&sphere);
+    }
+    const auto holds_eye = [&](const Sphere* light) { return holds(*light, eye, -rays_start_within); };
+    data.samples_every_light = lights.size() == data.light_count && std::ranges::none_of(lights, holds_eye);
+    // Paths never leave an opaque sphere that they start in, so it cannot hide a light that is in there too.
+    data.walls_cast_shadows = std::ranges::any_of(packed.walls, [&](std::uint32_t index) {
+        const Sphere& wall = scene.spheres[index];
+        const bool opaque =
+            wall.material.kind == MaterialKind::Matte || wall.material.kind == MaterialKind::Mirror;
+        const auto outside = [&](const Sphere* light) {
+            return light != &wall && !holds(wall, light->centre, light->radius);
+        };
+        return !opaque || !holds(wall, eye, rays_start_within) || std::ranges::any_of(lights, outside);
+    });
+}
+
+}  // namespace
+
+void pack_camera_and_limits(const Scene& scene, PackedScene& packed) {
+    pack_camera(scene.camera, packed);
+    packed.data.segment_limit = scene.max_depth + 1;
+    packed.data.classic = scene.lighting == Lighting::Classic ? 1 : 0;
+    find_shortcuts(scene, packed);
+}
+
+}  // namespace equilux

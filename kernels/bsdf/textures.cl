@@ -1,0 +1,59 @@
+// Texture lookups, for one point at a time. The texel table starts with the linear value of each sRGB byte.
+
+/// `coordinates` holds both sets of (u, v).
+INLINE float4 texture_place(__global const Texture* texture, float4 coordinates) {
+    const float4 u = texture->u_row * coordinates, v = texture->v_row * coordinates;
+    return make_float4(u.x + u.y + u.z + u.w + texture->u_offset, v.x + v.y + v.z + v.w + texture->v_offset,
+                    0.0f, 0.0f);
+}
+
+/// Into [0, 1], whatever the coordinate.
+INLINE float wrapped(float coordinate, int wrap) {
+    const float twice = coordinate - 2.0f * floor(0.5f * coordinate + 0.5f);
+    return saturated(wrap == WRAP_REPEAT   ? coordinate - floor(coordinate)
+                     : wrap == WRAP_MIRROR ? fabs(twice)
+                                           : coordinate);
+}
+
+/// For an index that is at most one step outside.
+INLINE int texel_index(int index, int size, int wrap) {
+    const int inside = min(max(index, 0), size - 1);
+    return inside == index || wrap != WRAP_REPEAT ? inside : size - 1 - inside;
+}
+
+INLINE float4 texel(__global const uint* texels, __global const Texture* texture, int x, int y, bool srgb) {
+    const uint row = texel_index(y, texture->height, texture->wrap_v);
+    const uint bytes =
+        texels[texture->first_texel + row * texture->width + texel_index(x, texture->width, texture->wrap_u)];
+    const uint red = bytes & 255u, green = (bytes >> 8) & 255u, blue = (bytes >> 16) & 255u;
+    const float4 linear =
+        make_float4((float)red, (float)green, (float)blue, (float)(bytes >> 24)) * (1.0f / 255.0f);
+    if (!srgb) return linear;
+    return make_float4(as_float(texels[red]), as_float(texels[green]), as_float(texels[blue]), linear.w);
+}
+
+INLINE bool has_map(__global const Material* material, int map) {
+    return HAS_TEXTURES && (material->modes >> map & 1u) != 0;
+}
+
+/// Not inlined: a material has eight maps, and compiling eight copies takes seconds.
+OUT_OF_LINE float4 filtered(__global const uint* texels, __global const Texture* texture, float4 coordinates,
+                         bool srgb) {
+    const float4 place = texture_place(texture, coordinates);
+    const float x = wrapped(place.x, texture->wrap_u) * (float)texture->width - 0.5f;
+    const float y = wrapped(place.y, texture->wrap_v) * (float)texture->height - 0.5f;
+    const int left = (int)(x + 1.0f) - 1, top = (int)(y + 1.0f) - 1;
+    const float across = x - (float)left, down = y - (float)top;
+    if (texture->nearest) return texel(texels, texture, left + (across >= 0.5f), top + (down >= 0.5f), srgb);
+    const float4 upper = texel(texels, texture, left, top, srgb) * (1.0f - across) +
+                      texel(texels, texture, left + 1, top, srgb) * across;
+    const float4 lower = texel(texels, texture, left, top + 1, srgb) * (1.0f - across) +
+                      texel(texels, texture, left + 1, top + 1, srgb) * across;
+    return upper * (1.0f - down) + lower * down;
+}
+
+/// White, where the finish has no such map.
+INLINE float4 look_up(World world, __global const Material* material, int map, float4 coordinates) {
+    if (!has_map(material, map)) return FLOAT4(1.0f);
+    return filtered(world.texels, material->maps + map, coordinates, map == MAP_COLOUR || map == MAP_EMISSION);
+}

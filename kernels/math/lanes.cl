@@ -1,0 +1,80 @@
+// The lane types. A work-item traces LANES paths at once: one on a GPU, a vector's worth on a CPU.
+// Code written on them uses ?: in place of branches, and ANY to skip what no lane needs.
+// engine/opencl/verify/host_lanes.hpp is this file's counterpart for the host's own build of the kernels.
+
+#define INLINE static inline __attribute__((always_inline))
+#define OUT_OF_LINE static __attribute__((noinline))
+#define UNROLL _Pragma("unroll")
+#define PASTE(name, lanes) name##lanes
+#define WITH_LANES(name, lanes) PASTE(name, lanes)
+
+#if LANES == 1
+#define LANE_TYPE(name) name
+#define ANY(lanes) (lanes)
+#else
+#define LANE_TYPE(name) WITH_LANES(name, LANES)
+// PoCL's any() tests the lanes one by one.
+#if defined(__clang_major__) && __clang_major__ >= 14
+#define ANY(lanes) (__builtin_reduce_or((mask)(lanes)) < 0)
+#else
+#define ANY(lanes) any(lanes)
+#endif
+#endif
+
+typedef LANE_TYPE(float) real;
+typedef LANE_TYPE(int) integer;
+typedef LANE_TYPE(uint) bits;
+typedef integer mask;
+
+#define REAL(value) ((real)(value))
+#define INTEGER(value) ((integer)(value))
+#define BITS(value) ((bits)(value))
+#define to_real LANE_TYPE(convert_float)
+#define as_real LANE_TYPE(as_float)
+#define as_integer LANE_TYPE(as_int)
+#define as_bits LANE_TYPE(as_uint)
+
+typedef struct {
+    real x, y, z, w;
+} real4;
+
+/// Each lane's row of a table. Whole rows are loaded and transposed, which beats a CPU's gather instruction.
+INLINE real4 gather(__global const float4* table, integer index) {
+#define FOUR_ROWS(four) (float16)(table[(four).x], table[(four).y], table[(four).z], table[(four).w])
+#if LANES == 1
+    const float4 row = table[index];
+#define COLUMN(picks, name) row.name
+#elif LANES == 4
+    const float16 first = FOUR_ROWS(index);
+#define COLUMN(picks, name) first.picks
+#elif LANES == 8
+    const float16 first = FOUR_ROWS(index.lo), second = FOUR_ROWS(index.hi);
+#define COLUMN(picks, name) (real)(first.picks, second.picks)
+#else
+    const float16 first = FOUR_ROWS(index.s0123), second = FOUR_ROWS(index.s4567);
+    const float16 third = FOUR_ROWS(index.s89ab), fourth = FOUR_ROWS(index.scdef);
+#define COLUMN(picks, name) (real)(first.picks, second.picks, third.picks, fourth.picks)
+#endif
+    const real4 rows = {COLUMN(s048c, x), COLUMN(s159d, y), COLUMN(s26ae, z), COLUMN(s37bf, w)};
+    return rows;
+}
+
+// What is done for one ray at a time uses rows as its vectors, whatever the number of lanes.
+#define FLOAT4(value) ((float4)(value))
+#define make_float4(x, y, z, w) ((float4)(x, y, z, w))
+
+// Distances are compared as integers, which is quicker. Negative ones come out in the wrong order, but all of
+// them lie below zero.
+
+INLINE float4 sooner(float4 a, float4 b) {
+    return as_float4(min(as_int4(a), as_int4(b)));
+}
+
+INLINE float4 later(float4 a, float4 b) {
+    return as_float4(max(as_int4(a), as_int4(b)));
+}
+
+/// Allows a few units in the last place for rounding.
+INLINE float4 entry_or(float4 enter, float4 leave, float missed) {
+    return as_int4(enter) - 8 <= as_int4(leave) ? enter : FLOAT4(missed);
+}

@@ -1,0 +1,72 @@
+// Arithmetic for one ray at a time, and the way between that and the lanes. The BVH, the textures and the
+// environment go lane by lane, since each lane reads its own part of memory.
+
+typedef union {
+    real all;
+    float lane[LANES];
+} RealLanes;
+
+typedef union {
+    integer all;
+    int lane[LANES];
+} IntegerLanes;
+
+typedef struct {
+    RealLanes x, y, z, w;
+} Float4Lanes;
+
+INLINE float real_in(real value, int lane) {
+    const RealLanes lanes = {value};
+    return lanes.lane[lane];
+}
+
+INLINE int integer_in(integer value, int lane) {
+    const IntegerLanes lanes = {value};
+    return lanes.lane[lane];
+}
+
+INLINE float4 float4_in(Vector vector, int lane) {
+    return make_float4(real_in(vector.x, lane), real_in(vector.y, lane), real_in(vector.z, lane), 0.0f);
+}
+
+INLINE Float4Lanes to_lanes(Vector vector, real last) {
+    const Float4Lanes lanes = {{vector.x}, {vector.y}, {vector.z}, {last}};
+    return lanes;
+}
+
+INLINE void put_float4(Float4Lanes* lanes, int lane, float4 row, float last) {
+    lanes->x.lane[lane] = row.x;
+    lanes->y.lane[lane] = row.y;
+    lanes->z.lane[lane] = row.z;
+    lanes->w.lane[lane] = last;
+}
+
+INLINE Vector from_lanes(Float4Lanes lanes) {
+    return triple(lanes.x.all, lanes.y.all, lanes.z.all);
+}
+
+// These three ignore w.
+
+INLINE float dot_xyz(float4 a, float4 b) {
+    return a.z * b.z + (a.y * b.y + a.x * b.x);
+}
+
+INLINE float4 cross_xyz(float4 a, float4 b) {
+    return make_float4(a.y * b.z - a.z * b.y, a.z * b.x - a.x * b.z, a.x * b.y - a.y * b.x, 0.0f);
+}
+
+/// `otherwise`, for a vector too short to have a direction.
+INLINE float4 unit_or(float4 a, float4 otherwise) {
+    const float length_squared = dot_xyz(a, a);
+    return length_squared > 1e-36f ? a * fast_rsqrt(length_squared) : otherwise;
+}
+
+/// `w` is 1 for a point and 0 for a direction.
+INLINE float4 transformed(__global const float4* matrix, float4 a, float w) {
+    const float4 x = matrix[0], y = matrix[1], z = matrix[2];
+    return make_float4(dot_xyz(x, a) + x.w * w, dot_xyz(y, a) + y.w * w, dot_xyz(z, a) + z.w * w, 0.0f);
+}
+
+INLINE float saturated(float value) {
+    return value > 0.0f ? lesser(value, 1.0f) : 0.0f;
+}

@@ -1,0 +1,114 @@
+// Three-component vectors and directions, one per lane.
+
+#define PI 3.14159265f
+#define FAR 1e30f
+
+typedef struct {
+    real x, y, z;
+} Vector;
+
+INLINE Vector triple(real x, real y, real z) {
+    const Vector result = {x, y, z};
+    return result;
+}
+
+INLINE Vector splat(float4 row) {
+    return triple(REAL(row.x), REAL(row.y), REAL(row.z));
+}
+
+INLINE Vector grey(float level) {
+    return triple(REAL(level), REAL(level), REAL(level));
+}
+
+INLINE Vector xyz(real4 rows) {
+    return triple(rows.x, rows.y, rows.z);
+}
+
+INLINE Vector minus(Vector a, Vector b) {
+    return triple(a.x - b.x, a.y - b.y, a.z - b.z);
+}
+
+INLINE Vector times(Vector a, Vector b) {
+    return triple(a.x * b.x, a.y * b.y, a.z * b.z);
+}
+
+INLINE Vector scaled(Vector a, real factor) {
+    return triple(a.x * factor, a.y * factor, a.z * factor);
+}
+
+/// start + step * distance
+INLINE Vector along(Vector start, Vector step, real distance) {
+    return triple(step.x * distance + start.x, step.y * distance + start.y, step.z * distance + start.z);
+}
+
+INLINE real dot3_plus(Vector a, Vector b, real start) {
+    return a.z * b.z + (a.y * b.y + (a.x * b.x + start));
+}
+
+INLINE real dot3(Vector a, Vector b) {
+    return a.z * b.z + (a.y * b.y + a.x * b.x);
+}
+
+INLINE Vector normalised(Vector a) {
+    return scaled(a, fast_rsqrt(dot3(a, a)));
+}
+
+INLINE Vector choose(mask condition, Vector a, Vector b) {
+    return triple(condition ? a.x : b.x, condition ? a.y : b.y, condition ? a.z : b.z);
+}
+
+INLINE real largest(Vector a) {
+    const real partial = greater(a.x, a.y);
+    return greater(partial, a.z);
+}
+
+/// value, negated where `sign` is negative
+INLINE real flip_sign(real value, real sign) {
+    return as_real(as_bits(value) ^ (as_bits(sign) & 0x80000000u));
+}
+
+INLINE real safe_sqrt(real value) {
+    return fast_sqrt(greater(value, REAL(0.0f)));
+}
+
+/// For a turn in [-1/2, 1/2].
+INLINE void sine_and_cosine(real turn, real* sine, real* cosine) {
+#if ON_CPU
+    // Taylor series of half the angle: a CPU's library spends most of its time reducing the range.
+    const real angle = PI * turn, square = angle * angle;
+    const real odd = ((-2.50521e-8f * square + 2.755732e-6f) * square - 1.984127e-4f) * square + 8.333333e-3f;
+    const real even = ((2.08768e-9f * square - 2.755732e-7f) * square + 2.480159e-5f) * square - 1.388889e-3f;
+    const real half_sine = ((odd * square - 0.16666667f) * square + 1.0f) * angle;
+    const real half_cosine = ((even * square + 0.04166667f) * square - 0.5f) * square + 1.0f;
+    *sine = 2.0f * half_sine * half_cosine;
+    *cosine = half_cosine * half_cosine - half_sine * half_sine;
+#else
+    *sine = native_sin(2.0f * PI * turn);
+    *cosine = native_cos(2.0f * PI * turn);
+#endif
+}
+
+/// atan2(y, x), in turns. The polynomial is Abramowitz and Stegun's 4.4.49.
+INLINE real atan2_turns(real y, real x) {
+    const real slope = fast_div(lesser(fabs(x), fabs(y)), greater(fabs(x), fabs(y)) + 1e-30f),
+               square = slope * slope;
+    const real tail =
+        ((0.0028662257f * square - 0.0161657367f) * square + 0.0429096138f) * square - 0.07528964f;
+    const real head = ((tail * square + 0.1065626393f) * square - 0.1420889944f) * square + 0.1999355085f;
+    const real eighth = ((head * square - 0.3333314528f) * square + 1.0f) * slope * (0.5f / PI);
+    const real quarter = fabs(y) > fabs(x) ? 0.25f - eighth : eighth;
+    return flip_sign(x < 0.0f ? 0.5f - quarter : quarter, y);
+}
+
+/// The direction at a given angle from the unit vector `axis`, turned around it.
+INLINE Vector around(Vector axis, real cosine, real sine, real turn) {
+    real x, y;
+    sine_and_cosine(turn, &y, &x);
+    x *= sine;
+    y *= sine;
+    // Reflects (x, y, -+cosine) in the plane that swaps the z axis with `axis`, which needs no basis.
+    const real pole = flip_sign(REAL(1.0f), axis.z);
+    const real side = axis.x * x + axis.y * y;
+    const real slide = cosine - fast_div(side, 1.0f + fabs(axis.z));
+    return triple(axis.x * slide + x, axis.y * slide + y, axis.z * cosine - pole * side);
+}

@@ -1,0 +1,8 @@
+find_package(rapidcheck REQUIRED)
+
+equilux_test(scene scn_reader_test.cpp scn_writer_test.cpp USES equilux_io rapidcheck)
+equilux_test(shared_scene_files shared_files_test.cpp USES equilux_io)
+
+find_package(nlohmann_json REQUIRED)
+equilux_test(model_readers gltf_reader_test.cpp obj_reader_test.cpp scn_additions_test.cpp
+             USES equilux_io equilux_film nlohmann_json::nlohmann_json)
