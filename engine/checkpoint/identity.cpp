@@ -5,12 +5,17 @@
 
 #include <type_traits>
 
+#include "engine/scene/material_parameters.hpp"
+
 // Stored checkpoints hold these digests, so what is fed to them must never change. The structured bindings
 // stop compiling when a struct gains a member: feed that only when it is not at its default.
 
 namespace equilux {
 
 namespace {
+
+// How many of a material's parameters and maps the first release had.
+constexpr std::size_t first_parameters = 12, first_maps = 8;
 
 class Digest {
 public:
@@ -74,14 +79,13 @@ private:
         add(image, uv_set, u_row, v_row, wrap_u, wrap_v, nearest);
     }
 
+    /// What the first release knew of a material. The rest is fed by add_material_extensions().
     void feed(const MeshMaterial& material) {
-        const auto& [colour, emission, metallic, roughness, specular, transmission, index, solid, alpha_mode,
-                     opacity, cutoff, normal_scale, colour_map, emission_map, transmission_map, roughness_map,
-                     metallic_map, opacity_map, normal_map, specular_map] = material;
-        add(colour, emission, metallic, roughness, specular, transmission, index, solid, alpha_mode, opacity,
-            cutoff, normal_scale, colour_map, emission_map, transmission_map, roughness_map, metallic_map,
-            opacity_map, normal_map);
-        if (specular_map) add(specular_map);
+        for (const MaterialParameter& parameter : material_parameters().first(first_parameters)) {
+            for (const float value : parameter.get(material)) feed(value);
+        }
+        for (const MaterialMap& map : material_maps().first(first_maps - 1)) feed(material.*map.member);
+        if (material.specular_texture) feed(material.specular_texture);
     }
 
     void feed(const TextureImage& image) {
@@ -99,9 +103,26 @@ private:
 
 using Digests = std::map<std::string, Digest>;
 
+/// Feeds the later parameters that are not at their defaults, to a part that older checkpoints do not have.
+void add_material_extensions(Digests& parts, std::size_t owner, std::size_t slot,
+                             const MeshMaterial& material) {
+    const auto parameters = material_parameters();
+    for (std::size_t i = first_parameters; i < parameters.size(); ++i) {
+        if (parameters[i].is_default(material)) continue;
+        for (const float value : parameters[i].get(material))
+            parts["material extensions"].add(owner, slot, i, value);
+    }
+    const auto maps = material_maps();
+    for (std::size_t i = first_maps; i < maps.size(); ++i) {
+        if (const Texture& texture = material.*maps[i].member)
+            parts["material extensions"].add(owner, slot, i, texture);
+    }
+}
+
 /// A model is fed once however often it is placed, and is known by its order of first appearance.
 void add_models(Digests& parts, const std::vector<PlacedModel>& models) {
     std::map<const Model*, std::size_t> numbers;
+    std::size_t placed = 0;
     for (const auto& [model, placement, material] : models) {
         const auto [entry, is_new] = numbers.try_emplace(model.get(), numbers.size());
         const std::size_t number = entry->second;
@@ -109,11 +130,15 @@ void add_models(Digests& parts, const std::vector<PlacedModel>& models) {
         parts["placement of models"].add(number, scale, rotation, position);
         parts["materials of models"].add(material.has_value());
         if (material) parts["materials of models"].add(*material);
+        if (material) add_material_extensions(parts, placed, model->materials.size(), *material);
+        ++placed;
         if (!is_new) continue;
         const auto& [path, other_files, meshes, instances, materials, images, lights, cameras] = *model;
         for (const Mesh& mesh : meshes) parts["meshes"].add(number, mesh);
         for (const Instance& instance : instances) parts["placement of models"].add(number, instance);
         for (const MeshMaterial& own : materials) parts["materials of models"].add(number, own);
+        for (std::size_t slot = 0; slot < materials.size(); ++slot)
+            add_material_extensions(parts, number, slot, materials[slot]);
         for (const TextureImage& image : images) parts["textures"].add(number, image);
         for (const PunctualLight& light : lights) parts["lights of models"].add(number, light);
     }

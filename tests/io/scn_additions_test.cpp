@@ -4,6 +4,7 @@
 #include "engine/io/panorama/panorama.hpp"
 #include "engine/io/scn/scn_writer.hpp"
 #include "engine/scene/framing.hpp"
+#include "engine/scene/material_parameters.hpp"
 #include "tests/io/model_files.hpp"
 
 namespace equilux::test {
@@ -96,6 +97,27 @@ TEST_CASE_FIXTURE(ModelFiles, "the added lines are read, and are saved as they w
     second.environment.map = first.environment.map;
     for (PlacedModel& placed : second.models) placed.model = first.models[0].model;
     CHECK(second == first);
+}
+
+TEST_CASE_FIXTURE(ModelFiles, "every material parameter is saved and read back, and refuses a bad value") {
+    put("a.obj", sloping_triangle);
+    load("a.scn", "mesh a.obj sheen-color 1 0.5 0 solid no opacity 0.5");
+    CHECK(loaded.scene.models.at(0).material ==
+          MeshMaterial{
+              .solid = false, .alpha_mode = AlphaMode::Blend, .opacity = 0.5, .sheen_colour = {1, 0.5, 0}});
+    for (const MaterialParameter& parameter : material_parameters()) {
+        CAPTURE(parameter.name);
+        MeshMaterial material;
+        CHECK_THROWS_AS(parameter.set(material, std::vector{-1e20F}), InputError);
+        CHECK_THROWS_AS(parameter.set(material, std::vector{1.0F, 1.0F}), InputError);
+        CHECK(material == MeshMaterial{});
+        const double other = parameter.get(material)[0] == 1 ? parameter.least : 1;
+        parameter.set(material, std::vector{static_cast<float>(other)});
+        CHECK(material != MeshMaterial{});
+        loaded.scene.models[0].material = material;
+        load("a.scn", to_scn(loaded.scene));
+        CHECK(loaded.scene.models.at(0).material == material);
+    }
 }
 
 TEST_CASE_FIXTURE(ModelFiles, "a mesh or a sky is lit physically, unless it joins a classic lamp") {

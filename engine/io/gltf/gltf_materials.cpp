@@ -41,7 +41,7 @@ public:
 
     MeshMaterial read(const tinygltf::Material& source) {
         const tinygltf::PbrMetallicRoughness& pbr = source.pbrMetallicRoughness;
-        MeshMaterial material;
+        MeshMaterial material{.name = source.name};
         const std::vector<double>& colour = pbr.baseColorFactor;
         material.colour = {clamped(colour.at(0)), clamped(colour.at(1)), clamped(colour.at(2))};
         material.colour_texture = texture(pbr.baseColorTexture);

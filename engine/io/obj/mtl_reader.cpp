@@ -52,6 +52,7 @@ public:
             return {};
         }
         MeshMaterial material = found->second.factors();
+        material.name = name;
         add_textures(found->second, material);
         return material;
     }

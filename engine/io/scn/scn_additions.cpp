@@ -1,9 +1,11 @@
 #include "engine/io/scn/scn_additions.hpp"
 
+#include <algorithm>
 #include <set>
 
 #include "engine/io/import.hpp"
 #include "engine/io/panorama/panorama.hpp"
+#include "engine/scene/material_parameters.hpp"
 
 namespace equilux {
 
@@ -78,9 +80,10 @@ void ScnAdditions::read_mesh() {
         if (read_material(keyword, material)) {
             placed.material = material;
         } else if (!read_placement(keyword, placed.placement)) {
-            lines_.fail_expecting(
-                "scale, rotate, translate, colour, emission, metallic, roughness, specular, transmission or "
-                "index");
+            std::string options = "scale, rotate, translate";
+            for (const MaterialParameter& parameter : material_parameters())
+                options += fmt::format(", {}", parameter.name);
+            lines_.fail_expecting(options);
         }
     }
     for (const Vec3 corner : bounds.corners()) {
@@ -111,23 +114,25 @@ bool ScnAdditions::read_placement(const std::string& keyword, Placement& placeme
 }
 
 bool ScnAdditions::read_material(const std::string& keyword, MeshMaterial& material) {
-    if (keyword == "colour" || keyword == "color") {
-        material.colour = lines_.rgb("the colour", fraction);
-    } else if (keyword == "emission") {
-        material.emission = lines_.rgb("the emission");
-    } else if (keyword == "metallic") {
-        material.metallic = lines_.single("the metalness", fraction);
-    } else if (keyword == "roughness") {
-        material.roughness = lines_.single("the roughness", fraction);
-    } else if (keyword == "specular") {
-        material.specular = lines_.single("the specular weight", fraction);
-    } else if (keyword == "transmission") {
-        material.transmission = lines_.single("the transmission", fraction);
-    } else if (keyword == "index") {
-        material.index = lines_.single("the index", positive);
+    const MaterialParameter* parameter = find_material_parameter(keyword);
+    if (parameter == nullptr) return false;
+    std::vector<float> values;
+    if (parameter->kind() == MaterialParameter::Kind::Switch) {
+        const std::string word = lines_.keyword();
+        const bool yes = word == "yes" || word == "true" || word == "on" || word == "1";
+        if (!yes && word != "no" && word != "false" && word != "off" && word != "0")
+            lines_.fail_expecting("yes or no");
+        values.push_back(yes ? 1 : 0);
+    } else if (parameter->kind() == MaterialParameter::Kind::Mode) {
+        const auto* found = std::ranges::find(alpha_mode_names, lines_.keyword());
+        if (found == alpha_mode_names.end()) lines_.fail_expecting("opaque, mask or blend");
+        values.push_back(static_cast<float>(found - alpha_mode_names.begin()));
     } else {
-        return false;
+        values = parameter->get(material);
+        for (float& value : values)
+            value = lines_.single(parameter->meaning, {parameter->least, parameter->most});
     }
+    parameter->set(material, values);
     return true;
 }
 

@@ -6,6 +6,7 @@
 #include <fmt/core.h>
 
 #include "engine/base/error.hpp"
+#include "engine/scene/material_parameters.hpp"
 
 namespace equilux {
 
@@ -104,6 +105,21 @@ void append_environment(std::string& text, const Scene& scene, const std::filesy
     text += '\n';
 }
 
+void append_material(std::string& text, const MeshMaterial& material) {
+    for (const MaterialParameter& parameter : material_parameters()) {
+        // A line with no parameter at all would keep the model's own materials.
+        if (parameter.is_default(material) && parameter.name != "colour") continue;
+        append(text, "  {}", parameter.name);
+        if (parameter.kind() == MaterialParameter::Kind::Switch) {
+            text += parameter.get(material)[0] != 0 ? " yes" : " no";
+        } else if (parameter.kind() == MaterialParameter::Kind::Mode) {
+            append(text, " {}", alpha_mode_names.at(static_cast<std::size_t>(material.alpha_mode)));
+        } else {
+            for (const float value : parameter.get(material)) append(text, " {}", value);
+        }
+    }
+}
+
 void append_model(std::string& text, const PlacedModel& placed, const std::filesystem::path& folder) {
     text += "mesh";
     append_path(text, placed.model->path, folder);
@@ -111,13 +127,7 @@ void append_model(std::string& text, const PlacedModel& placed, const std::files
     if (placement.scale != Placement{}.scale) append_option(text, "scale", placement.scale);
     if (placement.rotation != Vec3{}) append_option(text, "rotate", placement.rotation);
     if (placement.position != Vec3{}) append_option(text, "translate", placement.position);
-    if (const auto& material = placed.material) {
-        append_option(text, "colour", material->colour);
-        append_option(text, "emission", material->emission);
-        append(text, "  metallic {}  roughness {}  specular {}  transmission {}  index {}",
-               material->metallic, material->roughness, material->specular, material->transmission,
-               material->index);
-    }
+    if (placed.material) append_material(text, *placed.material);
     text += '\n';
 }
 

@@ -1,0 +1,75 @@
+#pragma once
+
+#include <array>
+#include <cstdint>
+#include <string>
+#include <type_traits>
+#include <vector>
+
+#include "engine/scene/rgb.hpp"
+#include "kernels/bsdf/parameters.h"
+
+namespace equilux {
+
+using Float3 = std::array<float, 3>;
+
+/// RGBA bytes as the file holds them, top row first. The texture that uses them decides their colour space.
+struct TextureImage {
+    int width = 0;
+    int height = 0;
+    std::vector<std::array<std::uint8_t, 4>> texels;
+};
+
+enum class Wrap { Repeat, Clamp, Mirror };
+
+/// A material's use of an image. Coordinates run from (0, 0) at the top left to (1, 1).
+struct Texture {
+    int image = -1;  ///< Into Model::images; -1 for no texture.
+    int uv_set = 0;
+    Float3 u_row{1, 0, 0};  ///< The point looked up is (u_row . (u, v, 1), v_row . (u, v, 1)).
+    Float3 v_row{0, 1, 0};
+    Wrap wrap_u = Wrap::Repeat;
+    Wrap wrap_v = Wrap::Repeat;
+    bool nearest = false;  ///< Otherwise bilinear.
+
+    explicit operator bool() const { return image >= 0; }
+    friend bool operator==(const Texture&, const Texture&) = default;
+};
+
+enum class AlphaMode { Opaque, Mask, Blend };
+
+/// The type of each kind of parameter.
+namespace parameter_kinds {
+using Colour = Rgb;
+using Number = float;
+using Switch = bool;
+using Mode = AlphaMode;
+
+/// A colour is a grey.
+template <typename Kind>
+constexpr Kind from_number(float value) {
+    if constexpr (std::is_same_v<Kind, Colour>) {
+        return {value, value, value};
+    } else {
+        return static_cast<Kind>(value);
+    }
+}
+}  // namespace parameter_kinds
+
+/// glTF's material with its extensions. It has a member for each parameter in kernels/bsdf/parameters.h, and
+/// a NAME_texture for each map. The defaults are the neutral grey given to faces with no material.
+struct MeshMaterial {
+#define DECLARE(kind, member, usual, ...) \
+    parameter_kinds::kind member = parameter_kinds::from_number<parameter_kinds::kind>(float{usual});
+    MATERIAL_PARAMETERS(DECLARE)
+#undef DECLARE
+#define DECLARE(map, ...) Texture map##_texture;
+    MATERIAL_MAPS(DECLARE)
+#undef DECLARE
+    std::string name;
+
+    /// Whether they look the same, whatever their names.
+    friend bool operator==(const MeshMaterial& one, const MeshMaterial& other);
+};
+
+}  // namespace equilux
