@@ -171,7 +171,7 @@ typedef struct {
     float pixel_width, pixel_height;  // as fractions of the image
     uint seed_low, seed_high;
     uint slot;
-    uint padding;
+    uint trains;  // its samples add to World::training
 } Block;
 
 /// Zero at launch. The totals wrap, and let the host notice lost work or a damaged read-back.

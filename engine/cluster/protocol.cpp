@@ -14,7 +14,7 @@ enum class Verdict : std::uint8_t { Good, Refused, WrongInput, Unfit, Failed };
 
 /// The bindings stop compiling when Job or PackedScene gains a member, which must then be sent too.
 auto members_but_tables(auto& job) {
-    auto& [scene, size, seed, spp, seconds] = job;
+    auto& [scene, size, seed, spp, seconds, learner, first_table] = job;
     auto& [features, tables, data, exponent, anchor, sphere_count, walls] = scene;
     return std::tie(size, seed, spp, seconds, features, data, exponent, anchor, sphere_count, walls);
 }
@@ -73,17 +73,17 @@ std::shared_ptr<const Tables> decode_tables(const std::string& bytes) {
 std::string encode_result(const LeaseResult& result) {
     ByteWriter writer = good_answer();
     writer.bytes.reserve(result.sums.size_bytes());
-    writer.put(result.capped_samples, result.sums.size());
+    writer.put(std::vector(result.counts.begin(), result.counts.end()), result.sums.size());
     put_sums(writer, result.sums);
     return std::move(writer.bytes);
 }
 
-LeaseResult decode_result(const std::string& answer, std::vector<std::uint64_t>& sums) {
+LeaseResult decode_result(const std::string& answer, ResultStorage& storage) {
     ByteReader reader = open_answer(answer);
-    const auto capped_samples = reader.take<std::uint64_t>();
-    sums.resize(reader.take<std::size_t>());
-    get_sums(reader, sums);
-    return {sums, capped_samples};
+    reader.get(storage.counts);
+    storage.sums.resize(reader.take<std::size_t>());
+    get_sums(reader, storage.sums);
+    return {storage.sums, storage.counts};
 }
 
 }  // namespace equilux

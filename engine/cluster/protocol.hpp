@@ -43,7 +43,11 @@ std::string encode_tables(const Tables& tables);
 std::shared_ptr<const Tables> decode_tables(const std::string& bytes);
 
 std::string encode_result(const LeaseResult& result);
-/// The result's sums are kept in `sums`.
-LeaseResult decode_result(const std::string& answer, std::vector<std::uint64_t>& sums);
+/// What a decoded result points into.
+struct ResultStorage {
+    std::vector<std::uint64_t> sums, counters;
+    std::vector<SpanCounts> counts;
+};
+LeaseResult decode_result(const std::string& answer, ResultStorage& storage);
 
 }  // namespace equilux

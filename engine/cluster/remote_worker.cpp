@@ -61,7 +61,7 @@ public:
     }
 
     /// The rank could send results unasked, but would then be blocked in its driver when the next lease came.
-    LeaseResult collect() override { return decode_result(ask(ByteWriter().put(Call::Collect)), sums_); }
+    LeaseResult collect() override { return decode_result(ask(ByteWriter().put(Call::Collect)), result_); }
 
 private:
     void tell(const ByteWriter& call) {
@@ -82,7 +82,7 @@ private:
     Network& network_;
     RemoteDevice device_;
     std::shared_ptr<TableSender> tables_;
-    std::vector<std::uint64_t> sums_;
+    ResultStorage result_;
 };
 
 }  // namespace

@@ -1,13 +1,16 @@
 #pragma once
 
 #include <cstdint>
+#include <functional>
 #include <limits>
+#include <memory>
 #include <span>
 #include <string>
 #include <vector>
 
 #include "engine/base/error.hpp"
 #include "engine/pack/packed_scene.hpp"
+#include "engine/render/learner.hpp"
 #include "engine/schedule/scheduler.hpp"
 
 namespace equilux {
@@ -19,6 +22,9 @@ struct Job {
     std::uint64_t seed = 0;
     std::uint32_t spp = spp_limit;
     double seconds = std::numeric_limits<double>::infinity();  ///< From the first lease.
+    std::shared_ptr<const Learner> learner;                    ///< Null for none. Workers never call it.
+    std::shared_ptr<const LearnedTable>
+        first_table;  ///< The learner's, set by Render::start() for the workers.
 };
 
 enum class DeviceType { Gpu, Cpu };
@@ -48,8 +54,9 @@ struct WorkerSetup {
 };
 
 struct LeaseResult {
-    std::span<const std::uint64_t> sums;  ///< For each span in turn, as Film::merge takes them.
-    std::uint64_t capped_samples = 0;
+    std::span<const std::uint64_t> sums;      ///< For each span in turn, as Film::merge takes them.
+    std::span<const SpanCounts> counts;       ///< For each span; may be empty if all are zero.
+    std::span<const std::uint64_t> counters;  ///< As many as the table says, if the lease trains.
 };
 
 struct SweepPoint {
@@ -89,6 +96,10 @@ public:
 
     /// Times the prepared job at many work-group sizes. No lease is in flight.
     virtual std::vector<SweepPoint> sweep() { return {}; }
+
+    /// A long call invokes this, on the calling thread, whenever the device has finished part of the work.
+    /// A worker is given up as hung only after a long time without it.
+    std::function<void()> on_progress = [] {};
 };
 
 }  // namespace equilux

@@ -140,7 +140,8 @@ private:
 
         slot_.status.samples += completion.samples;
         slot_.status.busy_seconds += now - completion.started;
-        state_.capped_samples += result.capped_samples;
+        for (std::size_t i = 0; i < result.counts.size(); ++i)
+            state_.capped_samples += completion.counted[i] ? result.counts[i].capped : 0;
         ++state_.merges;
         unlocked([&, film = state_.film] {
             const std::size_t size = film->values_per_tile();

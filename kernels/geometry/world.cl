@@ -14,6 +14,8 @@ typedef struct {
     __global const float4* sky;
     __global const CompactNode* compact_nodes;
     const KernelData* data;
+    __global const float4* learned;  // a LearnedTable's rows
+    __global uint* training;         // 64-bit counters, low half first; only for a block that trains
 } World;
 
 /// A kernel's first parameters, and the World that they make.
@@ -24,7 +26,7 @@ typedef struct {
         __global const Lamp *lamps, __global const float4 *sky, __global const CompactNode *compact_nodes
 #define WORLD_FROM_PARAMETERS                                                \
     {spheres,  sphere_materials, lights, nodes, triangles,     vertices, instances, \
-     materials, texels,    lamps,  sky,   compact_nodes, &data}
+     materials, texels,    lamps,  sky,   compact_nodes, &data, 0, 0}
 
 typedef struct {
     Vector origin;

@@ -112,8 +112,10 @@ INLINE void run_job(World world, __global const Block* block, uint job, __global
 }
 
 __kernel void render(WORLD_PARAMETERS, __global const Block* blocks, uint block_count,
-                     __global Tally* results) {
-    const World world = WORLD_FROM_PARAMETERS;
+                     __global Tally* results, __global const float4* learned, __global uint* training) {
+    World world = WORLD_FROM_PARAMETERS;
+    world.learned = learned;
+    world.training = training;
     __global uint* sums = (__global uint*)results + TALLY_BYTES / sizeof(uint);
     Tally totals = {0};
     for (;;) {

@@ -68,7 +68,7 @@ Costs measure(Network& network) {
     costs.receive_byte = seconds_each(receive) / static_cast<double>(message.size());
 
     const std::shared_ptr<Film> film = make_film(job);
-    std::vector<std::uint64_t> decoded;
+    ResultStorage decoded;
     std::uint32_t next = 0;
     const auto merge = [&] {
         const LeaseResult result = decode_result(message, decoded);

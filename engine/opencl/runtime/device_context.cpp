@@ -58,8 +58,9 @@ private:
 };
 
 struct Flight {
-    std::unique_ptr<TwinBuffer> blocks, results;
-    std::size_t block_count = 0, slots = 0;
+    std::unique_ptr<TwinBuffer> blocks, results, training;
+    std::size_t block_count = 0, slots = 0, counters = 0;
+    cl::Buffer learned;
     cl::Event read;
 };
 
@@ -75,6 +76,8 @@ struct DeviceContext::Objects {
     cl::Kernel kernel;
     std::vector<std::unique_ptr<NodeMemory>> table_memory;
     std::vector<cl::Buffer> tables;
+    std::vector<std::pair<std::weak_ptr<const LearnedTable>, cl::Buffer>> learned_tables;
+    cl::Buffer nothing{context, CL_MEM_READ_WRITE, sizeof(kernel::float4)};  // for arguments that go unused
     std::array<Flight, Worker::leases_in_flight> flights;
     std::size_t launched = 0, collected = 0;
     std::size_t values_per_slot = 0;
@@ -90,6 +93,19 @@ struct DeviceContext::Objects {
             buffer = std::make_unique<TwinBuffer>(description, context, first, size);
     }
 
+    /// Leases of two tables may alternate, so a table stays on the device for as long as the host keeps it.
+    cl::Buffer buffer_of(const std::shared_ptr<const LearnedTable>& table) {
+        if (!table || table->rows.empty()) return nothing;
+        std::erase_if(learned_tables, [](const auto& held) { return held.first.expired(); });
+        for (const auto& [held, buffer] : learned_tables) {
+            if (held.lock() == table) return buffer;
+        }
+        const cl::Buffer buffer(context, CL_MEM_READ_ONLY | CL_MEM_COPY_HOST_PTR,
+                                std::span(table->rows).size_bytes(),
+                                const_cast<kernel::float4*>(table->rows.data()));
+        return learned_tables.emplace_back(table, buffer).second;
+    }
+
     void enqueue(const cl::CommandQueue& queue, const kernel::KernelData& data, Flight& flight,
                  LaunchShape shape, cl::Event* done) {
         queue.enqueueFillBuffer(flight.results->buffer(), cl_ulong2{}, 0, result_bytes(flight.slots));
@@ -99,6 +115,8 @@ struct DeviceContext::Objects {
         kernel.setArg(argument++, flight.blocks->buffer());
         kernel.setArg(argument++, static_cast<cl_uint>(flight.block_count));
         kernel.setArg(argument++, flight.results->buffer());
+        kernel.setArg(argument++, flight.learned);
+        kernel.setArg(argument++, flight.counters > 0 ? flight.training->buffer() : nothing);
         const auto group = static_cast<std::size_t>(shape.work_group);
         queue.enqueueNDRangeKernel(kernel, cl::NullRange, group * shape.groups, group, nullptr, done);
         queue.flush();
@@ -177,8 +195,15 @@ void DeviceContext::reserve_slots(std::size_t slots) {
     });
 }
 
+void DeviceContext::reserve_counters(std::size_t counters) {
+    if (counters == 0) return;
+    with_readable_errors([&] {
+        for (Flight& flight : cl_->flights) cl_->grow(flight.training, counters * sizeof(std::uint64_t));
+    });
+}
+
 void DeviceContext::launch(const kernel::KernelData& data, std::span<const kernel::Block> blocks,
-                           LaunchShape shape) {
+                           LaunchShape shape, const LaunchLearning& learning) {
     with_readable_errors([&] {
         Flight& flight = cl_->flights[cl_->launched % cl_->flights.size()];
         flight.block_count = blocks.size();
@@ -187,7 +212,17 @@ void DeviceContext::launch(const kernel::KernelData& data, std::span<const kerne
         cl_->grow(flight.blocks, std::bit_ceil(blocks.size()) * sizeof(kernel::Block));
         const cl::CommandQueue& queue = shape.overlaps && cl_->launched % 2 == 1 ? cl_->second : cl_->first;
         flight.blocks->upload(queue, std::as_bytes(blocks));
+        flight.learned = cl_->buffer_of(learning.table);
+        flight.counters = learning.trains ? learning.table->counters : 0;
+        const std::size_t counter_bytes = flight.counters * sizeof(std::uint64_t);
+        if (counter_bytes > 0) {
+            cl_->grow(flight.training, counter_bytes);
+            queue.enqueueFillBuffer(flight.training->buffer(), cl_ulong{}, 0, counter_bytes);
+        }
         cl_->enqueue(queue, data, flight, shape, nullptr);
+        if (counter_bytes > 0)
+            queue.enqueueReadBuffer(flight.training->buffer(), CL_FALSE, 0, counter_bytes,
+                                    flight.training->host());
         queue.enqueueReadBuffer(flight.results->buffer(), CL_FALSE, 0, cl_->result_bytes(flight.slots),
                                 flight.results->host(), nullptr, &flight.read);
         queue.flush();
@@ -202,7 +237,9 @@ LaunchResult DeviceContext::wait() {
     return {*reinterpret_cast<const kernel::Tally*>(results),
             {reinterpret_cast<const kernel::Block*>(flight.blocks->host()), flight.block_count},
             {reinterpret_cast<const std::uint64_t*>(results + kernel::TALLY_BYTES),
-             flight.slots * cl_->values_per_slot}};
+             flight.slots * cl_->values_per_slot},
+            {flight.counters > 0 ? reinterpret_cast<const std::uint64_t*>(flight.training->host()) : nullptr,
+             flight.counters}};
 }
 
 int DeviceContext::work_group_limit() const {
@@ -215,7 +252,8 @@ int DeviceContext::work_group_limit() const {
 
 bool DeviceContext::can_launch(LaunchShape shape) {
     Flight& flight = cl_->flights.front();
-    flight.block_count = flight.slots = 0;
+    flight.block_count = flight.slots = flight.counters = 0;
+    flight.learned = cl_->nothing;
     try {
         cl::Event done;
         cl_->enqueue(cl_->first, {}, flight, shape, &done);

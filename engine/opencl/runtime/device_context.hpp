@@ -3,6 +3,7 @@
 #include <memory>
 #include <span>
 
+#include "engine/film/learned_table.hpp"
 #include "engine/opencl/runtime/program.hpp"
 
 namespace equilux {
@@ -13,10 +14,16 @@ struct LaunchShape {
     bool overlaps = false;  ///< It may start on the units that the last launch has finished with.
 };
 
+struct LaunchLearning {
+    std::shared_ptr<const LearnedTable> table;  ///< Null for none.
+    bool trains = false;
+};
+
 struct LaunchResult {
     kernel::Tally tally;
     std::span<const kernel::Block> blocks;
     std::span<const std::uint64_t> sums;
+    std::span<const std::uint64_t> counters;
 };
 
 /// One device's context, program and buffers. Up to Worker::leases_in_flight launches overlap.
@@ -31,9 +38,12 @@ public:
     void load_tables(const Tables& tables);
     /// Makes room for launches that fill this many slots. None may be in flight.
     void reserve_slots(std::size_t slots);
+    /// Likewise for launches that train.
+    void reserve_counters(std::size_t counters);
 
     /// Starts the kernel and the read-back, and returns at once.
-    void launch(const kernel::KernelData& data, std::span<const kernel::Block> blocks, LaunchShape shape);
+    void launch(const kernel::KernelData& data, std::span<const kernel::Block> blocks, LaunchShape shape,
+                const LaunchLearning& learning = {});
     /// Waits for the oldest launch, without spinning. The result is valid until the next launch.
     LaunchResult wait();
 

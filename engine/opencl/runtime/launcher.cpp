@@ -33,7 +33,9 @@ Launcher::Change Launcher::load(const Job& job, int compute_units) {
     job_ = job;
     units_ = compute_units;
     data_ = job.scene.kernel_data_for(job.size.width, job.size.height);
-    probes_ = KnownAnswer(job, probes_per_lease_side);
+    probes_table_ = job.first_table;
+    probes_ = KnownAnswer(job, probes_per_lease_side, probes_table_.get());
+    if (job.first_table) context_.reserve_counters(job.first_table->counters);
     context_.reserve_slots(span_limit() + 1);
     return change;
 }
@@ -62,7 +64,7 @@ bool Launcher::prove(int size) {
     require_runnable(size);
     work_group_ = size;
     proven_ = false;
-    const KnownAnswer answer(job_, tile_side);
+    const KnownAnswer answer(job_, tile_side, job_.first_table.get());
     // Some compilers cut long loops short, so a block of the greatest depth must also equal the same samples
     // taken a few at a time.
     const auto some_samples = [&](std::uint32_t first, std::uint32_t count, kernel::uint slot) {
@@ -73,7 +75,7 @@ bool Launcher::prove(int size) {
     constexpr std::uint32_t depth = kernel::BLOCK_DEPTH_LIMIT, few = 16;
     std::vector blocks{some_samples(0, depth, 1), answer.block(0)};
     for (std::uint32_t first = 0; first < depth; first += few) blocks.push_back(some_samples(first, few, 2));
-    context_.launch(data_, blocks, shape(size));
+    context_.launch(data_, blocks, shape(size), {job_.first_table});
     const std::span<const std::uint64_t> sums = wait_and_check().sums;
     const std::size_t slot = values_per_slot();
     answer.check(sums.first(slot));
@@ -86,16 +88,27 @@ bool Launcher::prove(int size) {
 }
 
 void Launcher::submit(const Lease& lease) {
+    const LaunchLearning learning{lease.table ? lease.table : job_.first_table, lease.trains};
+    if (learning.table != probes_table_) {
+        probes_table_ = learning.table;
+        probes_ = KnownAnswer(job_, probes_per_lease_side, probes_table_.get());
+    }
     // The probes go first, so that their few paths do not trail behind a finished launch.
     std::vector blocks{probes_.block(lease.spans.size())};
     append_blocks(blocks, job_, lease.spans, lanes());
-    context_.launch(data_, blocks, shape(work_group_));
+    for (kernel::Block& block : std::span(blocks).subspan(1)) block.trains = lease.trains ? 1 : 0;
+    context_.launch(data_, blocks, shape(work_group_), learning);
+    probes_in_flight_.push_back(probes_);
 }
 
 LeaseResult Launcher::collect() {
+    const KnownAnswer probes = std::move(probes_in_flight_.front());
+    probes_in_flight_.pop_front();
     const LaunchResult result = wait_and_check();
-    probes_.check(result.sums.last(values_per_slot()));
-    return {result.sums.first(result.sums.size() - values_per_slot()), result.tally.capped};
+    probes.check(result.sums.last(values_per_slot()));
+    counts_.assign(result.sums.size() / values_per_slot() - 1, {});
+    if (!counts_.empty()) counts_.front().capped = result.tally.capped;
+    return {result.sums.first(result.sums.size() - values_per_slot()), counts_, result.counters};
 }
 
 int Launcher::lanes() const {

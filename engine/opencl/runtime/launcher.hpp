@@ -1,5 +1,7 @@
 #pragma once
 
+#include <deque>
+
 #include "engine/opencl/runtime/device_context.hpp"
 #include "engine/opencl/verify/known_answer.hpp"
 
@@ -54,6 +56,9 @@ private:
     Job job_;
     kernel::KernelData data_{};
     KnownAnswer probes_;
+    std::shared_ptr<const LearnedTable> probes_table_;
+    std::deque<KnownAnswer> probes_in_flight_;
+    std::vector<SpanCounts> counts_;
     int units_ = 0;
     int work_group_ = 1;
     int work_group_limit_ = 1;

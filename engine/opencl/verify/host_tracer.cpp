@@ -36,7 +36,7 @@ thread_local Features features;
 
 #include "kernels/kernels.cl"
 
-World world_of(const PackedScene& scene, const KernelData& data) {
+World world_of(const PackedScene& scene, const KernelData& data, const LearnedTable* learned) {
     features = scene.features;
     const Tables& tables = *scene.tables;
     return {tables.spheres.data(),
@@ -51,7 +51,9 @@ World world_of(const PackedScene& scene, const KernelData& data) {
             records<Lamp>(tables.lamps).data(),
             tables.sky.data(),
             records<CompactNode>(tables.compact_nodes).data(),
-            &data};
+            &data,
+            learned != nullptr ? learned->rows.data() : nullptr,
+            nullptr};
 }
 
 }  // namespace
@@ -62,9 +64,10 @@ namespace equilux {
 
 std::array<float, kernel::COLOUR_CHANNELS> trace_on_host(const PackedScene& scene,
                                                          const kernel::KernelData& data,
-                                                         const kernel::Block& block, int column, int row) {
+                                                         const kernel::Block& block, int column, int row,
+                                                         const LearnedTable* learned) {
     using namespace kernel;
-    const World world = world_of(scene, data);
+    const World world = world_of(scene, data, learned);
     const uint x = block.x + column, y = block.y + row;
     const Pixel pixel{static_cast<float>(x) * block.pixel_width, static_cast<float>(y) * block.pixel_height,
                       block.pixel_width, block.pixel_height};

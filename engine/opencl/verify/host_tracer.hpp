@@ -2,6 +2,7 @@
 
 #include <array>
 
+#include "engine/film/learned_table.hpp"
 #include "engine/pack/packed_scene.hpp"
 
 namespace equilux {
@@ -10,6 +11,7 @@ namespace equilux {
 /// C++ compiler built it: an answer that owes nothing to any OpenCL runtime.
 std::array<float, kernel::COLOUR_CHANNELS> trace_on_host(const PackedScene& scene,
                                                          const kernel::KernelData& data,
-                                                         const kernel::Block& block, int column, int row);
+                                                         const kernel::Block& block, int column, int row,
+                                                         const LearnedTable* learned = nullptr);
 
 }  // namespace equilux

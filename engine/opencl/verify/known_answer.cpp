@@ -28,16 +28,17 @@ kernel::KernelData nudged(kernel::KernelData data, float step) {
 
 }  // namespace
 
-KnownAnswer::KnownAnswer(const Job& job, int side)
+KnownAnswer::KnownAnswer(const Job& job, int side, const LearnedTable* learned)
     : block_(make_block({side, side}, {0, 0, side, side}, {0, 1}, job.seed)) {
     const kernel::KernelData data = job.scene.kernel_data_for(job.size.width, job.size.height);
     for (int row = 0; row < side; ++row) {
         for (int column = 0; column < side; ++column) {
             // Devices round differently, and some paths blow that up without limit. Those that a nudge
             // of the camera changes are left out.
-            const Sample value = trace_on_host(job.scene, data, block_, column, row);
+            const Sample value = trace_on_host(job.scene, data, block_, column, row, learned);
             const bool steady = std::ranges::all_of(std::array{2e-6F, -3e-6F}, [&](float step) {
-                return agree(value, trace_on_host(job.scene, nudged(data, step), block_, column, row), 5e-4F);
+                return agree(
+                    value, trace_on_host(job.scene, nudged(data, step), block_, column, row, learned), 5e-4F);
             });
             if (steady && std::ranges::max(value) < 1 / resolution)
                 probes_.push_back({row * tile_side + column, value});

@@ -13,7 +13,7 @@ class KnownAnswer {
 public:
     KnownAnswer() = default;
     /// One sample for each of side x side cells of the image.
-    KnownAnswer(const Job& job, int side);
+    KnownAnswer(const Job& job, int side, const LearnedTable* learned);
 
     /// What to have the device render.
     kernel::Block block(std::size_t slot) const;
