@@ -1,5 +1,5 @@
 #include "app/cli/commands.hpp"
-#include "app/cli/process.hpp"
+#include "app/common/process.hpp"
 #include "app/gui/window_command.hpp"
 
 namespace {

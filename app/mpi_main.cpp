@@ -5,7 +5,7 @@
 #include <thread>
 
 #include "app/cli/commands.hpp"
-#include "app/cli/process.hpp"
+#include "app/common/process.hpp"
 #include "engine/cluster/cluster.hpp"
 
 namespace equilux {

@@ -1,7 +1,7 @@
 # Shared, with the engine inside, so that its users need none of the engine's dependencies to build.
 add_library(equilux_public SHARED render.cpp scene.cpp)
 add_library(Equilux::Equilux ALIAS equilux_public)
-target_link_libraries(equilux_public PRIVATE equilux_io equilux_opencl)
+target_link_libraries(equilux_public PRIVATE equilux_session)
 target_link_options(equilux_public PRIVATE LINKER:--exclude-libs,ALL)
 target_include_directories(equilux_public INTERFACE $<BUILD_INTERFACE:${CMAKE_CURRENT_SOURCE_DIR}>)
 target_compile_features(equilux_public INTERFACE cxx_std_17)

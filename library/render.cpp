@@ -1,10 +1,7 @@
 #include <algorithm>
 
-#include "engine/film/denoise.hpp"
 #include "engine/film/image_file.hpp"
-#include "engine/opencl/local_workers.hpp"
-#include "engine/render/batch.hpp"
-#include "engine/render/footprint.hpp"
+#include "engine/session/session.hpp"
 #include "library/bridge.hpp"
 
 namespace equilux::v1 {
@@ -18,20 +15,22 @@ TileGrid checked_size(int width, int height) {
     return {checked(width, sides, "the width"), checked(height, sides, "the height")};
 }
 
-Job job_for(const Scene& scene, const RenderOptions& options) {
-    Job job{.size = checked_size(options.width, options.height), .seed = options.seed};
-    if (options.spp != 0) job.spp = checked(options.spp, {1, spp_limit}, "the samples per pixel");
-    if (options.seconds != 0) job.seconds = checked(options.seconds, {0.001, 1e9}, "the seconds");
-    if (options.denoise && !missing_denoiser().empty()) throw InputError(std::string(missing_denoiser()));
-    job.scene = pack_scene(SceneAccess::engine_scene(scene), {.layers = options.denoise});
-    require_memory_for(job.size, job.scene.features.channels);
-    return job;
+RenderSettings settings_for(const RenderOptions& options) {
+    RenderSettings settings{.size = checked_size(options.width, options.height),
+                            .spp = spp_limit,
+                            .seed = options.seed,
+                            .denoise = options.denoise};
+    if (options.spp != 0) settings.spp = checked(options.spp, {1, spp_limit}, "the samples per pixel");
+    if (options.seconds != 0) settings.seconds = checked(options.seconds, {0.001, 1e9}, "the seconds");
+    if (!options.devices.empty()) settings.devices.names = options.devices;
+    return settings;
 }
 
-Progress progress_of(const RenderStatus& status, const Job& job) {
+Progress progress_of(const RenderStatus& status, const RenderSettings& settings) {
     const auto samples = static_cast<double>(status.samples);
     const double of_samples = samples / std::max(1.0, samples + static_cast<double>(status.samples_left));
-    const double done = std::min(1.0, std::max(of_samples, status.seconds / job.seconds));
+    const double done =
+        std::min(1.0, std::max(of_samples, status.seconds / settings.seconds.value_or(Job{}.seconds)));
     return {status.state == RenderState::Complete ? 1 : done, status.spp, status.seconds};
 }
 
@@ -40,10 +39,6 @@ std::vector<std::string> warnings_of(const RenderStatus& status) {
     for (const WorkerStatus& worker : status.workers) {
         if (worker.state == WorkerState::Failed || worker.state == WorkerState::Excluded)
             warnings.push_back(fmt::format("{} ({}): {}", worker.info.id, worker.info.name, worker.reason));
-    }
-    if (status.capped_samples > 0) {
-        warnings.push_back(
-            fmt::format("{} samples were too bright to store, and were capped", status.capped_samples));
     }
     return warnings;
 }
@@ -57,26 +52,22 @@ void copy_flipped(TileGrid size, const float* from, int from_channels, float* to
     }
 }
 
-Picture picture_of(const Film& film, const RenderStatus& status, bool denoised) {
-    Picture picture{.width = film.grid().width,
-                    .height = film.grid().height,
+Picture picture_of(const equilux::Picture& rendered) {
+    const RenderStatus& status = rendered.report.status;
+    Picture picture{.width = status.size.width,
+                    .height = status.size.height,
                     .spp = status.spp,
-                    .complete = status.state == RenderState::Complete,
+                    .complete = rendered.complete(),
                     .warnings = warnings_of(status)};
     if (status.state == RenderState::NoWorkers && status.samples == 0) {
         std::string message = "no usable device is left";
         for (const std::string& warning : picture.warnings) message += "\n  " + warning;
         throw std::runtime_error(message);
     }
-    Image image = film.snapshot();
-    try {
-        if (denoised) denoise(image);
-    } catch (const std::runtime_error& error) {
-        picture.warnings.push_back(fmt::format("{}; the picture is as it was rendered", error.what()));
-    }
-    image = without_passes(std::move(image));
-    picture.pixels.assign(film.grid().pixels() * rgba, 1);
-    copy_flipped(film.grid(), image.values.data(), image.channels, picture.pixels.data(), rgba);
+    Image image = without_passes(rendered.image);
+    image.values.resize(status.size.pixels() * image.channels);
+    picture.pixels.assign(status.size.pixels() * rgba, 1);
+    copy_flipped(status.size, image.values.data(), image.channels, picture.pixels.data(), rgba);
     return picture;
 }
 
@@ -85,20 +76,20 @@ Picture picture_of(const Film& film, const RenderStatus& status, bool denoised) 
 Picture render(const Scene& scene, const RenderOptions& options,
                const std::function<bool(const Progress&)>& on_progress) {
     return with_public_errors([&] {
-        const Job job = job_for(scene, options);
-        Render running(
-            local_workers(options.devices.empty() ? DeviceChoice{} : DeviceChoice{options.devices}),
-            {.timeline_length = 0});
+        const RenderSettings settings = settings_for(options);
         bool wanted = true;
         const auto report = [&](const RenderStatus& status) {
-            wanted = wanted && (!on_progress || on_progress(progress_of(status, job)));
+            wanted = wanted && (!on_progress || on_progress(progress_of(status, settings)));
             return wanted;
         };
-        run_batch(running, job, {.on_progress = report});
-        running.stop();
-        const RenderStatus outcome = running.status();
-        report(outcome);
-        return picture_of(*running.film(), outcome, options.denoise);
+        std::vector<std::string> warnings;
+        const auto collect = [&](MessageKind, const std::string& text) { warnings.push_back(text); };
+        const equilux::Picture rendered =
+            equilux::Session().render(SceneAccess::engine_scene(scene), settings, {report, collect});
+        report(rendered.report.status);
+        Picture picture = picture_of(rendered);
+        picture.warnings.insert(picture.warnings.end(), warnings.begin(), warnings.end());
+        return picture;
     });
 }
 

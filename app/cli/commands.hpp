@@ -1,15 +1,16 @@
 #pragma once
 
-#include <functional>
-
-#include "app/cli/setup.hpp"
-
-// Each returns the program's exit code.
+#include "app/common/options.hpp"
+#include "engine/session/session.hpp"
 
 namespace equilux {
 
-/// Finds the workers for a render: at least one, or it throws.
-using WorkerSource = std::function<std::vector<std::unique_ptr<Worker>>(const DeviceChoice&)>;
+/// The scene that the options name, with its warnings printed.
+Scene scene_for(const Options& options);
+/// A session that is never destroyed: that would wait for a driver, and the program is about to end anyway.
+Session& lasting_session(const WorkerSource& find_workers = local_workers);
+
+// Each returns the program's exit code.
 
 int render_command(const Options& options, const WorkerSource& find_workers = local_workers);
 int devices_command(const Options& options);

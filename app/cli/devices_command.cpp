@@ -1,9 +1,9 @@
 #include <fmt/core.h>
 
 #include "app/cli/commands.hpp"
-#include "app/cli/json.hpp"
-#include "app/cli/overrides.hpp"
-#include "app/cli/process.hpp"
+#include "app/common/process.hpp"
+#include "engine/session/json.hpp"
+#include "engine/session/overrides.hpp"
 
 namespace equilux {
 

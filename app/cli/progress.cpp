@@ -3,31 +3,42 @@
 #include <unistd.h>
 
 #include <algorithm>
-#include <cmath>
 #include <cstdio>
 
 #include <fmt/core.h>
 
-#include "app/cli/process.hpp"
+#include "app/common/process.hpp"
+#include "app/common/units.hpp"
 
 namespace equilux {
 
-std::string format_duration(double seconds) {
-    const auto whole = std::llround(seconds);
-    if (whole < 3600) return fmt::format("{}:{:02}", whole / 60, whole % 60);
-    return fmt::format("{}:{:02}:{:02}", whole / 3600, whole / 60 % 60, whole % 60);
+ProgressDisplay::ProgressDisplay(const Options& options)
+    : time_limit_(options.seconds.value_or(Job{}.seconds)),
+      quiet_(options.quiet),
+      on_terminal_(::isatty(STDERR_FILENO) != 0) {}
+
+Listener ProgressDisplay::listener() {
+    const auto on_progress = [this](const RenderStatus& status) {
+        // Again and again, because LLVM installs handlers of its own when a runtime first compiles.
+        catch_stop_signals();
+        update(status);
+        return stop_signal_exit_code() == 0;
+    };
+    return {on_progress, [this](MessageKind kind, const std::string& text) { show(kind, text); }};
 }
 
-std::string format_rate(double samples_per_second) {
-    if (samples_per_second >= 1e9) return fmt::format("{:.2f} G samples/s", samples_per_second / 1e9);
-    if (samples_per_second >= 1e6) return fmt::format("{:.1f} M samples/s", samples_per_second / 1e6);
-    return fmt::format("{:.1f} k samples/s", samples_per_second / 1e3);
+void ProgressDisplay::show(MessageKind kind, const std::string& text) {
+    clear();
+    if (kind == MessageKind::Warning) {
+        warn(text);
+    } else if (kind != MessageKind::Detail) {
+        note("equilux: " + text);
+    } else if (!quiet_) {
+        note(text);
+    }
 }
 
-Progress::Progress(const Job& job, bool quiet)
-    : time_limit_(job.seconds), quiet_(quiet), on_terminal_(::isatty(STDERR_FILENO) != 0) {}
-
-void Progress::update(const RenderStatus& status) {
+void ProgressDisplay::update(const RenderStatus& status) {
     report_dropouts(status);
     if (quiet_ || (!on_terminal_ && seconds_since_launch() < next_line_)) return;
     next_line_ = seconds_since_launch() + std::clamp(seconds_since_launch() / 4, 2.0, 60.0);
@@ -52,12 +63,12 @@ void Progress::update(const RenderStatus& status) {
     bar_shown_ = true;
 }
 
-void Progress::clear() {
+void ProgressDisplay::clear() {
     if (bar_shown_) std::fputs("\r\x1b[K", stderr);
     bar_shown_ = false;
 }
 
-void Progress::report_dropouts(const RenderStatus& status) {
+void ProgressDisplay::report_dropouts(const RenderStatus& status) {
     known_states_.resize(status.workers.size());
     for (std::size_t i = 0; i < status.workers.size(); ++i) {
         const WorkerStatus& worker = status.workers[i];

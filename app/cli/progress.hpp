@@ -3,29 +3,28 @@
 #include <string>
 #include <vector>
 
-#include "engine/render/status.hpp"
+#include "app/common/options.hpp"
+#include "engine/session/listener.hpp"
 
 namespace equilux {
 
-/// Such as "2:05".
-std::string format_duration(double seconds);
-/// Such as "4.9 G samples/s".
-std::string format_rate(double samples_per_second);
-
 /// Progress on standard error: a bar on a terminal, and a line every few seconds elsewhere. A device that
 /// drops out is reported even when quiet.
-class Progress {
+class ProgressDisplay {
 public:
-    Progress(const Job& job, bool quiet);
-    Progress(const Progress&) = delete;
-    Progress& operator=(const Progress&) = delete;
-    ~Progress() { clear(); }
+    explicit ProgressDisplay(const Options& options);
+    ProgressDisplay(const ProgressDisplay&) = delete;
+    ProgressDisplay& operator=(const ProgressDisplay&) = delete;
+    ~ProgressDisplay() { clear(); }
 
-    void update(const RenderStatus& status);
+    /// Shows progress and messages here, and ends the render at a signal. It must not outlive this object.
+    Listener listener();
+    void report_dropouts(const RenderStatus& status);
     void clear();
 
 private:
-    void report_dropouts(const RenderStatus& status);
+    void update(const RenderStatus& status);
+    void show(MessageKind kind, const std::string& text);
 
     double time_limit_;
     bool quiet_;

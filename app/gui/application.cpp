@@ -5,7 +5,7 @@
 
 #include <fmt/core.h>
 
-#include "app/cli/process.hpp"
+#include "app/common/process.hpp"
 #include "engine/base/background.hpp"
 
 namespace equilux::gui {
@@ -20,7 +20,8 @@ constexpr double noticeable_seconds = 0.4;
 
 }  // namespace
 
-Application::Application(const Options& launch_options, Settings remembered, std::function<void()> on_frame)
+Application::Application(const RenderSettings& launch_options, Settings remembered,
+                         std::function<void()> on_frame)
     : options(launch_options),
       settings(std::move(remembered)),
       on_frame_(std::move(on_frame)),

@@ -18,7 +18,7 @@ enum class Dialog { None, OpenScene, OpenEnvironment, SaveScene, SaveImage, Unsa
 /// Everything that the window shows, and all that can be done there. It draws nothing and waits for nothing.
 class Application {
 public:
-    Application(const Options& launch_options, Settings remembered, std::function<void()> on_frame);
+    Application(const RenderSettings& launch_options, Settings remembered, std::function<void()> on_frame);
     /// Waits for the images that are being written.
     ~Application();
 
@@ -68,7 +68,7 @@ public:
     /// Does it now, or once the user has said what becomes of unsaved edits.
     void unless_edits_are_lost(std::string what_next, std::function<void()> action);
 
-    Options options;  ///< The picture's size, spp, time, seed and display are the present ones.
+    RenderSettings options;  ///< The picture's size, spp, time, seed and display are the present ones.
     Settings settings;
     std::optional<Document> document;
     std::optional<DeviceList> devices;

@@ -4,8 +4,7 @@
 
 #include <fmt/core.h>
 
-#include "app/cli/outputs.hpp"
-#include "app/cli/process.hpp"
+#include "app/common/process.hpp"
 #include "app/gui/application.hpp"
 #include "app/gui/command_line.hpp"
 #include "engine/base/background.hpp"
@@ -14,6 +13,7 @@
 #include "engine/film/image_file.hpp"
 #include "engine/io/panorama/panorama.hpp"
 #include "engine/io/scn/scn_writer.hpp"
+#include "engine/session/outputs.hpp"
 
 namespace equilux::gui {
 
@@ -125,12 +125,14 @@ void Application::save_image(const fs::path& path) {
     require_image_format(path, options.size.width, options.size.height);
     const std::shared_ptr<const Film> film = devices ? devices->live.film() : nullptr;
     if (!film || film->spp() == 0) throw InputError("nothing was saved: some pixels have no sample yet");
-    const Options how{.display = options.display, .denoise = options.denoise, .outputs = {path}};
+    const RenderSettings how{.display = options.display, .denoise = options.denoise, .outputs = {path}};
     require_sources_kept(how, document->scene);
     require_writable(path);
     writing_.emplace_back(path, in_background([=] {
                               Image image = film->snapshot();
-                              finish_image(how, image);
+                              finish_image(
+                                  how, image,
+                                  {.on_message = [](MessageKind, const std::string& text) { warn(text); }});
                               write_image(path, image, how.display);
                           }));
 }
@@ -145,17 +147,14 @@ void Application::receive_images() {
 }
 
 std::string Application::command_line() {
-    Options line = document->options();
-    if (document->outdated() || !describe_scene(document->scene, document->original(), line))
-        line = {.scene = copy_scene_into(cache_folder() / "scenes")};
-    line.size = options.size;
-    line.spp = options.spp;
+    RenderSettings source = document->options();
+    if (document->outdated() || !describe_scene(document->scene, document->original(), source))
+        source = {.scene = copy_scene_into(cache_folder() / "scenes")};
+    RenderSettings line = options;
+    line.scene = source.scene;
+    line.scene_options = source.scene_options;
+    line.report.clear();
     if (!options.spp && !options.seconds && devices->status.spp > 0) line.spp = devices->status.spp;
-    line.seconds = options.seconds;
-    line.seed = options.seed;
-    line.display = options.display;
-    line.denoise = options.denoise;
-    line.devices = options.devices;
     // Not the scene's bare name, which a model's texture often has.
     line.outputs = {fs::path(".") / (stem() + "-render.png")};
     devices->describe(line);

@@ -2,8 +2,11 @@
 
 #include <algorithm>
 #include <cctype>
+#include <utility>
 
 #include <fmt/core.h>
+
+#include "engine/session/option_table.hpp"
 
 namespace equilux::gui {
 
@@ -23,19 +26,6 @@ std::string shell_word(const std::string& word) {
                                  : std::string(1, letter);
     }
     return text + "'";
-}
-
-std::string word_for(const std::string& name) {
-    return name;
-}
-
-template <typename Value>
-std::string word_for(const Assignment<Value>& assignment) {
-    return fmt::format("{}={}", assignment.name, assignment.value);
-}
-
-std::string word_for(Vec3 point) {
-    return fmt::format("{},{},{}", point.x, point.y, point.z);
 }
 
 bool describe_camera(const Scene& scene, const Camera& original, SceneOptions& options) {
@@ -75,55 +65,26 @@ bool describe_environment(const Environment& environment, const Environment& ori
 
 }  // namespace
 
-bool describe_scene(const Scene& scene, const Scene& original, Options& options) {
-    if (scene.lighting != original.lighting) options.lighting = scene.lighting;
-    if (scene.max_depth != original.max_depth) options.max_depth = scene.max_depth;
+bool describe_scene(const Scene& scene, const Scene& original, RenderSettings& options) {
+    if (scene.lighting != original.lighting) options.scene_options.lighting = scene.lighting;
+    if (scene.max_depth != original.max_depth) options.scene_options.max_depth = scene.max_depth;
     return scene.spheres == original.spheres &&
            describe_camera(scene, original.camera, options.scene_options) &&
            describe_environment(scene.environment, original.environment, options.scene_options);
 }
 
-std::string render_command_line(const Options& options) {
+std::string render_command_line(RenderSettings options) {
     std::string line = "equilux render";
-    const auto add = [&](const char* name, const auto& value) {
-        line += fmt::format(" {} {}", name, shell_word(fmt::format("{}", value)));
-    };
-    const auto add_list = [&](const char* name, const auto& items) {
-        std::string list;
-        for (const auto& item : items) list += (list.empty() ? "" : ",") + word_for(item);
-        if (!list.empty()) add(name, list);
-    };
     if (!options.scene.empty()) line += ' ' + shell_word(std::filesystem::absolute(options.scene).string());
-    add("--size", fmt::format("{}x{}", options.size.width, options.size.height));
-    if (options.spp) add("--spp", *options.spp);
-    if (options.seconds) add("--time", *options.seconds);
-    if (options.seed != 0) add("--seed", options.seed);
-    if (options.lighting) add("--lighting", *options.lighting == Lighting::Classic ? "classic" : "physical");
-    if (options.max_depth) add("--max-depth", *options.max_depth);
-    if (options.display.exposure != 0) add("--exposure", options.display.exposure);
-    if (options.display.tonemap == Tonemap::Filmic) add("--tonemap", "filmic");
-    if (options.denoise) line += " --denoise";
-
-    const SceneOptions& scene = options.scene_options;
-    if (!scene.camera.empty()) add("--camera", scene.camera);
-    if (scene.eye) add("--eye", word_for(*scene.eye));
-    if (scene.target) add("--target", word_for(*scene.target));
-    if (scene.field_of_view) add("--fov", *scene.field_of_view);
-    if (scene.lens_radius) add("--lens-radius", *scene.lens_radius);
-    if (scene.focus_distance) add("--focus", *scene.focus_distance);
-    if (!scene.environment.empty()) add("--environment", scene.environment);
-    if (scene.environment_rotation) add("--environment-rotation", *scene.environment_rotation);
-    if (scene.environment_strength != 1) add("--environment-strength", scene.environment_strength);
-    if (scene.transparent) line += " --transparent";
-
-    const DeviceChoice& devices = options.devices;
-    if (devices.names != DeviceChoice{}.names) add_list("--devices", devices.names);
-    if (devices.cpu_parts != DeviceChoice::by_numa_node) add("--cpu-split", devices.cpu_parts);
-    if (devices.cpu_lanes != 0) add("--cpu-lanes", devices.cpu_lanes);
-    add_list("--compute-units", options.compute_units);
-    add_list("--share", options.shares);
-    add_list("--work-group", options.work_groups);
-    for (const std::filesystem::path& output : options.outputs) add("-o", output.string());
+    const std::vector<std::filesystem::path> outputs = std::exchange(options.outputs, {});
+    RenderSettings defaults{.size = {0, 0}};  // the window's size is always worth stating
+    const std::vector<Option> asked = options_of(options), usual = options_of(defaults);
+    for (std::size_t i = 0; i < asked.size(); ++i) {
+        if (asked[i].text() == usual[i].text()) continue;
+        line += ' ' + asked[i].name;
+        if (!asked[i].value_name.empty()) line += ' ' + shell_word(asked[i].text());
+    }
+    for (const std::filesystem::path& output : outputs) line += " -o " + shell_word(output.string());
     return line;
 }
 

@@ -4,9 +4,9 @@
 #include <cmath>
 #include <utility>
 
-#include "app/cli/overrides.hpp"
-#include "app/cli/setup.hpp"
+#include "engine/opencl/local_workers.hpp"
 #include "engine/opencl/runtime/opencl_worker.hpp"
+#include "engine/session/overrides.hpp"
 
 namespace equilux::gui {
 
@@ -23,7 +23,7 @@ auto find_stored(Stored& stored, const DeviceSettings& device) {
 
 }  // namespace
 
-DeviceList::DeviceList(std::vector<Device> found, const Options& options, const Settings& remembered,
+DeviceList::DeviceList(std::vector<Device> found, const RenderSettings& options, const Settings& remembered,
                        std::function<void()> on_frame)
     : devices(std::move(found)), live(make_workers(devices), std::move(on_frame)) {
     const std::vector<WorkerInfo> workers = require_workers(devices);
@@ -40,7 +40,7 @@ DeviceList::DeviceList(std::vector<Device> found, const Options& options, const 
     update();
 }
 
-void DeviceList::recall(const Options& options, const Settings& remembered) {
+void DeviceList::recall(const RenderSettings& options, const Settings& remembered) {
     std::vector<DeviceSettings> stored;
     for (const Member& member : members) {
         const auto match = find_stored(remembered.devices, member.asked);
@@ -164,7 +164,7 @@ void DeviceList::remember(Settings& settings) const {
     }
 }
 
-void DeviceList::describe(Options& options) const {
+void DeviceList::describe(RenderSettings& options) const {
     std::vector<std::string> in_use;
     options.shares.clear();
     options.work_groups.clear();

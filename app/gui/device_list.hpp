@@ -2,10 +2,10 @@
 
 #include <array>
 
-#include "app/cli/options.hpp"
 #include "app/gui/settings.hpp"
 #include "engine/live/live_render.hpp"
 #include "engine/live/recent_work.hpp"
+#include "engine/session/settings.hpp"
 
 namespace equilux::gui {
 
@@ -22,7 +22,7 @@ public:
     };
 
     /// Remembered choices apply where the options make none. Throws if the options do not fit the devices.
-    DeviceList(std::vector<Device> found, const Options& options, const Settings& remembered,
+    DeviceList(std::vector<Device> found, const RenderSettings& options, const Settings& remembered,
                std::function<void()> on_frame);
 
     /// Reads the status and the timeline again.
@@ -45,7 +45,7 @@ public:
     /// Stores the choices, unless they are still those that the program started with.
     void remember(Settings& settings) const;
     /// Sets the options that would use the devices in this way.
-    void describe(Options& options) const;
+    void describe(RenderSettings& options) const;
 
     const std::vector<Device> devices;  ///< The excluded ones too; the rest are the members.
     LiveRender live;
@@ -56,7 +56,7 @@ public:
     double timeline_end = 0;
 
 private:
-    void recall(const Options& options, const Settings& remembered);
+    void recall(const RenderSettings& options, const Settings& remembered);
     void apply_weights();
 
     bool manual_ = false;

@@ -2,8 +2,8 @@
 
 #include <fmt/core.h>
 
-#include "app/cli/values.hpp"
 #include "app/gui/interface.hpp"
+#include "engine/session/values.hpp"
 
 namespace equilux::gui {
 

@@ -3,11 +3,11 @@
 #include <algorithm>
 #include <utility>
 
-#include "app/cli/setup.hpp"
 #include "engine/base/background.hpp"
 #include "engine/base/files.hpp"
 #include "engine/io/scn/scn_writer.hpp"
 #include "engine/live/navigation.hpp"
+#include "engine/session/scene_options.hpp"
 
 namespace equilux::gui {
 
@@ -38,7 +38,7 @@ bool in_range(Vec3 point) {
 
 }  // namespace
 
-std::future<Arrival> read_scene(const Options& options) {
+std::future<Arrival> read_scene(const RenderSettings& options) {
     return in_background([options] {
         // Taken first, so that a change made during the reading is noticed.
         const auto stamp = stamp_of(options.scene);

@@ -4,8 +4,8 @@
 #include <future>
 #include <optional>
 
-#include "app/cli/options.hpp"
 #include "engine/io/load.hpp"
+#include "engine/session/settings.hpp"
 
 namespace equilux::gui {
 
@@ -14,14 +14,14 @@ using Stamps = std::vector<std::pair<std::filesystem::file_time_type, std::uintm
 
 /// A scene just read, which has yet to replace the one on show.
 struct Arrival {
-    Options options;  ///< It was read with these.
+    RenderSettings options;  ///< It was read with these.
     LoadedScene loaded;
     double scale = 1;
     Stamps stamps;
 };
 
 /// Reads the options' scene on another thread.
-std::future<Arrival> read_scene(const Options& options);
+std::future<Arrival> read_scene(const RenderSettings& options);
 
 /// The scene on show, and its file.
 class Document {
@@ -31,7 +31,7 @@ public:
     /// Empty for the built-in scene.
     const std::filesystem::path& path() const { return options_.scene; }
     std::string name() const;
-    const Options& options() const { return options_; }
+    const RenderSettings& options() const { return options_; }
     /// What those options gave, or what was last saved.
     const Scene& original() const { return original_; }
     /// Whether a sphere differs from the file. The camera, the environment and the like are settings.
@@ -58,7 +58,7 @@ public:
     Scene scene;
 
 private:
-    Options options_;
+    RenderSettings options_;
     Scene original_;
     double scale_;
     double reach_;

@@ -2,7 +2,7 @@
 
 #include <fmt/core.h>
 
-#include "app/cli/progress.hpp"
+#include "app/common/units.hpp"
 #include "app/gui/interface.hpp"
 
 namespace equilux::gui {

@@ -3,9 +3,9 @@
 
 #include <fmt/core.h>
 
-#include "app/cli/values.hpp"
 #include "app/gui/interface.hpp"
 #include "engine/film/denoise.hpp"
+#include "engine/session/values.hpp"
 
 namespace equilux::gui {
 
@@ -42,7 +42,7 @@ void setting(const char* name, Text value, Text hint, std::initializer_list<cons
 }
 
 void draw_sampling(Application& app) {
-    Options& options = app.options;
+    RenderSettings& options = app.options;
     heading("Sampling");
     setting("Resolution", options.size_given ? size_text(options.size) : "",
             options.size_given ? "follow the window"

@@ -3,9 +3,9 @@
 
 #include <fmt/core.h>
 
-#include "app/cli/setup.hpp"
 #include "app/gui/interface.hpp"
 #include "engine/live/navigation.hpp"
+#include "engine/render/footprint.hpp"
 
 namespace equilux::gui {
 

@@ -2,10 +2,10 @@
 
 #include <fmt/core.h>
 
-#include "app/cli/json.hpp"
-#include "app/cli/process.hpp"
+#include "app/common/process.hpp"
 #include "app/gui/interface.hpp"
 #include "engine/base/files.hpp"
+#include "engine/session/json.hpp"
 
 namespace equilux {
 

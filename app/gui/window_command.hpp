@@ -1,6 +1,6 @@
 #pragma once
 
-#include "app/cli/options.hpp"
+#include "app/common/options.hpp"
 
 namespace equilux {
 

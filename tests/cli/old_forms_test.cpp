@@ -1,6 +1,7 @@
 #include <doctest/doctest.h>
 
-#include "app/cli/overrides.hpp"
+#include "app/common/options.hpp"
+#include "engine/session/overrides.hpp"
 #include "tests/cli/workspace.hpp"
 
 namespace equilux::test {

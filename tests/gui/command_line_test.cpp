@@ -8,7 +8,7 @@ namespace equilux::test {
 
 TEST_CASE("a copied command gives the shell each name as it is, and the terminal nothing to obey") {
     const std::string name = "it's \"$(echo a)\" `echo b` * %s {0} \\ ; é\xff \x1b[201~\x03\n\t\x7f!";
-    Options options;
+    RenderSettings options;
     options.scene = '/' + name;
     options.scene_options.camera = name;
     const std::string line = gui::render_command_line(options);
@@ -20,7 +20,7 @@ TEST_CASE("a copied command gives the shell each name as it is, and the terminal
 TEST_CASE("a panorama that was named from the working folder is copied by its full path") {
     Scene scene;
     scene.environment = {{1, 1, 1}, std::make_shared<EnvironmentMap>(EnvironmentMap{"/skies/noon.hdr"})};
-    Options options;
+    RenderSettings options;
     options.scene_options.environment = "noon.hdr";
     CHECK(gui::describe_scene(scene, scene, options));
     CHECK(options.scene_options.environment == "/skies/noon.hdr");

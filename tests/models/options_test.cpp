@@ -1,8 +1,9 @@
 #include <doctest/doctest.h>
 #include <stb_image.h>
 
-#include "app/cli/setup.hpp"
+#include "app/common/options.hpp"
 #include "engine/film/denoise.hpp"
+#include "engine/session/scene_options.hpp"
 #include "tests/io/model_files.hpp"
 #include "tests/support/pictures.hpp"
 #include "tests/support/program.hpp"
@@ -20,7 +21,7 @@ std::string fixture(const std::string& name) {
 
 Scene scene_from(Words words) {
     words.insert(words.begin(), "render");
-    return scene_for(parse_options(words).value());
+    return load_scene_for(parse_options(words).value()).scene;
 }
 
 TEST_CASE("options set the camera") {

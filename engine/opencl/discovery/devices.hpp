@@ -14,6 +14,8 @@ struct DeviceChoice {
     std::vector<std::string> names{"all"};  ///< "all", "gpu", "cpu" or ids.
     int cpu_parts = by_numa_node;
     int cpu_lanes = 0;  ///< 1, 4, 8 or 16 paths per work-item; 0 to suit the CPU.
+
+    friend bool operator==(const DeviceChoice&, const DeviceChoice&) = default;
 };
 
 /// Every device, GPUs first, with CPUs divided as asked. Those that will not be used have an exclusion.

@@ -2,7 +2,7 @@
 
 #include <string_view>
 
-#include "app/cli/options.hpp"
+#include "engine/session/settings.hpp"
 
 // Readers of options' values. Each throws an InputError that says what it found and what it expected.
 
@@ -11,8 +11,9 @@ namespace equilux {
 std::uint64_t parse_whole(std::string_view text, std::uint64_t least, std::uint64_t most);
 double parse_number(std::string_view text, double least, double most);
 TileGrid parse_size(std::string_view text);
-Lighting parse_lighting(std::string_view text);
-Tonemap parse_tonemap(std::string_view text);
+/// Which of `words` the text is.
+std::size_t parse_word(std::string_view text, const std::vector<std::string>& words);
+std::filesystem::path parse_path(std::string_view text);
 Vec3 parse_point(std::string_view text);
 /// A linear grey or R,G,B, or sRGB as #RRGGBB.
 Rgb parse_colour(std::string_view text);

@@ -1,4 +1,4 @@
-#include "app/cli/process.hpp"
+#include "app/common/process.hpp"
 
 #include <atomic>
 #include <cerrno>

@@ -1,4 +1,4 @@
-#include "app/cli/json.hpp"
+#include "engine/session/json.hpp"
 
 #include <algorithm>
 

@@ -2,8 +2,8 @@
 
 #include <vector>
 
-#include "app/cli/options.hpp"
 #include "engine/render/render.hpp"
+#include "engine/session/settings.hpp"
 
 namespace equilux {
 
@@ -16,7 +16,9 @@ struct Overrides {
     void apply_to(Render& render) const;
 };
 
+std::vector<WorkerInfo> workers_of(const Render& render);
+
 /// Throws InputError for an id that names none of `workers`, or for shares that cannot hold.
-Overrides resolve_overrides(const Options& options, const std::vector<WorkerInfo>& workers);
+Overrides resolve_overrides(const RenderSettings& settings, const std::vector<WorkerInfo>& workers);
 
 }  // namespace equilux

@@ -1,11 +1,12 @@
-#include "app/cli/scene_options.hpp"
+#include "engine/session/scene_options.hpp"
 
 #include <algorithm>
 
 #include <fmt/core.h>
 
-#include "app/cli/values.hpp"
 #include "engine/io/panorama/panorama.hpp"
+#include "engine/session/outputs.hpp"
+#include "engine/session/values.hpp"
 
 namespace equilux {
 
@@ -55,18 +56,27 @@ void adjust(Camera& camera, const SceneOptions& options) {
 
 }  // namespace
 
-LoadedScene load_with_options(const std::filesystem::path& path, const SceneOptions& options, double aspect) {
+LoadedScene load_scene_for(const RenderSettings& settings) {
+    const SceneOptions& options = settings.scene_options;
     std::vector<std::string> warnings;
-    LoadOptions how{aspect, options.camera};
+    LoadOptions how{settings.aspect(), options.camera};
     if (!options.environment.empty()) how.environment = read_environment(options.environment, warnings);
-    LoadedScene loaded = load_scene(path, how);
+    LoadedScene loaded = load_scene(settings.scene, how);
     loaded.warnings.insert(loaded.warnings.end(), warnings.begin(), warnings.end());
-    adjust(loaded.scene.environment, options);
-    adjust(loaded.scene.camera, options);
-    if (options.focus_distance && loaded.scene.camera.lens_radius == 0) {
+    adjust_scene(loaded, options);
+    require_sources_kept(settings, loaded.scene);
+    return loaded;
+}
+
+void adjust_scene(LoadedScene& loaded, const SceneOptions& options) {
+    Scene& scene = loaded.scene;
+    adjust(scene.environment, options);
+    adjust(scene.camera, options);
+    scene.lighting = options.lighting.value_or(scene.lighting);
+    scene.max_depth = options.max_depth.value_or(scene.max_depth);
+    if (options.focus_distance && scene.camera.lens_radius == 0) {
         loaded.warnings.emplace_back("--focus does nothing without --lens-radius");
     }
-    return loaded;
 }
 
 }  // namespace equilux

@@ -2,8 +2,8 @@
 
 #include <string>
 
-#include "app/cli/results.hpp"
 #include "engine/opencl/discovery/device.hpp"
+#include "engine/session/results.hpp"
 
 // Every JSON document that the program writes. Scripts rely on the field names: add, but never rename.
 

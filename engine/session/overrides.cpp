@@ -1,4 +1,4 @@
-#include "app/cli/overrides.hpp"
+#include "engine/session/overrides.hpp"
 
 #include <algorithm>
 #include <map>
@@ -22,11 +22,11 @@ std::vector<WorkerId> workers_called(const std::vector<WorkerInfo>& workers, std
     return found;
 }
 
-std::vector<Share> resolve_shares(const Options& options, const std::vector<WorkerInfo>& workers) {
+std::vector<Share> resolve_shares(const RenderSettings& settings, const std::vector<WorkerInfo>& workers) {
     std::vector<Share> shares;
     std::vector<bool> named(workers.size());
     double total = 0;
-    for (const auto& [name, weight] : options.shares) {
+    for (const auto& [name, weight] : settings.shares) {
         shares.push_back({workers_called(workers, "--share", name), weight});
         total += weight;
         for (const WorkerId worker : shares.back().workers) {
@@ -80,20 +80,26 @@ void Overrides::apply_to(Render& render) const {
         render.set_settings(worker, settings[worker]);
 }
 
-Overrides resolve_overrides(const Options& options, const std::vector<WorkerInfo>& workers) {
-    Overrides overrides{resolve_shares(options, workers), std::vector<WorkerSettings>(workers.size())};
+std::vector<WorkerInfo> workers_of(const Render& render) {
+    std::vector<WorkerInfo> workers;
+    for (WorkerStatus& worker : render.status().workers) workers.push_back(std::move(worker.info));
+    return workers;
+}
+
+Overrides resolve_overrides(const RenderSettings& settings, const std::vector<WorkerInfo>& workers) {
+    Overrides overrides{resolve_shares(settings, workers), std::vector<WorkerSettings>(workers.size())};
     const bool has_gpu = std::ranges::count(workers, DeviceType::Gpu, &WorkerInfo::type) > 0;
     for (WorkerId worker = 0; worker < workers.size(); ++worker) {
         if (workers[worker].type == DeviceType::Gpu)
-            overrides.settings[worker].work_group = options.gpu_work_group;
+            overrides.settings[worker].work_group = settings.gpu_work_group;
     }
-    for (const auto& [name, size] : options.work_groups) {
+    for (const auto& [name, size] : settings.work_groups) {
         const std::string target = !name.empty() ? name : has_gpu ? "gpu" : "all";
         for (const WorkerId worker : workers_called(workers, "--work-group", target)) {
             overrides.settings[worker].work_group = size;
         }
     }
-    for (const Assignment<int>& request : options.compute_units) {
+    for (const Assignment<int>& request : settings.compute_units) {
         std::map<std::string_view, std::vector<WorkerId>> by_rank;
         for (const WorkerId worker : workers_called(workers, "--compute-units", request.name))
             by_rank[rank_of(workers[worker])].push_back(worker);

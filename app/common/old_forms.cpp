@@ -1,11 +1,11 @@
-#include "app/cli/old_forms.hpp"
+#include "app/common/old_forms.hpp"
 
 #include <algorithm>
 
 #include <fmt/core.h>
 
-#include "app/cli/process.hpp"
-#include "app/cli/values.hpp"
+#include "app/common/process.hpp"
+#include "engine/session/values.hpp"
 
 namespace equilux {
 

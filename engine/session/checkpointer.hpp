@@ -1,10 +1,12 @@
 #pragma once
 
+#include <chrono>
 #include <future>
+#include <memory>
 
-#include "app/cli/options.hpp"
-#include "app/cli/progress.hpp"
 #include "engine/checkpoint/checkpoint.hpp"
+#include "engine/session/listener.hpp"
+#include "engine/session/settings.hpp"
 
 namespace equilux {
 
@@ -14,12 +16,14 @@ class Checkpointer {
 public:
     /// Fills the empty film if there is a checkpoint to resume. Throws InputError if there is one that may
     /// not be overwritten or cannot be used.
-    Checkpointer(const Options& options, const Scene& scene, Film& film);
+    Checkpointer(const RenderSettings& settings, const Scene& scene, std::shared_ptr<Film> film);
 
+    /// Tells where the render resumes, if it does.
+    void announce(const Listener& listener) const;
     /// To be called often. When it is time, another thread saves and refreshes the pictures.
-    void update(const RenderStatus& status, Progress& progress);
+    void update(const RenderStatus& status, const Listener& listener);
     /// Saves for the last time, once the render has stopped.
-    void finish(const RenderStatus& status);
+    void finish(const RenderStatus& status, const Listener& listener);
 
     std::uint64_t resumed_samples() const { return resumed_samples_; }
     std::uint64_t resumed_capped_samples() const { return resumed_capped_samples_; }
@@ -30,13 +34,13 @@ private:
     std::string save(const RenderStatus& status);
     std::string refresh_pictures() const;
 
-    const Options& options_;
-    Film& film_;
+    RenderSettings settings_;
+    std::shared_ptr<Film> film_;
     PictureIdentity identity_;
     std::uint64_t resumed_samples_ = 0;
     std::uint64_t resumed_capped_samples_ = 0;
     std::uint64_t saved_samples_ = 0;  // of this run's, at least
-    double last_start_;
+    std::chrono::steady_clock::time_point last_start_ = std::chrono::steady_clock::now();
     std::string last_warning_;
     std::future<std::string> saving_;  // last, so that its thread ends before the other members do
 };

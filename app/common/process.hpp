@@ -3,7 +3,7 @@
 #include <functional>
 #include <string_view>
 
-#include "app/cli/options.hpp"
+#include "app/common/options.hpp"
 
 namespace equilux {
 

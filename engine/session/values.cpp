@@ -1,4 +1,4 @@
-#include "app/cli/values.hpp"
+#include "engine/session/values.hpp"
 
 #include <algorithm>
 #include <charconv>
@@ -64,16 +64,18 @@ TileGrid parse_size(std::string_view text) {
             static_cast<int>(parse_whole(text.substr(cross + 1), 1, image_side_limit))};
 }
 
-Lighting parse_lighting(std::string_view text) {
-    if (tidy(text) == "classic") return Lighting::Classic;
-    if (tidy(text) == "physical") return Lighting::Physical;
-    refuse(text, "classic or physical");
+std::size_t parse_word(std::string_view text, const std::vector<std::string>& words) {
+    std::string expected;
+    for (std::size_t i = 0; i < words.size(); ++i) {
+        if (tidy(text) == words[i]) return i;
+        expected += (i == 0 ? "" : i + 1 < words.size() ? ", " : " or ") + words[i];
+    }
+    refuse(text, expected);
 }
 
-Tonemap parse_tonemap(std::string_view text) {
-    if (tidy(text) == "standard") return Tonemap::Standard;
-    if (tidy(text) == "filmic") return Tonemap::Filmic;
-    refuse(text, "standard or filmic");
+std::filesystem::path parse_path(std::string_view text) {
+    if (text.empty()) throw InputError("found an empty name, expected a file");
+    return text;
 }
 
 Vec3 parse_point(std::string_view text) {

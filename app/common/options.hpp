@@ -1,0 +1,26 @@
+#pragma once
+
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "engine/session/settings.hpp"
+
+namespace equilux {
+
+enum class Command { Window, Render, Devices, Bench };
+
+/// The command line: a render's settings, and what concerns only the program.
+struct Options : RenderSettings {
+    Command command = Command::Window;
+    bool quiet = false;
+    bool json = false;
+    bool sweep = false;
+    bool scaling = false;
+};
+
+/// Reads the arguments after the program's name. Throws InputError; returns nothing after printing the help
+/// or the version.
+std::optional<Options> parse_options(std::vector<std::string> arguments);
+
+}  // namespace equilux

@@ -1,0 +1,9 @@
+find_package(nlohmann_json REQUIRED)
+
+equilux_library(session
+    bench.cpp checkpointer.cpp job.cpp json.cpp option_table.cpp outputs.cpp overrides.cpp scene_options.cpp
+    session.cpp values.cpp
+    USES equilux_checkpoint equilux_io equilux_opencl
+    PRIVATE nlohmann_json::nlohmann_json)
+# These run once, and optimising their templates would take longer than the rest of the folder.
+set_source_files_properties(json.cpp option_table.cpp PROPERTIES COMPILE_OPTIONS -O0)

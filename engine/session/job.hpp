@@ -1,0 +1,14 @@
+#pragma once
+
+#include "engine/render/worker.hpp"
+#include "engine/session/settings.hpp"
+
+namespace equilux {
+
+/// Packs the scene for the settings. Given the packing of an earlier scene, only what differs is redone.
+PackedScene pack_for(const Scene& scene, const RenderSettings& settings, const PackedScene* previous);
+
+/// What the workers need to know of the settings.
+Job job_for(PackedScene scene, const RenderSettings& settings);
+
+}  // namespace equilux

@@ -1,0 +1,129 @@
+#include "engine/session/option_table.hpp"
+
+#include <algorithm>
+
+#include <fmt/core.h>
+
+#include "engine/film/denoise.hpp"
+#include "engine/session/option_kinds.hpp"
+
+namespace equilux {
+
+namespace {
+
+using namespace option_kinds;
+
+std::vector<Option> picture_options(RenderSettings& settings) {
+    const auto read_size = [&settings](Text text) {
+        settings.size = parse_size(text);
+        settings.size_given = true;
+    };
+    return {
+        {"--size", "WxH", "Default 1024x768", read_size,
+         [&settings] { return fmt::format("{}x{}", settings.size.width, settings.size.height); }},
+        whole("--spp", "Stop at N samples per pixel", settings.spp, 1, spp_limit),
+        number("--time", "SECONDS", "Stop after that much rendering", settings.seconds, 0.001, 1e9),
+        whole("--seed", "Default 0", settings.seed, 0, UINT64_MAX),
+        number("--exposure", "STOPS", "Brighten or darken the displayed picture", settings.display.exposure,
+               -64, 64),
+        choice<Tonemap>("--tonemap", "Clip highlights (default), or roll them off", settings.display.tonemap,
+                        {"standard", "filmic"}),
+        flag("--denoise", "Filter the noise with Open Image Denoise", settings.denoise),
+    };
+}
+
+std::vector<Option> load_options(SceneOptions& scene) {
+    return {
+        value("--camera", "NAME|N", "One of a model's cameras, by name or by number from 0", scene.camera,
+              std::identity{}),
+        value("--environment", "FILE|R,G,B|sky|none",
+              "Light from an .hdr or .exr panorama, a colour or daylight", scene.environment,
+              [](Text text) { return parse_path(text).string(); }),
+    };
+}
+
+std::vector<Option> scene_options(SceneOptions& scene) {
+    return {
+        number("--environment-rotation", "DEGREES", "Turn the panorama about the vertical",
+               scene.environment_rotation, -360, 360),
+        number("--environment-strength", "FACTOR", "Multiply the environment's light",
+               scene.environment_strength, 0, largest_magnitude),
+        flag("--transparent", "Leave the background out, with an alpha channel", scene.transparent),
+        value("--eye", "X,Y,Z", "Where the camera is", scene.eye, parse_point),
+        value("--target", "X,Y,Z", "What it looks at", scene.target, parse_point),
+        number("--fov", "DEGREES", "The vertical field of view", scene.field_of_view, 0.001, 179.999),
+        number("--lens-radius", "LENGTH", "Depth of field: a larger lens blurs more", scene.lens_radius, 0,
+               largest_magnitude),
+        number("--focus", "DISTANCE", "What is sharp; by default, the target", scene.focus_distance, 0,
+               largest_magnitude),
+        choice<Lighting>("--lighting", "Override the scene's lighting model", scene.lighting,
+                         {"classic", "physical"}),
+        whole("--max-depth", "Override the scene's number of bounces", scene.max_depth, 0, depth_limit),
+    };
+}
+
+std::vector<Option> device_options(RenderSettings& settings) {
+    return {
+        value("--devices", "LIST", "all (default), gpu, cpu, or ids such as gpu0,cpu0.1",
+              settings.devices.names, parse_names),
+        value("--cpu-split", "numa|none|N",
+              "One part per NUMA node (default), the whole CPU, or N equal parts", settings.devices.cpu_parts,
+              parse_cpu_split),
+        value("--cpu-lanes", "1|4|8|16", "Paths per CPU vector; by default, what suits the CPU",
+              settings.devices.cpu_lanes, parse_cpu_lanes),
+        list("--compute-units", "ID=N,...", "Use only N of a device's cores or multiprocessors",
+             settings.compute_units, [](Text text) { return parse_counts(text, false); }),
+        list("--share", "ID=WEIGHT,...", "A manual ratio: weights if every device is named, else percentages",
+             settings.shares, parse_shares),
+        list("--work-group", "N|ID=N,...", "Override the tuned work-group size; bare N is for the GPUs",
+             settings.work_groups, [](Text text) { return parse_counts(text, true); }),
+    };
+}
+
+std::vector<Option> output_options(RenderSettings& settings) {
+    return {
+        list("-o,--output", "FILE", "A .png (as displayed), or an .exr or .pfm (linear); repeatable",
+             settings.outputs, [](Text text) { return std::vector{parse_path(text)}; }),
+        flag("--layers", "Add albedo and normal layers to each .exr", settings.layers),
+        value("--report", "FILE.json", "Write what each device did", settings.report, parse_path),
+        value("--trace", "FILE.json", "Write each device's timeline, for Perfetto", settings.trace,
+              parse_path),
+        value("--checkpoint", "FILE", "Save progress there, and refresh the picture each time",
+              settings.checkpoint, parse_path),
+        number("--checkpoint-every", "SECONDS", "Default 60", settings.checkpoint_seconds, 0.001, 1e9),
+        flag("--resume", "Continue from the checkpoint, if there is one yet", settings.resume),
+    };
+}
+
+}  // namespace
+
+void Option::set(const std::string& value) const {
+    try {
+        read(value);
+    } catch (const InputError& error) {
+        throw InputError(fmt::format("{}: {}", name, error.what()));
+    }
+}
+
+std::vector<Option> options_of(RenderSettings& settings) {
+    std::vector<Option> all;
+    const auto add = [&](OptionGroup group, std::vector<Option> options) {
+        for (Option& option : options) all.emplace_back(std::move(option)).group = group;
+    };
+    add(OptionGroup::Picture, picture_options(settings));
+    add(OptionGroup::Load, load_options(settings.scene_options));
+    add(OptionGroup::Scene, scene_options(settings.scene_options));
+    add(OptionGroup::Devices, device_options(settings));
+    add(OptionGroup::Output, output_options(settings));
+    return all;
+}
+
+void check_settings(const RenderSettings& settings) {
+    if (settings.checkpoint.empty() && settings.checkpoint_seconds)
+        throw InputError("--checkpoint-every requires --checkpoint");
+    if (settings.checkpoint.empty() && settings.resume) throw InputError("--resume requires --checkpoint");
+    if (settings.denoise && !missing_denoiser().empty())
+        throw InputError(fmt::format("--denoise: {}", missing_denoiser()));
+}
+
+}  // namespace equilux

@@ -1,0 +1,138 @@
+#include "engine/session/session.hpp"
+
+#include <algorithm>
+#include <chrono>
+#include <utility>
+
+#include <fmt/core.h>
+
+#include "engine/base/files.hpp"
+#include "engine/render/batch.hpp"
+#include "engine/render/footprint.hpp"
+#include "engine/session/job.hpp"
+#include "engine/session/json.hpp"
+#include "engine/session/option_table.hpp"
+#include "engine/session/outputs.hpp"
+#include "engine/session/overrides.hpp"
+
+namespace equilux {
+
+namespace {
+
+constexpr double shutdown_seconds = 2;
+
+void warn_of_lost_light(const RenderStatus& status, const Listener& listener) {
+    if (status.capped_samples > 0) {
+        listener.on_message(
+            MessageKind::Warning,
+            fmt::format("{} samples were too bright to store, and were capped", status.capped_samples));
+    }
+}
+
+}  // namespace
+
+Session::Session(WorkerSource find_workers, const RenderOptions& options)
+    : find_workers_(std::move(find_workers)), options_(options) {}
+
+Picture Session::render(Scene scene, const RenderSettings& settings, const Listener& listener) {
+    const auto start = std::chrono::steady_clock::now();
+    Task task = plan(scene, settings);
+    scene = {};  // a caller who has moved it here wants the memory for the render
+    trace(task, listener);
+    Picture picture = finish(std::move(task), listener);
+    picture.report.total_seconds =
+        std::chrono::duration<double>(std::chrono::steady_clock::now() - start).count();
+    return picture;
+}
+
+Session::Task Session::plan(const Scene& scene, const RenderSettings& settings) {
+    check_settings(settings);
+    const std::vector<std::filesystem::path> files = files_to_write(settings);
+    require_sources_kept(settings, scene);
+    packed_ = pack_for(scene, settings, packed_ ? &*packed_ : nullptr);
+    require_memory_for(settings.size, packed_->features.channels);
+    Task task{settings, job_for(*packed_, settings)};
+    task.film = make_film(task.job);
+    task.checkpointer = std::make_unique<Checkpointer>(settings, scene, task.film);
+    for (const std::filesystem::path& file : files) require_writable(file);
+    return task;
+}
+
+void Session::trace(Task& task, const Listener& listener) {
+    Checkpointer& checkpointer = *task.checkpointer;
+    checkpointer.announce(listener);
+    Render& render = devices(task.settings);
+    const Overrides overrides = resolve_overrides(task.settings, workers_of(render));
+    overrides.apply_to(render);
+    const auto on_progress = [&](const RenderStatus& status) {
+        checkpointer.update(status, listener);
+        return listener.on_progress(status);
+    };
+    try {
+        const BatchOptions batch{
+            .wait_for_all = overrides.any(), .on_progress = on_progress, .film = task.film};
+        if (run_batch(render, task.job, batch).state != RenderState::Complete) stop_devices();
+    } catch (...) {
+        stop_devices();
+        throw;
+    }
+    task.report = {.status = render.status(), .resumed_samples = checkpointer.resumed_samples()};
+}
+
+Picture Session::finish(Task task, const Listener& listener) {
+    Picture picture{.report = std::move(task.report)};
+    RenderStatus& status = picture.report.status;
+    task.checkpointer->finish(status, listener);
+    status.capped_samples += task.checkpointer->resumed_capped_samples();
+    if (status.samples + picture.report.resumed_samples == 0) return picture;
+    picture.image = task.film->snapshot();
+    picture.faultless &= finish_image(task.settings, picture.image, listener);
+    picture.faultless &= write_outputs(task.settings, picture.image, listener);
+    warn_of_lost_light(status, listener);
+    return picture;
+}
+
+Image Session::partial_image() const {
+    return without_passes(render_->film()->snapshot());
+}
+
+bool Session::write_reports(const Report& report, const RenderSettings& settings,
+                            const Listener& listener) const {
+    const auto write = [&](const std::filesystem::path& path, const auto& text) {
+        return path.empty() || attempt_writing([&] { write_file(path, text()); }, listener);
+    };
+    const bool reported = write(settings.report, [&] { return report_json(report); });
+    const bool traced = write(settings.trace, [&] {
+        return trace_json(report.status, render_ ? render_->timeline() : std::vector<Activity>{});
+    });
+    return reported && traced;
+}
+
+void Session::shut_down(Report& report) {
+    if (!render_) return;
+    stopped_ = true;
+    render_->shut_down(shutdown_seconds);
+    const RenderStatus last = render_->status();
+    for (std::size_t i = 0; i < report.status.workers.size(); ++i) {
+        report.status.workers[i].state = last.workers[i].state;
+        report.status.workers[i].reason = last.workers[i].reason;
+    }
+}
+
+Render& Session::devices(const RenderSettings& settings) {
+    if (render_ && !stopped_ && settings.devices == choice_) return *render_;
+    render_.reset();
+    RenderOptions options = options_;
+    if (!settings.trace.empty()) options.timeline_length = trace_length;
+    render_ = std::make_unique<Render>(find_workers_(settings.devices), options);
+    choice_ = settings.devices;
+    stopped_ = false;
+    return *render_;
+}
+
+void Session::stop_devices() {
+    stopped_ = true;
+    render_->stop();
+}
+
+}  // namespace equilux

@@ -1,0 +1,79 @@
+#pragma once
+
+#include <functional>
+#include <memory>
+#include <optional>
+
+#include "engine/opencl/local_workers.hpp"
+#include "engine/render/render.hpp"
+#include "engine/session/checkpointer.hpp"
+#include "engine/session/listener.hpp"
+#include "engine/session/results.hpp"
+#include "engine/session/settings.hpp"
+
+namespace equilux {
+
+/// Finds the workers for a session: at least one, or it throws.
+using WorkerSource = std::function<std::vector<std::unique_ptr<Worker>>(const DeviceChoice&)>;
+
+/// What a render gave.
+struct Picture {
+    Image image;  ///< Denoised if that was asked for. It has no values if nothing was rendered.
+    Report report;
+    bool faultless = true;  ///< False if denoising or writing failed, as the listener was told.
+
+    bool complete() const { return report.status.state == RenderState::Complete; }
+};
+
+/// The one entry to the engine. It keeps its devices, their compiled kernels and the packed scene from one
+/// picture to the next, so that a later picture costs only what has changed. One thread at a time may use it.
+class Session {
+public:
+    /// The devices are found when they are first needed, and again if the settings come to name others.
+    explicit Session(WorkerSource find_workers = local_workers, const RenderOptions& options = {});
+
+    /// Renders one picture, resuming and saving its checkpoint, finishes it and writes the settings' outputs.
+    /// The settings' SceneOptions are not applied: see scene_options.hpp.
+    /// Throws InputError, before any sample is taken, for settings that cannot be carried out.
+    Picture render(Scene scene, const RenderSettings& settings, const Listener& listener = {});
+
+    /// For a listener's on_progress: the picture so far, without denoising or passes.
+    Image partial_image() const;
+
+    /// Writes the settings' report and trace. Returns false, having told the listener, if it cannot.
+    bool write_reports(const Report& report, const RenderSettings& settings, const Listener& listener) const;
+
+    /// Ends the devices' threads, and notes in the report any device that had hung. Unlike the destructor it
+    /// does not wait for a compiler, so the program must then leave by std::_Exit.
+    void shut_down(Report& report);
+
+    /// A picture on its way through the three steps of render(), which a sequence overlaps.
+    struct Task {
+        RenderSettings settings;
+        Job job;
+        std::shared_ptr<Film> film;
+        std::unique_ptr<Checkpointer> checkpointer;
+        Report report;
+    };
+    /// Checks the settings, packs the scene and reads the checkpoint. It may overlap trace() of another task.
+    Task plan(const Scene& scene, const RenderSettings& settings);
+    /// Takes the samples. Afterwards the film no longer changes.
+    void trace(Task& task, const Listener& listener);
+    /// Needs no session, so any thread may do it.
+    static Picture finish(Task task, const Listener& listener);
+
+    /// For those who steer a render themselves, as the window and the benchmark do.
+    Render& devices(const RenderSettings& settings);
+
+private:
+    void stop_devices();
+
+    WorkerSource find_workers_;
+    RenderOptions options_;
+    std::optional<PackedScene> packed_;
+    DeviceChoice choice_;
+    std::unique_ptr<Render> render_;
+    bool stopped_ = false;  // a render that was cut short ends its threads, so the next needs new ones
+};
+
+}  // namespace equilux

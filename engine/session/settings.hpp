@@ -1,0 +1,68 @@
+#pragma once
+
+#include <filesystem>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "engine/film/image.hpp"
+#include "engine/opencl/discovery/devices.hpp"
+
+namespace equilux {
+
+/// One ID=VALUE of a list. The name is empty for a bare value.
+template <typename Value>
+struct Assignment {
+    std::string name;
+    Value value{};
+};
+
+/// What changes a scene as it is read, or afterwards. See scene_options.hpp.
+struct SceneOptions {
+    std::string camera;
+    std::optional<Vec3> eye;
+    std::optional<Vec3> target;
+    std::optional<double> field_of_view;
+    std::optional<double> lens_radius;
+    std::optional<double> focus_distance;
+
+    std::string environment;  ///< As typed: "sky", a colour or a file. Empty for the scene's own.
+    std::optional<double> environment_rotation;
+    double environment_strength = 1;
+    bool transparent = false;
+
+    std::optional<Lighting> lighting;
+    std::optional<int> max_depth;
+};
+
+/// Everything that any front end can ask of a render. Each field has a row in option_table.cpp.
+struct RenderSettings {
+    std::filesystem::path scene;  ///< The file that the scene is read from; empty for the built-in one.
+    SceneOptions scene_options;
+
+    TileGrid size{1024, 768};
+    bool size_given = false;  ///< If not, the window's picture follows the window.
+    std::optional<std::uint32_t> spp;
+    std::optional<double> seconds;
+    std::uint64_t seed = 0;
+    Display display;
+    bool denoise = false;
+    bool layers = false;
+
+    DeviceChoice devices;
+    std::vector<Assignment<double>> shares;
+    std::vector<Assignment<int>> work_groups;
+    int gpu_work_group = 0;  ///< From SmallptGPU's forms: for whatever GPUs there are.
+    std::vector<Assignment<int>> compute_units;
+
+    std::vector<std::filesystem::path> outputs;
+    std::filesystem::path report;
+    std::filesystem::path trace;
+    std::filesystem::path checkpoint;
+    std::optional<double> checkpoint_seconds;
+    bool resume = false;
+
+    double aspect() const { return static_cast<double>(size.width) / size.height; }
+};
+
+}  // namespace equilux
