@@ -5,6 +5,7 @@
 #include "kernels/math/lanes.cl"
 #include "kernels/math/approximations.cl"
 #endif
+#include "kernels/math/exact.cl"
 #include "kernels/math/vectors.cl"
 #include "kernels/math/single_lane.cl"
 #include "kernels/geometry/world.cl"

@@ -32,13 +32,13 @@ INLINE Slabs compact_slabs(CompactNode node, float4 slope, float4 start) {
 }
 
 INLINE Slabs slabs_of(World world, int node, float4 slope, float4 start) {
-    return ON_CPU ? exact_slabs(world.nodes + node, slope, start)
-                  : compact_slabs(world.compact_nodes[node], slope, start);
+    return COMPACT_NODES ? compact_slabs(world.compact_nodes[node], slope, start)
+                         : exact_slabs(world.nodes + node, slope, start);
 }
 
 /// The child whose number is in the low bits of `key`.
 INLINE int child_at(World world, int node, float4 children, uint key) {
-    if (ON_CPU) return world.nodes[node].children[key & 3u];
+    if (!COMPACT_NODES) return world.nodes[node].children[key & 3u];
     const float low = (key & 1u) ? children.y : children.x, high = (key & 1u) ? children.w : children.z;
     return as_int((key & 2u) ? high : low);
 }

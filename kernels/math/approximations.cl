@@ -1,6 +1,7 @@
 // The arithmetic that differs by hardware. Fast math is never switched on, since it lets results depend on
-// the work-group size; the kernels ask for these approximations by name.
+// the work-group size; the kernels ask for these approximations by name. exact.cl has their counterparts.
 
+#if !EXACT
 #if ON_CPU
 #define lesser(a, b) ((a) < (b) ? (a) : (b))
 #define greater(a, b) ((a) > (b) ? (a) : (b))
@@ -33,6 +34,7 @@ ONE_INSTRUCTION(fast_log2, "lg2")
 #define fast_sqrt native_sqrt
 #define fast_rsqrt native_rsqrt
 #define fast_recip native_recip
+#endif
 #endif
 #endif
 

@@ -8,10 +8,27 @@
 #define PASTE(name, lanes) name##lanes
 #define WITH_LANES(name, lanes) PASTE(name, lanes)
 
+// Its arguments are all `real`, all float or all float4.
+#if EXACT
+#pragma OPENCL FP_CONTRACT OFF
+#define mul_add fma
+#else
+#define mul_add(a, b, c) ((a) * (b) + (c))
+#endif
+
+// Exact builds make the same box tests everywhere, since a hit at the edge of its box can depend on them.
+#define COMPACT_NODES (EXACT || !ON_CPU)
+
+// A function that is ANY_WIDTH is written for `real`, and has a second form for plain floats.
 #if LANES == 1
 #define LANE_TYPE(name) name
 #define ANY(lanes) (lanes)
+#define ANY_WIDTH INLINE
+#define ALSO_FOR_FLOAT(name)
 #else
+#define ANY_WIDTH INLINE __attribute__((overloadable))
+#define ALSO_FOR_FLOAT(name) \
+    ANY_WIDTH float name(float value) { return name(REAL(value)).s0; }
 #define LANE_TYPE(name) WITH_LANES(name, LANES)
 // PoCL's any() tests the lanes one by one.
 #if defined(__clang_major__) && __clang_major__ >= 14

@@ -48,11 +48,12 @@ INLINE Vector from_lanes(Float4Lanes lanes) {
 // These three ignore w.
 
 INLINE float dot_xyz(float4 a, float4 b) {
-    return a.z * b.z + (a.y * b.y + a.x * b.x);
+    return mul_add(a.z, b.z, mul_add(a.y, b.y, a.x * b.x));
 }
 
 INLINE float4 cross_xyz(float4 a, float4 b) {
-    return make_float4(a.y * b.z - a.z * b.y, a.z * b.x - a.x * b.z, a.x * b.y - a.y * b.x, 0.0f);
+    return make_float4(mul_add(a.y, b.z, -(a.z * b.y)), mul_add(a.z, b.x, -(a.x * b.z)),
+                       mul_add(a.x, b.y, -(a.y * b.x)), 0.0f);
 }
 
 /// `otherwise`, for a vector too short to have a direction.
@@ -64,7 +65,8 @@ INLINE float4 unit_or(float4 a, float4 otherwise) {
 /// `w` is 1 for a point and 0 for a direction.
 INLINE float4 transformed(__global const float4* matrix, float4 a, float w) {
     const float4 x = matrix[0], y = matrix[1], z = matrix[2];
-    return make_float4(dot_xyz(x, a) + x.w * w, dot_xyz(y, a) + y.w * w, dot_xyz(z, a) + z.w * w, 0.0f);
+    return make_float4(mul_add(x.w, w, dot_xyz(x, a)), mul_add(y.w, w, dot_xyz(y, a)),
+                       mul_add(z.w, w, dot_xyz(z, a)), 0.0f);
 }
 
 INLINE float saturated(float value) {

@@ -38,15 +38,16 @@ INLINE Vector scaled(Vector a, real factor) {
 
 /// start + step * distance
 INLINE Vector along(Vector start, Vector step, real distance) {
-    return triple(step.x * distance + start.x, step.y * distance + start.y, step.z * distance + start.z);
+    return triple(mul_add(step.x, distance, start.x), mul_add(step.y, distance, start.y),
+                  mul_add(step.z, distance, start.z));
 }
 
 INLINE real dot3_plus(Vector a, Vector b, real start) {
-    return a.z * b.z + (a.y * b.y + (a.x * b.x + start));
+    return mul_add(a.z, b.z, mul_add(a.y, b.y, mul_add(a.x, b.x, start)));
 }
 
 INLINE real dot3(Vector a, Vector b) {
-    return a.z * b.z + (a.y * b.y + a.x * b.x);
+    return mul_add(a.z, b.z, mul_add(a.y, b.y, a.x * b.x));
 }
 
 INLINE Vector normalised(Vector a) {
@@ -63,25 +64,37 @@ INLINE real largest(Vector a) {
 }
 
 /// value, negated where `sign` is negative
-INLINE real flip_sign(real value, real sign) {
+ANY_WIDTH real flip_sign(real value, real sign) {
+    // Devices differ in the sign that they give a NaN.
+    if (EXACT) return sign < 0.0f ? -value : value;
     return as_real(as_bits(value) ^ (as_bits(sign) & 0x80000000u));
 }
 
-INLINE real safe_sqrt(real value) {
+ANY_WIDTH real safe_sqrt(real value) {
+#if EXACT
+    const real rough = rough_rsqrt(value), root = value * rough;
+    return value > 0.0f ? fabs(root * root_correction(root, rough)) : REAL(0.0f);
+#else
     return fast_sqrt(greater(value, REAL(0.0f)));
+#endif
+}
+
+/// a x^3 + b x^2 + c x + d
+INLINE real cubic(real x, real a, float b, float c, float d) {
+    return mul_add(mul_add(mul_add(a, x, REAL(b)), x, REAL(c)), x, REAL(d));
 }
 
 /// For a turn in [-1/2, 1/2].
-INLINE void sine_and_cosine(real turn, real* sine, real* cosine) {
-#if ON_CPU
+ANY_WIDTH void sine_and_cosine(real turn, real* sine, real* cosine) {
+#if ON_CPU || EXACT
     // Taylor series of half the angle: a CPU's library spends most of its time reducing the range.
     const real angle = PI * turn, square = angle * angle;
-    const real odd = ((-2.50521e-8f * square + 2.755732e-6f) * square - 1.984127e-4f) * square + 8.333333e-3f;
-    const real even = ((2.08768e-9f * square - 2.755732e-7f) * square + 2.480159e-5f) * square - 1.388889e-3f;
-    const real half_sine = ((odd * square - 0.16666667f) * square + 1.0f) * angle;
-    const real half_cosine = ((even * square + 0.04166667f) * square - 0.5f) * square + 1.0f;
+    const real odd = cubic(square, REAL(-2.50521e-8f), 2.755732e-6f, -1.984127e-4f, 8.333333e-3f);
+    const real even = cubic(square, REAL(2.08768e-9f), -2.755732e-7f, 2.480159e-5f, -1.388889e-3f);
+    const real half_sine = mul_add(mul_add(odd, square, REAL(-0.16666667f)), square, REAL(1.0f)) * angle;
+    const real half_cosine = cubic(square, even, 0.04166667f, -0.5f, 1.0f);
     *sine = 2.0f * half_sine * half_cosine;
-    *cosine = half_cosine * half_cosine - half_sine * half_sine;
+    *cosine = mul_add(half_cosine, half_cosine, -(half_sine * half_sine));
 #else
     *sine = native_sin(2.0f * PI * turn);
     *cosine = native_cos(2.0f * PI * turn);
@@ -89,16 +102,34 @@ INLINE void sine_and_cosine(real turn, real* sine, real* cosine) {
 }
 
 /// atan2(y, x), in turns. The polynomial is Abramowitz and Stegun's 4.4.49.
-INLINE real atan2_turns(real y, real x) {
+ANY_WIDTH real atan2_turns(real y, real x) {
     const real slope = fast_div(lesser(fabs(x), fabs(y)), greater(fabs(x), fabs(y)) + 1e-30f),
                square = slope * slope;
-    const real tail =
-        ((0.0028662257f * square - 0.0161657367f) * square + 0.0429096138f) * square - 0.07528964f;
-    const real head = ((tail * square + 0.1065626393f) * square - 0.1420889944f) * square + 0.1999355085f;
-    const real eighth = ((head * square - 0.3333314528f) * square + 1.0f) * slope * (0.5f / PI);
+    const real tail = cubic(square, REAL(0.0028662257f), -0.0161657367f, 0.0429096138f, -0.07528964f);
+    const real head = cubic(square, tail, 0.1065626393f, -0.1420889944f, 0.1999355085f);
+    const real eighth =
+        mul_add(mul_add(head, square, REAL(-0.3333314528f)), square, REAL(1.0f)) * slope * (0.5f / PI);
     const real quarter = fabs(y) > fabs(x) ? 0.25f - eighth : eighth;
     return flip_sign(x < 0.0f ? 0.5f - quarter : quarter, y);
 }
+
+ALSO_FOR_FLOAT(safe_sqrt)
+#if LANES > 1
+ANY_WIDTH float flip_sign(float value, float sign) {
+    return flip_sign(REAL(value), REAL(sign)).s0;
+}
+
+ANY_WIDTH float atan2_turns(float y, float x) {
+    return atan2_turns(REAL(y), REAL(x)).s0;
+}
+
+ANY_WIDTH void sine_and_cosine(float turn, float* sine, float* cosine) {
+    real sines, cosines;
+    sine_and_cosine(REAL(turn), &sines, &cosines);
+    *sine = sines.s0;
+    *cosine = cosines.s0;
+}
+#endif
 
 /// The direction at a given angle from the unit vector `axis`, turned around it.
 INLINE Vector around(Vector axis, real cosine, real sine, real turn) {
@@ -108,7 +139,8 @@ INLINE Vector around(Vector axis, real cosine, real sine, real turn) {
     y *= sine;
     // Reflects (x, y, -+cosine) in the plane that swaps the z axis with `axis`, which needs no basis.
     const real pole = flip_sign(REAL(1.0f), axis.z);
-    const real side = axis.x * x + axis.y * y;
+    const real side = mul_add(axis.x, x, axis.y * y);
     const real slide = cosine - fast_div(side, 1.0f + fabs(axis.z));
-    return triple(axis.x * slide + x, axis.y * slide + y, axis.z * cosine - pole * side);
+    return triple(mul_add(axis.x, slide, x), mul_add(axis.y, slide, y),
+                  mul_add(axis.z, cosine, -(pole * side)));
 }

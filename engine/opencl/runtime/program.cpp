@@ -51,13 +51,14 @@ cl::Program compile(const cl::Context& context, const cl::Device& device, const 
 
 }  // namespace
 
-ProgramRecipe program_recipe(const Device& device, const Features& features) {
-    return {
-        std::string(embedded::kernel_source),
-        fmt::format("-cl-std=CL1.2 -cl-denorms-are-zero -w -DLANES={} -DON_CPU={:d} -DON_NVIDIA={:d}{} {}",
-                    device.lanes, device.info.type == DeviceType::Cpu, device.platform == "NVIDIA CUDA",
-                    features.definitions(), extra_options() != nullptr ? extra_options() : ""),
-        fmt::format("{}\n{}\n{}", device.info.name, device.platform, device.driver), features.channels};
+ProgramRecipe program_recipe(const Device& device, const Features& features, bool exact) {
+    // Flushing denormals is only a permission, which devices take up differently.
+    return {std::string(embedded::kernel_source),
+            fmt::format("-cl-std=CL1.2 -w {} -DLANES={} -DON_CPU={:d} -DON_NVIDIA={:d}{} {}",
+                        exact ? "-DEXACT=1" : "-DEXACT=0 -cl-denorms-are-zero", device.lanes,
+                        device.info.type == DeviceType::Cpu, device.platform == "NVIDIA CUDA",
+                        features.definitions(), extra_options() != nullptr ? extra_options() : ""),
+            fmt::format("{}\n{}\n{}", device.info.name, device.platform, device.driver), features.channels};
 }
 
 cl::Program build_program(const cl::Context& context, DeviceHandle device, const ProgramRecipe& recipe) {

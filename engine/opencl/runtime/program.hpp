@@ -23,7 +23,7 @@ struct ProgramRecipe {
 };
 
 /// EQUILUX_KERNEL_OPTIONS adds to the compiler's options, and makes the compiler's log appear.
-ProgramRecipe program_recipe(const Device& device, const Features& features);
+ProgramRecipe program_recipe(const Device& device, const Features& features, bool exact = false);
 
 /// Loads the program from the cache, or compiles it and adds it there.
 cl::Program build_program(const cl::Context& context, DeviceHandle device, const ProgramRecipe& recipe);

@@ -1,22 +1,27 @@
 #pragma once
 
 // What kernels/math/lanes.cl, approximations.cl and OpenCL's built-ins give the kernels, in C++ and for one
-// lane, so that the host can compile the same source.
+// lane, so that the host can compile the same source. Its arithmetic is the exact one.
 
 #include <algorithm>
 #include <array>
 #include <bit>
 #include <climits>
 #include <cmath>
+#include <functional>
 
 #include "kernels/types.h"
 
 #define __global
 #define INLINE inline
 #define OUT_OF_LINE inline
+#define ANY_WIDTH inline
+#define ALSO_FOR_FLOAT(name)
 #define UNROLL
 #define LANES 1
 #define ON_CPU 1
+#define EXACT 1
+#define COMPACT_NODES 1
 #define ANY(lanes) (lanes)
 #define REAL(value) static_cast<float>(value)
 #define INTEGER(value) static_cast<int>(value)
@@ -45,13 +50,7 @@ inline uint as_bits(auto value) { return std::bit_cast<uint>(value); }
 inline uint as_uint(auto value) { return std::bit_cast<uint>(value); }
 inline uint mul_hi(uint a, uint b) { return static_cast<uint>(std::uint64_t{a} * b >> 32); }
 
-inline float lesser(float a, float b) { return a < b ? a : b; }
-inline float greater(float a, float b) { return a > b ? a : b; }
-inline float fast_sqrt(float value) { return value >= 0 ? std::sqrt(value) : NAN; }
-inline float fast_rsqrt(float value) { return 1 / std::sqrt(value); }
-inline float fast_div(float above, float below) { return above / below; }
-inline float fast_exp2(float value) { return std::exp2(value); }
-inline float fast_log2(float value) { return std::log2(value); }
+inline float mul_add(float a, float b, float c) { return std::fma(a, b, c); }
 inline float native_sin(float angle) { return std::sin(angle); }
 inline float native_cos(float angle) { return std::cos(angle); }
 inline real4 gather(const float4* table, int index) { return table[index]; }
@@ -63,8 +62,9 @@ inline float4 operator+(float4 a, float4 b) { return each(a, b, std::plus{}); }
 inline float4 operator-(float4 a, float4 b) { return each(a, b, std::minus{}); }
 inline float4 operator*(float4 a, float b) { return a * FLOAT4(b); }
 inline float4 operator+(float4 a, float b) { return a + FLOAT4(b); }
-inline float4 sooner(float4 a, float4 b) { return each(a, b, lesser); }
-inline float4 later(float4 a, float4 b) { return each(a, b, greater); }
+inline float4 mul_add(float4 a, float4 b, float4 c) { return {std::fma(a.x, b.x, c.x), std::fma(a.y, b.y, c.y), std::fma(a.z, b.z, c.z), std::fma(a.w, b.w, c.w)}; }
+inline float4 sooner(float4 a, float4 b) { return each(a, b, [](float x, float y) { return as_int(x) < as_int(y) ? x : y; }); }
+inline float4 later(float4 a, float4 b) { return each(a, b, [](float x, float y) { return as_int(x) > as_int(y) ? x : y; }); }
 // clang-format on
 
 inline float4 biased_bytes(float four) {
