@@ -42,7 +42,6 @@ enum {
     KIND_GLOSSY,
     KIND_TRANSLUCENT_GLOSSY,
     KIND_EMITTER,
-    KIND_MESH,
 };
 
 // An id is an index into its own table plus one of these. A sphere's is just its index.

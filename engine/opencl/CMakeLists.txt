@@ -19,3 +19,5 @@ equilux_embed(equilux_opencl kernel_source LINE_MARKERS ${kernel_files})
 # A fast GPU waits on the checksum's loop, and GCC vectorises it only at -O3.
 set_source_files_properties(verify/known_answer.cpp PROPERTIES COMPILE_OPTIONS $<$<CONFIG:Release>:-O3>)
 set_source_files_properties(verify/host_tracer.cpp PROPERTIES COMPILE_OPTIONS -ffp-contract=off)
+# The kernels are C, where {0} clears a struct of any shape.
+set_property(SOURCE verify/host_tracer.cpp APPEND PROPERTY COMPILE_OPTIONS -Wno-missing-braces)

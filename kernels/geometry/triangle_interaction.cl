@@ -1,23 +1,4 @@
-// What a ray finds where it meets a triangle: its normals, and its material with the textures applied.
-
-typedef struct {
-    mask present;
-    Vector normal;  // for shading, on the side that the ray came from
-    Vector back;    // along the ray
-    Vector colour;
-    Vector emission;
-    real light_density;  // of light samples, per unit of area
-    real metallic, roughness, specular, transmission;
-    real index;
-    mask refracts;  // it bounds a solid, and is not a thin sheet
-    mask from_inside;
-} Facet;
-
-typedef struct {
-    Float4Lanes face;     // outward; w: the size of the coordinates that the hit was worked out from
-    Float4Lanes shading;  // w: the index
-    Float4Lanes colour, emission, blend;
-} FacetLanes;
+// A triangle's part of a SurfaceInteraction: its true normal, and the one that it is shaded with.
 
 INLINE float4 to_world(World world, int instance, float4 a, float w) {
     return HAS_INSTANCES && instance >= 0 ? transformed(world.instances[instance].to_world, a, w) : a;
@@ -35,7 +16,7 @@ INLINE float reach_of(float4 point) {
 
 /// Applies the normal map, in the mesh's own tangents or else in those of the map's coordinates.
 INLINE float4 mapped_normal(World world, __global const Triangle* triangle, int instance, float u, float v,
-                         float4 normal) {
+                            float4 normal) {
     __global const Material* material = world.materials + triangle->material;
     __global const Texture* map = material->maps + MAP_NORMAL;
     const float4 first_tangent = vertex_row(world, triangle, 0, 2);
@@ -55,78 +36,63 @@ INLINE float4 mapped_normal(World world, __global const Triangle* triangle, int 
     across = unit_or(across - normal * dot_xyz(across, normal), FLOAT4(0.0f));
     const float4 square = cross_xyz(normal, across);
     above = dot_xyz(square, to_world(world, instance, above, 0.0f)) < 0.0f ? square * -1.0f : square;
-    const float4 bump = look_up(world, material, MAP_NORMAL, coordinates_at(world, triangle, u, v)) * 2.0f + -1.0f;
+    const float4 bump =
+        look_up(world, material, MAP_NORMAL, coordinates_at(world, triangle, u, v)) * 2.0f + -1.0f;
     return unit_or((across * bump.x + above * bump.y) * material->normal_scale + normal * bump.z, normal);
 }
 
-INLINE void read_facet(World world, FacetLanes* facets, int lane, int id, int instance, float u, float v,
-                       float4 incoming) {
+typedef struct {
+    float4 face;  // outward
+    float4 shading;
+    float reach;  // the size of the coordinates that the hit was worked out from
+} TriangleNormals;
+
+INLINE TriangleNormals triangle_normals(World world, int id, int instance, float u, float v,
+                                        float4 outgoing) {
     __global const Triangle* triangle = world.triangles + (id - FIRST_TRIANGLE);
-    const float4 a = triangle->a, to_b = triangle->b - a, to_c = triangle->c - a;
+    const float4 to_b = triangle->b - triangle->a, to_c = triangle->c - triangle->a;
     const float4 area = cross_xyz(to_b, to_c);
+    TriangleNormals normals;
     // Squaring a tiny triangle's area would underflow.
-    const float size = reach_of(area);
-    const float4 face = unit_or(normal_to_world(world, instance, area * fast_div(1.0f, size)), incoming * -1.0f);
-    float reach =
+    normals.face = unit_or(normal_to_world(world, instance, area * fast_div(1.0f, reach_of(area))), outgoing);
+    normals.reach =
         reach_of(to_world(world, instance, to_b, 0.0f)) + reach_of(to_world(world, instance, to_c, 0.0f));
-    if (HAS_INSTANCES && instance >= 0) reach += 2.0f * reach_of(to_world(world, instance, FLOAT4(0.0f), 1.0f));
-    put_float4(&facets->face, lane, face, 0.25f * reach);
-
-    __global const Material* material = world.materials + triangle->material;
-    float4 shading = unit_or(normal_to_world(world, instance, interpolated(world, triangle, 0, u, v)), face);
-    if (has_map(material, MAP_NORMAL)) shading = mapped_normal(world, triangle, instance, u, v, shading);
-    put_float4(&facets->shading, lane, shading, material->index);
-
-    const float4 coordinates = coordinates_at(world, triangle, u, v);
-    const float4 colour = material->colour * vertex_colour_at(world, triangle, u, v) *
-                       look_up(world, material, MAP_COLOUR, coordinates);
-    put_float4(&facets->colour, lane, colour, 0.0f);
-    put_float4(&facets->emission, lane, emission_at(world, triangle, u, v),
-            fast_div(2.0f * a.w, fabs(dot_xyz(area, face))));
-    const float4 blend = material->blend * make_float4(look_up(world, material, MAP_METALLIC, coordinates).z,
-                                               look_up(world, material, MAP_ROUGHNESS, coordinates).y,
-                                               look_up(world, material, MAP_SPECULAR, coordinates).w,
-                                               look_up(world, material, MAP_TRANSMISSION, coordinates).x);
-    put_float4(&facets->blend, lane, blend, blend.w);
+    if (HAS_INSTANCES && instance >= 0)
+        normals.reach += 2.0f * reach_of(to_world(world, instance, FLOAT4(0.0f), 1.0f));
+    normals.shading =
+        unit_or(normal_to_world(world, instance, interpolated(world, triangle, 0, u, v)), normals.face);
+    if (has_map(world.materials + triangle->material, MAP_NORMAL))
+        normals.shading = mapped_normal(world, triangle, instance, u, v, normals.shading);
+    return normals;
 }
 
-/// Also corrects `surface`, which was worked out as if every lane had met a sphere.
-INLINE Facet facet_at(World world, Ray ray, Hit hit, mask wanted, Surface* surface) {
-    Facet facet = {0};
-    facet.present = HAS_TRIANGLES ? wanted && hit.id >= FIRST_TRIANGLE : INTEGER(0);
-    if (!ANY(facet.present)) return facet;
+/// A smooth normal may face away from the ray near a silhouette, and is bent just enough to be seen.
+INLINE Vector visible_normal(Vector shading, Vector normal, Vector outgoing, real cosine) {
+    shading = scaled(shading, flip_sign(REAL(1.0f), dot3(shading, normal)));
+    const real shortfall = lesser(0.5f * cosine, REAL(0.02f)) - dot3(shading, outgoing);
+    return normalised(along(shading, outgoing, greater(shortfall, REAL(0.0f))));
+}
 
-    const Float4Lanes harmless = to_lanes(grey(0.5f), REAL(0.5f));
-    FacetLanes lanes = {harmless, harmless, harmless, harmless, harmless};
+INLINE void describe_triangle(World world, SurfaceInteraction* surface, mask wanted) {
+    const Hit hit = surface->hit;
+    Float4Lanes face = to_lanes(grey(0.5f), REAL(0.5f)), shading = face;
     for (int lane = 0; lane < LANES; ++lane) {
-        if (!integer_in(facet.present, lane)) continue;
-        read_facet(world, &lanes, lane, integer_in(hit.id, lane), integer_in(hit.instance, lane),
-                   real_in(hit.u, lane), real_in(hit.v, lane), float4_in(ray.direction, lane));
+        if (!integer_in(wanted, lane)) continue;
+        const TriangleNormals normals =
+            triangle_normals(world, integer_in(hit.id, lane), integer_in(hit.instance, lane),
+                             real_in(hit.u, lane), real_in(hit.v, lane), float4_in(surface->outgoing, lane));
+        put_float4(&face, lane, normals.face, 0.25f * normals.reach);
+        put_float4(&shading, lane, normals.shading, 0.0f);
     }
-    facet.back = scaled(ray.direction, REAL(-1.0f));
-    const real facing = dot3(from_lanes(lanes.face), facet.back);
-    surface->normal = choose(facet.present, scaled(from_lanes(lanes.face), flip_sign(REAL(1.0f), facing)),
-                             surface->normal);
-    surface->cosine = facet.present ? fabs(facing) : surface->cosine;
-    surface->clearance = facet.present ? clearance(surface->point, hit.distance, lanes.face.w.all, INTEGER(0))
-                                       : surface->clearance;
-    surface->kind = facet.present ? INTEGER(KIND_MESH) : surface->kind;
-    surface->detail.y = facet.present ? REAL(0.0f) : surface->detail.y;
-
-    // A smooth normal may face away from the ray near a silhouette, and is bent just enough to be seen.
-    Vector normal = from_lanes(lanes.shading);
-    normal = scaled(normal, flip_sign(REAL(1.0f), dot3(normal, surface->normal)));
-    const real shortfall = lesser(0.5f * surface->cosine, REAL(0.02f)) - dot3(normal, facet.back);
-    facet.normal = normalised(along(normal, facet.back, greater(shortfall, REAL(0.0f))));
-    facet.colour = from_lanes(lanes.colour);
-    facet.emission = from_lanes(lanes.emission);
-    facet.light_density = lanes.emission.w.all;
-    facet.metallic = lanes.blend.x.all;
-    facet.roughness = lanes.blend.y.all;
-    facet.specular = lanes.blend.z.all;
-    facet.transmission = HAS_MESH_GLASS ? lanes.blend.w.all : REAL(0.0f);
-    facet.index = fabs(lanes.shading.w.all);
-    facet.refracts = facet.transmission > 0.0f && lanes.shading.w.all > 0.0f;
-    facet.from_inside = facet.refracts && facing < 0.0f;
-    return facet;
+    const mask here = surface->on_triangle;
+    const real facing = dot3(from_lanes(face), surface->outgoing);
+    const Vector normal = scaled(from_lanes(face), flip_sign(REAL(1.0f), facing));
+    surface->normal = choose(here, normal, surface->normal);
+    surface->shading_normal =
+        choose(here, visible_normal(from_lanes(shading), normal, surface->outgoing, fabs(facing)),
+               surface->shading_normal);
+    surface->cosine = here ? fabs(facing) : surface->cosine;
+    surface->from_outside = here ? facing >= 0.0f : surface->from_outside;
+    surface->clearance =
+        here ? clearance(surface->point, hit.distance, face.w.all, INTEGER(0)) : surface->clearance;
 }

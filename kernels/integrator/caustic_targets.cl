@@ -1,13 +1,13 @@
 // Caustics. No shadow ray finds a light by way of a mirror or glass, so a diffuse bounce aims some of its
-// rays at the few spheres that do most of that. The ray's weight uses the density of the whole mixture,
+// rays at the few spheres that do most of that. The ray's weight uses the pdf of the whole mixture,
 // so the picture is the same, with less noise.
 
-#define CAUSTIC_GAIN 25.0f  // the density inside a far guide's cone, seen head-on
+#define CAUSTIC_GAIN 25.0f  // the pdf inside a far target's cone, seen head-on
 
 typedef struct {
-    real gain[CAUSTIC_TARGET_LIMIT];   // the density inside each guide's cone
+    real gain[CAUSTIC_TARGET_LIMIT];   // the pdf inside each target's cone
     real depth[CAUSTIC_TARGET_LIMIT];  // of that cone
-    real lobe_probability;            // the chance that the lobe is sampled
+    real lobe_probability;             // the chance that the lobe is sampled
 } Mixture;
 
 INLINE Mixture mix_caustic_targets(World world, Lobe lobe, Vector point, mask wanted) {
@@ -24,7 +24,7 @@ INLINE Mixture mix_caustic_targets(World world, Lobe lobe, Vector point, mask wa
         mixture.depth[index] = cone_depth(sine_squared);
         total += mixture.gain[index] * mixture.depth[index];
     }
-    // The guides' chance grows with their solid angle, and levels off at their share.
+    // The targets' probability grows with their solid angle, and levels off at their share.
     const float share = world.data->caustic_share;
     const real damping = fast_div(REAL(share), share * (1.0f / CAUSTIC_GAIN) + 2.0f * PI * total);
     UNROLL
@@ -33,7 +33,7 @@ INLINE Mixture mix_caustic_targets(World world, Lobe lobe, Vector point, mask wa
     return mixture;
 }
 
-/// One number picks the lobe or a guide and is then stretched and used again, which keeps it stratified.
+/// One number picks the lobe or a target and is then stretched and used again, which keeps it stratified.
 INLINE Vector sample_mixture(World world, Mixture mixture, Lobe lobe, Vector point, real u, real turn) {
     const real lobe_u = fast_div(u, mixture.lobe_probability);
     Angle angle = sample_lobe(lobe, lesser(lobe_u, REAL(1.0f)));

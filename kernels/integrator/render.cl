@@ -21,17 +21,8 @@ INLINE void add_sample(Sum* sum, real value, mask wanted) {
 }
 
 INLINE void add_path(Sum* sums, const Path* path, mask wanted) {
-    const Vector normal = along(grey(0.5f), path->normal, REAL(0.5f));
-    const real values[ALL_CHANNELS] = {path->radiance.x,
-                                       path->radiance.y,
-                                       path->radiance.z,
-                                       path->alpha,
-                                       lesser(path->albedo.x, REAL(1.0f)),
-                                       lesser(path->albedo.y, REAL(1.0f)),
-                                       lesser(path->albedo.z, REAL(1.0f)),
-                                       normal.x,
-                                       normal.y,
-                                       normal.z};
+    real values[ALL_CHANNELS];
+    channel_values(path, values);
     UNROLL
     for (int channel = 0; channel < CHANNELS; ++channel) add_sample(sums + channel, values[channel], wanted);
 }

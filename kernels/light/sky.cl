@@ -1,11 +1,5 @@
 // The environment map, for one direction at a time. A place on it is (u, v), from its top left.
 
-typedef struct {
-    float4 direction;
-    float4 radiance;
-    float solid_angle;  // one over the density of samples there; 0 where there are none
-} SkyPoint;
-
 INLINE float4 sky_texel(World world, int x, int y) {
     const Sky sky = world.data->sky;
     return world
@@ -30,7 +24,7 @@ INLINE __global const float* sky_totals(World world, int row) {
     return row < 0 ? totals : totals + (sky.rows + 1) + row * (sky.columns + 1);
 }
 
-INLINE float sky_solid_angle(World world, int column, int row, float sine) {
+INLINE float sky_inverse_pdf(World world, int column, int row, float sine) {
     __global const float *rows = sky_totals(world, -1), *cells = sky_totals(world, row);
     const float chance = (rows[row + 1] - rows[row]) * (cells[column + 1] - cells[column]);
     const float cell_count = (float)(world.data->sky.columns * world.data->sky.rows);
@@ -47,11 +41,12 @@ INLINE int invert_totals(__global const float* totals, int count, float* u) {
         low = beyond ? middle : low;
         high = beyond ? high : middle;
     }
-    *u = fast_div((float)low + saturated(fast_div(*u - totals[low], totals[low + 1] - totals[low])), (float)count);
+    *u = fast_div((float)low + saturated(fast_div(*u - totals[low], totals[low + 1] - totals[low])),
+                  (float)count);
     return low;
 }
 
-INLINE SkyPoint sample_sky(World world, float u, float v) {
+INLINE OneLightSample sky_sample(World world, float u, float v) {
     const Sky sky = world.data->sky;
     const int row = invert_totals(sky_totals(world, -1), sky.rows, &v);
     const int column = invert_totals(sky_totals(world, row), sky.columns, &u);
@@ -59,12 +54,12 @@ INLINE SkyPoint sample_sky(World world, float u, float v) {
                 sine = native_sin(PI * v);
     const float4 direction =
         make_float4(sine * native_sin(longitude), native_cos(PI * v), -sine * native_cos(longitude), 0.0f);
-    const SkyPoint point = {direction, sky_radiance(world, saturated(u), saturated(v)),
-                            sky_solid_angle(world, column, row, sine)};
-    return point;
+    const OneLightSample sample = {direction, sky_radiance(world, saturated(u), saturated(v)), FAR,
+                                   sky_inverse_pdf(world, column, row, sine), false};
+    return sample;
 }
 
-/// The radiance, and in w the solid angle, for the lanes whose rays left the scene.
+/// The radiance, and in w the inverse of the pdf of sky_sample(), for the lanes whose rays left the scene.
 INLINE Float4Lanes look_at_sky(World world, Vector direction, mask wanted) {
     const Sky sky = world.data->sky;
     Float4Lanes lanes = to_lanes(splat(sky.colour), REAL(0.0f));
@@ -79,7 +74,7 @@ INLINE Float4Lanes look_at_sky(World world, Vector direction, mask wanted) {
         const int column = min((int)(u * (float)sky.columns), sky.columns - 1);
         const int row = min((int)(v * (float)sky.rows), sky.rows - 1);
         put_float4(&lanes, lane, sky_radiance(world, u, v),
-                sky_solid_angle(world, column, row, real_in(sine, lane)));
+                   sky_inverse_pdf(world, column, row, real_in(sine, lane)));
     }
     return lanes;
 }

@@ -36,6 +36,10 @@ INLINE Vector scaled(Vector a, real factor) {
     return triple(a.x * factor, a.y * factor, a.z * factor);
 }
 
+INLINE Vector negated(Vector a) {
+    return triple(-a.x, -a.y, -a.z);
+}
+
 /// start + step * distance
 INLINE Vector along(Vector start, Vector step, real distance) {
     return triple(mul_add(step.x, distance, start.x), mul_add(step.y, distance, start.y),

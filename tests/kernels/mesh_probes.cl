@@ -1,10 +1,10 @@
 // More kernels for Probe, for scenes with triangles.
 
 /// White and facing +y. `view` is the way back along the ray, and the index, negative for a thin sheet.
-INLINE Facet test_facet(float4 view, float4 blend) {
-    Facet facet = {0};
+INLINE GltfBsdf test_facet(float4 view, float4 blend) {
+    GltfBsdf facet = {0};
     facet.normal = splat(make_float4(0.0f, view.y < 0.0f ? -1.0f : 1.0f, 0.0f, 0.0f));
-    facet.back = splat(view);
+    facet.outgoing = splat(view);
     facet.colour = grey(1.0f);
     facet.metallic = REAL(blend.x);
     facet.roughness = REAL(blend.y);
@@ -12,32 +12,29 @@ INLINE Facet test_facet(float4 view, float4 blend) {
     facet.transmission = REAL(blend.w);
     facet.index = REAL(fabs(view.w));
     facet.refracts = facet.transmission > 0.0f && REAL(view.w) > 0.0f;
-    facet.from_inside = facet.refracts && facet.back.y < 0.0f;
+    facet.from_inside = facet.refracts && facet.outgoing.y < 0.0f;
     return facet;
 }
 
 /// Uniform numbers to a direction and its weight, or to zeros.
 PROBE(facet_samples) {
-    const Facet facet = test_facet(first, second);
-    Vector direction;
-    const mask valid = sample_facet(facet, in.x, in.y - 0.5f, in.z, &direction);
-    return rows_of(choose(valid, direction, grey(0.0f)),
-                   valid ? respond(facet, direction).tint.x : REAL(0.0f));
+    const GltfBsdf facet = test_facet(first, second);
+    const BsdfSample sample = gltf_sample(facet, in.x, in.y - 0.5f, in.z);
+    return rows_of(choose(sample.valid, sample.direction, grey(0.0f)),
+                   sample.valid ? gltf_eval(facet, sample.direction).weight.x : REAL(0.0f));
 }
 
 /// A direction to its density.
 PROBE(facet_densities) {
-    return rows_of(xyz(in), respond(test_facet(first, second), xyz(in)).pdf);
+    return rows_of(xyz(in), gltf_eval(test_facet(first, second), xyz(in)).pdf);
 }
 
 /// Uniform numbers to a point of the first light, relative to the viewpoint, and its solid angle. A point of
 /// the sky is as far away as it is red.
 PROBE(other_light_samples) {
-    Light light = pick_light(world, BITS(0));
-    LightSample sample = {0};
-    sample_other_lights(world, &light, &sample, splat(first), in.x, in.y - 0.5f, !INTEGER(0));
-    return rows_of(scaled(sample.direction, light.index == SKY ? light.emission.x : sample.distance),
-                   sample.solid_angle);
+    const integer id = light_pick(world, BITS(0), !INTEGER(0)).id;
+    const LightSample sample = light_sample(world, id, splat(first), in.x, in.y - 0.5f, !INTEGER(0));
+    return rows_of(scaled(sample.direction, id == SKY ? sample.radiance.x : sample.distance), sample.inverse_pdf);
 }
 
 /// A direction to the sky's radiance and solid angle there.

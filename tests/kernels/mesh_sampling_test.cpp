@@ -65,9 +65,9 @@ TEST_CASE("no material gives back more light than it gets, and a coat loses litt
 
 TEST_CASE("a bias of 1% in a facet's pdf or its weight is found") {
     Build build = native_builds().front();
-    build.faults = {{"respond(facet, direction)",
-                     "({ Response made = respond(facet, direction); made.pdf *= 1.01f; "
-                     "made.tint = scaled(made.tint, REAL(1.01f)); made; })"}};
+    build.faults = {{"gltf_eval(facet, direction)",
+                     "({ BsdfValue made = gltf_eval(facet, direction); made.pdf *= 1.01f; "
+                     "made.weight = scaled(made.weight, REAL(1.01f)); made; })"}};
     Probe probe(build, MeshSet().pack());
     CHECK_FALSE(facet_fit(probe, rough_metal, 0.3));
     CHECK_FALSE(facet_fit(probe, frosted, -0.8));

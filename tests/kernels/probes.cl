@@ -42,13 +42,15 @@ PROBE(lobe_densities) {
 
 /// Uniform numbers to the point of a light, relative to the viewpoint, and the light's solid angle.
 PROBE(light_samples) {
-    const LightSample sample = sample_light(rows_of(splat(first), REAL(first.w)), splat(second), in.x, in.y - 0.5f);
-    return rows_of(scaled(sample.direction, sample.distance), sample.solid_angle);
+    const LightSample sample =
+        sphere_light_sample(rows_of(splat(first), REAL(first.w)), grey(1.0f), splat(second), in.x, in.y - 0.5f);
+    return rows_of(scaled(sample.direction, sample.distance), sample.inverse_pdf);
 }
 
 /// Uniform numbers to a light's index, stated chance, red emission and radius.
 PROBE(light_picks) {
     const bits draw = (as_bits(1.0f + in.x) << 9) ^ (as_bits(1.0f + in.y) & 511u);
-    const Light light = pick_light(world, draw);
-    return rows_of(triple(to_real(light.index), light.chance, light.emission.x), light.sphere.w);
+    const LightChoice choice = light_pick(world, draw, !INTEGER(0));
+    const LightSample sample = light_sample(world, choice.id, grey(0.0f), in.x, in.y - 0.5f, !INTEGER(0));
+    return rows_of(triple(to_real(choice.id), choice.pmf, sample.radiance.x), light_sphere(world, choice.id).w);
 }

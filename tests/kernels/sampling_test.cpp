@@ -93,9 +93,10 @@ TEST_CASE("a bias of 1% in any of them is found") {
     Build build = native_builds().front();
     build.faults = {
         {"sample_lobe(lobe, u)", "sample_lobe(lobe, 0.99f * (u))"},
-        {"sample_light(sphere, from, u, turn)",
-         "({ LightSample made = sample_light(sphere, from, u, turn); made.solid_angle *= 1.01f; made; })"},
-        {"pick_light(world, draw)", "pick_light(world, (draw) / 100u * 99u)"},
+        {"sphere_light_sample(sphere, radiance, from, u, turn)",
+         "({ LightSample made = sphere_light_sample(sphere, radiance, from, u, turn); made.inverse_pdf *= "
+         "1.01f; made; })"},
+        {"light_pick(world, draw, wanted)", "light_pick(world, (draw) / 100u * 99u, wanted)"},
     };
     Probe probe(build, pack_scene(scene_with_lamps(lamp_count)));
     for (const Quad& shape : {diffuse, medium, glossy(1)}) CHECK_FALSE(lobe_fit(probe, slanted, shape));

@@ -8,36 +8,15 @@ namespace equilux::kernel {
 namespace {
 
 // What a device's compiler gets as -D options.
-thread_local Features features;
-#define WALL_COUNT features.walls
-#define LISTED_COUNT features.listed
-#define LONE_LIGHT features.lone_light
-#define CAUSTIC_TARGETS features.caustic_targets
-#define HAS_BVH features.bvh()
-#define HAS_SPHERES features.spheres()
-#define HAS_LEAF_SPHERES features.leaf_spheres
-#define HAS_MIRRORS features.mirrors
-#define HAS_GLASS features.glass
-#define HAS_TRANSLUCENCY features.translucency
-#define HAS_GLOSSY features.glossy
-#define HAS_MEDIA features.media
-#define HAS_TRIANGLES features.triangles
-#define HAS_INSTANCES features.instances
-#define HAS_TEXTURES features.textures
-#define HAS_CUTOUTS features.cutouts
-#define HAS_MESH_GLASS features.mesh_glass
-#define HAS_EMISSIVE_TRIANGLES features.emissive_triangles
-#define HAS_LAMPS features.lamps
-#define HAS_SKY features.sky
-#define HAS_SKY_MAP features.sky_map
-#define HAS_LENS features.lens
-#define CHANNELS features.channels
+#define DECLARE(member, name, ...) thread_local int name;
+KERNEL_FEATURES(DECLARE, DECLARE)  // NOLINT(readability-identifier-naming)
 #define STACK_SIZE STACK_LIMIT
 
 #include "kernels/kernels.cl"
 
 World world_of(const PackedScene& scene, const KernelData& data, const LearnedTable* learned) {
-    features = scene.features;
+#define ASSIGN(member, name, ...) name = scene.features.member;
+    KERNEL_FEATURES(ASSIGN, ASSIGN)
     const Tables& tables = *scene.tables;
     return {tables.spheres.data(),
             tables.sphere_materials.data(),

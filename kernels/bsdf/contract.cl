@@ -1,0 +1,21 @@
+// What every BSDF answers with. bsdf.cl has the functions.
+
+typedef struct {
+    Vector weight;  // the BSDF times the cosine, over the pdf
+    real pdf;  // per unit of solid angle, of bsdf_sample() choosing this direction by a lobe that is not a
+               // delta
+} BsdfValue;
+
+typedef struct {
+    Vector direction;
+    mask valid;           // false where the path ends
+    mask is_delta;        // no light's sample could find it. Otherwise bsdf_eval() gives its weight
+    Vector delta_weight;  // what a delta lobe multiplies the throughput by
+    mask is_diffuse;      // it was drawn by the cosine about the shading normal, so a guide may replace it
+} BsdfSample;
+
+/// What a BSDF needs to know of the path.
+typedef struct {
+    real choice;       // a uniform number that picks the lobe
+    real outer_index;  // of what surrounds the solid that was hit
+} BsdfContext;

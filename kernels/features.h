@@ -1,0 +1,39 @@
+// What the kernels are specialised on, so that a scene pays only for what it uses. Each line gives a member
+// of the host's `Features`, and the name that the kernels know it by.
+#ifndef EQUILUX_FEATURES_H
+#define EQUILUX_FEATURES_H
+
+// clang-format off
+#define KERNEL_FEATURES(COUNT, FLAG)                                                                         \
+    COUNT(walls, WALL_COUNT, 0)        /* the first spheres, so large that they need their own formula */    \
+    COUNT(listed, LISTED_COUNT, 0)     /* the first spheres, walls included, which are tested one by one */  \
+    COUNT(lone_light, LONE_LIGHT, -1)  /* the only sampled light, if there is just one and it is listed */   \
+    COUNT(caustic_targets, CAUSTIC_TARGETS, 0)                                                               \
+    COUNT(channels, CHANNELS, 3)       /* 4 with alpha; 10 with albedo and normal too */                     \
+                                                                                                             \
+    FLAG(leaf_spheres, HAS_LEAF_SPHERES)  /* in the BVH */                                                   \
+    FLAG(triangles, HAS_TRIANGLES)                                                                           \
+    FLAG(instances, HAS_INSTANCES)                                                                           \
+    FLAG(cutouts, HAS_CUTOUTS)                                                                               \
+                                                                                                             \
+    FLAG(mirrors, HAS_MIRRORS)                                                                               \
+    FLAG(glass, HAS_GLASS)                                                                                   \
+    FLAG(translucency, HAS_TRANSLUCENCY)                                                                     \
+    FLAG(glossy, HAS_GLOSSY)                                                                                 \
+    FLAG(media, HAS_MEDIA)                                                                                   \
+                                                                                                             \
+    FLAG(textures, HAS_TEXTURES)  /* or vertex colours */                                                    \
+    FLAG(mesh_glass, HAS_MESH_GLASS)                                                                         \
+                                                                                                             \
+    FLAG(emissive_triangles, HAS_EMISSIVE_TRIANGLES)                                                         \
+    FLAG(lamps, HAS_LAMPS)                                                                                   \
+    FLAG(sky, HAS_SKY)                                                                                       \
+    FLAG(sky_map, HAS_SKY_MAP)                                                                               \
+                                                                                                             \
+    FLAG(lens, HAS_LENS)  /* depth of field, or an orthographic view */
+// clang-format on
+
+#define HAS_BVH (HAS_LEAF_SPHERES || HAS_TRIANGLES)
+#define HAS_SPHERES (HAS_LEAF_SPHERES || LISTED_COUNT > 0)
+
+#endif

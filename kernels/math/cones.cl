@@ -1,0 +1,22 @@
+// Directions at an angle from an axis.
+
+typedef struct {
+    real cosine;
+    real sine_squared;  // kept apart, since a narrow lobe's cosine rounds to 1
+} Angle;
+
+/// 1 - cos(angle), from the squared sine of an acute angle, without cancellation.
+INLINE real cone_depth(real sine_squared) {
+    return fast_div(sine_squared, 1.0f + safe_sqrt(1.0f - sine_squared));
+}
+
+/// Uniform in a cone, whose solid angle is 2 pi depth.
+INLINE Angle sample_cone(real depth, real u) {
+    const real drop = depth * u;
+    const Angle angle = {1.0f - drop, drop * (2.0f - drop)};
+    return angle;
+}
+
+INLINE Vector direction_at(Vector axis, Angle angle, real turn) {
+    return around(axis, angle.cosine, safe_sqrt(angle.sine_squared), turn);
+}
