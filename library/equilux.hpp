@@ -83,8 +83,9 @@ struct Picture {
     std::uint32_t spp = 0;                ///< The fewest samples that any pixel has.
     bool complete = false;                ///< False if the render ended before its limit.
     std::vector<std::string> warnings{};  ///< Such as a device that was lost.
+    bool gamma_2_2 = false;  ///< save() encodes as SmallptGPU does, not as sRGB. Set for spheres alone.
 
-    /// Writes a .png, brightened by `exposure` stops, or a linear .exr or .pfm: whole, or not at all.
+    /// Writes a .png or .jpg, brightened by `exposure` stops, or a linear .exr or .pfm: whole, or not at all.
     void save(const std::filesystem::path& file, double exposure = 0) const;
 };
 

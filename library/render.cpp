@@ -1,6 +1,7 @@
 #include <algorithm>
 
 #include "engine/film/image_file.hpp"
+#include "engine/session/job.hpp"
 #include "engine/session/session.hpp"
 #include "library/bridge.hpp"
 
@@ -88,6 +89,7 @@ Picture render(const Scene& scene, const RenderOptions& options,
             equilux::Session().render(SceneAccess::engine_scene(scene), settings, {report, collect});
         report(rendered.report.status);
         Picture picture = picture_of(rendered);
+        picture.gamma_2_2 = encoding_for(SceneAccess::engine_scene(scene)) == Encoding::Gamma22;
         picture.warnings.insert(picture.warnings.end(), warnings.begin(), warnings.end());
         return picture;
     });
@@ -95,7 +97,8 @@ Picture render(const Scene& scene, const RenderOptions& options,
 
 void Picture::save(const std::filesystem::path& file, double exposure) const {
     const TileGrid size = checked_size(width, height);
-    const Display display{checked(exposure, {-64, 64}, "the exposure")};
+    const Display display{.exposure = checked(exposure, {-64, 64}, "the exposure"),
+                          .encoding = gamma_2_2 ? Encoding::Gamma22 : Encoding::Srgb};
     if (pixels.size() != size.pixels() * rgba) {
         throw std::invalid_argument(fmt::format("found {} values, expected {} for each of {}x{} pixels",
                                                 pixels.size(), rgba, width, height));

@@ -7,6 +7,7 @@
 
 #include "app/common/process.hpp"
 #include "engine/base/background.hpp"
+#include "engine/session/job.hpp"
 
 namespace equilux::gui {
 
@@ -43,6 +44,8 @@ void Application::update() {
         if (document->file_changed()) reload();
     }
     if (!devices) return;
+    if (document && options.display.encoding != encoding_for(document->scene))
+        set_display(options.display, options.denoise);
     devices->update();
     frame = devices->live.frame();
     const std::uint64_t shown = frame ? frame->version : 0;
@@ -159,8 +162,9 @@ void Application::set_environment(const Environment& environment) {
 
 void Application::set_display(const Display& display, bool denoise) {
     options.display = display;
+    if (document) options.display.encoding = encoding_for(document->scene);
     options.denoise = denoise;
-    if (devices) devices->live.set_display(display, denoise);
+    if (devices) devices->live.set_display(options.display, denoise);
 }
 
 void Application::quit() {

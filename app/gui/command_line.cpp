@@ -54,7 +54,7 @@ bool describe_environment(const Environment& environment, const Environment& ori
     const auto [red, green, blue] = environment.colour;
     const EnvironmentMap* map = environment.map.get();
     options.environment = map == nullptr      ? fmt::format("{},{},{}", red, green, blue)
-                          : map->path.empty() ? "sky"
+                          : map->path.empty() ? map->builtin_name
                                               : map->path.string();
     options.environment_strength = map != nullptr ? red : 1;
     options.environment_rotation = map != nullptr ? std::optional(environment.rotation) : std::nullopt;

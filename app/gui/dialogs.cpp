@@ -25,7 +25,7 @@ struct Purpose {
 Purpose purpose_of(Dialog dialog) {
     if (dialog == Dialog::SaveScene) return {"Save the scene", "Save", {".scn"}, &Application::save_scene};
     if (dialog == Dialog::SaveImage)
-        return {"Save the image", "Save", {".png", ".exr", ".pfm"}, &Application::save_image};
+        return {"Save the image", "Save", {".png", ".jpg", ".exr", ".pfm"}, &Application::save_image};
     if (dialog == Dialog::OpenEnvironment)
         return {"Open a panorama", "Open", {".hdr", ".exr"}, &Application::open};
     return {"Open a scene", "Open", {".scn", ".gltf", ".glb", ".obj"}, &Application::open};

@@ -85,16 +85,23 @@ void draw_display(Application& app) {
     heading("Display");
     label("Exposure");
     if (number("##exposure", display.exposure, 0.02, -64, 64, "%+.2f stops")) {
+        display.auto_exposure = false;
         display.exposure = std::round(display.exposure * 100) / 100;
     }
     label("Tone map");
     if (int curve = static_cast<int>(display.tonemap); segments({"Standard", "Filmic"}, curve))
         display.tonemap = static_cast<Tonemap>(curve);
+    label("");
+    constexpr int second_row = static_cast<int>(Tonemap::Agx);
+    if (int curve = static_cast<int>(display.tonemap) - second_row; segments({"AgX", "Neutral"}, curve))
+        display.tonemap = static_cast<Tonemap>(second_row + curve);
     label("Noise");
     bool denoise = app.options.denoise;
     ImGui::BeginDisabled(!missing_denoiser().empty());
     ImGui::Checkbox("Denoise", &denoise);
     ImGui::EndDisabled();
+    label("Metering");
+    if (ImGui::Checkbox("Automatic exposure", &display.auto_exposure)) display.exposure = 0;
     if (display != app.options.display || denoise != app.options.denoise) app.set_display(display, denoise);
     if (const auto& frame = app.frame; denoise && frame) {
         ImGui::SameLine();

@@ -139,17 +139,21 @@ void draw_model_cameras(Application& app) {
 }
 
 void draw_environment(Application& app) {
-    enum Source { None, Colour, Sky, File };
+    enum Source { None, Colour, Sky, Studio, File };
     Environment environment = app.document->scene.environment;
     const bool transparent = environment.transparent;
     heading("Environment");
-    int source = environment.map ? (environment.map->path.empty() ? Sky : File)
+    int source = environment.map ? (environment.map->builtin_name == "studio" ? Studio
+                                    : environment.map->path.empty()           ? Sky
+                                                                              : File)
                                  : (environment.colour.is_black() ? None : Colour);
     const bool is_file = source == File;
-    if (segments({"None", "Colour", "Sky", "Panorama"}, source) || (is_file && ImGui::IsItemClicked())) {
+    if (segments({"None", "Colour", "Sky", "Studio", "File"}, source) ||
+        (is_file && ImGui::IsItemClicked())) {
         if (source == None) environment = {};
         if (source == Colour) environment = {{0.5F, 0.5F, 0.5F}};
         if (source == Sky) environment = builtin_sky();
+        if (source == Studio) environment = builtin_studio();
         if (source == File) app.dialog = Dialog::OpenEnvironment;
         environment.transparent = transparent;
     }

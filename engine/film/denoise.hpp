@@ -11,9 +11,9 @@ std::string_view missing_denoiser();
 
 enum class DenoiseQuality { Fast, Best };
 
-/// Filters the colour with Open Image Denoise on the CPU, guided by the albedo and normal layers if the image
-/// has them. Other channels are kept. Any thread may call it. Throws std::runtime_error, leaving `image` as
-/// it was.
+/// Filters the colour and alpha with Open Image Denoise on the CPU, guided by the albedo and normal layers if
+/// the image has them. Other channels are kept. Any thread may call it. Throws std::runtime_error, leaving
+/// `image` as it was.
 void denoise(Image& image, DenoiseQuality quality = DenoiseQuality::Best);
 
 }  // namespace equilux

@@ -10,7 +10,7 @@
 #include "engine/base/files.hpp"
 #include "engine/base/text.hpp"
 #include "engine/film/exr.hpp"
-#include "engine/film/png.hpp"
+#include "engine/film/png_and_jpeg.hpp"
 
 namespace equilux {
 
@@ -27,19 +27,33 @@ void write_pfm(AtomicFile& file, const Image& image) {
     }
 }
 
+bool is_jpeg(const std::filesystem::path& path) {
+    return ending_of(path) == ".jpg" || ending_of(path) == ".jpeg";
+}
+
 }  // namespace
 
 void require_image_format(const std::filesystem::path& path, int width, int height) {
     const std::string ending = ending_of(path);
-    if (ending != ".png" && ending != ".exr" && ending != ".pfm") {
-        throw InputError(fmt::format("{}: the name must end in .png, .exr or .pfm", path.string()));
+    if (ending != ".png" && ending != ".exr" && ending != ".pfm" && !is_jpeg(path)) {
+        throw InputError(fmt::format("{}: the name must end in .png, .jpg, .exr or .pfm", path.string()));
     }
     // stb_image_write counts bytes in an int, and its buffer doubles as it grows.
-    constexpr std::int64_t png_pixel_limit = std::int64_t{1} << 28;
-    if (ending == ".png" && std::int64_t{width} * height > png_pixel_limit) {
-        throw InputError(fmt::format("{}: a PNG is limited to {} pixels; use .exr or .pfm for {}x{}",
-                                     path.string(), png_pixel_limit, width, height));
+    constexpr std::int64_t pixel_limit = std::int64_t{1} << 28;
+    if (is_display_format(path) && std::int64_t{width} * height > pixel_limit) {
+        throw InputError(fmt::format("{}: a {} is limited to {} pixels; use .exr or .pfm for {}x{}",
+                                     path.string(), is_jpeg(path) ? "JPEG" : "PNG", pixel_limit, width,
+                                     height));
     }
+    constexpr int jpeg_side_limit = 65500;
+    if (is_jpeg(path) && std::max(width, height) > jpeg_side_limit) {
+        throw InputError(fmt::format("{}: a JPEG's sides are limited to {} pixels; use .png for {}x{}",
+                                     path.string(), jpeg_side_limit, width, height));
+    }
+}
+
+bool is_display_format(const std::filesystem::path& path) {
+    return ending_of(path) == ".png" || is_jpeg(path);
 }
 
 bool holds_passes(const std::filesystem::path& path) {
@@ -51,6 +65,8 @@ void write_image(const std::filesystem::path& path, const Image& image, const Di
     AtomicFile file(path);
     if (ending_of(path) == ".png") {
         file.write(encode_png(image, display));
+    } else if (is_jpeg(path)) {
+        file.write(encode_jpeg(image, display));
     } else if (holds_passes(path)) {
         file.write(encode_exr(image, !draft));
     } else {

@@ -8,6 +8,7 @@
 #include <string>
 #include <thread>
 
+#include "engine/film/display.hpp"
 #include "engine/film/film.hpp"
 
 namespace equilux {

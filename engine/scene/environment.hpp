@@ -2,6 +2,7 @@
 
 #include <filesystem>
 #include <memory>
+#include <string>
 #include <vector>
 
 #include "engine/base/vec3.hpp"
@@ -11,10 +12,11 @@ namespace equilux {
 
 /// Radiance by longitude and latitude, top row first.
 struct EnvironmentMap {
-    std::filesystem::path path;  ///< Absolute; empty for the built-in sky.
+    std::filesystem::path path;  ///< Absolute; empty for a built-in one.
     int width = 0;
     int height = 0;
     std::vector<Rgb> texels;
+    std::string builtin_name;  ///< "sky" or "studio"; empty for a file.
 };
 
 /// What a ray that leaves the scene sees: `colour`, times the map if there is one.
@@ -33,5 +35,8 @@ Vec3 environment_direction(double u, double v);
 
 /// Daylight with a soft sun, exposed so that a white surface stays just below white.
 Environment builtin_sky();
+
+/// Softboxes in a grey room, placed for the automatic camera and exposed likewise.
+Environment builtin_studio();
 
 }  // namespace equilux

@@ -11,4 +11,9 @@ PackedScene pack_for(const Scene& scene, const RenderSettings& settings, const P
 /// What the workers need to know of the settings.
 Job job_for(PackedScene scene, const RenderSettings& settings);
 
+/// Scenes of spheres alone keep SmallptGPU's gamma.
+inline Encoding encoding_for(const Scene& scene) {
+    return scene.models.empty() && !scene.spheres.empty() ? Encoding::Gamma22 : Encoding::Srgb;
+}
+
 }  // namespace equilux

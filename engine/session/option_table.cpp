@@ -4,6 +4,7 @@
 
 #include <fmt/core.h>
 
+#include "engine/base/text.hpp"
 #include "engine/film/denoise.hpp"
 #include "engine/session/option_kinds.hpp"
 
@@ -18,16 +19,23 @@ std::vector<Option> picture_options(RenderSettings& settings) {
         settings.size = parse_size(text);
         settings.size_given = true;
     };
+    const auto read_exposure = [&display = settings.display](Text text) {
+        const bool automatic = lower_case(text) == "auto";
+        display.exposure = automatic ? 0 : parse_number(text, -64, 64);
+        display.auto_exposure = automatic;
+    };
     return {
         {"--size", "WxH", "Default 1024x768", read_size,
          [&settings] { return fmt::format("{}x{}", settings.size.width, settings.size.height); }},
         whole("--spp", "Stop at N samples per pixel", settings.spp, 1, spp_limit),
         number("--time", "SECONDS", "Stop after that much rendering", settings.seconds, 0.001, 1e9),
         whole("--seed", "Default 0", settings.seed, 0, UINT64_MAX),
-        number("--exposure", "STOPS", "Brighten or darken the displayed picture", settings.display.exposure,
-               -64, 64),
+        {"--exposure", "STOPS|auto", "Brighten or darken the displayed picture", read_exposure,
+         [&settings] {
+             return settings.display.auto_exposure ? "auto" : Spelling::of(settings.display.exposure);
+         }},
         choice<Tonemap>("--tonemap", "Clip highlights (default), or roll them off", settings.display.tonemap,
-                        {"standard", "filmic"}),
+                        {tonemap_names.begin(), tonemap_names.end()}),
         flag("--denoise", "Filter the noise with Open Image Denoise", settings.denoise),
     };
 }
@@ -36,8 +44,8 @@ std::vector<Option> load_options(SceneOptions& scene) {
     return {
         value("--camera", "NAME|N", "One of a model's cameras, by name or by number from 0", scene.camera,
               std::identity{}),
-        value("--environment", "FILE|R,G,B|sky|none",
-              "Light from an .hdr or .exr panorama, a colour or daylight", scene.environment,
+        value("--environment", "FILE|R,G,B|sky|studio|none",
+              "Light from an .hdr or .exr panorama, a colour, daylight or softboxes", scene.environment,
               [](Text text) { return parse_path(text).string(); }),
     };
 }
@@ -82,7 +90,7 @@ std::vector<Option> device_options(RenderSettings& settings) {
 
 std::vector<Option> output_options(RenderSettings& settings) {
     return {
-        list("-o,--output", "FILE", "A .png (as displayed), or an .exr or .pfm (linear); repeatable",
+        list("-o,--output", "FILE", "A .png or .jpg (as displayed), or an .exr or .pfm (linear); repeatable",
              settings.outputs, [](Text text) { return std::vector{parse_path(text)}; }),
         flag("--layers", "Add albedo and normal layers to each .exr", settings.layers),
         value("--report", "FILE.json", "Write what each device did", settings.report, parse_path),

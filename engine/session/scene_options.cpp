@@ -17,13 +17,15 @@ Environment read_environment(const std::string& text, std::vector<std::string>& 
     std::error_code unreachable;
     if (!std::filesystem::is_regular_file(text, unreachable)) {
         if (text == "sky") return builtin_sky();
+        if (text == "studio") return builtin_studio();
         if (text == "none") return {};
         if (text.starts_with('#') || text.find_first_not_of("0123456789.,+-eE ") == std::string::npos) {
             return {parse_colour(text)};
         }
         if (!std::filesystem::path(text).has_extension()) {
             throw InputError(fmt::format(
-                "found '{}', expected an .hdr or .exr file, sky, none, or a colour such as 1,0.9,0.8", text));
+                "found '{}', expected an .hdr or .exr file, studio, sky, none, or a colour such as 1,0.9,0.8",
+                text));
         }
     }
     return load_environment(text, warnings);

@@ -52,8 +52,9 @@ Session::Task Session::plan(const Scene& scene, const RenderSettings& settings) 
     packed_ = pack_for(scene, settings, packed_ ? &*packed_ : nullptr);
     require_memory_for(settings.size, packed_->features.channels);
     Task task{settings, job_for(*packed_, settings)};
+    task.settings.display.encoding = encoding_for(scene);
     task.film = make_film(task.job);
-    task.checkpointer = std::make_unique<Checkpointer>(settings, scene, task.film);
+    task.checkpointer = std::make_unique<Checkpointer>(task.settings, scene, task.film);
     for (const std::filesystem::path& file : files) require_writable(file);
     return task;
 }

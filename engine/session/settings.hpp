@@ -5,7 +5,7 @@
 #include <string>
 #include <vector>
 
-#include "engine/film/image.hpp"
+#include "engine/film/display.hpp"
 #include "engine/opencl/discovery/devices.hpp"
 
 namespace equilux {

@@ -71,5 +71,21 @@ TEST_CASE("denoising leaves the other channels, and transparent pixels, as they 
     CHECK((image.values == expected.values));
 }
 
+TEST_CASE("denoising cleans a shadow that is only in the alpha, and adds no haze beside it") {
+    require_denoiser();
+    std::mt19937 random(1);
+    Image image{side, side, 10};
+    for (int pixel = 0; pixel < side * side; ++pixel) {
+        const float shadow = pixel < side * side / 2 ? 0.6F * std::generate_canonical<float, 24>(random) : 0;
+        image.values.insert(image.values.end(), {0, 0, 0, shadow, 1, 1, 1, 0, 0, 1});
+    }
+    denoise(image);
+    const auto alpha = [&](int x, int y) { return image.values[(y * side + x) * 10 + Image::alpha]; };
+    for (int x = 0; x < side; ++x) {
+        CHECK(std::abs(alpha(x, side / 4) - 0.3F) < 0.05F);
+        CHECK(alpha(x, side / 2 + 3) == 0);
+    }
+}
+
 }  // namespace
 }  // namespace equilux::test

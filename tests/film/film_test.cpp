@@ -68,9 +68,10 @@ TEST_CASE("threads merge into one tile while snapshots see only whole merges") {
 
 const Image two_rows{1, 2, 3, {0, 0.5F, 1, 0.001F, 0.18F, 900}};
 
-TEST_CASE("a PNG runs from the top down, exposed, clamped, and with a gamma of 2.2") {
+TEST_CASE("a PNG runs from the top down, exposed, clamped, and with a gamma of 2.2 if asked") {
     const TemporaryFolder folder;
-    const auto written = [&](const Display& display) {
+    const auto written = [&](Display display) {
+        display.encoding = Encoding::Gamma22;
         write_image(folder / "a.PNG", two_rows, display);
         int width = 0, height = 0, channels = 0;
         stbi_uc* bytes = stbi_load((folder / "a.PNG").c_str(), &width, &height, &channels, 0);

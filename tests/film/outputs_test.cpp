@@ -65,14 +65,14 @@ TEST_CASE("an EXR runs from the top down, and holds every channel exactly") {
                                                       {"normal.X", {7}},
                                                       {"normal.Y", {8}},
                                                       {"normal.Z", {9}}});
-    // real4 are compressed sixteen at a time.
+    // Rows are compressed sixteen at a time.
     const std::vector<float> column = through_exr(counting(1, 40, 3)).at("R");
     for (int row = 0; row < 40; ++row) CHECK(column[row] == 3 * (39 - row));
 }
 
 TEST_CASE("a PNG's alpha is not premultiplied, and is there only for a transparent picture") {
     CHECK(through_png({3, 1, 4, {0.2F, 0.1F, 0, 0.2F, 0, 0, 0, 0, 1, 1, 1, 1}}) ==
-          Bytes{255, 186, 0, 51, 0, 0, 0, 0, 255, 255, 255, 255});
+          Bytes{255, 188, 0, 51, 0, 0, 0, 0, 255, 255, 255, 255});
     CHECK(through_png({1, 1, 4, {1, 0, 0, 1}}) == Bytes{255, 0, 0, 255});
     CHECK(through_png({1, 1, 10, {1, 0, 0, 1, 5, 5, 5, 5, 5, 5}}) == Bytes{255, 0, 0});
     CHECK(through_png({1, 1, 10, {1, 0, 0, 0.2F, 5, 5, 5, 5, 5, 5}}) == Bytes{255, 0, 0, 51});

@@ -61,7 +61,7 @@ TEST_CASE("a wrong option for a model is named, with its cause") {
              {{"--fov", "180"}, "--fov: found '180'"},
              {{"--lens-radius", "-1"}, "--lens-radius: found '-1'"},
              {{"--camera", "top"}, "no camera 'top'"},
-             {{"--tonemap", "aces"}, "standard or filmic"},
+             {{"--tonemap", "aces"}, "agx or neutral"},
              {{"--environment", "0,5"}, "--environment: found '0,5', expected one number, or three"},
              {{"--environment", "#12345g"}, "six hexadecimal digits"},
              {{"--environment", "blue"}, "sky, none, or a colour"},

@@ -41,13 +41,15 @@ void ScnAdditions::read_environment() {
     const std::string source = lines_.keyword();
     if (source == "sky") {
         environment.map = builtin_sky().map;
+    } else if (source == "studio") {
+        environment.map = builtin_studio().map;
     } else if (source == "file") {
         environment.map = load_environment(read_path(), warnings_).map;
     } else if (source == "colour" || source == "color") {
         environment.colour = lines_.rgb("the colour");
         return;
     } else {
-        lines_.fail_expecting("sky, file or colour");
+        lines_.fail_expecting("studio, sky, file or colour");
     }
     environment.colour = {1, 1, 1};
     while (!lines_.at_line_end()) {

@@ -96,7 +96,7 @@ void append_environment(std::string& text, const Scene& scene, const std::filesy
     if (!environment.map && environment.colour.is_black() && scene.models.empty()) return;
     text += "environment";
     if (environment.map) {
-        text += environment.map->path.empty() ? " sky" : " file";
+        text += environment.map->path.empty() ? " " + environment.map->builtin_name : " file";
         if (!environment.map->path.empty()) append_path(text, environment.map->path, folder);
         if (environment.rotation != 0) append(text, "  rotate {}", environment.rotation);
     }
