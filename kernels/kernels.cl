@@ -3,6 +3,7 @@
 #ifdef __OPENCL_VERSION__
 #include "kernels/types.h"
 #include "kernels/features.h"
+#include "kernels/tables.h"
 #include "kernels/math/lanes.cl"
 #include "kernels/math/approximations.cl"
 #endif

@@ -72,7 +72,7 @@ typedef struct {
 typedef struct {
     float4 a;  // w: the chance that it is sampled as a light
     float4 b;  // w: 1 if it may have holes
-    float4 c;
+    float4 c;  // w: as bits, its place in the table of emitters, or -1
     uint vertices[3];
     uint material;
 } Triangle;
@@ -161,6 +161,7 @@ typedef struct {
     int walls_cast_shadows;
     uint root;
     float caustic_share;
+    uint emitter_count;
 } KernelData;
 
 /// Consecutive samples of one tile. Several blocks may add to one slot of the results.

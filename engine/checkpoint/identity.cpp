@@ -3,6 +3,7 @@
 #define XXH_STATIC_LINKING_ONLY
 #include <xxhash.h>
 
+#include <set>
 #include <type_traits>
 
 #include "engine/scene/material_parameters.hpp"
@@ -65,12 +66,14 @@ private:
     }
 
     void feed(const Mesh& mesh) {
-        const auto& [triangles, positions, normals, tangents, colours, uv_sets] = mesh;
+        // Skins and morph targets show only through the posed meshes that are made from them.
+        const auto& [triangles, positions, normals, tangents, colours, uv_sets, name, influences, targets] =
+            mesh;
         add(triangles, positions, normals, tangents, colours, uv_sets[0], uv_sets[1]);
     }
 
     void feed(const Instance& instance) {
-        const auto& [mesh, transform] = instance;
+        const auto& [mesh, transform, node] = instance;
         add(mesh, transform.x, transform.y, transform.z, transform.origin);
     }
 
@@ -133,14 +136,18 @@ void add_models(Digests& parts, const std::vector<PlacedModel>& models) {
         if (material) add_material_extensions(parts, placed, model->materials.size(), *material);
         ++placed;
         if (!is_new) continue;
-        const auto& [path, other_files, meshes, instances, materials, images, lights, cameras] = *model;
-        for (const Mesh& mesh : meshes) parts["meshes"].add(number, mesh);
+        // Nodes show only through the instances and lights that they are flattened into.
+        const auto& instances = model->instances;
+        std::set<std::uint32_t> shown;
+        for (const Instance& instance : instances) shown.insert(instance.mesh);
+        for (const std::uint32_t mesh : shown) parts["meshes"].add(number, model->meshes[mesh]);
         for (const Instance& instance : instances) parts["placement of models"].add(number, instance);
+        const auto& materials = model->materials;
         for (const MeshMaterial& own : materials) parts["materials of models"].add(number, own);
         for (std::size_t slot = 0; slot < materials.size(); ++slot)
             add_material_extensions(parts, number, slot, materials[slot]);
-        for (const TextureImage& image : images) parts["textures"].add(number, image);
-        for (const PunctualLight& light : lights) parts["lights of models"].add(number, light);
+        for (const TextureImage& image : model->images) parts["textures"].add(number, image);
+        for (const PunctualLight& light : model->lights) parts["lights of models"].add(number, light);
     }
 }
 

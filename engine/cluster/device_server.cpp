@@ -19,8 +19,8 @@ public:
         while (count_ < count) {
             const std::string bytes = network_.receive(0, SceneTables);
             ++count_;
-            tables_.reset();
-            tables_ = decode_tables(bytes);
+            // Later changes mean nothing without these, so a failure here leaves the rank with no scene.
+            if (const auto held = std::exchange(tables_, nullptr)) tables_ = decode_tables(bytes, *held);
         }
         if (count_ != count || !tables_) throw std::runtime_error("its rank no longer holds the scene");
         return tables_;
@@ -30,7 +30,7 @@ private:
     Network& network_;
     std::mutex mutex_;
     std::uint64_t count_ = 0;
-    std::shared_ptr<const Tables> tables_;
+    std::shared_ptr<const Tables> tables_ = std::make_shared<const Tables>();
 };
 
 class DeviceServer {

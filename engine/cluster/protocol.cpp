@@ -58,16 +58,30 @@ Job take_job(ByteReader& reader) {
     return job;
 }
 
-std::string encode_tables(const Tables& tables) {
+std::string encode_tables(const Tables& tables, const Tables& held) {
     ByteWriter writer;
-    std::apply([&](const auto*... each) { writer.put(*each...); }, tables.all());
+    for (std::size_t index = 0; index < Tables::count; ++index) {
+        const Table& table = *tables.all()[index];
+        const std::vector<RowRange> changes = table.changes_since(*held.all()[index]);
+        writer.put(table.size(), changes);
+        for (const auto [first, count] : changes)
+            writer.bytes.append(reinterpret_cast<const char*>(table.data() + first), count * sizeof table[0]);
+    }
     return std::move(writer.bytes);
 }
 
-std::shared_ptr<const Tables> decode_tables(const std::string& bytes) {
-    const auto tables = std::make_shared<Tables>();
-    std::apply([&](auto*... each) { ByteReader(bytes).get(*each...); }, tables->all());
-    return tables;
+std::shared_ptr<const Tables> decode_tables(const std::string& bytes, Tables held) {
+    ByteReader reader(bytes);
+    for (Table* table : held.all()) {
+        const auto size = reader.take<std::size_t>();
+        if (size != table->size()) table->edit().resize(size);
+        for (const auto [first, count] : reader.take<std::vector<RowRange>>()) {
+            if (first > size || count > size - first) throw MalformedBytes("a change lies outside its table");
+            const std::string_view rows = reader.take_bytes(count, sizeof(kernel::float4));
+            rows.copy(reinterpret_cast<char*>(table->edit().data() + first), rows.size());
+        }
+    }
+    return std::make_shared<const Tables>(std::move(held));
 }
 
 std::string encode_result(const LeaseResult& result) {

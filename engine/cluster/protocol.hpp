@@ -39,8 +39,9 @@ std::string build_name();
 void put_job(ByteWriter& writer, const Job& job);
 Job take_job(ByteReader& reader);
 
-std::string encode_tables(const Tables& tables);
-std::shared_ptr<const Tables> decode_tables(const std::string& bytes);
+/// Only the rows that differ from those which the other rank already holds travel.
+std::string encode_tables(const Tables& tables, const Tables& held);
+std::shared_ptr<const Tables> decode_tables(const std::string& bytes, Tables held);
 
 std::string encode_result(const LeaseResult& result);
 /// What a decoded result points into.

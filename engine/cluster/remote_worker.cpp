@@ -9,7 +9,7 @@ namespace equilux {
 
 namespace {
 
-/// Encodes a scene's tables once, and sends them once to each rank, however many devices ask.
+/// Encodes the changes to a scene's tables once, and sends them once to each rank, however many devices ask.
 class TableSender {
 public:
     explicit TableSender(Network& network) : network_(network) {}
@@ -19,8 +19,10 @@ public:
         const std::scoped_lock lock(mutex_);
         Sent& sent = ranks_[rank];
         if (sent.tables == tables) return sent.count;
-        Network::Parcel parcel = encoded_ == tables ? parcel_.lock() : nullptr;
-        if (!parcel) parcel = Network::wrap(encode_tables(*tables));
+        Network::Parcel parcel =
+            encoded_ == tables && encoded_since_.lock() == sent.tables ? parcel_.lock() : nullptr;
+        if (!parcel) parcel = Network::wrap(encode_tables(*tables, *sent.tables));
+        encoded_since_ = sent.tables;
         network_.send(rank, SceneTables, parcel);
         parcel_ = parcel;
         sent.tables = encoded_ = tables;
@@ -28,8 +30,13 @@ public:
     }
 
 private:
+    static std::shared_ptr<const Tables> nothing() {
+        static const auto none = std::make_shared<const Tables>();
+        return none;
+    }
+
     struct Sent {
-        std::shared_ptr<const Tables> tables;
+        std::shared_ptr<const Tables> tables = nothing();
         std::uint64_t count = 0;
     };
 
@@ -37,6 +44,7 @@ private:
     std::mutex mutex_;
     std::map<int, Sent> ranks_;
     std::shared_ptr<const Tables> encoded_;
+    std::weak_ptr<const Tables> encoded_since_;
     std::weak_ptr<const std::string> parcel_;  // freed when the last rank has it
 };
 

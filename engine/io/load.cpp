@@ -14,6 +14,7 @@
 #include "engine/io/model_readers.hpp"
 #include "engine/io/scn/scn_reader.hpp"
 #include "engine/scene/framing.hpp"
+#include "engine/scene/hierarchy.hpp"
 
 namespace equilux {
 
@@ -113,6 +114,7 @@ std::shared_ptr<const Model> load_model(const std::filesystem::path& path,
     const ModelReader reader = model_reader(path);
     if (reader == nullptr) import.fail("expected a model whose name ends in .gltf, .glb or .obj");
     Model model = reader(import);
+    if (model.nodes.empty()) flatten(model);
     if (model.instances.empty()) import.fail("found no triangles to render");
     const Bounds bounds = model_bounds(model);
     if (!is_moderate(length(bounds.low)) || !is_moderate(length(bounds.high))) {

@@ -5,7 +5,7 @@ equilux_library(opencl
     api.cpp local_workers.cpp
     discovery/devices.cpp discovery/partition.cpp discovery/platforms.cpp discovery/topology.cpp
     runtime/blocks.cpp runtime/device_context.cpp runtime/disk_cache.cpp runtime/launcher.cpp
-    runtime/opencl_worker.cpp runtime/program.cpp runtime/tuning.cpp
+    runtime/opencl_worker.cpp runtime/program.cpp runtime/tuning.cpp runtime/device_tables.cpp
     verify/host_tracer.cpp verify/known_answer.cpp
     USES equilux_render
     PRIVATE OpenCL::OpenCL PkgConfig::hwloc)

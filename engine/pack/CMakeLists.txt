@@ -4,6 +4,6 @@ string(REGEX REPLACE ".*embree([34]).*" "\\1" embree_major ${EMBREE_LIBRARY})
 
 equilux_library(pack
     alias_table.cpp bvh.cpp compact_nodes.cpp features.cpp materials.cpp caustic_targets.cpp lights.cpp meshes.cpp packed_scene.cpp sky.cpp
-    spheres.cpp camera.cpp
+    spheres.cpp camera.cpp table.cpp
     USES equilux_scene PRIVATE ${EMBREE_LIBRARY})
 target_compile_definitions(equilux_pack PRIVATE EQUILUX_EMBREE=${embree_major})

@@ -81,20 +81,21 @@ std::int32_t first_leaf(const Subtree& subtree) {
 }
 
 /// Writes a branch to the node at `index`. Its children's nodes lie side by side, to share cache lines.
-void flatten(const Branch& branch, std::uint32_t index, std::vector<kernel::float4>& nodes) {
+void flatten(const Branch& branch, std::uint32_t index, Table& nodes) {
     std::array<std::int32_t, width> children{};
     for (unsigned i = 0; i < width; ++i) {
         // Rounding can lead a ray into a compact node's unused box, so that too holds something.
         children[i] = i < branch.count ? branch.children[i]->leaf : first_leaf(branch);
         if (children[i] >= 0) children[i] = static_cast<std::int32_t>(append(nodes, kernel::Node{}));
     }
-    records<kernel::Node>(nodes)[index] = {{side_of(branch, &RTCBounds::lower_x, &RTCBounds::upper_x, -1),
-                                            side_of(branch, &RTCBounds::upper_x, &RTCBounds::lower_x, 1),
-                                            side_of(branch, &RTCBounds::lower_y, &RTCBounds::upper_y, -1),
-                                            side_of(branch, &RTCBounds::upper_y, &RTCBounds::lower_y, 1),
-                                            side_of(branch, &RTCBounds::lower_z, &RTCBounds::upper_z, -1),
-                                            side_of(branch, &RTCBounds::upper_z, &RTCBounds::lower_z, 1)},
-                                           {children[0], children[1], children[2], children[3]}};
+    edit_records<kernel::Node>(nodes)[index] = {
+        {side_of(branch, &RTCBounds::lower_x, &RTCBounds::upper_x, -1),
+         side_of(branch, &RTCBounds::upper_x, &RTCBounds::lower_x, 1),
+         side_of(branch, &RTCBounds::lower_y, &RTCBounds::upper_y, -1),
+         side_of(branch, &RTCBounds::upper_y, &RTCBounds::lower_y, 1),
+         side_of(branch, &RTCBounds::lower_z, &RTCBounds::upper_z, -1),
+         side_of(branch, &RTCBounds::upper_z, &RTCBounds::lower_z, 1)},
+        {children[0], children[1], children[2], children[3]}};
     for (unsigned i = 0; i < branch.count; ++i) {
         if (children[i] >= 0) flatten(static_cast<const Branch&>(*branch.children[i]), children[i], nodes);
     }
@@ -102,7 +103,7 @@ void flatten(const Branch& branch, std::uint32_t index, std::vector<kernel::floa
 
 }  // namespace
 
-std::int32_t build_bvh(const std::vector<BvhLeaf>& leaves, std::vector<kernel::float4>& nodes) {
+std::int32_t build_bvh(const std::vector<BvhLeaf>& leaves, Table& nodes) {
     std::vector<RTCBuildPrimitive> primitives;
     primitives.reserve(leaves.size());
     for (const auto& [low, high, child] : leaves) {

@@ -4,7 +4,7 @@
 #include <cstdint>
 #include <vector>
 
-#include "kernels/types.h"
+#include "engine/pack/table.hpp"
 
 namespace equilux {
 
@@ -14,6 +14,6 @@ struct BvhLeaf {
 };
 
 /// Appends a four-wide BVH over at least one leaf to `nodes`, and returns the child that is its root.
-std::int32_t build_bvh(const std::vector<BvhLeaf>& leaves, std::vector<kernel::float4>& nodes);
+std::int32_t build_bvh(const std::vector<BvhLeaf>& leaves, Table& nodes);
 
 }  // namespace equilux

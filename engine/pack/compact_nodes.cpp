@@ -32,7 +32,7 @@ struct Sides {
 }  // namespace
 
 void pack_compact_nodes(Tables& tables) {
-    tables.compact_nodes.reserve(tables.nodes.size() / 2);
+    tables.compact_nodes.edit().reserve(tables.nodes.size() / 2);
     for (const kernel::Node& node : records<kernel::Node>(tables.nodes)) {
         const Sides x(node.sides[0], node.sides[1]), y(node.sides[2], node.sides[3]),
             z(node.sides[4], node.sides[5]);

@@ -89,11 +89,11 @@ Candidates find_candidates(double sky_radiance, PackedScene& packed, Tables& tab
         const double size =
             std::min(1.0, double{sphere.w} * sphere.w / audience.mean_squared_distance(sphere));
         lights.add(i, pi * size * brightness(colour_row(tables, i)),
-                   tables.sphere_materials[i * kernel::SPHERE_MATERIAL_ROWS + 1].x);
+                   tables.sphere_materials.edit()[i * kernel::SPHERE_MATERIAL_ROWS + 1].x);
     }
     const auto materials = records<kernel::Material>(tables.materials);
     std::size_t id = kernel::FIRST_TRIANGLE;
-    for (kernel::Triangle& triangle : records<kernel::Triangle>(tables.triangles)) {
+    for (kernel::Triangle& triangle : edit_records<kernel::Triangle>(tables.triangles)) {
         if (const double emission = materials[triangle.material].emission.w; emission > 0) {
             lights.add(id,
                        emission * std::min(pi, length(area_vector(triangle)) / 4 /
@@ -104,7 +104,7 @@ Candidates find_candidates(double sky_radiance, PackedScene& packed, Tables& tab
         ++id;
     }
     id = kernel::FIRST_LAMP;
-    for (kernel::Lamp& lamp : records<kernel::Lamp>(tables.lamps)) {
+    for (kernel::Lamp& lamp : edit_records<kernel::Lamp>(tables.lamps)) {
         const double falloff = lamp.position.w == 0 ? 1 : audience.mean_squared_distance(lamp.position);
         lights.add(id++, brightness(lamp.intensity) / falloff, lamp.direction.w);
     }
@@ -126,7 +126,7 @@ void pack_lights(const Scene& scene, double sky_radiance, PackedScene& packed, T
         0.1 * std::reduce(lights.weights.begin(), lights.weights.end()) / static_cast<double>(count);
     for (double& weight : lights.weights) weight += std::max(floor, 1e-300);
     AliasTable table = make_alias_table(lights.weights, lights.ids);
-    tables.lights = std::move(table.rows);
+    append_all(tables.lights, std::span(table.rows));
     for (std::size_t i = 0; i < count; ++i) *lights.chances[i] = table.chances[i];
 
     if (const auto only = static_cast<int>(lights.ids.front()); count == 1 && only < packed.features.listed) {

@@ -63,6 +63,8 @@ public:
         }
     }
 
+    std::span<const std::uint32_t> emitters() const { return emitters_; }
+
 private:
     const kernel::Material& material_at(std::uint32_t index) const {
         return records<kernel::Material>(tables_.materials)[index];
@@ -79,7 +81,7 @@ private:
             tables_.vertices.push_back(to_float4(
                 unit_or_zero({dot(inverse.x, normal), dot(inverse.y, normal), dot(inverse.z, normal)})));
             if (rows_each == 1) continue;
-            tables_.vertices.back().w = two_levels(colour[0], colour[1]);
+            tables_.vertices.edit().back().w = two_levels(colour[0], colour[1]);
             const Float2 first_set = attribute(mesh.uv_sets[0], vertex),
                          second_set = attribute(mesh.uv_sets[1], vertex);
             tables_.vertices.push_back({first_set[0], first_set[1], second_set[0], second_set[1]});
@@ -88,7 +90,7 @@ private:
             const bool reversed = (side < 0) != (place.determinant() < 0);
             tables_.vertices.push_back(
                 to_float4(unit_or_zero(place.direction({x, y, z})) * (reversed ? 2 : 1)));
-            tables_.vertices.back().w = two_levels(colour[2], colour[3]);
+            tables_.vertices.edit().back().w = two_levels(colour[2], colour[3]);
         }
         return first;
     }
@@ -116,7 +118,10 @@ private:
             if (area_vector(triangle) == Vec3{}) continue;
             triangle.b.w =
                 material_at(triangle.material).modes >> kernel::MAPS == kernel::ALPHA_OPAQUE ? 0 : 1;
+            const bool glows = material_at(triangle.material).emission.w > 0;
+            triangle.c.w = std::bit_cast<float>(glows ? static_cast<int>(emitters_.size()) : -1);
             const std::uint32_t index = append(tables_.triangles, triangle);
+            if (glows) emitters_.push_back(kernel::FIRST_TRIANGLE + index);
             leaves.push_back(
                 leaf_around({triangle.a, triangle.b, triangle.c}, kernel::FIRST_TRIANGLE + index));
             packed_.features.triangles = true;
@@ -156,6 +161,7 @@ private:
 
     PackedScene& packed_;
     Tables& tables_;
+    std::vector<std::uint32_t> emitters_;
 };
 
 /// In the order of their first use, so that a scene always packs to the same bytes.
@@ -194,6 +200,8 @@ std::vector<Usage> find_usages(const Scene& scene, PackedScene& packed, Tables& 
 void pack_models(const Scene& scene, PackedScene& packed, Tables& tables, std::vector<BvhLeaf>& leaves) {
     MeshPacker packer(packed, tables);
     for (const Usage& usage : find_usages(scene, packed, tables)) packer.pack(usage, leaves);
+    append_all(tables.emitters, packer.emitters());
+    packed.data.emitter_count = static_cast<kernel::uint>(packer.emitters().size());
 }
 
 }  // namespace equilux

@@ -84,8 +84,8 @@ PackedScene pack_scene(const Scene& scene, const PackOptions& options) {
     pack_camera_and_limits(scene, packed);
 
     // OpenCL has no empty buffers, and lanes that missed read the first sphere and its material.
-    for (std::vector<kernel::float4>* table : tables->all()) {
-        if (table->empty()) table->resize(kernel::SPHERE_MATERIAL_ROWS);
+    for (Table* table : tables->all()) {
+        if (table->empty()) table->edit().resize(kernel::SPHERE_MATERIAL_ROWS);
     }
     packed.tables = tables;
     return packed;

@@ -7,27 +7,26 @@
 #include <vector>
 
 #include "engine/pack/features.hpp"
+#include "engine/pack/table.hpp"
 #include "engine/scene/scene.hpp"
+#include "kernels/tables.h"
 #include "kernels/types.h"
 
 namespace equilux {
 
-/// The tables that devices hold, laid out as kernels/types.h describes. None is empty.
+/// The tables that kernels/tables.h lists. None is empty in a packed scene.
 struct Tables {
-    std::vector<kernel::float4> spheres, sphere_materials, lights, nodes;
-    std::vector<kernel::float4> triangles, vertices, instances, materials, texels, lamps, sky, compact_nodes;
+#define EQUILUX_TABLE_MEMBER(Record, name) Table name;
+#define EQUILUX_TABLE_ADDRESS(Record, name) &name,
+#define EQUILUX_TABLE_NAME(Record, name) #name,
+    FOR_EACH_TABLE(EQUILUX_TABLE_MEMBER)
+
+    static constexpr std::array names{FOR_EACH_TABLE(EQUILUX_TABLE_NAME)};
+    static constexpr std::size_t count = names.size();
 
     /// In the order of the kernel's arguments.
-    auto all() { return all_of(*this); }
-    auto all() const { return all_of(*this); }
-
-private:
-    template <typename Self>
-    static std::array<decltype(&std::declval<Self&>().spheres), 12> all_of(Self& self) {
-        return {&self.spheres,  &self.sphere_materials, &self.lights,    &self.nodes,  &self.triangles,
-                &self.vertices, &self.instances,        &self.materials, &self.texels, &self.lamps,
-                &self.sky,      &self.compact_nodes};
-    }
+    std::array<Table*, count> all() { return {FOR_EACH_TABLE(EQUILUX_TABLE_ADDRESS)}; }
+    std::array<const Table*, count> all() const { return {FOR_EACH_TABLE(EQUILUX_TABLE_ADDRESS)}; }
 };
 
 /// A scene as the kernels read it. Copies share their tables.

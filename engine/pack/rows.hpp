@@ -4,7 +4,7 @@
 #include <cmath>
 #include <cstddef>
 #include <cstring>
-#include <type_traits>
+#include <span>
 
 #include "engine/pack/packed_scene.hpp"
 
@@ -43,24 +43,31 @@ inline Vec3 area_vector(const kernel::Triangle& triangle) {
 
 /// Pads to a whole row.
 template <typename Value>
-void append_all(std::vector<kernel::float4>& table, std::span<Value> values) {
-    const std::size_t end = table.size();
-    table.resize(end + (values.size_bytes() + sizeof(kernel::float4) - 1) / sizeof(kernel::float4));
-    std::memcpy(table.data() + end, values.data(), values.size_bytes());
+void append_all(Table& table, std::span<Value> values) {
+    if (values.empty()) return;
+    Rows& rows = table.edit();
+    const std::size_t end = rows.size();
+    rows.resize(end + (values.size_bytes() + sizeof(kernel::float4) - 1) / sizeof(kernel::float4));
+    std::memcpy(rows.data() + end, values.data(), values.size_bytes());
 }
 
 /// For a table of records of one type. Returns the new record's index.
 template <typename Record>
-std::uint32_t append(std::vector<kernel::float4>& table, const Record& record) {
+std::uint32_t append(Table& table, const Record& record) {
     append_all(table, std::span(&record, 1));
     return static_cast<std::uint32_t>(table.size() * sizeof(kernel::float4) / sizeof(Record) - 1);
 }
 
-template <typename Record, typename Table>
-auto records(Table& table) {
-    using Element = std::conditional_t<std::is_const_v<Table>, const Record, Record>;
-    return std::span(reinterpret_cast<Element*>(table.data()),
-                     table.size() * sizeof(kernel::float4) / sizeof(Record));
+template <typename Record>
+std::span<const Record> records(const Table& table) {
+    return {reinterpret_cast<const Record*>(table.data()),
+            table.size() * sizeof(kernel::float4) / sizeof(Record)};
+}
+
+/// As records(), to be changed. A table that is shared becomes a new version.
+template <typename Record>
+std::span<Record> edit_records(Table& table) {
+    return {reinterpret_cast<Record*>(table.edit().data()), records<Record>(table).size()};
 }
 
 inline const kernel::float4& colour_row(const Tables& tables, std::size_t sphere) {

@@ -51,7 +51,7 @@ std::vector<const Sphere*> packing_order(const Scene& scene, const std::vector<s
 void pack_material(const Material& material, PackedScene& packed, Tables& tables) {
     if (!material.emission.is_black()) {
         tables.sphere_materials.push_back(emission_row(material.emission, packed));
-        tables.sphere_materials.back().w = std::bit_cast<float>(int{kernel::KIND_EMITTER});
+        tables.sphere_materials.edit().back().w = std::bit_cast<float>(int{kernel::KIND_EMITTER});
         tables.sphere_materials.push_back({});
         return;
     }
@@ -96,12 +96,12 @@ void pack_spheres(const Scene& scene, PackedScene& packed, Tables& tables, std::
     features.listed =
         features.leaf_spheres ? features.walls + (has_lone_light ? 1 : 0) : static_cast<int>(order.size());
 
-    tables.spheres.reserve(order.size());
-    tables.sphere_materials.reserve(order.size() * kernel::SPHERE_MATERIAL_ROWS);
+    tables.spheres.edit().reserve(order.size());
+    tables.sphere_materials.edit().reserve(order.size() * kernel::SPHERE_MATERIAL_ROWS);
     for (const Sphere* sphere : order) {
         const Vec3 centre = sphere->centre - packed.anchor;
         const auto index = static_cast<int>(tables.spheres.size());
-        const auto [x, y, z, radius] = tables.spheres.emplace_back(to_float4(centre, sphere->radius));
+        const auto [x, y, z, radius] = tables.spheres.edit().emplace_back(to_float4(centre, sphere->radius));
         pack_material(sphere->material, packed, tables);
         if (index < features.listed) {
             const double power = (length(centre) - sphere->radius) * (length(centre) + sphere->radius);

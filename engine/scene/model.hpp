@@ -8,7 +8,9 @@
 
 #include "engine/scene/camera.hpp"
 #include "engine/scene/material.hpp"
+#include "engine/scene/node.hpp"
 #include "engine/scene/rgb.hpp"
+#include "engine/scene/shared_list.hpp"
 #include "engine/scene/transform.hpp"
 
 namespace equilux {
@@ -30,7 +32,18 @@ struct Triangle {
     friend bool operator==(const Triangle&, const Triangle&) = default;
 };
 
-/// Indexed triangles: one bottom-level BVH. Each attribute is empty, or as long as `positions`.
+/// Four of the joints that move a vertex. One that its skin does not have counts for nothing.
+struct Influences {
+    std::array<std::uint16_t, 4> joints{};
+    Float4 weights{};
+};
+
+/// Offsets for each vertex. Each list may be empty.
+struct MorphTarget {
+    std::vector<Float3> positions, normals, tangents;
+};
+
+/// Indexed triangles. Each attribute is empty, or as long as `positions`.
 struct Mesh {
     std::vector<Triangle> triangles;
     std::vector<Float3> positions;
@@ -38,11 +51,15 @@ struct Mesh {
     std::vector<Float4> tangents;  ///< The last number is the bitangent's sign. Zero: derive it from the uvs.
     std::vector<Float4> colours;   ///< Linear RGBA, multiplying the material's colour and opacity.
     std::array<std::vector<Float2>, 2> uv_sets;
+    std::string name;
+    std::vector<std::vector<Influences>> influences;  ///< Any number of sets, none of them empty.
+    std::vector<MorphTarget> morph_targets;
 };
 
 struct Instance {
     std::uint32_t mesh = 0;  ///< Into Model::meshes.
     Transform transform;     ///< Invertible; it may mirror.
+    int node = -1;           ///< The node that it comes from.
 };
 
 enum class LightKind { Point, Spot, Directional };
@@ -61,17 +78,33 @@ struct NamedCamera {
     Camera camera;
 };
 
-/// One glTF or OBJ file, its hierarchy flattened. Every index is in range, every number finite, no mesh
-/// empty.
+/// A camera that looks along its node's -z. Its own eye, target and up are not used.
+struct NodeCamera {
+    std::string name;
+    Camera camera;
+    double target_distance = 0;  ///< Zero stands for one unit.
+};
+
+/// One model file. Every index is in range, every number finite, no mesh empty. A copy shares the meshes and
+/// images, so it is cheap.
 struct Model {
     std::filesystem::path path;  ///< Absolute, so that a saved scene can refer to it.
     std::vector<std::filesystem::path> referenced_files;  ///< Its textures, buffers and MTL files.
-    std::vector<Mesh> meshes;
-    std::vector<Instance> instances;
+    SharedList<Mesh> meshes;
     std::vector<MeshMaterial> materials;
-    std::vector<TextureImage> images;
+    std::vector<std::string> material_names;  ///< There may be fewer than there are materials.
+    SharedList<TextureImage> images;
+
+    std::vector<Node> nodes;
+    SharedList<Skin> skins;
+    std::vector<PunctualLight> node_lights;  ///< Each is at its node, and shines along the node's -z.
+    std::vector<NodeCamera> node_cameras;
+
+    // What is rendered. flatten() works these out from the nodes.
+    std::vector<Instance> instances;
     std::vector<PunctualLight> lights;
     std::vector<NamedCamera> cameras;
+    std::vector<Pose> poses;  ///< Of the last meshes, which flatten() made.
 };
 
 }  // namespace equilux

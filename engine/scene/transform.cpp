@@ -1,5 +1,7 @@
 #include "engine/scene/transform.hpp"
 
+#include "engine/scene/scene.hpp"
+
 namespace equilux {
 
 namespace {
@@ -28,6 +30,14 @@ Transform Transform::inverse() const {
             {row0.y, row1.y, row2.y},
             {row0.z, row1.z, row2.z},
             {-dot(row0, origin), -dot(row1, origin), -dot(row2, origin)}};
+}
+
+Vec3 Transform::normal(Vec3 n) const {
+    return (cross(y, z) * n.x + cross(z, x) * n.y + cross(x, y) * n.z) * (determinant() < 0 ? -1 : 1);
+}
+
+bool Transform::is_invertible() const {
+    return inverse().magnitude() <= largest_magnitude;
 }
 
 Transform Transform::operator*(const Transform& inner) const {

@@ -25,6 +25,11 @@ struct Transform {
     Vec3 point(Vec3 p) const { return direction(p) + origin; }
     double determinant() const { return dot(x, cross(y, z)); }
     Transform inverse() const;
+    /// Where a surface's normal points afterwards. Its length means nothing.
+    Vec3 normal(Vec3 n) const;
+    double magnitude() const { return length(x) + length(y) + length(z) + length(origin); }
+    /// False for a scale of zero, or one so near it that the inverse is of no use.
+    bool is_invertible() const;
 
     /// Applies `inner` first.
     Transform operator*(const Transform& inner) const;

@@ -1,32 +1,18 @@
 // The scene as every function sees it, and what a ray finds there.
 
+#define TABLE_MEMBER(Record, name) __global const Record* name;
 typedef struct {
-    __global const float4* spheres;  // centre, radius
-    __global const float4* sphere_materials;
-    __global const float4* lights;
-    __global const Node* nodes;
-    __global const Triangle* triangles;
-    __global const float4* vertices;
-    __global const Instance* instances;
-    __global const Material* materials;
-    __global const uint* texels;
-    __global const Lamp* lamps;
-    __global const float4* sky;
-    __global const CompactNode* compact_nodes;
+    FOR_EACH_TABLE(TABLE_MEMBER)
     const KernelData* data;
     __global const float4* learned;  // a LearnedTable's rows
     __global uint* training;         // 64-bit counters, low half first; only for a block that trains
 } World;
 
 /// A kernel's first parameters, and the World that they make.
-#define WORLD_PARAMETERS                                                                                     \
-    const KernelData data, __global const float4 *spheres, __global const float4 *sphere_materials, __global const float4 *lights, \
-        __global const Node *nodes, __global const Triangle *triangles, __global const float4 *vertices,        \
-        __global const Instance *instances, __global const Material *materials, __global const uint *texels,    \
-        __global const Lamp *lamps, __global const float4 *sky, __global const CompactNode *compact_nodes
-#define WORLD_FROM_PARAMETERS                                                \
-    {spheres,  sphere_materials, lights, nodes, triangles,     vertices, instances, \
-     materials, texels,    lamps,  sky,   compact_nodes, &data, 0, 0}
+#define TABLE_PARAMETER(Record, name) , __global const Record* name
+#define TABLE_ARGUMENT(Record, name) name,
+#define WORLD_PARAMETERS const KernelData data FOR_EACH_TABLE(TABLE_PARAMETER)
+#define WORLD_FROM_PARAMETERS {FOR_EACH_TABLE(TABLE_ARGUMENT) &data, 0, 0}
 
 typedef struct {
     Vector origin;

@@ -16,7 +16,7 @@ struct Probe::Objects {
 
     template <typename real4>
     cl::Buffer upload(const real4& rows) {
-        const auto bytes = std::as_bytes(std::span(rows));
+        const auto bytes = std::as_bytes(std::span(rows.begin(), rows.end()));
         return {context, CL_MEM_COPY_HOST_PTR, bytes.size(), const_cast<std::byte*>(bytes.data())};
     }
 };

@@ -37,7 +37,7 @@ void apply_transform(const tinygltf::Value& transform, Texture& texture) {
 
 class MaterialReader {
 public:
-    MaterialReader(const GltfFile& file, std::vector<TextureImage>& images) : file_(file), images_(images) {}
+    MaterialReader(const GltfFile& file, SharedList<TextureImage>& images) : file_(file), images_(images) {}
 
     MeshMaterial read(const tinygltf::Material& source) {
         const tinygltf::PbrMetallicRoughness& pbr = source.pbrMetallicRoughness;
@@ -134,7 +134,7 @@ private:
     }
 
     const GltfFile& file_;
-    std::vector<TextureImage>& images_;
+    SharedList<TextureImage>& images_;
     std::map<int, int> decoded_;
 };
 

@@ -5,6 +5,7 @@
 #include "engine/io/model_readers.hpp"
 #include "engine/io/text_lines.hpp"
 #include "engine/scene/framing.hpp"
+#include "engine/scene/hierarchy.hpp"
 
 namespace equilux {
 
@@ -15,40 +16,28 @@ Vec3 vec3_or(const std::vector<double>& numbers, Vec3 fallback, std::size_t firs
                                        : fallback;
 }
 
-Transform local_transform(const tinygltf::Node& node) {
-    if (node.matrix.size() == 16) {
-        const auto column = [&](std::size_t i) { return vec3_or(node.matrix, {}, 4 * i); };
-        return {column(0), column(1), column(2), column(3)};
+void read_transform(const tinygltf::Node& source, Node& node) {
+    if (source.matrix.size() == 16) {
+        const auto column = [&](std::size_t i) { return vec3_or(source.matrix, {}, 4 * i); };
+        node.matrix = Transform{column(0), column(1), column(2), column(3)};
     }
-    return Transform::compose(vec3_or(node.scale, {1, 1, 1}), vec3_or(node.rotation, {}),
-                              node.rotation.size() == 4 ? node.rotation[3] : 1,
-                              vec3_or(node.translation, {}));
+    node.translation = vec3_or(source.translation, {});
+    node.scale = vec3_or(source.scale, {1, 1, 1});
+    if (source.rotation.size() == 4) std::ranges::copy(source.rotation, node.rotation.begin());
 }
 
-bool is_moderate_transform(const Transform& transform) {
-    return is_moderate(length(transform.x) + length(transform.y) + length(transform.z) +
-                       length(transform.origin));
-}
-
-/// Flattens the node hierarchy into instances, lights and cameras.
+/// Reads the node hierarchy, and what stands in it.
 class GltfReader {
 public:
     explicit GltfReader(Import& import) : import_(import), file_(import), document_(file_.document()) {}
 
     Model read() && {
         read_gltf_materials(file_, model_);
-        // A list rather than recursion, so that a chain of a million nodes cannot overflow the stack.
-        std::vector<std::pair<int, Transform>> pending;
-        for (const int root : roots()) pending.emplace_back(root, Transform{});
-        for (std::size_t next = 0; next < pending.size(); ++next) {
-            const int index = pending[next].first;
-            const tinygltf::Node& node = file_.at(document_.nodes, index, "node");
-            const Transform transform = pending[next].second * local_transform(node);
-            if (!is_moderate_transform(transform))
-                import_.fail("the transform of node {} is not finite, or over 1e15", index);
-            add_node(node, transform);
-            for (const int child : node.children) pending.emplace_back(child, transform);
-        }
+        for (const tinygltf::Material& material : document_.materials)
+            model_.material_names.push_back(material.name);
+        read_hierarchy();
+        read_contents();
+        flatten(model_);
         aim_cameras();
         return std::move(model_);
     }
@@ -77,8 +66,7 @@ private:
         return parents;
     }
 
-    std::vector<int> roots() const {
-        const std::vector<int> parents = checked_parents();
+    std::vector<int> scene_roots(const std::vector<int>& parents) const {
         std::vector<int> nodes;
         if (document_.scenes.empty()) {
             for (int node = 0; node < std::ssize(parents); ++node) nodes.push_back(node);
@@ -92,36 +80,90 @@ private:
         return nodes;
     }
 
-    void add_node(const tinygltf::Node& node, const Transform& transform) {
-        const tinygltf::Value& light = property(extension(node.extensions, "KHR_lights_punctual"), "light");
-        if (node.mesh < 0 && node.camera < 0 && !light.IsInt()) return;
-        if (!is_moderate_transform(transform.inverse())) {
-            import_.warn("nodes with a scale of zero are left out");
-            return;
+    /// The scene's nodes come first. The others follow, empty, because a skin may use them as joints.
+    void read_hierarchy() {
+        const std::vector<int> parents = checked_parents();
+        node_numbers_.assign(parents.size(), -1);
+        model_.nodes.reserve(parents.size());
+        sources_ = scene_roots(parents);
+        read_descendants(parents);
+        scene_node_count_ = sources_.size();
+        for (int node = 0; node < std::ssize(parents); ++node) {
+            if (parents[node] < 0 && node_numbers_[node] < 0) sources_.push_back(node);
         }
-        if (node.skin >= 0) import_.warn("skinned meshes are shown unposed");
-        if (node.mesh >= 0) add_instance(node.mesh, transform);
-        if (node.camera >= 0) add_camera(node, transform);
-        if (light.IsInt()) add_light(file_.at(document_.lights, light.GetNumberAsInt(), "light"), transform);
+        read_descendants(parents);
     }
 
-    void add_instance(int source, const Transform& transform) {
-        const auto [entry, is_new] = meshes_.try_emplace(source);
+    /// A list rather than recursion, so that a chain of a million nodes cannot overflow the stack.
+    void read_descendants(const std::vector<int>& parents) {
+        while (model_.nodes.size() < sources_.size()) {
+            const int index = sources_[model_.nodes.size()];
+            const tinygltf::Node& source = document_.nodes[index];
+            node_numbers_[index] = static_cast<int>(model_.nodes.size());
+            Node& node = model_.nodes.emplace_back();
+            node.name = source.name;
+            node.parent = parents[index] < 0 ? -1 : node_numbers_[parents[index]];
+            read_transform(source, node);
+            sources_.insert(sources_.end(), source.children.begin(), source.children.end());
+        }
+    }
+
+    void read_contents() {
+        const std::vector<Transform> transforms = node_transforms(model_);
+        std::vector<std::size_t> flat_nodes;
+        for (std::size_t number = 0; number < scene_node_count_; ++number) {
+            const Transform& transform = transforms[number];
+            if (!is_moderate(transform.magnitude()))
+                import_.fail("the transform of node {} is not finite, or over 1e15", sources_[number]);
+            if (transform.is_invertible()) {
+                read_content(number);
+            } else {
+                flat_nodes.push_back(number);
+            }
+        }
+        // An animation may yet give these a size. They come last, so that the others' meshes keep the numbers
+        // that checkpoints know them by.
+        for (const std::size_t number : flat_nodes) {
+            const Node& node = read_content(number);
+            if (document_.animations.empty() && std::max({node.mesh, node.camera, node.light}) >= 0)
+                import_.warn("nodes with a scale of zero are left out");
+        }
+    }
+
+    const Node& read_content(std::size_t number) {
+        const tinygltf::Node& source = document_.nodes[sources_[number]];
+        Node& node = model_.nodes[number];
+        if (source.skin >= 0) import_.warn("skinned meshes are shown unposed");
+        if (source.mesh >= 0) node.mesh = mesh_number(source.mesh);
+        if (source.camera >= 0) {
+            node.camera = static_cast<int>(model_.node_cameras.size());
+            model_.node_cameras.push_back(read_camera(source));
+        }
+        const tinygltf::Value& light = property(extension(source.extensions, "KHR_lights_punctual"), "light");
+        if (light.IsInt()) {
+            node.light = static_cast<int>(model_.node_lights.size());
+            model_.node_lights.push_back(
+                read_light(file_.at(document_.lights, light.GetNumberAsInt(), "light")));
+        }
+        return node;
+    }
+
+    /// -1 for a mesh with no triangles.
+    int mesh_number(int source) {
+        const auto [entry, is_new] = mesh_numbers_.try_emplace(source, -1);
         if (is_new) {
             Mesh mesh = read_gltf_mesh(file_, source, triangle_count_);
-            if (mesh.triangles.empty()) return;
-            entry->second = static_cast<std::uint32_t>(model_.meshes.size());
+            if (mesh.triangles.empty()) return -1;
+            mesh.name = document_.meshes[source].name;
+            entry->second = static_cast<int>(model_.meshes.size());
             model_.meshes.push_back(std::move(mesh));
         }
-        if (entry->second) model_.instances.push_back({*entry->second, transform});
+        return entry->second;
     }
 
-    void add_camera(const tinygltf::Node& node, const Transform& transform) {
+    NodeCamera read_camera(const tinygltf::Node& node) const {
         const tinygltf::Camera& source = file_.at(document_.cameras, node.camera, "camera");
-        Camera camera{transform.origin, transform.origin - unit(transform.z), unit(transform.y)};
-        camera.ray_start = 0;
-        // A level camera gets the world's up, which gives the same picture and stays level when it is moved.
-        if (std::abs(unit(transform.x).y) < 1e-6 && camera.up.y > 1e-3) camera.up = Camera{}.up;
+        Camera camera{.ray_start = 0};
         if (source.type == "orthographic") {
             camera.projection = Projection::Orthographic;
             camera.orthographic_height = 2 * std::abs(source.orthographic.ymag);
@@ -134,30 +176,30 @@ private:
                 "camera {} sees nothing: expected a yfov between 0 and pi, or a ymag that is not zero",
                 node.camera);
         }
-        model_.cameras.push_back({node.name.empty() ? source.name : node.name, camera});
+        return {node.name.empty() ? source.name : node.name, camera};
     }
 
     /// glTF gives only a direction. A target among the models suits orbiting and focusing.
     void aim_cameras() {
         if (model_.cameras.empty() || model_.instances.empty()) return;
         const Bounds bounds = model_bounds(model_);
-        for (auto& [name, camera] : model_.cameras) {
-            const Vec3 forward = camera.target - camera.eye;
-            const double distance =
-                std::max(dot(bounds.centre() - camera.eye, forward), length(bounds.high - bounds.low) / 8);
-            if (distance > 0) camera.target = camera.eye + forward * distance;
+        // Cameras with a scale of zero are last in the one list, and not in the other.
+        for (std::size_t i = 0; i < model_.cameras.size(); ++i) {
+            const Camera& camera = model_.cameras[i].camera;
+            model_.node_cameras[i].target_distance =
+                std::max(dot(bounds.centre() - camera.eye, camera.target - camera.eye),
+                         length(bounds.high - bounds.low) / 8);
         }
+        flatten(model_);
     }
 
-    void add_light(const tinygltf::Light& source, const Transform& transform) {
+    PunctualLight read_light(const tinygltf::Light& source) const {
         // Blender multiplies its lamps' watts by this to get lumens, but leaves glowing surfaces as they are.
         constexpr double lumens_per_watt = 683;
         const Vec3 intensity = vec3_or(source.color, {1, 1, 1}) *
                                (source.intensity / (file_.from_blender() ? lumens_per_watt : 1));
         const auto channel = [](double value) { return clamped(value, 0, largest_magnitude); };
-        PunctualLight light{.intensity = {channel(intensity.x), channel(intensity.y), channel(intensity.z)},
-                            .position = transform.origin,
-                            .direction = unit(transform.z) * -1};
+        PunctualLight light{.intensity = {channel(intensity.x), channel(intensity.y), channel(intensity.z)}};
         if (source.type == "spot") {
             light.kind = LightKind::Spot;
             light.outer_angle = static_cast<float>(std::clamp(source.spot.outerConeAngle, 0.0, radians(90)));
@@ -168,14 +210,17 @@ private:
         } else if (source.type != "point") {
             import_.fail("found a light of type '{}', expected point, spot or directional", source.type);
         }
-        model_.lights.push_back(light);
+        return light;
     }
 
     Import& import_;
     GltfFile file_;
     const tinygltf::Model& document_;
     Model model_;
-    std::map<int, std::optional<std::uint32_t>> meshes_;
+    std::vector<int> sources_;       // the file's index of each of the model's nodes
+    std::vector<int> node_numbers_;  // and the other way round
+    std::size_t scene_node_count_ = 0;
+    std::map<int, int> mesh_numbers_;
     std::size_t triangle_count_ = 0;
 };
 

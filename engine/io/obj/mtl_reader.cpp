@@ -24,7 +24,7 @@ struct Recoding {
 
 class MtlReader {
 public:
-    MtlReader(Import& import, std::vector<TextureImage>& images) : import_(import), images_(images) {}
+    MtlReader(Import& import, SharedList<TextureImage>& images) : import_(import), images_(images) {}
 
     /// The line holds one name with spaces in it, or several names.
     void read_libraries(const std::string& line) {
@@ -188,7 +188,7 @@ private:
     }
 
     Import& import_;
-    std::vector<TextureImage>& images_;
+    SharedList<TextureImage>& images_;
     std::map<std::string, MtlDefinition> definitions_;
     std::map<fs::path, int> decoded_;
     std::map<Recoding, int> recoded_;

@@ -6,10 +6,9 @@
 #include <cstring>
 #include <thread>
 
-#include <fmt/core.h>
-
 #include "engine/opencl/api.hpp"
 #include "engine/opencl/discovery/topology.hpp"
+#include "engine/opencl/runtime/device_tables.hpp"
 
 namespace equilux {
 
@@ -74,8 +73,7 @@ struct DeviceContext::Objects {
     // On a CPU a second queue's commands would wait for a free thread, behind the first's launch.
     cl::CommandQueue second = on_cpu() ? first : cl::CommandQueue(context, device);
     cl::Kernel kernel;
-    std::vector<std::unique_ptr<NodeMemory>> table_memory;
-    std::vector<cl::Buffer> tables;
+    DeviceTables tables;
     std::vector<std::pair<std::weak_ptr<const LearnedTable>, cl::Buffer>> learned_tables;
     cl::Buffer nothing{context, CL_MEM_READ_WRITE, sizeof(kernel::float4)};  // for arguments that go unused
     std::array<Flight, Worker::leases_in_flight> flights;
@@ -111,7 +109,7 @@ struct DeviceContext::Objects {
         queue.enqueueFillBuffer(flight.results->buffer(), cl_ulong2{}, 0, result_bytes(flight.slots));
         cl_uint argument = 0;
         kernel.setArg(argument++, data);
-        for (const cl::Buffer& table : tables) kernel.setArg(argument++, table);
+        for (const cl::Buffer& table : tables.buffers()) kernel.setArg(argument++, table);
         kernel.setArg(argument++, flight.blocks->buffer());
         kernel.setArg(argument++, static_cast<cl_uint>(flight.block_count));
         kernel.setArg(argument++, flight.results->buffer());
@@ -153,36 +151,7 @@ void DeviceContext::load_program(const ProgramRecipe& recipe) {
 }
 
 void DeviceContext::load_tables(const Tables& tables) {
-    with_readable_errors([&] {
-        std::vector<std::span<const kernel::float4>> needed;
-        std::size_t total = 0, largest = 0;
-        for (const std::vector<kernel::float4>* whole : tables.all()) {
-            // A GPU reads only the compact nodes. A CPU gets both, so that it can test a GPU's program.
-            const bool unused = whole == &tables.nodes && !cl_->on_cpu();
-            const auto table = needed.emplace_back(whole->data(), unused ? 1 : whole->size());
-            total += table.size_bytes();
-            largest = std::max(largest, table.size_bytes());
-        }
-        const cl_ulong memory = cl_->device.getInfo<CL_DEVICE_GLOBAL_MEM_SIZE>();
-        const cl_ulong allocation = cl_->device.getInfo<CL_DEVICE_MAX_MEM_ALLOC_SIZE>();
-        if (total > memory || largest > allocation) {
-            throw WorkerUnfit(
-                fmt::format("the scene is too big for it: {} MiB, {} in one piece, against its {} and {}",
-                            total >> 20, largest >> 20, memory >> 20, allocation >> 20));
-        }
-        cl_->tables.clear();
-        cl_->table_memory.clear();
-        for (const auto table : needed) {
-            void* rows = const_cast<kernel::float4*>(table.data());
-            if (cl_->on_cpu()) {
-                const auto& copy = cl_->table_memory.emplace_back(
-                    std::make_unique<NodeMemory>(table.size_bytes(), cl_->description.numa_node));
-                rows = std::memcpy(copy->data(), rows, table.size_bytes());
-            }
-            const cl_mem_flags placing = cl_->on_cpu() ? CL_MEM_USE_HOST_PTR : CL_MEM_COPY_HOST_PTR;
-            cl_->tables.emplace_back(cl_->context, CL_MEM_READ_ONLY | placing, table.size_bytes(), rows);
-        }
-    });
+    with_readable_errors([&] { cl_->tables.load(tables, cl_->description, cl_->first); });
 }
 
 void DeviceContext::reserve_slots(std::size_t slots) {

@@ -17,21 +17,8 @@ KERNEL_FEATURES(DECLARE, DECLARE)  // NOLINT(readability-identifier-naming)
 World world_of(const PackedScene& scene, const KernelData& data, const LearnedTable* learned) {
 #define ASSIGN(member, name, ...) name = scene.features.member;
     KERNEL_FEATURES(ASSIGN, ASSIGN)
-    const Tables& tables = *scene.tables;
-    return {tables.spheres.data(),
-            tables.sphere_materials.data(),
-            tables.lights.data(),
-            records<Node>(tables.nodes).data(),
-            records<Triangle>(tables.triangles).data(),
-            tables.vertices.data(),
-            records<Instance>(tables.instances).data(),
-            records<Material>(tables.materials).data(),
-            records<uint>(tables.texels).data(),
-            records<Lamp>(tables.lamps).data(),
-            tables.sky.data(),
-            records<CompactNode>(tables.compact_nodes).data(),
-            &data,
-            learned != nullptr ? learned->rows.data() : nullptr,
+#define TABLE_RECORDS(Record, name) records<Record>(scene.tables->name).data(),
+    return {FOR_EACH_TABLE(TABLE_RECORDS) & data, learned != nullptr ? learned->rows.data() : nullptr,
             nullptr};
 }
 

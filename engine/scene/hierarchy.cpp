@@ -1,0 +1,140 @@
+#include "engine/scene/hierarchy.hpp"
+
+#include <algorithm>
+#include <utility>
+
+namespace equilux {
+
+namespace {
+
+/// The placement of something that looks along -z.
+Transform looking(Vec3 from, Vec3 forward, Vec3 up) {
+    const Vec3 z = unit(forward) * -1;
+    if (length(cross(up, z)) < 1e-9) up = cross(z, {1, 0, 0});
+    const Vec3 x = unit(cross(up, z));
+    return {x, cross(z, x), z, from};
+}
+
+void make_nodes(Model& model) {
+    for (const Instance& instance : model.instances) {
+        model.nodes.push_back({.name = model.meshes[instance.mesh].name,
+                               .matrix = instance.transform,
+                               .mesh = static_cast<int>(instance.mesh)});
+    }
+    for (const PunctualLight& light : model.lights) {
+        model.nodes.push_back({.matrix = looking(light.position, light.direction, {0, 1, 0}),
+                               .light = static_cast<int>(model.node_lights.size())});
+        model.node_lights.push_back(light);
+    }
+    for (const auto& [name, camera] : model.cameras) {
+        model.nodes.push_back({.name = name,
+                               .matrix = looking(camera.eye, camera.target - camera.eye, camera.up),
+                               .camera = static_cast<int>(model.node_cameras.size())});
+        model.node_cameras.push_back({name, camera, length(camera.target - camera.eye)});
+    }
+}
+
+NamedCamera placed_camera(const NodeCamera& source, const Transform& transform) {
+    Camera camera = source.camera;
+    camera.eye = transform.origin;
+    camera.target = camera.eye - unit(transform.z);
+    if (source.target_distance > 0)
+        camera.target = camera.eye + (camera.target - camera.eye) * source.target_distance;
+    camera.up = unit(transform.y);
+    // A level camera gets the world's up, which gives the same picture and stays level when it is moved.
+    if (std::abs(unit(transform.x).y) < 1e-6 && camera.up.y > 1e-3) camera.up = Camera{}.up;
+    return {source.name, camera};
+}
+
+class Flattener {
+public:
+    explicit Flattener(Model& model)
+        : model_(model),
+          transforms_(node_transforms(model)),
+          old_meshes_(model.meshes),
+          old_poses_(std::exchange(model.poses, {})) {}
+
+    void run() {
+        model_.meshes.keep_first(old_meshes_.size() - old_poses_.size());
+        model_.instances.clear();
+        model_.lights.clear();
+        model_.cameras.clear();
+        std::vector<bool> visible;
+        for (const Node& node : model_.nodes) {
+            const auto index = static_cast<int>(visible.size());
+            visible.push_back(node.visible && (node.parent < 0 || visible[node.parent]));
+            const Transform& transform = transforms_[index];
+            if (visible.back() && node.mesh >= 0) add_instances(node, index);
+            if (!transform.is_invertible()) continue;
+            if (node.camera >= 0)
+                model_.cameras.push_back(placed_camera(model_.node_cameras[node.camera], transform));
+            if (visible.back() && node.light >= 0) {
+                PunctualLight& light = model_.lights.emplace_back(model_.node_lights[node.light]);
+                light.position = transform.origin;
+                light.direction = unit(transform.z) * -1;
+            }
+        }
+    }
+
+private:
+    void add_instances(const Node& node, int index) {
+        Transform transform = transforms_[index];
+        Pose pose{node.mesh};
+        const Mesh& rest = model_.meshes[node.mesh];
+        if (!rest.morph_targets.empty() &&
+            std::ranges::any_of(node.morph_weights, [](float weight) { return weight != 0; })) {
+            pose.morph_weights = node.morph_weights;
+        }
+        if (node.skin >= 0 && !rest.influences.empty() && !model_.skins[node.skin].empty()) {
+            // Only the joints place a skinned mesh. Its floats are measured from the first, to keep their
+            // detail.
+            const Skin& skin = model_.skins[node.skin];
+            transform = {.origin = transforms_[skin.front().node].origin};
+            const Transform inverse = transform.inverse();
+            for (const Joint& joint : skin)
+                pose.joints.push_back(inverse * transforms_[joint.node] * joint.inverse_bind);
+        }
+        const auto mesh =
+            static_cast<std::uint32_t>(pose == Pose{node.mesh} ? node.mesh : add_pose(std::move(pose)));
+        const auto add = [&](const Transform& place) {
+            if (place.is_invertible()) model_.instances.push_back({mesh, place, index});
+        };
+        if (node.copies.empty()) add(transform);
+        for (const Transform& copy : node.copies) add(transform * copy);
+    }
+
+    /// Returns the index of the posed mesh. One that has not changed is kept, and so is not packed again.
+    std::size_t add_pose(Pose pose) {
+        const std::size_t number = model_.poses.size(), index = model_.meshes.size();
+        if (number < old_poses_.size() && old_poses_[number] == pose) {
+            model_.meshes.share(old_meshes_, index);
+        } else {
+            model_.meshes.push_back(posed_mesh(model_.meshes[pose.mesh], pose));
+        }
+        model_.poses.push_back(std::move(pose));
+        return index;
+    }
+
+    Model& model_;
+    std::vector<Transform> transforms_;
+    SharedList<Mesh> old_meshes_;
+    std::vector<Pose> old_poses_;
+};
+
+}  // namespace
+
+std::vector<Transform> node_transforms(const Model& model) {
+    std::vector<Transform> transforms;
+    transforms.reserve(model.nodes.size());
+    for (const Node& node : model.nodes)
+        transforms.push_back((node.parent < 0 ? Transform{} : transforms[node.parent]) *
+                             node.local_transform());
+    return transforms;
+}
+
+void flatten(Model& model) {
+    if (model.nodes.empty()) make_nodes(model);
+    Flattener(model).run();
+}
+
+}  // namespace equilux

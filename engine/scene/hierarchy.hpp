@@ -1,0 +1,19 @@
+#pragma once
+
+#include <vector>
+
+#include "engine/scene/model.hpp"
+
+namespace equilux {
+
+/// Where each node is within its model.
+std::vector<Transform> node_transforms(const Model& model);
+
+/// Works out a model's instances, lights, cameras and posed meshes from its nodes. What is hidden or has a
+/// scale of zero is left out. A model with no nodes first gets one for each instance, light and camera.
+void flatten(Model& model);
+
+/// A mesh with its morph targets and then its skin applied.
+Mesh posed_mesh(const Mesh& rest, const Pose& pose);
+
+}  // namespace equilux

@@ -1,0 +1,24 @@
+// Every table that a device holds, with the type of its records. The kernel's parameters, World, the host's
+// Tables, and what is uploaded and sent to other ranks all follow from this list.
+#ifndef EQUILUX_TABLES_H
+#define EQUILUX_TABLES_H
+
+// clang-format off
+#define FOR_EACH_TABLE(TABLE) \
+    TABLE(float4, spheres) /* centre, radius */ \
+    TABLE(float4, sphere_materials) \
+    TABLE(Node, nodes) \
+    TABLE(CompactNode, compact_nodes) \
+    TABLE(Triangle, triangles) \
+    TABLE(float4, vertices) \
+    TABLE(Instance, instances) \
+    TABLE(uint, emitters) /* the id of each emissive triangle */ \
+    TABLE(Material, materials) \
+    TABLE(uint, texels) \
+    TABLE(float4, sky) \
+    TABLE(Lamp, lamps) \
+    TABLE(float4, lights) \
+    /* the end of the list */
+// clang-format on
+
+#endif
