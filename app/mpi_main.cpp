@@ -27,7 +27,7 @@ int render_on_ranks(Network& network, const Options& options) {
 /// SIGINT is not passed on: it reaches every rank, and rank 0 would take it for a second one.
 bool was_told_to_stop() {
     catch_stop_signals();  // again and again, because LLVM installs handlers of its own
-    return stop_signal_exit_code() == 128 + SIGTERM;
+    return stop_signal_exit_code() != 0 && stop_signal_exit_code() != 128 + SIGINT;
 }
 
 }  // namespace

@@ -4,8 +4,8 @@
 #include "app/cli/progress.hpp"
 #include "app/common/process.hpp"
 #include "app/common/units.hpp"
-#include "engine/render/footprint.hpp"
 #include "engine/session/bench.hpp"
+#include "engine/session/footprint.hpp"
 #include "engine/session/json.hpp"
 
 namespace equilux {

@@ -4,7 +4,7 @@
 #include "app/cli/progress.hpp"
 #include "app/common/process.hpp"
 #include "app/common/units.hpp"
-#include "engine/render/footprint.hpp"
+#include "engine/session/footprint.hpp"
 #include "engine/session/outputs.hpp"
 #include "engine/session/scene_options.hpp"
 

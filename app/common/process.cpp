@@ -16,6 +16,12 @@ namespace {
 const auto launch_time = std::chrono::steady_clock::now();
 std::atomic<int> stop_signal{0};
 
+/// Read at launch, before any runtime has put a handler of its own in place.
+const bool under_nohup = [] {
+    struct sigaction inherited{};
+    return sigaction(SIGHUP, nullptr, &inherited) == 0 && inherited.sa_handler == SIG_IGN;
+}();
+
 /// Spells out, as in \x1b, whatever a terminal would obey or hide, and bytes that are not UTF-8.
 std::string plain_text(std::string_view text) {
     // fmt knows what is printable, but it makes a C string, in which these four are escaped as well.
@@ -70,6 +76,7 @@ void catch_stop_signals() {
     action.sa_flags = SA_RESTART;
     sigaction(SIGINT, &action, nullptr);
     sigaction(SIGTERM, &action, nullptr);
+    if (!under_nohup) sigaction(SIGHUP, &action, nullptr);
 }
 
 int stop_signal_exit_code() {

@@ -1,6 +1,7 @@
 #include "app/gui/application.hpp"
 
 #include <algorithm>
+#include <tuple>
 #include <utility>
 
 #include <fmt/core.h>
@@ -68,13 +69,15 @@ void Application::receive_devices() {
 void Application::commit() {
     // Only now is the picture's shape known, which a model with no camera is framed for.
     if (!document && !reading_.valid()) reading_ = read_scene(options);
-    Shot shot{options.size, options.seed, options.seconds.value_or(Shot{}.seconds), shot_.layers};
-    if (!devices || !document || (!change_ && shot == shot_)) return;
-    shot.layers = options.denoise;
-    shot_ = shot;
+    const auto samples_depend_on = [](const RenderSettings& of) {
+        return std::tie(of.size, of.seed, of.seconds);
+    };
+    if (!devices || !document) return;
+    if (!change_ && samples_depend_on(options) == samples_depend_on(shown_settings_)) return;
+    shown_settings_ = options;
     if (version_shown_ == version_) caught_up_ = seconds_since_launch();
     version_ =
-        devices->live.show(document->scene, std::exchange(change_, {}).value_or(Change::KernelData), shot);
+        devices->live.show(document->scene, std::exchange(change_, {}).value_or(Change::KernelData), options);
 }
 
 std::string Application::hold_up() const {

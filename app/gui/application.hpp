@@ -47,7 +47,7 @@ public:
     void set_environment(const Environment& environment);
     void set_display(const Display& display, bool denoise);
     /// Whether the picture has the layers that guide the denoiser. It gets them at the next restart.
-    bool has_passes() const { return shot_.layers; }
+    bool has_passes() const { return shown_settings_.denoise; }
 
     /// A scene, or a panorama to light this one.
     void open(const std::filesystem::path& path);
@@ -99,7 +99,7 @@ private:
     std::future<std::vector<Device>> finding_;
     std::list<std::pair<std::filesystem::path, std::future<void>>> writing_;
     std::optional<Change> change_;
-    Shot shot_;
+    RenderSettings shown_settings_;
     std::uint64_t version_ = 0;
     std::uint64_t version_shown_ = 0;
     bool newly_shown_ = false;

@@ -5,7 +5,6 @@
 #include <utility>
 
 #include "engine/opencl/local_workers.hpp"
-#include "engine/opencl/runtime/opencl_worker.hpp"
 #include "engine/session/overrides.hpp"
 
 namespace equilux::gui {
@@ -25,7 +24,7 @@ auto find_stored(Stored& stored, const DeviceSettings& device) {
 
 DeviceList::DeviceList(std::vector<Device> found, const RenderSettings& options, const Settings& remembered,
                        std::function<void()> on_frame)
-    : devices(std::move(found)), live(make_workers(devices), std::move(on_frame)) {
+    : devices(std::move(found)), live(devices, std::move(on_frame)) {
     const std::vector<WorkerInfo> workers = require_workers(devices);
     Overrides overrides = resolve_overrides(options, workers);
     for (WorkerId id = 0; id < workers.size(); ++id) {

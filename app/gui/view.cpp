@@ -5,7 +5,7 @@
 
 #include "app/gui/interface.hpp"
 #include "engine/live/navigation.hpp"
-#include "engine/render/footprint.hpp"
+#include "engine/session/footprint.hpp"
 
 namespace equilux::gui {
 

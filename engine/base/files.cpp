@@ -1,6 +1,7 @@
 #include "engine/base/files.hpp"
 
 #include <fcntl.h>
+#include <sys/file.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
@@ -12,6 +13,8 @@
 #include <utility>
 
 #include <fmt/core.h>
+
+#include "engine/base/error.hpp"
 
 namespace equilux {
 
@@ -96,6 +99,31 @@ void AtomicFile::commit_durably() {
 void AtomicFile::fail() const {
     const int cause = errno;
     throw std::system_error(cause, std::generic_category(), "cannot write " + path_.string());
+}
+
+FileLock::FileLock(const fs::path& path) {
+    std::error_code unreachable;
+    const fs::path target = fs::weakly_canonical(fs::absolute(path), unreachable);
+    if (unreachable) return;
+    path_ = target.parent_path() / fmt::format(".equilux-{:x}.lock", fs::hash_value(target.filename()));
+    for (;;) {
+        descriptor_ = ::open(path_.c_str(), O_RDWR | O_CREAT | O_CLOEXEC | O_NOFOLLOW, 0666);
+        if (descriptor_ < 0) return;
+        if (::flock(descriptor_, LOCK_EX | LOCK_NB) != 0 && errno == EWOULDBLOCK) {
+            ::close(descriptor_);
+            throw InputError(fmt::format("{} is in use by another render", path.string()));
+        }
+        // Its last holder may have removed the file between our opening and locking it.
+        struct stat status{};
+        if (::fstat(descriptor_, &status) != 0 || status.st_nlink > 0) return;
+        ::close(descriptor_);
+    }
+}
+
+FileLock::~FileLock() {
+    if (descriptor_ < 0) return;
+    ::unlink(path_.c_str());
+    ::close(descriptor_);
 }
 
 void write_file(const fs::path& path, std::string_view bytes) {

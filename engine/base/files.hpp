@@ -30,6 +30,22 @@ private:
     int descriptor_ = -1;
 };
 
+/// Marks a file as in use for as long as this lives, or until the process dies. The lock is on a hidden file
+/// beside it, since the file itself is replaced at each writing.
+class FileLock {
+public:
+    /// Throws InputError if another holds it, in this process or any other. Where no lock can be made, as in
+    /// a folder that cannot be written, it holds nothing.
+    explicit FileLock(const std::filesystem::path& path);
+    FileLock(const FileLock&) = delete;
+    FileLock& operator=(const FileLock&) = delete;
+    ~FileLock();
+
+private:
+    std::filesystem::path path_;
+    int descriptor_ = -1;
+};
+
 void write_file(const std::filesystem::path& path, std::string_view bytes);
 std::string read_file(const std::filesystem::path& path);
 

@@ -4,20 +4,74 @@
 
 #include <algorithm>
 #include <fstream>
+#include <optional>
 #include <string>
 
 namespace equilux {
 
-std::uint64_t available_memory() {
-    std::uint64_t bytes = UINT64_MAX, figure = 0;
-    std::ifstream meminfo("/proc/meminfo");
-    for (std::string word; meminfo >> word;) {
-        if (word == "MemAvailable:" && meminfo >> figure) bytes = figure * 1024;
+namespace {
+
+namespace fs = std::filesystem;
+
+/// The number after `key` in a file of words, or with no key its first word. "max" is no number.
+std::optional<std::uint64_t> figure_in(const fs::path& path, const std::string& key = {}) {
+    std::ifstream file(path);
+    for (std::string word; word != key && file >> word;) {
     }
-    if (std::ifstream("/sys/fs/cgroup/memory.max") >> figure) bytes = std::min(bytes, figure);
-    for (const auto resource : {RLIMIT_AS, RLIMIT_DATA}) {
+    std::uint64_t figure = 0;
+    return file >> figure ? std::optional(figure) : std::nullopt;
+}
+
+std::uint64_t left_of(std::uint64_t limit, std::uint64_t used) {
+    return limit - std::min(limit, used);
+}
+
+/// The names that one version of cgroups gives to its files and figures.
+struct CgroupVersion {
+    const char *mount, *limit, *usage, *active_cache, *inactive_cache;
+};
+constexpr CgroupVersion version_1{"sys/fs/cgroup/memory", "memory.limit_in_bytes", "memory.usage_in_bytes",
+                                  "total_active_file", "total_inactive_file"};
+constexpr CgroupVersion version_2{"sys/fs/cgroup", "memory.max", "memory.current", "active_file",
+                                  "inactive_file"};
+
+std::uint64_t left_in_group(const fs::path& folder, const CgroupVersion& version) {
+    const std::optional<std::uint64_t> limit = figure_in(folder / version.limit);
+    if (!limit) return UINT64_MAX;
+    // The usage includes cached files, which the kernel drops before it kills anything.
+    const std::uint64_t cache = figure_in(folder / "memory.stat", version.active_cache).value_or(0) +
+                                figure_in(folder / "memory.stat", version.inactive_cache).value_or(0);
+    return left_of(*limit, left_of(figure_in(folder / version.usage).value_or(0), cache));
+}
+
+/// Slurm and systemd limit a parent of the process's own group, so every ancestor counts.
+std::uint64_t left_in_cgroups(const fs::path& root) {
+    std::uint64_t bytes = UINT64_MAX;
+    std::ifstream groups(root / "proc/self/cgroup");
+    for (std::string id, controllers, path; std::getline(groups, id, ':') &&
+                                            std::getline(groups, controllers, ':') &&
+                                            std::getline(groups, path);) {
+        if (!controllers.empty() && (',' + controllers + ',').find(",memory,") == std::string::npos) continue;
+        const CgroupVersion& version = controllers.empty() ? version_2 : version_1;
+        fs::path folder = root / version.mount;
+        bytes = std::min(bytes, left_in_group(folder, version));
+        for (const fs::path& name : fs::path(path).relative_path())
+            bytes = std::min(bytes, left_in_group(folder /= name, version));
+    }
+    return bytes;
+}
+
+}  // namespace
+
+std::uint64_t available_memory(const fs::path& root) {
+    std::uint64_t bytes = left_in_cgroups(root);
+    if (const auto kibibytes = figure_in(root / "proc/meminfo", "MemAvailable:"))
+        bytes = std::min(bytes, *kibibytes * 1024);
+    for (const auto& [resource, key] : {std::pair{RLIMIT_AS, "VmSize:"}, {RLIMIT_DATA, "VmData:"}}) {
         rlimit limit{};
-        if (::getrlimit(resource, &limit) == 0) bytes = std::min<std::uint64_t>(bytes, limit.rlim_cur);
+        if (::getrlimit(resource, &limit) != 0 || limit.rlim_cur == RLIM_INFINITY) continue;
+        const std::uint64_t used = 1024 * figure_in(root / "proc/self/status", key).value_or(0);
+        bytes = std::min(bytes, left_of(limit.rlim_cur, used));
     }
     return bytes;
 }

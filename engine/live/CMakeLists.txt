@@ -1,1 +1,1 @@
-equilux_library(live display_thread.cpp live_render.cpp navigation.cpp recent_work.cpp USES equilux_render)
+equilux_library(live display_thread.cpp live_render.cpp navigation.cpp recent_work.cpp USES equilux_session)

@@ -4,6 +4,9 @@
 #include <cmath>
 #include <utility>
 
+#include "engine/opencl/runtime/opencl_worker.hpp"
+#include "engine/session/job.hpp"
+
 namespace equilux {
 
 namespace {
@@ -18,12 +21,13 @@ constexpr double preview_spp_limit = 64;
 constexpr auto stillness = 120ms;  // longer than the gaps between a held key's repeats
 constexpr std::size_t activities_per_worker = 2048;
 
-Render make_render(std::vector<std::unique_ptr<Worker>> workers) {
+Session make_session(std::vector<std::unique_ptr<Worker>> workers) {
     RenderOptions options{.timeline_length = activities_per_worker * workers.size()};
     options.policy.lease_seconds = lease_seconds;
     options.policy.first_round_seconds = 2 * lease_seconds;
     options.policy.efficient_depth = 16;  // a longer round would be seen creeping over the picture
-    return Render(std::move(workers), options);
+    const auto found = std::make_shared<decltype(workers)>(std::move(workers));
+    return Session([found](const DeviceChoice&) { return std::move(*found); }, options);
 }
 
 void copy_view(const Scene& from, Scene& to) {
@@ -51,9 +55,13 @@ Job preview_of(const Job& job, const RenderStatus& status) {
 }  // namespace
 
 LiveRender::LiveRender(std::vector<std::unique_ptr<Worker>> workers, std::function<void()> on_frame)
-    : render_(make_render(std::move(workers))),
+    : session_(make_session(std::move(workers))),
+      render_(session_.devices({})),
       display_thread_(std::move(on_frame)),
       thread_([this] { run(); }) {}
+
+LiveRender::LiveRender(const std::vector<Device>& devices, std::function<void()> on_frame)
+    : LiveRender(make_workers(devices), std::move(on_frame)) {}
 
 LiveRender::~LiveRender() {
     {
@@ -65,15 +73,15 @@ LiveRender::~LiveRender() {
     render_.shut_down(0.5);
 }
 
-std::uint64_t LiveRender::show(const Scene& scene, Change change, const Shot& shot) {
+std::uint64_t LiveRender::show(const Scene& scene, Change change, const RenderSettings& settings) {
     const std::scoped_lock lock(mutex_);
-    if (shot.layers != shot_.layers) change = std::max(change, Change::Contents);
+    if (settings.denoise != settings_.denoise) change = std::max(change, Change::Contents);
     if (version_ == 0) change = Change::Everything;
     if (change != Change::KernelData) next_scene_ = scene;
     copy_view(scene, next_scene_);
     change_ = std::max(change, change_.value_or(change));
     changed_at_ = Clock::now();
-    shot_ = shot;
+    settings_ = settings;
     failure_.clear();
     // At once, so that no device takes another lease of the old picture.
     if (!std::exchange(previewing_, true)) render_.set_paused(true);
@@ -105,7 +113,7 @@ RenderStatus LiveRender::status() const {
                                                                            : RenderState::Running;
     for (WorkerStatus& worker : status.workers) worker.busy_seconds = worker.samples = 0;
     return {.state = state,
-            .size = shot_.size,
+            .size = settings_.size,
             .share_efficiency = status.share_efficiency,
             .workers = std::move(status.workers)};
 }
@@ -139,15 +147,15 @@ void LiveRender::take_up_change(Lock& lock) {
     const Change change = *std::exchange(change_, std::nullopt);
     if (change != Change::KernelData) scene_ = std::exchange(next_scene_, {});
     if (change == Change::KernelData) copy_view(next_scene_, scene_);
-    const Shot shot = shot_;
+    const RenderSettings settings = settings_;
     const std::uint64_t version = version_;
     lock.unlock();
 
     if (change == Change::Everything) packed_.reset();
     packed_ = packed_ && change == Change::KernelData
                   ? repack_view(scene_, *packed_)
-                  : pack_scene(scene_, {.before_edit = packed_ ? &*packed_ : nullptr, .layers = shot.layers});
-    Job job{*packed_, shot.size, shot.seed, spp_limit, shot.seconds};
+                  : pack_for(scene_, settings, packed_ ? &*packed_ : nullptr);
+    Job job = job_for(*packed_, settings);
     const bool previewed = preview(job, version);
 
     lock.lock();

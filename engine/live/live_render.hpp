@@ -3,19 +3,9 @@
 #include <chrono>
 
 #include "engine/live/display_thread.hpp"
-#include "engine/render/render.hpp"
+#include "engine/session/session.hpp"
 
 namespace equilux {
-
-/// What a picture depends on, besides its scene.
-struct Shot {
-    TileGrid size;
-    std::uint64_t seed = 0;
-    double seconds = Job{}.seconds;
-    bool layers = false;  ///< Also render the albedo and normal that guide the denoiser.
-
-    friend bool operator==(const Shot&, const Shot&) = default;
-};
 
 /// How much of the scene differs from the last one shown, from the cheapest to pack to the dearest.
 enum class Change {
@@ -30,11 +20,12 @@ class LiveRender {
 public:
     /// `on_frame` is called, from any thread, whenever there is a new frame.
     LiveRender(std::vector<std::unique_ptr<Worker>> workers, std::function<void()> on_frame);
+    LiveRender(const std::vector<Device>& devices, std::function<void()> on_frame);
     /// A thread may be left inside a driver, so the program must then leave by std::_Exit.
     ~LiveRender();
 
     /// Begins a new picture, and returns the version that its frames will have.
-    std::uint64_t show(const Scene& scene, Change change, const Shot& shot);
+    std::uint64_t show(const Scene& scene, Change change, const RenderSettings& settings);
     void set_target(std::uint32_t spp);
     /// Changes are still previewed.
     void set_paused(bool paused);
@@ -59,7 +50,8 @@ private:
     bool preview(const Job& job, std::uint64_t version);
     bool interrupted() const { return stopping_ || change_; }
 
-    Render render_;
+    Session session_;
+    Render& render_;
     DisplayThread display_thread_;
 
     mutable std::mutex mutex_;
@@ -67,7 +59,7 @@ private:
     Scene next_scene_;  // only its view, when that is all that has changed
     std::optional<Change> change_;
     Clock::time_point changed_at_;
-    Shot shot_;
+    RenderSettings settings_;
     std::uint64_t version_ = 0;
     std::uint32_t target_ = spp_limit;
     bool paused_ = false;

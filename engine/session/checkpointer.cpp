@@ -15,6 +15,7 @@ namespace fs = std::filesystem;
 Checkpointer::Checkpointer(const RenderSettings& settings, const Scene& scene, std::shared_ptr<Film> film)
     : settings_(settings), film_(std::move(film)) {
     if (settings.checkpoint.empty()) return;
+    lock_.emplace(settings.checkpoint);
     identity_ = identify_picture(scene, settings.seed);
     if (fs::exists(settings.checkpoint)) resume();
     remove_unfinished(settings.checkpoint);

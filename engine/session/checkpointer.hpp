@@ -3,7 +3,9 @@
 #include <chrono>
 #include <future>
 #include <memory>
+#include <optional>
 
+#include "engine/base/files.hpp"
 #include "engine/checkpoint/checkpoint.hpp"
 #include "engine/session/listener.hpp"
 #include "engine/session/settings.hpp"
@@ -15,7 +17,7 @@ namespace equilux {
 class Checkpointer {
 public:
     /// Fills the empty film if there is a checkpoint to resume. Throws InputError if there is one that may
-    /// not be overwritten or cannot be used.
+    /// not be overwritten, cannot be used, or is in use by another render.
     Checkpointer(const RenderSettings& settings, const Scene& scene, std::shared_ptr<Film> film);
 
     /// Tells where the render resumes, if it does.
@@ -36,6 +38,7 @@ private:
 
     RenderSettings settings_;
     std::shared_ptr<Film> film_;
+    std::optional<FileLock> lock_;
     PictureIdentity identity_;
     std::uint64_t resumed_samples_ = 0;
     std::uint64_t resumed_capped_samples_ = 0;

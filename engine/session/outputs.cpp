@@ -1,6 +1,7 @@
 #include "engine/session/outputs.hpp"
 
 #include <algorithm>
+#include <new>
 #include <system_error>
 
 #include <fmt/core.h>
@@ -73,8 +74,10 @@ bool attempt_writing(const std::function<void()>& write, const Listener& listene
         return true;
     } catch (const std::system_error& error) {
         listener.on_message(MessageKind::Failure, error.what());
-        return false;
+    } catch (const std::bad_alloc&) {
+        listener.on_message(MessageKind::Failure, "out of memory while writing a file");
     }
+    return false;
 }
 
 }  // namespace equilux

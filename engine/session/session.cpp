@@ -8,7 +8,6 @@
 
 #include "engine/base/files.hpp"
 #include "engine/render/batch.hpp"
-#include "engine/render/footprint.hpp"
 #include "engine/session/job.hpp"
 #include "engine/session/json.hpp"
 #include "engine/session/option_table.hpp"
@@ -65,7 +64,13 @@ void Session::trace(Task& task, const Listener& listener) {
     Render& render = devices(task.settings);
     const Overrides overrides = resolve_overrides(task.settings, workers_of(render));
     overrides.apply_to(render);
+    bool memory_checked = false;
     const auto on_progress = [&](const RenderStatus& status) {
+        // Only now have the runtimes taken their share, and a refusal still costs no more than a moment.
+        if (status.samples > 0 && !std::exchange(memory_checked, true)) {
+            task.reserve = reserve_finishing_memory(task.film->grid(), task.film->channels());
+            if (!task.settings.checkpoint.empty()) task.reserve.reset();  // each save makes pictures too
+        }
         checkpointer.update(status, listener);
         return listener.on_progress(status);
     };
@@ -83,6 +88,7 @@ void Session::trace(Task& task, const Listener& listener) {
 Picture Session::finish(Task task, const Listener& listener) {
     Picture picture{.report = std::move(task.report)};
     RenderStatus& status = picture.report.status;
+    task.reserve.reset();
     task.checkpointer->finish(status, listener);
     status.capped_samples += task.checkpointer->resumed_capped_samples();
     if (status.samples + picture.report.resumed_samples == 0) return picture;

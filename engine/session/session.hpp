@@ -7,6 +7,7 @@
 #include "engine/opencl/local_workers.hpp"
 #include "engine/render/render.hpp"
 #include "engine/session/checkpointer.hpp"
+#include "engine/session/footprint.hpp"
 #include "engine/session/listener.hpp"
 #include "engine/session/results.hpp"
 #include "engine/session/settings.hpp"
@@ -53,6 +54,7 @@ public:
         Job job;
         std::shared_ptr<Film> film;
         std::unique_ptr<Checkpointer> checkpointer;
+        MemoryReserve reserve;
         Report report;
     };
     /// Checks the settings, packs the scene and reads the checkpoint. It may overlap trace() of another task.

@@ -44,7 +44,7 @@ struct LongRender {
 
     bool is_being_saved() const {
         return std::ranges::any_of(fs::directory_iterator(saves.path()),
-                                   [&](const fs::path& file) { return file != checkpoint; });
+                                   [](const fs::path& file) { return file.extension() == ".tmp"; });
     }
 
     /// Resumes until every tile is past the furthest that any had reached.
@@ -90,11 +90,26 @@ TEST_CASE_FIXTURE(LongRender, "killed 20 times, some while saving, a render ends
         during_a_save += kills % 4 != 0 && is_being_saved();
     }
     check_that_it_ends_as_if_uninterrupted();
-    CHECK_FALSE(is_being_saved());  // what the kills left behind has been removed
+    // What the kills left behind has been removed.
+    CHECK(std::ranges::distance(fs::directory_iterator(saves.path())) == 1);
 }
 
-TEST_CASE_FIXTURE(LongRender, "SIGINT and SIGTERM save, long before the interval is over") {
-    for (const int signal : {SIGINT, SIGTERM}) {
+TEST_CASE_FIXTURE(LongRender, "a checkpoint that is in use is refused to a second render, by any name") {
+    Process first(command({"--spp", endless, "--checkpoint-every", "0.05", "--compute-units", "cpu0=1"}));
+    first.wait_until([&] { return fs::exists(checkpoint); });
+    fs::create_symlink(checkpoint, folder / "link.ckpt");
+    for (const fs::path& name : {checkpoint, folder / "link.ckpt"}) {
+        const Outcome second = run(plain(folder / "second.pfm", {"--resume", "--checkpoint", name}));
+        CHECK(second.code == 2);
+        CHECK(String(second.err.c_str()) == Contains("is in use by another render"));
+    }
+    first.signal(SIGTERM);
+    CHECK(first.wait().code == 128 + SIGTERM);
+    CHECK_FALSE(fs::exists(folder / "second.pfm"));
+}
+
+TEST_CASE_FIXTURE(LongRender, "SIGINT, SIGTERM and SIGHUP save, long before the interval is over") {
+    for (const int signal : {SIGINT, SIGTERM, SIGHUP}) {
         const std::string before = saved();
         Process render(command(
             {"--spp", endless, "--resume", "--checkpoint-every", "1e6", "--compute-units", "cpu0=1"}));

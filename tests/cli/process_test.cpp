@@ -41,6 +41,19 @@ TEST_CASE("SIGINT and SIGTERM write the picture so far") {
     }
 }
 
+TEST_CASE("under nohup, SIGHUP does not stop a render") {
+    const Workspace here;
+    write_file(here / "glow.scn", glow_scene);
+    Process process(in_shell("exec nohup \"$@\"", here.command({"glow.scn", "--spp", "16777216", "--size",
+                                                                "640x480", "-o", "a.pfm"})));
+    process.wait_until([&] { return has(process.err(), "samples/s"); });
+    process.signal(SIGHUP);
+    const std::size_t said = process.err().size();
+    process.wait_until([&] { return process.err().find("samples/s", said) != std::string::npos; });
+    process.signal(SIGTERM);
+    CHECK(process.wait().code == 128 + SIGTERM);
+}
+
 TEST_CASE("a signal while the kernels compile leaves no broken file") {
     const Workspace here;
     const TemporaryFolder cache;

@@ -91,6 +91,17 @@ TEST_CASE("a picture too large for the memory is refused" * doctest::skip(under_
     check_refused(here, confined, 2, "the memory available");
 }
 
+TEST_CASE("a picture that the runtime leaves no memory to finish is refused at the start" *
+          doctest::skip(under_asan)) {
+    // The film and the picture alone would fit. The render could never end.
+    const Workspace here;
+    write_file(here / "a.scn", glow_scene);
+    Command confined = here.command({"a.scn", "--size", "7680x4320", "--spp", "16777216", "--devices", "cpu"},
+                                    {{"POCL_MAX_PTHREAD_COUNT", "2"}});
+    confined.words.insert(confined.words.begin(), {"prlimit", "--as=2048000000"});
+    check_refused(here, confined, 2, "the memory available");
+}
+
 TEST_CASE("a file that claims far more than it holds is given no memory for it" * doctest::skip(under_asan)) {
     const Workspace here;
     write_file(here / "boast.scn", "size 16000000\n" + glow_scene);

@@ -170,7 +170,12 @@ TEST_CASE_FIXTURE(Ranks, "a dead rank ends the job, and one process can finish i
     CHECK((alone(reference().spp + saving) == reference().bytes));
 }
 
-TEST_CASE_FIXTURE(Ranks, "ranks that wait do not spin, and SIGTERM to any rank saves and stops the job") {
+TEST_CASE_FIXTURE(Ranks, "ranks that wait do not spin, and a signal to any rank saves and stops the job") {
+    int signal = SIGTERM;
+    SUBCASE("SIGTERM") {}
+    SUBCASE("SIGHUP") {
+        signal = SIGHUP;
+    }
     Process job(command({"render", "--size", "200x150", "--time", "1e6", "--devices", "rank1.cpu", "-o",
                          "out.pfm", "--checkpoint", "out.ckpt", "--checkpoint-every", "1e6"}));
     job.wait_until([&] { return has(job.err(), "samples/s"); });
@@ -182,7 +187,7 @@ TEST_CASE_FIXTURE(Ranks, "ranks that wait do not spin, and SIGTERM to any rank s
     job.wait_until([&] { return used()[1] > before[1] + 1; });
     CHECK(used()[0] - before[0] < 0.5);
 
-    ::kill(process_of(2), SIGTERM);
+    ::kill(process_of(2), signal);
     CHECK(job.wait().code == 143);
     CHECK(fs::exists(folder / "out.ckpt"));
     CHECK(fs::exists(folder / "out.pfm"));

@@ -72,7 +72,7 @@ struct Easel {
     }
     void change() {
         scene.max_depth = ++version;
-        CHECK(live.show(scene, Change::KernelData, {size}) == version);
+        CHECK(live.show(scene, Change::KernelData, {.size = size}) == version);
     }
     void until_shown(std::uint32_t spp) {
         until([&] {

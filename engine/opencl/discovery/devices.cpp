@@ -1,6 +1,7 @@
 #include "engine/opencl/discovery/devices.hpp"
 
 #include <algorithm>
+#include <mutex>
 #include <tuple>
 
 #include <fmt/core.h>
@@ -126,6 +127,9 @@ void identify_devices(std::vector<Device>& devices, const std::vector<std::strin
 }
 
 std::vector<Device> find_devices(const DeviceChoice& choice) {
+    // While PoCL sets its devices up for one thread, it shows another none, or one that is half made.
+    static std::mutex one_at_a_time;
+    const std::scoped_lock lock(one_at_a_time);
     std::vector<Device> devices = list_platform_devices();
     identify_devices(devices, choice.names);
     devices = divide_cpus(devices, choice);

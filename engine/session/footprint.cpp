@@ -1,0 +1,38 @@
+#include "engine/session/footprint.hpp"
+
+#include <fmt/core.h>
+
+#include "engine/base/error.hpp"
+#include "engine/base/memory.hpp"
+
+namespace equilux {
+
+namespace {
+
+// In bytes for each channel of a pixel.
+constexpr std::uint64_t film_bytes = 8;
+constexpr std::uint64_t finishing_bytes = 8;  // a snapshot in floats, and a file being made of it
+
+/// Returns the bytes that are still to be taken.
+std::uint64_t require(TileGrid size, int channels, std::uint64_t bytes_held) {
+    const std::uint64_t values = std::uint64_t{size.count()} * tile_pixels * channels;
+    const std::uint64_t needed = values * (film_bytes + finishing_bytes), held = values * bytes_held;
+    if (const std::uint64_t available = available_memory(); needed - held > available) {
+        throw InputError(
+            fmt::format("--size: {}x{} needs {} MiB, over the limit of the memory available, {} MiB",
+                        size.width, size.height, needed >> 20, (available + held) >> 20));
+    }
+    return needed - held;
+}
+
+}  // namespace
+
+void require_memory_for(TileGrid size, int channels) {
+    require(size, channels, 0);
+}
+
+MemoryReserve reserve_finishing_memory(TileGrid size, int channels) {
+    return MemoryReserve(new std::byte[require(size, channels, film_bytes)]);
+}
+
+}  // namespace equilux
