@@ -16,7 +16,11 @@ ProgramRecipe Build::recipe(const Features& features) const {
     ProgramRecipe result = program_recipe(target, features);
     for (const auto& [signature, call] : faults) {
         const std::string function = " " + signature.substr(0, signature.find('(') + 1);
-        const std::size_t end = result.source.find("\n}\n", result.source.find(function));
+        std::size_t start = result.source.find(function);
+        // Comments mention it with no parameters.
+        while (start != std::string::npos && result.source[start + function.size()] == ')')
+            start = result.source.find(function, start + 1);
+        const std::size_t end = result.source.find("\n}\n", start);
         if (end == std::string::npos) throw std::runtime_error("the kernels do not define " + signature);
         result.source.insert(end + 3, fmt::format("#define {} {}\n", signature, call));
     }

@@ -2,14 +2,14 @@
 
 #define PROBE(name)                                                                                   \
     INLINE real4 name##_of(World world, float4 first, float4 second, real4 in);                               \
-    __kernel void name(WORLD_PARAMETERS, __global const float4* settings, __global float4* data) {          \
+    __kernel void name(WORLD_PARAMETERS, __global const float4* settings, __global float4* rows) {          \
         const World world = WORLD_FROM_PARAMETERS;                                                    \
         IntegerLanes place;                                                                           \
         for (int lane = 0; lane < LANES; ++lane) place.lane[lane] = get_global_id(0) * LANES + lane;  \
-        const real4 out = name##_of(world, settings[0], settings[1], gather(data, place.all));         \
+        const real4 out = name##_of(world, settings[0], settings[1], gather(rows, place.all));         \
         const RealLanes x = {out.x}, y = {out.y}, z = {out.z}, w = {out.w};                           \
         for (int lane = 0; lane < LANES; ++lane) {                                                    \
-            data[place.lane[lane]] = (float4)(x.lane[lane], y.lane[lane], z.lane[lane], w.lane[lane]);   \
+            rows[place.lane[lane]] = (float4)(x.lane[lane], y.lane[lane], z.lane[lane], w.lane[lane]);   \
         }                                                                                             \
     }                                                                                                 \
     INLINE real4 name##_of(World world, float4 first, float4 second, real4 in)
