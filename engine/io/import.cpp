@@ -1,17 +1,49 @@
 #include "engine/io/import.hpp"
 
 #include <algorithm>
-#include <climits>
-#include <cstring>
-#include <memory>
+#include <cerrno>
+#include <iterator>
+#include <system_error>
 
-#include <stb_image.h>
-
-#include "engine/base/files.hpp"
+#include "engine/base/memory.hpp"
+#include "engine/base/text.hpp"
 
 namespace equilux {
 
 namespace fs = std::filesystem;
+
+namespace {
+
+bool is_ordinary_file(const fs::path& path) {
+    std::error_code unreachable;
+    return fs::is_regular_file(path, unreachable);
+}
+
+/// `folder / name`, with each part that does not exist respelled as one that does in another case.
+fs::path in_any_case(fs::path folder, const fs::path& name) {
+    for (const fs::path& part : name) {
+        std::error_code unreachable;
+        fs::path match = part;
+        if (!fs::exists(folder / part, unreachable)) {
+            const std::string wanted = lower_case(part.string());
+            for (const fs::path& entry : fs::directory_iterator(folder.empty() ? "." : folder, unreachable)) {
+                // The least of several, because a folder lists its files in no fixed order.
+                if (lower_case(entry.filename().string()) == wanted &&
+                    (match == part || entry.filename() < match))
+                    match = entry.filename();
+            }
+        }
+        folder /= match;
+    }
+    return folder;
+}
+
+[[noreturn]] void fail_to_read(const fs::path& path, int cause) {
+    throw InputError(
+        fmt::format("cannot read {}: {}", path.string(), std::generic_category().message(cause)));
+}
+
+}  // namespace
 
 std::string Import::message(std::string cause) const {
     // Causes quote names from the file and libraries' messages, which may hold line ends or terminal codes.
@@ -24,55 +56,70 @@ std::string Import::message(std::string cause) const {
 }
 
 void Import::add_warning(std::string cause) {
+    constexpr std::size_t most = 100;
+    if (warning_count_ > most) return;
     std::string warning = message(std::move(cause));
-    if (std::ranges::find(warnings_, warning) == warnings_.end()) warnings_.push_back(std::move(warning));
+    if (std::ranges::find(warnings_, warning) != warnings_.end()) return;
+    warnings_.push_back(warning_count_++ < most ? std::move(warning)
+                                                : message("further warnings are left out"));
 }
 
 std::optional<fs::path> Import::find(const fs::path& referrer, const std::string& name) {
-    std::optional<fs::path> found = find_referenced_file(referrer, name);
-    if (found) referenced_files_.push_back(fs::absolute(*found));
+    std::optional<fs::path> found = find_referenced_file(referrer, name, reading_);
+    if (found && std::ranges::find(referenced_files_, fs::absolute(*found)) == referenced_files_.end())
+        referenced_files_.push_back(fs::absolute(*found));
     return found;
 }
 
-std::optional<TextureImage> Import::decode_texture(std::string_view bytes, std::string_view name) {
-    const auto* data = reinterpret_cast<const stbi_uc*>(bytes.data());
-    const int size = static_cast<int>(std::min<std::size_t>(bytes.size(), INT_MAX));
-    TextureImage image;
-    int channels = 0;
-    if (stbi_info_from_memory(data, size, &image.width, &image.height, &channels) != 0 &&
-        std::max(image.width, image.height) > texture_side_limit) {
-        fail("texture {} is {}x{}, and the limit is {} pixels a side", name, image.width, image.height,
-             texture_side_limit);
-    }
-    // stb_image makes up what a file lacks, so a header could cost gigabytes. Nothing packs tighter than a
-    // blank 1-bit PNG, at 8256 pixels to the byte.
-    const bool plausible = std::int64_t{image.width} * image.height <= std::int64_t{8256} * size;
-    const std::unique_ptr<stbi_uc, decltype(&stbi_image_free)> texels(
-        plausible ? stbi_load_from_memory(data, size, &image.width, &image.height, &channels, 4) : nullptr,
-        stbi_image_free);
-    if (!texels || image.width < 1 || image.height < 1) {
-        warn("texture {} is left out: it is damaged, or not a PNG, JPEG, TGA or BMP image", name);
-        return std::nullopt;
-    }
-    image.texels.resize(static_cast<std::size_t>(image.width) * image.height);
-    std::memcpy(image.texels.data(), texels.get(), image.texels.size() * sizeof image.texels[0]);
-    return image;
+std::string Import::read_data(const fs::path& path) {
+    std::string bytes = read_input(path);
+    bytes_read_ += bytes.size();
+    return bytes;
 }
 
-std::string read_input(const fs::path& path) try {
-    if (fs::is_directory(path)) throw std::system_error(std::make_error_code(std::errc::is_a_directory));
-    return read_file(path);
-} catch (const std::system_error& error) {
-    throw InputError(fmt::format("cannot read {}: {}", path.string(), error.code().message()));
+void Import::check_expansion(double bytes) const {
+    if (bytes <= static_cast<double>(expansion_limit()) || as_first_released()) return;
+    fail("its {} bytes would expand to {:.0f} MiB, over the limit of 512 MiB plus 1000 times the file's size",
+         bytes_read_, bytes / (1U << 20U));
 }
 
-std::optional<fs::path> find_referenced_file(const fs::path& referrer, std::string name) {
+std::ifstream open_input(const fs::path& path) {
+    std::error_code unreachable;
+    if (fs::is_directory(path, unreachable)) fail_to_read(path, EISDIR);
+    std::ifstream file(path, std::ios::binary);
+    if (!file) fail_to_read(path, errno);
+    return file;
+}
+
+std::string read_input(const fs::path& path) {
+    std::ifstream file = open_input(path);
+    if (!is_ordinary_file(path)) return {std::istreambuf_iterator<char>(file), {}};
+    const std::uintmax_t size = fs::file_size(path);
+    constexpr std::uintmax_t large = 64U << 20U;
+    if (size > large && size > available_memory()) {
+        throw InputError(fmt::format("cannot read {}: its {} MiB are more than the memory available",
+                                     path.string(), size >> 20U));
+    }
+    std::string bytes(size, '\0');
+    file.read(bytes.data(), static_cast<std::streamsize>(size));
+    if (file.bad()) fail_to_read(path, EIO);
+    bytes.resize(file.gcount());
+    return bytes;
+}
+
+std::optional<fs::path> find_referenced_file(const fs::path& referrer, std::string name, Reading reading) {
     const fs::path folder = referrer.parent_path();
     const fs::path as_written = folder / name;
     std::ranges::replace(name, '\\', '/');
     for (const fs::path& candidate : {as_written, folder / name, folder / fs::path(name).filename()}) {
-        std::error_code unreachable;
-        if (fs::is_regular_file(candidate, unreachable)) return candidate;
+        if (is_ordinary_file(candidate)) return candidate;
+    }
+    if (reading == Reading::FirstRelease) return std::nullopt;
+    if (name.size() > 2 && name.front() == '"' && name.back() == '"') name = name.substr(1, name.size() - 2);
+    const fs::path whole = name, file = whole.filename();
+    // Archives keep the last folder of a path that was absolute, or gather their images in "textures".
+    for (const fs::path& relative : {whole, file, whole.parent_path().filename() / file, "textures" / file}) {
+        if (fs::path candidate = in_any_case(folder, relative); is_ordinary_file(candidate)) return candidate;
     }
     return std::nullopt;
 }

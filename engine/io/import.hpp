@@ -2,7 +2,9 @@
 
 #include <algorithm>
 #include <cmath>
+#include <cstdint>
 #include <filesystem>
+#include <fstream>
 #include <optional>
 #include <string>
 #include <string_view>
@@ -17,6 +19,15 @@
 namespace equilux {
 
 inline constexpr int texture_side_limit = 32768;
+inline constexpr std::size_t instance_limit = 10'000'000;
+
+/// How a file is understood.
+enum class Reading {
+    Current,
+    /// As release 0.1 understood it, faults included. Version 1 checkpoints hold digests of such a scene, and
+    /// nothing is rendered from it.
+    FirstRelease
+};
 
 /// False for NaN too.
 inline bool is_moderate(double value) {
@@ -30,17 +41,18 @@ inline float clamped(double value, double least = 0, double most = 1) {
 /// The file being read, and where its complaints go. Each message starts with the file's name.
 class Import {
 public:
-    Import(std::filesystem::path path, std::vector<std::string>& warnings)
-        : path_(std::move(path)), warnings_(warnings) {}
+    Import(std::filesystem::path path, std::vector<std::string>& warnings, Reading reading = Reading::Current)
+        : path_(std::move(path)), warnings_(warnings), reading_(reading) {}
 
     const std::filesystem::path& path() const { return path_; }
+    bool as_first_released() const { return reading_ == Reading::FirstRelease; }
 
     template <typename... Values>
     [[noreturn]] void fail(fmt::format_string<Values...> format, Values&&... values) const {
         throw InputError(message(fmt::format(format, std::forward<Values>(values)...)));
     }
 
-    /// The same warning is given only once.
+    /// The same warning is given only once, and a file gives at most 100.
     template <typename... Values>
     void warn(fmt::format_string<Values...> format, Values&&... values) {
         add_warning(fmt::format(format, std::forward<Values>(values)...));
@@ -50,8 +62,12 @@ public:
     std::optional<std::filesystem::path> find(const std::filesystem::path& referrer, const std::string& name);
     const std::vector<std::filesystem::path>& referenced_files() const { return referenced_files_; }
 
-    /// Decodes a PNG, JPEG, TGA or BMP texture; failing that, warns and gives nothing.
-    std::optional<TextureImage> decode_texture(std::string_view bytes, std::string_view name);
+    /// Reads a file that holds the model's geometry, whose size then counts towards expansion_limit().
+    std::string read_data(const std::filesystem::path& path);
+    /// Compression, or naming the same data many times, lets a small file stand for any amount of geometry.
+    std::uint64_t expansion_limit() const { return (std::uint64_t{512} << 20U) + 1000 * bytes_read_; }
+    /// Refuses the file if `bytes` are over that limit.
+    void check_expansion(double bytes) const;
 
 private:
     std::string message(std::string cause) const;
@@ -59,15 +75,21 @@ private:
 
     std::filesystem::path path_;
     std::vector<std::string>& warnings_;
+    Reading reading_;
     std::vector<std::filesystem::path> referenced_files_;
+    std::size_t warning_count_ = 0;
+    std::uint64_t bytes_read_ = 0;
 };
 
-/// A whole file. Throws InputError if it cannot be read.
+/// These throw InputError if the file cannot be read.
+std::ifstream open_input(const std::filesystem::path& path);
 std::string read_input(const std::filesystem::path& path);
 
 /// Finds the file that `referrer` calls `name`. Names often come from another machine, so backslashes may
-/// separate folders, and a file whose folder is gone is sought beside the referrer.
+/// separate folders, letters may be in another case, and a file whose folder is gone is sought beside the
+/// referrer. Only an ordinary file is ever found, never a folder or a pipe.
 std::optional<std::filesystem::path> find_referenced_file(const std::filesystem::path& referrer,
-                                                          std::string name);
+                                                          std::string name,
+                                                          Reading reading = Reading::Current);
 
 }  // namespace equilux

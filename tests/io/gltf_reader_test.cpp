@@ -143,9 +143,10 @@ TEST_CASE_FIXTURE(GltfFiles, "materials carry their extensions and textures") {
                                                .opacity = 0.5,
                                                .alpha_cutoff = 0.25,
                                                .colour_texture = colour,
-                                               .emission_texture = {1},
+                                               .emission_texture = {0},
                                                .opacity_texture = colour});
-    CHECK(model().images.at(1).texels == std::vector<Texel>{{1, 2, 3, 4}});
+    CHECK(model().images.size() == 1);
+    CHECK(model().images.at(0).texels == std::vector<Texel>{{1, 2, 3, 4}});
     CHECK(warnings() == "texture gone.png is left out: the file is missing\n");
     CHECK(!loaded.scene.environment.map);
 
@@ -174,12 +175,15 @@ TEST_CASE_FIXTURE(GltfFiles, "punctual lights are placed, and Blender's lumens b
 }
 
 TEST_CASE_FIXTURE(GltfFiles, "an unknown extension is a warning, unless it is required") {
-    set("/extensionsUsed", R"(["KHR_materials_sheen", "KHR_materials_ior", "KHR_materials_sheen"])");
+    set("/extensionsUsed", R"(["ACME_fur", "KHR_materials_ior", "ACME_fur"])");
     model();
-    CHECK(warnings() == "ignoring the unsupported extension KHR_materials_sheen\n");
-    set("/extensionsRequired", R"(["KHR_draco_mesh_compression"])");
+    CHECK(warnings() == "ignoring the unsupported extension ACME_fur\n");
+    set("/extensionsRequired", R"(["ACME_materials_wax"])");
+    model();
+    CHECK(warnings() == Contains("ignoring the unsupported extension ACME_materials_wax"));
+    set("/extensionsRequired", R"(["ACME_mesh_compression"])");
     document["accessors"][1].erase("bufferView");
-    CHECK(refused() == Contains("needs the unsupported extension KHR_draco_mesh_compression"));
+    CHECK(refused() == Contains("needs the unsupported extension ACME_mesh_compression"));
 }
 
 TEST_CASE("a damaged glTF file is refused with its cause") {

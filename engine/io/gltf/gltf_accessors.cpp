@@ -86,6 +86,8 @@ Elements<Number> GltfFile::read_accessor(int index) const {
         }
         elements.numbers.resize(accessor.count * width);
     }
+    // Skins, instances and animations can name the same accessor any number of times too.
+    import_.check_expansion(bytes_expanded_ += static_cast<double>(elements.numbers.size() * sizeof(Number)));
     if (!accessor.sparse.isSparse) return elements;
 
     const auto& sparse = accessor.sparse;

@@ -1,144 +1,110 @@
 #include "engine/io/gltf/gltf_file.hpp"
 
-#include <algorithm>
-#include <charconv>
-#include <cstring>
 #include <limits>
+#include <map>
+#include <set>
+#include <stdexcept>
+#include <utility>
+
+#include "engine/io/uri.hpp"
 
 namespace equilux {
 
-namespace {
-
-bool is_supported(std::string_view extension_name) {
-    constexpr std::array<std::string_view, 7> supported{
-        "KHR_lights_punctual",  "KHR_materials_emissive_strength",
-        "KHR_materials_ior",    "KHR_materials_transmission",
-        "KHR_materials_volume", "KHR_mesh_quantization",
-        "KHR_texture_transform"};
-    return std::ranges::find(supported, extension_name) != supported.end();
-}
-
-/// Decoding waits until a material needs the image. One in a buffer view is not touched, as its range is
-/// unchecked.
-bool keep_encoded(tinygltf::Image* image, int /*index*/, std::string* /*error*/, std::string* /*warning*/,
-                  int /*width*/, int /*height*/, const unsigned char* bytes, int size, void* /*user*/) {
-    if (image->bufferView < 0 && image->uri.empty()) image->image.assign(bytes, bytes + size);
-    return true;
-}
-
-std::uint32_t word_at(std::string_view bytes, std::size_t offset) {
-    std::uint32_t word = 0;
-    std::memcpy(&word, &bytes[offset], sizeof word);
-    return word;
-}
-
-std::string_view as_text(const std::vector<unsigned char>& bytes) {
-    return {reinterpret_cast<const char*>(bytes.data()), bytes.size()};
-}
-
-/// tinygltf copies nested values by recursion, which a deep enough file would turn into a stack overflow.
-void check_nesting(std::string_view json, const Import& import) {
-    constexpr int nesting_limit = 200;
-    int depth = 0;
-    bool quoted = false;
-    for (std::size_t i = 0; i < json.size(); ++i) {
-        const char letter = json[i];
-        if (letter == '"') quoted = !quoted;
-        if (letter == '\\') ++i;
-        if (quoted) continue;
-        if (letter == ']' || letter == '}') --depth;
-        if ((letter == '[' || letter == '{') && ++depth > nesting_limit)
-            import.fail("the JSON is nested deeper than the limit of {}", nesting_limit);
-    }
-}
-
-std::string unescape_uri(std::string uri) {
-    for (std::size_t at = uri.find('%'); at != std::string::npos && at + 2 < uri.size();
-         at = uri.find('%', at + 1)) {
-        unsigned char letter = 0;
-        const char* end = &uri[at + 3];
-        if (std::from_chars(&uri[at + 1], end, letter, 16).ptr == end)
-            uri.replace(at, 3, 1, static_cast<char>(letter));
-    }
-    return uri;
-}
-
-}  // namespace
-
-GltfFile::GltfFile(Import& import) : import_(import) {
-    std::string content = read_input(import.path());
-    if (content.size() > std::numeric_limits<unsigned>::max())
-        import.fail("larger than glTF's limit of 4 GiB");
-    const auto size = static_cast<unsigned>(content.size());
-    // tinygltf's check of the binary chunk's length forgets that chunk's 8-byte header.
-    content.append(8, '\0');
-
-    tinygltf::TinyGLTF parser;
-    parser.SetImageLoader(keep_encoded, nullptr);
-    const std::string folder = std::filesystem::absolute(import.path()).parent_path().string();
-    std::string error;
-    std::string missing_images;  // reported later, and only for images in use
+GltfFile::GltfFile(Import& import) : import_(import), container_(import), images_(import) {
+    const std::string json = std::move(container_.json);
+    if (json.size() > std::numeric_limits<unsigned>::max()) import.fail("larger than glTF's limit of 4 GiB");
+    std::string error, warning;
     bool parsed = false;
     try {
-        if (content.starts_with("glTF")) {
-            constexpr std::size_t json_start = 20;
-            if (size < json_start || word_at(content, 8) > size)
-                import.fail("the file is truncated after {} bytes", size);
-            check_nesting(std::string_view(content).substr(json_start, word_at(content, 12)), import);
-            parsed = parser.LoadBinaryFromMemory(&document_, &error, &missing_images,
-                                                 reinterpret_cast<const unsigned char*>(content.data()), size,
-                                                 folder);
-        } else {
-            check_nesting(content, import);
-            parsed =
-                parser.LoadASCIIFromString(&document_, &error, &missing_images, content.data(), size, folder);
-        }
+        parsed = tinygltf::TinyGLTF().LoadASCIIFromString(&document_, &error, &warning, json.data(),
+                                                          static_cast<unsigned>(json.size()), "");
     } catch (const std::logic_error& thrown) {
-        // An empty buffer makes it throw from std::vector::at.
         error = thrown.what();
     }
-    // A compressed mesh also fails to parse, and the extension is the better explanation.
-    check_version_and_extensions();
     if (!parsed) import.fail("damaged, truncated or incomplete glTF: {}", error);
     if (!error.empty()) import.warn("{}", error);
-    // tinygltf has read the buffers' files, which must still be noted as the model's.
-    for (const tinygltf::Buffer& buffer : document_.buffers) {
-        if (!buffer.uri.empty() && !buffer.uri.starts_with("data:"))
-            import.find(import.path(), unescape_uri(buffer.uri));
-    }
+    check_size_of_meshes();
+    decompress_meshopt();
+    decompress_draco();
 }
 
-void GltfFile::check_version_and_extensions() const {
-    const std::string& version = document_.asset.version;
-    if (!version.empty() && !version.starts_with('2'))
-        import_.fail("found glTF {}, expected glTF 2", version);
-    for (const std::string& name : document_.extensionsRequired) {
-        if (!is_supported(name))
-            import_.fail("needs the unsupported extension {}; export it again without that", name);
+void GltfFile::check_size_of_meshes() const {
+    if (import_.as_first_released()) return;
+    const auto count = [&](int accessor) {
+        const bool known = accessor >= 0 && std::cmp_less(accessor, document_.accessors.size());
+        return known ? static_cast<double>(document_.accessors[accessor].count) : 0;
+    };
+    double triangles = 0, bytes = 0;
+    for (const tinygltf::Mesh& mesh : document_.meshes) {
+        std::set<std::map<std::string, int>> vertex_sets;
+        for (const tinygltf::Primitive& primitive : mesh.primitives) {
+            if (primitive.mode < TINYGLTF_MODE_TRIANGLES || !primitive.attributes.contains("POSITION"))
+                continue;
+            const double vertices = count(primitive.attributes.at("POSITION"));
+            if (vertices > 3 * triangle_limit)
+                import_.fail("a mesh has more vertices than the limit of 300 million");
+            const double corners = primitive.indices >= 0 ? count(primitive.indices) : vertices;
+            triangles += primitive.mode == TINYGLTF_MODE_TRIANGLES ? corners / 3 : corners;
+            if (!vertex_sets.insert(primitive.attributes).second) continue;
+            bytes += vertices * sizeof(Float3) * static_cast<double>(primitive.attributes.size());
+            for (const auto& target : primitive.targets)
+                bytes += vertices * sizeof(Float3) * static_cast<double>(target.size());
+        }
     }
-    for (const std::string& name : document_.extensionsUsed) {
-        if (!is_supported(name)) import_.warn("ignoring the unsupported extension {}", name);
-    }
+    if (triangles > triangle_limit) import_.fail("more triangles than the limit of 100 million");
+    import_.check_expansion(bytes + triangles * sizeof(Triangle));
+}
+
+std::string_view GltfFile::buffer_range(int buffer, std::size_t offset, std::size_t length, int view) const {
+    const std::optional<std::string_view>& bytes = at(container_.buffers, buffer, "buffer");
+    if (!bytes) import_.fail("damaged, truncated or incomplete glTF: buffer {} has no data", buffer);
+    if (offset > bytes->size() || length > bytes->size() - offset)
+        import_.fail("buffer view {} runs past the end of its buffer", view);
+    return bytes->substr(offset, length);
 }
 
 std::string_view GltfFile::view_bytes(int view) const {
     const tinygltf::BufferView& range = at(document_.bufferViews, view, "buffer view");
-    const std::string_view buffer = as_text(at(document_.buffers, range.buffer, "buffer").data);
-    if (range.byteOffset > buffer.size() || range.byteLength > buffer.size() - range.byteOffset) {
-        import_.fail("buffer view {} runs past the end of its buffer", view);
-    }
-    return buffer.substr(range.byteOffset, range.byteLength);
+    return buffer_range(range.buffer, range.byteOffset, range.byteLength, view);
 }
 
-std::string GltfFile::image_bytes(int image) const {
-    const tinygltf::Image& source = at(document_.images, image, "image");
-    if (source.bufferView >= 0) return std::string(view_bytes(source.bufferView));
-    if (source.uri.empty()) return std::string(as_text(source.image));
-    // Exporters do not always escape their names, and some write Windows paths.
-    for (const std::string& name : {unescape_uri(source.uri), source.uri}) {
-        if (const auto path = import_.find(import_.path(), name)) return read_input(*path);
+int GltfFile::add_buffer(std::string bytes) {
+    container_.buffers.emplace_back(container_.storage.emplace_back(std::move(bytes)));
+    return static_cast<int>(container_.buffers.size()) - 1;
+}
+
+ImageSource GltfFile::image_source(int image) const {
+    const auto& [uri, bytes, view] = at(container_.images, image, "image");
+    if (view < 0 && !uri.empty()) return {uri, find_uri(import_, uri)};
+    return {fmt::format("image {}", image), std::nullopt, view >= 0 ? view_bytes(view) : bytes};
+}
+
+int GltfFile::source_of(const tinygltf::Texture& texture) {
+    // Beside a KTX2, AVIF or DDS image, `source` is the fallback. Without one, the decoder names the format.
+    int source = texture.source;
+    const auto consider = [&](const tinygltf::Value& alternative) {
+        if (source < 0 && property(alternative, "source").IsInt())
+            source = property(alternative, "source").GetNumberAsInt();
+    };
+    consider(extension(texture.extensions, "EXT_texture_webp"));
+    for (const auto& [name, alternative] : texture.extensions) consider(alternative);
+    return source;
+}
+
+int GltfFile::image_of_texture(int texture, SharedList<TextureImage>& images) const {
+    if (!std::exchange(images_are_decoded_, true)) {
+        std::vector<ImageSource> sources;
+        for (const int used : container_.material_textures) {
+            if (used < 0 || std::cmp_greater_equal(used, document_.textures.size())) continue;
+            if (const int source = source_of(document_.textures[used]); source >= 0)
+                sources.push_back(image_source(source));
+        }
+        images_.decode_ahead(sources);
     }
-    return {};
+    const int source = source_of(at(document_.textures, texture, "texture"));
+    if (source >= 0) return images_.add(image_source(source), images);
+    import_.warn("texture {} is left out: it names no image", texture);
+    return -1;
 }
 
 const tinygltf::Value& extension(const tinygltf::ExtensionMap& extensions, const std::string& name) {

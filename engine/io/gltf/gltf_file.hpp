@@ -6,6 +6,7 @@
 
 #include <tiny_gltf.h>
 
+#include "engine/io/gltf/gltf_container.hpp"
 #include "engine/io/import.hpp"
 #include "engine/scene/model.hpp"
 
@@ -42,11 +43,19 @@ public:
                            std::string_view what) const;
     std::vector<std::uint32_t> indices(int accessor) const;
 
-    /// The image's file, still encoded. Empty if it is missing.
-    std::string image_bytes(int image) const;
+    /// The place in `images` of a texture's image, or -1 after a warning. The first call decodes the images
+    /// of all materials, in parallel. Textures may share an image.
+    int image_of_texture(int texture, SharedList<TextureImage>& images) const;
+    ImageSource image_source(int image) const;
 
 private:
-    void check_version_and_extensions() const;
+    /// From the accessors' counts alone, so that a file past a limit is refused at once.
+    void check_size_of_meshes() const;
+    void decompress_meshopt();
+    void decompress_draco();
+    int add_buffer(std::string bytes);
+    static int source_of(const tinygltf::Texture& texture);
+    std::string_view buffer_range(int buffer, std::size_t offset, std::size_t length, int view) const;
     std::string_view view_bytes(int view) const;
 
     template <typename Number>
@@ -56,7 +65,11 @@ private:
                                   int component_type, bool normalized) const;
 
     Import& import_;
-    tinygltf::Model document_;
+    GltfContainer container_;
+    tinygltf::Model document_;  ///< It has no buffers and no images.
+    mutable ImageSet images_;
+    mutable bool images_are_decoded_ = false;
+    mutable double bytes_expanded_ = 0;
 };
 
 /// An extension's properties, or one of them. Null when absent.

@@ -1,5 +1,4 @@
 #include <algorithm>
-#include <map>
 
 #include "engine/io/gltf/gltf_file.hpp"
 
@@ -100,9 +99,7 @@ private:
     Texture texture(int index, int uv_set, const tinygltf::Value& transform) {
         if (index < 0) return {};
         const tinygltf::Texture& source = file_.at(file_.document().textures, index, "texture");
-        // Its image is then in an extension, which has had its warning.
-        if (source.source < 0) return {};
-        Texture result{.image = image(source.source), .uv_set = uv_set};
+        Texture result{.image = file_.image_of_texture(index, images_), .uv_set = uv_set};
         apply_transform(transform, result);
         if (result.uv_set != 0 && result.uv_set != 1) {
             file_.import().warn("using TEXCOORD_0 for TEXCOORD_{}: only two sets are supported",
@@ -118,24 +115,8 @@ private:
         return result;
     }
 
-    int image(int source) {
-        const auto [entry, is_new] = decoded_.emplace(source, -1);
-        if (!is_new) return entry->second;
-        const std::string bytes = file_.image_bytes(source);
-        const std::string& uri = file_.document().images[source].uri;
-        const std::string name = uri.empty() ? fmt::format("image {}", source) : uri;
-        if (bytes.empty()) {
-            file_.import().warn("texture {} is left out: the file is missing", name);
-        } else if (auto decoded = file_.import().decode_texture(bytes, name)) {
-            entry->second = static_cast<int>(images_.size());
-            images_.push_back(std::move(*decoded));
-        }
-        return entry->second;
-    }
-
     const GltfFile& file_;
     SharedList<TextureImage>& images_;
-    std::map<int, int> decoded_;
 };
 
 }  // namespace

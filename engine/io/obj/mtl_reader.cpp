@@ -4,6 +4,7 @@
 #include <map>
 #include <sstream>
 
+#include "engine/io/images/image_set.hpp"
 #include "engine/io/obj/mtl_library.hpp"
 
 namespace equilux {
@@ -170,12 +171,7 @@ private:
             return {};
         }
         const auto [entry, is_new] = decoded_.emplace(*path, -1);
-        if (is_new) {
-            if (auto image = import_.decode_texture(read_input(*path), name)) {
-                entry->second = static_cast<int>(images_.size());
-                images_.push_back(std::move(*image));
-            }
-        }
+        if (is_new) entry->second = image_set_.add({name, path}, images_);
         const auto option = [](float value) { return clamped(value, -largest_magnitude, largest_magnitude); };
         const Wrap wrap = options.clamp ? Wrap::Clamp : Wrap::Repeat;
         // The options count v from the bottom, and meshes hold it from the top.
@@ -190,6 +186,7 @@ private:
     Import& import_;
     SharedList<TextureImage>& images_;
     std::map<std::string, MtlDefinition> definitions_;
+    ImageSet image_set_{import_};
     std::map<fs::path, int> decoded_;
     std::map<Recoding, int> recoded_;
     bool library_missing_ = false;

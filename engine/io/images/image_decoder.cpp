@@ -1,0 +1,118 @@
+#include "engine/io/images/image_decoder.hpp"
+
+#include <algorithm>
+#include <array>
+#include <climits>
+#include <cstring>
+#include <memory>
+#include <new>
+#include <utility>
+
+#include <fmt/core.h>
+#include <stb_image.h>
+#include <webp/decode.h>
+
+namespace equilux {
+
+namespace {
+
+using Outcome = DecodedImage::Outcome;
+using namespace std::string_view_literals;
+
+const std::uint8_t* data_of(std::string_view bytes) {
+    return reinterpret_cast<const std::uint8_t*>(bytes.data());
+}
+
+int size_of(std::string_view bytes) {
+    return static_cast<int>(std::min<std::size_t>(bytes.size(), INT_MAX));
+}
+
+std::int64_t big_endian(std::string_view bytes) {
+    std::int64_t number = 0;
+    for (const unsigned char byte : bytes) number = 256 * number + byte;
+    return number;
+}
+
+DecodedImage unreadable(std::string_view bytes) {
+    constexpr std::array<std::pair<std::string_view, std::string_view>, 7> foreign{
+        {{"\xABKTX", "KTX"},
+         {"DDS ", "DDS"},
+         {"II*\0"sv, "TIFF"},
+         {"MM\0*"sv, "TIFF"},
+         {"\x76\x2F\x31\x01", "OpenEXR"},
+         {"sB", "Basis Universal"},
+         {"version https://git-lfs", "Git LFS pointer"}}};
+    for (const auto& [signature, name] : foreign) {
+        if (bytes.starts_with(signature))
+            return {.cause = fmt::format("{} files cannot be read; save it as PNG, JPEG or WebP", name)};
+    }
+    return {.cause = "it is damaged, or not a PNG, JPEG, WebP, TGA or BMP image"};
+}
+
+TextureImage blank_image(ImageSize size) {
+    TextureImage image{static_cast<int>(size.width), static_cast<int>(size.height)};
+    image.texels.resize(static_cast<std::size_t>(size.pixels()));
+    return image;
+}
+
+DecodedImage decode_webp(std::string_view bytes, ImageSize size) {
+    TextureImage image = blank_image(size);
+    if (WebPDecodeRGBAInto(data_of(bytes), bytes.size(), reinterpret_cast<std::uint8_t*>(image.texels.data()),
+                           4 * image.texels.size(), 4 * image.width) == nullptr)
+        return unreadable(bytes);
+    return {Outcome::Decoded, std::move(image)};
+}
+
+DecodedImage decode_with_stb(std::string_view bytes, ImageSize size) {
+    int width = 0, height = 0, channels = 0;
+    const std::unique_ptr<stbi_uc, decltype(&stbi_image_free)> texels(
+        stbi_load_from_memory(data_of(bytes), size_of(bytes), &width, &height, &channels, 4),
+        stbi_image_free);
+    if (!texels) {
+        // stb_image counts bytes in an int.
+        if (size.pixels() > std::int64_t{1} << 28U) return {Outcome::TooLarge};
+        const char* reason = stbi_failure_reason();
+        return reason != nullptr && reason == "outofmem"sv ? DecodedImage{Outcome::OutOfMemory}
+                                                           : unreadable(bytes);
+    }
+    if (width < 1 || height < 1) return unreadable(bytes);
+    TextureImage image = blank_image({width, height});
+    std::memcpy(image.texels.data(), texels.get(), 4 * image.texels.size());
+    return {Outcome::Decoded, std::move(image)};
+}
+
+}  // namespace
+
+bool is_webp(std::string_view bytes) {
+    return bytes.size() >= 12 && bytes.starts_with("RIFF") && bytes.substr(8, 4) == "WEBP";
+}
+
+ImageSize claimed_size(std::string_view bytes) {
+    // stb_image does not tell the size of a PNG that is too large for it.
+    if (bytes.size() >= 24 && bytes.starts_with("\x89PNG") && bytes.substr(12, 4) == "IHDR") {
+        const ImageSize size{big_endian(bytes.substr(16, 4)), big_endian(bytes.substr(20, 4))};
+        return std::max(size.width, size.height) <= INT_MAX ? size : ImageSize{};
+    }
+    int width = 0, height = 0, channels = 0;
+    const int known = is_webp(bytes)
+                          ? WebPGetInfo(data_of(bytes), bytes.size(), &width, &height)
+                          : stbi_info_from_memory(data_of(bytes), size_of(bytes), &width, &height, &channels);
+    // A BMP that is stored from the top has a negative height.
+    return known != 0 && width > 0 ? ImageSize{width, std::abs(std::int64_t{height})} : ImageSize{};
+}
+
+bool can_hold(std::string_view bytes, ImageSize size) {
+    // A blank 1-bit PNG has 8256 pixels to the byte. Only WebP packs tighter: one colour, in a few bytes.
+    return size.pixels() <=
+           std::max<std::int64_t>(8256 * std::ssize(bytes), is_webp(bytes) ? 8192 * 8192 : 0);
+}
+
+DecodedImage decode_image(std::string_view bytes) try {
+    const ImageSize size = claimed_size(bytes);
+    if (size.pixels() == 0 || !can_hold(bytes, size)) return unreadable(bytes);
+    return is_webp(bytes) ? decode_webp(bytes, size) : decode_with_stb(bytes, size);
+} catch (const std::bad_alloc&) {
+    return {Outcome::OutOfMemory};
+}
+
+}  // namespace equilux

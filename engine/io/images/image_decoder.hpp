@@ -1,0 +1,38 @@
+#pragma once
+
+#include <cstdint>
+#include <string>
+#include <string_view>
+
+#include "engine/scene/model.hpp"
+
+namespace equilux {
+
+/// What an encoded image's header claims. Zero by zero if there is no header to believe.
+struct ImageSize {
+    std::int64_t width = 0;
+    std::int64_t height = 0;
+
+    std::int64_t pixels() const { return width * height; }
+};
+
+ImageSize claimed_size(std::string_view bytes);
+
+/// Whether so few bytes can hold that many pixels. Decoders make up what a file lacks, so a mere header could
+/// cost gigabytes.
+bool can_hold(std::string_view bytes, ImageSize size);
+
+bool is_webp(std::string_view bytes);
+
+struct DecodedImage {
+    enum class Outcome { Decoded, Unreadable, TooLarge, OutOfMemory };
+
+    Outcome outcome = Outcome::Unreadable;
+    TextureImage image;
+    std::string cause;  ///< Why it is unreadable.
+};
+
+/// Decodes a PNG, JPEG, WebP, TGA, BMP, GIF or PNM image. Any thread may call it.
+DecodedImage decode_image(std::string_view bytes);
+
+}  // namespace equilux
