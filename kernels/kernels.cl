@@ -51,6 +51,7 @@
 #include "kernels/integrator/caustic_targets.cl"
 #include "kernels/integrator/scatter.cl"
 #include "kernels/integrator/integrator.cl"
+#include "kernels/integrator/sums.cl"
 #ifdef __OPENCL_VERSION__
 #include "kernels/integrator/turns.cl"
 #include "kernels/integrator/render.cl"

@@ -3,10 +3,11 @@
 #define EQUILUX_TYPES_H
 
 #ifdef __OPENCL_VERSION__
-typedef float4 float4;
+typedef long Fixed;  // a sum, with FRACTION_BITS
 #else
 #include <cstdint>
 namespace equilux::kernel {
+using Fixed = std::int64_t;
 using uint = std::uint32_t;
 /// Every table is an array of rows, so that one load fetches four values.
 struct alignas(16) float4 {
@@ -20,11 +21,12 @@ enum {
     COLOUR_CHANNELS = 3,
     NORMAL_CHANNEL = 7,
     ALL_CHANNELS = 10,        // colour, alpha, albedo, and the normal mapped to [0, 1]
-    FRACTION_BITS = 20,       // of a sample, which is also capped at 2^20
+    FRACTION_BITS = 20,       // of a sample
     BLOCK_DEPTH_LIMIT = 512,  // keeps a block's 32-bit partial sums from overflowing
     LISTED_LIMIT = 32,
     CAUSTIC_TARGET_LIMIT = 4,
     TALLY_BYTES = 128,  // the results are a Tally, padded to this, and then the slots
+    SEGMENT_COUNTERS = 32,
     BVH_DEPTH_LIMIT = 40,
     BYTE_BIAS = 1 << 15,
     STACK_LIMIT = 2 * (3 * BVH_DEPTH_LIMIT + 1),  // for two levels
@@ -179,8 +181,15 @@ typedef struct {
     uint next_job;
     uint samples;
     uint checksum;
-    uint capped;
+    uint paused;  // some jobs may be left for another launch
 } Tally;
+
+/// One for each slot, after the sums of them all.
+typedef struct {
+    uint capped, nan;
+    uint padding[2];
+    uint segments[SEGMENT_COUNTERS];  // several, so that a warp's additions do not queue or overflow
+} SlotCounts;
 
 #ifndef __OPENCL_VERSION__
 static_assert(sizeof(KernelData) == 800 && sizeof(Block) == 48 && sizeof(Tally) == 16);

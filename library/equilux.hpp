@@ -67,6 +67,7 @@ struct RenderOptions {
     std::uint64_t seed = 0;
     std::vector<std::string> devices{};  ///< "gpu", "cpu" or ids from `equilux devices`; empty for all.
     bool denoise = false;                ///< Needs a build with Open Image Denoise.
+    bool exact = false;                  ///< The same bytes on every kind of device, more slowly.
 };
 
 struct Progress {

@@ -20,6 +20,7 @@ RenderSettings settings_for(const RenderOptions& options) {
     RenderSettings settings{.size = checked_size(options.width, options.height),
                             .spp = spp_limit,
                             .seed = options.seed,
+                            .exact = options.exact,
                             .denoise = options.denoise};
     if (options.spp != 0) settings.spp = checked(options.spp, {1, spp_limit}, "the samples per pixel");
     if (options.seconds != 0) settings.seconds = checked(options.seconds, {0.001, 1e9}, "the seconds");

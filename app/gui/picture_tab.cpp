@@ -63,6 +63,8 @@ void draw_sampling(Application& app) {
     });
     setting("Seed", std::to_string(options.seed), "0", {},
             [&](Text typed) { options.seed = typed.empty() ? 0 : parse_whole(typed, 0, UINT64_MAX); });
+    label("Arithmetic");
+    ImGui::Checkbox("Exact", &options.exact);
 }
 
 void draw_light_paths(Application& app) {

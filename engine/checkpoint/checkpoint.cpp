@@ -98,6 +98,10 @@ void require_same_picture(const Header& saved, const PictureIdentity& identity, 
     };
     compare("--size", size(saved.size), size(film.grid()));
     compare("--seed", saved.identity.seed, identity.seed);
+    const auto exact = [](const PictureIdentity& picture) -> std::string_view {
+        return picture.parts.contains(exact_part) ? "on" : "off";
+    };
+    compare("--exact", exact(saved.identity), exact(identity));
     compare("--max-depth", saved.identity.max_depth, identity.max_depth);
     compare("--lighting", lighting(saved.identity), lighting(identity));
     compare("the number of channels (3 for colour, 4 with alpha, 10 with albedo and normal)", saved.channels,
@@ -108,6 +112,7 @@ void require_same_picture(const Header& saved, const PictureIdentity& identity, 
                                           std::back_inserter(unmatched));
     std::set<std::string> parts;
     for (const auto& part : unmatched) parts.insert(part.first);
+    parts.erase(exact_part);
     if (!parts.empty())
         differences.push_back(fmt::format("the scene differs in its {}", fmt::join(parts, ", ")));
     if (!differences.empty())

@@ -20,6 +20,9 @@ struct PictureIdentity {
     friend bool operator==(const PictureIdentity&, const PictureIdentity&) = default;
 };
 
+/// Among the parts of a picture rendered with --exact, whose samples must not be mixed with others.
+inline constexpr const char* exact_part = "arithmetic";
+
 PictureIdentity identify_picture(const Scene& scene, std::uint64_t seed);
 
 }  // namespace equilux

@@ -46,10 +46,11 @@ Job preview_of(const Job& job, const RenderStatus& status) {
     const double scale = std::sqrt(std::min({samples, preview_pixel_limit, pixels}) / pixels);
     const auto scaled = [&](int side) { return std::max(1, static_cast<int>(std::lround(side * scale))); };
     const double spp = std::clamp(samples / (pixels * scale * scale), 1.0, preview_spp_limit);
-    return {job.scene,
-            {scaled(job.size.width), scaled(job.size.height)},
-            job.seed,
-            static_cast<std::uint32_t>(spp)};
+    return {.scene = job.scene,
+            .size = {scaled(job.size.width), scaled(job.size.height)},
+            .seed = job.seed,
+            .spp = static_cast<std::uint32_t>(spp),
+            .exact = job.exact};
 }
 
 }  // namespace

@@ -24,7 +24,8 @@ struct Job {
     double seconds = std::numeric_limits<double>::infinity();  ///< From the first lease.
     std::shared_ptr<const Learner> learner;                    ///< Null for none. Workers never call it.
     std::shared_ptr<const LearnedTable>
-        first_table;  ///< The learner's, set by Render::start() for the workers.
+        first_table;     ///< The learner's, set by Render::start() for the workers.
+    bool exact = false;  ///< Every device gives the same bytes, more slowly.
 };
 
 enum class DeviceType { Gpu, Cpu };

@@ -17,6 +17,7 @@ Checkpointer::Checkpointer(const RenderSettings& settings, const Scene& scene, s
     if (settings.checkpoint.empty()) return;
     lock_.emplace(settings.checkpoint);
     identity_ = identify_picture(scene, settings.seed);
+    if (settings.exact) identity_.parts[exact_part] = 1;
     if (fs::exists(settings.checkpoint)) resume();
     remove_unfinished(settings.checkpoint);
     for (const fs::path& output : settings.outputs) remove_unfinished(output);

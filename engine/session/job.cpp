@@ -18,6 +18,7 @@ Job job_for(PackedScene scene, const RenderSettings& settings) {
     Job job{std::move(scene), settings.size, settings.seed};
     job.spp = settings.spp.value_or(settings.seconds ? spp_limit : default_spp);
     job.seconds = settings.seconds.value_or(job.seconds);
+    job.exact = settings.exact;
     return job;
 }
 

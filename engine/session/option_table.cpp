@@ -30,6 +30,7 @@ std::vector<Option> picture_options(RenderSettings& settings) {
         whole("--spp", "Stop at N samples per pixel", settings.spp, 1, spp_limit),
         number("--time", "SECONDS", "Stop after that much rendering", settings.seconds, 0.001, 1e9),
         whole("--seed", "Default 0", settings.seed, 0, UINT64_MAX),
+        flag("--exact", "The same bytes on every kind of device, more slowly", settings.exact),
         {"--exposure", "STOPS|auto", "Brighten or darken the displayed picture", read_exposure,
          [&settings] {
              return settings.display.auto_exposure ? "auto" : Spelling::of(settings.display.exposure);

@@ -45,6 +45,7 @@ struct RenderSettings {
     std::optional<std::uint32_t> spp;
     std::optional<double> seconds;
     std::uint64_t seed = 0;
+    bool exact = false;
     Display display;
     bool denoise = false;
     bool layers = false;

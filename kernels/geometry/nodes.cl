@@ -19,14 +19,18 @@ INLINE Slabs exact_slabs(__global const Node* node, float4 slope, float4 start) 
     return slabs;
 }
 
+INLINE float4 side_distances(float sides, float stride, float base) {
+    return mul_add(biased_bytes(sides), FLOAT4(stride), FLOAT4(base));
+}
+
 INLINE Slabs compact_slabs(CompactNode node, float4 slope, float4 start) {
-    const float4 base = node.corner * slope + start, stride = node.step * slope;
-    const Slabs slabs = {biased_bytes(slope.x < 0.0f ? node.step.w : node.corner.w) * stride.x + base.x,
-                         biased_bytes(slope.x < 0.0f ? node.corner.w : node.step.w) * stride.x + base.x,
-                         biased_bytes(slope.y < 0.0f ? node.sides.y : node.sides.x) * stride.y + base.y,
-                         biased_bytes(slope.y < 0.0f ? node.sides.x : node.sides.y) * stride.y + base.y,
-                         biased_bytes(slope.z < 0.0f ? node.sides.w : node.sides.z) * stride.z + base.z,
-                         biased_bytes(slope.z < 0.0f ? node.sides.z : node.sides.w) * stride.z + base.z,
+    const float4 base = mul_add(node.corner, slope, start), stride = node.step * slope;
+    const Slabs slabs = {side_distances(slope.x < 0.0f ? node.step.w : node.corner.w, stride.x, base.x),
+                         side_distances(slope.x < 0.0f ? node.corner.w : node.step.w, stride.x, base.x),
+                         side_distances(slope.y < 0.0f ? node.sides.y : node.sides.x, stride.y, base.y),
+                         side_distances(slope.y < 0.0f ? node.sides.x : node.sides.y, stride.y, base.y),
+                         side_distances(slope.z < 0.0f ? node.sides.w : node.sides.z, stride.z, base.z),
+                         side_distances(slope.z < 0.0f ? node.sides.z : node.sides.w, stride.z, base.z),
                          node.children};
     return slabs;
 }

@@ -17,7 +17,7 @@ INLINE bits distance_to_wall(Ray ray, float4 wall) {
     const real middle = dot3_plus(centre, ray.direction, -dot3(ray.origin, ray.direction));
     const real power =
         dot3_plus(centre, scaled(ray.origin, REAL(-2.0f)), dot3(ray.origin, ray.origin)) + wall.w;
-    const real outer_root = middle + flip_sign(fast_sqrt(middle * middle - power), middle);
+    const real outer_root = middle + flip_sign(fast_sqrt(mul_add(middle, middle, -power)), middle);
     return min(as_bits(fast_div(power, outer_root)), as_bits(outer_root));
 }
 
@@ -25,7 +25,7 @@ INLINE bits distance_to_wall(Ray ray, float4 wall) {
 INLINE uint distance_to_sphere(float4 origin, float4 direction, float4 sphere) {
     const float4 to_centre = sphere - origin;
     const float middle = dot_xyz(to_centre, direction);
-    const float4 aside = direction * -middle + to_centre;
+    const float4 aside = mul_add(direction, FLOAT4(-middle), to_centre);
     const float half_chord = fast_sqrt(sphere.w * sphere.w - dot_xyz(aside, aside));
     return min(as_uint(middle - half_chord), as_uint(middle + half_chord));
 }

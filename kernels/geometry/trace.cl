@@ -49,7 +49,9 @@ INLINE Hit search_bvh(World world, Ray ray, Hit hit, mask wanted, integer ignore
         Traversal traversal = start_traversal(world, float4_in(ray.origin, lane), float4_in(ray.direction, lane),
                                distance.lane[lane], id.lane[lane], integer_in(ignored, lane), any_will_do,
                                integer_in(as_integer(salt), lane));
-        while (traversal.child != TRAVERSAL_DONE) step_traversal(world, &traversal, stack);
+        uint steps = 0;
+        for (; traversal.child != TRAVERSAL_DONE; ++steps) step_traversal(world, &traversal, stack);
+        if (world.steps) *world.steps += steps;
         distance.lane[lane] = as_float(traversal.nearest);
         id.lane[lane] = traversal.found;
         instance.lane[lane] = traversal.found_instance;

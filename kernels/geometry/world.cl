@@ -6,13 +6,14 @@ typedef struct {
     const KernelData* data;
     __global const float4* learned;  // a LearnedTable's rows
     __global uint* training;         // 64-bit counters, low half first; only for a block that trains
+    uint* steps;                     // counts those through the BVH, if it is set
 } World;
 
 /// A kernel's first parameters, and the World that they make.
 #define TABLE_PARAMETER(Record, name) , __global const Record* name
 #define TABLE_ARGUMENT(Record, name) name,
 #define WORLD_PARAMETERS const KernelData data FOR_EACH_TABLE(TABLE_PARAMETER)
-#define WORLD_FROM_PARAMETERS {FOR_EACH_TABLE(TABLE_ARGUMENT) &data, 0, 0}
+#define WORLD_FROM_PARAMETERS {FOR_EACH_TABLE(TABLE_ARGUMENT) &data, 0, 0, 0}
 
 typedef struct {
     Vector origin;

@@ -50,10 +50,10 @@ INLINE OneLightSample sky_sample(World world, float u, float v) {
     const Sky sky = world.data->sky;
     const int row = invert_totals(sky_totals(world, -1), sky.rows, &v);
     const int column = invert_totals(sky_totals(world, row), sky.columns, &u);
-    const float longitude = 2.0f * PI * (wrapped(u - sky.colour.w, WRAP_REPEAT) - 0.5f),
-                sine = native_sin(PI * v);
-    const float4 direction =
-        make_float4(sine * native_sin(longitude), native_cos(PI * v), -sine * native_cos(longitude), 0.0f);
+    float sine, cosine, east, north;
+    sine_and_cosine(0.5f * v, &sine, &cosine);
+    sine_and_cosine(wrapped(u - sky.colour.w, WRAP_REPEAT) - 0.5f, &east, &north);
+    const float4 direction = make_float4(sine * east, cosine, -sine * north, 0.0f);
     const OneLightSample sample = {direction, sky_radiance(world, saturated(u), saturated(v)), FAR,
                                    sky_inverse_pdf(world, column, row, sine), false};
     return sample;

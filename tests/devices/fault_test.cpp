@@ -88,6 +88,11 @@ TEST_CASE("a device that computes wrongly is excluded, by its known answer or by
     check_dropped("wrong", mid_render, "excluded", "known samples differ");
 }
 
+TEST_CASE("black results with a good checksum are never merged") {
+    check_dropped("black", at_once, "excluded", "known samples differ");
+    check_dropped("black", mid_render, "excluded", "known samples differ");
+}
+
 TEST_CASE("a slow device, and results that come after their work was reissued, change nothing") {
     // The override makes the render wait until both parts are ready.
     survive("slow", at_once, {"--size", "4x32768", "--spp", "4", "--cpu-split", "2", "--work-group", "1"});

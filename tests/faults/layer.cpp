@@ -1,8 +1,7 @@
 // An OpenCL layer that makes a healthy runtime misbehave, so that the program needs no hook for tests.
-//   FAULT=kind          build, launch, wait, status, hang, stall, slow, corrupt or wrong
-//   FAULT_LAUNCH=N      from a device's Nth launch; by default its first
-//   FAULT_SPARES=N      the first N sub-devices stay healthy
-//   FAKE_GPUS=N         the first N devices claim to be GPUs
+//   FAULT=kind          build, launch, wait, status, hang, stall, slow, corrupt, black, wrong, wrong-if-fast
+//   or last-bit FAULT_LAUNCH=N      from a device's Nth launch; by default its first FAULT_SPARES=N      the
+//   first N sub-devices stay healthy FAKE_GPUS=N         the first N devices claim to be GPUs
 //   FAKE_GROUP_LIMIT=N  and those fail to launch larger work-groups
 //   FAKE_MEMORY=N       and have only N bytes of memory
 //   FAKE_NAME=text      every device has this name
@@ -13,9 +12,11 @@
 
 #include <algorithm>
 #include <chrono>
+#include <cmath>
 #include <cstdio>
 #include <cstdlib>
 #include <cstring>
+#include <string>
 #include <string_view>
 #include <thread>
 #include <vector>
@@ -101,11 +102,25 @@ cl_int build(cl_program program, cl_uint count, const cl_device_id* devices, con
     return next->clBuildProgram(program, count, devices, options, notify, data);
 }
 
+bool is_fast(cl_kernel kernel) {
+    cl_program program = nullptr;
+    cl_device_id device = nullptr;
+    std::string options(1 << 16, 0);
+    next->clGetKernelInfo(kernel, CL_KERNEL_PROGRAM, sizeof(cl_program), static_cast<void*>(&program),
+                          nullptr);
+    next->clGetProgramInfo(program, CL_PROGRAM_DEVICES, sizeof(cl_device_id), static_cast<void*>(&device),
+                           nullptr);
+    next->clGetProgramBuildInfo(program, device, CL_PROGRAM_BUILD_OPTIONS, options.size(), options.data(),
+                                nullptr);
+    return options.find("EXACT=0") != std::string::npos;
+}
+
 cl_int set_argument(cl_kernel kernel, cl_uint index, size_t size, const void* value) {
-    if (size != sizeof altered || !fires("wrong")) return next->clSetKernelArg(kernel, index, size, value);
+    if (size != sizeof altered) return next->clSetKernelArg(kernel, index, size, value);
     // The sums that come of this are consistent with their checksum: only a known answer can tell.
     std::memcpy(&altered, value, size);
-    altered.corner.x += 0.05F;
+    if (fires("wrong") || (fires("wrong-if-fast") && is_fast(kernel))) altered.corner.x += 0.05F;
+    if (fires("last-bit")) altered.corner.x = std::nextafter(altered.corner.x, 0.0F);
     return next->clSetKernelArg(kernel, index, size, &altered);
 }
 
@@ -123,10 +138,15 @@ cl_int launch(cl_command_queue queue, cl_kernel kernel, cl_uint dimensions, cons
 
 cl_int read_buffer(cl_command_queue queue, cl_mem buffer, cl_bool blocking, size_t offset, size_t size,
                    void* host, cl_uint wait_count, const cl_event* waits, cl_event* event) {
-    const bool corrupts = fires("corrupt");
-    const cl_int result = next->clEnqueueReadBuffer(queue, buffer, corrupts ? CL_TRUE : blocking, offset,
-                                                    size, host, wait_count, waits, event);
+    const bool corrupts = fires("corrupt"), blackens = fires("black");
+    const cl_int result = next->clEnqueueReadBuffer(queue, buffer, corrupts || blackens ? CL_TRUE : blocking,
+                                                    offset, size, host, wait_count, waits, event);
     if (corrupts) static_cast<char*>(host)[size / 2] ^= 4;
+    if (blackens) {
+        std::memset(static_cast<char*>(host) + equilux::kernel::TALLY_BYTES, 0,
+                    size - equilux::kernel::TALLY_BYTES);
+        static_cast<equilux::kernel::Tally*>(host)->checksum = 0;
+    }
     return result;
 }
 

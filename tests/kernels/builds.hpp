@@ -19,6 +19,7 @@ struct Build {
     Device device;
     bool as_for_gpu = false;
     std::vector<Fault> faults;
+    bool exact = false;
 
     ProgramRecipe recipe(const Features& features) const;
 };

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <array>
 #include <chrono>
+#include <cstddef>
 #include <cstring>
 #include <thread>
 
@@ -16,6 +17,9 @@ namespace {
 
 // A larger group can overflow the stack of a CPU runtime's thread.
 constexpr std::size_t cpu_work_group_limit = 256;
+
+// How many steps through the BVH a work-item takes before the launch pauses: a few tenths of a second.
+constexpr cl_uint cpu_step_budget = 1 << 23, gpu_step_budget = 1 << 18;
 
 /// A buffer and its twin on the host. On a CPU they are the same memory, on the device's NUMA node, and
 /// copying between them costs nothing; on a GPU the twin is pinned, so that copies overlap the kernels.
@@ -60,7 +64,14 @@ struct Flight {
     std::unique_ptr<TwinBuffer> blocks, results, training;
     std::size_t block_count = 0, slots = 0, counters = 0;
     cl::Buffer learned;
+    kernel::KernelData data{};
+    LaunchShape shape;
+    cl::CommandQueue queue;
+    cl::Buffer paused_jobs;  // all zero, except while the launch is paused
+    std::size_t paused_bytes = 0;
     cl::Event read;
+
+    std::size_t counter_bytes() const { return counters * sizeof(std::uint64_t); }
 };
 
 }  // namespace
@@ -81,7 +92,8 @@ struct DeviceContext::Objects {
     std::size_t values_per_slot = 0;
 
     std::size_t result_bytes(std::size_t slots) const {
-        return kernel::TALLY_BYTES + slots * values_per_slot * sizeof(std::uint64_t);
+        return kernel::TALLY_BYTES +
+               slots * (values_per_slot * sizeof(std::uint64_t) + sizeof(kernel::SlotCounts));
     }
 
     bool on_cpu() const { return description.info.type == DeviceType::Cpu; }
@@ -104,33 +116,55 @@ struct DeviceContext::Objects {
         return learned_tables.emplace_back(table, buffer).second;
     }
 
-    void enqueue(const cl::CommandQueue& queue, const kernel::KernelData& data, Flight& flight,
-                 LaunchShape shape, cl::Event* done) {
+    void clear(Flight& flight) {
+        const cl::CommandQueue& queue = flight.queue;
         queue.enqueueFillBuffer(flight.results->buffer(), cl_ulong2{}, 0, result_bytes(flight.slots));
+        if (flight.counters > 0)
+            queue.enqueueFillBuffer(flight.training->buffer(), cl_ulong{}, 0, flight.counter_bytes());
+        const std::size_t bytes = flight.shape.items() * (description.lanes + 1) * sizeof(cl_uint);
+        if (bytes <= flight.paused_bytes) return;
+        flight.paused_jobs = cl::Buffer(context, CL_MEM_READ_WRITE, bytes);
+        queue.enqueueFillBuffer(flight.paused_jobs, cl_uint{}, 0, bytes);
+        flight.paused_bytes = bytes;
+    }
+
+    void enqueue(const Flight& flight, cl::Event* done = nullptr) {
         cl_uint argument = 0;
-        kernel.setArg(argument++, data);
+        kernel.setArg(argument++, flight.data);
         for (const cl::Buffer& table : tables.buffers()) kernel.setArg(argument++, table);
         kernel.setArg(argument++, flight.blocks->buffer());
         kernel.setArg(argument++, static_cast<cl_uint>(flight.block_count));
         kernel.setArg(argument++, flight.results->buffer());
+        kernel.setArg(argument++, static_cast<cl_uint>(flight.slots));
         kernel.setArg(argument++, flight.learned);
         kernel.setArg(argument++, flight.counters > 0 ? flight.training->buffer() : nothing);
-        const auto group = static_cast<std::size_t>(shape.work_group);
-        queue.enqueueNDRangeKernel(kernel, cl::NullRange, group * shape.groups, group, nullptr, done);
+        kernel.setArg(argument++, flight.paused_jobs);
+        kernel.setArg(argument++, on_cpu() ? cpu_step_budget : gpu_step_budget);
+        flight.queue.enqueueNDRangeKernel(kernel, cl::NullRange, flight.shape.items(),
+                                          flight.shape.work_group, nullptr, done);
+        flight.queue.flush();
+    }
+
+    void enqueue_and_read(Flight& flight) {
+        enqueue(flight);
+        const cl::CommandQueue& queue = flight.queue;
+        if (flight.counters > 0)
+            queue.enqueueReadBuffer(flight.training->buffer(), CL_FALSE, 0, flight.counter_bytes(),
+                                    flight.training->host());
+        queue.enqueueReadBuffer(flight.results->buffer(), CL_FALSE, 0, result_bytes(flight.slots),
+                                flight.results->host(), nullptr, &flight.read);
         queue.flush();
     }
 
     void await(const cl::Event& event) const {
-        if (on_cpu()) {
-            event.wait();
-            return;
-        }
         // NVIDIA's blocking calls spin a whole core.
-        cl_int status = CL_QUEUED;
-        while ((status = event.getInfo<CL_EVENT_COMMAND_EXECUTION_STATUS>()) > CL_COMPLETE) {
-            std::this_thread::sleep_for(std::chrono::microseconds(150));
+        for (cl_int status = CL_QUEUED; !on_cpu() && status != CL_COMPLETE;) {
+            status = event.getInfo<CL_EVENT_COMMAND_EXECUTION_STATUS>();
+            if (status < CL_COMPLETE) throw cl::Error(status, "a launch");
+            if (status > CL_COMPLETE) std::this_thread::sleep_for(std::chrono::microseconds(150));
         }
-        if (status != CL_COMPLETE) throw cl::Error(status, "a launch");
+        // Only a wait makes the results visible: Intel's driver flushes its caches there.
+        event.wait();
     }
 };
 
@@ -179,34 +213,42 @@ void DeviceContext::launch(const kernel::KernelData& data, std::span<const kerne
         flight.slots = std::ranges::max(blocks, {}, &kernel::Block::slot).slot + 1;
         cl_->grow(flight.results, cl_->result_bytes(flight.slots));
         cl_->grow(flight.blocks, std::bit_ceil(blocks.size()) * sizeof(kernel::Block));
-        const cl::CommandQueue& queue = shape.overlaps && cl_->launched % 2 == 1 ? cl_->second : cl_->first;
-        flight.blocks->upload(queue, std::as_bytes(blocks));
+        flight.data = data;
+        flight.shape = shape;
+        flight.queue = shape.overlaps && cl_->launched % 2 == 1 ? cl_->second : cl_->first;
+        flight.blocks->upload(flight.queue, std::as_bytes(blocks));
         flight.learned = cl_->buffer_of(learning.table);
         flight.counters = learning.trains ? learning.table->counters : 0;
-        const std::size_t counter_bytes = flight.counters * sizeof(std::uint64_t);
-        if (counter_bytes > 0) {
-            cl_->grow(flight.training, counter_bytes);
-            queue.enqueueFillBuffer(flight.training->buffer(), cl_ulong{}, 0, counter_bytes);
-        }
-        cl_->enqueue(queue, data, flight, shape, nullptr);
-        if (counter_bytes > 0)
-            queue.enqueueReadBuffer(flight.training->buffer(), CL_FALSE, 0, counter_bytes,
-                                    flight.training->host());
-        queue.enqueueReadBuffer(flight.results->buffer(), CL_FALSE, 0, cl_->result_bytes(flight.slots),
-                                flight.results->host(), nullptr, &flight.read);
-        queue.flush();
+        if (flight.counters > 0) cl_->grow(flight.training, flight.counter_bytes());
+        cl_->clear(flight);
+        cl_->enqueue_and_read(flight);
         ++cl_->launched;
     });
 }
 
-LaunchResult DeviceContext::wait() {
-    const Flight& flight = cl_->flights[cl_->collected++ % cl_->flights.size()];
-    with_readable_errors([&] { cl_->await(flight.read); });
+LaunchResult DeviceContext::wait(const std::function<void()>& on_pause) {
+    Flight& flight = cl_->flights[cl_->collected++ % cl_->flights.size()];
     const char* results = flight.results->host();
-    return {*reinterpret_cast<const kernel::Tally*>(results),
+    kernel::Tally tally{};
+    with_readable_errors([&] {
+        for (;;) {
+            cl_->await(flight.read);
+            const kernel::uint samples_before = tally.samples;
+            std::memcpy(&tally, results, sizeof tally);
+            // A pause with nothing done is a fault, which the count of samples will show.
+            if (tally.paused == 0 || tally.samples == samples_before) return;
+            on_pause();
+            flight.queue.enqueueFillBuffer(flight.results->buffer(), cl_uint{},
+                                           offsetof(kernel::Tally, paused), sizeof tally.paused);
+            cl_->enqueue_and_read(flight);
+        }
+    });
+    const std::span sums(reinterpret_cast<const std::uint64_t*>(results + kernel::TALLY_BYTES),
+                         flight.slots * cl_->values_per_slot);
+    return {tally,
             {reinterpret_cast<const kernel::Block*>(flight.blocks->host()), flight.block_count},
-            {reinterpret_cast<const std::uint64_t*>(results + kernel::TALLY_BYTES),
-             flight.slots * cl_->values_per_slot},
+            sums,
+            {reinterpret_cast<const kernel::SlotCounts*>(sums.data() + sums.size()), flight.slots},
             {flight.counters > 0 ? reinterpret_cast<const std::uint64_t*>(flight.training->host()) : nullptr,
              flight.counters}};
 }
@@ -223,9 +265,12 @@ bool DeviceContext::can_launch(LaunchShape shape) {
     Flight& flight = cl_->flights.front();
     flight.block_count = flight.slots = flight.counters = 0;
     flight.learned = cl_->nothing;
+    flight.shape = shape;
+    flight.queue = cl_->first;
     try {
         cl::Event done;
-        cl_->enqueue(cl_->first, {}, flight, shape, &done);
+        cl_->clear(flight);
+        cl_->enqueue(flight, &done);
         cl_->await(done);
         return true;
     } catch (const cl::Error& error) {

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <functional>
 #include <memory>
 #include <span>
 
@@ -12,6 +13,8 @@ struct LaunchShape {
     int work_group = 1;
     int groups = 1;
     bool overlaps = false;  ///< It may start on the units that the last launch has finished with.
+
+    std::size_t items() const { return static_cast<std::size_t>(work_group) * groups; }
 };
 
 struct LaunchLearning {
@@ -23,6 +26,7 @@ struct LaunchResult {
     kernel::Tally tally;
     std::span<const kernel::Block> blocks;
     std::span<const std::uint64_t> sums;
+    std::span<const kernel::SlotCounts> counts;
     std::span<const std::uint64_t> counters;
 };
 
@@ -45,7 +49,8 @@ public:
     void launch(const kernel::KernelData& data, std::span<const kernel::Block> blocks, LaunchShape shape,
                 const LaunchLearning& learning = {});
     /// Waits for the oldest launch, without spinning. The result is valid until the next launch.
-    LaunchResult wait();
+    /// The kernel pauses after a fraction of a second's work: then this calls `on_pause`, and lets it go on.
+    LaunchResult wait(const std::function<void()>& on_pause = [] {});
 
     /// The largest work-group that the device advertises; a kernel may still be too big for it.
     int work_group_limit() const;

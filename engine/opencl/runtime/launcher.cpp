@@ -1,10 +1,15 @@
 #include "engine/opencl/runtime/launcher.hpp"
 
 #include <algorithm>
+#include <chrono>
+#include <future>
+#include <numeric>
+#include <utility>
 
 #include <fmt/core.h>
 
 #include "engine/opencl/runtime/blocks.hpp"
+#include "engine/opencl/verify/tally.hpp"
 
 namespace equilux {
 
@@ -13,28 +18,49 @@ namespace {
 constexpr int probes_per_lease_side = 8;
 constexpr int gpu_items_per_unit = 2048;  // as many as any GPU keeps resident
 
+/// Some compilers cut long loops short, so a deep block in slot 1 must equal the same samples taken a few at
+/// a time, in slot 2. It is of the greatest depth, unless that would take long.
+std::vector<kernel::Block> long_and_short_loops(const Job& job, double steps_per_sample) {
+    constexpr std::uint32_t few = 16;
+    constexpr double steps_per_pixel = 1 << 20;
+    std::uint32_t depth = kernel::BLOCK_DEPTH_LIMIT;
+    while (depth > 1 && depth * steps_per_sample > steps_per_pixel) depth /= 2;
+    std::vector<kernel::Block> blocks;
+    const auto add = [&](SampleRange samples, kernel::uint slot) {
+        blocks.emplace_back(make_block({4, 2}, {0, 0, 4, 2}, samples, job.seed)).slot = slot;
+    };
+    add({0, depth}, 1);
+    for (std::uint32_t first = 0; first < depth; first += few) add({first, std::min(depth, first + few)}, 2);
+    return blocks;
+}
+
+SpanCounts span_counts(const kernel::SlotCounts& slot) {
+    return {slot.capped, slot.nan,
+            std::accumulate(std::begin(slot.segments), std::end(slot.segments), std::uint64_t{})};
+}
+
 }  // namespace
 
-Launcher::Launcher(const Device& device, DeviceHandle handle, int cpu_groups)
-    : device_(device), handle_(handle), cpu_groups_(cpu_groups), context_(device, handle) {}
+Launcher::Launcher(const Device& device, DeviceHandle handle, int cpu_groups,
+                   std::function<void()> on_progress)
+    : device_(device),
+      handle_(handle),
+      cpu_groups_(cpu_groups),
+      on_progress_(std::move(on_progress)),
+      context_(device, handle) {}
 
 Launcher::Change Launcher::load(const Job& job, int compute_units) {
     const PackedScene &before = job_.scene, &scene = job.scene;
     const auto nodes = [](const PackedScene& packed) { return packed.tables->nodes.size(); };
-    Change change{.program = !before.tables || before.features != scene.features};
+    Change change{.program = !before.tables || before.features != scene.features || job_.exact != job.exact};
     change.speed = change.program || compute_units != units_ || nodes(before) / 2 > nodes(scene) ||
                    nodes(before) < nodes(scene) / 2;
     if (before.tables != scene.tables) context_.load_tables(*scene.tables);
-    if (change.program) {
-        context_.load_program(program_recipe(device_, scene.features));
-        proven_ = false;
-        work_group_limit_ = context_.work_group_limit();
-    }
     job_ = job;
+    if (change.program) load_program(job.exact);
     units_ = compute_units;
     data_ = job.scene.kernel_data_for(job.size.width, job.size.height);
-    probes_table_ = job.first_table;
-    probes_ = KnownAnswer(job, probes_per_lease_side, probes_table_.get());
+    probes_.reset();
     if (job.first_table) context_.reserve_counters(job.first_table->counters);
     context_.reserve_slots(span_limit() + 1);
     return change;
@@ -64,51 +90,84 @@ bool Launcher::prove(int size) {
     require_runnable(size);
     work_group_ = size;
     proven_ = false;
-    const KnownAnswer answer(job_, tile_side, job_.first_table.get());
-    // Some compilers cut long loops short, so a block of the greatest depth must also equal the same samples
-    // taken a few at a time.
-    const auto some_samples = [&](std::uint32_t first, std::uint32_t count, kernel::uint slot) {
-        kernel::Block block = make_block({4, 2}, {0, 0, 4, 2}, {first, first + count}, job_.seed);
-        block.slot = slot;
-        return block;
-    };
-    constexpr std::uint32_t depth = kernel::BLOCK_DEPTH_LIMIT, few = 16;
-    std::vector blocks{some_samples(0, depth, 1), answer.block(0)};
-    for (std::uint32_t first = 0; first < depth; first += few) blocks.push_back(some_samples(first, few, 2));
+    KnownAnswer answer(job_, tile_side, job_.first_table);
+    std::vector blocks = long_and_short_loops(job_, answer.steps_per_sample());
+    blocks.push_back(answer.block(0));
     context_.launch(data_, blocks, shape(size), {job_.first_table});
     const std::span<const std::uint64_t> sums = wait_and_check().sums;
     const std::size_t slot = values_per_slot();
-    answer.check(sums.first(slot));
+    check(answer, sums.first(slot));
     if (!std::ranges::equal(sums.subspan(slot, slot), sums.last(slot))) {
-        throw WorkerUnfit(
+        throw Disagreement(
             "it computes wrongly: a long loop gives a different answer from several short ones");
     }
     proven_ = true;
     return true;
 }
 
+bool Launcher::prove_or_settle(int size) {
+    try {
+        return prove(size);
+    } catch (const Disagreement&) {
+        if (exact_) throw;
+    }
+    settle(size);
+    return true;
+}
+
 void Launcher::submit(const Lease& lease) {
     const LaunchLearning learning{lease.table ? lease.table : job_.first_table, lease.trains};
-    if (learning.table != probes_table_) {
-        probes_table_ = learning.table;
-        probes_ = KnownAnswer(job_, probes_per_lease_side, probes_table_.get());
-    }
+    if (!probes_ || probes_->table() != learning.table)
+        probes_ = std::make_shared<KnownAnswer>(job_, probes_per_lease_side, learning.table);
     // The probes go first, so that their few paths do not trail behind a finished launch.
-    std::vector blocks{probes_.block(lease.spans.size())};
+    std::vector blocks{probes_->block(lease.spans.size())};
     append_blocks(blocks, job_, lease.spans, lanes());
     for (kernel::Block& block : std::span(blocks).subspan(1)) block.trains = lease.trains ? 1 : 0;
     context_.launch(data_, blocks, shape(work_group_), learning);
-    probes_in_flight_.push_back(probes_);
+    submitted_.push_back({lease, probes_});
 }
 
 LeaseResult Launcher::collect() {
-    const KnownAnswer probes = std::move(probes_in_flight_.front());
-    probes_in_flight_.pop_front();
     const LaunchResult result = wait_and_check();
-    probes.check(result.sums.last(values_per_slot()));
-    counts_.assign(result.sums.size() / values_per_slot() - 1, {});
-    if (!counts_.empty()) counts_.front().capped = result.tally.capped;
+    try {
+        check(*submitted_.front().probes, result.sums.last(values_per_slot()));
+    } catch (const Disagreement&) {
+        if (exact_) throw;
+        const std::deque<Submitted> doubtful = std::exchange(submitted_, {});
+        for (std::size_t later = 1; later < doubtful.size(); ++later) wait_and_check();
+        settle(work_group_);
+        for (const Submitted& again : doubtful) submit(again.lease);
+        return collect();
+    }
+    submitted_.pop_front();
+    counts_.resize(result.counts.size() - 1);
+    std::ranges::transform(result.counts.first(counts_.size()), counts_.begin(), span_counts);
     return {result.sums.first(result.sums.size() - values_per_slot()), counts_, result.counters};
+}
+
+void Launcher::load_program(bool exact) {
+    context_.load_program(program_recipe(device_, job_.scene.features, exact));
+    exact_ = exact;
+    proven_ = false;
+    work_group_limit_ = context_.work_group_limit();
+}
+
+void Launcher::settle(int size) {
+    // In the middle of a render, compiling takes longer than a lease may go without a sign of life.
+    constexpr int seconds_to_compile = 180;
+    std::future<int> compiled = std::async(std::launch::async, [&] {
+        load_program(true);
+        return runnable_up_to(size);
+    });
+    for (int second = 0; second < seconds_to_compile; ++second) {
+        if (compiled.wait_for(std::chrono::seconds(1)) == std::future_status::ready) break;
+        on_progress_();
+    }
+    prove(compiled.get());
+}
+
+void Launcher::check(KnownAnswer& answer, std::span<const std::uint64_t> slot) const {
+    exact_ ? answer.check_exact(slot) : answer.check_fast(slot);
 }
 
 int Launcher::lanes() const {
@@ -138,8 +197,8 @@ void Launcher::lower_work_group_limit(int refused) {
 }
 
 LaunchResult Launcher::wait_and_check() {
-    const LaunchResult result = context_.wait();
-    check_tally(result.tally, result.blocks, result.sums);
+    const LaunchResult result = context_.wait(on_progress_);
+    check_tally(result);
     return result;
 }
 

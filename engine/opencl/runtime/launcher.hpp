@@ -1,6 +1,7 @@
 #pragma once
 
 #include <deque>
+#include <functional>
 
 #include "engine/opencl/runtime/device_context.hpp"
 #include "engine/opencl/verify/known_answer.hpp"
@@ -12,7 +13,8 @@ namespace equilux {
 class Launcher {
 public:
     /// `handle` is the device, or a sub-device of it. A CPU always launches `cpu_groups` work-groups.
-    Launcher(const Device& device, DeviceHandle handle, int cpu_groups);
+    /// `on_progress` is called whenever a long wait has got somewhere.
+    Launcher(const Device& device, DeviceHandle handle, int cpu_groups, std::function<void()> on_progress);
 
     struct Change {
         bool program = false;
@@ -25,12 +27,16 @@ public:
     /// Sets the work-group size and, unless it has just passed, renders a known answer with it. Returns
     /// whether it did. Throws SettingRefused, with the largest size that can run and why.
     bool prove(int size);
+    /// The same, but if fast arithmetic disagrees with the host, the exact build settles the matter. A device
+    /// that passes keeps to that build for these features, so that no doubtful sample is merged.
+    bool prove_or_settle(int size);
 
     void submit(const Lease& lease);
     LeaseResult collect();
 
     DeviceHandle handle() const { return handle_; }
     const Job& job() const { return job_; }
+    bool exact() const { return exact_; }
     int work_group() const { return work_group_; }
     int work_group_limit() const { return work_group_limit_; }
     /// A GPU that is to use only some of its multiprocessors gets that many work-groups.
@@ -46,22 +52,31 @@ private:
     bool can_run(int work_group) { return context_.can_launch(shape(work_group)); }
     void require_runnable(int size);
     void lower_work_group_limit(int refused);
+    void load_program(bool exact);
+    void settle(int size);
+    void check(KnownAnswer& answer, std::span<const std::uint64_t> slot) const;
     LaunchResult wait_and_check();
+
+    struct Submitted {
+        Lease lease;
+        std::shared_ptr<KnownAnswer> probes;
+    };
 
     Device device_;
     DeviceHandle handle_;
     int cpu_groups_;
+    std::function<void()> on_progress_;
     DeviceContext context_;
 
     Job job_;
     kernel::KernelData data_{};
-    KnownAnswer probes_;
-    std::shared_ptr<const LearnedTable> probes_table_;
-    std::deque<KnownAnswer> probes_in_flight_;
+    std::shared_ptr<KnownAnswer> probes_;
+    std::deque<Submitted> submitted_;
     std::vector<SpanCounts> counts_;
     int units_ = 0;
     int work_group_ = 1;
     int work_group_limit_ = 1;
+    bool exact_ = false;  // the job asked for it, or the fast build was in doubt
     bool proven_ = false;
 };
 

@@ -67,7 +67,7 @@ private:
         const int size =
             settings.work_group != 0 ? settings.work_group : launcher_->runnable_up_to(preferred);
         if (tunes && size != preferred) tuned_ = 0;
-        unmeasured_ |= launcher_->prove(size);
+        unmeasured_ |= launcher_->prove_or_settle(size);
         const bool measures = std::exchange(unmeasured_, false);
         if (measures) measure();
         if (tunes && tuned_ == 0 && tuning_pays(job, device_.info.type, rate_)) tune();
@@ -94,7 +94,7 @@ private:
             if (part != nullptr) handle = part;
         }
         if (!launcher_ || launcher_->handle() != handle)
-            launcher_ = std::make_unique<Launcher>(device_, handle, cpu_groups_);
+            launcher_ = std::make_unique<Launcher>(device_, handle, cpu_groups_, [this] { on_progress(); });
         return units;
     }
 
@@ -164,7 +164,7 @@ private:
     }
 
     std::string cache_key() const {
-        return program_recipe(device_, launcher_->job().scene.features).cache_key();
+        return program_recipe(device_, launcher_->job().scene.features, launcher_->exact()).cache_key();
     }
 
     Device device_;

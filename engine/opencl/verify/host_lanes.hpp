@@ -51,8 +51,6 @@ inline uint as_uint(auto value) { return std::bit_cast<uint>(value); }
 inline uint mul_hi(uint a, uint b) { return static_cast<uint>(std::uint64_t{a} * b >> 32); }
 
 inline float mul_add(float a, float b, float c) { return std::fma(a, b, c); }
-inline float native_sin(float angle) { return std::sin(angle); }
-inline float native_cos(float angle) { return std::cos(angle); }
 inline real4 gather(const float4* table, int index) { return table[index]; }
 
 inline float4 each(float4 a, float4 b, auto join) { return {join(a.x, b.x), join(a.y, b.y), join(a.z, b.z), join(a.w, b.w)}; }

@@ -2,47 +2,69 @@
 
 #include <algorithm>
 #include <cmath>
+#include <random>
+#include <utility>
 
 #include <fmt/core.h>
 
 #include "engine/opencl/runtime/blocks.hpp"
-#include "engine/opencl/verify/host_tracer.hpp"
 
 namespace equilux {
 
 namespace {
 
-using Sample = std::array<float, kernel::COLOUR_CHANNELS>;
+constexpr std::uint64_t steps_allowed_per_probe = 4096;  // an ordinary path takes a few hundred
+constexpr std::uint32_t sets_tried_in_the_dark = 16;
+constexpr int nudges = 32;
 
-constexpr float resolution = 1.0F / (1 << kernel::FRACTION_BITS);
-
-bool agree(const Sample& a, const Sample& b, float tolerance) {
-    return std::ranges::equal(
-        a, b, [&](float x, float y) { return std::abs(x - y) <= tolerance * x + 2 * resolution; });
+bool is_lit(const HostSample& sample) {
+    return sample.values[0] + sample.values[1] + sample.values[2] > 0;
 }
 
-kernel::KernelData nudged(kernel::KernelData data, float step) {
-    data.corner = {data.corner.x + step, data.corner.y - 0.7F * step, data.corner.z + 0.4F * step, 0};
+/// Whether `found` lies in the range, widened by twice its own width and by what rounding always does.
+bool is_near(std::uint64_t found, std::uint64_t low, std::uint64_t high) {
+    const std::uint64_t margin = 2 * (high - low) + high / 256 + 2;
+    return found + margin >= low && found <= high + margin;
+}
+
+/// Moves the camera's rays by about `size`, which changes every rounding after them.
+kernel::KernelData nudged(kernel::KernelData data, float size, std::minstd_rand& random) {
+    for (kernel::float4* row : {&data.corner, &data.forward}) {
+        for (float* part : {&row->x, &row->y, &row->z})
+            *part += size * (static_cast<float>(random() % 2001) / 1000 - 1);
+    }
     return data;
+}
+
+bool took_another_way(const HostSample& a, const HostSample& b) {
+    const auto near = [](float x, float y) { return std::abs(x - y) < 0.01F; };
+    return a.segments != b.segments || !std::ranges::equal(a.last_direction, b.last_direction, near);
+}
+
+std::string accusation(std::size_t wrong, std::size_t all) {
+    return fmt::format("it computes wrongly: {} of {} known samples differ", wrong, all);
 }
 
 }  // namespace
 
-KnownAnswer::KnownAnswer(const Job& job, int side, const LearnedTable* learned)
-    : block_(make_block({side, side}, {0, 0, side, side}, {0, 1}, job.seed)) {
-    const kernel::KernelData data = job.scene.kernel_data_for(job.size.width, job.size.height);
-    for (int row = 0; row < side; ++row) {
-        for (int column = 0; column < side; ++column) {
-            // Devices round differently, and some paths blow that up without limit. Those that a nudge
-            // of the camera changes are left out.
-            const Sample value = trace_on_host(job.scene, data, block_, column, row, learned);
-            const bool steady = std::ranges::all_of(std::array{2e-6F, -3e-6F}, [&](float step) {
-                return agree(
-                    value, trace_on_host(job.scene, nudged(data, step), block_, column, row, learned), 5e-4F);
-            });
-            if (steady && std::ranges::max(value) < 1 / resolution)
-                probes_.push_back({row * tile_side + column, value});
-        }
+KnownAnswer::KnownAnswer(const Job& job, int side, std::shared_ptr<const LearnedTable> table)
+    : scene_(job.scene),
+      data_(job.scene.kernel_data_for(job.size.width, job.size.height)),
+      table_(std::move(table)) {
+    const std::uint64_t step_limit = steps_allowed_per_probe * side * side;
+    const auto block_of = [&](std::uint32_t sample) {
+        return make_block({side, side}, {0, 0, side, side}, {sample, sample + 1}, job.seed);
+    };
+    while (!trace(block_ = block_of(0), side > 1 ? step_limit : UINT64_MAX, samples_)) side /= 2;
+
+    // Samples that are all black could not tell a black lease from a good one.
+    const auto lit = [](const std::vector<HostSample>& set) { return std::ranges::count_if(set, is_lit); };
+    const std::uint32_t sets = side < tile_side ? sets_tried_in_the_dark : 1;
+    for (std::uint32_t sample = 1; sample < sets && lit(samples_) < 2 && steps_ < step_limit; ++sample) {
+        std::vector<HostSample> others;
+        if (!trace(block_of(sample), step_limit, others) || lit(others) <= lit(samples_)) continue;
+        block_ = block_of(sample);
+        samples_ = std::move(others);
     }
 }
 
@@ -52,35 +74,92 @@ kernel::Block KnownAnswer::block(std::size_t slot) const {
     return block;
 }
 
-void KnownAnswer::check(std::span<const std::uint64_t> slot) const {
-    std::size_t lit = 0, wrong = 0;
-    for (const Probe& probe : probes_) {
-        Sample found{};
-        for (std::size_t channel = 0; channel < found.size(); ++channel) {
-            found[channel] = static_cast<float>(slot[channel * tile_pixels + probe.place]) * resolution;
-        }
-        if (probe.value != Sample{}) ++lit;
-        if (!agree(probe.value, found, 3e-3F)) ++wrong;
-    }
-    if (wrong > 3 + lit / 8) {
-        throw WorkerUnfit(
-            fmt::format("it computes wrongly: {} of {} known samples differ", wrong, probes_.size()));
-    }
+void KnownAnswer::check_exact(std::span<const std::uint64_t> slot) const {
+    const std::vector<Values> found = values_in(slot);
+    std::size_t wrong = 0;
+    for (std::size_t probe = 0; probe < found.size(); ++probe)
+        wrong += found[probe] == samples_[probe].values ? 0 : 1;
+    if (wrong > 0) throw Disagreement(accusation(wrong, found.size()));
 }
 
-void check_tally(const kernel::Tally& tally, std::span<const kernel::Block> blocks,
-                 std::span<const std::uint64_t> sums) {
-    kernel::uint samples = 0;
-    for (const kernel::Block& block : blocks) samples += block.width * block.height * block.sample_count;
-    if (tally.samples != samples)
-        throw WorkerUnfit("it computes wrongly: it left out some of a launch's samples");
-    std::uint64_t low_halves = 0, high_halves = 0;
-    for (const std::uint64_t sum : sums) {
-        low_halves += sum;
-        high_halves += sum >> 32;
+void KnownAnswer::check_fast(std::span<const std::uint64_t> slot) {
+    std::vector<Values> found = values_in(slot);
+    if (found == accepted_) return;
+
+    // Each channel is judged by the probes that say something of it, so that a few lit ones count.
+    struct Votes {
+        std::size_t agreed = 0, excused = 0, wrong = 0;
+    };
+    std::vector<Votes> channels(scene_.features.channels);
+    for (std::size_t probe = 0; probe < found.size(); ++probe) {
+        const Values& known = samples_[probe].values;
+        const auto near = [](std::uint64_t a, std::uint64_t b) { return is_near(a, b, b); };
+        const bool excused =
+            !std::ranges::equal(found[probe], known, near) && rounding_explains(probe, found[probe]);
+        for (std::size_t channel = 0; channel < channels.size(); ++channel) {
+            Votes& votes = channels[channel];
+            if (!near(found[probe][channel], known[channel])) {
+                ++(excused ? votes.excused : votes.wrong);
+            } else if (known[channel] > 0) {
+                ++votes.agreed;
+            }
+        }
     }
-    if (tally.checksum != static_cast<kernel::uint>(low_halves + high_halves))
-        throw WorkerUnfit("its results were corrupt: their checksum is wrong");
+    for (const auto [agreed, excused, wrong] : channels) {
+        const bool too_few_judged = excused >= 16 && agreed < excused / 16;
+        if (16 * wrong <= agreed && !too_few_judged) continue;
+        if (accepted_.empty()) throw Disagreement(accusation(wrong + excused, found.size()));
+        throw WorkerUnfit(accusation(wrong + excused, found.size()));
+    }
+    accepted_ = std::move(found);
+}
+
+/// False if the block takes more steps than the limit.
+bool KnownAnswer::trace(const kernel::Block& block, std::uint64_t step_limit,
+                        std::vector<HostSample>& samples) {
+    samples.clear();
+    const std::uint64_t before = steps_;
+    for (std::size_t probe = 0; probe < std::size_t{block.width} * block.height; ++probe) {
+        steps_ += samples.emplace_back(trace(data_, block, probe)).steps;
+        ++traced_;
+        if (steps_ - before > step_limit) return false;
+    }
+    return true;
+}
+
+HostSample KnownAnswer::trace(const kernel::KernelData& data, const kernel::Block& block,
+                              std::size_t probe) const {
+    return trace_on_host(scene_, data, block, static_cast<int>(probe % block.width),
+                         static_cast<int>(probe / block.width), table_.get());
+}
+
+std::vector<KnownAnswer::Values> KnownAnswer::values_in(std::span<const std::uint64_t> slot) const {
+    std::vector<Values> values(samples_.size());
+    for (std::size_t probe = 0; probe < values.size(); ++probe) {
+        const std::size_t place = probe / block_.width * tile_side + probe % block_.width;
+        for (std::size_t channel = 0; channel < slot.size() / tile_pixels; ++channel)
+            values[probe][channel] = slot[channel * tile_pixels + place];
+    }
+    return values;
+}
+
+/// Coplanar faces, fine textures and chains of mirrors blow rounding errors up. That is what happened if,
+/// with other roundings, the host's own path goes another way or its value varies as much.
+bool KnownAnswer::rounding_explains(std::size_t probe, const Values& found) const {
+    const HostSample& known = samples_[probe];
+    Values low = known.values, high = known.values;
+    std::minstd_rand random(probe + 1);
+    for (int nudge = 0; nudge < nudges; ++nudge) {
+        const HostSample other = trace(nudged(data_, std::ldexp(2e-7F, nudge % 8), random), block_, probe);
+        bool covered = true;
+        for (std::size_t channel = 0; channel < found.size(); ++channel) {
+            low[channel] = std::min(low[channel], other.values[channel]);
+            high[channel] = std::max(high[channel], other.values[channel]);
+            covered = covered && is_near(found[channel], low[channel], high[channel]);
+        }
+        if (covered || took_another_way(known, other)) return true;
+    }
+    return false;
 }
 
 }  // namespace equilux
