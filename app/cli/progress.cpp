@@ -3,6 +3,7 @@
 #include <unistd.h>
 
 #include <algorithm>
+#include <cmath>
 #include <cstdio>
 
 #include <fmt/core.h>
@@ -12,8 +13,15 @@
 
 namespace equilux {
 
+std::string samples_and_noise(const RenderStatus& status) {
+    if (!status.noise) return fmt::format("{} spp", status.spp);
+    const std::string most = status.most_spp > status.spp ? fmt::format(" to {}", status.most_spp) : "";
+    return fmt::format("{}{} spp, noise {:.2g}", status.spp, most, *status.noise);
+}
+
 ProgressDisplay::ProgressDisplay(const Options& options)
     : time_limit_(options.seconds.value_or(Job{}.seconds)),
+      noise_level_(options.noise.value_or(0)),
       quiet_(options.quiet),
       on_terminal_(::isatty(STDERR_FILENO) != 0) {}
 
@@ -47,12 +55,16 @@ void ProgressDisplay::update(const RenderStatus& status) {
     std::string text = "compiling and checking the kernels";
     if (status.samples > 0 && status.seconds > 0) {
         const double rate = static_cast<double>(status.samples) / status.seconds;
-        const double left =
-            std::clamp(time_limit_ - status.seconds, 0.0, static_cast<double>(status.samples_left) / rate);
+        double needed = static_cast<double>(status.samples_left) / rate;
+        // With a noise level, only the next doubling has been decided on.
+        if (noise_level_ > 0 && status.mean_noise)
+            needed = std::max(needed, status.seconds * (std::pow(*status.mean_noise / noise_level_, 2) - 1));
+        const double left = std::clamp(time_limit_ - status.seconds, 0.0, needed);
         done = status.seconds / (status.seconds + left);
-        text = fmt::format("{:3.0f}%  {} spp  {}  {} left", 100 * done, status.spp, format_rate(rate),
-                           format_duration(left));
+        text = fmt::format("{:3.0f}%  {}  {}  {} left", 100 * done, samples_and_noise(status),
+                           format_rate(rate), format_duration(left));
     }
+    if (status.overtime) text = "past the time limit, until every pixel has a sample";
     if (!on_terminal_) {
         note(text);
         return;

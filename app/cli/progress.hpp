@@ -8,6 +8,9 @@
 
 namespace equilux {
 
+/// Such as "256 spp", or "32 to 4096 spp, noise 0.012".
+std::string samples_and_noise(const RenderStatus& status);
+
 /// Progress on standard error: a bar on a terminal, and a line every few seconds elsewhere. A device that
 /// drops out is reported even when quiet.
 class ProgressDisplay {
@@ -27,6 +30,7 @@ private:
     void show(MessageKind kind, const std::string& text);
 
     double time_limit_;
+    double noise_level_;
     bool quiet_;
     bool on_terminal_;
     bool bar_shown_ = false;

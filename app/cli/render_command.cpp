@@ -16,8 +16,8 @@ void print_summary(const Options& options, const Report& report) {
     const RenderStatus& status = report.status;
     std::string names;
     for (const auto& output : options.outputs) names += (names.empty() ? "" : ", ") + output.string();
-    say(fmt::format("{}: {}x{}, {} spp in {:.2f} s, {}", names, status.size.width, status.size.height,
-                    status.spp, status.seconds, format_rate(report.samples_per_second())));
+    say(fmt::format("{}: {}x{}, {} in {:.2f} s, {}", names, status.size.width, status.size.height,
+                    samples_and_noise(status), status.seconds, format_rate(report.samples_per_second())));
     for (const WorkerStatus& worker : status.workers) {
         if (status.samples == 0) break;  // the checkpoint held them all
         const double share = static_cast<double>(worker.samples) / static_cast<double>(status.samples);

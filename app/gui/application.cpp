@@ -70,7 +70,7 @@ void Application::commit() {
     // Only now is the picture's shape known, which a model with no camera is framed for.
     if (!document && !reading_.valid()) reading_ = read_scene(options);
     const auto samples_depend_on = [](const RenderSettings& of) {
-        return std::tie(of.size, of.seed, of.seconds, of.exact);
+        return std::tie(of.size, of.seed, of.seconds, of.noise, of.exact);
     };
     if (!devices || !document) return;
     if (!change_ && samples_depend_on(options) == samples_depend_on(shown_settings_)) return;

@@ -154,7 +154,8 @@ std::string Application::command_line() {
     line.scene = source.scene;
     line.scene_options = source.scene_options;
     line.report.clear();
-    if (!options.spp && !options.seconds && devices->status.spp > 0) line.spp = devices->status.spp;
+    if (!options.spp && !options.seconds && !options.noise && devices->status.spp > 0)
+        line.spp = devices->status.spp;
     // Not the scene's bare name, which a model's texture often has.
     line.outputs = {fs::path(".") / (stem() + "-render.png")};
     devices->describe(line);

@@ -42,7 +42,8 @@ void draw_totals(const Application& app, const RenderStatus& status) {
     const std::pair<std::string, std::string> totals[] = {
         {with_prefix(app.devices ? app.devices->samples_per_second() : 0), "samples/s"},
         {std::to_string(status.spp), target ? fmt::format("of {} spp", *target) : "spp"},
-        {format_duration(status.seconds), "elapsed"}};
+        {format_duration(status.seconds),
+         status.noise ? fmt::format("noise {:.2g}", *status.noise) : "elapsed"}};
     const float width = ImGui::GetContentRegionAvail().x;
     for (int column = 0; column < 3; ++column) {
         if (column > 0) ImGui::SameLine(ImGui::GetStyle().WindowPadding.x + column * 0.355F * width);

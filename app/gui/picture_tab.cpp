@@ -61,6 +61,10 @@ void draw_sampling(Application& app) {
     setting("Time limit, s", text_or_empty(options.seconds), "none", {}, [&](Text typed) {
         options.seconds = typed.empty() ? std::nullopt : std::optional(parse_number(typed, 0.001, 1e9));
     });
+    setting("Target noise", text_or_empty(options.noise), "none", {"", "0.02", "0.01", "0.005"},
+            [&](Text typed) {
+                options.noise = typed.empty() ? std::nullopt : std::optional(parse_number(typed, 1e-4, 1));
+            });
     setting("Seed", std::to_string(options.seed), "0", {},
             [&](Text typed) { options.seed = typed.empty() ? 0 : parse_whole(typed, 0, UINT64_MAX); });
     label("Arithmetic");

@@ -1,3 +1,4 @@
 pkg_check_modules(xxhash REQUIRED IMPORTED_TARGET libxxhash>=0.8)
 
-equilux_library(checkpoint checkpoint.cpp identity.cpp USES equilux_film equilux_scene PRIVATE PkgConfig::xxhash)
+equilux_library(checkpoint checkpoint.cpp identity.cpp records.cpp saved_learning.cpp
+    USES equilux_film equilux_scene PRIVATE PkgConfig::xxhash)

@@ -6,10 +6,9 @@
 #include <set>
 
 #include <fmt/format.h>
-#include <xxhash.h>
 
 #include "engine/base/error.hpp"
-#include "engine/base/files.hpp"
+#include "engine/checkpoint/saved_learning.hpp"
 #include "engine/film/packed_sums.hpp"
 
 namespace equilux {
@@ -17,33 +16,36 @@ namespace equilux {
 namespace {
 
 constexpr std::string_view magic = "EQLXCKPT";
-constexpr std::uint32_t version = 1;
-constexpr std::uint32_t record_limit = 1U << 24;
-constexpr std::size_t write_size = 1U << 20;
-static_assert(tile_side == 32 && sizeof(SampleRange) == 8 && sizeof(Lighting) == 4, "the format says so");
+constexpr std::uint32_t newest_version = 2;
+static_assert(tile_side == 32 && sizeof(SampleRange) == 8 && sizeof(Lighting) == 4 &&
+                  sizeof(SpanCounts) == 24 && sizeof(TileNoise) == 16,
+              "the format says so");
 
 struct Header {
+    std::uint32_t version = newest_version;
     TileGrid size;
     std::int32_t channels = 0;
     std::int32_t unit_exponent = 0;
-    std::uint64_t capped_samples = 0;
+    std::uint64_t capped_samples = 0;  // in version 1
+    NoiseScale display;                // since version 2
     PictureIdentity identity;
 };
 
 std::string encode(const Header& header) {
     const PictureIdentity& identity = header.identity;
     ByteWriter writer;
-    writer.put(header.size.width, header.size.height, header.channels, header.unit_exponent,
-               header.capped_samples, identity.seed, identity.max_depth, identity.lighting);
+    writer.put(header.size.width, header.size.height, header.channels, header.unit_exponent, header.display,
+               identity.seed, identity.max_depth, identity.lighting);
     for (const auto& [name, digest] : identity.parts) writer.put(name, digest);
     return std::move(writer.bytes);
 }
 
-Header decode(ByteReader reader) {
-    Header header;
+Header decode(ByteReader reader, std::uint32_t version) {
+    Header header{version};
     PictureIdentity& identity = header.identity;
-    reader.get(header.size.width, header.size.height, header.channels, header.unit_exponent,
-               header.capped_samples, identity.seed, identity.max_depth, identity.lighting);
+    reader.get(header.size.width, header.size.height, header.channels, header.unit_exponent);
+    version == 1 ? reader.get(header.capped_samples) : reader.get(header.display);
+    reader.get(identity.seed, identity.max_depth, identity.lighting);
     while (!reader.at_end()) {
         const auto name = reader.take<std::string>();
         const auto printable = [](char letter) { return letter >= ' ' && letter <= '~'; };
@@ -52,40 +54,10 @@ Header decode(ByteReader reader) {
     }
     if (header.unit_exponent < -1024 || header.unit_exponent > 1024)
         throw MalformedBytes("its unit is absurd");
+    if (!std::isfinite(header.display.brightness) || header.display.brightness < 0)
+        throw MalformedBytes("its exposure is absurd");
     return header;
 }
-
-/// Each record's checksum is seeded with the one before, so that none can be moved or come from another file.
-class RecordReader {
-public:
-    explicit RecordReader(std::istream& file) : file_(file) {}
-
-    ByteReader next() {
-        const auto length = number<std::uint32_t>();
-        if (length > record_limit) throw MalformedBytes("a record is over the limit of 16 MiB");
-        record_.resize(length);
-        fill(record_.data(), length);
-        checksum_ = XXH3_64bits_withSeed(record_.data(), length, checksum_);
-        if (number<std::uint64_t>() != checksum_) throw MalformedBytes("a checksum is wrong");
-        return ByteReader(record_);
-    }
-
-    template <typename Number>
-    Number number() {
-        Number value = 0;
-        fill(reinterpret_cast<char*>(&value), sizeof value);
-        return value;
-    }
-
-private:
-    void fill(char* bytes, std::streamsize count) {
-        if (!file_.read(bytes, count)) throw MalformedBytes("it is cut short");
-    }
-
-    std::istream& file_;
-    std::string record_;
-    std::uint64_t checksum_ = 0;
-};
 
 void require_same_picture(const Header& saved, const PictureIdentity& identity, const Film& film) {
     std::vector<std::string> differences;
@@ -128,11 +100,21 @@ void change_unit(std::span<std::uint64_t> sums, int shift) {
     }
 }
 
+bool is_sound(const Film::TileRecord& tile, int channels) {
+    const auto& [noise, baseline] = tile.meter;
+    const std::uint32_t count = tile.samples.count();
+    return noise.samples <= count && (noise.samples > 0 || (!noise.known() && baseline.empty())) &&
+           std::isfinite(noise.mean_square + noise.worst_square + noise.segments) &&
+           (baseline.empty() ||
+            (baseline.size() == baseline_size(channels) && count < noise.next_boundary()));
+}
+
 void read_tiles(RecordReader& records, const Header& header, Film& film) {
     std::vector<std::uint64_t> sums(film.values_per_tile());
     for (std::uint32_t tile = 0; tile < film.grid().count(); ++tile) {
         ByteReader record = records.next();
-        RangeSet samples;
+        Film::TileRecord saved{.counts = {.capped = tile == 0 ? header.capped_samples : 0}};
+        RangeSet& samples = saved.samples;
         for (const SampleRange range : record.take<std::vector<SampleRange>>()) {
             const bool follows = samples.ranges().empty() || range.first > samples.ranges().back().end;
             if (!follows || range.first >= range.end || range.end > spp_limit)
@@ -140,62 +122,72 @@ void read_tiles(RecordReader& records, const Header& header, Film& film) {
             samples.add(range);
         }
         get_sums(record, sums);
+        if (header.version > 1) record.get(saved.counts, saved.meter.noise, saved.meter.baseline);
+        if (!is_sound(saved, film.channels())) throw MalformedBytes("a tile's noise is absurd");
         if (!record.at_end()) throw MalformedBytes("a record is too long");
         if (const int shift = header.unit_exponent - film.unit_exponent(); shift != 0) {
             // Only colour scales with the lights.
             change_unit(std::span(sums).first(3 * tile_pixels), shift);
         }
-        film.restore_tile(tile, std::move(samples), sums);
+        film.restore_tile(tile, std::move(saved), sums);
     }
 }
 
 }  // namespace
 
-void save_checkpoint(const std::filesystem::path& path, const PictureIdentity& identity, const Film& film,
-                     std::uint64_t capped_samples) {
-    AtomicFile file(path);
-    ByteWriter pending{};
-    pending.bytes = magic;
-    pending.put(version);
-    std::uint64_t checksum = 0;
-    const auto add_record = [&](std::string_view record) {
-        checksum = XXH3_64bits_withSeed(record.data(), record.size(), checksum);
-        pending.put(static_cast<std::uint32_t>(record.size())).bytes += record;
-        pending.put(checksum);
-        if (pending.bytes.size() < write_size) return;
-        file.write(pending.bytes);
-        pending.bytes.clear();
-    };
-    add_record(encode({film.grid(), film.channels(), film.unit_exponent(), capped_samples, identity}));
-
-    std::vector<std::uint64_t> sums(film.values_per_tile());
-    ByteWriter record;
-    for (std::uint32_t tile = 0; tile < film.grid().count(); ++tile) {
-        record.bytes.clear();
-        record.put(film.copy_tile(tile, sums).ranges());
-        put_sums(record, sums);
-        add_record(record.bytes);
+void save_checkpoint(const std::filesystem::path& path, const PictureIdentity& identity, const Film& film) {
+    RecordWriter records(path, std::string(magic) + ByteWriter().put(newest_version).bytes);
+    const Film::Metering metering = film.metering();
+    records.add(encode({.size = film.grid(),
+                        .channels = film.channels(),
+                        .unit_exponent = film.unit_exponent(),
+                        .display = metering.display,
+                        .identity = identity}));
+    {
+        auto [lock, learning] = film.learning();
+        write_learning(records, learning, film);
+        // Unfinished totals must match the tiles, so training waits for these to be written.
+        if (learning.totals.empty()) lock.unlock();
+        std::vector<std::uint64_t> sums(film.values_per_tile());
+        ByteWriter record;
+        for (std::uint32_t index = 0; index < film.grid().count(); ++index) {
+            Film::TileRecord tile = film.copy_tile(index, sums);
+            if (!metering.saved) tile.meter.baseline.clear();
+            record.bytes.clear();
+            record.put(tile.samples.ranges());
+            put_sums(record, sums);
+            records.add(record.put(tile.counts, tile.meter.noise, tile.meter.baseline).bytes);
+        }
     }
-    file.write(pending.bytes);
-    file.commit_durably();
+    records.commit();
 }
 
-std::uint64_t read_checkpoint(std::istream& file, const PictureIdentity& identity, Film& film) {
+int checkpoint_version(std::istream& file) {
+    std::string start(magic.size() + sizeof newest_version, '\0');
+    file.read(start.data(), std::ssize(start));
+    file.clear();
+    file.seekg(0);
+    return start.starts_with(magic) ? ByteReader(start.substr(magic.size())).take<int>() : 0;
+}
+
+void read_checkpoint(std::istream& file, const PictureIdentity& identity, Film& film) {
     std::string start(magic.size(), '\0');
     file.read(start.data(), std::ssize(start));
     if (start != magic) throw InputError("it is not a checkpoint, or its start is damaged");
     try {
         RecordReader records(file);
-        if (const auto found = records.number<std::uint32_t>(); found != version) {
+        const auto version = records.number<std::uint32_t>();
+        if (version < 1 || version > newest_version) {
             throw InputError(
-                fmt::format("it has version {} and this release reads version {}: it is newer, or damaged",
-                            found, version));
+                fmt::format("it has version {} and this release reads up to {}: it is newer, or damaged",
+                            version, newest_version));
         }
-        const Header header = decode(records.next());
+        const Header header = decode(records.next(), version);
         require_same_picture(header, identity, film);
+        if (version > 1) film.learning().second = read_learning(records);
+        film.meter_noise({header.display});
         read_tiles(records, header, film);
         if (file.peek() != std::istream::traits_type::eof()) throw MalformedBytes("it goes on past its end");
-        return header.capped_samples;
     } catch (const MalformedBytes& damage) {
         throw InputError(fmt::format("it is damaged: {}", damage.what()));
     }

@@ -2,12 +2,15 @@
 #include <thread>
 #include <utility>
 
+#include "engine/cluster/learned_tables.hpp"
 #include "engine/cluster/protocol.hpp"
 #include "engine/cluster/remote_worker.hpp"
 
 namespace equilux {
 
 namespace {
+
+constexpr double progress_interval_seconds = 0.5;
 
 /// One copy of the scene's tables for all of a rank's devices.
 class TableReceiver {
@@ -36,10 +39,20 @@ private:
 class DeviceServer {
 public:
     DeviceServer(Network& network, int channel, std::unique_ptr<Worker> worker,
-                 std::shared_ptr<TableReceiver> tables)
-        : network_(network), channel_(channel), worker_(std::move(worker)), tables_(std::move(tables)) {}
+                 std::shared_ptr<TableReceiver> tables, std::shared_ptr<LearnedTableReceiver> learned)
+        : network_(network),
+          channel_(channel),
+          worker_(std::move(worker)),
+          tables_(std::move(tables)),
+          learned_(std::move(learned)) {}
 
     [[noreturn]] void operator()() {
+        auto last_word = Network::Clock::now();
+        worker_->on_progress = [&] {
+            if (seconds_since(last_word) < progress_interval_seconds) return;
+            last_word = Network::Clock::now();
+            network_.send(0, channel_, progress_notice());
+        };
         std::string failure;  // of a Submit, kept for the next call that gets an answer
         for (;;) {
             const std::string message = network_.receive(0, channel_);
@@ -55,6 +68,7 @@ public:
                 failure = std::move(answer);
             } else {
                 network_.send(0, channel_, std::move(answer));
+                last_word = Network::Clock::now();
             }
         }
     }
@@ -67,16 +81,21 @@ private:
                 const auto tables = tables_->await(arguments.take<std::uint64_t>());
                 Job job = take_job(arguments);
                 job.scene.tables = tables;
+                job.first_table = learned_->await(arguments.take<std::uint64_t>());
                 return good_answer().put(worker_->prepare(job, settings)).bytes;
             }
             case Call::Submit: {
                 Lease lease;
-                arguments.get(lease.id, lease.epoch, lease.spans, lease.samples);
+                arguments.get(lease.id, lease.epoch, lease.spans, lease.samples, lease.trains);
+                lease.table = learned_->await(arguments.take<std::uint64_t>());
                 worker_->submit(lease);
                 return {};
             }
-            case Call::Collect:
-                return encode_result(worker_->collect());
+            case Call::Collect: {
+                const auto start = Network::Clock::now();
+                const LeaseResult result = worker_->collect();
+                return encode_result(result, seconds_since(start));
+            }
             case Call::Ping:
                 break;
         }
@@ -87,15 +106,17 @@ private:
     int channel_;
     std::unique_ptr<Worker> worker_;
     std::shared_ptr<TableReceiver> tables_;
+    std::shared_ptr<LearnedTableReceiver> learned_;
 };
 
 }  // namespace
 
 void serve_devices(Network& network, std::vector<std::unique_ptr<Worker>> workers) {
     const auto tables = std::make_shared<TableReceiver>(network);
+    const auto learned = std::make_shared<LearnedTableReceiver>(network);
     int channel = FirstDevice;
     for (std::unique_ptr<Worker>& worker : workers)
-        std::thread(DeviceServer(network, channel++, std::move(worker), tables)).detach();
+        std::thread(DeviceServer(network, channel++, std::move(worker), tables, learned)).detach();
 }
 
 }  // namespace equilux

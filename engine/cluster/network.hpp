@@ -47,4 +47,8 @@ private:
     Exchange* exchange_;
 };
 
+inline double seconds_since(Network::Clock::time_point start) {
+    return std::chrono::duration<double>(Network::Clock::now() - start).count();
+}
+
 }  // namespace equilux

@@ -1,20 +1,23 @@
 #include "engine/cluster/protocol.hpp"
 
+#include <algorithm>
 #include <tuple>
 
 #include <fmt/core.h>
+#include <xxhash.h>
 
 #include "engine/film/packed_sums.hpp"
+#include "engine/opencl/runtime/program.hpp"
 
 namespace equilux {
 
 namespace {
 
-enum class Verdict : std::uint8_t { Good, Refused, WrongInput, Unfit, Failed };
+enum class Verdict : std::uint8_t { Good, Refused, WrongInput, Unfit, Failed, Progress };
 
 /// The bindings stop compiling when Job or PackedScene gains a member, which must then be sent too.
 auto members_but_tables(auto& job) {
-    auto& [scene, size, seed, spp, seconds, learner, first_table, exact] = job;
+    auto& [scene, size, seed, spp, seconds, learner, first_table, exact, learns, adaptation] = job;
     auto& [features, tables, data, exponent, anchor, sphere_count, walls] = scene;
     return std::tie(size, seed, spp, seconds, exact, features, data, exponent, anchor, sphere_count, walls);
 }
@@ -45,7 +48,21 @@ ByteReader open_answer(const std::string& answer) {
 }
 
 std::string build_name() {
-    return fmt::format("{} (layout {}.{})", EQUILUX_VERSION, sizeof(Job), sizeof(Tables));
+    // The kernels' text includes kernels/types.h, which lays the tables out.
+    ByteWriter build;
+    build.put(sizeof(Job), sizeof(Tables), sizeof(Features), sizeof(Lease), sizeof(LeaseResult),
+              sizeof(WorkerSetup));
+    build.bytes += kernel_text();
+    return fmt::format("{} (build {:016x})", EQUILUX_VERSION,
+                       XXH3_64bits(build.bytes.data(), build.bytes.size()));
+}
+
+std::string progress_notice() {
+    return ByteWriter().put(Verdict::Progress).bytes;
+}
+
+bool is_progress_notice(const std::string& answer) {
+    return ByteReader(answer).take<Verdict>() == Verdict::Progress;
 }
 
 void put_job(ByteWriter& writer, const Job& job) {
@@ -84,20 +101,25 @@ std::shared_ptr<const Tables> decode_tables(const std::string& bytes, Tables hel
     return std::make_shared<const Tables>(std::move(held));
 }
 
-std::string encode_result(const LeaseResult& result) {
+std::string encode_result(const LeaseResult& result, double waited) {
     ByteWriter writer = good_answer();
     writer.bytes.reserve(result.sums.size_bytes());
     writer.put(std::vector(result.counts.begin(), result.counts.end()), result.sums.size());
     put_sums(writer, result.sums);
+    writer.put(result.counters.empty() ? std::string() : pack_counters(result.counters), waited);
     return std::move(writer.bytes);
 }
 
-LeaseResult decode_result(const std::string& answer, ResultStorage& storage) {
+LeaseResult decode_result(const std::string& answer, ResultStorage& storage, double seconds) {
     ByteReader reader = open_answer(answer);
     reader.get(storage.counts);
     storage.sums.resize(reader.take<std::size_t>());
     get_sums(reader, storage.sums);
-    return {storage.sums, storage.counts};
+    reader.take<std::string>().swap(storage.packed_counters);  // which frees the last lease's
+    return {.sums = storage.sums,
+            .counts = storage.counts,
+            .packed_counters = storage.packed_counters,
+            .transit_seconds = std::max(0.0, seconds - reader.take<double>())};
 }
 
 }  // namespace equilux

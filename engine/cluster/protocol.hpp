@@ -14,10 +14,11 @@ namespace equilux {
 
 enum Channel {
     StopRequests = Network::common_channel,  ///< To rank 0: a rank was sent SIGTERM.
-    Orders,       ///< An Order and its arguments; the answer to Survey comes back on it.
-    Farewells,    ///< To rank 0: the answer to Dismiss.
-    SceneTables,  ///< From rank 0: once for all of a rank's devices.
-    FirstDevice,  ///< And one more for each device: a Call and its arguments, and the answers.
+    Orders,               ///< An Order and its arguments; the answer to Survey comes back on it.
+    Farewells,            ///< To rank 0: the answer to Dismiss.
+    SceneTables,          ///< From rank 0: once for all of a rank's devices.
+    LearnedTableChannel,  ///< Likewise.
+    FirstDevice,          ///< And one more for each device: a Call and its arguments, and the answers.
 };
 
 enum class Order : std::uint8_t { Survey, Serve, Dismiss };
@@ -32,7 +33,11 @@ std::string bad_answer(const std::exception& error);
 /// A reader of what follows the start of a good answer.
 ByteReader open_answer(const std::string& answer);
 
-/// Differs between programs that could not understand each other.
+/// Sent ahead of a slow call's answer, to say that its device is making progress.
+std::string progress_notice();
+bool is_progress_notice(const std::string& answer);
+
+/// The release, and a digest of the kernels and of the layout of the tables and messages.
 std::string build_name();
 
 /// All of a job but its tables, which are large and travel by themselves.
@@ -43,12 +48,15 @@ Job take_job(ByteReader& reader);
 std::string encode_tables(const Tables& tables, const Tables& held);
 std::shared_ptr<const Tables> decode_tables(const std::string& bytes, Tables held);
 
-std::string encode_result(const LeaseResult& result);
+/// `waited` is how long the rank waited for its device, which is no fault of the network.
+std::string encode_result(const LeaseResult& result, double waited = 0);
 /// What a decoded result points into.
 struct ResultStorage {
-    std::vector<std::uint64_t> sums, counters;
+    std::vector<std::uint64_t> sums;
+    std::string packed_counters;
     std::vector<SpanCounts> counts;
 };
-LeaseResult decode_result(const std::string& answer, ResultStorage& storage);
+/// `seconds` is how long the answer took to come.
+LeaseResult decode_result(const std::string& answer, ResultStorage& storage, double seconds = 0);
 
 }  // namespace equilux

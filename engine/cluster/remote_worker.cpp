@@ -3,6 +3,7 @@
 #include <map>
 #include <mutex>
 
+#include "engine/cluster/learned_tables.hpp"
 #include "engine/cluster/protocol.hpp"
 
 namespace equilux {
@@ -50,14 +51,19 @@ private:
 
 class RemoteWorker final : public Worker {
 public:
-    RemoteWorker(Network& network, RemoteDevice device, std::shared_ptr<TableSender> tables)
-        : network_(network), device_(std::move(device)), tables_(std::move(tables)) {}
+    RemoteWorker(Network& network, RemoteDevice device, std::shared_ptr<TableSender> tables,
+                 std::shared_ptr<LearnedTableSender> learned)
+        : network_(network),
+          device_(std::move(device)),
+          tables_(std::move(tables)),
+          learned_(std::move(learned)) {}
 
     WorkerInfo info() const override { return device_.info; }
 
     WorkerSetup prepare(const Job& job, const WorkerSettings& settings) override {
         ByteWriter call;
         put_job(call.put(Call::Prepare, settings, tables_->send(device_.rank, job.scene.tables)), job);
+        call.put(learned_->send(device_.rank, job.first_table));
         auto setup = open_answer(ask(call)).take<WorkerSetup>();
         setup.traits.latency += std::min(round_trip(), round_trip());
         setup.traits.remote = true;
@@ -65,11 +71,16 @@ public:
     }
 
     void submit(const Lease& lease) override {
-        tell(ByteWriter().put(Call::Submit, lease.id, lease.epoch, lease.spans, lease.samples));
+        tell(ByteWriter().put(Call::Submit, lease.id, lease.epoch, lease.spans, lease.samples, lease.trains,
+                              learned_->send(device_.rank, lease.table)));
     }
 
     /// The rank could send results unasked, but would then be blocked in its driver when the next lease came.
-    LeaseResult collect() override { return decode_result(ask(ByteWriter().put(Call::Collect)), result_); }
+    LeaseResult collect() override {
+        const auto start = Network::Clock::now();
+        const std::string answer = ask(ByteWriter().put(Call::Collect));
+        return decode_result(answer, result_, seconds_since(start));
+    }
 
 private:
     void tell(const ByteWriter& call) {
@@ -78,18 +89,23 @@ private:
 
     std::string ask(const ByteWriter& call) {
         tell(call);
-        return network_.receive(device_.rank, FirstDevice + device_.index);
+        for (;;) {
+            std::string answer = network_.receive(device_.rank, FirstDevice + device_.index);
+            if (!is_progress_notice(answer)) return answer;
+            on_progress();
+        }
     }
 
     double round_trip() {
         const auto start = Network::Clock::now();
         ask(ByteWriter().put(Call::Ping));
-        return std::chrono::duration<double>(Network::Clock::now() - start).count();
+        return seconds_since(start);
     }
 
     Network& network_;
     RemoteDevice device_;
     std::shared_ptr<TableSender> tables_;
+    std::shared_ptr<LearnedTableSender> learned_;
     ResultStorage result_;
 };
 
@@ -98,10 +114,11 @@ private:
 std::vector<std::unique_ptr<Worker>> make_remote_workers(Network& network,
                                                          const std::vector<RemoteDevice>& devices) {
     const auto tables = std::make_shared<TableSender>(network);
+    const auto learned = std::make_shared<LearnedTableSender>(network);
     std::vector<std::unique_ptr<Worker>> workers;
     workers.reserve(devices.size());
     for (const RemoteDevice& device : devices)
-        workers.push_back(std::make_unique<RemoteWorker>(network, device, tables));
+        workers.push_back(std::make_unique<RemoteWorker>(network, device, tables, learned));
     return workers;
 }
 

@@ -7,6 +7,27 @@
 
 namespace equilux {
 
+namespace {
+
+/// Returns how many totals overflowed.
+std::uint64_t add_saturating(std::span<const std::uint64_t> sums, std::uint64_t* totals) {
+    // Few processors can compare 64-bit vectors, so that is done only if some number is large enough to
+    // matter.
+    std::uint64_t bits = 0, overflows = 0;
+    for (std::size_t i = 0; i < sums.size(); ++i) {
+        bits |= totals[i] | sums[i];
+        totals[i] += sums[i];
+    }
+    for (std::size_t i = 0; bits >> 63 != 0 && i < sums.size(); ++i) {
+        if (totals[i] >= sums[i]) continue;
+        totals[i] = UINT64_MAX;
+        ++overflows;
+    }
+    return overflows;
+}
+
+}  // namespace
+
 Film::Film(TileGrid grid, int channels, int unit_exponent)
     : grid_(grid),
       channels_(channels),
@@ -14,25 +35,54 @@ Film::Film(TileGrid grid, int channels, int unit_exponent)
       tiles_(grid.count()),
       sums_(grid.count() * values_per_tile()) {}
 
-void Film::merge(const Span& span, std::span<const std::uint64_t> sums, WorkerId worker) {
+std::optional<TileNoise> Film::merge(const Span& span, std::span<const std::uint64_t> sums, WorkerId worker,
+                                     const SpanCounts& counts) {
     Tile& tile = tiles_[span.tile];
     const std::scoped_lock lock(tile.mutex);
-    std::uint64_t* totals = &sums_[span.tile * values_per_tile()];
-    std::transform(sums.begin(), sums.end(), totals, totals, std::plus{});
-    tile.state.samples.add(span.samples);
-    tile.state.last_worker = worker;
+    tile.state.samples.add(span.samples);  // first, since it may throw
+    tile.state.counts += counts;
+    tile.state.counts.capped += add_saturating(sums, &sums_[span.tile * values_per_tile()]);
+    tile.last_worker = worker;
+
+    TileNoise& noise = tile.state.meter.noise;
+    if (metering_.display.brightness == 0 || tile.state.samples.count() < noise.next_boundary())
+        return std::nullopt;
+    measure(span.tile);
+    return noise;
 }
 
-RangeSet Film::copy_tile(std::uint32_t tile, std::span<std::uint64_t> sums) const {
+void Film::meter_noise(Metering metering) {
+    const bool same_display = metering.display == metering_.display;
+    metering_ = metering;
+    for (std::uint32_t index = 0; index < grid_.count(); ++index) {
+        const std::scoped_lock lock(tiles_[index].mutex);
+        TileRecord& tile = tiles_[index].state;
+        if (!same_display) tile.meter = {};
+        if (metering.display.brightness > 0 && tile.meter.baseline.empty() &&
+            tile.samples.count() >= TileNoise::first_boundary)
+            measure(index);
+    }
+}
+
+void Film::measure(std::uint32_t tile) {
+    TileRecord& record = tiles_[tile].state;
+    const std::uint32_t count = record.samples.count();
+    record.meter.measure(std::span(sums_).subspan(tile * values_per_tile(), values_per_tile()), count,
+                         unit_exponent_, metering_.display, grid_.rect(tile));
+    record.meter.noise.segments =
+        static_cast<float>(record.counts.segments) / static_cast<float>(grid_.pixels(tile) * count);
+}
+
+Film::TileRecord Film::copy_tile(std::uint32_t tile, std::span<std::uint64_t> sums) const {
     const std::scoped_lock lock(tiles_[tile].mutex);
     std::copy_n(&sums_[tile * values_per_tile()], values_per_tile(), sums.begin());
-    return tiles_[tile].state.samples;
+    return tiles_[tile].state;
 }
 
-void Film::restore_tile(std::uint32_t tile, RangeSet samples, std::span<const std::uint64_t> sums) {
+void Film::restore_tile(std::uint32_t tile, TileRecord record, std::span<const std::uint64_t> sums) {
     const std::scoped_lock lock(tiles_[tile].mutex);
     std::ranges::copy(sums, &sums_[tile * values_per_tile()]);
-    tiles_[tile].state.samples = std::move(samples);
+    tiles_[tile].state = std::move(record);
 }
 
 Image Film::snapshot() const {
@@ -66,18 +116,45 @@ std::vector<Film::TileState> Film::tile_states() const {
     states.reserve(tiles_.size());
     for (const Tile& tile : tiles_) {
         const std::scoped_lock lock(tile.mutex);
-        states.push_back(tile.state);
+        states.push_back({tile.state.samples, tile.last_worker, tile.state.counts, tile.state.meter.noise});
     }
     return states;
 }
 
-std::uint32_t Film::spp() const {
-    std::uint32_t fewest = spp_limit;
-    for (const Tile& tile : tiles_) {
-        const std::scoped_lock lock(tile.mutex);
-        fewest = std::min(fewest, tile.state.samples.count());
+Film::Summary Film::summary() const {
+    Summary summary{.fewest_samples = spp_limit};
+    double squares = 0, worst_square = 0;
+    bool all_known = true;
+    for (std::uint32_t index = 0; index < grid_.count(); ++index) {
+        const std::scoped_lock lock(tiles_[index].mutex);
+        const TileRecord& tile = tiles_[index].state;
+        const std::uint32_t count = tile.samples.count();
+        summary.fewest_samples = std::min(summary.fewest_samples, count);
+        summary.most_samples = std::max(summary.most_samples, count);
+        summary.counts += tile.counts;
+        const TileNoise& noise = tile.meter.noise;
+        all_known &= noise.known();
+        if (!all_known) continue;
+        const double dilution = static_cast<double>(noise.samples) / count;
+        squares += dilution * noise.mean_square * static_cast<double>(grid_.pixels(index));
+        worst_square = std::max(worst_square, dilution * noise.worst_square);
     }
-    return fewest;
+    if (all_known) {
+        summary.mean_noise = std::sqrt(squares / static_cast<double>(grid_.pixels()));
+        summary.worst_noise = std::sqrt(worst_square);
+    }
+    return summary;
+}
+
+std::vector<std::uint32_t> Film::sample_counts() const {
+    std::vector<std::uint32_t> counts(grid_.pixels());
+    for (std::uint32_t index = 0; index < grid_.count(); ++index) {
+        const std::scoped_lock lock(tiles_[index].mutex);
+        const TileRect rect = grid_.rect(index);
+        for (std::size_t y = rect.y; y < static_cast<std::size_t>(rect.y) + rect.height; ++y)
+            std::fill_n(&counts[y * grid_.width + rect.x], rect.width, tiles_[index].state.samples.count());
+    }
+    return counts;
 }
 
 }  // namespace equilux

@@ -2,10 +2,14 @@
 
 #include <cstdint>
 #include <mutex>
+#include <optional>
 #include <span>
+#include <utility>
 #include <vector>
 
 #include "engine/film/image.hpp"
+#include "engine/film/learning_record.hpp"
+#include "engine/film/noise.hpp"
 #include "engine/schedule/lease.hpp"
 #include "engine/schedule/tiles.hpp"
 
@@ -18,23 +22,61 @@ public:
     struct TileState {
         RangeSet samples;
         WorkerId last_worker = 0;
+        SpanCounts counts;
+        TileNoise noise;
+    };
+    /// All that a tile holds but its sums.
+    struct TileRecord {
+        RangeSet samples;
+        SpanCounts counts;
+        NoiseMeter meter;
+    };
+    struct Summary {
+        std::uint32_t fewest_samples = 0, most_samples = 0;
+        SpanCounts counts;
+        /// The estimated RMS error of the displayed values: over the picture, and in its noisiest 16x16
+        /// pixels.
+        std::optional<double> mean_noise, worst_noise;
+    };
+    /// How noise is measured.
+    struct Metering {
+        NoiseScale display;
+        bool saved = false;  ///< Checkpoints keep the baselines, so that a resume gives the same estimates.
     };
 
     /// A sum of 1 stands for a radiance of 2^unit_exponent.
     Film(TileGrid grid, int channels, int unit_exponent);
 
     /// `sums` holds one plane of tile_pixels values for each channel, in rows of tile_side.
-    void merge(const Span& span, std::span<const std::uint64_t> sums, WorkerId worker);
+    /// A sum that would overflow stays at its greatest value, and counts as a capped sample.
+    /// Returns the tile's noise, if it has just been measured again.
+    std::optional<TileNoise> merge(const Span& span, std::span<const std::uint64_t> sums, WorkerId worker,
+                                   const SpanCounts& counts = {});
+
+    /// Measures each tile's noise from now on, whenever it reaches a boundary. Nothing may be merging.
+    void meter_noise(Metering metering);
+    Metering metering() const { return metering_; }
 
     /// One tile's sums, laid out as merge() takes them, and exactly the samples that they hold.
-    RangeSet copy_tile(std::uint32_t tile, std::span<std::uint64_t> sums) const;
-    void restore_tile(std::uint32_t tile, RangeSet samples, std::span<const std::uint64_t> sums);
+    TileRecord copy_tile(std::uint32_t tile, std::span<std::uint64_t> sums) const;
+    void restore_tile(std::uint32_t tile, TileRecord record, std::span<const std::uint64_t> sums);
+
+    /// Training samples are merged under this lock, so that its holder sees totals that match the tiles.
+    std::pair<std::unique_lock<std::mutex>, LearningRecord&> learning() {
+        return {std::unique_lock(learning_mutex_), learning_};
+    }
+    std::pair<std::unique_lock<std::mutex>, const LearningRecord&> learning() const {
+        return {std::unique_lock(learning_mutex_), learning_};
+    }
 
     /// Each pixel's mean; black where there is no sample yet.
     Image snapshot() const;
     std::vector<TileState> tile_states() const;
     /// The fewest samples that any pixel has.
-    std::uint32_t spp() const;
+    std::uint32_t spp() const { return summary().fewest_samples; }
+    Summary summary() const;
+    /// How many samples each pixel has, in the order of an Image's pixels.
+    std::vector<std::uint32_t> sample_counts() const;
 
     const TileGrid& grid() const { return grid_; }
     int channels() const { return channels_; }
@@ -44,14 +86,20 @@ public:
 private:
     struct Tile {
         mutable std::mutex mutex;
-        TileState state;
+        TileRecord state;
+        WorkerId last_worker = 0;
     };
+
+    void measure(std::uint32_t tile);
 
     TileGrid grid_;
     int channels_;
     int unit_exponent_;
     std::vector<Tile> tiles_;
     std::vector<std::uint64_t> sums_;
+    Metering metering_;
+    mutable std::mutex learning_mutex_;
+    LearningRecord learning_;
 };
 
 }  // namespace equilux

@@ -1,5 +1,6 @@
 #include "engine/film/packed_sums.hpp"
 
+#include <algorithm>
 #include <array>
 #include <cstring>
 #include <functional>
@@ -15,6 +16,21 @@ constexpr std::size_t word = sizeof(std::uint64_t);
 
 /// Whole words are copied, overlapping, which is much quicker than copying a varying number of bytes.
 using PlaneBytes = std::array<char, word * tile_pixels>;
+
+void put_number(std::string& bytes, std::uint64_t number) {
+    for (; number >= 128; number >>= 7) bytes += static_cast<char>(number | 128);
+    bytes += static_cast<char>(number);
+}
+
+std::uint64_t take_number(ByteReader& reader) {
+    std::uint64_t number = 0;
+    for (int shift = 0; shift < 64; shift += 7) {
+        const std::uint64_t byte = reader.take<std::uint8_t>();
+        number |= (byte & 127) << shift;
+        if (byte < 128) return number;
+    }
+    throw MalformedBytes("a counter is wider than 64 bits");
+}
 
 }  // namespace
 
@@ -42,6 +58,31 @@ void get_sums(ByteReader& reader, std::span<std::uint64_t> sums) {
             sums[i] &= mask;
         }
     }
+}
+
+std::string pack_counters(std::span<const std::uint64_t> counters) {
+    std::string bytes;
+    for (auto at = counters.begin();; ++at) {
+        const auto next = std::find_if(at, counters.end(), std::identity{});
+        put_number(bytes, next - at);
+        at = next;
+        put_number(bytes, at == counters.end() ? 0 : *at);
+        if (at == counters.end()) return bytes;
+    }
+}
+
+void add_packed_counters(std::string_view packed, std::span<std::uint64_t> totals) {
+    for (ByteReader reader(packed);;) {
+        const std::uint64_t zeros = take_number(reader), counter = take_number(reader);
+        if (counter == 0 && zeros == totals.size()) return;
+        if (counter == 0 || zeros >= totals.size()) throw MalformedBytes("the number of counters is wrong");
+        totals[zeros] += counter;
+        totals = totals.subspan(zeros + 1);
+    }
+}
+
+void add_counters(std::span<const std::uint64_t> counters, std::span<std::uint64_t> totals) {
+    std::transform(counters.begin(), counters.end(), totals.begin(), totals.begin(), std::plus{});
 }
 
 }  // namespace equilux

@@ -50,7 +50,9 @@ Job preview_of(const Job& job, const RenderStatus& status) {
             .size = {scaled(job.size.width), scaled(job.size.height)},
             .seed = job.seed,
             .spp = static_cast<std::uint32_t>(spp),
-            .exact = job.exact};
+            .learner = job.learner,
+            .exact = job.exact,
+            .learns = false};
 }
 
 }  // namespace
@@ -157,6 +159,7 @@ void LiveRender::take_up_change(Lock& lock) {
                   ? repack_view(scene_, *packed_)
                   : pack_for(scene_, settings, packed_ ? &*packed_ : nullptr);
     Job job = job_for(*packed_, settings);
+    job.adaptation.measures = !settings.display.auto_exposure;
     const bool previewed = preview(job, version);
 
     lock.lock();

@@ -36,6 +36,30 @@ WorkerStatus status_of(const Render::State& state, WorkerId id) {
     return status;
 }
 
+std::shared_ptr<const Job> with_first_table(Job job, const Job* previous) {
+    if (previous != nullptr && previous->learner == job.learner) {
+        job.first_table = previous->first_table;
+    } else {
+        job.first_table =
+            job.learner ? std::make_shared<const LearnedTable>(job.learner->first_table()) : nullptr;
+    }
+    return std::make_shared<const Job>(std::move(job));
+}
+
+Ledger ledger_for(const Job& job, const Film& film, const LearningPlan& plan) {
+    const std::vector<Film::TileState> tiles = film.tile_states();
+    std::vector<RangeSet> committed(tiles.size());
+    std::ranges::transform(tiles, committed.begin(), &Film::TileState::samples);
+    Ledger ledger(job.size, job.spp, std::move(committed), plan.stages);
+    for (std::size_t table = 1; table < plan.tables.size(); ++table)
+        ledger.open_table(table + 1 == plan.tables.size() && plan.tables.back()->counters == 0);
+    if (job.adaptation.by_need || job.adaptation.noise > 0) {
+        ledger.adapt(job.adaptation.noise);
+        for (std::uint32_t tile = 0; tile < tiles.size(); ++tile) ledger.note_noise(tile, tiles[tile].noise);
+    }
+    return ledger;
+}
+
 }  // namespace
 
 std::shared_ptr<Film> make_film(const Job& job) {
@@ -51,6 +75,7 @@ Render::Render(std::vector<std::unique_ptr<Worker>> workers, const RenderOptions
         });
     }
     supervisor_ = std::thread([state = state_] { state->supervise(); });
+    table_builder_ = std::thread([state = state_] { state->build_tables(); });
 }
 
 Render::~Render() {
@@ -67,16 +92,24 @@ Render::~Render() {
 
 void Render::start(const Job& job, std::shared_ptr<Film> film) {
     if (!film) film = make_film(job);
-    std::vector<RangeSet> committed;
-    for (Film::TileState& tile : film->tile_states()) committed.push_back(std::move(tile.samples));
-    Ledger ledger(job.size, job.spp, std::move(committed));
-    auto shared_job = std::make_shared<const Job>(job);
+    State::Lock lock(state_->mutex);
+    std::shared_ptr<const Job> shared_job = state_->job;
+    lock.unlock();
+    shared_job = with_first_table(job, shared_job.get());
+    LearningPlan plan = plan_learning(*shared_job, *film);
+    const Adaptation& adaptation = job.adaptation;
+    const bool measures = adaptation.measures || adaptation.by_need || adaptation.noise > 0;
+    film->meter_noise(
+        {.display = measures ? adaptation.display : NoiseScale{}, .saved = adaptation.noise > 0});
+    Ledger ledger = ledger_for(job, *film, plan);
 
-    const std::scoped_lock lock(state_->mutex);
+    lock.lock();
     state_->scheduler.restart(std::move(ledger));
     state_->job.swap(shared_job);
     state_->film.swap(film);
-    state_->capped_samples = 0;
+    state_->tables.swap(plan.tables);
+    state_->learning_failure.clear();
+    state_->overtime = false;
     state_->first_lease.reset();
     state_->time_left = job.seconds;
     state_->idle_since.reset();
@@ -87,6 +120,7 @@ void Render::start(const Job& job, std::shared_ptr<Film> film) {
         slot.status.busy_seconds = 0;
     }
     state_->announce();
+    lock.unlock();  // before the old film is freed
 }
 
 void Render::set_target(std::uint32_t spp) {
@@ -149,7 +183,8 @@ RenderStatus Render::status() const {
                         .epoch = state_->scheduler.epoch(),
                         .size = state_->scheduler.ledger().grid(),
                         .samples_left = state_->scheduler.ledger().uncommitted(),
-                        .capped_samples = state_->capped_samples,
+                        .overtime = state_->overtime,
+                        .learning_failure = state_->learning_failure,
                         .share_efficiency = state_->scheduler.share_efficiency()};
     if (state_->first_lease) {
         status.seconds = std::max(0.0, state_->last_merge - *state_->first_lease - state_->idle_seconds);
@@ -160,7 +195,14 @@ RenderStatus Render::status() const {
     }
     const std::shared_ptr<const Film> current = state_->film;
     lock.unlock();
-    if (current) status.spp = current->spp();
+    if (!current) return status;
+    const Film::Summary summary = current->summary();
+    status.spp = summary.fewest_samples;
+    status.most_spp = summary.most_samples;
+    status.capped_samples = summary.counts.capped;
+    status.nan_samples = summary.counts.nan;
+    status.noise = summary.worst_noise;
+    status.mean_noise = summary.mean_noise;
     return status;
 }
 
@@ -202,7 +244,8 @@ bool Render::shut_down(double seconds) {
     std::vector<bool> exited;
     for (WorkerId id = 0; id < state_->slots.size(); ++id) {
         State::WorkerSlot& slot = state_->slots[id];
-        if (slot.leases > 0 && seconds > 0) {
+        const bool only_slow = state_->now() - slot.last_progress < seconds;
+        if (slot.leases > 0 && seconds > 0 && !only_slow) {
             slot.abandoned = true;
             state_->retire(id, WorkerState::Failed, "it hung: its last lease never came back");
         }
@@ -210,6 +253,7 @@ bool Render::shut_down(double seconds) {
     }
     lock.unlock();
     if (supervisor_.joinable()) supervisor_.join();
+    if (table_builder_.joinable()) table_builder_.join();
     for (std::size_t id = 0; id < threads_.size(); ++id)
         exited[id] ? threads_[id].join() : threads_[id].detach();
     threads_.clear();

@@ -66,6 +66,7 @@ private:
     std::shared_ptr<State> state_;  // shared with the threads, which may outlive this object
     std::vector<std::thread> threads_;
     std::thread supervisor_;
+    std::thread table_builder_;
 };
 
 }  // namespace equilux

@@ -51,6 +51,31 @@ void Render::State::announce() {
     ++news_count;
     news.notify_all();
     work_changed.notify_all();
+    table_wanted.notify_all();
+}
+
+void Render::State::build_tables() {
+    Lock lock(mutex);
+    for (;;) {
+        table_wanted.wait(lock, [&] { return stopping || table_due(); });
+        if (stopping) return;
+        const std::uint64_t epoch = scheduler.epoch();
+        const std::size_t stage = tables.size() - 1;
+        std::shared_ptr<const LearnedTable> table = tables.back();
+        std::string failure;
+        try {
+            const auto [own_job, own_film] = std::pair(job, film);
+            const Unlocked unlocked(lock);
+            table = finish_stage(*own_job, *own_film, stage);
+        } catch (const std::exception& error) {
+            failure = error.what();
+        }
+        if (epoch != scheduler.epoch()) continue;
+        learning_failure = failure;
+        tables.push_back(table);
+        scheduler.open_table(table->counters == 0 || !failure.empty());
+        work_changed.notify_all();
+    }
 }
 
 void Render::State::supervise() {
@@ -71,10 +96,14 @@ void Render::State::supervise() {
         for (WorkerId id = 0; id < slots.size(); ++id) {
             // The others must not keep work back for a worker that is compiling.
             if (slots[id].long_in_preparing(time)) scheduler.leave(id);
-            if (time - slots[id].preparing_since.value_or(time) > options.prepare_seconds) {
+            const double since = std::max(slots[id].preparing_since.value_or(time), slots[id].last_progress);
+            if (time - since > options.prepare_seconds) {
                 give_up(id, fmt::format("it hung: not ready after {:.0f} s", options.prepare_seconds));
             }
         }
+        constexpr double noticeable_seconds = 0.5;
+        overtime |= !time_left && time > scheduler.deadline() + noticeable_seconds &&
+                    !scheduler.ledger().covers_image();
         // The scheduler's answers change with time alone: a lease becomes late, or a trial pause ends.
         if (job && !paused && !complete()) work_changed.notify_all();
     }

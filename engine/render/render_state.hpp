@@ -6,6 +6,7 @@
 #include <mutex>
 #include <optional>
 
+#include "engine/render/learning.hpp"
 #include "engine/render/render.hpp"
 
 namespace equilux {
@@ -15,12 +16,23 @@ namespace equilux {
 struct Render::State {
     using Lock = std::unique_lock<std::mutex>;
 
+    /// Releases a lock for as long as it lives.
+    struct Unlocked {
+        explicit Unlocked(Lock& held) : lock(held) { lock.unlock(); }
+        Unlocked(const Unlocked&) = delete;
+        Unlocked& operator=(const Unlocked&) = delete;
+        ~Unlocked() { lock.lock(); }  // NOLINT(bugprone-exception-escape): the lock is known to be free
+
+        Lock& lock;
+    };
+
     struct WorkerSlot {
         WorkerStatus status;
         WorkerSettings wanted;
         std::uint64_t orders = 0;  ///< Counts the changes that call for another prepare().
         std::uint64_t orders_seen = 0;
         std::optional<double> preparing_since;
+        double last_progress = -std::numeric_limits<double>::infinity();
         std::size_t leases = 0;
         bool abandoned = false;  ///< Its leases went to others while it was inside the driver.
         bool exited = false;
@@ -42,11 +54,15 @@ struct Render::State {
     void announce();
     /// Watches for late and hung workers until the render stops.
     void supervise();
+    bool table_due() const { return training_merges == 0 && scheduler.ledger().table_due(); }
+    /// Builds each learned table when it is due, until the render stops.
+    void build_tables();
 
     const RenderOptions options;
     std::mutex mutex;
     std::condition_variable work_changed;  ///< For the workers' threads.
     std::condition_variable news;          ///< For wait() and shut_down().
+    std::condition_variable table_wanted;  ///< For build_tables().
     std::uint64_t news_count = 0;
     std::uint64_t news_seen = 0;
 
@@ -54,12 +70,14 @@ struct Render::State {
     std::vector<WorkerSlot> slots;
     std::shared_ptr<const Job> job;
     std::shared_ptr<Film> film;
+    LearnedTables tables;
+    std::string learning_failure;
     std::deque<Activity> timeline;
     bool paused = false;
     bool stopping = false;
-    int merges = 0;
+    int merges = 0, training_merges = 0;
 
-    std::uint64_t capped_samples = 0;
+    bool overtime = false;
     std::optional<double> first_lease;
     std::optional<double> time_left;  ///< Of the job's limit, while that clock is stopped.
     double last_merge = 0;

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstdint>
+#include <optional>
 #include <string>
 #include <vector>
 
@@ -42,11 +43,19 @@ struct RenderStatus {
     std::uint32_t spp = 0;      ///< The fewest that any pixel has.
     std::uint64_t samples = 0;  ///< Merged since the picture was started or resumed.
     std::uint64_t samples_left = 0;
-    std::uint64_t capped_samples = 0;
+    std::uint32_t most_spp = 0;
+    std::uint64_t capped_samples = 0, nan_samples = 0;  ///< In the whole picture, resumed samples too.
+    /// The estimated RMS error of the displayed values, in the noisiest part and over the whole picture.
+    std::optional<double> noise, mean_noise;
+    bool overtime = false;  ///< It has run well past its time limit, to give every pixel a sample.
+    std::string learning_failure;
     double seconds = 0;  ///< From the first lease to the last merge, without pauses.
     double share_efficiency = 1;
     std::vector<WorkerStatus> workers;
 };
+
+/// What the user should know about the picture, apart from its devices.
+std::vector<std::string> picture_warnings(const RenderStatus& status);
 
 /// Something that a worker spent time on, in seconds on the clock of Render::now().
 struct Activity {

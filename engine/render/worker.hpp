@@ -6,14 +6,24 @@
 #include <memory>
 #include <span>
 #include <string>
+#include <string_view>
 #include <vector>
 
 #include "engine/base/error.hpp"
+#include "engine/film/noise.hpp"
 #include "engine/pack/packed_scene.hpp"
 #include "engine/render/learner.hpp"
 #include "engine/schedule/scheduler.hpp"
 
 namespace equilux {
+
+/// What is done about noise. By default nothing: it is not measured, and every pixel advances alike.
+struct Adaptation {
+    bool measures = false;  ///< Implied by the next two.
+    bool by_need = false;   ///< Noisy tiles go first, which shows only if the render stops short of its spp.
+    double noise = 0;       ///< Above 0, a tile stops when the RMS error of its displayed values is this low.
+    NoiseScale display{.brightness = 1};
+};
 
 /// One picture to render.
 struct Job {
@@ -26,6 +36,8 @@ struct Job {
     std::shared_ptr<const LearnedTable>
         first_table;     ///< The learner's, set by Render::start() for the workers.
     bool exact = false;  ///< Every device gives the same bytes, more slowly.
+    bool learns = true;  ///< If not, the first table serves throughout, as suits a preview.
+    Adaptation adaptation;
 };
 
 enum class DeviceType { Gpu, Cpu };
@@ -58,6 +70,8 @@ struct LeaseResult {
     std::span<const std::uint64_t> sums;      ///< For each span in turn, as Film::merge takes them.
     std::span<const SpanCounts> counts;       ///< For each span; may be empty if all are zero.
     std::span<const std::uint64_t> counters;  ///< As many as the table says, if the lease trains.
+    std::string_view packed_counters;         ///< Or the same, as pack_counters() gives them.
+    double transit_seconds = 0;               ///< How long it spent in a network.
 };
 
 struct SweepPoint {

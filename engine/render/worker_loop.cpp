@@ -1,3 +1,4 @@
+#include <exception>
 #include <utility>
 
 #include "engine/render/render_state.hpp"
@@ -5,6 +6,27 @@
 namespace equilux {
 
 namespace {
+
+/// Merges the spans that are `waiting`, and strikes each off. `measured` gains the tiles with new estimates.
+void add_to_film(Film& film, const Lease& lease, const LeaseResult& result, WorkerId worker,
+                 std::vector<bool>& waiting, std::vector<std::pair<std::uint32_t, TileNoise>>& measured) {
+    const std::size_t size = film.values_per_tile();
+    if (result.sums.size() != lease.spans.size() * size)
+        throw std::runtime_error("it returned the wrong number of sums");
+    std::unique_lock<std::mutex> training_lock;
+    if (lease.trains) {
+        auto [lock, record] = film.learning();
+        add_training(result, record.totals);
+        training_lock = std::move(lock);
+    }
+    for (std::size_t i = 0; i < lease.spans.size(); ++i) {
+        if (!waiting[i]) continue;
+        const SpanCounts counts = i < result.counts.size() ? result.counts[i] : SpanCounts{};
+        const auto noise = film.merge(lease.spans[i], result.sums.subspan(i * size, size), worker, counts);
+        waiting[i] = false;
+        if (noise) measured.emplace_back(lease.spans[i].tile, *noise);
+    }
+}
 
 class WorkerLoop {
 public:
@@ -27,11 +49,7 @@ private:
     /// Makes a call to the worker with the lock released.
     template <typename Call>
     auto unlocked(Call&& call) {
-        struct Relock {
-            Render::State::Lock& lock;
-            ~Relock() { lock.lock(); }  // NOLINT(bugprone-exception-escape): the lock is known to be free
-        } const relock{lock_};
-        lock_.unlock();
+        const Render::State::Unlocked unlocked(lock_);
         return call();
     }
 
@@ -115,6 +133,7 @@ private:
         state_.time_left.reset();
         if (!state_.first_lease) state_.first_lease = state_.last_merge = now;
         if (state_.idle_since) state_.idle_seconds += now - *std::exchange(state_.idle_since, std::nullopt);
+        lease->table = state_.tables[state_.scheduler.ledger().table_of(lease->spans.front())];
         in_flight_.push_back(std::move(*lease));
         slot_.leases = in_flight_.size();
         unlocked([&] { worker_.submit(in_flight_.back()); });
@@ -133,28 +152,45 @@ private:
             return;
         }
         const double now = state_.now();
-        const Scheduler::Completion completion = state_.scheduler.complete(id_, now);
+        const Scheduler::Completion completion = state_.scheduler.complete(id_, now, result.transit_seconds);
         state_.record(
             {Activity::Kind::Lease, id_, completion.started, now, lease.samples, completion.samples});
         if (completion.samples == 0) return;
 
         slot_.status.samples += completion.samples;
         slot_.status.busy_seconds += now - completion.started;
-        for (std::size_t i = 0; i < result.counts.size(); ++i)
-            state_.capped_samples += completion.counted[i] ? result.counts[i].capped : 0;
-        ++state_.merges;
-        unlocked([&, film = state_.film] {
-            const std::size_t size = film->values_per_tile();
-            for (std::size_t i = 0; i < lease.spans.size(); ++i) {
-                if (completion.counted[i])
-                    film->merge(lease.spans[i], result.sums.subspan(i * size, size), id_);
-            }
-        });
-        --state_.merges;
-        state_.last_merge = state_.now();
+        merge(lease, result, completion.counted);
         state_.record(
             {Activity::Kind::Merge, id_, now, state_.last_merge, lease.samples, completion.samples});
+    }
+
+    /// If it throws, the spans that did not reach the film are rendered again.
+    void merge(const Lease& lease, const LeaseResult& result, std::vector<bool> waiting) {
+        std::vector<std::pair<std::uint32_t, TileNoise>> measured;
+        std::exception_ptr failure;
+        ++state_.merges;
+        state_.training_merges += lease.trains ? 1 : 0;
+        try {
+            const std::shared_ptr<Film> film = state_.film;
+            unlocked([&] { add_to_film(*film, lease, result, id_, waiting, measured); });
+        } catch (const std::exception&) {
+            failure = std::current_exception();
+        }
+        --state_.merges;
+        state_.training_merges -= lease.trains ? 1 : 0;
+        state_.last_merge = state_.now();
+        if (lease.epoch == state_.scheduler.epoch()) {
+            for (std::size_t i = 0; i < lease.spans.size(); ++i) {
+                if (!waiting[i]) continue;
+                state_.scheduler.revoke(lease.spans[i]);
+                slot_.status.samples -= state_.scheduler.ledger().samples_in(lease.spans[i]);
+            }
+            for (const auto& [tile, noise] : measured) state_.scheduler.note_noise(tile, noise);
+        }
+        if (!measured.empty()) state_.work_changed.notify_all();
+        if (state_.table_due()) state_.table_wanted.notify_all();
         if (state_.complete() || state_.stopping) state_.announce();
+        if (failure) std::rethrow_exception(failure);
     }
 
     void give_up(WorkerState state, const char* reason) {
@@ -173,6 +209,11 @@ private:
 }  // namespace
 
 void run_worker(Render::State& state, WorkerId id, std::unique_ptr<Worker> worker) {
+    worker->on_progress = [&state, id] {
+        const std::scoped_lock lock(state.mutex);
+        state.slots[id].last_progress = state.now();
+        state.scheduler.note_progress(id, state.slots[id].last_progress);
+    };
     WorkerLoop(state, id, *worker).run();
     worker.reset();
     const std::scoped_lock lock(state.mutex);

@@ -1,1 +1,2 @@
-equilux_library(schedule dealing.cpp ledger.cpp parking.cpp quotas.cpp range_set.cpp scheduler.cpp tiles.cpp)
+equilux_library(schedule dealing.cpp ledger.cpp noise_goal.cpp parking.cpp quotas.cpp range_set.cpp rounds.cpp
+    scheduler.cpp tiles.cpp)

@@ -2,6 +2,8 @@
 
 #include <algorithm>
 #include <bit>
+#include <numeric>
+#include <ranges>
 
 #include "engine/schedule/scheduler.hpp"
 
@@ -10,6 +12,8 @@ namespace equilux {
 namespace {
 
 constexpr double shortest_lease_seconds = 0.002;
+constexpr double shortest_training_seconds = 0.01;  // its counters cost the host a few milliseconds
+constexpr double much_faster = 2;
 
 }  // namespace
 
@@ -18,8 +22,19 @@ std::optional<Lease> Scheduler::request(WorkerId worker, double now) {
     if (rates[worker] == 0 || past_deadline(now)) return std::nullopt;
     Member& member = workers_[worker];
     const bool manual = quotas_.in_force(rates);
-    if (ledger_.unclaimed() == 0 && !manual) repeat_stragglers(worker, now);
-    if (ledger_.unclaimed() == 0) return std::nullopt;
+
+    // A full network lowers the measured rates. If spans and rounds grew shallower with them, each sample
+    // would cost more bytes and the network would choke, so their depths follow what remote devices claim.
+    const auto unhindered = [&](WorkerId id) {
+        const WorkerTraits& traits = workers_[id].traits;
+        return traits.remote && rates[id] > 0 ? std::max(rates[id], traits.rate) : rates[id];
+    };
+    double total_rate = 0;
+    for (WorkerId id = 0; id < rates.size(); ++id) total_rate += unhindered(id);
+
+    if (!manual && ledger_.available() < ledger_.unclaimed()) repeat_late_training(worker, total_rate, now);
+    if (!manual && ledger_.available() == 0) repeat_stragglers(worker, now);
+    if (ledger_.available() == 0) return std::nullopt;
 
     double seconds = lease_seconds(member);
     if (ledger_.covers_image()) seconds = std::min(seconds, deadline_ - now - member.backlog(now));
@@ -30,18 +45,21 @@ std::optional<Lease> Scheduler::request(WorkerId worker, double now) {
         manual ? quotas_.allowance(worker, rates, seconds, unclaimed) : fair_portion(worker, rates, now);
     if (portion <= 0) return std::nullopt;
 
-    // A full network lowers the measured rates. If spans and rounds grew shallower with them, each sample
-    // would cost more bytes and the network would choke, so their depths follow what remote devices claim.
-    const auto unhindered = [&](WorkerId id) {
-        const WorkerTraits& traits = workers_[id].traits;
-        return traits.remote && rates[id] > 0 ? std::max(rates[id], traits.rate) : rates[id];
-    };
-    double total_rate = 0;
-    for (WorkerId id = 0; id < rates.size(); ++id) total_rate += unhindered(id);
-    const Ledger::Appetite appetite{std::min(portion, rates[worker] * seconds), member.traits.span_limit,
-                                    round_depth(manual ? quotas_.pace(rates) : total_rate, now),
-                                    member.traits.remote ? unhindered(worker) * lease_seconds(member) : 0};
+    Ledger::Appetite appetite{
+        .samples = std::min(portion, rates[worker] * seconds),
+        .span_limit = member.traits.span_limit,
+        .round_depth = round_depth(manual ? quotas_.pace(rates) : total_rate, now),
+        .full_lease = member.traits.remote ? unhindered(worker) * lease_seconds(member) : 0};
+    // Past the deadline, all that matters is to give every pixel a sample.
+    if (now >= deadline_) appetite.depth_limit = 1;
+    if (const Ledger::Offer offer = ledger_.offer(appetite.round_depth); offer.training && !manual) {
+        const double training = training_portion(worker, rates, offer.other, now);
+        appetite.may_train = training > 0;
+        if (appetite.may_train) appetite.samples = std::min(appetite.samples, training);
+    }
     Lease lease{next_lease_++, epoch_, ledger_.claim(appetite)};
+    if (lease.spans.empty()) return std::nullopt;
+    lease.trains = ledger_.trains(lease.spans.front());
     for (const Span& span : lease.spans) lease.samples += ledger_.samples_in(span);
     const auto samples = static_cast<double>(lease.samples);
     quotas_.charge(worker, samples);
@@ -50,25 +68,21 @@ std::optional<Lease> Scheduler::request(WorkerId worker, double now) {
     return lease;
 }
 
-/// Long enough that the worker's latency is a small part of it.
+/// Long enough that the worker's latency is a small part of it. A deeper tile is hardly more bytes, so longer
+/// leases also relieve a full link.
 double Scheduler::lease_seconds(const Member& member) const {
     // A local latency that seems long was measured on a busy machine.
-    const double longest = (member.traits.remote ? 10 : 2) * policy_.lease_seconds;
-    return std::clamp(10 * member.traits.latency, policy_.lease_seconds, longest);
+    const double longest = (member.traits.remote ? 20 : 2) * policy_.lease_seconds;
+    const double latency = std::max(member.traits.latency, member.traits.remote ? link_delay_ : 0);
+    return std::clamp(10 * latency, policy_.lease_seconds, longest);
 }
 
 /// What the worker can take and still finish with the others. This is what shrinks the last leases.
 double Scheduler::fair_portion(WorkerId worker, std::vector<double> rates, double now) const {
     const Member& member = workers_[worker];
-    auto remaining = static_cast<double>(ledger_.unclaimed());
-    double total_rate = 0;
-    for (WorkerId other = 0; other < rates.size(); ++other) {
-        rates[other] /= workers_[other].slowdown(now);
-        remaining += workers_[other].backlog(now) * rates[other];
-        total_rate += rates[other];
-    }
-    const double share = rates[worker] / total_rate;
-    const double slack = remaining / total_rate - member.backlog(now);
+    for (WorkerId other = 0; other < rates.size(); ++other) rates[other] /= workers_[other].slowdown(now);
+    const double share = rates[worker] / std::reduce(rates.begin(), rates.end());
+    const double slack = slack_of(worker, rates, ledger_.unclaimed(), now);
 
     const double smallest = std::min<double>(tile_pixels, static_cast<double>(ledger_.grid().pixels()));
     const bool fastest = rates[worker] == std::ranges::max(rates);
@@ -83,6 +97,28 @@ double Scheduler::fair_portion(WorkerId worker, std::vector<double> rates, doubl
     return rates[worker] * std::max(seconds, std::min(trusted, slack * std::max(0.5, share)));
 }
 
+/// The next table waits for the last training lease, and each one brings all the counters. So the fastest
+/// workers take few and long ones, and a slow worker takes one only if it will be done well before them.
+double Scheduler::training_portion(WorkerId worker, const std::vector<double>& rates, bool has_other_work,
+                                   double now) const {
+    const Member& member = workers_[worker];
+    const double slack = slack_of(worker, rates, ledger_.available_training(), now);
+    const double shortest = shortest_training_seconds + 2 * member.traits.latency;
+    if (much_faster * rates[worker] >= std::ranges::max(rates)) {
+        // More than its share, so that no sliver is left to need a lease of its own.
+        return rates[worker] * std::max(shortest, 1.1 * slack);
+    }
+    return slack / 2 >= (has_other_work ? lease_seconds(member) : shortest) ? rates[worker] * slack / 2 : 0;
+}
+
+double Scheduler::slack_of(WorkerId worker, const std::vector<double>& rates, std::uint64_t samples,
+                           double now) const {
+    auto remaining = static_cast<double>(samples);
+    for (WorkerId other = 0; other < rates.size(); ++other)
+        remaining += workers_[other].backlog(now) * rates[other];
+    return remaining / std::reduce(rates.begin(), rates.end()) - workers_[worker].backlog(now);
+}
+
 /// Rounds double, so that a picture appears at once, then level off, so that it is even whenever it stops.
 std::uint32_t Scheduler::round_depth(double total_rate, double now) const {
     const double per_second = total_rate / static_cast<double>(ledger_.grid().pixels());
@@ -90,7 +126,9 @@ std::uint32_t Scheduler::round_depth(double total_rate, double now) const {
     const double level = std::max<double>(policy_.efficient_depth, policy_.round_seconds * per_second);
     // A shallow round costs the host as much to merge as a deep one, so the last may be left unfinished.
     const double last = std::max(0.7 * (deadline_ - now) * per_second, ledger_.round_end() / 4.0);
-    const double depth = std::min({doubled, level, last});
+    // Noise is known only after two rounds, and estimates go stale, so adapting takes many small ones.
+    const double adapting = ledger_.adapts() ? std::max(4.0, (deadline_ - now) * per_second / 32) : spp_limit;
+    const double depth = std::min({doubled, level, last, adapting});
     return std::bit_floor(static_cast<std::uint32_t>(std::clamp<double>(depth, 1, spp_limit)));
 }
 
@@ -98,7 +136,6 @@ std::uint32_t Scheduler::round_depth(double total_rate, double now) const {
 /// those of much slower workers, if it is idle or needs only a moment: one of them might stall, and a whole
 /// render on a GPU can be over before a tick would notice.
 void Scheduler::repeat_stragglers(WorkerId worker, double now) {
-    constexpr double much_faster = 2;
     const Member& asker = workers_[worker];
     const double rate = asker.rate.value();
     std::optional<std::pair<WorkerId, Loan*>> best;
@@ -123,6 +160,29 @@ void Scheduler::repeat_stragglers(WorkerId worker, double now) {
         }
     }
     if (best) reissue(best->first, *best->second);
+}
+
+/// With no training left to deal, a worker repeats any that would come back too late: after half of the work
+/// that is left to keep the devices busy until the next table.
+void Scheduler::repeat_late_training(WorkerId worker, double total_rate, double now) {
+    if (ledger_.available_training() > 0) return;
+    const Member& asker = workers_[worker];
+    const double in_time = static_cast<double>(ledger_.available()) / total_rate / 2;
+    for (WorkerId other = 0; other < workers_.size(); ++other) {
+        Member& member = workers_[other];
+        if (other == worker) continue;
+        double theirs = member.backlog(now);
+        for (Loan& loan : member.loans | std::views::reverse) {
+            const double mine = asker.backlog(now) + asker.traits.latency +
+                                static_cast<double>(loan.lease.samples) / asker.rate.value();
+            if (loan.lease.trains && !loan.reissued &&
+                theirs > std::max(in_time, mine + shortest_training_seconds)) {
+                reissue(other, loan);
+                return;
+            }
+            theirs -= loan.seconds * member.slowdown(now);
+        }
+    }
 }
 
 }  // namespace equilux

@@ -1,15 +1,19 @@
 #pragma once
 
 #include <deque>
+#include <optional>
 #include <vector>
 
+#include "engine/schedule/learning_stage.hpp"
 #include "engine/schedule/lease.hpp"
-#include "engine/schedule/tiles.hpp"
+#include "engine/schedule/noise_goal.hpp"
+#include "engine/schedule/rounds.hpp"
 
 namespace equilux {
 
 /// Knows which samples are done and which are out, and sees that each is committed exactly once.
 /// It deals the tiles in rounds, so that the whole image advances together; a round is not a barrier.
+/// With learning, it deals only samples whose table is ready, and never mixes two kinds in one claim.
 class Ledger {
 public:
     struct Appetite {
@@ -18,43 +22,88 @@ public:
         std::uint32_t round_depth = 1;  ///< In samples per pixel, should a new round have to start.
         /// Where spans are costly: they are as deep as if that many samples were cut into only a few.
         double full_lease = 0;
+        bool may_train = true;  ///< Training samples then come before any others.
+        std::uint32_t depth_limit = spp_limit;
     };
 
-    /// `committed` has one set per tile, or none for an empty picture.
-    explicit Ledger(TileGrid grid = {}, std::uint32_t spp = 0, std::vector<RangeSet> committed = {});
+    /// `committed` has one set per tile, or none for an empty picture. Only the first table is ready.
+    explicit Ledger(TileGrid grid = {}, std::uint32_t spp = 0, std::vector<RangeSet> committed = {},
+                    std::vector<LearningStage> stages = {});
 
     void set_target(std::uint32_t spp);
+    /// Deals by need from now on and, if `level` is above 0, stops each tile when it is that clean.
+    void adapt(double level);
+    bool adapts() const { return rounds_.follows_noise(); }
+    void note_noise(std::uint32_t tile, const TileNoise& noise);
 
-    /// At least one span, if any sample is unclaimed.
+    /// What the present round still offers, after starting another if it offers nothing.
+    struct Offer {
+        bool training = false, other = false;
+    };
+    Offer offer(std::uint32_t round_depth);
+    /// At least one span, if anything that the appetite allows is on offer.
     std::vector<Span> claim(const Appetite& appetite);
     /// What is not yet committed of `span` will be claimed again, ahead of other work.
     void give_back(const Span& span);
+    /// Whether none of it has been committed.
+    bool is_missing(const Span& span) const { return committed_[span.tile].count_within(span.samples) == 0; }
     /// False, changing nothing, if any of it was committed before.
     bool commit(const Span& span);
+    /// Undoes a commit whose sums never reached the film.
+    void revoke(const Span& span);
+
+    /// Whether the next table is needed, and all of its training is committed.
+    bool table_due() const;
+    /// The next table is ready. If it is the `last`, it serves to the end and nothing more trains.
+    void open_table(bool last);
+    /// Tables are numbered from 0, the first.
+    std::size_t table_of(const Span& span) const { return phases_[phase_of(span)].table; }
+    bool trains(const Span& span) const { return phases_[phase_of(span)].trains; }
 
     const TileGrid& grid() const { return grid_; }
     std::uint64_t samples_in(const Span& span) const {
         return grid_.pixels(span.tile) * span.samples.count();
     }
-    std::uint64_t unclaimed() const { return unclaimed_; }
-    std::uint64_t uncommitted() const { return uncommitted_; }
-    std::uint32_t round_end() const { return round_end_; }
+    std::uint64_t unclaimed() const;
+    /// Those of the unclaimed samples whose table is ready.
+    std::uint64_t available() const;
+    std::uint64_t available_training() const;
+    std::uint64_t uncommitted() const;
+    std::uint32_t round_end() const { return rounds_.even_end(); }
     bool covers_image() const { return empty_tiles_ == 0; }
 
 private:
-    std::uint64_t missing(const RangeSet& set, std::uint32_t tile) const;
-    void add(RangeSet& set, const Span& span, std::uint64_t& missing_samples);
+    /// A run of sample indices that use one table, and that all train or all do not.
+    struct Phase {
+        SampleRange range;
+        std::size_t table = 0;
+        bool trains = false;
+        std::deque<std::uint32_t> round;              // the tiles that may have a gap in the present round
+        std::int64_t unclaimed = 0, uncommitted = 0;  // below the tiles' targets
+        std::int64_t committed = 0;
+    };
+
+    bool is_open(const Phase& phase) const { return phase.table <= newest_table_; }
+    std::size_t phase_of(const Span& span) const;
+    SampleRange gap_in_round(const Phase& phase, std::uint32_t tile) const;
+    Offer present_offer();
+    void start_round(std::uint32_t depth);
+    void enqueue(std::uint32_t tile);
+    void retarget(std::uint32_t tile);
+    /// Adds the tile's part to the phases' totals, or with -1 takes it out before the tile changes.
+    void tally(std::uint32_t tile, int sign);
 
     TileGrid grid_;
+    std::vector<LearningStage> stages_;
     std::vector<RangeSet> committed_;
     std::vector<RangeSet> claimed_;  // committed, or in a lease that is still trusted
-    std::vector<std::uint32_t> order_;
-    std::deque<std::uint32_t> round_;  // the tiles that may have a gap below round_end_
+    std::vector<std::uint32_t> tile_targets_;
+    std::vector<Phase> phases_;
+    Rounds rounds_;
+    std::optional<NoiseGoal> goal_;
+    std::size_t newest_table_ = 0;
     std::uint32_t target_ = 0;
-    std::uint32_t round_end_ = 0;
-    std::uint32_t empty_tiles_ = 0;
-    std::uint64_t unclaimed_ = 0;
-    std::uint64_t uncommitted_ = 0;
+    std::int64_t empty_tiles_ = 0;
 };
 
 }  // namespace equilux

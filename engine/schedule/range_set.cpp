@@ -30,9 +30,9 @@ std::uint32_t RangeSet::count_within(SampleRange range) const {
     return total;
 }
 
-SampleRange RangeSet::first_gap(std::uint32_t limit) const {
-    auto next = ranges_.begin();
-    const std::uint32_t first = next != ranges_.end() && next->first == 0 ? (next++)->end : 0;
+SampleRange RangeSet::first_gap(std::uint32_t limit, std::uint32_t from) const {
+    auto next = std::ranges::upper_bound(ranges_, from, {}, &SampleRange::end);
+    const std::uint32_t first = next != ranges_.end() && next->first <= from ? (next++)->end : from;
     const std::uint32_t end = next != ranges_.end() ? std::min(next->first, limit) : limit;
     return first < end ? SampleRange{first, end} : SampleRange{};
 }

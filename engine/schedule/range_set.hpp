@@ -21,8 +21,8 @@ public:
     std::uint32_t count_within(SampleRange range) const;
     std::uint32_t count() const { return count_within({0, UINT32_MAX}); }
 
-    /// The lowest run of missing indices below `limit`; empty if there is none.
-    SampleRange first_gap(std::uint32_t limit) const;
+    /// The lowest run of missing indices below `limit`, from `from` on; empty if there is none.
+    SampleRange first_gap(std::uint32_t limit, std::uint32_t from = 0) const;
 
     const std::vector<SampleRange>& ranges() const { return ranges_; }
     friend bool operator==(const RangeSet&, const RangeSet&) = default;

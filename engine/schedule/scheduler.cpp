@@ -1,6 +1,7 @@
 #include "engine/schedule/scheduler.hpp"
 
 #include <algorithm>
+#include <cmath>
 #include <numeric>
 #include <utility>
 
@@ -54,7 +55,7 @@ void Scheduler::lose(WorkerId worker) {
     leave(worker);
 }
 
-Scheduler::Completion Scheduler::complete(WorkerId worker, double now) {
+Scheduler::Completion Scheduler::complete(WorkerId worker, double now, double transit) {
     Member& member = workers_[worker];
     Completion completion{.started = member.front_started()};
     const Loan loan = std::move(member.loans.front());
@@ -64,9 +65,13 @@ Scheduler::Completion Scheduler::complete(WorkerId worker, double now) {
     member.rate.record(samples, now - completion.started);
     parking_.lease_done(worker, samples, completion.started, now);
 
+    if (member.traits.remote) note_transit(transit, now - completion.started);
+
     const bool current = loan.lease.epoch == epoch_;
+    const auto is_missing = [&](const Span& span) { return ledger_.is_missing(span); };
+    const bool usable = current && (!loan.lease.trains || std::ranges::all_of(loan.lease.spans, is_missing));
     for (const Span& span : loan.lease.spans) {
-        const bool counted = current && ledger_.commit(span);
+        const bool counted = usable && ledger_.commit(span);
         completion.counted.push_back(counted);
         if (counted) completion.samples += ledger_.samples_in(span);
         // Another result covered only part of it, perhaps, and sums cannot be split.
@@ -83,7 +88,7 @@ std::vector<WorkerId> Scheduler::tick(double now) {
         Member& member = workers_[worker];
         if (member.loans.empty()) continue;
         const double lateness = member.lateness(now), expected = member.loans.front().seconds;
-        if (lateness > policy_.hang_seconds + 20 * expected) {
+        if (std::min(lateness, now - member.last_progress) > policy_.hang_seconds + 20 * expected) {
             lose(worker);
             hung.push_back(worker);
         } else if (lateness > policy_.reissue_seconds + 4 * expected && !member.stalled()) {
@@ -105,7 +110,7 @@ bool Scheduler::finished(double now) const {
     if (ledger_.uncommitted() == 0) return true;
     // Leases were sized to end at the deadline; one that is much later is not waited for.
     return past_deadline(now) &&
-           (now > deadline_ + 2 * policy_.lease_seconds ||
+           (now > deadline_ + 2 * (policy_.lease_seconds + std::min(link_delay_, 1.0)) ||
             std::ranges::all_of(workers_, [](const Member& member) { return member.loans.empty(); }));
 }
 
@@ -145,6 +150,13 @@ std::vector<double> Scheduler::working_rates() const {
         if (parking_.holds_back(worker)) rates[worker] = 0;
     }
     return rates;
+}
+
+/// It rises at once, since a full link wastes every device, and falls over seconds.
+void Scheduler::note_transit(double transit, double lease_seconds) {
+    constexpr double memory_seconds = 4;
+    const double weight = lease_seconds / static_cast<double>(workers_.size()) / memory_seconds;
+    link_delay_ += (transit - link_delay_) * (transit > link_delay_ ? 0.25 : -std::expm1(-weight));
 }
 
 void Scheduler::reissue(WorkerId worker, Loan& loan) {

@@ -18,7 +18,7 @@ struct SchedulePolicy {
     double round_seconds = 1;
     std::uint32_t efficient_depth = 64;  ///< Rounds grow to this many samples even if that takes longer.
     double reissue_seconds = 1;          ///< A lease this late is given to others as well.
-    double hang_seconds = 20;            ///< A lease this late ends its worker.
+    double hang_seconds = 20;            ///< A lease this late, with no sign of progress, ends its worker.
 };
 
 struct WorkerTraits {
@@ -34,6 +34,7 @@ class Scheduler {
 public:
     struct Completion {
         std::vector<bool> counted;  ///< For each span: whether to merge it. The first result counts.
+        ///< Counters cannot be split, so a lease that trains counts wholly or not at all.
         std::uint64_t samples = 0;
         double started = 0;
     };
@@ -43,6 +44,9 @@ public:
     /// Begins a new picture, and a new epoch.
     void restart(Ledger ledger);
     void set_target(std::uint32_t spp) { ledger_.set_target(spp); }
+    void open_table(bool last) { ledger_.open_table(last); }
+    void note_noise(std::uint32_t tile, const TileNoise& noise) { ledger_.note_noise(tile, noise); }
+    void revoke(const Span& span) { ledger_.revoke(span); }
     /// Stops dealing at that time, once every pixel has a sample.
     void set_deadline(double time) { deadline_ = time; }
     double deadline() const { return deadline_; }
@@ -59,8 +63,10 @@ public:
     void lose(WorkerId worker);
 
     std::optional<Lease> request(WorkerId worker, double now);
-    /// The worker has finished its oldest lease.
-    Completion complete(WorkerId worker, double now);
+    /// The worker has finished part of a lease, so it is slow at worst.
+    void note_progress(WorkerId worker, double now) { workers_[worker].last_progress = now; }
+    /// The worker has finished its oldest lease, whose result then spent `transit` seconds in the network.
+    Completion complete(WorkerId worker, double now, double transit = 0);
     /// To be called every few milliseconds. Returns the workers that it has just lost, as hung.
     std::vector<WorkerId> tick(double now);
 
@@ -87,6 +93,7 @@ private:
         Rate rate;
         std::deque<Loan> loans;
         double last_completion = -std::numeric_limits<double>::infinity();
+        double last_progress = -std::numeric_limits<double>::infinity();
 
         double front_started() const { return std::max(loans.front().issued, last_completion); }
         double lateness(double now) const { return now - front_started() - loans.front().seconds; }
@@ -101,8 +108,15 @@ private:
     bool past_deadline(double now) const { return now >= deadline_ && ledger_.covers_image(); }
     double lease_seconds(const Member& member) const;
     double fair_portion(WorkerId worker, std::vector<double> rates, double now) const;
+    double training_portion(WorkerId worker, const std::vector<double>& rates, bool has_other_work,
+                            double now) const;
+    /// How long the worker would work, after its backlog, for all to finish that many more samples together.
+    double slack_of(WorkerId worker, const std::vector<double>& rates, std::uint64_t samples,
+                    double now) const;
     std::uint32_t round_depth(double total_rate, double now) const;
     void repeat_stragglers(WorkerId worker, double now);
+    void repeat_late_training(WorkerId worker, double total_rate, double now);
+    void note_transit(double transit, double lease_seconds);
     void reissue(WorkerId worker, Loan& loan);
 
     SchedulePolicy policy_;
@@ -113,6 +127,7 @@ private:
     std::uint64_t epoch_ = 0;
     std::uint64_t next_lease_ = 1;
     double deadline_ = std::numeric_limits<double>::infinity();
+    double link_delay_ = 0;  // of remote results, lately: it grows when they queue for the link
     double last_lease_ = -std::numeric_limits<double>::infinity();
 };
 

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <algorithm>
 #include <cstdint>
 #include <vector>
 
@@ -25,6 +26,16 @@ struct TileGrid {
     std::uint64_t pixels() const { return static_cast<std::uint64_t>(width) * height; }
     std::uint64_t pixels(std::uint32_t tile) const;
     TileRect rect(std::uint32_t tile) const;
+
+    /// Calls `visit` with each of the up to eight tiles that touch it.
+    void for_each_neighbour(std::uint32_t tile, const auto& visit) const {
+        const int column = static_cast<int>(tile) % columns(), row = static_cast<int>(tile) / columns();
+        for (int y = std::max(row - 1, 0); y < std::min(row + 2, rows()); ++y) {
+            for (int x = std::max(column - 1, 0); x < std::min(column + 2, columns()); ++x) {
+                if (x != column || y != row) visit(static_cast<std::uint32_t>(y * columns() + x));
+            }
+        }
+    }
 
     /// Every tile, ordered so that any run of them is spread over the image. Otherwise a device that was
     /// dealt the empty sky would look fast.

@@ -126,7 +126,9 @@ private:
 BenchResults run_bench(Session& session, const Scene& scene, RenderSettings settings, BenchChoice choice,
                        const Listener& listener) {
     if (!settings.spp && !settings.seconds) settings.seconds = default_seconds;
+    if (settings.noise) throw InputError("bench compares rates on even samples, so it takes no --noise");
     Job job = session.plan(scene, settings).job;
+    job.adaptation = {};
     return Bench(session.devices(settings), std::move(job), settings, listener).run(choice);
 }
 

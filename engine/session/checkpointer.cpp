@@ -34,7 +34,7 @@ void Checkpointer::resume() {
     std::ifstream file(settings_.checkpoint, std::ios::binary);
     if (!file) throw std::system_error(errno, std::generic_category(), "cannot read " + name);
     try {
-        resumed_capped_samples_ = read_checkpoint(file, identity_, *film_);
+        read_checkpoint(file, identity_, *film_);
     } catch (const InputError& error) {
         throw InputError(fmt::format("cannot resume from {}: {}", name, error.what()));
     }
@@ -79,8 +79,7 @@ void Checkpointer::finish(const RenderStatus& status, const Listener& listener) 
 
 std::string Checkpointer::save(const RenderStatus& status) {
     try {
-        save_checkpoint(settings_.checkpoint, identity_, *film_,
-                        resumed_capped_samples_ + status.capped_samples);
+        save_checkpoint(settings_.checkpoint, identity_, *film_);
         saved_samples_ = status.samples;
         return {};
     } catch (const std::exception& error) {

@@ -28,7 +28,6 @@ public:
     void finish(const RenderStatus& status, const Listener& listener);
 
     std::uint64_t resumed_samples() const { return resumed_samples_; }
-    std::uint64_t resumed_capped_samples() const { return resumed_capped_samples_; }
 
 private:
     void resume();
@@ -41,7 +40,6 @@ private:
     std::optional<FileLock> lock_;
     PictureIdentity identity_;
     std::uint64_t resumed_samples_ = 0;
-    std::uint64_t resumed_capped_samples_ = 0;
     std::uint64_t saved_samples_ = 0;  // of this run's, at least
     std::chrono::steady_clock::time_point last_start_ = std::chrono::steady_clock::now();
     std::string last_warning_;

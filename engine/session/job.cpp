@@ -1,5 +1,6 @@
 #include "engine/session/job.hpp"
 
+#include <cmath>
 #include <utility>
 
 namespace equilux {
@@ -7,6 +8,17 @@ namespace equilux {
 namespace {
 
 constexpr std::uint32_t default_spp = 256;
+
+Adaptation adaptation_for(const RenderSettings& settings) {
+    const Display& display = settings.display;
+    // An automatic exposure is known only at the end, and with it which parts are burnt out.
+    const bool measures = settings.seconds && !display.auto_exposure;
+    return {.measures = measures,
+            .by_need = measures && !settings.even,
+            .noise = settings.noise.value_or(0),
+            .display = {static_cast<float>(std::exp2(display.exposure)),
+                        display.tonemap == Tonemap::Standard ? 0U : 1U}};
+}
 
 }  // namespace
 
@@ -16,9 +28,10 @@ PackedScene pack_for(const Scene& scene, const RenderSettings& settings, const P
 
 Job job_for(PackedScene scene, const RenderSettings& settings) {
     Job job{std::move(scene), settings.size, settings.seed};
-    job.spp = settings.spp.value_or(settings.seconds ? spp_limit : default_spp);
+    job.spp = settings.spp.value_or(settings.seconds || settings.noise ? spp_limit : default_spp);
     job.seconds = settings.seconds.value_or(job.seconds);
     job.exact = settings.exact;
+    job.adaptation = adaptation_for(settings);
     return job;
 }
 

@@ -29,6 +29,9 @@ std::vector<Option> picture_options(RenderSettings& settings) {
          [&settings] { return fmt::format("{}x{}", settings.size.width, settings.size.height); }},
         whole("--spp", "Stop at N samples per pixel", settings.spp, 1, spp_limit),
         number("--time", "SECONDS", "Stop after that much rendering", settings.seconds, 0.001, 1e9),
+        number("--noise", "LEVEL", "Stop each part when it is that clean; 0.004 is one step of 255",
+               settings.noise, 1e-4, 1),
+        flag("--even", "Spread the samples of --time evenly, not where they help most", settings.even),
         whole("--seed", "Default 0", settings.seed, 0, UINT64_MAX),
         flag("--exact", "The same bytes on every kind of device, more slowly", settings.exact),
         {"--exposure", "STOPS|auto", "Brighten or darken the displayed picture", read_exposure,
@@ -131,6 +134,11 @@ void check_settings(const RenderSettings& settings) {
     if (settings.checkpoint.empty() && settings.checkpoint_seconds)
         throw InputError("--checkpoint-every requires --checkpoint");
     if (settings.checkpoint.empty() && settings.resume) throw InputError("--resume requires --checkpoint");
+    if (settings.noise && settings.even) throw InputError("--noise cannot be combined with --even");
+    if (settings.noise && settings.display.auto_exposure) {
+        throw InputError(
+            "--noise is measured in the displayed picture, so it needs a fixed --exposure, not auto");
+    }
     if (settings.denoise && !missing_denoiser().empty())
         throw InputError(fmt::format("--denoise: {}", missing_denoiser()));
 }

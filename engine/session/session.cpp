@@ -20,14 +20,6 @@ namespace {
 
 constexpr double shutdown_seconds = 2;
 
-void warn_of_lost_light(const RenderStatus& status, const Listener& listener) {
-    if (status.capped_samples > 0) {
-        listener.on_message(
-            MessageKind::Warning,
-            fmt::format("{} samples were too bright to store, and were capped", status.capped_samples));
-    }
-}
-
 }  // namespace
 
 Session::Session(WorkerSource find_workers, const RenderOptions& options)
@@ -90,12 +82,12 @@ Picture Session::finish(Task task, const Listener& listener) {
     RenderStatus& status = picture.report.status;
     task.reserve.reset();
     task.checkpointer->finish(status, listener);
-    status.capped_samples += task.checkpointer->resumed_capped_samples();
     if (status.samples + picture.report.resumed_samples == 0) return picture;
     picture.image = task.film->snapshot();
     picture.faultless &= finish_image(task.settings, picture.image, listener);
     picture.faultless &= write_outputs(task.settings, picture.image, listener);
-    warn_of_lost_light(status, listener);
+    for (const std::string& warning : picture_warnings(status))
+        listener.on_message(MessageKind::Warning, warning);
     return picture;
 }
 

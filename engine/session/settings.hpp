@@ -44,6 +44,8 @@ struct RenderSettings {
     bool size_given = false;  ///< If not, the window's picture follows the window.
     std::optional<std::uint32_t> spp;
     std::optional<double> seconds;
+    std::optional<double> noise;
+    bool even = false;  ///< A render with a time limit gives all pixels alike.
     std::uint64_t seed = 0;
     bool exact = false;
     Display display;

@@ -54,8 +54,7 @@ int main() {  // NOLINT(bugprone-exception-escape)
                    file.string(), fs::file_size(file) / 1'000'000, seconds, all * percent);
         fs::remove(file);
     };
-    const double save =
-        cost_of([&] { save_checkpoint("benchmark.ckpt", identify_picture(scene, 0), film, 0); });
+    const double save = cost_of([&] { save_checkpoint("benchmark.ckpt", identify_picture(scene, 0), film); });
     print("benchmark.ckpt", save, save);
     for (const fs::path picture : {"benchmark.png", "benchmark.exr", "benchmark.pfm"}) {
         const double refresh = cost_of([&] { write_image(picture, film.snapshot(), {}, /*draft=*/true); });

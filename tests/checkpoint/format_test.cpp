@@ -23,13 +23,13 @@ constexpr TileGrid two_tiles{40, 8};
 
 std::string saved(const Film& film) {
     const TemporaryFolder folder;
-    save_checkpoint(folder / "file", identity, film, 5);
+    save_checkpoint(folder / "file", identity, film);
     return read_file(folder / "file");
 }
 
-std::uint64_t read(const std::string& bytes, Film& film, const PictureIdentity& expected = identity) {
+void read(const std::string& bytes, Film& film, const PictureIdentity& expected = identity) {
     std::istringstream stream(bytes);
-    return read_checkpoint(stream, expected, film);
+    read_checkpoint(stream, expected, film);
 }
 
 void read(const std::string& bytes, const PictureIdentity& expected = identity) {
@@ -57,11 +57,13 @@ TEST_CASE("a film comes back exactly, with its holes, whatever its channels and 
             for (std::size_t i = 0; i < sums.size(); ++i)
                 sums[i] = random() >> (i / tile_pixels * 7 + tile) % 64;
             film.merge({tile, {0, tile}}, sums, 0);
-            film.merge({tile, {100, spp_limit}}, sums, 0);
+            film.merge({tile, {100, spp_limit}}, sums, 0, {.capped = 1, .nan = 2});
         }
-        CHECK(read(saved(film), copy) == 5);
+        read(saved(film), copy);
+        CHECK(copy.summary().counts.capped == film.summary().counts.capped);
+        CHECK(copy.summary().counts.nan == 10);
         for (std::uint32_t tile = 0; tile < film.grid().count(); ++tile) {
-            CHECK(film.copy_tile(tile, sums) == copy.copy_tile(tile, copied));
+            CHECK(film.copy_tile(tile, sums).samples == copy.copy_tile(tile, copied).samples);
             CHECK(sums == copied);
         }
     }
@@ -119,8 +121,16 @@ TEST_CASE("a newer version and absurd declared sizes are refused at once") {
         return resealed(std::string(whole).replace(at, sizeof value, ByteWriter().put(value).bytes));
     };
     const std::size_t header = first_record + 4;
-    const std::size_t tile = header + ByteReader(whole.substr(first_record)).take<std::uint32_t>() + 12;
-    CHECK_THROWS_WITH_AS(read(with(8, 2)), Contains("version 2"), InputError);
+    const auto next_record = [&](std::size_t at) {
+        return at + ByteReader(whole.substr(at - 4)).take<std::uint32_t>() + 12;
+    };
+    const std::size_t learning = next_record(header), tile = next_record(learning);
+    const std::size_t noise = next_record(tile) - 12 - 8 - sizeof(TileNoise);
+    CHECK_THROWS_WITH_AS(read(with(header + 16, -1.0F)), Contains("exposure is absurd"), InputError);
+    CHECK_THROWS_WITH_AS(read(with(learning + 12, UINT64_MAX)), Contains("damaged"), InputError);
+    CHECK_THROWS_WITH_AS(read(with(learning + 20, 1ULL << 40)), Contains("learning is absurd"), InputError);
+    CHECK_THROWS_WITH_AS(read(with(noise, 2)), Contains("noise is absurd"), InputError);
+    CHECK_THROWS_WITH_AS(read(with(8, 3)), Contains("version 3"), InputError);
     CHECK_THROWS_WITH_AS(read(with(first_record, UINT32_MAX)), Contains("limit of 16 MiB"), InputError);
     CHECK_THROWS_WITH_AS(read(with(header, INT32_MAX)), Contains("was 2147483647x8"), InputError);
     CHECK_THROWS_WITH_AS(read(with(header + 12, INT32_MIN)), Contains("unit is absurd"), InputError);

@@ -99,12 +99,11 @@ double scheduling_seconds(std::size_t gpus) {
 }
 
 /// Rank 0 is a pipeline, so a result holds it up for as long as its slowest stage takes.
-void simulate_cluster(const Costs& costs, std::size_t gpus, double gigabits, double lease_seconds) {
+void simulate_cluster(const Costs& costs, std::size_t gpus, double gigabits) {
     constexpr std::array names{"link", "receiving thread", "merging cores", "scheduler"};
     const double scheduling = scheduling_seconds(gpus);
     std::array<double, names.size()> busy{};
-    Scenario scenario{
-        .workers = std::vector(gpus, gpu), .size = size, .policy = {.lease_seconds = lease_seconds}};
+    Scenario scenario{.workers = std::vector(gpus, gpu), .size = size};
     scenario.size_for(10);
     scenario.deadline = 15;
     scenario.host_seconds = [&](const Lease& lease) {
@@ -120,9 +119,9 @@ void simulate_cluster(const Costs& costs, std::size_t gpus, double gigabits, dou
     const History history = simulate(scenario);
     const auto busiest = std::ranges::max_element(busy);
     fmt::print(
-        "{:5} GPUs {:4} Gb/s {:4.0f} ms leases: efficiency {:5.1f}%, {:5.0f} MB/s, {} {:.0f}% busy, {:.0f} "
+        "{:5} GPUs {:4} Gb/s: efficiency {:5.1f}%, {:5.0f} MB/s, {} {:.0f}% busy, {:.0f} "
         "us to schedule\n",
-        gpus, gigabits, 1e3 * lease_seconds,
+        gpus, gigabits,
         100 * history.total_samples() / (history.seconds * gpu.speed * static_cast<double>(gpus)),
         busy[0] * gigabits * 125 / history.seconds, names[busiest - busy.begin()],
         100 * *busiest / history.seconds, 1e6 * scheduling);
@@ -154,7 +153,6 @@ int main() {  // NOLINT(bugprone-exception-escape)
         "unpack and merge a tile\nSimulated:\n",
         costs.tile_bytes[10], depth, costs.tile_bytes[14], 1e-9 / costs.receive_byte, 1e6 * costs.merge_tile);
     for (const double gigabits : {1, 10, 100}) {
-        for (const std::size_t gpus : {8, 64, 512}) simulate_cluster(costs, gpus, gigabits, 0.05);
+        for (const std::size_t gpus : {8, 64, 512}) simulate_cluster(costs, gpus, gigabits);
     }
-    simulate_cluster(costs, 512, 10, 0.25);
 }

@@ -209,6 +209,18 @@ TEST_CASE_FIXTURE(Ranks, "bad input ends every rank with one message") {
     }
 }
 
+TEST_CASE_FIXTURE(Ranks, "a rank whose kernels differ by one letter is refused") {
+    std::string program = read_file(program_path().string() + "-mpi");
+    program.at(program.find("__kernel void render")) = 'x';
+    write_file(folder / "other", program);
+    fs::permissions(folder / "other", fs::perms::owner_all);
+    on_other_ranks = "exec '" + (folder / "other").string() + "'";
+    const Outcome outcome = run(command(picture));
+    CAPTURE(outcome.err);
+    CHECK(outcome.code == 2);
+    CHECK(count(outcome.err, "(build ") == 2);
+}
+
 TEST_CASE_FIXTURE(Ranks, "a rank with no device is left out, and Open MPI's default binding gets a warning") {
     launcher_options = {"-n", "2"};
     on_other_ranks = "export OCL_ICD_VENDORS=/nonexistent";

@@ -1,9 +1,13 @@
 #include "engine/film/film.hpp"
 
 #include <doctest/doctest.h>
+
 #include <stb_image.h>
+#include "engine/film/packed_sums.hpp"
 
 #include <algorithm>
+#include <cmath>
+#include <random>
 #include <thread>
 
 #include "engine/base/error.hpp"
@@ -44,6 +48,52 @@ TEST_CASE("the brightest samples at the most spp do not overflow") {
     film.merge({0, {0, spp_limit / 2}}, half, 0);
     film.merge({0, {spp_limit / 2, spp_limit}}, half, 0);
     CHECK(film.snapshot().values == std::vector<float>(3, (1 << 20) - 1));
+}
+
+TEST_CASE("a sum that would overflow stays at the top, and is counted") {
+    Film film({1, 1}, 3, -64);
+    Sums sums(film.values_per_tile());
+    sums[0] = 3ULL << 61;
+    sums[tile_pixels] = 1ULL << 61;
+    for (std::uint32_t sample = 0; sample < 4; ++sample) film.merge({0, {sample, sample + 1}}, sums, 0);
+    CHECK(film.snapshot().values == std::vector<float>{0.25F, 0.125F, 0});
+    CHECK(film.summary().counts.capped == 2);
+}
+
+TEST_CASE("the noise estimate is the displayed picture's true error, though early samples are noisier") {
+    // The left tile is grey, with uniform noise in its left half. The right one is burnt out.
+    Film film({64, 32}, 3, -20);
+    film.meter_noise({.display = {.brightness = 1}});
+    std::mt19937_64 random(1);
+    for (std::uint32_t sample = 0; sample < 64; ++sample) {
+        CHECK(film.summary().worst_noise.has_value() == (sample >= 16));
+        const std::uint64_t spread = sample < 8 ? 1 << 19 : 1 << 17;
+        Sums sums(film.values_per_tile(), 1 << 18);
+        for (std::size_t i = 0; i < sums.size(); ++i)
+            sums[i] += i % 32 < 16 ? random() % spread - spread / 2 : 0;
+        film.merge({0, {sample, sample + 1}}, sums, 0);
+        for (std::uint64_t& sum : sums) sum += 1 << 20;
+        film.merge({1, {sample, sample + 1}}, sums, 0);
+    }
+    double squares = 0;
+    const std::vector<float> values = film.snapshot().values;
+    for (const float value : values) squares += value < 1 ? std::pow(std::sqrt(value) - 0.5, 2) : 0;
+    const double error = std::sqrt(squares / static_cast<double>(values.size()));
+    CHECK(std::abs(film.summary().mean_noise.value_or(0) / error - 1) < 0.08);
+    CHECK(std::abs(film.summary().worst_noise.value_or(0) / (2 * error) - 1) < 0.12);
+    CHECK(film.tile_states()[1].noise.mean_square == 0);
+    CHECK(film.sample_counts() == std::vector<std::uint32_t>(std::size_t{64} * 32, 64));
+}
+
+TEST_CASE("packed counters add up as the plain ones do") {
+    const Sums counters{0, 0, 1, UINT64_MAX, 0, 128, 0};
+    Sums totals(counters.size(), 1);
+    add_packed_counters(pack_counters(counters), totals);
+    CHECK(totals == Sums{1, 1, 2, 0, 1, 129, 1});
+    for (const std::size_t size : {5, 6, 8}) {
+        totals.resize(size);
+        CHECK_THROWS_AS(add_packed_counters(pack_counters(counters), totals), MalformedBytes);
+    }
 }
 
 TEST_CASE("threads merge into one tile while snapshots see only whole merges") {

@@ -85,3 +85,29 @@ TEST_CASE("nobody waits for a worker that is compiling, even one with a manual s
     rig.until(0, WorkerState::Preparing);
     rig.finish();
 }
+
+TEST_CASE("a slow worker that shows progress is never given up, and the time limit's overrun is reported") {
+    Rig rig(1, {.policy = {.reissue_seconds = 0.02, .hang_seconds = 0.4}, .prepare_seconds = 0.4});
+    Knobs& knobs = rig.knobs[0];
+    knobs.reports_progress = knobs.stuck_in_prepare = knobs.stuck_in_collect = true;
+    Job job = Rig::job();
+    job.seconds = 0.01;
+    rig.render.start(job);
+    for (std::atomic<bool>* stuck : {&knobs.stuck_in_prepare, &knobs.stuck_in_collect}) {
+        const double start = rig.render.now();
+        rig.until([&] { return rig.render.now() > start + 1; });
+        *stuck = false;
+    }
+    rig.until(RenderState::Complete);
+    CHECK(rig.worker(0).state == WorkerState::Ok);
+    CHECK(picture_warnings(rig.render.status()).at(0).starts_with("the time limit was passed"));
+}
+
+TEST_CASE("a merge that throws loses no samples, and does not hang stop()") {
+    Rig rig(2);
+    rig.knobs[1].returns_too_few = true;
+    rig.render.start(Rig::job());
+    rig.until(1, WorkerState::Failed);
+    CHECK(rig.worker(1).reason == "it returned the wrong number of sums");
+    rig.finish();
+}

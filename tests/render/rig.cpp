@@ -50,6 +50,10 @@ public:
         for (std::size_t i = 0; i < lease.spans.size(); ++i)
             sums_[i * size] = signature(job_.seed, lease.spans[i].tile, lease.spans[i].samples);
         leases_.pop_front();
+        if (knobs_.returns_too_few) {
+            leases_.clear();
+            sums_.pop_back();
+        }
         return {sums_};
     }
 
@@ -60,7 +64,10 @@ public:
 
 private:
     void misbehave(const std::atomic<bool>& stuck) {
-        while ((knobs_.is_stuck = stuck.load())) std::this_thread::sleep_for(1ms);
+        while ((knobs_.is_stuck = stuck.load())) {
+            if (knobs_.reports_progress) on_progress();
+            std::this_thread::sleep_for(1ms);
+        }
         if (!knobs_.fails && !knobs_.unfit) return;
         leases_.clear();
         if (knobs_.unfit) throw WorkerUnfit("it computes wrongly");

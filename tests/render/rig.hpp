@@ -11,7 +11,9 @@ namespace equilux::test {
 /// How a fake worker behaves. A test may change it at any time.
 struct Knobs {
     std::atomic<bool> stuck_in_prepare, stuck_in_collect;
-    std::atomic<bool> fails, unfit;  ///< In its next call.
+    std::atomic<bool> fails, unfit;      ///< In its next call.
+    std::atomic<bool> reports_progress;  ///< While it is stuck.
+    std::atomic<bool> returns_too_few;
     std::atomic<int> work_group_limit = 256;
 
     std::atomic<bool> is_stuck;

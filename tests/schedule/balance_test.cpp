@@ -222,3 +222,15 @@ TEST_CASE("remote GPUs need few spans, and a link too slow even for those is sti
     CHECK(efficiency(1.0 / 4000) > 0.97);
     CHECK(efficiency(1.0 / 1200) > 0.4);
 }
+
+TEST_CASE("remote leases lengthen when the link fills, so that 512 GPUs on 10 Gb/s reach 95%") {
+    constexpr double tile_bytes = 15'400;  // three planes of five-byte sums
+    const SimulatedWorker gpu{
+        .speed = 5e9, .latency = 0.003, .launch_cost = 1e-4, .noise = 0.05, .remote = true};
+    Scenario scenario{.workers = std::vector(512, gpu), .size = {3840, 2160}};
+    scenario.host_seconds = [](const Lease& lease) { return 8 * tile_bytes * lease.spans.size() / 1e10; };
+    scenario.size_for(10);
+    const History history = simulate(scenario);
+    CHECK(history.counted_once(scenario.spp));
+    CHECK(scenario.ideal_seconds() / history.seconds > 0.95);
+}

@@ -17,11 +17,13 @@ struct Flight {
     double arrives = 0;
     double work = 0;  // left to do, in samples of cost 1
     double returns = never;
+    double ends = never;  // on the device
 };
 
 struct WorkerSlot {
     bool joined = false, gone = false;
     std::deque<Flight> flights;
+    double last_result = 0;
 
     Flight* next_to_run() {
         const auto found = std::ranges::find(flights, never, &Flight::returns);
@@ -36,7 +38,10 @@ public:
           scheduler_(scenario.workers.size(), scenario.policy),
           slots_(scenario.workers.size()),
           random_(scenario.seed) {
-        scheduler_.restart(Ledger(scenario.size, scenario.spp));
+        Ledger ledger(scenario.size, scenario.spp, {}, scenario.stages);
+        if (scenario.by_need || scenario.noise_level > 0) ledger.adapt(scenario.noise_level);
+        scheduler_.restart(std::move(ledger));
+        noise_.resize(scenario.size.count());
         scheduler_.set_deadline(scenario.deadline);
         scheduler_.set_shares(scenario.shares);
         history_.merged.resize(scenario.size.count());
@@ -44,13 +49,16 @@ public:
 
     History run() {
         while (!scheduler_.finished(now_) && now_ < last_result_ + patience_seconds) {
-            const bool news = change_membership();
+            bool news = change_membership();
+            news |= build_tables();
             const bool ticks = now_ >= next_tick_;
             if (ticks) tick();
             for (WorkerId id = 0; id < slots_.size(); ++id) {
                 // A thread that holds a lease is blocked in its driver, and hears no news.
                 if (collect(id) || (slots_[id].flights.empty() && (news || ticks))) take_leases(id);
             }
+            if (table_ready_ == never && scheduler_.ledger().table_due())
+                table_ready_ = now_ + scenario_.build_seconds;
             if (!scheduler_.finished(now_)) advance();
         }
         history_.finished = scheduler_.finished(now_);
@@ -75,6 +83,24 @@ private:
             }
         }
         return changed;
+    }
+
+    bool build_tables() {
+        if (now_ < table_ready_) return false;
+        scheduler_.open_table(false);
+        table_ready_ = never;
+        return true;
+    }
+
+    /// As the film does, but with no error in the estimate.
+    void measure(std::uint32_t tile) {
+        TileNoise& noise = noise_[tile];
+        const std::uint32_t count = history_.spp(tile);
+        if (count < noise.next_boundary()) return;
+        const TileRect rect = scenario_.size.rect(tile);
+        const auto square = static_cast<float>(noise.samples > 0 ? scenario_.variance(rect) / count : -1);
+        noise = {count, square, square, static_cast<float>(0.5 + 4 * scenario_.cost(rect))};
+        scheduler_.note_noise(tile, noise);
     }
 
     void tick() {
@@ -107,11 +133,15 @@ private:
         std::deque<Flight>& flights = slots_[id].flights;
         if (flights.empty() || flights.front().returns > now_) return false;
         const Lease& lease = flights.front().lease;
-        const Scheduler::Completion completion = scheduler_.complete(id, now_);
+        const Scheduler::Completion completion =
+            scheduler_.complete(id, now_, now_ - std::max(flights.front().ends, slots_[id].last_result));
+        slots_[id].last_result = now_;
         for (std::size_t i = 0; i < lease.spans.size(); ++i) {
             if (completion.counted[i]) history_.merged[lease.spans[i].tile].push_back(lease.spans[i].samples);
+            if (scenario_.variance) measure(lease.spans[i].tile);
         }
-        history_.leases.push_back({id, completion.started, now_, lease.samples, completion.samples});
+        history_.leases.push_back(
+            {id, completion.started, now_, lease.samples, completion.samples, lease.trains});
         flights.pop_front();
         last_result_ = now_;
         return true;
@@ -134,7 +164,7 @@ private:
 
     void advance() {
         const std::vector<double> speeds = present_speeds();
-        double next = next_tick_;
+        double next = std::min(next_tick_, table_ready_);
         for (WorkerId id = 0; id < slots_.size(); ++id) {
             const SimulatedWorker& worker = scenario_.workers[id];
             const Flight* flight = slots_[id].next_to_run();
@@ -149,7 +179,9 @@ private:
             if (speeds[id] == 0) continue;
             Flight& flight = *slots_[id].next_to_run();
             if (now_ + flight.work / speeds[id] <= next) {
-                flight.returns = next + scenario_.workers[id].latency / 2;
+                flight.ends = next;
+                flight.returns = next + scenario_.workers[id].latency / 2 +
+                                 (flight.lease.trains ? scenario_.counters_seconds : 0);
                 if (scenario_.host_seconds) {
                     host_free_ = std::max(host_free_, flight.returns) + scenario_.host_seconds(flight.lease);
                     flight.returns = host_free_;
@@ -165,6 +197,8 @@ private:
     std::vector<WorkerSlot> slots_;
     std::mt19937_64 random_;
     History history_;
+    std::vector<TileNoise> noise_;
+    double table_ready_ = never;
     double now_ = 0, next_tick_ = 0, last_result_ = 0, host_free_ = 0;
 };
 

@@ -41,6 +41,15 @@ struct Scenario {
     std::function<double(const Lease&)> host_seconds;
     SchedulePolicy policy;
     std::uint64_t seed = 0;
+
+    std::vector<LearningStage> stages;
+    double build_seconds = 0;     ///< For each table.
+    double counters_seconds = 0;  ///< What a training lease's result takes longer to come in.
+
+    bool by_need = false;
+    double noise_level = 0;
+    std::function<double(TileRect)> variance;  ///< Of one displayed sample in that tile.
+
     /// Called at every tick, to look at the scheduler or to steer it.
     std::function<void(Scheduler&, double now)> on_tick;
 
@@ -55,6 +64,7 @@ struct FinishedLease {
     WorkerId worker = 0;
     double start = 0, end = 0;
     std::uint64_t samples = 0, counted_samples = 0;
+    bool trains = false;
 };
 
 struct History {
@@ -66,6 +76,7 @@ struct History {
     /// For each tile, what a film would have been told to merge, in order.
     std::vector<std::vector<SampleRange>> merged;
 
+    std::uint32_t spp(std::uint32_t tile) const;
     /// Whether every tile got the samples 0 to spp - 1, each once, and no others.
     bool counted_once(std::uint32_t spp) const;
     /// The worker's counted samples, each lease's being spread evenly over its time.

@@ -52,6 +52,12 @@ double Scenario::ideal_seconds(double bad_luck) const {
     return never;
 }
 
+std::uint32_t History::spp(std::uint32_t tile) const {
+    std::uint32_t total = 0;
+    for (const SampleRange range : merged[tile]) total += range.count();
+    return total;
+}
+
 bool History::counted_once(std::uint32_t spp) const {
     return std::ranges::all_of(merged, [&](std::vector<SampleRange> ranges) {
         std::ranges::sort(ranges, {}, &SampleRange::first);

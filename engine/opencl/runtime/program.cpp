@@ -51,6 +51,10 @@ cl::Program compile(const cl::Context& context, const cl::Device& device, const 
 
 }  // namespace
 
+std::string_view kernel_text() {
+    return embedded::kernel_source;
+}
+
 ProgramRecipe program_recipe(const Device& device, const Features& features, bool exact) {
     // Flushing denormals is only a permission, which devices take up differently.
     return {std::string(embedded::kernel_source),

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <string>
+#include <string_view>
 
 #include "engine/opencl/discovery/device.hpp"
 
@@ -21,6 +22,9 @@ struct ProgramRecipe {
     std::string cache_key() const { return target + '\n' + options + '\n' + source; }
     friend bool operator==(const ProgramRecipe&, const ProgramRecipe&) = default;
 };
+
+/// The source of all the kernels.
+std::string_view kernel_text();
 
 /// EQUILUX_KERNEL_OPTIONS adds to the compiler's options, and makes the compiler's log appear.
 ProgramRecipe program_recipe(const Device& device, const Features& features, bool exact = false);

@@ -1,0 +1,26 @@
+#pragma once
+
+#include <cstdint>
+#include <memory>
+#include <vector>
+
+#include "engine/film/learned_table.hpp"
+
+namespace equilux {
+
+/// What a picture has learned so far, and is learning.
+struct LearningRecord {
+    struct Entry {
+        std::uint32_t first_use = 0;
+        std::shared_ptr<const LearnedTable> table;  ///< A checkpoint leaves out those that have served.
+    };
+
+    std::uint64_t learner_digest = 0;  ///< 0 if there has been no learner.
+    /// The stages count from this sample. It is above 0 if the picture was begun without this learner.
+    std::uint32_t origin = 0;
+    std::vector<Entry> learned;  ///< One for each stage that is over.
+    /// Of the stage in progress, over exactly the training samples that the film holds. Empty if it is over.
+    std::vector<std::uint64_t> totals;
+};
+
+}  // namespace equilux

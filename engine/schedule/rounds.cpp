@@ -1,0 +1,105 @@
+#include "engine/schedule/rounds.hpp"
+
+#include <algorithm>
+#include <cmath>
+#include <numeric>
+#include <queue>
+
+namespace equilux {
+
+namespace {
+
+// An estimate can miss rare bright paths, so no tile falls too far behind its neighbours, or the average.
+constexpr double share_of_neighbour = 1.0 / 4;
+constexpr double share_of_average = 1.0 / 16;
+
+/// A path's last segment is not shaded, so it costs about half as much as the others.
+double cost_of(const TileNoise& noise) {
+    return std::max(1.0F, noise.segments) - 0.5;
+}
+
+}  // namespace
+
+Rounds::Rounds(TileGrid grid, std::span<const std::uint32_t> counts)
+    : grid_(grid),
+      order_(grid.scattered_order()),
+      ends_(counts.size(), std::ranges::min(counts)),
+      even_end_(ends_.front()) {}
+
+void Rounds::note(std::uint32_t tile, const TileNoise& noise) {
+    if (follows_noise()) noise_[tile] = noise;
+}
+
+void Rounds::lower_to(std::uint32_t target) {
+    even_end_ = std::min(even_end_, target);
+    for (std::uint32_t& end : ends_) end = std::min(end, target);
+}
+
+std::vector<std::uint32_t> Rounds::start_next(const Bounds& bounds) {
+    by_need_ = follows_noise() && even_end_ >= std::min(bounds.even_until, bounds.target) &&
+               2 * std::ranges::count_if(noise_, &TileNoise::known) > std::ssize(noise_);
+    return by_need_ ? start_by_need(bounds) : start_even(bounds);
+}
+
+std::vector<std::uint32_t> Rounds::start_even(const Bounds& bounds) {
+    // A shallow last round would cost a launch for every few tiles, so it joins this one.
+    const std::uint32_t step = std::max(bounds.depth, 1U), before = even_end_;
+    even_end_ = bounds.target - before < step + step / 2 ? bounds.target : before + step;
+    if (follows_noise()) even_end_ = std::min(even_end_, std::bit_ceil(before == 0 ? step : before + 1));
+    for (std::uint32_t& end : ends_) end = std::max(end, even_end_);
+    return order_;
+}
+
+/// Powers of two lose 4% against the best counts if the error falls as 1/N, and win more than that back
+/// wherever the lattice does better.
+std::vector<std::uint32_t> Rounds::start_by_need(const Bounds& bounds) {
+    const std::vector<double> weight = weights();
+    const auto limit = [&](std::uint32_t tile) { return std::min(bounds.limit, bounds.tile_targets[tile]); };
+    // Ties go by the scattered order.
+    std::priority_queue<std::pair<double, std::uint32_t>> waiting;
+    const auto offer = [&](std::uint32_t place) {
+        const std::uint32_t tile = order_[place];
+        if (ends_[tile] < limit(tile)) waiting.emplace(weight[tile] / std::max(1U, ends_[tile]), place);
+    };
+    for (std::uint32_t place = 0; place < order_.size(); ++place) offer(place);
+
+    std::vector<std::uint32_t> chosen;
+    std::vector<bool> is_chosen(ends_.size());
+    for (auto left = static_cast<std::int64_t>(grid_.pixels() * bounds.depth);
+         left > 0 && !waiting.empty();) {
+        const std::uint32_t place = waiting.top().second, tile = order_[place], before = ends_[tile];
+        waiting.pop();
+        ends_[tile] = std::min(std::bit_ceil(before + 1), limit(tile));
+        // A resumed tile may hold these samples already.
+        if (ends_[tile] > noise_[tile].samples)
+            left -= static_cast<std::int64_t>(grid_.pixels(tile) * (ends_[tile] - before));
+        if (!is_chosen[tile]) chosen.push_back(tile);
+        is_chosen[tile] = true;
+        offer(place);
+    }
+    return chosen;
+}
+
+/// For a fixed time, the summed squared error is least when each tile's samples are in proportion to its
+/// standard deviation over the root of its cost (Neyman's allocation).
+std::vector<double> Rounds::weights() const {
+    std::vector<double> own(noise_.size());
+    double known = 0;
+    for (std::size_t tile = 0; tile < own.size(); ++tile) {
+        const TileNoise& noise = noise_[tile];
+        if (!noise.known()) continue;
+        own[tile] = std::sqrt(static_cast<double>(noise.mean_square) * noise.samples / cost_of(noise));
+        ++known;
+    }
+    const double average = std::max(1e-12, std::reduce(own.begin(), own.end()) / known);
+    std::vector<double> weight(own.size());
+    for (std::uint32_t tile = 0; tile < own.size(); ++tile) {
+        weight[tile] = noise_[tile].known() ? std::max(own[tile], share_of_average * average) : average;
+        grid_.for_each_neighbour(tile, [&](std::uint32_t other) {
+            weight[tile] = std::max(weight[tile], share_of_neighbour * own[other]);
+        });
+    }
+    return weight;
+}
+
+}  // namespace equilux
