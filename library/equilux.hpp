@@ -36,7 +36,7 @@ public:
     Scene& operator=(const Scene& other);
     ~Scene();
 
-    /// Reads a .scn, .gltf, .glb or .obj file. A model with no camera is framed for a picture `aspect` times
+    /// Reads a .scn file or a model. A model with no camera is framed for a picture `aspect` times
     /// as wide as it is high.
     static Scene load(const std::filesystem::path& file, double aspect = 4.0 / 3);
     /// Reads the text of a .scn file. Files that it names are sought in the current folder.

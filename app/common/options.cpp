@@ -48,7 +48,7 @@ Option option_called(Text name, Options& options) {
 void add_scene_argument(CLI::App& app, Options& options) {
     app.add_option_function<std::string>(
         "SCENE", [&](Text text) { options.scene = parse_path(text); },
-        "A .scn, .gltf, .glb or .obj file; by default, a Cornell box");
+        "A .scn file, or a glTF, OBJ, STL, PLY, FBX, COLLADA or 3MF model; by default, a Cornell box");
 }
 
 void add_device_options(CLI::App& app, Options& options) {

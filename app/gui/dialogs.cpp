@@ -28,7 +28,10 @@ Purpose purpose_of(Dialog dialog) {
         return {"Save the image", "Save", {".png", ".jpg", ".exr", ".pfm"}, &Application::save_image};
     if (dialog == Dialog::OpenEnvironment)
         return {"Open a panorama", "Open", {".hdr", ".exr"}, &Application::open};
-    return {"Open a scene", "Open", {".scn", ".gltf", ".glb", ".obj"}, &Application::open};
+    return {"Open a scene",
+            "Open",
+            {".scn", ".gltf", ".glb", ".obj", ".stl", ".ply", ".fbx", ".dae", ".3mf"},
+            &Application::open};
 }
 
 /// The program is in PREFIX/bin once it is installed, and in the checkout's build folder until then.

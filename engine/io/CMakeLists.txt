@@ -1,22 +1,28 @@
 find_package(meshoptimizer REQUIRED)
 find_package(nlohmann_json REQUIRED)
+pkg_check_modules(assimp REQUIRED IMPORTED_TARGET assimp)
 pkg_check_modules(draco REQUIRED IMPORTED_TARGET draco)
 pkg_check_modules(openexr REQUIRED IMPORTED_TARGET OpenEXR)
 pkg_check_modules(stb REQUIRED IMPORTED_TARGET stb)
 pkg_check_modules(tinygltf REQUIRED IMPORTED_TARGET tinygltf)
-pkg_check_modules(tinyobjloader REQUIRED IMPORTED_TARGET tinyobjloader)
 pkg_check_modules(webp REQUIRED IMPORTED_TARGET libwebp)
 pkg_check_modules(xxhash REQUIRED IMPORTED_TARGET libxxhash)
 
 equilux_library(io
-    import.cpp isolated.cpp load.cpp polygon.cpp text_lines.cpp uri.cpp
+    default_sky.cpp formats.cpp import.cpp isolated.cpp load.cpp text_lines.cpp uri.cpp
+    assimp/assimp_reader.cpp assimp/assimp_scene.cpp
+    first_release/first_release.cpp first_release/gltf_as_released.cpp
+    mesh/polygon.cpp mesh/polygons.cpp mesh/smoother.cpp
+    ply/ply_file.cpp ply/ply_reader.cpp
+    stl/stl_reader.cpp
+    gltf/gltf_placements.cpp
     images/image_decoder.cpp images/image_set.cpp
     gltf/draco_decoder.cpp gltf/gltf_container.cpp gltf/gltf_draco.cpp gltf/gltf_extensions.cpp gltf/gltf_meshopt.cpp
     gltf/gltf_accessors.cpp gltf/gltf_file.cpp gltf/gltf_materials.cpp gltf/gltf_meshes.cpp gltf/gltf_reader.cpp
-    obj/mtl_library.cpp obj/mtl_reader.cpp obj/obj_reader.cpp obj/obj_text.cpp
-    panorama/panorama.cpp
+    obj/mtl_factors.cpp obj/mtl_library.cpp obj/mtl_reader.cpp obj/obj_reader.cpp
+    panorama/exr.cpp panorama/panorama.cpp panorama/radiance.cpp
     scn/scn_additions.cpp scn/scn_reader.cpp scn/scn_writer.cpp
     USES equilux_scene
-    PRIVATE PkgConfig::openexr PkgConfig::stb PkgConfig::tinygltf PkgConfig::tinyobjloader
+    PRIVATE PkgConfig::openexr PkgConfig::stb PkgConfig::tinygltf PkgConfig::assimp
             PkgConfig::draco PkgConfig::webp PkgConfig::xxhash meshoptimizer::meshoptimizer nlohmann_json::nlohmann_json)
 equilux_embed(equilux_io cornell_scn ${PROJECT_SOURCE_DIR}/scenes/cornell.scn)

@@ -38,6 +38,12 @@ inline float clamped(double value, double least = 0, double most = 1) {
     return static_cast<float>(std::clamp(value, least, most));
 }
 
+/// From CIE XYZ, by the matrix of IEC 61966-2-1.
+inline Rgb rgb_of_xyz(float x, float y, float z) {
+    return {3.2406F * x - 1.5372F * y - 0.4986F * z, -0.9689F * x + 1.8758F * y + 0.0415F * z,
+            0.0557F * x - 0.2040F * y + 1.0570F * z};
+}
+
 /// The file being read, and where its complaints go. Each message starts with the file's name.
 class Import {
 public:
@@ -46,6 +52,10 @@ public:
 
     const std::filesystem::path& path() const { return path_; }
     bool as_first_released() const { return reading_ == Reading::FirstRelease; }
+
+    /// A reader says so when it turns a model upright whose file has z up.
+    void note_z_up() { has_z_up_ = true; }
+    bool has_z_up() const { return has_z_up_; }
 
     template <typename... Values>
     [[noreturn]] void fail(fmt::format_string<Values...> format, Values&&... values) const {
@@ -76,6 +86,7 @@ private:
     std::filesystem::path path_;
     std::vector<std::string>& warnings_;
     Reading reading_;
+    bool has_z_up_ = false;
     std::vector<std::filesystem::path> referenced_files_;
     std::size_t warning_count_ = 0;
     std::uint64_t bytes_read_ = 0;

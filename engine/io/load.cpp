@@ -1,7 +1,6 @@
 #include "engine/io/load.hpp"
 
 #include <algorithm>
-#include <cerrno>
 #include <fstream>
 #include <sstream>
 #include <string_view>
@@ -10,7 +9,9 @@
 #include <fmt/core.h>
 
 #include "engine/base/error.hpp"
-#include "engine/base/text.hpp"
+#include "engine/io/default_sky.hpp"
+#include "engine/io/first_release/first_release.hpp"
+#include "engine/io/formats.hpp"
 #include "engine/io/model_readers.hpp"
 #include "engine/io/scn/scn_reader.hpp"
 #include "engine/scene/framing.hpp"
@@ -24,50 +25,82 @@ extern const std::string_view cornell_scn;
 
 namespace {
 
-using ModelReader = Model (*)(Import&);
-
-ModelReader model_reader(const std::filesystem::path& path) {
-    const std::string extension = ending_of(path);
-    if (extension == ".gltf" || extension == ".glb") return read_gltf;
-    return extension == ".obj" ? read_obj : nullptr;
-}
-
-Camera choose_camera(const std::vector<NamedCamera>& cameras, const std::string& wanted,
-                     const Import& import) {
+const NamedCamera& choose_camera(const std::vector<NamedCamera>& cameras, const std::string& wanted,
+                                 const Import& import) {
     for (const NamedCamera& candidate : cameras) {
-        if (wanted.empty() || candidate.name == wanted) return candidate.camera;
+        if (wanted.empty() || candidate.name == wanted) return candidate;
     }
     std::string choices;
     for (std::size_t i = 0; i < cameras.size(); ++i) {
-        if (std::to_string(i) == wanted) return cameras[i].camera;
+        if (std::to_string(i) == wanted) return cameras[i];
         choices += fmt::format("{}{} '{}'", i == 0 ? "" : ", ", i, cameras[i].name);
     }
     import.fail("there is no camera '{}'; the file has {}", wanted,
                 choices.empty() ? "none to choose from" : choices);
 }
 
-/// An object with no camera or lamp, whose only glow is painted on: dials and signs, which light nothing.
-bool only_decorated_with_light(const Model& model) {
-    return model.cameras.empty() && model.lights.empty() &&
-           std::ranges::all_of(model.materials, [](const MeshMaterial& material) {
-               const Rgb glow = material.emission;
-               return glow.is_black() ||
-                      (material.emission_texture && std::max({glow.r, glow.g, glow.b}) <= 1);
-           });
+/// A file that cannot be read may be of some other kind, which is then the better explanation.
+auto naming_foreign_files(const std::filesystem::path& path, const auto& read) try {
+    return read();
+} catch (const InputError&) {
+    if (const std::optional<std::string> description = describe_foreign_file(path))
+        throw InputError(*description);
+    throw;
+}
+
+std::shared_ptr<const Model> read_model(Import& import) {
+    ModelReader reader = model_reader(import.path());
+    if (reader == nullptr) import.fail("expected a model whose name ends in {}", model_endings);
+    if (reader == read_gltf && import.as_first_released()) reader = first_release::read_gltf;
+    Model model = reader(import);
+    if (model.nodes.empty() && !import.as_first_released()) flatten(model);
+    if (model.instances.empty()) import.fail("found no triangles to render");
+    const Bounds bounds = model_bounds(model);
+    if (!is_moderate(length(bounds.low)) || !is_moderate(length(bounds.high))) {
+        import.fail("the model reaches further than the limit of {:g} from the origin", largest_magnitude);
+    }
+    model.referenced_files = import.referenced_files();
+    model.path = std::filesystem::absolute(import.path());
+    return std::make_shared<const Model>(std::move(model));
+}
+
+/// The angles that bring a file's `up` axis to +y. Its reader may have brought z there already.
+Vec3 turn_upright(Axis up, bool z_is_up) {
+    return {90.0 * ((z_is_up ? 1 : 0) - (up == Axis::Z ? 1 : 0)), 0, up == Axis::X ? 90.0 : 0};
+}
+
+Camera turned(Camera camera, const Transform& turn) {
+    camera.eye = turn.point(camera.eye);
+    camera.target = turn.point(camera.target);
+    camera.up = turn.direction(camera.up);
+    // A camera that is now level stays so when it is moved.
+    const Vec3 right = unit(cross(camera.target - camera.eye, camera.up));
+    if (std::abs(right.y) < 1e-6 && camera.up.y > 1e-3) camera.up = Camera{}.up;
+    return camera;
 }
 
 LoadedScene load_model_as_scene(const std::filesystem::path& path, const LoadOptions& options) {
     LoadedScene loaded;
+    Import import(path, loaded.warnings, options.reading);
     Scene& scene = loaded.scene;
-    scene.models.push_back({load_model(path, loaded.warnings)});
+    scene.models.push_back({read_model(import)});
+    const Model& model = *scene.models[0].model;
+    Placement& placement = scene.models[0].placement;
+    if (options.up) placement.rotation = turn_upright(*options.up, import.has_z_up());
     scene.lighting = Lighting::Physical;
     // Rooms and glass need more bounces than the .scn default.
     scene.max_depth = 12;
-    const std::vector<NamedCamera>& cameras = scene.models[0].model->cameras;
-    scene.camera = cameras.empty() && options.camera.empty()
-                       ? frame_models(scene, options.aspect)
-                       : choose_camera(cameras, options.camera, {path, loaded.warnings});
-    if (!has_light(scene) || only_decorated_with_light(*scene.models[0].model))
+    if (model.cameras.empty() && options.camera.empty()) {
+        scene.camera = frame_models(scene, options.aspect);
+    } else {
+        const NamedCamera& chosen = choose_camera(model.cameras, options.camera, import);
+        scene.camera =
+            placement == Placement{} ? chosen.camera : turned(chosen.camera, placement.transform());
+        loaded.camera_aspect = chosen.aspect;
+    }
+    if (options.environment) return loaded;
+    if (import.as_first_released() ? first_release::needs_sky(scene)
+                                   : !has_light(scene) || needs_default_sky(model))
         scene.environment = builtin_sky();
     return loaded;
 }
@@ -77,25 +110,26 @@ LoadedScene load_scn(const std::filesystem::path& path, const LoadOptions& optio
         throw InputError(fmt::format("there is no camera '{}': only glTF files have cameras to choose from",
                                      options.camera));
     }
+    if (options.up) {
+        throw InputError(
+            "only a model can be given an up axis; in a .scn file, add rotate -90 0 0 to a mesh that has z "
+            "up");
+    }
     if (path.empty()) return {builtin_scene()};
-    const auto unreadable = [&](std::error_code cause) {
-        return InputError(fmt::format("cannot read {}: {}", path.string(), cause.message()));
-    };
-    std::ifstream file(path, std::ios::binary);
-    if (!file) throw unreadable({errno, std::generic_category()});
+    std::ifstream file = open_input(path);
     try {
-        return read_scn(file, path, options.aspect);
+        return read_scn(file, path, options.aspect, options.reading);
     } catch (const std::ios_base::failure& failure) {
-        // A folder opens like a file, and fails only when it is read.
-        throw unreadable(failure.code());
+        throw InputError(fmt::format("cannot read {}: {}", path.string(), failure.code().message()));
     }
 }
 
 }  // namespace
 
 LoadedScene load_scene(const std::filesystem::path& path, const LoadOptions& options) {
-    LoadedScene loaded =
-        model_reader(path) != nullptr ? load_model_as_scene(path, options) : load_scn(path, options);
+    LoadedScene loaded = naming_foreign_files(path, [&] {
+        return model_reader(path) != nullptr ? load_model_as_scene(path, options) : load_scn(path, options);
+    });
     if (options.environment) {
         const bool transparent = loaded.scene.environment.transparent;
         loaded.scene.environment = *options.environment;
@@ -108,21 +142,10 @@ LoadedScene load_scene(const std::filesystem::path& path, const LoadOptions& opt
     return loaded;
 }
 
-std::shared_ptr<const Model> load_model(const std::filesystem::path& path,
-                                        std::vector<std::string>& warnings) {
-    Import import(path, warnings);
-    const ModelReader reader = model_reader(path);
-    if (reader == nullptr) import.fail("expected a model whose name ends in .gltf, .glb or .obj");
-    Model model = reader(import);
-    if (model.nodes.empty()) flatten(model);
-    if (model.instances.empty()) import.fail("found no triangles to render");
-    const Bounds bounds = model_bounds(model);
-    if (!is_moderate(length(bounds.low)) || !is_moderate(length(bounds.high))) {
-        import.fail("the model reaches further than the limit of {:g} from the origin", largest_magnitude);
-    }
-    model.referenced_files = import.referenced_files();
-    model.path = std::filesystem::absolute(path);
-    return std::make_shared<const Model>(std::move(model));
+std::shared_ptr<const Model> load_model(const std::filesystem::path& path, std::vector<std::string>& warnings,
+                                        Reading reading) {
+    Import import(path, warnings, reading);
+    return naming_foreign_files(path, [&] { return read_model(import); });
 }
 
 Scene builtin_scene() {

@@ -11,4 +11,13 @@ Model read_gltf(Import& import);
 /// Wavefront OBJ, with its MTL files.
 Model read_obj(Import& import);
 
+/// STL and PLY, as text or binary.
+Model read_stl(Import& import);
+Model read_ply(Import& import);
+
+/// Through Assimp. A COLLADA file may be zipped.
+Model read_fbx(Import& import);
+Model read_collada(Import& import);
+Model read_3mf(Import& import);
+
 }  // namespace equilux

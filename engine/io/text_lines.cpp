@@ -24,7 +24,6 @@ bool is_printable_ascii(char letter) {
     return letter >= ' ' && letter <= '~';
 }
 
-/// NaN, which is in no range, unless the whole word is a number.
 template <typename Real>
 Real parse(std::string_view word) {
     if (word.starts_with('+') && !word.starts_with("+-")) word.remove_prefix(1);
@@ -43,7 +42,12 @@ std::string describe(std::string_view what, Range range) {
     return fmt::format("{}, a number from {:g} to {:g}", what, range.least, range.most);
 }
 
-/// Spells out the bytes that a terminal would hide or obey.
+}  // namespace
+
+double parse_number(std::string_view word) {
+    return parse<double>(word);
+}
+
 std::string quote(std::string_view word) {
     constexpr std::size_t longest = 40;
     std::string text = "'";
@@ -53,8 +57,6 @@ std::string quote(std::string_view word) {
     }
     return text + (word.size() > longest ? "...'" : "'");
 }
-
-}  // namespace
 
 TextLines::TextLines(std::istream& input, std::string source)
     : input_(*input.rdbuf()), source_(std::move(source)) {}

@@ -28,7 +28,13 @@ bool contains(Range range, Real value) {
     return value >= static_cast<Real>(range.least) && value <= static_cast<Real>(range.most);
 }
 
-/// Splits a .scn, OBJ or MTL file into lines, words and numbers, holding one line at a time.
+/// NaN, which is in no range, unless the whole word is a number.
+double parse_number(std::string_view word);
+
+/// A word in quotes, with the bytes spelled out that a terminal would hide or obey.
+std::string quote(std::string_view word);
+
+/// Splits a text file into lines, words and numbers, holding one line at a time.
 /// Each `what` names the value for an error message: "the radius".
 class TextLines {
 public:

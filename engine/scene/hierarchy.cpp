@@ -26,11 +26,11 @@ void make_nodes(Model& model) {
                                .light = static_cast<int>(model.node_lights.size())});
         model.node_lights.push_back(light);
     }
-    for (const auto& [name, camera] : model.cameras) {
+    for (const auto& [name, camera, aspect] : model.cameras) {
         model.nodes.push_back({.name = name,
                                .matrix = looking(camera.eye, camera.target - camera.eye, camera.up),
                                .camera = static_cast<int>(model.node_cameras.size())});
-        model.node_cameras.push_back({name, camera, length(camera.target - camera.eye)});
+        model.node_cameras.push_back({name, camera, length(camera.target - camera.eye), aspect});
     }
 }
 
@@ -43,7 +43,7 @@ NamedCamera placed_camera(const NodeCamera& source, const Transform& transform) 
     camera.up = unit(transform.y);
     // A level camera gets the world's up, which gives the same picture and stays level when it is moved.
     if (std::abs(unit(transform.x).y) < 1e-6 && camera.up.y > 1e-3) camera.up = Camera{}.up;
-    return {source.name, camera};
+    return {source.name, camera, source.aspect};
 }
 
 class Flattener {

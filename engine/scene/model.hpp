@@ -76,6 +76,7 @@ struct PunctualLight {
 struct NamedCamera {
     std::string name;
     Camera camera;
+    double aspect = 0;  ///< Width over height, or zero if the file leaves it open.
 };
 
 /// A camera that looks along its node's -z. Its own eye, target and up are not used.
@@ -83,6 +84,7 @@ struct NodeCamera {
     std::string name;
     Camera camera;
     double target_distance = 0;  ///< Zero stands for one unit.
+    double aspect = 0;
 };
 
 /// One model file. Every index is in range, every number finite, no mesh empty. A copy shares the meshes and

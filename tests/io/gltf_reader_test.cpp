@@ -148,7 +148,6 @@ TEST_CASE_FIXTURE(GltfFiles, "materials carry their extensions and textures") {
     CHECK(model().images.size() == 1);
     CHECK(model().images.at(0).texels == std::vector<Texel>{{1, 2, 3, 4}});
     CHECK(warnings() == "texture gone.png is left out: the file is missing\n");
-    CHECK(!loaded.scene.environment.map);
 
     set("/asset/generator", R"("Khronos glTF Blender I/O v3.4.50")");
     CHECK(model().materials[0].solid);
@@ -169,7 +168,7 @@ TEST_CASE_FIXTURE(GltfFiles, "punctual lights are placed, and Blender's lumens b
     CHECK(light.position == Vec3{0, 3, 0});
     CHECK(close_to(light.direction, {0, -1, 0}));
     CHECK(light.outer_angle == 0.5);
-    CHECK(loaded.scene.environment == Environment{});
+    CHECK_MESSAGE(loaded.scene.environment == builtin_sky(), "one lamp does not take the sky away");
     set("/asset/generator", R"("Khronos glTF Blender I/O v3.4.50")");
     CHECK(model().lights.at(0).intensity == Rgb{2, 1, 0});
 }

@@ -110,10 +110,8 @@ TEST_CASE_FIXTURE(ObjFiles, "a damaged OBJ file is refused with the place and th
              {corners + "f 1 2 -4", "found '-4'"},
              {corners + "f 0 1 2", "found '0'"},
              {corners + "f 1 2 99999999999999999999", "expected a corner"},
-             {corners + "f 1/1 2/1 3/1", "the 0 texture coordinates"},
-             {corners + "f 1//1 2//1 3//1", "the 0 normals"},
              {corners + "f 1 2", "a.obj:4:6: found the end of the line"},
-             {corners + "f 1 2 3/", "expected a corner"},
+             {corners + "f 1 2 3/x", "expected a corner"},
              {"v 0 0", "found the end of the line, expected a coordinate"},
              {"v 0 nan 0", "a.obj:1:5: found 'nan'"},
              {"v inf 0 0", "found 'inf'"},
@@ -183,12 +181,13 @@ TEST_CASE_FIXTURE(ObjFiles, "maps are found through spaces, backslashes and fold
     CHECK(warnings() == "");
 }
 
-TEST_CASE_FIXTURE(ObjFiles, "grey maps become opacity and roughness, but not normals") {
+TEST_CASE_FIXTURE(ObjFiles, "grey maps become opacity, roughness and heights, but not normals") {
     put("grey.tga", tga({{51, 51, 51, 255}}));
     CHECK(texel(material("map_d grey.tga").opacity_texture)[3] == 51);
     CHECK(texel(material("Ns 150\nmap_Ns grey.tga").roughness_texture)[1] == 128);
     CHECK(!material("bump grey.tga").normal_texture);
-    CHECK(warnings() == Contains("height maps are ignored"));
+    CHECK(texel(material("bump grey.tga").height_texture)[0] == 51);
+    CHECK(material("bump grey.tga -bm 0.25").height_scale == 0.25);
     put("blue.tga", tga({{128, 128, 255, 255}}));
     CHECK(material("map_Bump -bm 0.5 blue.tga").normal_scale == 0.5);
 }

@@ -144,7 +144,7 @@ TEST_CASE_FIXTURE(ModelFiles, "mistakes in the added lines are named") {
     put("a.obj", sloping_triangle);
     for (const auto& [text, message] : std::initializer_list<std::pair<const char*, const char*>>{
              {"mesh gone.obj", "a.scn:1:6: cannot find the file"},
-             {"mesh a.scn", "ends in .gltf, .glb or .obj"},
+             {"mesh a.scn", "ends in .glb, .gltf, .obj, .stl"},
              {"mesh \"a.obj", "closing quote"},
              {"mesh my a.obj", "needs double quotes"},
              {"mesh a.obj scale 0", "not zero"},

@@ -105,13 +105,28 @@ Elements<Number> GltfFile::read_accessor(int index) const {
     return elements;
 }
 
-Elements<float> GltfFile::floats(int accessor, std::size_t least_width, std::size_t most_width,
-                                 std::string_view what) const {
+Elements<float> GltfFile::unchecked_floats(int accessor, std::size_t least_width, std::size_t most_width,
+                                           std::string_view what) const {
     Elements<float> elements = read_accessor<float>(accessor);
     if (elements.width < least_width || elements.width > most_width) {
         import_.fail("{} in accessor {} has {} components, expected {}", what, accessor, elements.width,
                      most_width);
     }
+    return elements;
+}
+
+Elements<float> GltfFile::floats_or_zeros(int accessor, std::size_t least_width, std::size_t most_width,
+                                          std::string_view what) const {
+    Elements<float> elements = unchecked_floats(accessor, least_width, most_width, what);
+    if (std::ranges::all_of(elements.numbers, is_moderate)) return elements;
+    import_.warn("values of {} that are not finite are taken as zero", what);
+    std::ranges::replace_if(elements.numbers, [](float number) { return !is_moderate(number); }, 0.0F);
+    return elements;
+}
+
+Elements<float> GltfFile::floats(int accessor, std::size_t least_width, std::size_t most_width,
+                                 std::string_view what) const {
+    Elements<float> elements = unchecked_floats(accessor, least_width, most_width, what);
     const auto wrong = std::ranges::find_if_not(elements.numbers, is_moderate);
     if (wrong != elements.numbers.end()) {
         import_.fail("{} {} in accessor {} holds {}, expected a finite number up to {:g}", what,

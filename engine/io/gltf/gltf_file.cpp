@@ -24,6 +24,7 @@ GltfFile::GltfFile(Import& import) : import_(import), container_(import), images
     if (!parsed) import.fail("damaged, truncated or incomplete glTF: {}", error);
     if (!error.empty()) import.warn("{}", error);
     check_size_of_meshes();
+    check_count_of_instances();
     decompress_meshopt();
     decompress_draco();
 }

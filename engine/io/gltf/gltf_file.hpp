@@ -41,6 +41,10 @@ public:
     /// Finite numbers, in elements of `least_width` to `most_width`. `what` names the attribute.
     Elements<float> floats(int accessor, std::size_t least_width, std::size_t most_width,
                            std::string_view what) const;
+    /// The same, but what is not finite becomes zero, with a warning. Exporters write NaN for the normals
+    /// and tangents of faces with no area.
+    Elements<float> floats_or_zeros(int accessor, std::size_t least_width, std::size_t most_width,
+                                    std::string_view what) const;
     std::vector<std::uint32_t> indices(int accessor) const;
 
     /// The place in `images` of a texture's image, or -1 after a warning. The first call decodes the images
@@ -51,6 +55,7 @@ public:
 private:
     /// From the accessors' counts alone, so that a file past a limit is refused at once.
     void check_size_of_meshes() const;
+    void check_count_of_instances() const;
     void decompress_meshopt();
     void decompress_draco();
     int add_buffer(std::string bytes);
@@ -58,6 +63,8 @@ private:
     std::string_view buffer_range(int buffer, std::size_t offset, std::size_t length, int view) const;
     std::string_view view_bytes(int view) const;
 
+    Elements<float> unchecked_floats(int accessor, std::size_t least_width, std::size_t most_width,
+                                     std::string_view what) const;
     template <typename Number>
     Elements<Number> read_accessor(int index) const;
     template <typename Number>
@@ -84,5 +91,11 @@ void read_gltf_materials(const GltfFile& file, Model& model);
 /// All of a mesh's triangle primitives, joined. There may be none. `triangle_count` is the file's total so
 /// far.
 Mesh read_gltf_mesh(const GltfFile& file, int index, std::size_t& triangle_count);
+
+/// `node_numbers` gives the model's number for each of the file's nodes.
+Skin read_gltf_skin(const GltfFile& file, int index, const std::vector<int>& node_numbers);
+
+/// The places that EXT_mesh_gpu_instancing gives a node's mesh. None if the node does not use it.
+std::vector<Transform> read_gltf_copies(const GltfFile& file, const tinygltf::Node& node);
 
 }  // namespace equilux

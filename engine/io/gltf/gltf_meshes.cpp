@@ -34,7 +34,6 @@ public:
             if (primitive.mode < TINYGLTF_MODE_TRIANGLES || primitive.mode > TINYGLTF_MODE_TRIANGLE_FAN) {
                 file_.import().warn("points and lines have no surface, and are left out");
             } else if (primitive.attributes.contains("POSITION")) {
-                if (!primitive.targets.empty()) file_.import().warn("morph targets are ignored");
                 add_primitive(primitive);
             }
         }
@@ -42,6 +41,10 @@ public:
         pad(mesh_.tangents, {});
         pad(mesh_.colours, white);
         for (std::vector<Float2>& uvs : mesh_.uv_sets) pad(uvs, {});
+        for (std::vector<Influences>& set : mesh_.influences) set.resize(mesh_.positions.size());
+        for (MorphTarget& target : mesh_.morph_targets) {
+            for (auto* offsets : {&target.positions, &target.normals, &target.tangents}) pad(*offsets, {});
+        }
         for (Float3& normal : mesh_.normals) {
             if (normal != Float3{}) normal = to_float3(unit(to_vec3(normal)));
         }
@@ -49,6 +52,8 @@ public:
     }
 
 private:
+    using Attributes = std::map<std::string, int>;
+
     struct VertexRange {
         std::size_t first;
         std::size_t count;
@@ -64,9 +69,10 @@ private:
         triangle_count_ += triangles;
 
         // Primitives often differ only in their indices and material.
-        auto known = vertices_.find(primitive.attributes);
-        if (known == vertices_.end())
-            known = vertices_.emplace(primitive.attributes, add_vertices(primitive)).first;
+        std::vector<Attributes> key{primitive.attributes};
+        if (is_posable()) key.insert(key.end(), primitive.targets.begin(), primitive.targets.end());
+        auto known = vertices_.find(key);
+        if (known == vertices_.end()) known = vertices_.emplace(key, add_vertices(primitive)).first;
         const VertexRange vertices = known->second;
 
         std::vector<std::uint32_t> indices;
@@ -102,22 +108,61 @@ private:
         if (range.count > 3 * triangle_limit - range.first) {
             file_.import().fail("mesh {} has more vertices than the limit of 300 million", index_);
         }
-        add_attribute(primitive, "POSITION", range, mesh_.positions);
-        add_attribute(primitive, "NORMAL", range, mesh_.normals);
-        add_attribute(primitive, "TANGENT", range, mesh_.tangents);
-        add_attribute(primitive, "COLOR_0", range, mesh_.colours, white, 3);
-        add_attribute(primitive, "TEXCOORD_0", range, mesh_.uv_sets[0]);
-        add_attribute(primitive, "TEXCOORD_1", range, mesh_.uv_sets[1]);
+        add_attribute(primitive.attributes, "POSITION", range, mesh_.positions);
+        add_attribute(primitive.attributes, "NORMAL", range, mesh_.normals);
+        add_attribute(primitive.attributes, "TANGENT", range, mesh_.tangents);
+        add_attribute(primitive.attributes, "COLOR_0", range, mesh_.colours, white, 3);
+        add_attribute(primitive.attributes, "TEXCOORD_0", range, mesh_.uv_sets[0]);
+        add_attribute(primitive.attributes, "TEXCOORD_1", range, mesh_.uv_sets[1]);
+        if (is_posable()) add_deformations(primitive, range);
         return range;
     }
 
+    bool is_posable() const { return !file_.import().as_first_released(); }
+
+    void add_deformations(const tinygltf::Primitive& primitive, VertexRange range) {
+        const auto names = [](std::size_t set) {
+            return std::pair{fmt::format("JOINTS_{}", set), fmt::format("WEIGHTS_{}", set)};
+        };
+        std::size_t sets = 0;
+        while (primitive.attributes.contains(names(sets).first) &&
+               primitive.attributes.contains(names(sets).second))
+            ++sets;
+        mesh_.influences.resize(std::max(mesh_.influences.size(), sets));
+        mesh_.morph_targets.resize(std::max(mesh_.morph_targets.size(), primitive.targets.size()));
+        // Each of these lists will be as long as the whole mesh, whichever primitive has it.
+        file_.import().check_expansion(static_cast<double>(mesh_.positions.size()) *
+                                       static_cast<double>(mesh_.influences.size() * sizeof(Influences) +
+                                                           mesh_.morph_targets.size() * sizeof(Float3)));
+
+        for (std::size_t set = 0; set < sets; ++set) {
+            std::vector<Float4> joints, weights;
+            add_attribute(primitive.attributes, names(set).first, {0, range.count}, joints);
+            add_attribute(primitive.attributes, names(set).second, {0, range.count}, weights);
+            mesh_.influences[set].resize(range.first);
+            for (std::size_t i = 0; i < range.count; ++i) {
+                Influences& vertex = mesh_.influences[set].emplace_back(Influences{.weights = weights[i]});
+                std::ranges::transform(joints[i], vertex.joints.begin(), [](float joint) {
+                    return static_cast<std::uint16_t>(clamped(joint, 0, UINT16_MAX));
+                });
+            }
+        }
+        for (std::size_t i = 0; i < primitive.targets.size(); ++i) {
+            add_attribute(primitive.targets[i], "POSITION", range, mesh_.morph_targets[i].positions);
+            add_attribute(primitive.targets[i], "NORMAL", range, mesh_.morph_targets[i].normals);
+            add_attribute(primitive.targets[i], "TANGENT", range, mesh_.morph_targets[i].tangents);
+        }
+    }
+
     template <std::size_t Width>
-    void add_attribute(const tinygltf::Primitive& primitive, const std::string& name, VertexRange range,
+    void add_attribute(const Attributes& attributes, const std::string& name, VertexRange range,
                        std::vector<std::array<float, Width>>& target, std::array<float, Width> absent = {},
                        std::size_t least_width = Width) {
-        const auto accessor = primitive.attributes.find(name);
-        if (accessor == primitive.attributes.end()) return;
-        const Elements<float> elements = file_.floats(accessor->second, least_width, Width, name);
+        const auto accessor = attributes.find(name);
+        if (accessor == attributes.end()) return;
+        const Elements<float> elements =
+            name == "POSITION" ? file_.floats(accessor->second, least_width, Width, name)
+                               : file_.floats_or_zeros(accessor->second, least_width, Width, name);
         if (elements.size() != range.count) {
             file_.import().fail("mesh {} has {} values of {} for {} vertices", index_, elements.size(), name,
                                 range.count);
@@ -138,7 +183,7 @@ private:
     int index_;
     std::size_t& triangle_count_;
     Mesh mesh_;
-    std::map<std::map<std::string, int>, VertexRange> vertices_;
+    std::map<std::vector<Attributes>, VertexRange> vertices_;
 };
 
 }  // namespace

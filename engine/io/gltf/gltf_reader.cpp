@@ -1,5 +1,9 @@
 #include <algorithm>
 #include <map>
+#include <numbers>
+#include <set>
+#include <sstream>
+#include <utility>
 
 #include "engine/io/gltf/gltf_file.hpp"
 #include "engine/io/model_readers.hpp"
@@ -23,7 +27,29 @@ void read_transform(const tinygltf::Node& source, Node& node) {
     }
     node.translation = vec3_or(source.translation, {});
     node.scale = vec3_or(source.scale, {1, 1, 1});
-    if (source.rotation.size() == 4) std::ranges::copy(source.rotation, node.rotation.begin());
+    // Some exporters write four zeros for no rotation.
+    if (source.rotation.size() == 4 && std::ranges::count(source.rotation, 0) < 4)
+        std::ranges::copy(source.rotation, node.rotation.begin());
+}
+
+bool is_false(const tinygltf::Value& value) {
+    return value.IsBool() && !value.Get<bool>();
+}
+
+/// What Blender's exporter has multiplied a lamp's radiant intensity by. It leaves glowing surfaces as they
+/// are.
+double blender_light_factor(const std::string& generator, const tinygltf::Light& light) {
+    if (generator.find("Blender") == std::string::npos) return 1;
+    constexpr std::string_view mark = "I/O v";
+    const std::size_t at = generator.find(mark);
+    int major = 0, minor = 0;
+    char point = 0;
+    if (at != std::string::npos)
+        std::istringstream(generator.substr(at + mark.size())) >> major >> point >> minor;
+    // From 3.4 on it converts watts to lumens. Before, it wrote a sun's irradiance, and another lamp's power.
+    const bool is_older = generator.starts_with("Khronos") && std::pair{major, minor} < std::pair{3, 4};
+    if (!is_older) return 683;
+    return light.type == "directional" ? 1 : 4 * std::numbers::pi;
 }
 
 /// Reads the node hierarchy, and what stands in it.
@@ -43,16 +69,44 @@ public:
     }
 
 private:
+    std::set<int> listed_nodes() const {
+        std::set<int> nodes;
+        if (!document_.scenes.empty()) {
+            const auto& listed =
+                file_.at(document_.scenes, std::max(document_.defaultScene, 0), "scene").nodes;
+            nodes.insert(listed.begin(), listed.end());
+        }
+        for (int node = 0; document_.scenes.empty() && node < std::ssize(document_.nodes); ++node)
+            nodes.insert(node);
+        return nodes;
+    }
+
+    std::vector<bool> nodes_in_scene() const {
+        std::vector<bool> is_in(document_.nodes.size());
+        const std::set<int> listed = listed_nodes();
+        for (std::vector<int> pending(listed.begin(), listed.end()); !pending.empty();) {
+            const int index = pending.back();
+            pending.pop_back();
+            const std::vector<int>& children = file_.at(document_.nodes, index, "node").children;
+            if (!is_in[index]) pending.insert(pending.end(), children.begin(), children.end());
+            is_in[index] = true;
+        }
+        return is_in;
+    }
+
     /// Each node's parent or -1, once the nodes are known to form trees.
     std::vector<int> checked_parents() const {
         const int count = static_cast<int>(document_.nodes.size());
+        const std::vector<bool> is_in_scene = nodes_in_scene();
         std::vector<int> parents(count, -1);
         for (int node = 0; node < count; ++node) {
             for (const int child : document_.nodes[node].children) {
-                if (file_.at(parents, child, "node") >= 0) {
+                const bool has_parent = file_.at(parents, child, "node") >= 0;
+                // Some exporters leave an unused node behind that claims a part of the scene.
+                if (!is_in_scene[node] && (is_in_scene[child] || has_parent)) continue;
+                if (has_parent)
                     import_.fail("node {} has two parents, expected a tree with no cycle or shared node",
                                  child);
-                }
                 parents[child] = node;
             }
         }
@@ -66,26 +120,15 @@ private:
         return parents;
     }
 
-    std::vector<int> scene_roots(const std::vector<int>& parents) const {
-        std::vector<int> nodes;
-        if (document_.scenes.empty()) {
-            for (int node = 0; node < std::ssize(parents); ++node) nodes.push_back(node);
-        } else {
-            nodes = file_.at(document_.scenes, std::max(document_.defaultScene, 0), "scene").nodes;
-        }
-        // Some exporters list children beside their parents.
-        std::erase_if(nodes, [&](int node) { return file_.at(parents, node, "node") >= 0; });
-        std::ranges::sort(nodes);
-        nodes.erase(std::unique(nodes.begin(), nodes.end()), nodes.end());
-        return nodes;
-    }
-
     /// The scene's nodes come first. The others follow, empty, because a skin may use them as joints.
     void read_hierarchy() {
         const std::vector<int> parents = checked_parents();
         node_numbers_.assign(parents.size(), -1);
         model_.nodes.reserve(parents.size());
-        sources_ = scene_roots(parents);
+        for (const int node : listed_nodes()) {
+            // Some exporters list children beside their parents.
+            if (parents[node] < 0) sources_.push_back(node);
+        }
         read_descendants(parents);
         scene_node_count_ = sources_.size();
         for (int node = 0; node < std::ssize(parents); ++node) {
@@ -104,7 +147,11 @@ private:
             node.name = source.name;
             node.parent = parents[index] < 0 ? -1 : node_numbers_[parents[index]];
             read_transform(source, node);
-            sources_.insert(sources_.end(), source.children.begin(), source.children.end());
+            node.visible =
+                !is_false(property(extension(source.extensions, "KHR_node_visibility"), "visible"));
+            for (const int child : source.children) {
+                if (parents[child] == index) sources_.push_back(child);
+            }
         }
     }
 
@@ -133,8 +180,15 @@ private:
     const Node& read_content(std::size_t number) {
         const tinygltf::Node& source = document_.nodes[sources_[number]];
         Node& node = model_.nodes[number];
-        if (source.skin >= 0) import_.warn("skinned meshes are shown unposed");
         if (source.mesh >= 0) node.mesh = mesh_number(source.mesh);
+        if (node.mesh >= 0) {
+            if (source.skin >= 0) node.skin = skin_number(source.skin);
+            for (const double weight :
+                 source.weights.empty() ? document_.meshes[source.mesh].weights : source.weights)
+                node.morph_weights.push_back(clamped(weight, -largest_magnitude, largest_magnitude));
+            node.copies = read_gltf_copies(file_, source);
+            check_posed_size(node);
+        }
         if (source.camera >= 0) {
             node.camera = static_cast<int>(model_.node_cameras.size());
             model_.node_cameras.push_back(read_camera(source));
@@ -161,6 +215,23 @@ private:
         return entry->second;
     }
 
+    int skin_number(int source) {
+        const auto [entry, is_new] = skin_numbers_.try_emplace(source, static_cast<int>(model_.skins.size()));
+        if (is_new) model_.skins.push_back(read_gltf_skin(file_, source, node_numbers_));
+        return entry->second;
+    }
+
+    /// Each node that poses its mesh gets a copy of it.
+    void check_posed_size(const Node& node) {
+        if (node.skin < 0 && std::ranges::count(node.morph_weights, 0) == std::ssize(node.morph_weights))
+            return;
+        const Mesh& mesh = model_.meshes[node.mesh];
+        posed_bytes_ += mesh.triangles.size() * sizeof(Triangle) +
+                        mesh.positions.size() * 2 * sizeof(Float3) +
+                        (node.skin < 0 ? 0 : model_.skins[node.skin].size() * sizeof(Transform));
+        import_.check_expansion(static_cast<double>(posed_bytes_));
+    }
+
     NodeCamera read_camera(const tinygltf::Node& node) const {
         const tinygltf::Camera& source = file_.at(document_.cameras, node.camera, "camera");
         Camera camera{.ray_start = 0};
@@ -176,7 +247,11 @@ private:
                 "camera {} sees nothing: expected a yfov between 0 and pi, or a ymag that is not zero",
                 node.camera);
         }
-        return {node.name.empty() ? source.name : node.name, camera};
+        const double aspect = source.type == "orthographic"
+                                  ? std::abs(source.orthographic.xmag / source.orthographic.ymag)
+                                  : source.perspective.aspectRatio;
+        return {node.name.empty() ? source.name : node.name, camera, 0,
+                contains(positive, aspect) ? aspect : 0};
     }
 
     /// glTF gives only a direction. A target among the models suits orbiting and focusing.
@@ -194,10 +269,8 @@ private:
     }
 
     PunctualLight read_light(const tinygltf::Light& source) const {
-        // Blender multiplies its lamps' watts by this to get lumens, but leaves glowing surfaces as they are.
-        constexpr double lumens_per_watt = 683;
         const Vec3 intensity = vec3_or(source.color, {1, 1, 1}) *
-                               (source.intensity / (file_.from_blender() ? lumens_per_watt : 1));
+                               (source.intensity / blender_light_factor(document_.asset.generator, source));
         const auto channel = [](double value) { return clamped(value, 0, largest_magnitude); };
         PunctualLight light{.intensity = {channel(intensity.x), channel(intensity.y), channel(intensity.z)}};
         if (source.type == "spot") {
@@ -220,7 +293,8 @@ private:
     std::vector<int> sources_;       // the file's index of each of the model's nodes
     std::vector<int> node_numbers_;  // and the other way round
     std::size_t scene_node_count_ = 0;
-    std::map<int, int> mesh_numbers_;
+    std::map<int, int> mesh_numbers_, skin_numbers_;
+    std::size_t posed_bytes_ = 0;
     std::size_t triangle_count_ = 0;
 };
 

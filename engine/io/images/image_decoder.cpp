@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <array>
 #include <climits>
+#include <cmath>
 #include <cstring>
 #include <memory>
 #include <new>
@@ -105,6 +106,17 @@ bool can_hold(std::string_view bytes, ImageSize size) {
     // A blank 1-bit PNG has 8256 pixels to the byte. Only WebP packs tighter: one colour, in a few bytes.
     return size.pixels() <=
            std::max<std::int64_t>(8256 * std::ssize(bytes), is_webp(bytes) ? 8192 * 8192 : 0);
+}
+
+bool looks_like_normals(const TextureImage& image) {
+    const auto is_normal = [](const auto& texel) {
+        const Vec3 vector =
+            Vec3{1.0 * texel[0], 1.0 * texel[1], 1.0 * texel[2]} * (2 / 255.0) - Vec3{1, 1, 1};
+        return vector.z > 0.65 && std::abs(vector.x) < 0.6 && std::abs(vector.y) < 0.6;
+    };
+    // The unused parts of an atlas may be black.
+    const auto is_used = [](const auto& texel) { return texel[0] + texel[1] + texel[2] > 0; };
+    return 2 * std::ranges::count_if(image.texels, is_normal) > std::ranges::count_if(image.texels, is_used);
 }
 
 DecodedImage decode_image(std::string_view bytes) try {

@@ -24,6 +24,9 @@ bool can_hold(std::string_view bytes, ImageSize size);
 
 bool is_webp(std::string_view bytes);
 
+/// Whether most texels are unit vectors that point out of the surface, as those of a normal map are.
+bool looks_like_normals(const TextureImage& image);
+
 struct DecodedImage {
     enum class Outcome { Decoded, Unreadable, TooLarge, OutOfMemory };
 

@@ -1,152 +1,188 @@
 #include "engine/io/obj/mtl_library.hpp"
 
 #include <algorithm>
+#include <array>
+#include <cmath>
 #include <map>
 #include <sstream>
+#include <variant>
 
 #include "engine/base/text.hpp"
-#include "engine/io/import.hpp"
-#include "engine/io/text_lines.hpp"
 
 namespace equilux {
 
 namespace {
 
-enum class Value { Colour, Number, Text };
-
-struct Statement {
-    std::string_view spelling;  ///< The one that tinyobjloader knows.
-    Value value = Value::Text;
-};
+using ColourMember = std::optional<Rgb> MtlDefinition::*;
+using NumberMember = std::optional<float> MtlDefinition::*;
+using MapMember = MtlMap MtlDefinition::*;
+/// std::monostate is for a statement that means nothing to a path tracer.
+using Statement = std::variant<std::monostate, ColourMember, NumberMember, MapMember>;
 
 /// By keyword in lower case.
 std::map<std::string, Statement> statements(bool from_blender) {
-    std::map<std::string, Statement> all;
-    const auto add = [&](Value value, std::initializer_list<std::string_view> spellings) {
-        for (const std::string_view spelling : spellings) all[lower_case(spelling)] = {spelling, value};
-    };
-    add(Value::Colour, {"Kd", "Ks", "Ke"});
-    add(Value::Number, {"Ns", "Ni", "d", "Tr", "Pr", "Pm", "illum"});
-    add(Value::Text, {"newmtl", "map_Kd", "map_Ks", "map_Ke", "map_Ns", "map_Pr", "map_Pm", "map_d",
-                      "map_bump", "bump", "norm", "disp"});
+    using D = MtlDefinition;
+    std::map<std::string, Statement> all{{"kd", &D::diffuse},
+                                         {"ks", &D::specular},
+                                         {"ke", &D::emission},
+                                         {"tf", &D::filter},
+                                         {"kt", &D::filter},
+                                         {"ns", &D::exponent},
+                                         {"ni", &D::index},
+                                         {"d", &D::dissolve},
+                                         {"tr", &D::transparency},
+                                         {"illum", &D::illumination},
+                                         {"pr", &D::roughness},
+                                         {"pm", &D::metallic},
+                                         {"ps", &D::sheen},
+                                         {"pc", &D::clearcoat},
+                                         {"pcr", &D::clearcoat_roughness},
+                                         {"aniso", &D::anisotropy},
+                                         {"anisor", &D::anisotropy_turns},
+                                         {"map_kd", &D::diffuse_map},
+                                         {"map_ks", &D::specular_map},
+                                         {"map_ke", &D::emission_map},
+                                         {"map_ns", &D::exponent_map},
+                                         {"map_pr", &D::roughness_map},
+                                         {"map_pm", &D::metallic_map},
+                                         {"map_d", &D::opacity_map},
+                                         {"map_bump", &D::bump_map},
+                                         {"bump", &D::bump_map},
+                                         {"norm", &D::normal_map},
+                                         {"disp", &D::displacement_map},
+                                         {"map_disp", &D::displacement_map},
+                                         {"ka", {}},
+                                         {"map_ka", {}},
+                                         {"sharpness", {}},
+                                         {"map_aat", {}}};
     if (from_blender) {
-        add(Value::Colour, {"Ka", "Tf"});
-        all["map_ns"] = {"map_Pr"};
-        all["refl"] = all["map_refl"] = {"map_Pm"};
+        all["ka"] = &D::ambient;
+        all["map_ns"] = &D::roughness_map;
+        all["refl"] = all["map_refl"] = &D::metallic_map;
     }
     return all;
 }
 
-/// tinyobjloader takes a bad number for zero, `Kd 0.5` for red, and a byte order mark for part of a keyword.
-std::string tidy(TextLines& lines, bool from_blender) {
-    const std::map<std::string, Statement> known = statements(from_blender);
-    std::string text;
-    while (lines.next_line()) {
-        const auto found = known.find(lines.keyword());
-        if (found == known.end()) continue;
-        const auto [spelling, value] = found->second;
-        text += spelling;
-        if (value == Value::Colour) {
-            const float red = lines.single("a colour", any_number);
-            const bool grey = lines.at_line_end();
-            const float green = grey ? red : lines.single("a colour", any_number);
-            const float blue = grey ? red : lines.single("a colour", any_number);
-            text += fmt::format(" {} {} {}\n", red, green, blue);
-        } else if (value == Value::Number) {
-            const float number = lines.single("a value", any_number);
-            text += fmt::format(" {}\n", spelling == "Pr" ? std::max(number, stated_zero) : number);
-        } else {
-            text += fmt::format(" {}\n", lines.name());
+std::string_view first_word(std::string_view text) {
+    return text.substr(0, text.find_first_of(" \t"));
+}
+
+std::string_view take_word(std::string_view& text) {
+    const std::string_view word = first_word(text);
+    text.remove_prefix(std::min(text.find_first_not_of(" \t", word.size()), text.size()));
+    return word;
+}
+
+/// Reads options from the start of `text`, for as long as there are any.
+void take_map_options(std::string_view& text, MtlMap& map, bool always_three_numbers) {
+    static const std::map<std::string_view, std::size_t> most_values{
+        {"-blendu", 1}, {"-blendv", 1},     {"-bm", 1},      {"-boost", 1}, {"-cc", 1},
+        {"-clamp", 1},  {"-colorspace", 1}, {"-imfchan", 1}, {"-mm", 2},    {"-o", 3},
+        {"-s", 3},      {"-t", 3},          {"-texres", 1},  {"-type", 1}};
+    while (most_values.contains(first_word(text))) {
+        const std::string_view option = take_word(text);
+        std::array<std::string_view, 3> values{take_word(text)};
+        for (std::size_t i = 1; i < most_values.at(option); ++i) {
+            if (always_three_numbers || !std::isnan(parse_number(first_word(text))))
+                values[i] = take_word(text);
         }
-    }
-    return text;
-}
-
-Rgb to_rgb(const float* values, double most = 1) {
-    return {clamped(values[0], 0, most), clamped(values[1], 0, most), clamped(values[2], 0, most)};
-}
-
-float brightest(Rgb colour) {
-    return std::max({colour.r, colour.g, colour.b});
-}
-
-/// Blender's exporter writes its own material into MTL's fields, by rules that can be undone.
-void undo_blender_export(const tinyobj::material_t& source, MeshMaterial& material) {
-    if (source.roughness == 0) material.roughness = 1 - std::sqrt(clamped(source.shininess / 1000));
-    if (source.metallic == 0 && (source.illum == 3 || source.illum == 6))
-        material.metallic = clamped(source.ambient[0]);
-    material.transmission = clamped(source.transmittance[0]);
-}
-
-bool is_nearly_black(const tinyobj::material_t& source) {
-    return brightest(to_rgb(source.diffuse)) < 0.1F && source.diffuse_texname.empty();
-}
-
-/// Maya writes illum 4 for opaque materials too.
-bool is_glass(const tinyobj::material_t& source) {
-    return source.illum == 6 || source.illum == 7 || (source.illum == 4 && source.dissolve < 1);
-}
-
-bool is_metal(const tinyobj::material_t& source) {
-    return source.illum == 3 || source.illum == 5 ||
-           (is_nearly_black(source) && brightest(to_rgb(source.specular)) > 0.5F);
-}
-
-void apply_illumination_model(const tinyobj::material_t& source, MeshMaterial& material) {
-    if (is_glass(source)) {
-        material.transmission = material.specular = material.opacity = 1;
-        if (is_nearly_black(source)) material.colour = {1, 1, 1};
-    } else if (is_metal(source) && material.metallic == 0) {
-        material.metallic = 1;
+        const auto number = [&](std::size_t i, float absent) {
+            return is_moderate(parse_number(values[i])) ? static_cast<float>(parse_number(values[i]))
+                                                        : absent;
+        };
+        if (option == "-bm") map.bump_multiplier = number(0, 1);
+        if (option == "-clamp") map.clamp = values[0] != "off";
+        if (option == "-o") map.offset = {number(0, 0), number(1, 0)};
+        if (option == "-s") map.scale = {number(0, 1), number(1, 1)};
     }
 }
+
+class LibraryReader {
+public:
+    LibraryReader(const std::filesystem::path& path, Import& import)
+        : import_(import), input_(read_input(path)), lines_(input_, path.string()) {
+        blank_.library = path;
+        // The first bytes may be a byte order mark.
+        blank_.from_blender = input_.view().substr(0, 12).find("# Blender") != std::string_view::npos;
+    }
+
+    std::vector<MtlDefinition> read() && {
+        const std::map<std::string, Statement> known = statements(blank_.from_blender);
+        std::set<std::string> skipped;
+        while (lines_.next_line()) {
+            const std::string keyword = lines_.keyword();
+            if (keyword == "newmtl") {
+                definitions_.emplace_back(blank_).name = lines_.name();
+            } else if (const auto found = known.find(keyword); found != known.end()) {
+                if (definitions_.empty()) definitions_.push_back(blank_);
+                std::visit([&](auto member) { read_value(member); }, found->second);
+            } else {
+                warn_of_unknown_line(import_, lines_, skipped);
+            }
+        }
+        return std::move(definitions_);
+    }
+
+private:
+    std::optional<float> number(std::string_view word) {
+        if (word.find(',') != std::string_view::npos) lines_.fail_expecting("a number");
+        if (is_moderate(parse_number(word))) return static_cast<float>(parse_number(word));
+        import_.warn(
+            "line {} of {} is skipped: {}", lines_.line_number(), blank_.library.filename().string(),
+            word == "spectral" ? "spectra are not read" : fmt::format("found '{}', expected a number", word));
+        return std::nullopt;
+    }
+
+    void read_value(std::monostate /*nothing*/) {}
+
+    void read_value(NumberMember member) {
+        if (lines_.next_word() == "-halo") lines_.next_word();
+        if (const std::optional<float> value = number(lines_.last_word()))
+            definitions_.back().*member = value;
+    }
+
+    void read_value(ColourMember member) {
+        const bool is_xyz = lines_.next_word() == "xyz";
+        const std::optional<float> a = number(is_xyz ? lines_.next_word() : lines_.last_word());
+        const bool grey = !a || lines_.at_line_end();
+        const std::optional<float> b = grey ? a : number(lines_.next_word()),
+                                   c = grey ? a : number(lines_.next_word());
+        if (a && b && c) definitions_.back().*member = is_xyz ? rgb_of_xyz(*a, *b, *c) : Rgb{*a, *b, *c};
+    }
+
+    void read_value(MapMember member) {
+        MtlMap map;
+        std::string_view text = lines_.name();
+        take_map_options(text, map, import_.as_first_released());
+        // Some exporters put the options after the name.
+        for (std::size_t at = text.find(" -"); at != text.npos && !import_.as_first_released();
+             at = text.find(" -", at + 1)) {
+            std::string_view rest = text.substr(at + 1);
+            take_map_options(rest, map, false);
+            if (rest.empty()) text = text.substr(0, text.find_last_not_of(" \t", at) + 1);
+        }
+        map.file = text;
+        if (!text.empty()) definitions_.back().*member = std::move(map);
+    }
+
+    Import& import_;
+    std::istringstream input_;
+    TextLines lines_;
+    MtlDefinition blank_;
+    std::vector<MtlDefinition> definitions_;
+};
 
 }  // namespace
 
-float phong_roughness(float exponent) {
-    // GGX's alpha is the roughness squared, and the widths match at alpha^2 = 2 / (exponent + 2).
-    return std::pow(2 / (std::max(exponent, 0.0F) + 2), 0.25F);
+std::vector<MtlDefinition> read_mtl_library(const std::filesystem::path& path, Import& import) {
+    return LibraryReader(path, import).read();
 }
 
-float specular_weight(float ks) {
-    return clamped(2 * ks);
-}
-
-bool MtlDefinition::takes_colour_from_ks() const {
-    return !from_blender && !is_glass(source) && is_metal(source) && is_nearly_black(source);
-}
-
-MeshMaterial MtlDefinition::factors() const {
-    MeshMaterial material;
-    material.colour = to_rgb(takes_colour_from_ks() ? source.specular : source.diffuse);
-    material.emission = to_rgb(source.emission, largest_magnitude);
-    // Exporters that write Pr may leave Ks out.
-    const float specular = brightest(to_rgb(source.specular));
-    material.specular =
-        specular == 0 && source.roughness > 0 && !from_blender ? 1 : specular_weight(specular);
-    material.roughness = source.roughness > 0 ? clamped(source.roughness) : phong_roughness(source.shininess);
-    material.metallic = clamped(source.metallic);
-    material.opacity = clamped(source.dissolve);
-    if (source.ior > 1) material.index = source.ior;
-    (from_blender ? undo_blender_export : apply_illumination_model)(source, material);
-    if (material.opacity < 1) material.alpha_mode = AlphaMode::Blend;
-    return material;
-}
-
-std::vector<MtlDefinition> read_mtl_library(const std::filesystem::path& path) {
-    std::istringstream input(read_input(path));
-    // The first bytes may be a byte order mark.
-    const bool from_blender = input.view().substr(0, 12).find("# Blender") != std::string_view::npos;
-    TextLines lines(input, path.string());
-    std::istringstream text(tidy(lines, from_blender));
-    std::map<std::string, int> numbers;
-    std::vector<tinyobj::material_t> sources;
-    tinyobj::LoadMtl(&numbers, &sources, &text, nullptr, nullptr);
-    std::vector<MtlDefinition> definitions;
-    definitions.reserve(sources.size());
-    for (tinyobj::material_t& source : sources)
-        definitions.push_back({std::move(source), path, from_blender});
-    return definitions;
+void warn_of_unknown_line(Import& import, const TextLines& lines, std::set<std::string>& seen) {
+    constexpr std::size_t most_words = 10;
+    if (seen.size() >= most_words || !seen.insert(lower_case(lines.last_word())).second) return;
+    import.warn("lines that start with {} are skipped, the first at {}", quote(lines.last_word()),
+                lines.place());
 }
 
 }  // namespace equilux

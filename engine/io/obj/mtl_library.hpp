@@ -1,36 +1,43 @@
 #pragma once
 
 #include <filesystem>
+#include <optional>
+#include <set>
+#include <string>
 #include <vector>
 
-#include <tiny_obj_loader.h>
-
-#include "engine/scene/model.hpp"
+#include "engine/io/import.hpp"
+#include "engine/io/text_lines.hpp"
 
 namespace equilux {
 
-/// Stands for `Pr 0`, because tinyobjloader gives 0 when there is no such line.
-inline constexpr float stated_zero = 1e-6F;
+/// A statement such as map_Kd.
+struct MtlMap {
+    std::string file;  ///< Empty if there is no such statement.
+    Float2 offset{0, 0};
+    Float2 scale{1, 1};
+    float bump_multiplier = 1;
+    bool clamp = false;
+};
 
-/// One `newmtl` of an MTL file.
+/// One `newmtl` of an MTL file, as it is written.
 struct MtlDefinition {
-    tinyobj::material_t source;
+    std::string name;
     std::filesystem::path library;
     bool from_blender = false;
 
-    /// Its numbers, fitted to the metallic-roughness material.
-    MeshMaterial factors() const;
-    /// Phong has no metals, so one is written as a highlight with nothing beneath it.
-    bool takes_colour_from_ks() const;
+    std::optional<Rgb> ambient, diffuse, specular, emission, filter;
+    std::optional<float> exponent, index, dissolve, transparency, illumination;
+    std::optional<float> roughness, metallic, sheen, clearcoat, clearcoat_roughness, anisotropy,
+        anisotropy_turns;
+    MtlMap diffuse_map, specular_map, emission_map, exponent_map, roughness_map, metallic_map, opacity_map;
+    MtlMap bump_map, normal_map, displacement_map;
 };
 
-/// Throws InputError for a number that cannot be read.
-std::vector<MtlDefinition> read_mtl_library(const std::filesystem::path& path);
+/// A line that cannot be used gets a warning. Throws InputError for decimal commas, which spoil every line.
+std::vector<MtlDefinition> read_mtl_library(const std::filesystem::path& path, Import& import);
 
-/// The roughness whose highlight is as wide as a Phong lobe's.
-float phong_roughness(float exponent);
-
-/// Exporters write Ks 0.5 for an ordinary non-metal, whose weight is 1.
-float specular_weight(float ks);
+/// Warns that the line is skipped for the word just read, unless that word is in `seen` already.
+void warn_of_unknown_line(Import& import, const TextLines& lines, std::set<std::string>& seen);
 
 }  // namespace equilux

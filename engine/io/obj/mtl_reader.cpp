@@ -1,11 +1,13 @@
 #include "engine/io/obj/mtl_reader.hpp"
 
 #include <algorithm>
+#include <cmath>
 #include <map>
+#include <set>
 #include <sstream>
 
 #include "engine/io/images/image_set.hpp"
-#include "engine/io/obj/mtl_library.hpp"
+#include "engine/io/obj/mtl_factors.hpp"
 
 namespace equilux {
 
@@ -40,10 +42,29 @@ public:
                 missing.push_back(name);
             }
         }
-        if (!found_any) missing = {line};
+        if (!found_any) {
+            // The two files are often renamed together, and the line is not.
+            if (!import_.as_first_released() && read_library(import_.path().stem().string() + ".mtl")) return;
+            missing = {line};
+        }
         for (const std::string& name : missing)
             import_.warn("{} is missing, so its materials are plain grey", name);
         library_missing_ = library_missing_ || !missing.empty();
+    }
+
+    void decode_images(const std::vector<std::string>& names) {
+        std::vector<ImageSource> sources;
+        for (const std::string& name : names) {
+            if (!definitions_.contains(name)) continue;
+            const MtlDefinition& source = definitions_.at(name);
+            for (const MtlMap* map : {&source.diffuse_map, &source.specular_map, &source.emission_map,
+                                      &source.exponent_map, &source.roughness_map, &source.metallic_map,
+                                      &source.opacity_map, &source.bump_map, &source.normal_map}) {
+                if (!map->file.empty())
+                    sources.push_back({map->file, import_.find(source.library, map->file)});
+            }
+        }
+        image_set_.decode_ahead(sources);
     }
 
     MeshMaterial material(const std::string& name) {
@@ -52,8 +73,7 @@ public:
             if (!library_missing_) import_.warn("material '{}' is not defined, so it is plain grey", name);
             return {};
         }
-        MeshMaterial material = found->second.factors();
-        material.name = name;
+        MeshMaterial material = mtl_factors(found->second, import_);
         add_textures(found->second, material);
         return material;
     }
@@ -62,64 +82,67 @@ private:
     bool read_library(const std::string& name) {
         const std::optional<fs::path> path = import_.find(import_.path(), name);
         if (!path) return false;
-        for (const MtlDefinition& definition : read_mtl_library(*path))
-            definitions_.emplace(definition.source.name, definition);
+        if (!libraries_.insert(*path).second) return true;
+        for (MtlDefinition& definition : read_mtl_library(*path, import_)) {
+            // Scanners write Tr 1 for an opaque model.
+            if (definition.transparency >= 1.0F && !import_.as_first_released())
+                definition.transparency.reset();
+            definitions_.emplace(definition.name, definition);
+        }
         return true;
     }
 
-    void add_textures(const MtlDefinition& definition, MeshMaterial& material) {
-        const tinyobj::material_t& source = definition.source;
-        const fs::path& library = definition.library;
-        material.colour_texture = texture(library, source.diffuse_texname, source.diffuse_texopt);
-        material.emission_texture = texture(library, source.emissive_texname, source.emissive_texopt);
-        material.roughness_texture = texture(library, source.roughness_texname, source.roughness_texopt);
-        material.metallic_texture = texture(library, source.metallic_texname, source.metallic_texopt);
-        material.opacity_texture = texture(library, source.alpha_texname, source.alpha_texopt);
-        // Exporters leave out or zero the factor of a map, for which tinyobjloader supplies 0, or 0.6 for Kd.
-        constexpr Rgb supplied{0.6F, 0.6F, 0.6F};
-        if (!source.diffuse_texname.empty() && (material.colour.is_black() || material.colour == supplied)) {
+    void add_textures(const MtlDefinition& source, MeshMaterial& material) {
+        material.colour_texture = texture(source, source.diffuse_map);
+        material.emission_texture = texture(source, source.emission_map);
+        material.roughness_texture = texture(source, source.roughness_map);
+        material.metallic_texture = texture(source, source.metallic_map);
+        material.opacity_texture = texture(source, source.opacity_map);
+        // Exporters leave out or zero the factor of a map.
+        const bool has_no_factor = material.colour.is_black() ||
+                                   (import_.as_first_released() && material.colour == Rgb{0.6F, 0.6F, 0.6F});
+        if (!source.diffuse_map.file.empty() && has_no_factor)
             material.colour = material.colour_texture ? Rgb{1, 1, 1} : MeshMaterial{}.colour;
-        }
         if (material.emission_texture && material.emission.is_black()) material.emission = {1, 1, 1};
-        if (material.roughness_texture && source.roughness <= stated_zero) material.roughness = 1;
-        if (material.metallic_texture && source.metallic == 0) material.metallic = 1;
+        if (material.roughness_texture && source.roughness.value_or(0) <= 0) material.roughness = 1;
+        if (material.metallic_texture && source.metallic.value_or(0) == 0) material.metallic = 1;
         if (material.opacity_texture) {
             material.alpha_mode = AlphaMode::Blend;
             material.opacity_texture.image = opacity_image(material.opacity_texture.image);
         }
-        add_normal_map(definition, material);
-        add_exponent_map(definition, material);
-        add_specular_map(definition, material);
-        if (!source.displacement_texname.empty()) import_.warn("disp textures are ignored");
+        add_bumps(source, material);
+        add_exponent_map(source, material);
+        add_specular_map(source, material);
+        if (!source.displacement_map.file.empty()) import_.warn("disp textures are ignored");
     }
 
     /// The map multiplies Ns, so each texel is turned into the roughness that it stands for.
-    void add_exponent_map(const MtlDefinition& definition, MeshMaterial& material) {
-        const tinyobj::material_t& source = definition.source;
-        if (source.roughness > 0 || material.roughness_texture) return;
-        Texture map =
-            texture(definition.library, source.specular_highlight_texname, source.specular_highlight_texopt);
+    void add_exponent_map(const MtlDefinition& source, MeshMaterial& material) {
+        if (source.roughness || material.roughness_texture) return;
+        Texture map = texture(source, source.exponent_map);
         if (!map) return;
-        map.image = recoded({map.image, Use::Roughness, source.shininess}, [&](auto& texel) {
-            texel[1] = std::lrint(255 * phong_roughness(source.shininess * texel[1] / 255));
+        const float exponent = source.exponent.value_or(1);
+        map.image = recoded({map.image, Use::Roughness, exponent}, [&](auto& texel) {
+            texel[1] = std::lrint(255 * phong_roughness(exponent * texel[1] / 255));
         });
         material.roughness_texture = map;
         material.roughness = 1;
     }
 
     /// The map multiplies Ks, so it is either a metal's colour or the weight of a non-metal's reflection.
-    void add_specular_map(const MtlDefinition& definition, MeshMaterial& material) {
-        const tinyobj::material_t& source = definition.source;
-        Texture map = texture(definition.library, source.specular_texname, source.specular_texopt);
+    void add_specular_map(const MtlDefinition& source, MeshMaterial& material) {
+        Texture map = texture(source, source.specular_map);
         if (!map) return;
-        if (definition.takes_colour_from_ks()) {
+        if (takes_colour_from_ks(source)) {
             material.colour_texture = map;
-            if (material.colour.is_black()) material.colour = {1, 1, 1};
+            if (material.colour.is_black() || (!source.specular && !import_.as_first_released()))
+                material.colour = {1, 1, 1};
             return;
         }
         // Blender's map replaces its Ks.
-        const float stated = std::ranges::max(source.specular);
-        const float factor = definition.from_blender || stated <= 0 ? 1 : stated;
+        const Rgb ks = source.specular.value_or(Rgb{});
+        const float stated = std::max({ks.r, ks.g, ks.b});
+        const float factor = source.from_blender || stated <= 0 ? 1 : stated;
         map.image = recoded({map.image, Use::Specular, factor}, [&](auto& texel) {
             texel[3] =
                 std::lrint(255 * specular_weight(factor * std::max({texel[0], texel[1], texel[2]}) / 255));
@@ -128,20 +151,22 @@ private:
         material.specular = 1;
     }
 
-    /// Blender writes normal maps as map_Bump, which others use for heights. Heights are grey.
-    void add_normal_map(const MtlDefinition& definition, MeshMaterial& material) {
-        const tinyobj::material_t& source = definition.source;
-        const bool as_bump = source.normal_texname.empty();
-        const tinyobj::texture_option_t& options = as_bump ? source.bump_texopt : source.normal_texopt;
-        const Texture map =
-            texture(definition.library, as_bump ? source.bump_texname : source.normal_texname, options);
+    /// Blender writes normal maps as map_Bump, which others use for heights, so the image decides.
+    void add_bumps(const MtlDefinition& source, MeshMaterial& material) {
+        const MtlMap& stated = source.normal_map.file.empty() ? source.bump_map : source.normal_map;
+        const Texture map = texture(source, stated);
         if (!map) return;
-        if (std::ranges::all_of(images_[map.image].texels, [](auto texel) { return texel[0] == texel[2]; })) {
-            import_.warn("height maps are ignored; normal maps work");
-            return;
+        const TextureImage& image = images_[map.image];
+        const bool is_grey =
+            std::ranges::all_of(image.texels, [](auto texel) { return texel[0] == texel[2]; });
+        if (!is_grey &&
+            (&stated == &source.normal_map || import_.as_first_released() || looks_like_normals(image))) {
+            material.normal_texture = map;
+            material.normal_scale = stated.bump_multiplier;
+        } else if (!import_.as_first_released()) {
+            material.height_texture = map;
+            material.height_scale = stated.bump_multiplier;
         }
-        material.normal_texture = map;
-        material.normal_scale = clamped(options.bump_multiplier, -largest_magnitude, largest_magnitude);
     }
 
     /// The image itself if it has an alpha channel, or else a copy with its brightness as alpha.
@@ -162,23 +187,17 @@ private:
         return entry->second;
     }
 
-    Texture texture(const fs::path& library, const std::string& name,
-                    const tinyobj::texture_option_t& options) {
-        if (name.empty()) return {};
-        const std::optional<fs::path> path = import_.find(library, name);
-        if (!path) {
-            import_.warn("texture {} is left out: the file is missing", name);
-            return {};
-        }
-        const auto [entry, is_new] = decoded_.emplace(*path, -1);
-        if (is_new) entry->second = image_set_.add({name, path}, images_);
-        const auto option = [](float value) { return clamped(value, -largest_magnitude, largest_magnitude); };
-        const Wrap wrap = options.clamp ? Wrap::Clamp : Wrap::Repeat;
+    Texture texture(const MtlDefinition& source, const MtlMap& map) {
+        if (map.file.empty()) return {};
+        const ImageSource image{map.file, import_.find(source.library, map.file)};
+        if (!image.path) return {image_set_.add(image, images_)};
+        const auto [entry, is_new] = decoded_.emplace(*image.path, -1);
+        if (is_new) entry->second = image_set_.add(image, images_);
+        const Wrap wrap = map.clamp ? Wrap::Clamp : Wrap::Repeat;
         // The options count v from the bottom, and meshes hold it from the top.
         return {.image = entry->second,
-                .u_row = {option(options.scale[0]), 0, option(options.origin_offset[0])},
-                .v_row = {0, option(options.scale[1]),
-                          1 - option(options.scale[1]) - option(options.origin_offset[1])},
+                .u_row = {map.scale[0], 0, map.offset[0]},
+                .v_row = {0, map.scale[1], 1 - map.scale[1] - map.offset[1]},
                 .wrap_u = wrap,
                 .wrap_v = wrap};
     }
@@ -187,6 +206,7 @@ private:
     SharedList<TextureImage>& images_;
     std::map<std::string, MtlDefinition> definitions_;
     ImageSet image_set_{import_};
+    std::set<fs::path> libraries_;
     std::map<fs::path, int> decoded_;
     std::map<Recoding, int> recoded_;
     bool library_missing_ = false;
@@ -194,10 +214,20 @@ private:
 
 }  // namespace
 
-void read_mtl_materials(const ObjText& text, Import& import, Model& model) {
+void read_mtl_materials(const std::vector<std::string>& libraries, const std::vector<std::string>& names,
+                        Import& import, Model& model) {
     MtlReader reader(import, model.images);
-    for (const std::string& line : text.libraries) reader.read_libraries(line);
-    for (const std::string& name : text.materials) model.materials.push_back(reader.material(name));
+    for (const std::string& line : libraries) reader.read_libraries(line);
+    reader.decode_images(names);
+    for (const std::string& name : names) model.materials.push_back(reader.material(name));
+    const auto is_invisible = [](const MeshMaterial& material) { return material.opacity == 0; };
+    if (names.empty() || import.as_first_released() || !std::ranges::all_of(model.materials, is_invisible))
+        return;
+    import.warn("every material has d 0, which would hide the model, so they are taken as opaque");
+    for (MeshMaterial& material : model.materials) {
+        material.opacity = 1;
+        if (!material.opacity_texture) material.alpha_mode = AlphaMode::Opaque;
+    }
 }
 
 }  // namespace equilux

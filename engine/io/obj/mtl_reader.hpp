@@ -1,11 +1,15 @@
 #pragma once
 
-#include "engine/io/obj/obj_text.hpp"
+#include <string>
+#include <vector>
+
+#include "engine/io/obj/mtl_library.hpp"
 
 namespace equilux {
 
-/// Appends a material for each name in `text.materials`, and their images. Whatever is missing gets a
-/// warning.
-void read_mtl_materials(const ObjText& text, Import& import, Model& model);
+/// Appends a material for each of `names`, and their images. `libraries` has the rest of each `mtllib` line.
+/// Whatever is missing gets a warning.
+void read_mtl_materials(const std::vector<std::string>& libraries, const std::vector<std::string>& names,
+                        Import& import, Model& model);
 
 }  // namespace equilux

@@ -1,223 +1,215 @@
 #include <algorithm>
-#include <numeric>
-#include <span>
-#include <sstream>
+#include <array>
+#include <charconv>
+#include <cmath>
+#include <map>
+#include <set>
+#include <utility>
 
-#include <tiny_obj_loader.h>
-
+#include "engine/io/first_release/first_release.hpp"
+#include "engine/io/mesh/polygon.hpp"
+#include "engine/io/mesh/polygons.hpp"
 #include "engine/io/model_readers.hpp"
 #include "engine/io/obj/mtl_reader.hpp"
-#include "engine/io/polygon.hpp"
+#include "engine/io/text_lines.hpp"
 
 namespace equilux {
 
 namespace {
 
-/// Tells tinyobjloader that the material named N is number N.
-class NumberedMaterials : public tinyobj::MaterialReader {
-public:
-    explicit NumberedMaterials(std::size_t count) : count_(static_cast<int>(count)) {}
+bool is_one_of(std::string_view word, std::initializer_list<std::string_view> words) {
+    return std::ranges::find(words, word) != words.end();
+}
 
-    bool operator()(const std::string& /*library*/, std::vector<tinyobj::material_t>* /*materials*/,
-                    std::map<std::string, int>* numbers, std::string* /*warning*/,
-                    std::string* /*error*/) override {
-        for (int number = 0; number < count_; ++number) numbers->emplace(std::to_string(number), number);
-        return true;
+class ObjReader {
+public:
+    explicit ObjReader(Import& import)
+        : import_(import), input_(open_input(import.path())), lines_(input_, import.path().string()) {}
+
+    Model read() && {
+        while (lines_.next_line()) read_line(lines_.keyword());
+        if (!cut_face_.empty()) throw InputError(cut_face_);
+        if (furthest_.index > std::ssize(faces_.positions)) {
+            throw InputError(fmt::format("{}: found '{}', expected an index into the {} vertices",
+                                         furthest_.place, furthest_.index, faces_.positions.size()));
+        }
+        if (faces_.corner_counts.empty() && !has_lines_ && faces_.positions.size() > 3)
+            fail_as_point_cloud(import_);
+        drop_absent(faces_.uv_indices, faces_.uvs.size(), "texture coordinates");
+        drop_absent(faces_.normal_indices, faces_.normals.size(), "normals");
+        decode_colours();
+
+        Model model;
+        read_mtl_materials(libraries_, material_names_, import_, model);
+        std::ranges::replace(faces_.materials, no_index, static_cast<std::uint32_t>(model.materials.size()));
+        model.materials.push_back(import_.as_first_released() ? MeshMaterial{} : default_material(faces_));
+        add_only_mesh(std::move(faces_), import_, model);
+        return model;
     }
 
 private:
-    int count_;
-};
-
-Float3 triple(const std::vector<float>& numbers, std::size_t index) {
-    return {numbers[3 * index], numbers[3 * index + 1], numbers[3 * index + 2]};
-}
-
-Float3 unit_or_zero(Vec3 direction) {
-    return direction == Vec3{} ? Float3{} : to_float3(unit(direction));
-}
-
-/// tinyobjloader's own triangles spill out of concave polygons.
-tinyobj::mesh_t triangulated(tinyobj::mesh_t polygons, const std::vector<std::uint16_t>& corner_counts,
-                             const std::vector<float>& positions) {
-    if (polygons.indices.size() == 3 * corner_counts.size()) return polygons;
-    tinyobj::mesh_t faces;
-    std::vector<Vec3> points;
-    const tinyobj::index_t* corners = polygons.indices.data();
-    for (std::size_t polygon = 0; polygon < corner_counts.size(); corners += corner_counts[polygon++]) {
-        points.clear();
-        for (const tinyobj::index_t& corner : std::span(corners, corner_counts[polygon]))
-            points.push_back(to_vec3(triple(positions, corner.vertex_index)));
-        for (const auto& places : triangulate(points)) {
-            for (const std::size_t place : places) faces.indices.push_back(corners[place]);
-            faces.material_ids.push_back(polygons.material_ids[polygon]);
-            faces.smoothing_group_ids.push_back(polygons.smoothing_group_ids[polygon]);
-        }
-    }
-    return faces;
-}
-
-/// Makes corners at one place use one vertex, so that the seams between patches can be smoothed.
-void weld(tinyobj::mesh_t& faces, const std::vector<float>& positions) {
-    std::vector<std::pair<Float3, int>> sorted(positions.size() / 3);
-    for (int i = 0; i < std::ssize(sorted); ++i) sorted[i] = {triple(positions, i), i};
-    std::ranges::sort(sorted);
-    std::vector<int> twin(sorted.size());
-    for (std::size_t i = 0; i < sorted.size(); ++i) {
-        const bool repeats = i > 0 && sorted[i].first == sorted[i - 1].first;
-        twin[sorted[i].second] = repeats ? twin[sorted[i - 1].second] : sorted[i].second;
-    }
-    for (std::size_t corner = 0; corner < faces.indices.size(); ++corner) {
-        int& vertex = faces.indices[corner].vertex_index;
-        if (faces.smoothing_group_ids[corner / 3] == unstated_smoothing) vertex = twin[vertex];
-    }
-}
-
-/// Supplies the normals that a file leaves out, from the faces around each vertex.
-class Smoother {
-public:
-    Smoother(const std::vector<float>& positions, const tinyobj::mesh_t& faces)
-        : faces_(faces), starts_(positions.size() / 3 + 1), neighbours_(faces.indices.size()) {
-        for (std::size_t corner = 0; corner < faces.indices.size(); corner += 3) {
-            const auto at = [&](std::size_t i) {
-                return to_vec3(triple(positions, faces.indices[corner + i].vertex_index));
-            };
-            const Vec3 across = cross(at(1) - at(0), at(2) - at(0));
-            sides_.push_back({unit_or_zero(across), static_cast<float>(length(across))});
-        }
-        for (const tinyobj::index_t& corner : faces.indices) ++starts_[corner.vertex_index];
-        std::partial_sum(starts_.begin(), starts_.end(), starts_.begin());
-        for (std::size_t corner = 0; corner < faces.indices.size(); ++corner) {
-            neighbours_[--starts_[faces.indices[corner].vertex_index]] =
-                static_cast<std::uint32_t>(corner / 3);
+    void read_line(const std::string& keyword) {
+        cut_face_.clear();
+        if (keyword == "v") {
+            read_position();
+        } else if (keyword == "vt") {
+            const float u = lenient_number(), v = has_word() ? lenient_number() : 0;
+            faces_.uvs.push_back({u, 1 - v});
+        } else if (keyword == "vn") {
+            faces_.normals.push_back({lenient_number(), lenient_number(), lenient_number()});
+        } else if (keyword == "f" || (keyword == "fo" && !import_.as_first_released())) {
+            read_face();
+        } else if (keyword == "s") {
+            read_smoothing_group(lines_.keyword());
+        } else if (keyword == "usemtl") {
+            const auto [entry, is_new] = material_numbers_.emplace(lines_.name(), material_names_.size());
+            if (is_new) material_names_.push_back(entry->first);
+            material_ = entry->second;
+        } else if (keyword == "mtllib") {
+            libraries_.emplace_back(lines_.name());
+        } else if (is_one_of(keyword, {"l", "p", "curv", "curv2", "surf", "vp", "cstype", "deg", "parm",
+                                       "trim", "hole", "end"})) {
+            has_lines_ = true;
+            import_.warn("points, lines and free-form surfaces are left out");
+        } else if (!is_one_of(keyword, {"g", "o", "mg"})) {
+            warn_of_unknown_line(import_, lines_, skipped_);
         }
     }
 
-    /// Zero where the face is flat.
-    Float3 normal(std::size_t face, std::size_t vertex) const {
-        const std::span around(neighbours_.begin() + starts_[vertex],
-                               neighbours_.begin() + starts_[vertex + 1]);
-        const unsigned group = faces_.smoothing_group_ids[face];
-        // The cost is the square of this count, and such a hub is the middle of a disc or the tip of a cone.
-        constexpr std::size_t most_neighbours = 256;
-        if (group == 0 || around.size() > most_neighbours) return {};
-        // Where the file does not say, scans come out smooth and boxes keep their edges.
-        const double least_cosine = group == unstated_smoothing ? std::cos(radians(40)) : -2;
-        const Vec3 own = to_vec3(sides_[face].normal);
-        Vec3 sum;
-        for (const std::uint32_t other : around) {
-            const Vec3 normal = to_vec3(sides_[other].normal);
-            if (faces_.smoothing_group_ids[other] == group && dot(own, normal) > least_cosine)
-                sum = sum + normal * sides_[other].area;
+    /// A backslash at the end of a line continues it.
+    bool has_word() {
+        while (lines_.rest_of_line() == "\\") {
+            if (!lines_.next_line()) return false;
         }
-        return unit_or_zero(sum);
+        return !lines_.at_line_end();
     }
 
-private:
-    struct Side {
-        Float3 normal;
-        float area;
+    double as_read(double number) const {
+        return import_.as_first_released() ? first_release::obj_number(lines_.last_word()) : number;
+    }
+
+    double coordinate() {
+        has_word();
+        return as_read(lines_.number("a coordinate", any_number));
+    }
+
+    /// Exporters write "nan" or "-1.#IND" for the normals of faces with no area.
+    float lenient_number() {
+        has_word();
+        const double number = parse_number(lines_.next_word());
+        if (is_moderate(number)) return static_cast<float>(as_read(number));
+        if (lines_.last_word().find(',') != std::string_view::npos) lines_.fail_expecting("a coordinate");
+        import_.warn("normals and texture coordinates that are not numbers are left out");
+        return NAN;
+    }
+
+    void read_position() {
+        faces_.positions.push_back({coordinate(), coordinate(), coordinate()});
+        Float4 colour{1, 1, 1, 1};
+        std::size_t count = 0;
+        for (; count < 3 && has_word(); ++count) colour[count] = static_cast<float>(coordinate());
+        if (count == 3) faces_.colours.push_back(colour);
+    }
+
+    void decode_colours() {
+        if (!faces_.colours.empty() && faces_.colours.size() != faces_.positions.size()) {
+            import_.warn("only some vertices have colours, so the colours are left out");
+            faces_.colours.clear();
+        }
+        decode_srgb_colours(faces_.colours);
+    }
+
+    void read_smoothing_group(const std::string& word) {
+        if (word.empty()) return;
+        group_ = word == "on" ? 1 : 0;
+        std::from_chars(word.data(), word.data() + word.size(), group_);
+    }
+
+    void read_face() {
+        std::size_t corners = 0;
+        for (; has_word(); ++corners) {
+            if (corners == polygon_corner_limit)
+                lines_.fail("the face has more corners than the limit of 10000");
+            read_corner(lines_.next_word());
+        }
+        if (corners < 3) {
+            // As the last line, it is the sign of a file that was cut short.
+            lines_.next_word();
+            cut_face_ = lines_.place() + ": found the end of the line, expected a third corner of the face";
+            import_.warn("faces with fewer than three corners are left out");
+            for (auto* indices : {&faces_.position_indices, &faces_.uv_indices, &faces_.normal_indices})
+                indices->resize(indices->size() - corners);
+            return;
+        }
+        faces_.corner_counts.push_back(static_cast<std::uint16_t>(corners));
+        faces_.materials.push_back(material_);
+        faces_.smoothing_groups.push_back(group_);
+        triangle_count_ += corners - 2;
+        if (triangle_count_ > triangle_limit) lines_.fail("more triangles than the limit of 100 million");
+    }
+
+    void read_corner(std::string_view corner) {
+        std::array<std::int64_t, 3> numbers{};
+        const char* next = corner.data();
+        const char* const end = next + corner.size();
+        for (std::int64_t& number : numbers) {
+            if (next != end && *next == '+') ++next;
+            const auto [stop, error] = std::from_chars(next, end, number);
+            if (error == std::errc::result_out_of_range) break;
+            next = stop;
+            if (next == end || *next != '/') break;
+            ++next;
+        }
+        if (next != end) lines_.fail_expecting("a corner of the face, such as 7, 7/2, 7//3 or 7/2/3");
+        const std::int64_t count = std::ssize(faces_.positions);
+        if (numbers[0] == 0 || numbers[0] < -count)
+            lines_.fail_expecting(fmt::format("an index into the {} vertices above", count));
+        // The vertex may yet follow.
+        if (numbers[0] > std::max(count, furthest_.index)) furthest_ = {numbers[0], lines_.place()};
+        faces_.position_indices.push_back(from_zero(numbers[0], faces_.positions.size()));
+        faces_.uv_indices.push_back(from_zero(numbers[1], faces_.uvs.size()));
+        faces_.normal_indices.push_back(from_zero(numbers[2], faces_.normals.size()));
+    }
+
+    /// Indices count from 1, or backwards from the last item so far.
+    static std::uint32_t from_zero(std::int64_t number, std::size_t count) {
+        if (number == 0) return no_index;
+        const std::int64_t index = number > 0 ? number - 1 : static_cast<std::int64_t>(count) + number;
+        return index < 0 || index >= no_index ? no_index - 1 : static_cast<std::uint32_t>(index);
+    }
+
+    void drop_absent(std::vector<std::uint32_t>& indices, std::size_t count, std::string_view what) {
+        bool any = false;
+        for (std::uint32_t& index : indices) {
+            if (index >= count) any = std::exchange(index, no_index) != no_index || any;
+        }
+        if (any) import_.warn("faces name {} that the file lacks: it has {}", what, count);
+        if (count == 0) indices = std::vector<std::uint32_t>();
+    }
+
+    struct PlacedIndex {
+        std::int64_t index = 0;
+        std::string place;
     };
 
-    const tinyobj::mesh_t& faces_;
-    std::vector<Side> sides_;
-    std::vector<std::uint32_t> starts_;
-    std::vector<std::uint32_t> neighbours_;
-};
-
-/// OBJ indexes each attribute separately; a Mesh has one vertex for each combination in use.
-class MeshBuilder {
-public:
-    explicit MeshBuilder(const tinyobj::attrib_t& attributes)
-        : attributes_(attributes), latest_(attributes.vertices.size() / 3, none) {
-        // Some scanners write bytes.
-        if (std::ranges::any_of(attributes.colors, [](float value) { return value >= 2; }))
-            full_colour_ = 255;
-    }
-
-    Mesh build(const tinyobj::mesh_t& faces, std::uint32_t default_material) && {
-        std::optional<Smoother> smoother;
-        mesh_.triangles.resize(faces.indices.size() / 3);
-        for (std::size_t face = 0; face < mesh_.triangles.size(); ++face) {
-            Triangle& triangle = mesh_.triangles[face];
-            triangle.material = faces.material_ids[face] < 0 ? default_material : faces.material_ids[face];
-            for (std::size_t i = 0; i < 3; ++i) {
-                const tinyobj::index_t corner = faces.indices[3 * face + i];
-                if (corner.normal_index < 0 && !smoother) smoother.emplace(attributes_.vertices, faces);
-                const Float3 normal =
-                    corner.normal_index < 0
-                        ? smoother->normal(face, corner.vertex_index)
-                        : unit_or_zero(to_vec3(triple(attributes_.normals, corner.normal_index)));
-                triangle.corners[i] = vertex(corner.vertex_index, normal, uv(corner.texcoord_index));
-            }
-        }
-        if (attributes_.texcoords.empty()) mesh_.uv_sets[0] = std::vector<Float2>();
-        return std::move(mesh_);
-    }
-
-private:
-    static constexpr std::uint32_t none = ~0U;
-
-    Float2 uv(int index) const {
-        if (index < 0) return {};
-        return {attributes_.texcoords[2 * index], 1 - attributes_.texcoords[2 * index + 1]};
-    }
-
-    std::uint32_t vertex(int position, Float3 normal, Float2 coordinates) {
-        // Missing a match only costs a vertex, so the search is cut short.
-        std::uint32_t known = latest_[position];
-        for (int tries = 0; known != none && tries < 16; ++tries, known = earlier_[known]) {
-            if (mesh_.normals[known] == normal && mesh_.uv_sets[0][known] == coordinates) return known;
-        }
-        earlier_.push_back(
-            std::exchange(latest_[position], static_cast<std::uint32_t>(mesh_.positions.size())));
-        mesh_.positions.push_back(triple(attributes_.vertices, position));
-        mesh_.normals.push_back(normal);
-        mesh_.uv_sets[0].push_back(coordinates);
-        if (attributes_.colors.size() == attributes_.vertices.size()) {
-            const auto channel = [&](int i) {
-                return decode_srgb(attributes_.colors[3 * position + i] / full_colour_);
-            };
-            mesh_.colours.push_back({channel(0), channel(1), channel(2), 1});
-        }
-        return latest_[position];
-    }
-
-    const tinyobj::attrib_t& attributes_;
-    float full_colour_ = 1;
-    Mesh mesh_;
-    std::vector<std::uint32_t> latest_;   ///< For each position, the last vertex made from it.
-    std::vector<std::uint32_t> earlier_;  ///< For each vertex, the one made before it from the same position.
+    Import& import_;
+    std::ifstream input_;
+    TextLines lines_;
+    Polygons faces_;
+    std::vector<std::string> libraries_, material_names_;
+    std::map<std::string, std::uint32_t> material_numbers_;
+    std::uint32_t material_ = no_index, group_ = unstated_smoothing;
+    std::size_t triangle_count_ = 0;
+    PlacedIndex furthest_;
+    std::string cut_face_;
+    std::set<std::string> skipped_;
+    bool has_lines_ = false;
 };
 
 }  // namespace
 
 Model read_obj(Import& import) {
-    ObjText text = check_obj_text(import);
-    Model model;
-    read_mtl_materials(text, import, model);
-    const auto default_material = static_cast<std::uint32_t>(model.materials.size());
-    model.materials.emplace_back();
-
-    std::istringstream geometry(std::move(text.geometry));
-    NumberedMaterials numbered(text.materials.size());
-    tinyobj::attrib_t attributes;
-    std::vector<tinyobj::shape_t> shapes;
-    std::vector<tinyobj::material_t> unused;
-    std::string warning;
-    std::string error;
-    if (!tinyobj::LoadObj(&attributes, &shapes, &unused, &warning, &error, &geometry, &numbered,
-                          /*triangulate=*/false, /*default_vcols_fallback=*/false)) {
-        import.fail("{}", error);
-    }
-    if (!warning.empty()) import.warn("{}", warning);
-    // The checked text has no groups, so there is one shape at most.
-    if (shapes.empty() || shapes[0].mesh.indices.empty()) return model;
-    tinyobj::mesh_t faces = triangulated(std::move(shapes[0].mesh), text.corner_counts, attributes.vertices);
-    if (attributes.normals.empty() && attributes.colors.empty()) weld(faces, attributes.vertices);
-    model.meshes.push_back(MeshBuilder(attributes).build(faces, default_material));
-    model.instances.emplace_back();
-    return model;
+    return ObjReader(import).read();
 }
 
 }  // namespace equilux

@@ -2,11 +2,13 @@
 
 #include <string>
 
+#include "engine/io/import.hpp"
 #include "engine/scene/environment.hpp"
 
 namespace equilux {
 
 /// Reads a Radiance .hdr or OpenEXR panorama. Throws InputError.
-Environment load_environment(const std::filesystem::path& path, std::vector<std::string>& warnings);
+Environment load_environment(const std::filesystem::path& path, std::vector<std::string>& warnings,
+                             Reading reading = Reading::Current);
 
 }  // namespace equilux

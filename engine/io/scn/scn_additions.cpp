@@ -44,7 +44,7 @@ void ScnAdditions::read_environment() {
     } else if (source == "studio") {
         environment.map = builtin_studio().map;
     } else if (source == "file") {
-        environment.map = load_environment(read_path(), warnings_).map;
+        environment.map = load_environment(read_path(), warnings_, reading_).map;
     } else if (source == "colour" || source == "color") {
         environment.colour = lines_.rgb("the colour");
         return;
@@ -68,11 +68,13 @@ void ScnAdditions::read_mesh() {
     const std::filesystem::path file = read_path();
     auto& [model, bounds] = models_[std::filesystem::weakly_canonical(file)];
     if (!model) {
-        model = load_model(file, warnings_);
+        model = load_model(file, warnings_, reading_);
         bounds = model_bounds(*model);
         for (const Mesh& mesh : model->meshes) triangle_count_ += mesh.triangles.size();
         if (triangle_count_ > triangle_limit) lines_.fail("more triangles than the limit of 100 million");
     }
+    instance_count_ += model->instances.size();
+    if (instance_count_ > instance_limit) lines_.fail("more instances than the limit of 10 million");
     PlacedModel placed{model};
     MeshMaterial material;
     std::set<std::string> seen;

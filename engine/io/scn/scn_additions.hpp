@@ -15,8 +15,12 @@ namespace equilux {
 /// Reads the lines that Equilux adds to .scn files for models, the environment and the lens.
 class ScnAdditions {
 public:
-    ScnAdditions(TextLines& lines, std::filesystem::path path, LoadedScene& loaded)
-        : lines_(lines), path_(std::move(path)), scene_(loaded.scene), warnings_(loaded.warnings) {}
+    ScnAdditions(TextLines& lines, std::filesystem::path path, LoadedScene& loaded, Reading reading)
+        : lines_(lines),
+          path_(std::move(path)),
+          scene_(loaded.scene),
+          warnings_(loaded.warnings),
+          reading_(reading) {}
 
     void read_mesh();
 
@@ -33,8 +37,10 @@ private:
     std::filesystem::path path_;
     Scene& scene_;
     std::vector<std::string>& warnings_;
+    Reading reading_;
     std::map<std::filesystem::path, std::pair<std::shared_ptr<const Model>, Bounds>> models_;
     std::size_t triangle_count_ = 0;
+    std::size_t instance_count_ = 0;
 };
 
 }  // namespace equilux

@@ -18,8 +18,8 @@ namespace {
 
 class ScnReader {
 public:
-    ScnReader(std::istream& input, const std::filesystem::path& path)
-        : path_(path), lines_(input, path.string()) {}
+    ScnReader(std::istream& input, const std::filesystem::path& path, Reading reading)
+        : path_(path), lines_(input, path.string()), reading_(reading) {}
 
     LoadedScene read(double aspect) && {
         while (lines_.next_line()) {
@@ -192,7 +192,8 @@ private:
     TextLines lines_;
     LoadedScene loaded_;
     Scene& scene_ = loaded_.scene;
-    ScnAdditions additions_{lines_, path_, loaded_};
+    Reading reading_;
+    ScnAdditions additions_{lines_, path_, loaded_, reading_};
     bool extended_ = false;
     std::optional<Lighting> lighting_;
     std::map<std::string, std::size_t> header_lines_;
@@ -204,8 +205,8 @@ private:
 
 }  // namespace
 
-LoadedScene read_scn(std::istream& input, const std::filesystem::path& path, double aspect) {
-    return ScnReader(input, path).read(aspect);
+LoadedScene read_scn(std::istream& input, const std::filesystem::path& path, double aspect, Reading reading) {
+    return ScnReader(input, path, reading).read(aspect);
 }
 
 }  // namespace equilux

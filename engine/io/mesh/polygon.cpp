@@ -1,4 +1,4 @@
-#include "engine/io/polygon.hpp"
+#include "engine/io/mesh/polygon.hpp"
 
 #include <algorithm>
 

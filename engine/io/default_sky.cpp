@@ -1,0 +1,158 @@
+#include "engine/io/default_sky.hpp"
+
+#include <algorithm>
+#include <cmath>
+#include <numbers>
+#include <numeric>
+#include <vector>
+
+#include "engine/scene/framing.hpp"
+
+namespace equilux {
+
+namespace {
+
+constexpr std::size_t sample_count = 128;
+
+/// The radiance of a white surface that counts as lit. It is displayed as about 39 of 255.
+constexpr double lit = 0.02;
+
+double mean(Rgb colour) {
+    return (double{colour.r} + colour.g + colour.b) / 3;
+}
+
+struct SurfacePoint {
+    Vec3 position, normal;
+    std::uint32_t material;
+    double area;  ///< Of the surface that it stands for.
+};
+
+/// Calls `take` with the items on which evenly spaced marks fall, when the weights are laid end to end.
+void for_each_mark(const std::vector<double>& weights, std::size_t marks, const auto& take) {
+    double total = 0, so_far = 0;
+    for (const double weight : weights) total += weight;
+    for (std::size_t item = 0, done = 0; item < weights.size() && total > 0; ++item) {
+        so_far += weights[item];
+        const auto reached =
+            static_cast<std::size_t>(std::lround(so_far / total * static_cast<double>(marks)));
+        if (reached > done) take(item, reached - done, total / static_cast<double>(marks));
+        done = reached;
+    }
+}
+
+/// Points spread over the model in proportion to area times the weight of the material.
+std::vector<SurfacePoint> sample_surface(const Model& model, const std::vector<double>& material_weights) {
+    const auto triangle_weights = [&](const Mesh& mesh) {
+        std::vector<double> weights;
+        for (const auto& [corners, material] : mesh.triangles) {
+            const Vec3 first = to_vec3(mesh.positions[corners[0]]);
+            weights.push_back(material_weights[material] / 2 *
+                              length(cross(to_vec3(mesh.positions[corners[1]]) - first,
+                                           to_vec3(mesh.positions[corners[2]]) - first)));
+        }
+        return weights;
+    };
+    std::vector<double> mesh_weights, instance_weights;
+    for (const Mesh& mesh : model.meshes) {
+        const std::vector<double> weights = triangle_weights(mesh);
+        mesh_weights.push_back(std::accumulate(weights.begin(), weights.end(), 0.0));
+    }
+    for (const Instance& instance : model.instances)
+        instance_weights.push_back(mesh_weights[instance.mesh] *
+                                   std::pow(std::abs(instance.transform.determinant()), 2.0 / 3));
+
+    std::vector<SurfacePoint> points;
+    for_each_mark(instance_weights, sample_count, [&](std::size_t number, std::size_t count, double share) {
+        const Transform& transform = model.instances[number].transform;
+        const Mesh& mesh = model.meshes[model.instances[number].mesh];
+        for_each_mark(
+            triangle_weights(mesh), count, [&](std::size_t triangle, std::size_t repeats, double /*share*/) {
+                const auto& [corners, material] = mesh.triangles[triangle];
+                const Vec3 a = to_vec3(mesh.positions[corners[0]]), b = to_vec3(mesh.positions[corners[1]]),
+                           c = to_vec3(mesh.positions[corners[2]]);
+                for (std::size_t i = 0; i < repeats; ++i) {
+                    // A Fibonacci lattice over the triangle.
+                    const double along =
+                        std::sqrt((static_cast<double>(i) + 0.5) / static_cast<double>(repeats));
+                    const double across = std::fmod(0.5 + static_cast<double>(i) * std::numbers::phi, 1);
+                    points.push_back({transform.point(a + ((b - a) + (c - b) * across) * along),
+                                      unit(transform.normal(cross(b - a, c - a))), material,
+                                      share / material_weights[material]});
+                }
+            });
+    });
+    return points;
+}
+
+/// Each material's mean radiance. A texture no brighter than 1 is a dial or a sign, and counts for nothing.
+std::vector<double> radiances(const Model& model) {
+    std::vector<double> all;
+    for (const MeshMaterial& material : model.materials) {
+        const Rgb glow = material.emission;
+        double level = material.emission_texture && std::max({glow.r, glow.g, glow.b}) <= 1 ? 0 : mean(glow);
+        if (material.emission_texture && level > 0) {
+            const auto& texels = model.images[material.emission_texture.image].texels;
+            constexpr std::size_t probes = 4099;
+            double sum = 0;
+            for (std::size_t i = 0; i < probes; ++i) {
+                for (int channel = 0; channel < 3; ++channel)
+                    sum += decode_srgb(texels[i * texels.size() / probes][channel] / 255.0F);
+            }
+            level *= sum / (3 * probes);
+        }
+        all.push_back(level);
+    }
+    return all;
+}
+
+double irradiance_from(const PunctualLight& light, const SurfacePoint& point) {
+    if (light.kind == LightKind::Directional)
+        return mean(light.intensity) * std::max(0.0, -dot(light.direction, point.normal));
+    const Vec3 way = light.position - point.position;
+    if (way == Vec3{} ||
+        (light.kind == LightKind::Spot && -dot(unit(way), light.direction) < std::cos(light.outer_angle)))
+        return 0;
+    return mean(light.intensity) * std::max(0.0, dot(unit(way), point.normal)) / dot(way, way);
+}
+
+/// The part of the model's surface that glows or is lit, if nothing cast a shadow.
+double lit_part(const Model& model, bool count_lamps) {
+    const std::vector<double> radiance = radiances(model);
+    const std::vector<SurfacePoint> emitters = sample_surface(model, radiance);
+    const auto is_lit = [&](const SurfacePoint& point) {
+        double irradiance = 0;
+        for (const SurfacePoint& emitter : emitters) {
+            const Vec3 way = emitter.position - point.position;
+            if (way == Vec3{}) continue;
+            // The area in the divisor is that of a disc, which keeps the nearest points from counting for
+            // all.
+            irradiance +=
+                radiance[emitter.material] * emitter.area * std::max(0.0, dot(unit(way), point.normal)) *
+                std::abs(dot(unit(way), emitter.normal)) / (dot(way, way) + emitter.area / std::numbers::pi);
+        }
+        for (std::size_t i = 0; count_lamps && i < model.lights.size(); ++i)
+            irradiance += irradiance_from(model.lights[i], point);
+        return radiance[point.material] + irradiance / std::numbers::pi >= lit;
+    };
+    const auto points = sample_surface(model, std::vector<double>(model.materials.size(), 1));
+    return static_cast<double>(std::ranges::count_if(points, is_lit)) / sample_count;
+}
+
+bool is_inside(Vec3 point, const Bounds& bounds) {
+    Bounds wider = bounds;
+    wider.include(point);
+    return wider.low == bounds.low && wider.high == bounds.high;
+}
+
+}  // namespace
+
+bool needs_default_sky(const Model& model) {
+    if (model.lights.empty() && std::ranges::all_of(model.materials, &Rgb::is_black, &MeshMaterial::emission))
+        return true;
+    // Without a camera it is a product, seen from outside, and a single lamp is a part of that product.
+    if (model.cameras.empty()) return lit_part(model, model.lights.size() > 1) < 0.5;
+    // A camera means that someone set up the picture. Indoors, even a dim light is then meant.
+    return !is_inside(model.cameras.front().camera.eye, model_bounds(model)) && lit_part(model, true) < 0.05;
+}
+
+}  // namespace equilux

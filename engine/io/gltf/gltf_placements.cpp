@@ -1,0 +1,81 @@
+// What places a mesh besides its node: the joints of a skin, and EXT_mesh_gpu_instancing.
+
+#include <algorithm>
+#include <array>
+
+#include "engine/io/gltf/gltf_file.hpp"
+
+namespace equilux {
+
+namespace {
+
+const tinygltf::Value& instancing_attributes(const tinygltf::Node& node) {
+    return property(extension(node.extensions, "EXT_mesh_gpu_instancing"), "attributes");
+}
+
+/// All of the attributes have this count. Zero for a node that is not instanced.
+std::size_t count_of_copies(const GltfFile& file, const tinygltf::Node& node) {
+    for (const auto& [name, accessor] : instancing_attributes(node).Get<tinygltf::Value::Object>()) {
+        if (accessor.IsInt())
+            return file.at(file.document().accessors, accessor.GetNumberAsInt(), "accessor").count;
+    }
+    return 0;
+}
+
+Vec3 vec3_at(const std::vector<float>& numbers, std::size_t first) {
+    return {numbers[first], numbers[first + 1], numbers[first + 2]};
+}
+
+}  // namespace
+
+void GltfFile::check_count_of_instances() const {
+    if (import_.as_first_released()) return;
+    double count = 0;
+    for (const tinygltf::Node& node : document_.nodes) {
+        if (node.mesh >= 0) count += std::max(1.0, static_cast<double>(count_of_copies(*this, node)));
+    }
+    if (count > instance_limit) import_.fail("more instances than the limit of 10 million");
+    import_.check_expansion(count * (sizeof(Transform) + sizeof(Instance)));
+}
+
+std::vector<Transform> read_gltf_copies(const GltfFile& file, const tinygltf::Node& node) {
+    const std::size_t count = count_of_copies(file, node);
+    const auto read = [&](const std::string& name, std::size_t width) {
+        const tinygltf::Value& accessor = property(instancing_attributes(node), name);
+        if (!accessor.IsInt()) return std::vector<float>();
+        Elements<float> elements = file.floats(accessor.GetNumberAsInt(), width, width, name);
+        if (elements.size() != count)
+            file.import().fail("a node has {} values of {} for {} instances", elements.size(), name, count);
+        return std::move(elements.numbers);
+    };
+    const std::vector<float> positions = read("TRANSLATION", 3), rotations = read("ROTATION", 4),
+                             scales = read("SCALE", 3);
+    std::vector<Transform> copies(count);
+    for (std::size_t i = 0; i < count; ++i) {
+        const Vec3 imaginary = rotations.empty() ? Vec3{} : vec3_at(rotations, 4 * i);
+        copies[i] = Transform::compose(scales.empty() ? Vec3{1, 1, 1} : vec3_at(scales, 3 * i), imaginary,
+                                       imaginary == Vec3{} ? 1 : rotations[4 * i + 3],
+                                       positions.empty() ? Vec3{} : vec3_at(positions, 3 * i));
+    }
+    return copies;
+}
+
+Skin read_gltf_skin(const GltfFile& file, int index, const std::vector<int>& node_numbers) {
+    const tinygltf::Skin& source = file.at(file.document().skins, index, "skin");
+    std::vector<float> matrices;
+    if (source.inverseBindMatrices >= 0) {
+        matrices = file.floats(source.inverseBindMatrices, 16, 16, "inverseBindMatrices").numbers;
+        if (matrices.size() < 16 * source.joints.size())
+            file.import().fail("skin {} has fewer inverseBindMatrices than joints", index);
+    }
+    Skin skin;
+    for (const int node : source.joints) {
+        const auto column = [&](std::size_t i) { return vec3_at(matrices, 16 * skin.size() + 4 * i); };
+        skin.push_back(
+            {static_cast<std::uint32_t>(file.at(node_numbers, node, "joint")),
+             matrices.empty() ? Transform{} : Transform{column(0), column(1), column(2), column(3)}});
+    }
+    return skin;
+}
+
+}  // namespace equilux

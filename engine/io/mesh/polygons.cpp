@@ -1,0 +1,233 @@
+#include "engine/io/mesh/polygons.hpp"
+
+#include <algorithm>
+#include <numeric>
+#include <optional>
+#include <span>
+#include <utility>
+
+#include "engine/io/mesh/polygon.hpp"
+#include "engine/io/mesh/position_index.hpp"
+#include "engine/io/mesh/smoother.hpp"
+#include "engine/scene/framing.hpp"
+
+namespace equilux {
+
+namespace {
+
+void check(const Polygons& polygons, const Import& import) {
+    const std::size_t faces = polygons.corner_counts.size();
+    const std::size_t corners =
+        std::reduce(polygons.corner_counts.begin(), polygons.corner_counts.end(), std::size_t{0},
+                    [](std::size_t a, std::size_t b) { return a + b; });
+    const auto fits = [](const auto& list, std::size_t size) { return list.empty() || list.size() == size; };
+    const auto in_range = [&](const std::vector<std::uint32_t>& indices, std::size_t count) {
+        return fits(indices, corners) && std::ranges::all_of(indices, [&](std::uint32_t index) {
+                   return index < count || index == no_index;
+               });
+    };
+    if (polygons.position_indices.size() != corners || !fits(polygons.colours, polygons.positions.size()) ||
+        !in_range(polygons.normal_indices, polygons.normals.size()) ||
+        !in_range(polygons.uv_indices, polygons.uvs.size()) || !fits(polygons.materials, faces) ||
+        !fits(polygons.smoothing_groups, faces) || !fits(polygons.face_colours, faces) ||
+        std::ranges::any_of(polygons.corner_counts,
+                            [](std::size_t count) { return count < 3 || count > polygon_corner_limit; })) {
+        import.fail("damaged mesh: its faces do not match its vertices");
+    }
+    if (corners - 2 * faces > triangle_limit) import.fail("more triangles than the limit of 100 million");
+}
+
+/// A box around the positions that faces use.
+Bounds checked_bounds(const Polygons& polygons, const Import& import) {
+    std::vector<bool> used(polygons.positions.size());
+    for (const std::uint32_t index : polygons.position_indices) {
+        if (index >= used.size())
+            import.fail("vertex index {} is out of range: there are {} vertices", index, used.size());
+        used[index] = true;
+    }
+    Bounds bounds;
+    for (std::size_t index = 0; index < used.size(); ++index) {
+        if (!used[index]) continue;
+        const Vec3 point = polygons.positions[index];
+        if (!is_moderate(point.x) || !is_moderate(point.y) || !is_moderate(point.z)) {
+            import.fail("a vertex is at {:g} {:g} {:g}, expected finite numbers up to {:g}", point.x, point.y,
+                        point.z, largest_magnitude);
+        }
+        bounds.include(point);
+    }
+    return bounds;
+}
+
+template <typename Value>
+void zero_where_not_finite(std::vector<Value>& values) {
+    for (Value& value : values) {
+        if (!std::ranges::all_of(value, is_moderate)) value = {};
+    }
+}
+
+template <typename Value>
+void gather(std::vector<Value>& values, const std::vector<std::uint32_t>& places) {
+    if (values.empty()) return;
+    std::vector<Value> gathered(places.size());
+    std::ranges::transform(places, gathered.begin(), [&](std::uint32_t place) { return values[place]; });
+    values = std::move(gathered);
+}
+
+void cut_into_triangles(Polygons& polygons, const std::vector<Float3>& positions) {
+    if (polygons.position_indices.size() == 3 * polygons.corner_counts.size()) return;
+    std::vector<std::uint32_t> corners, faces;
+    std::vector<Vec3> points;
+    for (std::uint32_t face = 0, first = 0; face < polygons.corner_counts.size();
+         first += polygons.corner_counts[face++]) {
+        points.clear();
+        for (const std::uint32_t index :
+             std::span(polygons.position_indices).subspan(first, polygons.corner_counts[face]))
+            points.push_back(to_vec3(positions[index]));
+        for (const auto& places : triangulate(points)) {
+            for (const std::size_t place : places)
+                corners.push_back(static_cast<std::uint32_t>(first + place));
+            faces.push_back(face);
+        }
+    }
+    for (auto* indices : {&polygons.position_indices, &polygons.normal_indices, &polygons.uv_indices})
+        gather(*indices, corners);
+    gather(polygons.materials, faces);
+    gather(polygons.smoothing_groups, faces);
+    gather(polygons.face_colours, faces);
+}
+
+/// Makes corners at one place use one vertex, so that the seams between patches can be smoothed.
+std::vector<std::uint32_t> welded_corners(const Polygons& faces, const std::vector<Float3>& positions) {
+    PositionIndex index;
+    std::vector<std::uint32_t> firsts, twins(positions.size());
+    for (std::uint32_t vertex = 0; vertex < positions.size(); ++vertex) {
+        const std::uint32_t number = index.number_of(to_vec3(positions[vertex]));
+        if (number == firsts.size()) firsts.push_back(vertex);
+        twins[vertex] = firsts[number];
+    }
+    std::vector<std::uint32_t> corners = faces.position_indices;
+    for (std::size_t corner = 0; corner < corners.size(); ++corner) {
+        if (faces.smoothing_groups.empty() || faces.smoothing_groups[corner / 3] == unstated_smoothing)
+            corners[corner] = twins[corners[corner]];
+    }
+    return corners;
+}
+
+/// A Mesh has one vertex for each combination of attributes in use.
+class VertexMaker {
+public:
+    VertexMaker(const Polygons& faces, const std::vector<Float3>& positions, Mesh& mesh)
+        : faces_(faces), positions_(positions), mesh_(mesh), latest_(positions.size(), no_index) {}
+
+    std::uint32_t vertex(std::size_t corner, Float3 normal) {
+        const std::uint32_t position = faces_.position_indices[corner];
+        const bool has_uvs = !faces_.uvs.empty(), has_face_colours = !faces_.face_colours.empty();
+        const bool has_uv = !faces_.uv_indices.empty() && faces_.uv_indices[corner] != no_index;
+        const Float2 uv = has_uv ? faces_.uvs[faces_.uv_indices[corner]] : Float2{};
+        // Missing a match only costs a vertex, so the search is cut short.
+        std::uint32_t known = latest_[position];
+        for (int tries = 0; known != no_index && tries < 16; ++tries, known = earlier_[known]) {
+            if (mesh_.normals[known] == normal && (!has_uvs || mesh_.uv_sets[0][known] == uv) &&
+                (!has_face_colours || mesh_.colours[known] == faces_.face_colours[corner / 3]))
+                return known;
+        }
+        earlier_.push_back(
+            std::exchange(latest_[position], static_cast<std::uint32_t>(mesh_.positions.size())));
+        mesh_.positions.push_back(positions_[position]);
+        mesh_.normals.push_back(normal);
+        if (has_uvs) mesh_.uv_sets[0].push_back(uv);
+        if (has_face_colours || !faces_.colours.empty())
+            mesh_.colours.push_back(has_face_colours ? faces_.face_colours[corner / 3]
+                                                     : faces_.colours[position]);
+        return latest_[position];
+    }
+
+private:
+    const Polygons& faces_;
+    const std::vector<Float3>& positions_;
+    Mesh& mesh_;
+    std::vector<std::uint32_t> latest_;   ///< For each position, the last vertex made from it.
+    std::vector<std::uint32_t> earlier_;  ///< For each vertex, the one made before it from the same position.
+};
+
+Mesh mesh_of_triangles(Polygons& faces, const std::vector<Float3>& positions, const Import& import) {
+    // Vertices with colours of their own stay apart, but are still smoothed together.
+    std::vector<std::uint32_t> welded;
+    if (faces.normals.empty() && (faces.colours.empty() || !import.as_first_released())) {
+        welded = welded_corners(faces, positions);
+        if (faces.colours.empty()) faces.position_indices = std::exchange(welded, {});
+    }
+    const std::vector<std::uint32_t>& smoothed = welded.empty() ? faces.position_indices : welded;
+
+    Mesh mesh;
+    mesh.triangles.resize(faces.position_indices.size() / 3);
+    VertexMaker maker(faces, positions, mesh);
+    std::optional<Smoother> smoother;
+    for (std::size_t corner = 0; corner < faces.position_indices.size(); ++corner) {
+        const bool has_normal = !faces.normal_indices.empty() && faces.normal_indices[corner] != no_index;
+        if (!has_normal && !smoother) smoother.emplace(positions, smoothed, faces.smoothing_groups);
+        const Float3 normal = has_normal ? unit_or_zero(to_vec3(faces.normals[faces.normal_indices[corner]]))
+                                         : smoother->normal(corner / 3, smoothed[corner]);
+        Triangle& triangle = mesh.triangles[corner / 3];
+        triangle.corners[corner % 3] = maker.vertex(corner, normal);
+        if (!faces.materials.empty()) triangle.material = faces.materials[corner / 3];
+    }
+    return mesh;
+}
+
+}  // namespace
+
+BuiltMesh build_mesh(Polygons polygons, const Import& import) {
+    check(polygons, import);
+    if (polygons.corner_counts.empty()) return {};
+    const Bounds bounds = checked_bounds(polygons, import);
+    const bool is_far =
+        length(bounds.centre()) > 64 * length(bounds.high - bounds.low) && !import.as_first_released();
+    const Vec3 origin = is_far ? bounds.centre() : Vec3{};
+    std::vector<Float3> positions(polygons.positions.size());
+    // A position that no face uses may be anything.
+    std::ranges::transform(polygons.positions, positions.begin(), [&](Vec3 point) {
+        return is_moderate(point.x) && is_moderate(point.y) && is_moderate(point.z)
+                   ? to_float3(point - origin)
+                   : Float3{};
+    });
+    polygons.positions = std::vector<Vec3>();
+    zero_where_not_finite(polygons.normals);
+    zero_where_not_finite(polygons.uvs);
+    zero_where_not_finite(polygons.colours);
+    zero_where_not_finite(polygons.face_colours);
+    cut_into_triangles(polygons, positions);
+    return {mesh_of_triangles(polygons, positions, import), origin};
+}
+
+void add_only_mesh(Polygons polygons, const Import& import, Model& model) {
+    BuiltMesh built = build_mesh(std::move(polygons), import);
+    if (built.mesh.triangles.empty()) return;
+    built.mesh.name = import.path().stem().string();
+    model.meshes.push_back(std::move(built.mesh));
+    const Transform place{.origin = built.origin};
+    model.instances.push_back({0, import.has_z_up() ? z_up_to_y_up * place : place});
+}
+
+void decode_srgb_colours(std::vector<Float4>& colours) {
+    const bool are_bytes =
+        std::ranges::any_of(colours, [](const Float4& colour) { return std::ranges::max(colour) >= 2; });
+    for (Float4& colour : colours) {
+        for (int i = 0; i < 3; ++i) colour[i] = decode_srgb(colour[i] / (are_bytes ? 255.0F : 1.0F));
+    }
+}
+
+void fail_as_point_cloud(const Import& import) {
+    import.fail(
+        "this is a point cloud, which has no triangles to render; make a surface from it first, as with "
+        "MeshLab's "
+        "Poisson reconstruction");
+}
+
+MeshMaterial default_material(const Polygons& polygons) {
+    MeshMaterial material;
+    if (!polygons.colours.empty() || !polygons.face_colours.empty()) material.colour = {1, 1, 1};
+    return material;
+}
+
+}  // namespace equilux

@@ -1,0 +1,16 @@
+#pragma once
+
+#include <cstdint>
+
+#include "engine/io/import.hpp"
+
+namespace equilux {
+
+/// A map of that size with room for its texels, but with none yet. Refuses one that is over the limit, or
+/// that memory cannot hold.
+EnvironmentMap empty_panorama(std::int64_t width, std::int64_t height, const Import& import);
+
+EnvironmentMap read_radiance(const Import& import);
+EnvironmentMap read_exr(const Import& import);
+
+}  // namespace equilux
