@@ -8,6 +8,7 @@
     TABLE(float4, spheres) /* centre, radius */ \
     TABLE(float4, sphere_materials) \
     TABLE(Node, nodes) \
+    TABLE(TriangleLeaf, leaves) \
     TABLE(CompactNode, compact_nodes) \
     TABLE(Triangle, triangles) \
     TABLE(float4, vertices) \

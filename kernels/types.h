@@ -28,6 +28,8 @@ enum {
     TALLY_BYTES = 128,  // the results are a Tally, padded to this, and then the slots
     SEGMENT_COUNTERS = 32,
     BVH_DEPTH_LIMIT = 40,
+    WORLD_TREE_LIMIT = 8,  // trees of triangles under the top one, which leave room on the stack for it
+    TRIANGLE_TREE_DEPTH_LIMIT = BVH_DEPTH_LIMIT - 3,
     BYTE_BIAS = 1 << 15,
     STACK_LIMIT = 2 * (3 * BVH_DEPTH_LIMIT + 1),  // for two levels
     SPHERE_MATERIAL_ROWS =
@@ -57,9 +59,15 @@ enum {
 /// Four boxes of a BVH. An unused one is inside out.
 typedef struct {
     float4 sides[6];  // low x, high x, low y, high y, low z, high z
-    int children[4];  // a node's index, or an id with its bits inverted
+    int children[4];  // a node's index, or an id with its bits inverted; a triangle's stands for a TriangleLeaf
     float4 padding;
 } Node;
+
+/// Up to four triangles, side by side, for a CPU to test at once.
+typedef struct {
+    float4 coordinates[9];  // x of the three corners, then y, then z
+    int ids[4];             // or -1
+} TriangleLeaf;
 
 /// A Node in four loads. A side is BYTE_BIAS plus one byte of steps from the corner, and one side of all four
 /// boxes is the bits of one float.
@@ -83,8 +91,8 @@ typedef struct {
 typedef struct {
     float4 to_mesh[3];
     float4 to_world[3];
-    int root;
-    uint padding[3];
+    int root, compact_root;
+    uint padding[2];
 } Instance;
 
 enum { WRAP_REPEAT, WRAP_CLAMP, WRAP_MIRROR };
@@ -161,7 +169,7 @@ typedef struct {
     uint light_count;
     int samples_every_light;
     int walls_cast_shadows;
-    uint root;
+    int root, compact_root;
     float caustic_share;
     uint emitter_count;
 } KernelData;

@@ -157,7 +157,7 @@ void LiveRender::take_up_change(Lock& lock) {
     if (change == Change::Everything) packed_.reset();
     packed_ = packed_ && change == Change::KernelData
                   ? repack_view(scene_, *packed_)
-                  : pack_for(scene_, settings, packed_ ? &*packed_ : nullptr);
+                  : pack_for(scene_, settings, packed_ ? &*packed_ : nullptr, true);
     Job job = job_for(*packed_, settings);
     job.adaptation.measures = !settings.display.auto_exposure;
     const bool previewed = preview(job, version);

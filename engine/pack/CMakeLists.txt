@@ -3,7 +3,8 @@ find_library(EMBREE_LIBRARY NAMES embree4 embree3 REQUIRED)
 string(REGEX REPLACE ".*embree([34]).*" "\\1" embree_major ${EMBREE_LIBRARY})
 
 equilux_library(pack
-    alias_table.cpp bvh.cpp compact_nodes.cpp features.cpp materials.cpp caustic_targets.cpp lights.cpp meshes.cpp packed_scene.cpp sky.cpp
+    alias_table.cpp bvh.cpp features.cpp materials.cpp caustic_targets.cpp lights.cpp meshes.cpp packed_scene.cpp sky.cpp
     spheres.cpp camera.cpp table.cpp
+    bvh_nodes.cpp bvh_pruning.cpp geometry.cpp history.cpp pieces.cpp
     USES equilux_scene PRIVATE ${EMBREE_LIBRARY})
 target_compile_definitions(equilux_pack PRIVATE EQUILUX_EMBREE=${embree_major})

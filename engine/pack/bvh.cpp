@@ -1,8 +1,6 @@
 #include "engine/pack/bvh.hpp"
 
 #include <algorithm>
-#include <bit>
-#include <cmath>
 #include <memory>
 #include <new>
 #include <stdexcept>
@@ -14,22 +12,27 @@
 #include <embree3/rtcore.h>
 #endif
 
+#include "engine/pack/bvh_nodes.hpp"
 #include "engine/pack/rows.hpp"
 
 namespace equilux {
 
 namespace {
 
-constexpr unsigned width = 4;
+constexpr unsigned triangles_per_leaf = bvh_width;
+/// Spatial splits may add this many references for each triangle.
+constexpr double split_allowance = 0.3;
 
-struct Subtree {
-    std::int32_t leaf = 0;  // negative for a leaf
+/// What Embree builds: a leaf of primitives, or a Branch.
+struct Draft {
+    bool is_leaf = true;
+    unsigned count = 0;
+    std::array<std::uint32_t, bvh_width> primitives{};
 };
 
-struct Branch : Subtree {
-    unsigned count = 0;
-    std::array<const Subtree*, width> children{};
-    std::array<RTCBounds, width> bounds{};
+struct Branch : Draft {
+    std::array<const Draft*, bvh_width> children{};
+    FourBoxes boxes;
 };
 
 template <typename T>
@@ -37,95 +40,211 @@ T* allocate(RTCThreadLocalAllocator allocator) {
     return new (rtcThreadLocalAlloc(allocator, sizeof(T), alignof(T))) T;
 }
 
-RTCBuildArguments build_arguments() {
+template <typename Bounds>
+Box to_box(const Bounds& bounds) {
+    return {{bounds.lower_x, bounds.lower_y, bounds.lower_z},
+            {bounds.upper_x, bounds.upper_y, bounds.upper_z}};
+}
+
+RTCBuildPrimitive to_primitive(const Box& box, std::uint32_t index) {
+    return {box.low[0], box.low[1], box.low[2], 0, box.high[0], box.high[1], box.high[2], index};
+}
+
+RTCBuildArguments build_arguments(unsigned leaf_size) {
     RTCBuildArguments arguments = rtcDefaultBuildArguments();
-    arguments.maxBranchingFactor = width;
+    arguments.maxBranchingFactor = bvh_width;
     arguments.maxDepth = kernel::BVH_DEPTH_LIMIT;
-    arguments.maxLeafSize = 1;
+    arguments.maxLeafSize = arguments.sahBlockSize = leaf_size;
     arguments.createNode = [](RTCThreadLocalAllocator allocator, unsigned, void*) -> void* {
-        return allocate<Branch>(allocator);
+        auto* branch = allocate<Branch>(allocator);
+        branch->is_leaf = false;
+        return branch;
     };
     arguments.setNodeChildren = [](void* node, void** children, unsigned count, void*) {
         auto* branch = static_cast<Branch*>(node);
         branch->count = count;
-        for (unsigned i = 0; i < count; ++i) branch->children[i] = static_cast<const Subtree*>(children[i]);
+        for (unsigned i = 0; i < count; ++i) branch->children[i] = static_cast<const Draft*>(children[i]);
     };
     arguments.setNodeBounds = [](void* node, const RTCBounds** bounds, unsigned count, void*) {
-        for (unsigned i = 0; i < count; ++i) static_cast<Branch*>(node)->bounds[i] = *bounds[i];
+        for (unsigned i = 0; i < count; ++i)
+            static_cast<Branch*>(node)->boxes[i] = padded(to_box(*bounds[i]));
     };
     arguments.createLeaf = [](RTCThreadLocalAllocator allocator, const RTCBuildPrimitive* primitives,
-                              std::size_t, void*) -> void* {
-        auto* leaf = allocate<Subtree>(allocator);
-        leaf->leaf = static_cast<std::int32_t>(primitives->primID);
+                              std::size_t count, void*) -> void* {
+        auto* leaf = allocate<Draft>(allocator);
+        leaf->count = static_cast<unsigned>(count);
+        leaf->primitives.fill(UINT32_MAX);
+        for (std::size_t i = 0; i < count; ++i) leaf->primitives[i] = primitives[i].primID;
+        // Their order depends on how the threads happened to run.
+        std::ranges::sort(leaf->primitives);
         return leaf;
     };
     return arguments;
 }
 
-/// The box test rounds in proportion to the coordinates, and the triangle test to the size, so boxes grow
-/// by as much.
-kernel::float4 side_of(const Branch& branch, float RTCBounds::* side, float RTCBounds::* opposite,
-                       float outward) {
-    constexpr float huge = 1e19F;
-    std::array<float, width> places{};
-    places.fill(-outward * huge);
-    for (unsigned i = 0; i < branch.count; ++i) {
-        const float place = branch.bounds[i].*side, size = std::abs(place - branch.bounds[i].*opposite);
-        places[i] = place + outward * (std::abs(place) * 0x1p-21F + size * 0x1p-14F);
+/// The boxes of the parts of a triangle on each side of a plane.
+void split_triangle(const RTCBuildPrimitive* primitive, unsigned axis, float position, RTCBounds* below,
+                    RTCBounds* above, void* tables) {
+    const auto& triangle =
+        records<kernel::Triangle>(static_cast<Tables*>(tables)->triangles)[primitive->primID];
+    const std::array corners{to_vec3(triangle.a), to_vec3(triangle.b), to_vec3(triangle.c)};
+    std::array<Box, 2> sides;
+    for (std::size_t i = 0; i < corners.size(); ++i) {
+        const Vec3 from = corners[i], to = corners[(i + 1) % corners.size()];
+        const Float3 corner = to_float3(from);
+        const double start = corner[axis], end = to_float3(to)[axis];
+        if (start <= position) sides[0].include({corner, corner});
+        if (start >= position) sides[1].include({corner, corner});
+        if (std::min(start, end) < position && position < std::max(start, end)) {
+            Float3 crossing = to_float3(from + (to - from) * ((position - start) / (end - start)));
+            crossing[axis] = position;
+            for (Box& side : sides) side.include({crossing, crossing});
+        }
     }
-    return std::bit_cast<kernel::float4>(places);
+    const Box whole = to_box(*primitive);
+    const auto clipped = [&](const Box& side) {
+        const auto [low, high] = side.within(whole);
+        return RTCBounds{low[0], low[1], low[2], 0, high[0], high[1], high[2], 0};
+    };
+    *below = clipped(sides[0]);
+    *above = clipped(sides[1]);
 }
 
-std::int32_t first_leaf(const Subtree& subtree) {
-    return subtree.leaf < 0 ? subtree.leaf : first_leaf(*static_cast<const Branch&>(subtree).children[0]);
+/// Writes a draft to the tables. A node's children lie side by side, to share cache lines.
+class TreeWriter {
+public:
+    /// The primitives are `subtrees` if there are any, and otherwise triangles.
+    TreeWriter(Tables& tables, std::span<const Subtree> subtrees) : tables_(tables), subtrees_(subtrees) {}
+
+    Subtree write(const Draft& root, const Box& box) {
+        const Subtree tree = place(root, padded(box));
+        if (!root.is_leaf) fill(static_cast<const Branch&>(root), tree);
+        return {box, tree.child, tree.compact_child};
+    }
+
+private:
+    /// Writes a leaf, or makes room for a branch.
+    Subtree place(const Draft& draft, const Box& box) {
+        if (!draft.is_leaf) {
+            return {box, static_cast<std::int32_t>(append(tables_.nodes, kernel::Node{})),
+                    static_cast<std::int32_t>(append(tables_.compact_nodes, kernel::CompactNode{}))};
+        }
+        if (!subtrees_.empty()) return subtrees_[draft.primitives[0]];
+        FourChildren ids{-1, -1, -1, -1}, children{};
+        for (unsigned i = 0; i < bvh_width; ++i) {
+            if (i < draft.count)
+                ids[i] = static_cast<std::int32_t>(kernel::FIRST_TRIANGLE + draft.primitives[i]);
+            children[i] = ~ids[i < draft.count ? i : 0];
+        }
+        Subtree leaf =
+            single(box, kernel::FIRST_TRIANGLE + append(tables_.leaves, triangle_leaf(ids, tables_)));
+        leaf.compact_child = children[0];
+        const FourBoxes boxes = triangle_boxes(ids, box, tables_);
+        if (draft.count > 1 && !std::ranges::all_of(boxes, &Box::empty)) {
+            leaf.compact_child =
+                static_cast<std::int32_t>(append(tables_.compact_nodes, compact_node(boxes, children)));
+        }
+        return leaf;
+    }
+
+    void fill(const Branch& branch, const Subtree& where) {
+        FourChildren children{}, compact_children{};
+        for (unsigned i = 0; i < branch.count; ++i) {
+            const Subtree child = place(*branch.children[i], branch.boxes[i]);
+            children[i] = child.child;
+            compact_children[i] = child.compact_child;
+        }
+        for (unsigned i = branch.count; i < bvh_width; ++i) {
+            children[i] = children[0];
+            compact_children[i] = first_compact_leaf(branch);
+        }
+        edit_records<kernel::Node>(tables_.nodes)[where.child] = exact_node(branch.boxes, children);
+        edit_records<kernel::CompactNode>(tables_.compact_nodes)[where.compact_child] =
+            compact_node(branch.boxes, compact_children);
+        for (unsigned i = 0; i < branch.count; ++i) {
+            if (!branch.children[i]->is_leaf)
+                fill(static_cast<const Branch&>(*branch.children[i]), {{}, children[i], compact_children[i]});
+        }
+    }
+
+    std::int32_t first_compact_leaf(const Draft& draft) const {
+        if (!draft.is_leaf) return first_compact_leaf(*static_cast<const Branch&>(draft).children[0]);
+        return subtrees_.empty() ? ~static_cast<std::int32_t>(kernel::FIRST_TRIANGLE + draft.primitives[0])
+                                 : subtrees_[draft.primitives[0]].compact_child;
+    }
+
+    Tables& tables_;
+    std::span<const Subtree> subtrees_;
+};
+
+/// Room that is never written costs no memory, and saves moving a large table as it grows.
+template <typename Record>
+void make_room(Table& table, std::size_t count) {
+    Rows& rows = table.edit();
+    const std::size_t needed = rows.size() + count * sizeof(Record) / sizeof(kernel::float4);
+    if (needed > rows.capacity()) rows.reserve(std::max(needed, 2 * rows.capacity()));
 }
 
-/// Writes a branch to the node at `index`. Its children's nodes lie side by side, to share cache lines.
-void flatten(const Branch& branch, std::uint32_t index, Table& nodes) {
-    std::array<std::int32_t, width> children{};
-    for (unsigned i = 0; i < width; ++i) {
-        // Rounding can lead a ray into a compact node's unused box, so that too holds something.
-        children[i] = i < branch.count ? branch.children[i]->leaf : first_leaf(branch);
-        if (children[i] >= 0) children[i] = static_cast<std::int32_t>(append(nodes, kernel::Node{}));
+/// The arguments say how many of `primitives` there are; the rest is room for splits.
+Subtree build(RTCBuildArguments arguments, std::vector<RTCBuildPrimitive> primitives, TreeWriter writer) {
+    Box box;
+    for (std::size_t i = 0; i < arguments.primitiveCount; ++i) box.include(to_box(primitives[i]));
+    static RTCDevice device = rtcNewDevice(nullptr);
+    const std::unique_ptr<RTCBVHTy, decltype(&rtcReleaseBVH)> bvh(rtcNewBVH(device), rtcReleaseBVH);
+    arguments.bvh = bvh.get();
+    arguments.primitives = primitives.data();
+    arguments.primitiveArrayCapacity = primitives.size();
+    const void* root = rtcBuildBVH(&arguments);
+    if (root == nullptr) {
+        const RTCError error = rtcGetDeviceError(device);
+        if (error == RTC_ERROR_OUT_OF_MEMORY) throw std::bad_alloc();
+        throw std::runtime_error(
+            fmt::format("cannot build the BVH: Embree's error {}", static_cast<int>(error)));
     }
-    edit_records<kernel::Node>(nodes)[index] = {
-        {side_of(branch, &RTCBounds::lower_x, &RTCBounds::upper_x, -1),
-         side_of(branch, &RTCBounds::upper_x, &RTCBounds::lower_x, 1),
-         side_of(branch, &RTCBounds::lower_y, &RTCBounds::upper_y, -1),
-         side_of(branch, &RTCBounds::upper_y, &RTCBounds::lower_y, 1),
-         side_of(branch, &RTCBounds::lower_z, &RTCBounds::upper_z, -1),
-         side_of(branch, &RTCBounds::upper_z, &RTCBounds::lower_z, 1)},
-        {children[0], children[1], children[2], children[3]}};
-    for (unsigned i = 0; i < branch.count; ++i) {
-        if (children[i] >= 0) flatten(static_cast<const Branch&>(*branch.children[i]), children[i], nodes);
-    }
+    primitives = std::vector<RTCBuildPrimitive>();
+    return writer.write(*static_cast<const Draft*>(root), box);
 }
 
 }  // namespace
 
-std::int32_t build_bvh(const std::vector<BvhLeaf>& leaves, Table& nodes) {
+Subtree build_triangle_tree(std::span<const std::uint32_t> triangles, BuildEffort effort, Tables& tables) {
+    const std::size_t count = triangles.size();
+    RTCBuildArguments arguments = build_arguments(triangles_per_leaf);
+    arguments.primitiveCount = count;
+    arguments.maxDepth = kernel::TRIANGLE_TREE_DEPTH_LIMIT;
+    std::size_t room = count;
+    if (effort == BuildEffort::Quick) {
+        arguments.buildQuality = RTC_BUILD_QUALITY_LOW;
+        arguments.minLeafSize = triangles_per_leaf;
+    } else if (effort == BuildEffort::Thorough) {
+        arguments.buildQuality = RTC_BUILD_QUALITY_HIGH;
+        arguments.splitPrimitive = split_triangle;
+        arguments.userPtr = &tables;
+        room += static_cast<std::size_t>(split_allowance * static_cast<double>(count));
+    }
     std::vector<RTCBuildPrimitive> primitives;
-    primitives.reserve(leaves.size());
-    for (const auto& [low, high, child] : leaves) {
+    primitives.reserve(room);
+    for (const std::uint32_t index : triangles)
         primitives.push_back(
-            {low[0], low[1], low[2], 0, high[0], high[1], high[2], static_cast<unsigned>(child)});
-    }
-    static RTCDevice device = rtcNewDevice(nullptr);
-    const std::unique_ptr<RTCBVHTy, decltype(&rtcReleaseBVH)> bvh(rtcNewBVH(device), rtcReleaseBVH);
-    RTCBuildArguments arguments = build_arguments();
-    arguments.bvh = bvh.get();
-    arguments.primitives = primitives.data();
-    arguments.primitiveCount = arguments.primitiveArrayCapacity = primitives.size();
-    const void* root = rtcBuildBVH(&arguments);
-    if (root == nullptr) {
-        throw std::runtime_error(fmt::format("cannot build the BVH: Embree's error {}",
-                                             static_cast<int>(rtcGetDeviceError(device))));
-    }
-    const auto& top = *static_cast<const Subtree*>(root);
-    if (top.leaf < 0) return top.leaf;
-    const std::uint32_t index = append(nodes, kernel::Node{});
-    flatten(static_cast<const Branch&>(top), index, nodes);
-    return static_cast<std::int32_t>(index);
+            to_primitive(box_around(records<kernel::Triangle>(tables.triangles)[index]), index));
+    primitives.resize(room);
+    make_room<kernel::TriangleLeaf>(tables.leaves, room / 2);
+    make_room<kernel::Node>(tables.nodes, room / 4);
+    make_room<kernel::CompactNode>(tables.compact_nodes, 2 * room / 3);
+    return build(arguments, std::move(primitives), {tables, {}});
+}
+
+Subtree join_subtrees(std::span<const Subtree> subtrees, Tables& tables) {
+    if (subtrees.size() == 1) return subtrees.front();
+    std::vector<RTCBuildPrimitive> primitives;
+    primitives.reserve(subtrees.size());
+    for (const Subtree& subtree : subtrees)
+        primitives.push_back(to_primitive(subtree.box, static_cast<std::uint32_t>(primitives.size())));
+    RTCBuildArguments arguments = build_arguments(1);
+    arguments.primitiveCount = primitives.size();
+    make_room<kernel::Node>(tables.nodes, 2 * subtrees.size() / 3);
+    make_room<kernel::CompactNode>(tables.compact_nodes, 2 * subtrees.size() / 3);
+    return build(arguments, std::move(primitives), {tables, subtrees});
 }
 
 }  // namespace equilux

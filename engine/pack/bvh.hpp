@@ -1,19 +1,70 @@
 #pragma once
 
-#include <array>
+// The BVH is written twice, with one shape. A CPU reads Nodes, and tests a TriangleLeaf's four triangles at
+// once. A GPU reads CompactNodes, and there a leaf is one more node, which has a box for each triangle.
+
+#include <algorithm>
 #include <cstdint>
+#include <functional>
+#include <limits>
 #include <vector>
 
-#include "engine/pack/table.hpp"
+#include "engine/pack/packed_scene.hpp"
 
 namespace equilux {
 
-struct BvhLeaf {
-    std::array<float, 3> low, high;
-    std::int32_t child;  ///< What its parent stores for it: a negative number.
+struct Box {
+    static constexpr float infinity = std::numeric_limits<float>::infinity();
+    Float3 low{infinity, infinity, infinity}, high{-infinity, -infinity, -infinity};
+
+    bool empty() const { return low[0] > high[0] || low[1] > high[1] || low[2] > high[2]; }
+    void include(const Box& other) {
+        for (int axis = 0; axis < 3; ++axis) {
+            low[axis] = std::min(low[axis], other.low[axis]);
+            high[axis] = std::max(high[axis], other.high[axis]);
+        }
+    }
+    Box within(Box other) const {
+        for (int axis = 0; axis < 3; ++axis) {
+            other.low[axis] = std::max(low[axis], other.low[axis]);
+            other.high[axis] = std::min(high[axis], other.high[axis]);
+        }
+        return other;
+    }
 };
 
-/// Appends a four-wide BVH over at least one leaf to `nodes`, and returns the child that is its root.
-std::int32_t build_bvh(const std::vector<BvhLeaf>& leaves, Table& nodes);
+inline Box box_around(const kernel::Triangle& triangle) {
+    const auto &a = triangle.a, &b = triangle.b, &c = triangle.c;
+    return {{std::min({a.x, b.x, c.x}), std::min({a.y, b.y, c.y}), std::min({a.z, b.z, c.z})},
+            {std::max({a.x, b.x, c.x}), std::max({a.y, b.y, c.y}), std::max({a.z, b.z, c.z})}};
+}
+
+/// A sphere, an instance or a tree, as its parent stores it in each kind of node.
+struct Subtree {
+    Box box;
+    std::int32_t child = 0, compact_child = 0;
+};
+
+/// A sphere or an instance, by its id.
+inline Subtree single(const Box& box, std::uint32_t id) {
+    return {box, ~static_cast<std::int32_t>(id), ~static_cast<std::int32_t>(id)};
+}
+
+enum class BuildEffort {
+    Quick,     ///< By Morton codes.
+    Usual,     ///< By the surface area heuristic.
+    Thorough,  ///< With spatial splits too (Stich et al. 2009).
+};
+
+/// Appends a tree over at least one triangle, each given by its index in the table.
+Subtree build_triangle_tree(std::span<const std::uint32_t> triangles, BuildEffort effort, Tables& tables);
+
+/// Appends a tree over at least one subtree.
+Subtree join_subtrees(std::span<const Subtree> subtrees, Tables& tables);
+
+/// Takes triangles out of a tree of them, and shrinks its boxes. Only those that were within `region` are
+/// asked about, by index.
+void remove_triangles(Subtree& tree, const Box& region, const std::function<bool(std::uint32_t)>& is_removed,
+                      Tables& tables);
 
 }  // namespace equilux

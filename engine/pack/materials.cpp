@@ -24,11 +24,12 @@ const std::array<float, 256>& srgb_levels() {
     return levels;
 }
 
-double mean_level(const TextureImage& image) {
+double mean_level(const TextureImage& image, PackedImages& images) {
+    if (images.mean_levels.contains(&image)) return images.mean_levels[&image];
     const auto& levels = srgb_levels();
     double sum = 0;
     for (const auto& texel : image.texels) sum += levels[texel[0]] + levels[texel[1]] + levels[texel[2]];
-    return sum / (3 * static_cast<double>(image.texels.size()));
+    return images.mean_levels[&image] = sum / (3 * static_cast<double>(image.texels.size()));
 }
 
 }  // namespace
@@ -36,7 +37,7 @@ double mean_level(const TextureImage& image) {
 kernel::Texture MaterialPacker::pack_texture(const Texture& texture, const TextureImage& image) {
     if (tables_.texels.empty()) append(tables_.texels, srgb_levels());
     const std::size_t used = 4 * tables_.texels.size();
-    const auto [place, is_new] = first_texels_.emplace(&image, static_cast<kernel::uint>(used));
+    const auto [place, is_new] = images_.first_texels.emplace(&image, static_cast<kernel::uint>(used));
     if (is_new && used + image.texels.size() > std::numeric_limits<kernel::uint>::max()) {
         throw InputError("the scene's textures are over the limit of 2^32 texels in all");
     }
@@ -79,7 +80,7 @@ std::uint32_t MaterialPacker::add(const MeshMaterial& material, const Model& mod
         packed_.features.textures = true;
     }
     const double level =
-        material.emission_texture ? mean_level(model.images[material.emission_texture.image]) : 1;
+        material.emission_texture ? mean_level(model.images[material.emission_texture.image], images_) : 1;
     record.emission.w = static_cast<float>(brightness(record.emission) * level);
     packed_.features.cutouts |= material.alpha_mode != AlphaMode::Opaque;
     packed_.features.mesh_glass |= material.transmission > 0;

@@ -6,10 +6,17 @@
 
 namespace equilux {
 
+/// What is known of the images that are already in the table of texels.
+struct PackedImages {
+    std::map<const TextureImage*, kernel::uint> first_texels;
+    std::map<const TextureImage*, double> mean_levels;
+};
+
 /// Packs triangles' materials, and each image that they use once.
 class MaterialPacker {
 public:
-    MaterialPacker(PackedScene& packed, Tables& tables) : packed_(packed), tables_(tables) {}
+    MaterialPacker(PackedScene& packed, Tables& tables, PackedImages& images)
+        : packed_(packed), tables_(tables), images_(images) {}
 
     /// Returns its index. The emission's w is its mean brightness, texture included.
     std::uint32_t add(const MeshMaterial& material, const Model& model);
@@ -19,7 +26,7 @@ private:
 
     PackedScene& packed_;
     Tables& tables_;
-    std::map<const TextureImage*, kernel::uint> first_texels_;
+    PackedImages& images_;
 };
 
 }  // namespace equilux

@@ -2,7 +2,9 @@
 
 #include <algorithm>
 #include <cmath>
+#include <utility>
 
+#include "engine/pack/history.hpp"
 #include "engine/pack/parts.hpp"
 #include "engine/pack/rows.hpp"
 
@@ -48,6 +50,52 @@ int emission_exponent(const Scene& scene) {
     return exponent - std::clamp(exponent, 0, 16);
 }
 
+/// Precision is spent around the anchor, so it lies near the eye. Moving it means packing every triangle
+/// again, so where there are models it lies on a grid, which is coarse beside both them and the range of the
+/// view.
+Vec3 anchor_for(const Scene& scene, const MeshSummaries& summaries) {
+    const Vec3 eye = scene.camera.eye;
+    Bounds bounds;
+    for (const PlacedModel& placed : scene.models) {
+        const Transform placement = placed.placement.transform();
+        for (const Instance& instance : placed.model->instances) {
+            const Transform place = placement * instance.transform;
+            const Bounds& own = summaries.at(&placed.model->meshes[instance.mesh])->bounds;
+            for (const Vec3 corner : own.corners()) bounds.include(place.point(corner));
+        }
+    }
+    if (bounds.empty()) return eye;
+    const double scale = std::min(length(scene.camera.target - eye), length(bounds.high - bounds.low));
+    if (!std::isnormal(scale)) return eye;
+    const double cell = std::ldexp(16.0, std::ilogb(scale));
+    return eye - Vec3{std::remainder(eye.x, cell), std::remainder(eye.y, cell), std::remainder(eye.z, cell)};
+}
+
+/// All that the history compares, which a scene of spheres alone does not need.
+Scene without_spheres(const Scene& scene) {
+    if (scene.models.empty() && !scene.environment.map) return {.environment = scene.environment};
+    Scene rest = scene;
+    rest.spheres = std::vector<Sphere>();
+    return rest;
+}
+
+bool same_surfaces(const Tables& a, const Tables& b) {
+    return a.triangles.same_version(b.triangles) && a.vertices.same_version(b.vertices) &&
+           a.instances.same_rows(b.instances) && a.spheres.same_rows(b.spheres) &&
+           a.sphere_materials.same_rows(b.sphere_materials);
+}
+
+std::shared_ptr<const Tables> finished(Tables tables, const PackedScene* previous) {
+    for (std::size_t index = 0; index < Tables::count; ++index) {
+        Table& table = *tables.all()[index];
+        // OpenCL has no empty buffers, and lanes that missed read the first sphere and its material.
+        if (table.empty()) table.edit().resize(kernel::SPHERE_MATERIAL_ROWS);
+        if (previous != nullptr && table.same_rows(*previous->tables->all()[index]))
+            table = *previous->tables->all()[index];
+    }
+    return std::make_shared<const Tables>(std::move(tables));
+}
+
 }  // namespace
 
 kernel::KernelData PackedScene::kernel_data_for(int width, int height) const {
@@ -60,12 +108,18 @@ kernel::KernelData PackedScene::kernel_data_for(int width, int height) const {
 
 PackedScene pack_scene(const Scene& scene, const PackOptions& options) {
     PackedScene packed;
-    packed.anchor = scene.camera.eye;
+    const PackedScene* previous = options.before_edit;
+    const auto history = previous != nullptr && previous->history
+                             ? std::make_shared<PackHistory>(*previous->history)
+                             : std::make_shared<PackHistory>();
+    const Scene before = std::exchange(history->scene, without_spheres(scene));
+    history->summaries = summarise_meshes(scene, history->summaries);
+    packed.anchor = anchor_for(scene, history->summaries);
     packed.exponent = emission_exponent(scene);
     const bool same_spheres =
-        options.before_edit != nullptr && options.before_edit->sphere_count == scene.spheres.size();
+        options.interactive && previous != nullptr && previous->sphere_count == scene.spheres.size();
     packed.sphere_count = scene.spheres.size();
-    packed.walls = same_spheres ? options.before_edit->walls : find_walls(scene);
+    packed.walls = same_spheres ? previous->walls : find_walls(scene);
     packed.features.channels = options.layers
                                    ? kernel::ALL_CHANNELS
                                    : kernel::COLOUR_CHANNELS + (scene.environment.transparent ? 1 : 0);
@@ -73,21 +127,27 @@ PackedScene pack_scene(const Scene& scene, const PackOptions& options) {
     packed.data.scattering = scene.medium.scattering;
     packed.data.absorption = scene.medium.absorption;
 
-    const auto tables = std::make_shared<Tables>();
-    std::vector<BvhLeaf> leaves;
-    pack_spheres(scene, packed, *tables, leaves);
-    pack_models(scene, packed, *tables, leaves);
-    if (!leaves.empty()) packed.data.root = static_cast<kernel::uint>(build_bvh(leaves, tables->nodes));
-    pack_compact_nodes(*tables);
-    pack_lights(scene, pack_sky(scene.environment, packed, *tables), packed, *tables);
-    pack_caustic_targets(packed, *tables);
-    pack_camera_and_limits(scene, packed);
+    Tables tables;
+    history->sky.take(before.environment == scene.environment, packed, tables,
+                      [&] { history->sky_radiance = pack_sky(scene.environment, packed, tables); });
+    std::vector<Subtree> spheres = pack_spheres(scene, packed, tables);
 
-    // OpenCL has no empty buffers, and lanes that missed read the first sphere and its material.
-    for (Table* table : tables->all()) {
-        if (table->empty()) table->edit().resize(kernel::SPHERE_MATERIAL_ROWS);
-    }
-    packed.tables = tables;
+    const bool kept_images = same_images(before, scene);
+    if (kept_images) tables.texels = history->texels;
+    if (!kept_images) history->images = {};
+    history->geometry.update(lay_out_pieces(scene, history->summaries, history->images, packed, tables),
+                             std::move(spheres), options.interactive, packed, tables);
+    history->texels = tables.texels;
+
+    const bool same_lights = !scene.models.empty() && kept_images && same_lighting(before, history->scene) &&
+                             same_surfaces(tables, history->lit_tables);
+    if (!same_lights) history->lit_tables = scene.models.empty() ? Tables{} : tables;
+    history->lights.take(same_lights, packed, tables,
+                         [&] { pack_lights(scene, history->sky_radiance, packed, tables); });
+    pack_caustic_targets(packed, tables);
+    pack_camera_and_limits(scene, packed);
+    packed.tables = finished(std::move(tables), previous);
+    packed.history = history;
     return packed;
 }
 
@@ -95,7 +155,7 @@ PackedScene repack_view(const Scene& scene, const PackedScene& packed) {
     // Precision is spent around the anchor, so it follows an eye that has moved far for what it looks at.
     const double range = length(scene.camera.target - scene.camera.eye);
     if (length(scene.camera.eye - packed.anchor) > 64 * range) {
-        return pack_scene(scene, {&packed, packed.features.channels == kernel::ALL_CHANNELS});
+        return pack_scene(scene, {&packed, packed.features.channels == kernel::ALL_CHANNELS, true});
     }
     PackedScene result = packed;
     pack_camera_and_limits(scene, result);

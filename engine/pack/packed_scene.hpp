@@ -29,24 +29,31 @@ struct Tables {
     std::array<const Table*, count> all() const { return {FOR_EACH_TABLE(EQUILUX_TABLE_ADDRESS)}; }
 };
 
+struct PackHistory;
+
 /// A scene as the kernels read it. Copies share their tables.
 struct PackedScene {
     Features features;
     std::shared_ptr<const Tables> tables;
     kernel::KernelData data{};  ///< For a square image: see kernel_data_for().
     int exponent = 0;           ///< Emission is stored divided by 2^exponent, to suit the fixed-point sums.
-    Vec3 anchor;                ///< The origin of the packed positions: where the eye was.
+    Vec3 anchor;                ///< The origin of the packed positions: at or near the eye.
     std::size_t sphere_count = 0;
-    std::vector<std::uint32_t> walls;  ///< Their indices in the scene.
+    std::vector<std::uint32_t> walls;            ///< Their indices in the scene.
+    std::shared_ptr<const PackHistory> history;  ///< For the next packing. It stays on this host.
 
     kernel::KernelData kernel_data_for(int width, int height) const;
 };
 
 struct PackOptions {
-    /// Given the packing of the scene before an edit, the same spheres stay walls, so that moving the camera
-    /// or a sphere never changes the features.
+    /// An earlier packing, of any scene. Whatever has not changed since is shared with it, and not packed
+    /// again. The picture is the same with or without it.
     const PackedScene* before_edit = nullptr;
     bool layers = false;  ///< Also render alpha, albedo and normal.
+    /// For a window, where a quick answer matters most: the same spheres stay walls, so that moving the
+    /// camera or a sphere never changes the features, and a large object that moves gets a quicker, worse
+    /// tree.
+    bool interactive = false;
 };
 
 PackedScene pack_scene(const Scene& scene, const PackOptions& options = {});

@@ -10,11 +10,8 @@ namespace equilux {
 /// The spheres that hold the eye or nearly touch it, for their size.
 std::vector<std::uint32_t> find_walls(const Scene& scene);
 
-/// These two add what belongs in the scene's BVH to `leaves`.
-void pack_spheres(const Scene& scene, PackedScene& packed, Tables& tables, std::vector<BvhLeaf>& leaves);
-void pack_models(const Scene& scene, PackedScene& packed, Tables& tables, std::vector<BvhLeaf>& leaves);
-
-void pack_compact_nodes(Tables& tables);
+/// Returns those that belong in the BVH.
+std::vector<Subtree> pack_spheres(const Scene& scene, PackedScene& packed, Tables& tables);
 
 /// Returns the mean radiance of the part of the environment that is worth sampling.
 double pack_sky(const Environment& environment, PackedScene& packed, Tables& tables);

@@ -86,7 +86,7 @@ std::vector<std::uint32_t> find_walls(const Scene& scene) {
     return walls;
 }
 
-void pack_spheres(const Scene& scene, PackedScene& packed, Tables& tables, std::vector<BvhLeaf>& leaves) {
+std::vector<Subtree> pack_spheres(const Scene& scene, PackedScene& packed, Tables& tables) {
     const std::vector<const Sphere*> order = packing_order(scene, packed.walls);
     Features& features = packed.features;
     features.walls = static_cast<int>(packed.walls.size());
@@ -98,6 +98,8 @@ void pack_spheres(const Scene& scene, PackedScene& packed, Tables& tables, std::
 
     tables.spheres.edit().reserve(order.size());
     tables.sphere_materials.edit().reserve(order.size() * kernel::SPHERE_MATERIAL_ROWS);
+    std::vector<Subtree> leaves;
+    leaves.reserve(order.size() - features.listed);
     for (const Sphere* sphere : order) {
         const Vec3 centre = sphere->centre - packed.anchor;
         const auto index = static_cast<int>(tables.spheres.size());
@@ -109,9 +111,10 @@ void pack_spheres(const Scene& scene, PackedScene& packed, Tables& tables, std::
                 to_float4(centre, index < features.walls ? power : sphere->radius * sphere->radius);
         } else {
             leaves.push_back(
-                {{x - radius, y - radius, z - radius}, {x + radius, y + radius, z + radius}, ~index});
+                single({{x - radius, y - radius, z - radius}, {x + radius, y + radius, z + radius}}, index));
         }
     }
+    return leaves;
 }
 
 }  // namespace equilux

@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <cstring>
 #include <new>
+#include <stdexcept>
 
 namespace equilux {
 
@@ -31,13 +32,29 @@ void free_table_memory(void* memory, std::size_t bytes) {
     }
 }
 
-Rows& Table::edit() {
-    if (rows_.use_count() > 1) rows_ = std::make_shared<Rows>(*rows_);
+const kernel::float4& Table::at(std::size_t row) const {
+    if (row >= size()) throw std::out_of_range("no such row of a table");
+    return data()[row];
+}
+
+Rows& Table::copy_first(std::size_t count) {
+    auto copy = std::make_shared<Rows>();
+    // An edit often appends, and room that is never written costs no memory.
+    copy->reserve(count + count / 2);
+    copy->assign(begin(), begin() + count);
+    rows_ = std::move(copy);
+    borrowed_ = {};
+    owner_.reset();
     return *rows_;
 }
 
+void Table::keep_first(std::size_t count) {
+    if (count < size()) (rows_.use_count() == 1 ? *rows_ : copy_first(count)).resize(count);
+}
+
 bool Table::same_rows(const Table& other) const {
-    return size() == other.size() && changes_since(other).empty();
+    return size() == other.size() && (empty() || same_version(other) ||
+                                      std::memcmp(data(), other.data(), size() * sizeof *data()) == 0);
 }
 
 std::vector<RowRange> Table::changes_since(const Table& older) const {

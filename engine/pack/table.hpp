@@ -38,25 +38,37 @@ struct RowRange {
 /// whoever holds a copy can rely on it never changing.
 class Table {
 public:
-    const kernel::float4* data() const { return rows_->data(); }
-    std::size_t size() const { return rows_->size(); }
-    bool empty() const { return rows_->empty(); }
+    Table() = default;
+    /// Rows that `owner` keeps, and never changes.
+    Table(std::span<const kernel::float4> rows, std::shared_ptr<const void> owner)
+        : rows_(nullptr), borrowed_(rows), owner_(std::move(owner)) {}
+
+    const kernel::float4* data() const { return rows_ ? rows_->data() : borrowed_.data(); }
+    std::size_t size() const { return rows_ ? rows_->size() : borrowed_.size(); }
+    bool empty() const { return size() == 0; }
     const kernel::float4* begin() const { return data(); }
     const kernel::float4* end() const { return data() + size(); }
-    const kernel::float4& operator[](std::size_t row) const { return (*rows_)[row]; }
-    const kernel::float4& at(std::size_t row) const { return rows_->at(row); }
+    const kernel::float4& operator[](std::size_t row) const { return data()[row]; }
+    const kernel::float4& at(std::size_t row) const;
 
     /// The rows, to be changed. They are copied first if they are shared.
-    Rows& edit();
+    Rows& edit() { return rows_.use_count() == 1 ? *rows_ : copy_first(size()); }
+    void keep_first(std::size_t count);
     void push_back(kernel::float4 row) { edit().push_back(row); }
 
-    bool same_version(const Table& other) const { return rows_ == other.rows_; }
+    bool same_version(const Table& other) const {
+        return rows_ == other.rows_ && data() == other.data() && size() == other.size();
+    }
     bool same_rows(const Table& other) const;
     /// What must be written over `older`, once it has this table's size, to make it equal.
     std::vector<RowRange> changes_since(const Table& older) const;
 
 private:
+    Rows& copy_first(std::size_t count);
+
     std::shared_ptr<Rows> rows_ = std::make_shared<Rows>();
+    std::span<const kernel::float4> borrowed_;
+    std::shared_ptr<const void> owner_;
 };
 
 }  // namespace equilux

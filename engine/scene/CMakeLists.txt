@@ -1,3 +1,3 @@
 equilux_library(scene
-    environment.cpp framing.cpp hierarchy.cpp material_parameters.cpp pose.cpp scene.cpp transform.cpp
+    edit.cpp environment.cpp framing.cpp hierarchy.cpp material_parameters.cpp pose.cpp scene.cpp transform.cpp
     USES equilux_base)

@@ -71,6 +71,8 @@ struct PunctualLight {
     Vec3 direction{0, 0, -1};  ///< Unit, the way the light travels.
     float inner_angle = 0;     ///< A spot fades between these two angles from its axis, in radians.
     float outer_angle = 0;
+
+    friend bool operator==(const PunctualLight&, const PunctualLight&) = default;
 };
 
 struct NamedCamera {

@@ -37,7 +37,7 @@ Vec3 Transform::normal(Vec3 n) const {
 }
 
 bool Transform::is_invertible() const {
-    return inverse().magnitude() <= largest_magnitude;
+    return magnitude() <= largest_magnitude && inverse().magnitude() <= largest_magnitude;
 }
 
 Transform Transform::operator*(const Transform& inner) const {

@@ -28,7 +28,7 @@ struct Transform {
     /// Where a surface's normal points afterwards. Its length means nothing.
     Vec3 normal(Vec3 n) const;
     double magnitude() const { return length(x) + length(y) + length(z) + length(origin); }
-    /// False for a scale of zero, or one so near it that the inverse is of no use.
+    /// False for a scale of zero, or if it or its inverse is too large to be of use.
     bool is_invertible() const;
 
     /// Applies `inner` first.

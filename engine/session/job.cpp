@@ -22,8 +22,11 @@ Adaptation adaptation_for(const RenderSettings& settings) {
 
 }  // namespace
 
-PackedScene pack_for(const Scene& scene, const RenderSettings& settings, const PackedScene* previous) {
-    return pack_scene(scene, {.before_edit = previous, .layers = settings.layers || settings.denoise});
+PackedScene pack_for(const Scene& scene, const RenderSettings& settings, const PackedScene* previous,
+                     bool interactive) {
+    return pack_scene(
+        scene,
+        {.before_edit = previous, .layers = settings.layers || settings.denoise, .interactive = interactive});
 }
 
 Job job_for(PackedScene scene, const RenderSettings& settings) {

@@ -6,7 +6,8 @@
 namespace equilux {
 
 /// Packs the scene for the settings. Given the packing of an earlier scene, only what differs is redone.
-PackedScene pack_for(const Scene& scene, const RenderSettings& settings, const PackedScene* previous);
+PackedScene pack_for(const Scene& scene, const RenderSettings& settings, const PackedScene* previous,
+                     bool interactive = false);
 
 /// What the workers need to know of the settings.
 Job job_for(PackedScene scene, const RenderSettings& settings);

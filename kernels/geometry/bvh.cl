@@ -1,14 +1,13 @@
-// A four-wide BVH with one thing to a leaf, walked one ray at a time: bounced rays share too little for
-// packets to pay.
+// One ray's search of the four-wide BVH. bvh_gpu.cl and bvh_cpu.cl take its steps, each in its own way.
+// Neither the order of the steps nor the shape of the tree changes what is found.
 
-#define MISSED 0x7f000000u
 #define TRAVERSAL_DONE INT_MIN
 #define LEAVE_INSTANCE (INT_MIN + 1)
 
-typedef struct {
-    int child;
-    uint entry;
-} StackEntry;
+// Surfaces whose distances differ by this many units in the last place coincide, and the lowest id is hit.
+#define TIE_ULPS (HAS_TRIANGLES ? 8u : 0u)
+// A box is searched if it begins this little beyond the nearest hit, since it may hold a tie.
+#define SEARCH_ULPS 128u
 
 /// Distances are held as bits. The stack is apart, or a GPU would keep all of this in memory.
 typedef struct {
@@ -38,13 +37,13 @@ INLINE void aim_traversal(Traversal* traversal, float4 origin, float4 direction,
 }
 
 /// Looks for something nearer than `distance`, where `found` is, other than `ignored`.
-INLINE Traversal start_traversal(World world, float4 origin, float4 direction, float distance, int found, int ignored,
-                       bool any_will_do, uint salt) {
+INLINE Traversal start_traversal(World world, float4 origin, float4 direction, float distance, int found,
+                                 int ignored, bool any_will_do, uint salt) {
     Traversal traversal;
     traversal.origin = origin;
     traversal.direction = direction;
     aim_traversal(&traversal, origin, direction, -1);
-    traversal.child = (int)world.data->root;
+    traversal.child = COMPACT_NODES ? world.data->compact_root : world.data->root;
     traversal.top = 0;
     traversal.ignored = ignored;
     traversal.any_will_do = any_will_do;
@@ -56,91 +55,55 @@ INLINE Traversal start_traversal(World world, float4 origin, float4 direction, f
     return traversal;
 }
 
-INLINE void postpone(Traversal* traversal, StackEntry* stack, int child, uint entry) {
-    const StackEntry waiting = {child, entry};
-    stack[traversal->top++] = waiting;
+INLINE uint search_limit(const Traversal* traversal) {
+    return traversal->nearest + SEARCH_ULPS;
 }
 
-INLINE void put_in_order(uint* first, uint* second) {
-    const uint lower = min(*first, *second);
-    *second = max(*first, *second);
-    *first = lower;
-}
-
-/// Moves on to the nearest child that the ray enters, if there is one.
-INLINE bool enter_node(World world, Traversal* traversal, StackEntry* stack) {
-    const int node = traversal->child;
-    const Slabs slabs = slabs_of(world, node, traversal->slope, traversal->start);
-    const float4 enter = later(later(slabs.enter_x, slabs.enter_y), later(slabs.enter_z, FLOAT4(0.0f)));
-    const float4 leave =
-        sooner(sooner(slabs.leave_x, slabs.leave_y), sooner(slabs.leave_z, FLOAT4(as_float(traversal->nearest))));
-    const float4 entry = entry_or(enter, leave, as_float(MISSED));
-
-    // The child's number rides in the low bits of its distance, so sorting moves one value.
-    uint first = as_uint(entry.x) & ~3u, second = (as_uint(entry.y) & ~3u) | 1u;
-    uint third = (as_uint(entry.z) & ~3u) | 2u, fourth = as_uint(entry.w) | 3u;
-    put_in_order(&first, &second);
-    put_in_order(&third, &fourth);
-    put_in_order(&first, &third);
-    put_in_order(&second, &fourth);
-    put_in_order(&second, &third);
-
-    if (second < MISSED) {
-        if (fourth < MISSED)
-            postpone(traversal, stack, child_at(world, node, slabs.children, fourth), fourth & ~3u);
-        if (third < MISSED) postpone(traversal, stack, child_at(world, node, slabs.children, third), third & ~3u);
-        postpone(traversal, stack, child_at(world, node, slabs.children, second), second & ~3u);
-    }
-    if (first < MISSED) traversal->child = child_at(world, node, slabs.children, first);
-    return first < MISSED;
-}
-
-INLINE bool stops_at(World world, const Traversal* traversal, __global const Triangle* triangle, TriangleHit hit) {
+/// A triangle that was split is met more than once, and must get the same answer each time.
+INLINE bool stops_at(World world, const Traversal* traversal, int id, TriangleHit hit) {
+    __global const Triangle* triangle = world.triangles + (id - FIRST_TRIANGLE);
     if (!HAS_CUTOUTS || triangle->b.w == 0.0f) return true;
     uint hash =
-        (traversal->salt ^ (uint)traversal->child * 0x9e3779b9u) * 0x85ebca6bu + (uint)traversal->instance * 0x7feb352du;
+        (traversal->salt ^ (uint)~id * 0x9e3779b9u) * 0x85ebca6bu + (uint)traversal->instance * 0x7feb352du;
     hash = (hash ^ (hash >> 15)) * 0xc2b2ae35u;
     return (float)(hash >> 8) * 0x1p-24f < coverage_at(world, triangle, hit.u, hit.v);
 }
 
-INLINE void test_leaf(World world, Traversal* traversal, int id) {
-    TriangleHit hit = {0, 0.0f, 0.0f};
-    if (HAS_LEAF_SPHERES && (!HAS_TRIANGLES || id < FIRST_TRIANGLE)) {
-        hit.distance = distance_to_sphere(traversal->origin, traversal->direction, world.spheres[id]);
-        if (hit.distance >= traversal->nearest || id == traversal->ignored) return;
-    } else {
-        __global const Triangle* triangle = world.triangles + (id - FIRST_TRIANGLE);
-        hit =
-            intersect_triangle(traversal->local_origin, traversal->local_direction, triangle->a, triangle->b, triangle->c);
-        if (hit.distance >= traversal->nearest || id == traversal->ignored) return;
-        if (!stops_at(world, traversal, triangle, hit)) return;
+INLINE bool is_leaf_sphere(int id) {
+    return HAS_LEAF_SPHERES && (!HAS_TRIANGLES || id < FIRST_TRIANGLE);
+}
+
+/// Keeps a hit if it is the best so far, and returns whether it was.
+INLINE bool offer_hit(World world, Traversal* traversal, int id, TriangleHit hit) {
+    if (hit.distance > traversal->nearest + TIE_ULPS || id == traversal->ignored) return false;
+    if (hit.distance + TIE_ULPS >= traversal->nearest) {
+        const bool same_id = HAS_INSTANCES && id == traversal->found;
+        if (same_id ? traversal->instance >= traversal->found_instance : id >= traversal->found) return false;
     }
+    if (!is_leaf_sphere(id) && !stops_at(world, traversal, id, hit)) return false;
     traversal->nearest = hit.distance;
     traversal->found = id;
     traversal->found_instance = traversal->instance;
     traversal->u = hit.u;
     traversal->v = hit.v;
-    if (traversal->any_will_do) traversal->top = 0;
+    return true;
 }
 
-/// Visits a node, a leaf, or a node and then its nearest leaf.
-INLINE void step_traversal(World world, Traversal* traversal, StackEntry* stack) {
-    if (traversal->child < 0 || enter_node(world, traversal, stack)) {
-        if (traversal->child >= 0) return;
-        const int id = ~traversal->child;
-        if (!HAS_INSTANCES || id < FIRST_INSTANCE) {
-            test_leaf(world, traversal, id);
-        } else if (traversal->child == LEAVE_INSTANCE) {
-            aim_traversal(traversal, traversal->origin, traversal->direction, -1);
-        } else {
-            __global const Instance* instance = world.instances + (id - FIRST_INSTANCE);
-            aim_traversal(traversal, transformed(instance->to_mesh, traversal->origin, 1.0f),
-                     transformed(instance->to_mesh, traversal->direction, 0.0f), id - FIRST_INSTANCE);
-            postpone(traversal, stack, LEAVE_INSTANCE, 0);
-            traversal->child = instance->root;
-            return;
-        }
+INLINE bool test_sphere(World world, Traversal* traversal, int id) {
+    const TriangleHit hit = {distance_to_sphere(traversal->origin, traversal->direction, world.spheres[id]),
+                             0.0f, 0.0f};
+    return offer_hit(world, traversal, id, hit);
+}
+
+/// Leaves an instance, or enters one and returns the root of its tree.
+INLINE int cross_instance(World world, Traversal* traversal) {
+    if (traversal->child == LEAVE_INSTANCE) {
+        aim_traversal(traversal, traversal->origin, traversal->direction, -1);
+        return LEAVE_INSTANCE;
     }
-    while (traversal->top > 0 && stack[traversal->top - 1].entry > traversal->nearest) --traversal->top;
-    traversal->child = traversal->top > 0 ? stack[--traversal->top].child : TRAVERSAL_DONE;
+    const int index = ~traversal->child - FIRST_INSTANCE;
+    __global const Instance* instance = world.instances + index;
+    aim_traversal(traversal, transformed(instance->to_mesh, traversal->origin, 1.0f),
+                  transformed(instance->to_mesh, traversal->direction, 0.0f), index);
+    return COMPACT_NODES ? instance->compact_root : instance->root;
 }

@@ -43,20 +43,27 @@ INLINE Hit search_bvh(World world, Ray ray, Hit hit, mask wanted, integer ignore
                       bits salt) {
     RealLanes distance = {hit.distance}, u = {hit.u}, v = {hit.v};
     IntegerLanes id = {hit.id}, instance = {hit.instance};
-    StackEntry stack[STACK_SIZE];
+    BvhRay rays[LANES];
+    int lanes[LANES + 1], count = 0;
     for (int lane = 0; lane < LANES; ++lane) {
-        if (!integer_in(wanted, lane)) continue;
-        Traversal traversal = start_traversal(world, float4_in(ray.origin, lane), float4_in(ray.direction, lane),
-                               distance.lane[lane], id.lane[lane], integer_in(ignored, lane), any_will_do,
-                               integer_in(as_integer(salt), lane));
-        uint steps = 0;
-        for (; traversal.child != TRAVERSAL_DONE; ++steps) step_traversal(world, &traversal, stack);
-        if (world.steps) *world.steps += steps;
-        distance.lane[lane] = as_float(traversal.nearest);
-        id.lane[lane] = traversal.found;
-        instance.lane[lane] = traversal.found_instance;
-        u.lane[lane] = traversal.u;
-        v.lane[lane] = traversal.v;
+        lanes[count] = lane;
+        count += integer_in(wanted, lane) != 0;
+    }
+    for (int i = 0; i < count; ++i) {
+        const int lane = lanes[i];
+        rays[i].traversal = start_traversal(world, float4_in(ray.origin, lane), float4_in(ray.direction, lane),
+                                            distance.lane[lane], id.lane[lane], integer_in(ignored, lane),
+                                            any_will_do, integer_in(as_integer(salt), lane));
+    }
+    const uint steps = traverse_all(world, rays, count);
+    if (world.steps) *world.steps += steps;
+    for (int i = 0; i < count; ++i) {
+        const Traversal* traversal = &rays[i].traversal;
+        distance.lane[lanes[i]] = as_float(traversal->nearest);
+        id.lane[lanes[i]] = traversal->found;
+        instance.lane[lanes[i]] = traversal->found_instance;
+        u.lane[lanes[i]] = traversal->u;
+        v.lane[lanes[i]] = traversal->v;
     }
     const Hit nearest = {distance.all, id.all, instance.all, u.all, v.all};
     return nearest;

@@ -2,7 +2,9 @@
 // each takes a few steps at a turn, and between turns the lanes that have arrived shade and set off again,
 // on a shadow ray or on the next segment alike.
 
+#ifndef STEPS_PER_TURN
 #define STEPS_PER_TURN 14
+#endif
 #define TAKES_TURNS (HAS_BVH && !ON_CPU)
 
 #if TAKES_TURNS

@@ -12,7 +12,7 @@ equilux_test(kernels furnace_test.cpp oclgrind_test.cpp sampling_test.cpp transp
 equilux_test(exact exact_test.cpp USES equilux_kernel_harness)
 
 equilux_test(mesh_kernels
-    mesh_set.cpp mesh_geometry_test.cpp mesh_light_test.cpp mesh_material_test.cpp mesh_sampling_test.cpp
+    mesh_set.cpp mesh_edit_test.cpp mesh_geometry_test.cpp mesh_light_test.cpp mesh_material_test.cpp mesh_sampling_test.cpp
     trust_test.cpp
     USES equilux_kernel_harness ${EMBREE_LIBRARY})
 target_compile_definitions(test_mesh_kernels PRIVATE $<TARGET_PROPERTY:equilux_pack,COMPILE_DEFINITIONS>)

@@ -3,14 +3,9 @@
 #include <algorithm>
 #include <numeric>
 
-#if EQUILUX_EMBREE == 4
-#include <embree4/rtcore.h>
-#else
-#include <embree3/rtcore.h>
-#endif
-
 #include "engine/pack/rows.hpp"
 #include "tests/kernels/chi_square.hpp"
+#include "tests/kernels/embree_scene.hpp"
 #include "tests/kernels/mesh_set.hpp"
 
 namespace equilux::test {
@@ -39,49 +34,6 @@ Vec3 random_point(std::size_t index) {
     return from_quad(uniform_numbers()[index]) * 2 - Vec3{1, 1, 1};
 }
 
-class EmbreeScene {
-public:
-    explicit EmbreeScene(const Model& model) {
-        rtcSetSceneFlags(scene_.get(), RTC_SCENE_FLAG_ROBUST);
-        for (const Instance& instance : model.instances) {
-            const Mesh& mesh = model.meshes[instance.mesh];
-            RTCGeometry geometry = rtcNewGeometry(device_.get(), RTC_GEOMETRY_TYPE_TRIANGLE);
-            auto* points = static_cast<Float3*>(rtcSetNewGeometryBuffer(geometry, RTC_BUFFER_TYPE_VERTEX, 0,
-                                                                        RTC_FORMAT_FLOAT3, sizeof(Float3),
-                                                                        mesh.positions.size()));
-            for (const Float3 point : mesh.positions)
-                *points++ = to_float3(instance.transform.point(to_vec3(point)));
-            rtcSetSharedGeometryBuffer(geometry, RTC_BUFFER_TYPE_INDEX, 0, RTC_FORMAT_UINT3,
-                                       mesh.triangles.data(), 0, sizeof(Triangle), mesh.triangles.size());
-            rtcCommitGeometry(geometry);
-            rtcAttachGeometry(scene_.get(), geometry);
-            rtcReleaseGeometry(geometry);
-        }
-        rtcCommitScene(scene_.get());
-    }
-
-    /// -1 for a miss. The origin's last number is the ray's length.
-    float distance(const Quad& origin, const Quad& direction) const {
-        RTCRayHit query{{origin[0], origin[1], origin[2], 0, direction[0], direction[1], direction[2], 0,
-                         origin[3], ~0U}};
-        query.hit.geomID = RTC_INVALID_GEOMETRY_ID;
-#if EQUILUX_EMBREE == 4
-        rtcIntersect1(scene_.get(), &query);
-#else
-        RTCIntersectContext context;
-        rtcInitIntersectContext(&context);
-        rtcIntersect1(scene_.get(), &context, &query);
-#endif
-        return query.hit.geomID == RTC_INVALID_GEOMETRY_ID ? -1 : query.ray.tfar;
-    }
-
-private:
-    std::unique_ptr<RTCDeviceTy, decltype(&rtcReleaseDevice)> device_{rtcNewDevice(nullptr),
-                                                                      rtcReleaseDevice};
-    std::unique_ptr<RTCSceneTy, decltype(&rtcReleaseScene)> scene_{rtcNewScene(device_.get()),
-                                                                   rtcReleaseScene};
-};
-
 TEST_CASE("random rays meet what Embree's do") {
     MeshSet set = unshifted_set();
     set.add(ball_mesh(26), {}, places).add(square_mesh(), {}, {{{4, 1, 4}, {}, {0, -3, 0}}});
@@ -93,7 +45,7 @@ TEST_CASE("random rays meet what Embree's do") {
                 {});
     }
     REQUIRE(has_instances(set.pack()));
-    const EmbreeScene embree(set.model);
+    const EmbreeScene embree(set.model, {});
     const auto& probes = probes_of(set);
 
     int rays = 0, hits = 0, unlike = 0;

@@ -118,7 +118,7 @@ TEST_CASE("moving the camera or a sphere never changes the features") {
         }
         for (Sphere& sphere : scene.spheres) {
             sphere.centre = scene.camera.eye;
-            packed = pack_scene(scene, {.before_edit = &packed});
+            packed = pack_scene(scene, {.before_edit = &packed, .interactive = true});
             CHECK(packed.features.definitions() == first.features.definitions());
         }
     }

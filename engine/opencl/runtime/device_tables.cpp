@@ -35,6 +35,7 @@ void DeviceTables::load(const Tables& tables, const Device& device, const cl::Co
     if (device.info.type != DeviceType::Cpu) {
         needed.nodes = {};
         needed.nodes.push_back({});
+        needed.leaves = needed.nodes;
     }
     require_room(needed, queue.getInfo<CL_QUEUE_DEVICE>());
     for (std::size_t index = 0; index < Tables::count; ++index) {

@@ -1,0 +1,237 @@
+#include "engine/pack/geometry.hpp"
+
+#include <algorithm>
+#include <future>
+#include <utility>
+
+#include "engine/pack/bvh_nodes.hpp"
+#include "engine/pack/rows.hpp"
+
+namespace equilux {
+
+namespace {
+
+/// An interactive edit of more triangles than this gets a worse tree sooner.
+constexpr std::size_t quick_build_threshold = 20'000;
+
+constexpr std::array geometry_tables{&Tables::triangles, &Tables::vertices, &Tables::instances,
+                                     &Tables::emitters,  &Tables::nodes,    &Tables::compact_nodes,
+                                     &Tables::leaves};
+
+std::array<kernel::float4, 3> matrix_rows(const Transform& map) {
+    return {to_float4({map.x.x, map.y.x, map.z.x}, map.origin.x),
+            to_float4({map.x.y, map.y.y, map.z.y}, map.origin.y),
+            to_float4({map.x.z, map.y.z, map.z.z}, map.origin.z)};
+}
+
+Box placed_box(const Bounds& bounds, const Transform& place) {
+    Box box;
+    for (const Vec3 corner : bounds.corners()) {
+        const Float3 point = to_float3(place.point(corner));
+        box.include({point, point});
+    }
+    return box;
+}
+
+bool same_but_for_origin(const Transform& a, const Transform& b) {
+    return a.x == b.x && a.y == b.y && a.z == b.z;
+}
+
+}  // namespace
+
+void PackedGeometry::update(std::vector<Piece> pieces, std::vector<Subtree> spheres, bool interactive,
+                            PackedScene& packed, Tables& tables) {
+    const std::size_t vertex_rows = packed.features.textures ? 3 : 1;
+    const Table triangles = tables_.triangles;
+    bool moved = true;
+    if (has_layout_of(pieces, vertex_rows)) {
+        moved = apply_edits(std::move(pieces), interactive);
+    } else {
+        start_again(std::move(pieces), vertex_rows);
+    }
+    if (!tables_.triangles.same_version(triangles)) number_emitters();
+    moved |=
+        spheres.size() != leaf_sphere_count_ || (!spheres.empty() && !tables.spheres.same_rows(spheres_));
+    leaf_sphere_count_ = spheres.size();
+    if (moved) spheres_ = tables.spheres;
+    if (moved) build_top_tree(std::move(spheres));
+
+    for (const auto table : geometry_tables) tables.*table = tables_.*table;
+    packed.data.root = root_.child;
+    packed.data.compact_root = root_.compact_child;
+    packed.data.emitter_count = static_cast<kernel::uint>(emitter_count_);
+    packed.features.instances = !mesh_trees_.empty();
+    packed.features.triangles =
+        packed.features.instances ||
+        std::ranges::any_of(world_trees_, [](const WorldTree& tree) { return !tree.root.box.empty(); });
+}
+
+bool PackedGeometry::has_layout_of(const std::vector<Piece>& pieces, std::size_t vertex_rows) const {
+    return vertex_rows == vertex_rows_ &&
+           std::ranges::equal(pieces, pieces_, [](const Piece& a, const Piece& b) {
+               if (a.is_instanced() || b.is_instanced())
+                   return a.is_instanced() == b.is_instanced() && a.mesh == b.mesh;
+               return a.mesh->triangles.size() == b.mesh->triangles.size() &&
+                      a.mesh->positions.size() == b.mesh->positions.size();
+           });
+}
+
+void PackedGeometry::start_again(std::vector<Piece> pieces, std::size_t vertex_rows) {
+    *this = {};
+    pieces_ = std::move(pieces);
+    vertex_rows_ = vertex_rows;
+    if (pieces_.empty()) return;
+    const Piece& last = pieces_.back();
+    tables_.vertices.edit().resize((last.first_vertex + last.mesh->positions.size()) * vertex_rows);
+    tables_.triangles.edit().resize((last.first_triangle + last.mesh->triangles.size()) *
+                                    sizeof(kernel::Triangle) / sizeof(kernel::float4));
+    std::vector<std::uint32_t> in_world;
+    for (std::uint32_t index = 0; index < pieces_.size(); ++index) {
+        write_vertices(pieces_[index], vertex_rows, tables_.vertices);
+        write_triangles(pieces_[index], tables_.triangles);
+        if (!pieces_[index].is_instanced()) {
+            in_world.push_back(index);
+        } else if (const auto triangles = triangles_with_area({&index, 1}); !triangles.empty()) {
+            mesh_trees_[index] = build_triangle_tree(triangles, BuildEffort::Thorough, tables_);
+        }
+    }
+    mesh_trees_end_ = mark();
+    add_world_tree(std::move(in_world), BuildEffort::Thorough);
+}
+
+/// Returns whether anything moved.
+bool PackedGeometry::apply_edits(std::vector<Piece> pieces, bool interactive) {
+    const std::vector<Piece> before = std::exchange(pieces_, std::move(pieces));
+    std::vector<std::uint32_t> moved, rewritten;
+    Box region;
+    bool instances_moved = false;
+    for (std::uint32_t index = 0; index < pieces_.size(); ++index) {
+        const Piece &piece = pieces_[index], &old = before[index];
+        instances_moved |= piece.instances != old.instances;
+        const bool moves = piece.mesh != old.mesh || piece.place != old.place;
+        if (moves || !piece.has_materials_of(old)) rewritten.push_back(index);
+        if (!moves) continue;
+        moved.push_back(index);
+        region.include(padded(placed_box(old.summary->bounds, old.place)));
+    }
+    // Making new versions of the large tables takes longest, so the BVH's are copied meanwhile.
+    std::future<void> copied = std::async(moved.empty() ? std::launch::deferred : std::launch::async, [this] {
+        for (Table* table : {&tables_.nodes, &tables_.compact_nodes, &tables_.leaves}) table->edit();
+    });
+    for (const std::uint32_t index : rewritten) {
+        const Piece &piece = pieces_[index], &old = before[index];
+        write_triangles(piece, tables_.triangles);
+        if (piece.mesh != old.mesh || !same_but_for_origin(piece.place, old.place))
+            write_vertices(piece, vertex_rows_, tables_.vertices);
+    }
+    if (moved.empty()) return instances_moved;
+    copied.get();
+    take_out(moved, region);
+    const bool hurried = interactive && triangle_count(moved) > quick_build_threshold;
+    add_world_tree(std::move(moved), hurried ? BuildEffort::Quick : BuildEffort::Usual);
+    return true;
+}
+
+/// Takes the moved pieces out of their trees. The newest trees are given up if little is left in them, or if
+/// there are too many, and then all of their pieces are added to `moved`.
+void PackedGeometry::take_out(std::vector<std::uint32_t>& moved, const Box& region) {
+    std::vector<bool> removed(records<kernel::Triangle>(tables_.triangles).size());
+    for (const std::uint32_t index : moved)
+        std::fill_n(removed.begin() + pieces_[index].first_triangle, pieces_[index].mesh->triangles.size(),
+                    true);
+    std::vector<bool> touched;
+    for (WorldTree& tree : world_trees_) {
+        touched.push_back(std::erase_if(tree.pieces, [&](std::uint32_t index) {
+                              return std::ranges::binary_search(moved, index);
+                          }) > 0);
+    }
+    while (!world_trees_.empty()) {
+        const WorldTree& newest = world_trees_.back();
+        if (world_trees_.size() < kernel::WORLD_TREE_LIMIT &&
+            4 * triangle_count(newest.pieces) > newest.built_triangles)
+            break;
+        moved.insert(moved.end(), newest.pieces.begin(), newest.pieces.end());
+        world_trees_.pop_back();
+    }
+    cut_back_to(world_trees_.empty() ? mesh_trees_end_ : world_trees_.back().end);
+    for (std::size_t i = 0; i < world_trees_.size(); ++i) {
+        if (touched[i] && !world_trees_[i].root.box.empty())
+            remove_triangles(
+                world_trees_[i].root, region, [&](std::uint32_t index) { return removed[index]; }, tables_);
+    }
+}
+
+void PackedGeometry::add_world_tree(std::vector<std::uint32_t> pieces, BuildEffort effort) {
+    const std::vector<std::uint32_t> triangles = triangles_with_area(pieces);
+    const Subtree root = triangles.empty() ? Subtree{} : build_triangle_tree(triangles, effort, tables_);
+    const std::size_t count = triangle_count(pieces);
+    world_trees_.push_back({root, mark(), count, std::move(pieces)});
+}
+
+void PackedGeometry::number_emitters() {
+    std::vector<std::uint32_t> ids;
+    for (const Piece& piece : pieces_) {
+        if (piece.is_instanced() || !piece.glows()) continue;
+        const auto triangles =
+            edit_records<kernel::Triangle>(tables_.triangles).subspan(piece.first_triangle);
+        for (std::uint32_t i = 0; i < piece.mesh->triangles.size(); ++i) {
+            if (!(*piece.materials)[piece.mesh->triangles[i].material].glows ||
+                area_vector(triangles[i]) == Vec3{})
+                continue;
+            triangles[i].c.w = std::bit_cast<float>(static_cast<int>(ids.size()));
+            ids.push_back(kernel::FIRST_TRIANGLE + piece.first_triangle + i);
+        }
+    }
+    tables_.emitters = {};
+    append_all(tables_.emitters, std::span(ids));
+    emitter_count_ = ids.size();
+}
+
+void PackedGeometry::build_top_tree(std::vector<Subtree> subtrees) {
+    cut_back_to(world_trees_.empty() ? mesh_trees_end_ : world_trees_.back().end);
+    for (const WorldTree& tree : world_trees_) {
+        if (!tree.root.box.empty()) subtrees.push_back(tree.root);
+    }
+    tables_.instances = {};
+    for (const auto& [index, tree] : mesh_trees_) {
+        kernel::Instance instance{.root = tree.child, .compact_root = tree.compact_child};
+        for (const Transform& place : pieces_[index].instances) {
+            std::ranges::copy(matrix_rows(place.inverse()), instance.to_mesh);
+            std::ranges::copy(matrix_rows(place), instance.to_world);
+            subtrees.push_back(single(placed_box({to_vec3(tree.box.low), to_vec3(tree.box.high)}, place),
+                                      kernel::FIRST_INSTANCE + append(tables_.instances, instance)));
+        }
+    }
+    root_ = subtrees.empty() ? Subtree{} : join_subtrees(subtrees, tables_);
+}
+
+std::vector<std::uint32_t> PackedGeometry::triangles_with_area(std::span<const std::uint32_t> pieces) const {
+    const auto triangles = records<kernel::Triangle>(tables_.triangles);
+    std::vector<std::uint32_t> indices;
+    indices.reserve(triangle_count(pieces));
+    for (const std::uint32_t piece : pieces) {
+        const std::uint32_t first = pieces_[piece].first_triangle;
+        for (std::uint32_t index = first; index < first + pieces_[piece].mesh->triangles.size(); ++index) {
+            if (area_vector(triangles[index]) != Vec3{}) indices.push_back(index);
+        }
+    }
+    return indices;
+}
+
+std::size_t PackedGeometry::triangle_count(std::span<const std::uint32_t> pieces) const {
+    std::size_t count = 0;
+    for (const std::uint32_t index : pieces) count += pieces_[index].mesh->triangles.size();
+    return count;
+}
+
+PackedGeometry::Mark PackedGeometry::mark() const {
+    return {tables_.nodes.size(), tables_.compact_nodes.size(), tables_.leaves.size()};
+}
+
+void PackedGeometry::cut_back_to(const Mark& mark) {
+    tables_.nodes.keep_first(mark.nodes);
+    tables_.compact_nodes.keep_first(mark.compact_nodes);
+    tables_.leaves.keep_first(mark.leaves);
+}
+
+}  // namespace equilux

@@ -1,0 +1,39 @@
+#pragma once
+
+#include <optional>
+
+#include "engine/pack/geometry.hpp"
+
+namespace equilux {
+
+/// A step of the packing, with what it found and what it left, so that it need not be taken again.
+class RememberedStep {
+public:
+    /// Takes the step, unless `same_inputs` and it would find the same features and constants as last time.
+    void take(bool same_inputs, PackedScene& packed, Tables& tables, const std::function<void()>& step);
+
+private:
+    std::optional<PackedScene> before_, after_;
+    std::vector<std::pair<std::size_t, Table>> written_;
+};
+
+/// What a packing leaves for the next. It saves time and never changes a picture.
+struct PackHistory {
+    /// Without its spheres. It keeps alive the meshes and images that the rest knows by their addresses.
+    Scene scene;
+    MeshSummaries summaries;
+    PackedImages images;
+    Table texels;
+    PackedGeometry geometry;
+    RememberedStep sky, lights;
+    double sky_radiance = 0;
+    Tables lit_tables;  ///< As the lights' step found them.
+};
+
+/// Whether two scenes' models hold the very same images.
+bool same_images(const Scene& a, const Scene& b);
+
+/// Whether two scenes have the same environment, lamps and glowing materials.
+bool same_lighting(const Scene& a, const Scene& b);
+
+}  // namespace equilux

@@ -1,0 +1,148 @@
+#include "engine/pack/pieces.hpp"
+
+#include <algorithm>
+#include <set>
+
+#include <fmt/core.h>
+
+#include "engine/base/error.hpp"
+#include "engine/pack/rows.hpp"
+
+namespace equilux {
+
+namespace {
+
+// One BVH is quicker to traverse than two levels, so a repeated mesh is copied while that adds few triangles:
+// this many for the mesh, and this many for the scene.
+constexpr std::size_t cheap_copies = 10'000, cheap_copies_in_all = 200'000;
+
+MeshSummary summarise(const Mesh& mesh) {
+    Box box;
+    std::set<std::uint32_t> materials;
+    std::uint32_t last = UINT32_MAX;
+    for (const Triangle& triangle : mesh.triangles) {
+        for (const std::uint32_t corner : triangle.corners)
+            box.include({mesh.positions[corner], mesh.positions[corner]});
+        if (triangle.material != last) materials.insert(last = triangle.material);
+    }
+    return {{to_vec3(box.low), to_vec3(box.high)}, {materials.begin(), materials.end()}};
+}
+
+MaterialUse use_of(std::uint32_t index, const Tables& tables) {
+    const kernel::Material& material = records<kernel::Material>(tables.materials)[index];
+    return {index, material.modes >> kernel::MAPS == kernel::ALPHA_OPAQUE ? 0.0F : 1.0F,
+            material.emission.w > 0};
+}
+
+std::shared_ptr<const std::vector<MaterialUse>> pack_materials(const PlacedModel& placed,
+                                                               MaterialPacker& packer, const Tables& tables) {
+    std::vector<MaterialUse> uses;
+    uses.reserve(placed.model->materials.size());
+    for (const MeshMaterial& own : placed.model->materials) {
+        uses.push_back(placed.material && !uses.empty()
+                           ? uses.front()
+                           : use_of(packer.add(placed.material.value_or(own), *placed.model), tables));
+    }
+    return std::make_shared<const std::vector<MaterialUse>>(std::move(uses));
+}
+
+/// Each mesh with its materials, instanced everywhere that it stands, in the order of first use.
+std::vector<Piece> find_usages(const Scene& scene, const MeshSummaries& summaries, PackedImages& images,
+                               PackedScene& packed, Tables& tables) {
+    MaterialPacker packer(packed, tables, images);
+    std::vector<Piece> usages;
+    std::map<const Model*, std::size_t> first_usages;
+    for (const PlacedModel& placed : scene.models) {
+        const Model& model = *placed.model;
+        const std::size_t first =
+            placed.material ? usages.size() : first_usages.emplace(&model, usages.size()).first->second;
+        if (first == usages.size()) {
+            const auto materials = pack_materials(placed, packer, tables);
+            for (const Mesh& mesh : model.meshes) usages.push_back({.mesh = &mesh, .materials = materials});
+        }
+        const Transform placement = Transform{.origin = packed.anchor * -1} * placed.placement.transform();
+        for (const Instance& instance : model.instances)
+            usages[first + instance.mesh].instances.push_back(placement * instance.transform);
+    }
+    std::erase_if(usages, [](const Piece& usage) { return !usage.is_instanced(); });
+    for (Piece& usage : usages) {
+        usage.summary = summaries.at(usage.mesh);
+        packed.features.textures |= !usage.mesh->colours.empty();
+    }
+    return usages;
+}
+
+std::size_t copied_triangles(const Piece& usage) {
+    return usage.mesh->triangles.size() * (usage.instances.size() - 1);
+}
+
+/// The most triangles that copying one mesh may add.
+std::size_t copy_limit(const std::vector<Piece>& usages) {
+    std::map<std::size_t, std::size_t> totals;
+    for (const Piece& usage : usages) totals[copied_triangles(usage)] += copied_triangles(usage);
+    std::size_t limit = 0, total = 0;
+    for (const auto [each, together] : totals) {
+        total += together;
+        if (each > cheap_copies || total > cheap_copies_in_all) break;
+        limit = each;
+    }
+    return limit;
+}
+
+}  // namespace
+
+MeshSummaries summarise_meshes(const Scene& scene, const MeshSummaries& known) {
+    MeshSummaries summaries;
+    for (const PlacedModel& placed : scene.models) {
+        for (const Instance& instance : placed.model->instances) {
+            const Mesh* mesh = &placed.model->meshes[instance.mesh];
+            std::shared_ptr<const MeshSummary>& summary = summaries[mesh];
+            if (summary) continue;
+            summary = known.contains(mesh) ? known.at(mesh) : std::make_shared<MeshSummary>(summarise(*mesh));
+        }
+    }
+    return summaries;
+}
+
+bool Piece::glows() const {
+    return std::ranges::any_of(summary->materials,
+                               [&](std::uint32_t used) { return (*materials)[used].glows; });
+}
+
+bool Piece::has_materials_of(const Piece& other) const {
+    return summary->materials == other.summary->materials &&
+           std::ranges::all_of(summary->materials, [&](std::uint32_t used) {
+               return (*materials)[used] == (*other.materials)[used];
+           });
+}
+
+std::vector<Piece> lay_out_pieces(const Scene& scene, const MeshSummaries& summaries, PackedImages& images,
+                                  PackedScene& packed, Tables& tables) {
+    std::vector<Piece> usages = find_usages(scene, summaries, images, packed, tables), pieces;
+    const std::size_t limit = copy_limit(usages);
+    std::size_t triangles = 0, vertices = 0;
+    const auto add = [&](Piece piece) {
+        piece.first_triangle = static_cast<std::uint32_t>(triangles);
+        piece.first_vertex = static_cast<std::uint32_t>(vertices);
+        triangles += piece.mesh->triangles.size();
+        vertices += piece.mesh->positions.size();
+        if (triangles > triangle_limit || vertices > 3 * triangle_limit) {
+            throw InputError(fmt::format(
+                "the scene is over the limit of {} triangles, since each copy of a glowing mesh counts",
+                triangle_limit));
+        }
+        pieces.push_back(std::move(piece));
+    };
+    for (Piece& usage : usages) {
+        // Light sampling needs each glowing triangle by itself.
+        if (!usage.glows() && copied_triangles(usage) > limit) {
+            add(std::move(usage));
+            continue;
+        }
+        for (const Transform& place : usage.instances)
+            add({usage.mesh, usage.summary, usage.materials, place});
+    }
+    return pieces;
+}
+
+}  // namespace equilux

@@ -1,0 +1,57 @@
+#pragma once
+
+#include <map>
+#include <memory>
+
+#include "engine/pack/bvh.hpp"
+#include "engine/pack/materials.hpp"
+#include "engine/scene/framing.hpp"
+
+namespace equilux {
+
+/// What would take a pass over a mesh's triangles to find out again.
+struct MeshSummary {
+    Bounds bounds;
+    std::vector<std::uint32_t> materials;  ///< Those that it uses.
+};
+
+using MeshSummaries = std::map<const Mesh*, std::shared_ptr<const MeshSummary>>;
+
+/// Of every mesh that the scene shows. Those in `known` are not worked out again.
+MeshSummaries summarise_meshes(const Scene& scene, const MeshSummaries& known);
+
+/// All that a triangle's record takes from its material.
+struct MaterialUse {
+    std::uint32_t index = 0;  ///< In the table.
+    float flags = 0;
+    bool glows = false;
+
+    friend bool operator==(const MaterialUse&, const MaterialUse&) = default;
+};
+
+/// One copy of a mesh in the tables. Either it lies in the world's space, or it lies in its own and is
+/// instanced.
+struct Piece {
+    const Mesh* mesh = nullptr;
+    std::shared_ptr<const MeshSummary> summary;
+    std::shared_ptr<const std::vector<MaterialUse>> materials;  ///< For each of its model's.
+    Transform place;
+    std::vector<Transform> instances;
+
+    std::uint32_t first_triangle = 0, first_vertex = 0;
+
+    bool is_instanced() const { return !instances.empty(); }
+    bool glows() const;
+    bool has_materials_of(const Piece& other) const;
+};
+
+/// Packs the scene's materials, and lays its meshes out. The layout depends on nothing but the scene, so that
+/// a triangle's id does not either.
+std::vector<Piece> lay_out_pieces(const Scene& scene, const MeshSummaries& summaries, PackedImages& images,
+                                  PackedScene& packed, Tables& tables);
+
+/// These write a piece's part of a table, which must be long enough.
+void write_vertices(const Piece& piece, std::size_t rows_each, Table& vertices);
+void write_triangles(const Piece& piece, Table& triangles);
+
+}  // namespace equilux

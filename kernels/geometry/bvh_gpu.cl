@@ -1,0 +1,120 @@
+// A GPU's steps through the BVH, which exact builds take too. A GPU is held back by the number of loads, so it
+// reads compact nodes whole and selects from them, and gives each triangle a box of its own.
+
+#if COMPACT_NODES
+
+#define MISSED 0x7f000000u
+
+typedef struct {
+    int child;
+    uint entry;
+} StackEntry;
+
+typedef struct {
+    float4 enter_x, leave_x, enter_y, leave_y, enter_z, leave_z;
+    float4 children;
+} Slabs;
+
+INLINE float4 side_distances(float sides, float stride, float base) {
+    return mul_add(biased_bytes(sides), FLOAT4(stride), FLOAT4(base));
+}
+
+/// The distance to a plane is its coordinate times `slope`, plus `start`.
+INLINE Slabs compact_slabs(CompactNode node, float4 slope, float4 start) {
+    const float4 base = mul_add(node.corner, slope, start), stride = node.step * slope;
+    const Slabs slabs = {side_distances(slope.x < 0.0f ? node.step.w : node.corner.w, stride.x, base.x),
+                         side_distances(slope.x < 0.0f ? node.corner.w : node.step.w, stride.x, base.x),
+                         side_distances(slope.y < 0.0f ? node.sides.y : node.sides.x, stride.y, base.y),
+                         side_distances(slope.y < 0.0f ? node.sides.x : node.sides.y, stride.y, base.y),
+                         side_distances(slope.z < 0.0f ? node.sides.w : node.sides.z, stride.z, base.z),
+                         side_distances(slope.z < 0.0f ? node.sides.z : node.sides.w, stride.z, base.z),
+                         node.children};
+    return slabs;
+}
+
+/// The child whose number is in the low bits of `key`.
+INLINE int child_at(float4 children, uint key) {
+    const float low = (key & 1u) ? children.y : children.x, high = (key & 1u) ? children.w : children.z;
+    return as_int((key & 2u) ? high : low);
+}
+
+INLINE void postpone(Traversal* traversal, StackEntry* stack, int child, uint entry) {
+    const StackEntry waiting = {child, entry};
+    stack[traversal->top++] = waiting;
+}
+
+INLINE void put_in_order(uint* first, uint* second) {
+    const uint lower = min(*first, *second);
+    *second = max(*first, *second);
+    *first = lower;
+}
+
+/// Moves on to the nearest child that the ray enters, if there is one.
+INLINE bool enter_node(World world, Traversal* traversal, StackEntry* stack) {
+    const Slabs slabs = compact_slabs(world.compact_nodes[traversal->child], traversal->slope, traversal->start);
+    const float4 enter = later(later(slabs.enter_x, slabs.enter_y), later(slabs.enter_z, FLOAT4(0.0f)));
+    const float limit = as_float(search_limit(traversal));
+    const float4 leave = sooner(sooner(slabs.leave_x, slabs.leave_y), sooner(slabs.leave_z, FLOAT4(limit)));
+    const float4 entry = entry_or(enter, leave, as_float(MISSED));
+
+    // The child's number rides in the low bits of its distance, so sorting moves one value.
+    uint first = as_uint(entry.x) & ~3u, second = (as_uint(entry.y) & ~3u) | 1u;
+    uint third = (as_uint(entry.z) & ~3u) | 2u, fourth = as_uint(entry.w) | 3u;
+    put_in_order(&first, &second);
+    put_in_order(&third, &fourth);
+    put_in_order(&first, &third);
+    put_in_order(&second, &fourth);
+    put_in_order(&second, &third);
+
+    if (second < MISSED) {
+        if (fourth < MISSED) postpone(traversal, stack, child_at(slabs.children, fourth), fourth);
+        if (third < MISSED) postpone(traversal, stack, child_at(slabs.children, third), third);
+        postpone(traversal, stack, child_at(slabs.children, second), second);
+    }
+    if (first < MISSED) traversal->child = child_at(slabs.children, first);
+    return first < MISSED;
+}
+
+INLINE bool test_triangle(World world, Traversal* traversal, int id) {
+    __global const Triangle* triangle = world.triangles + (id - FIRST_TRIANGLE);
+    return offer_hit(world, traversal, id,
+                     intersect_triangle(traversal->local_origin, traversal->local_direction, triangle->a, triangle->b, triangle->c));
+}
+
+/// Visits a node, a leaf, or a node and then its nearest leaf.
+INLINE void step_traversal(World world, Traversal* traversal, StackEntry* stack) {
+    if (traversal->child < 0 || enter_node(world, traversal, stack)) {
+        if (traversal->child >= 0) return;
+        const int id = ~traversal->child;
+        if (!HAS_INSTANCES || id < FIRST_INSTANCE) {
+            const bool found = is_leaf_sphere(id) ? test_sphere(world, traversal, id) : test_triangle(world, traversal, id);
+            if (found && traversal->any_will_do) traversal->top = 0;
+        } else {
+            traversal->child = cross_instance(world, traversal);
+            if (traversal->child != LEAVE_INSTANCE) {
+                postpone(traversal, stack, LEAVE_INSTANCE, 0);
+                return;
+            }
+        }
+    }
+    while (traversal->top > 0 && stack[traversal->top - 1].entry > search_limit(traversal)) --traversal->top;
+    traversal->child = traversal->top > 0 ? stack[--traversal->top].child : TRAVERSAL_DONE;
+}
+
+typedef struct {
+    Traversal traversal;
+} BvhRay;
+
+/// Takes each ray's traversal to its end. Returns the number of steps.
+INLINE uint traverse_all(World world, BvhRay* rays, int count) {
+    StackEntry stack[STACK_SIZE];
+    uint steps = 0;
+    for (int i = 0; i < count; ++i) {
+        Traversal traversal = rays[i].traversal;
+        for (; traversal.child != TRAVERSAL_DONE; ++steps) step_traversal(world, &traversal, stack);
+        rays[i].traversal = traversal;
+    }
+    return steps;
+}
+
+#endif

@@ -1,0 +1,102 @@
+// bench_edits SCENE: how long each kind of edit takes until every device has the new tables.
+
+#include <algorithm>
+#include <chrono>
+#include <ctime>
+#include <list>
+
+#include <fmt/core.h>
+
+#include "engine/io/load.hpp"
+#include "engine/opencl/runtime/device_context.hpp"
+#include "engine/scene/edit.hpp"
+#include "tests/kernels/builds.hpp"
+
+namespace equilux {
+namespace {
+
+class EditBench {
+public:
+    explicit EditBench(Scene scene) : loaded_(std::move(scene)), first_(pack_scene(loaded_)) {
+        for (const test::Build& build : test::native_builds())
+            devices_.emplace_back(build.device, build.device.handle);
+    }
+
+    /// Each edit is made to the scene as it was loaded, and then repeated, as when something is dragged.
+    void measure(const std::string& name, const std::function<void(Scene&)>& edit) {
+        Scene scene = loaded_;
+        PackedScene packed = first_;
+        upload(packed);
+        std::vector<double> times;
+        const std::clock_t cpu_start = std::clock();
+        constexpr int repeats = 6;
+        for (int i = 0; i < repeats; ++i) {
+            const auto start = std::chrono::steady_clock::now();
+            edit(scene);
+            packed = pack_scene(scene, {.before_edit = &packed, .interactive = true});
+            upload(packed);
+            times.push_back(
+                std::chrono::duration<double, std::milli>(std::chrono::steady_clock::now() - start).count());
+        }
+        std::sort(times.begin() + 1, times.end());
+        fmt::print("{:<52} first {:6.1f} ms, median after {:6.1f} ms, mean CPU time {:6.1f} ms\n", name,
+                   times[0], times[repeats / 2],
+                   1e3 * static_cast<double>(std::clock() - cpu_start) / CLOCKS_PER_SEC / repeats);
+    }
+
+private:
+    void upload(const PackedScene& packed) {
+        for (DeviceContext& device : devices_) device.load_tables(*packed.tables);
+    }
+
+    Scene loaded_;
+    PackedScene first_;
+    std::list<DeviceContext> devices_;
+};
+
+std::function<void(Scene&)> in_models(const std::function<void(Model&)>& edit) {
+    return [edit](Scene& scene) {
+        edit_models(scene, [&](Model& model) {
+            edit(model);
+            return true;
+        });
+    };
+}
+
+void run(const char* path) {
+    const Scene scene = load_scene(path).scene;
+    EditBench bench(scene);
+    const Vec3 step = Vec3{1, 0, 1} * (length(scene.camera.target - scene.camera.eye) / 200);
+    bench.measure("move the camera", [&](Scene& edited) { edited.camera.eye = edited.camera.eye + step; });
+    bench.measure("change a colour",
+                  in_models([](Model& model) { model.materials.front().colour.r *= 0.9F; }));
+    const Model& model = *scene.models.at(0).model;
+    constexpr int most_nodes = 8;
+    for (int index = 0, moved = 0; index < std::ssize(model.nodes) && moved < most_nodes; ++index) {
+        const Node& node = model.nodes[index];
+        if (node.mesh < 0 && node.light < 0) continue;
+        ++moved;
+        const std::vector<Triangle> none,
+            &triangles = node.mesh < 0 ? none : model.meshes[node.mesh].triangles;
+        const bool lamp = node.light >= 0 || std::ranges::any_of(triangles, [&](const Triangle& triangle) {
+                              return !model.materials[triangle.material].emission.is_black();
+                          });
+        bench.measure(fmt::format("move node {}, {} of {} triangles", index, lamp ? "a lamp" : "an object",
+                                  triangles.size()),
+                      in_models([&](Model& edited) {
+                          edited.nodes[index].matrix =
+                              Transform{.origin = step} * edited.nodes[index].local_transform();
+                      }));
+    }
+}
+
+}  // namespace
+}  // namespace equilux
+
+int main(int count, char** arguments) try {
+    if (count != 2) throw std::invalid_argument("usage: bench_edits SCENE");
+    equilux::run(arguments[1]);
+} catch (const std::exception& error) {
+    fmt::print(stderr, "{}\n", error.what());
+    return 1;
+}
