@@ -2,6 +2,7 @@
 
 // The engine's headers must come before the public one, after which names such as Scene are ambiguous
 // outside equilux::v1.
+#include <initializer_list>
 #include <stdexcept>
 #include <string_view>
 
@@ -10,6 +11,8 @@
 #include "engine/base/error.hpp"
 #include "engine/io/load.hpp"
 #include "engine/io/text_lines.hpp"
+#include "engine/session/option_table.hpp"
+#include "engine/session/session.hpp"
 #include "library/equilux.hpp"
 
 namespace equilux::v1 {
@@ -34,5 +37,41 @@ Real checked(Real value, Range range, std::string_view what) {
     throw std::invalid_argument(
         fmt::format("found {} for {}, expected {} to {}", value, what, range.least, range.most));
 }
+
+inline Vec3 checked_point(const Point& point, std::string_view what) {
+    for (const double coordinate : point) checked(coordinate, any_number, what);
+    return {point[0], point[1], point[2]};
+}
+
+inline Rgb checked_colour(const Colour& colour, Range range, std::string_view what) {
+    for (const float channel : colour) checked(channel, range, what);
+    return {colour[0], colour[1], colour[2]};
+}
+
+inline TileGrid checked_size(int width, int height) {
+    constexpr Range sides{1, image_side_limit};
+    return {checked(width, sides, "the width"), checked(height, sides, "the height")};
+}
+
+inline Point to_point(Vec3 vector) {
+    return {vector.x, vector.y, vector.z};
+}
+
+/// Throws std::invalid_argument, listing the first few of the names that there are.
+[[noreturn]] void refuse_name(const std::string& name, std::string_view kind,
+                              const std::vector<std::string>& names);
+
+/// Reads named settings into `settings`. One that is in none of the groups is refused with the advice.
+void read_settings(const Settings& named, RenderSettings& settings, std::initializer_list<OptionGroup> groups,
+                   std::string_view advice);
+
+/// A model of one mesh, whose node stands at the first point.
+Model model_of(const Geometry& geometry, MeshMaterial material);
+
+/// Changes one of the model's materials. Throws InputError.
+void apply_surface(const Surface& surface, Model& model, std::size_t material);
+
+/// An image with no values gives a black picture of that size.
+Picture picture_of(const Image& image, TileGrid size, const Display& display);
 
 }  // namespace equilux::v1

@@ -6,6 +6,7 @@
 #include <cstdint>
 #include <filesystem>
 #include <functional>
+#include <map>
 #include <memory>
 #include <string>
 #include <vector>
@@ -18,6 +19,11 @@ namespace v1 {
 using Point = std::array<double, 3>;  ///< +y is up.
 using Colour = std::array<float, 3>;  ///< Linear, with sRGB's primaries.
 
+using Matrix = std::array<std::array<double, 4>, 4>;  ///< In rows, to multiply column vectors.
+
+/// The command line's options, by name and as they are typed there: {{"tonemap", "agx"}, {"exact", "true"}}.
+using Settings = std::map<std::string, std::string>;
+
 struct Material {
     enum class Kind { Matte, Mirror, Glass };
 
@@ -25,6 +31,55 @@ struct Material {
     Colour colour{0.7F, 0.7F, 0.7F};  ///< From 0 to 1.
     Colour emission{};
     float index = 1.5F;  ///< Of glass.
+};
+
+/// An image for a material. One with no texels takes the material's texture away.
+struct TextureMap {
+    int width = 0;
+    int height = 0;
+    std::vector<std::uint8_t> rgba{};  ///< In rows from the top. See is_srgb_map().
+    bool nearest = false;              ///< Otherwise bilinear.
+    bool repeat = true;                ///< Otherwise the edges stretch.
+};
+
+/// Whether a texture of that name holds sRGB codes, as "colour" does, rather than linear ones.
+bool is_srgb_map(const std::string& name);
+
+/// glTF's whole material, by the names that docs/materials.md lists. What is left out keeps its value.
+struct Surface {
+    std::map<std::string, std::vector<float>> parameters{};  ///< {{"colour", {1, 0, 0}}, {"metallic", {1}}}
+    /// A texture multiplies the parameter of its name, which a new one sets to 1 unless it is given too.
+    std::map<std::string, TextureMap> textures{};
+};
+
+/// Triangles. Each of the last three lists is empty, or has an item for each point.
+struct Geometry {
+    std::vector<Point> points{};
+    std::vector<std::array<std::uint32_t, 3>> triangles{};  ///< Anticlockwise from outside.
+    std::vector<std::array<float, 3>> normals{};            ///< Without them, the triangles are flat.
+    std::vector<std::array<float, 2>> uvs{};                ///< (0, 0) is a texture's top left.
+    std::vector<std::array<float, 4>> colours{};            ///< Linear RGBA, multiplying the material's.
+};
+
+struct Lamp {
+    enum class Kind { Point, Spot, Sun };
+
+    Kind kind = Kind::Point;
+    Colour intensity{1, 1, 1};  ///< Per steradian; for a sun, the irradiance.
+    Point position{};
+    Point direction{0, -1, 0};  ///< The way the light travels.
+    double inner_angle = 0;     ///< A spot fades between these two angles from its axis, in degrees.
+    double outer_angle = 45;
+};
+
+struct View {
+    Point eye{};
+    Point target{0, 0, -1};
+    double field_of_view = 40;  ///< Vertical, in degrees.
+    Point up{0, 1, 0};
+    double orthographic_height = 0;  ///< Unless it is 0, rays are parallel and the picture is this high.
+    double lens_radius = 0;
+    double focus_distance = 0;  ///< 0 focuses on the target.
 };
 
 /// What to render. Copies are independent. A call that throws leaves the scene as it was.
@@ -39,6 +94,8 @@ public:
     /// Reads a .scn file or a model. A model with no camera is framed for a picture `aspect` times
     /// as wide as it is high.
     static Scene load(const std::filesystem::path& file, double aspect = 4.0 / 3);
+    /// The same, with any of the options that act on a scene, such as "camera" or "environment".
+    static Scene load(const std::filesystem::path& file, double aspect, const Settings& settings);
     /// Reads the text of a .scn file. Files that it names are sought in the current folder.
     static Scene parse(const std::string& text, double aspect = 4.0 / 3);
     /// What was odd in the file or text, such as a missing texture.
@@ -52,6 +109,36 @@ public:
     /// Flat triangles. Each is three indices into `points`, anticlockwise from outside.
     void add_mesh(const std::vector<Point>& points,
                   const std::vector<std::array<std::uint32_t, 3>>& triangles, const Material& material = {});
+
+    View view() const;
+    void set_view(const View& view);
+    /// The low and high corners of a box around the models and objects, without the spheres.
+    std::array<Point, 2> bounds() const;
+    /// Anything that --environment takes, such as "studio" or a panorama's file, turned by degrees about +y.
+    void load_environment(const std::string& source, double rotation = 0, double strength = 1);
+    /// A panorama of linear RGB, in rows from the top. Its centre is towards -z.
+    void set_panorama(int width, int height, const std::vector<float>& rgb, double rotation = 0,
+                      double strength = 1);
+
+    /// These replace whatever was added under that name before. An object's material has its name.
+    void add_object(const std::string& name, const Geometry& geometry, const Surface& surface = {});
+    void add_lamp(const std::string& name, const Lamp& lamp);
+    /// What came from a file is only hidden.
+    void remove(const std::string& name);
+
+    /// The names of the objects and lamps that were added, and of the files' nodes. An edit applies to all
+    /// that share a name.
+    std::vector<std::string> objects() const;
+    /// From the object's space to its parent's.
+    Matrix transform(const std::string& name) const;
+    void set_transform(const std::string& name, const Matrix& matrix);
+    void set_visible(const std::string& name, bool visible);
+    void set_intensity(const std::string& name, const Colour& intensity);
+
+    std::vector<std::string> materials() const;
+    /// Every parameter, without the textures.
+    Surface material(const std::string& name) const;
+    void set_material(const std::string& name, const Surface& changes);
 
 private:
     friend struct SceneAccess;
@@ -68,12 +155,28 @@ struct RenderOptions {
     std::vector<std::string> devices{};  ///< "gpu", "cpu" or ids from `equilux devices`; empty for all.
     bool denoise = false;                ///< Needs a build with Open Image Denoise.
     bool exact = false;                  ///< The same bytes on every kind of device, more slowly.
+    std::vector<std::string> passes{};   ///< As --passes names them.
+    Settings settings{};                 ///< Any other option of `equilux render`. These win over the above.
 };
 
 struct Progress {
     double fraction = 0;    ///< From 0 to 1, towards the nearer limit.
     std::uint32_t spp = 0;  ///< The fewest samples that any pixel has.
     double seconds = 0;
+};
+
+struct Pass {
+    int channels = 0;
+    std::vector<float> values{};  ///< In rows from the top.
+};
+
+/// The camera's space is glTF's: +x is to the right, +y is up, and the view is along -z.
+struct ViewMatrices {
+    Matrix camera_to_world{};
+    Matrix world_to_camera{};
+    /// These give (x w, y w, depth, w), where x and y count pixels from the picture's top left corner.
+    Matrix camera_to_pixel{};
+    Matrix world_to_pixel{};
 };
 
 struct Picture {
@@ -85,6 +188,12 @@ struct Picture {
     bool complete = false;                ///< False if the render ended before its limit.
     std::vector<std::string> warnings{};  ///< Such as a device that was lost.
     bool gamma_2_2 = false;  ///< save() encodes as SmallptGPU does, not as sRGB. Set for spheres alone.
+    std::map<std::string, Pass> passes{};
+    ViewMatrices camera{};
+    std::string report{};  ///< The JSON that --report writes.
+    double noise = 0;  ///< Of the worst tile, as --noise measures it; 0 unless "time" or "noise" was set.
+    struct Details;
+    std::shared_ptr<const Details> details{};  ///< The tone mapping and passes that save() writes.
 
     /// Writes a .png or .jpg, brightened by `exposure` stops, or a linear .exr or .pfm: whole, or not at all.
     void save(const std::filesystem::path& file, double exposure = 0) const;
@@ -94,6 +203,26 @@ struct Picture {
 /// second and at the end; if it returns false, the picture so far is returned.
 Picture render(const Scene& scene, const RenderOptions& options = {},
                const std::function<bool(const Progress&)>& on_progress = {});
+
+/// Keeps its devices, their kernels and the last scene, so that a later picture costs only what has changed.
+/// Threads may share one, and then take turns.
+class Session {
+public:
+    Session();
+    Session(const Session&) = delete;
+    Session& operator=(const Session&) = delete;
+    ~Session();
+
+    /// As equilux::render(), and with the same result.
+    Picture render(const Scene& scene, const RenderOptions& options = {},
+                   const std::function<bool(const Progress&)>& on_progress = {});
+    /// From within `on_progress`: the picture so far, without denoising or passes.
+    Picture partial_picture() const;
+
+private:
+    struct Contents;
+    std::unique_ptr<Contents> contents_;
+};
 
 /// Such as "0.1.0".
 const char* version();

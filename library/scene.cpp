@@ -1,6 +1,8 @@
 #include <sstream>
 
 #include "engine/io/scn/scn_reader.hpp"
+#include "engine/scene/framing.hpp"
+#include "engine/session/scene_options.hpp"
 #include "library/bridge.hpp"
 
 namespace equilux::v1 {
@@ -8,16 +10,6 @@ namespace equilux::v1 {
 namespace {
 
 constexpr Range aspect_range{1e-5, 1e5};
-
-Vec3 checked_point(const Point& point, std::string_view what) {
-    for (const double coordinate : point) checked(coordinate, any_number, what);
-    return {point[0], point[1], point[2]};
-}
-
-Rgb checked_colour(const Colour& colour, Range range, std::string_view what) {
-    for (const float channel : colour) checked(channel, range, what);
-    return {colour[0], colour[1], colour[2]};
-}
 
 equilux::Material sphere_material(const Material& material) {
     return {.kind = material.kind == Material::Kind::Glass    ? MaterialKind::Glass
@@ -38,6 +30,14 @@ MeshMaterial mesh_material(const equilux::Material& material) {
             .index = material.index};
 }
 
+void replace_environment(equilux::Scene& scene, Environment environment, double rotation, double strength) {
+    environment.rotation = checked(rotation, any_number, "the rotation");
+    environment.transparent = scene.environment.transparent;
+    adjust_environment(environment,
+                       {.environment_strength = checked(strength, not_negative, "the strength")});
+    scene.environment = std::move(environment);
+}
+
 }  // namespace
 
 Scene::Scene() : contents_(std::make_unique<Contents>()) {
@@ -56,10 +56,18 @@ Scene& Scene::operator=(const Scene& other) {
 Scene::~Scene() = default;
 
 Scene Scene::load(const std::filesystem::path& file, double aspect) {
+    return load(file, aspect, {});
+}
+
+Scene Scene::load(const std::filesystem::path& file, double aspect, const Settings& settings) {
     if (file.empty()) throw std::invalid_argument("found an empty name, expected a scene's file");
-    const LoadOptions options{checked(aspect, aspect_range, "the aspect")};
     Scene loaded;
-    *loaded.contents_ = {with_public_errors([&] { return load_scene(file, options); })};
+    *loaded.contents_ = {with_public_errors([&] {
+        RenderSettings how;
+        read_settings(settings, how, {OptionGroup::Load, OptionGroup::Scene},
+                      "does not act on a scene: give it to render");
+        return load_with_options(file, how.scene_options, checked(aspect, aspect_range, "the aspect"));
+    })};
     return loaded;
 }
 
@@ -76,12 +84,72 @@ const std::vector<std::string>& Scene::warnings() const {
 }
 
 void Scene::set_camera(const Point& eye, const Point& target, double field_of_view) {
-    const Camera camera{.eye = checked_point(eye, "a coordinate of the eye"),
-                        .target = checked_point(target, "a coordinate of the target"),
-                        .field_of_view = checked(field_of_view, field_of_view_range, "the field of view"),
-                        .ray_start = 0};
-    if (eye == target) throw std::invalid_argument("found a target equal to the eye, expected another point");
+    set_view({eye, target, field_of_view});
+}
+
+View Scene::view() const {
+    const Camera& camera = contents_->scene.camera;
+    return {to_point(camera.eye),
+            to_point(camera.target),
+            camera.field_of_view,
+            to_point(camera.up),
+            camera.projection == Projection::Orthographic ? camera.orthographic_height : 0,
+            camera.lens_radius,
+            camera.focus_distance};
+}
+
+void Scene::set_view(const View& view) {
+    Camera camera{.eye = checked_point(view.eye, "a coordinate of the eye"),
+                  .target = checked_point(view.target, "a coordinate of the target"),
+                  .up = checked_point(view.up, "a coordinate of the up direction"),
+                  .field_of_view = checked(view.field_of_view, field_of_view_range, "the field of view"),
+                  .ray_start = 0,
+                  .lens_radius = checked(view.lens_radius, not_negative, "the lens's radius"),
+                  .focus_distance = checked(view.focus_distance, not_negative, "the focus distance")};
+    if (view.eye == view.target)
+        throw std::invalid_argument("found a target equal to the eye, expected another point");
+    if (view.up != View{}.up && !camera.up_is_across_view())
+        throw std::invalid_argument("found an up direction along the view, expected one across it");
+    if (view.orthographic_height != 0) {
+        camera.projection = Projection::Orthographic;
+        camera.orthographic_height = checked(view.orthographic_height, positive, "the orthographic height");
+    }
     contents_->scene.camera = camera;
+}
+
+std::array<Point, 2> Scene::bounds() const {
+    Bounds all;
+    for (const PlacedModel& placed : contents_->scene.models) {
+        const Bounds own = model_bounds(*placed.model, placed.placement.transform());
+        if (own.empty()) continue;
+        all.include(own.low);
+        all.include(own.high);
+    }
+    if (all.empty()) throw std::invalid_argument("the scene has no triangles, and so no bounds");
+    return {to_point(all.low), to_point(all.high)};
+}
+
+void Scene::load_environment(const std::string& source, double rotation, double strength) {
+    std::vector<std::string> warnings;
+    replace_environment(contents_->scene,
+                        with_public_errors([&] { return read_environment(source, warnings); }), rotation,
+                        strength);
+    contents_->warnings.insert(contents_->warnings.end(), warnings.begin(), warnings.end());
+}
+
+void Scene::set_panorama(int width, int height, const std::vector<float>& rgb, double rotation,
+                         double strength) {
+    if (rgb.size() != 3 * checked_size(width, height).pixels()) {
+        throw std::invalid_argument(
+            fmt::format("found {} values, expected 3 for each of {}x{} texels", rgb.size(), width, height));
+    }
+    EnvironmentMap map{.width = width, .height = height};
+    map.texels.reserve(rgb.size() / 3);
+    for (std::size_t i = 0; i < rgb.size(); i += 3)
+        map.texels.push_back(
+            checked_colour({rgb[i], rgb[i + 1], rgb[i + 2]}, not_negative, "a texel of the panorama"));
+    replace_environment(contents_->scene, {{1, 1, 1}, std::make_shared<const EnvironmentMap>(std::move(map))},
+                        rotation, strength);
 }
 
 void Scene::set_environment(const Colour& radiance) {
@@ -99,24 +167,8 @@ void Scene::add_sphere(const Point& centre, double radius, const Material& mater
 
 void Scene::add_mesh(const std::vector<Point>& points,
                      const std::vector<std::array<std::uint32_t, 3>>& triangles, const Material& material) {
-    checked(triangles.size(), {1, triangle_limit}, "the number of triangles");
-    checked(points.size(), {3, UINT32_MAX}, "the number of points");
-    auto model = std::make_shared<Model>();
-    model->materials.push_back(mesh_material(sphere_material(material)));
-    Mesh& mesh = model->meshes.emplace_back();
-    // Positions are floats, which keep a distant mesh's detail only if they are measured from near it.
-    const Vec3 origin = checked_point(points[0], "a coordinate of a point");
-    model->instances.push_back({.transform{.origin = origin}});
-    mesh.positions.reserve(points.size());
-    for (const Point& point : points)
-        mesh.positions.push_back(to_float3(checked_point(point, "a coordinate of a point") - origin));
-    mesh.triangles.reserve(triangles.size());
-    const Range indices{0, static_cast<double>(points.size() - 1)};
-    for (const auto& corners : triangles) {
-        for (const std::uint32_t corner : corners) checked(corner, indices, "a triangle's corner");
-        mesh.triangles.push_back({corners});
-    }
-    contents_->scene.models.push_back({std::move(model)});
+    Model model = model_of({points, triangles}, mesh_material(sphere_material(material)));
+    contents_->scene.models.push_back({std::make_shared<const Model>(std::move(model))});
 }
 
 }  // namespace equilux::v1

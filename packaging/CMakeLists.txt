@@ -45,6 +45,8 @@ if(denoiser_is_in_checkout)
     install(FILES ${denoiser_files} DESTINATION ${CMAKE_INSTALL_LIBDIR}/equilux)
     install(DIRECTORY ${denoiser}/share/doc/OpenImageDenoise DESTINATION ${CMAKE_INSTALL_DOCDIR}/third-party
             FILES_MATCHING PATTERN *.txt)
+    file(GLOB denoiser_notices ${denoiser}/share/doc/OpenImageDenoise/*.txt)
+    set(denoiser_for_wheel ${denoiser_files} ${denoiser_notices} PARENT_SCOPE)
     file(RELATIVE_PATH libraries ${CMAKE_INSTALL_FULL_BINDIR} ${CMAKE_INSTALL_FULL_LIBDIR})
     set_target_properties(${programs} PROPERTIES INSTALL_RPATH $ORIGIN/${libraries}/equilux)
     set_target_properties(equilux_public PROPERTIES INSTALL_RPATH $ORIGIN/equilux)

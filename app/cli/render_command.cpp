@@ -44,7 +44,7 @@ int render_command(const Options& options, const WorkerSource& find_workers) {
     if (options.outputs.empty()) throw InputError("render needs a file to write: add -o picture.png");
     // The session checks these too, but a large scene would take long to read first.
     files_to_write(options);
-    require_memory_for(options.size);
+    require_memory_for(options.picture_size());
 
     Session& session = lasting_session(find_workers);
     ProgressDisplay progress(options);

@@ -1,6 +1,9 @@
 #pragma once
 
+#include <optional>
 #include <vector>
+
+#include "engine/film/camera_matrices.hpp"
 
 namespace equilux {
 
@@ -12,6 +15,7 @@ struct Image {
     int width = 0, height = 0;
     int channels = 3;  ///< 4 with alpha; 10 with albedo and normal too.
     std::vector<float> values;
+    std::optional<CameraMatrices> camera;  ///< An EXR records it.
 
     bool has_passes() const { return channels > albedo; }
     /// Layers bring an alpha channel with them, which counts only if something shows through.

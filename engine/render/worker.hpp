@@ -25,6 +25,12 @@ struct Adaptation {
     NoiseScale display{.brightness = 1};
 };
 
+/// Where a picture lies in a larger one, in pixels from the bottom left.
+struct Crop {
+    TileGrid whole{0, 0};  ///< Empty if there is no larger one.
+    int left = 0, bottom = 0;
+};
+
 /// One picture to render.
 struct Job {
     PackedScene scene;
@@ -38,6 +44,13 @@ struct Job {
     bool exact = false;  ///< Every device gives the same bytes, more slowly.
     bool learns = true;  ///< If not, the first table serves throughout, as suits a preview.
     Adaptation adaptation;
+    Crop crop;
+
+    /// What the camera's view is divided into.
+    TileGrid whole_size() const { return crop.whole.width > 0 ? crop.whole : size; }
+    kernel::KernelData kernel_data() const {
+        return scene.kernel_data_for(whole_size().width, whole_size().height);
+    }
 };
 
 enum class DeviceType { Gpu, Cpu };

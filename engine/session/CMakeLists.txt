@@ -2,7 +2,7 @@ find_package(nlohmann_json REQUIRED)
 
 equilux_library(session
     bench.cpp checkpointer.cpp footprint.cpp job.cpp json.cpp option_table.cpp outputs.cpp overrides.cpp
-    scene_options.cpp session.cpp values.cpp
+    projection.cpp scene_options.cpp session.cpp values.cpp
     USES equilux_checkpoint equilux_io equilux_opencl
     PRIVATE nlohmann_json::nlohmann_json)
 # These run once, and optimising their templates would take longer than the rest of the folder.

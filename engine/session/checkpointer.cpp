@@ -18,6 +18,11 @@ Checkpointer::Checkpointer(const RenderSettings& settings, const Scene& scene, s
     lock_.emplace(settings.checkpoint);
     identity_ = identify_picture(scene, settings.seed);
     if (settings.exact) identity_.parts[exact_part] = 1;
+    if (const auto& region = settings.region) {
+        std::uint64_t& place = identity_.parts["region"];
+        for (const int number : {region->left, region->top, settings.size.width, settings.size.height})
+            place = place << 16 | static_cast<std::uint64_t>(number);
+    }
     if (fs::exists(settings.checkpoint)) resume();
     remove_unfinished(settings.checkpoint);
     for (const fs::path& output : settings.outputs) remove_unfinished(output);

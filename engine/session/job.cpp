@@ -30,11 +30,13 @@ PackedScene pack_for(const Scene& scene, const RenderSettings& settings, const P
 }
 
 Job job_for(PackedScene scene, const RenderSettings& settings) {
-    Job job{std::move(scene), settings.size, settings.seed};
+    Job job{std::move(scene), settings.picture_size(), settings.seed};
     job.spp = settings.spp.value_or(settings.seconds || settings.noise ? spp_limit : default_spp);
     job.seconds = settings.seconds.value_or(job.seconds);
     job.exact = settings.exact;
     job.adaptation = adaptation_for(settings);
+    if (const auto& region = settings.region)
+        job.crop = {settings.size, region->left, settings.size.height - region->top - region->size.height};
     return job;
 }
 

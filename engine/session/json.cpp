@@ -55,6 +55,13 @@ Json worker_object(const WorkerStatus& worker, const RenderStatus& render) {
     return json;
 }
 
+Json camera_object(const CameraMatrices& camera) {
+    return {{"camera_to_world", camera.camera_to_world},
+            {"world_to_camera", camera.world_to_camera},
+            {"camera_to_pixel", camera.camera_to_pixel},
+            {"world_to_pixel", camera.world_to_pixel}};
+}
+
 Json report_object(const Report& report) {
     const RenderStatus& status = report.status;
     Json json{{"width", status.size.width},
@@ -74,6 +81,7 @@ Json report_object(const Report& report) {
               {"devices", Json::array()}};
     for (const WorkerStatus& worker : status.workers)
         json["devices"].push_back(worker_object(worker, status));
+    if (report.camera) json["camera"] = camera_object(*report.camera);
     return json;
 }
 

@@ -96,6 +96,8 @@ std::vector<Option> output_options(RenderSettings& settings) {
     return {
         list("-o,--output", "FILE", "A .png or .jpg (as displayed), or an .exr or .pfm (linear); repeatable",
              settings.outputs, [](Text text) { return std::vector{parse_path(text)}; }),
+        value("--region", "X,Y,W,H", "Render only that part of the picture, in pixels from its top left",
+              settings.region, parse_region),
         flag("--layers", "Add albedo and normal layers to each .exr", settings.layers),
         value("--report", "FILE.json", "Write what each device did", settings.report, parse_path),
         value("--trace", "FILE.json", "Write each device's timeline, for Perfetto", settings.trace,
@@ -138,6 +140,12 @@ void check_settings(const RenderSettings& settings) {
     if (settings.noise && settings.display.auto_exposure) {
         throw InputError(
             "--noise is measured in the displayed picture, so it needs a fixed --exposure, not auto");
+    }
+    if (const auto& region = settings.region;
+        region && (region->left + region->size.width > settings.size.width ||
+                   region->top + region->size.height > settings.size.height)) {
+        throw InputError(fmt::format("--region: {} reaches outside the picture, which is {}x{}",
+                                     Spelling::of(*region), settings.size.width, settings.size.height));
     }
     if (settings.denoise && !missing_denoiser().empty())
         throw InputError(fmt::format("--denoise: {}", missing_denoiser()));

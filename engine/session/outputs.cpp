@@ -21,7 +21,7 @@ std::vector<fs::path> files_to_write(const RenderSettings& settings) {
         return unreachable ? path : resolved;
     };
     for (const fs::path& output : settings.outputs) {
-        require_image_format(output, settings.size.width, settings.size.height);
+        require_image_format(output, settings.picture_size().width, settings.picture_size().height);
         files.push_back(output);
     }
     for (const fs::path& file : {settings.report, settings.trace, settings.checkpoint}) {

@@ -1,7 +1,9 @@
 #pragma once
 
+#include <optional>
 #include <vector>
 
+#include "engine/film/camera_matrices.hpp"
 #include "engine/render/status.hpp"
 
 namespace equilux {
@@ -11,6 +13,7 @@ struct Report {
     RenderStatus status;
     double total_seconds = 0;
     std::uint64_t resumed_samples = 0;  ///< Those that came from a checkpoint.
+    std::optional<CameraMatrices> camera;
 
     double samples_per_second() const {
         return status.seconds > 0 ? static_cast<double>(status.samples) / status.seconds : 0;

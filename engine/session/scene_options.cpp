@@ -10,9 +10,6 @@
 
 namespace equilux {
 
-namespace {
-
-/// A file wins over a word or a colour that is spelled the same.
 Environment read_environment(const std::string& text, std::vector<std::string>& warnings) try {
     std::error_code unreachable;
     if (!std::filesystem::is_regular_file(text, unreachable)) {
@@ -33,13 +30,15 @@ Environment read_environment(const std::string& text, std::vector<std::string>& 
     throw InputError(fmt::format("--environment: {}", error.what()));
 }
 
-void adjust(Environment& environment, const SceneOptions& options) {
+void adjust_environment(Environment& environment, const SceneOptions& options) {
     environment.rotation = options.environment_rotation.value_or(environment.rotation);
     environment.transparent |= options.transparent;
     for (float* channel : {&environment.colour.r, &environment.colour.g, &environment.colour.b}) {
         *channel = static_cast<float>(std::min(*channel * options.environment_strength, largest_magnitude));
     }
 }
+
+namespace {
 
 void adjust(Camera& camera, const SceneOptions& options) {
     camera.eye = options.eye.value_or(camera.eye);
@@ -58,21 +57,25 @@ void adjust(Camera& camera, const SceneOptions& options) {
 
 }  // namespace
 
-LoadedScene load_scene_for(const RenderSettings& settings) {
-    const SceneOptions& options = settings.scene_options;
+LoadedScene load_with_options(const std::filesystem::path& path, const SceneOptions& options, double aspect) {
     std::vector<std::string> warnings;
-    LoadOptions how{settings.aspect(), options.camera};
+    LoadOptions how{aspect, options.camera};
     if (!options.environment.empty()) how.environment = read_environment(options.environment, warnings);
-    LoadedScene loaded = load_scene(settings.scene, how);
+    LoadedScene loaded = load_scene(path, how);
     loaded.warnings.insert(loaded.warnings.end(), warnings.begin(), warnings.end());
     adjust_scene(loaded, options);
+    return loaded;
+}
+
+LoadedScene load_scene_for(const RenderSettings& settings) {
+    LoadedScene loaded = load_with_options(settings.scene, settings.scene_options, settings.aspect());
     require_sources_kept(settings, loaded.scene);
     return loaded;
 }
 
 void adjust_scene(LoadedScene& loaded, const SceneOptions& options) {
     Scene& scene = loaded.scene;
-    adjust(scene.environment, options);
+    adjust_environment(scene.environment, options);
     adjust(scene.camera, options);
     scene.lighting = options.lighting.value_or(scene.lighting);
     scene.max_depth = options.max_depth.value_or(scene.max_depth);

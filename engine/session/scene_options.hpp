@@ -5,11 +5,16 @@
 
 namespace equilux {
 
-/// Reads the settings' scene, or takes the built-in one, and applies all of the SceneOptions. Throws
-/// InputError, also if one of the settings' outputs would overwrite one of the scene's files.
+/// Reads `path`, or takes the built-in scene if that is empty, and applies the options. Throws InputError.
+LoadedScene load_with_options(const std::filesystem::path& path, const SceneOptions& options, double aspect);
+/// The same for the settings' scene. It also throws if an output would overwrite one of the scene's files.
 LoadedScene load_scene_for(const RenderSettings& settings);
 
 /// Applies those options that need no file to be read. Throws InputError.
 void adjust_scene(LoadedScene& loaded, const SceneOptions& options);
+void adjust_environment(Environment& environment, const SceneOptions& options);
+
+/// What --environment takes. A file wins over a word or a colour that is spelled the same.
+Environment read_environment(const std::string& text, std::vector<std::string>& warnings);
 
 }  // namespace equilux

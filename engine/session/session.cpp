@@ -13,6 +13,7 @@
 #include "engine/session/option_table.hpp"
 #include "engine/session/outputs.hpp"
 #include "engine/session/overrides.hpp"
+#include "engine/session/projection.hpp"
 
 namespace equilux {
 
@@ -41,9 +42,10 @@ Session::Task Session::plan(const Scene& scene, const RenderSettings& settings) 
     const std::vector<std::filesystem::path> files = files_to_write(settings);
     require_sources_kept(settings, scene);
     packed_ = pack_for(scene, settings, packed_ ? &*packed_ : nullptr);
-    require_memory_for(settings.size, packed_->features.channels);
+    require_memory_for(settings.picture_size(), packed_->features.channels);
     Task task{settings, job_for(*packed_, settings)};
     task.settings.display.encoding = encoding_for(scene);
+    task.report.camera = matrices_of(scene.camera, settings);
     task.film = make_film(task.job);
     task.checkpointer = std::make_unique<Checkpointer>(task.settings, scene, task.film);
     for (const std::filesystem::path& file : files) require_writable(file);
@@ -74,7 +76,8 @@ void Session::trace(Task& task, const Listener& listener) {
         stop_devices();
         throw;
     }
-    task.report = {.status = render.status(), .resumed_samples = checkpointer.resumed_samples()};
+    task.report.status = render.status();
+    task.report.resumed_samples = checkpointer.resumed_samples();
 }
 
 Picture Session::finish(Task task, const Listener& listener) {
@@ -84,6 +87,7 @@ Picture Session::finish(Task task, const Listener& listener) {
     task.checkpointer->finish(status, listener);
     if (status.samples + picture.report.resumed_samples == 0) return picture;
     picture.image = task.film->snapshot();
+    picture.image.camera = picture.report.camera;
     picture.faultless &= finish_image(task.settings, picture.image, listener);
     picture.faultless &= write_outputs(task.settings, picture.image, listener);
     for (const std::string& warning : picture_warnings(status))
@@ -91,8 +95,8 @@ Picture Session::finish(Task task, const Listener& listener) {
     return picture;
 }
 
-Image Session::partial_image() const {
-    return without_passes(render_->film()->snapshot());
+Picture Session::partial_picture() const {
+    return {without_passes(render_->film()->snapshot()), {render_->status()}};
 }
 
 bool Session::write_reports(const Report& report, const RenderSettings& settings,

@@ -39,7 +39,7 @@ public:
     Picture render(Scene scene, const RenderSettings& settings, const Listener& listener = {});
 
     /// For a listener's on_progress: the picture so far, without denoising or passes.
-    Image partial_image() const;
+    Picture partial_picture() const;
 
     /// Writes the settings' report and trace. Returns false, having told the listener, if it cannot.
     bool write_reports(const Report& report, const RenderSettings& settings, const Listener& listener) const;

@@ -35,6 +35,12 @@ struct SceneOptions {
     std::optional<int> max_depth;
 };
 
+/// A part of the picture, in pixels from its top left corner.
+struct Region {
+    int left = 0, top = 0;
+    TileGrid size;
+};
+
 /// Everything that any front end can ask of a render. Each field has a row in option_table.cpp.
 struct RenderSettings {
     std::filesystem::path scene;  ///< The file that the scene is read from; empty for the built-in one.
@@ -58,6 +64,7 @@ struct RenderSettings {
     int gpu_work_group = 0;  ///< From SmallptGPU's forms: for whatever GPUs there are.
     std::vector<Assignment<int>> compute_units;
 
+    std::optional<Region> region;
     std::vector<std::filesystem::path> outputs;
     std::filesystem::path report;
     std::filesystem::path trace;
@@ -65,6 +72,7 @@ struct RenderSettings {
     std::optional<double> checkpoint_seconds;
     bool resume = false;
 
+    TileGrid picture_size() const { return region ? region->size : size; }
     double aspect() const { return static_cast<double>(size.width) / size.height; }
 };
 

@@ -78,6 +78,16 @@ std::filesystem::path parse_path(std::string_view text) {
     return text;
 }
 
+Region parse_region(std::string_view text) {
+    if (std::ranges::count(text, ',') != 3)
+        refuse(text, "LEFT,TOP,WIDTH,HEIGHT in pixels, such as 100,50,320,240");
+    const std::vector<std::string> parts = parse_names(text);
+    const auto part = [&](int i, int least) {
+        return static_cast<int>(parse_whole(parts[i], least, image_side_limit));
+    };
+    return {part(0, 0), part(1, 0), {part(2, 1), part(3, 1)}};
+}
+
 Vec3 parse_point(std::string_view text) {
     if (std::ranges::count(text, ',') != 2) refuse(text, "three numbers joined by commas, such as 0,1.5,-4");
     const std::vector<std::string> parts = parse_names(text);

@@ -1,4 +1,5 @@
 equilux_test(library library_test.cpp USES Equilux::Equilux)
+equilux_test(library_threads threads_test.cpp USES Equilux::Equilux)
 
 equilux_run(installed ${CMAKE_CURRENT_SOURCE_DIR}/installed_test ${PROJECT_BINARY_DIR}
     ENVIRONMENT CXX=${CMAKE_CXX_COMPILER})

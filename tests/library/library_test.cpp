@@ -132,3 +132,28 @@ TEST_CASE("bad input is refused by name, and leaves the scene as it was") {
     CHECK_THROWS_WITH_AS(render(scene, {.devices{"gpu99"}}), Contains("gpu99"), Refusal);
     CHECK(std::ranges::count(render(scene, tiny).pixels, 0.0F) == 16 * 8 * 3);
 }
+
+TEST_CASE("a session's pictures are those of renders by themselves, and a region is a part of the whole") {
+    Scene scene = square_scene({.colour{0.5F, 0.25F, 0}});
+    equilux::Session session;
+    const equilux::RenderOptions options{.width = 80, .height = 48, .spp = 4};
+    const Picture first = session.render(scene, options);
+    scene.add_object("card", {{{0, -1, 0}, {1, -1, 0}, {1, 0, 0}}, {{0, 1, 2}}}, {{{"specular", {0}}}});
+    scene.set_material("card", {{{"colour", {0, 0.5F, 0}}}});
+    const Picture whole = session.render(scene, options);
+    CHECK(whole.pixels != first.pixels);
+    CHECK(whole.pixels == render(scene, options).pixels);
+
+    equilux::RenderOptions cropped = options;
+    cropped.settings = {{"region", "21,5,50,37"}};
+    const Picture part = session.render(scene, cropped);
+    REQUIRE(part.pixels.size() == 50 * 37 * 4);
+    int different = 0;
+    for (int y = 0; y < part.height; ++y) {
+        for (int x = 0; x < part.width; ++x)
+            different += channel_at(part, x, y, 1) != channel_at(whole, x + 21, y + 5, 1) ? 1 : 0;
+    }
+    CHECK(different == 0);
+    cropped.settings = {{"region", "40,0,41,8"}};
+    CHECK_THROWS_WITH_AS(session.render(scene, cropped), Contains("outside the picture"), Refusal);
+}

@@ -39,7 +39,10 @@ void append_blocks(std::vector<kernel::Block>& blocks, const Job& job, std::span
 
     for (std::size_t slot = 0; slot < spans.size(); ++slot) {
         const auto [tile, samples] = spans[slot];
-        kernel::Block block = make_block(job.size, job.size.rect(tile), samples, job.seed);
+        TileRect area = job.size.rect(tile);
+        area.x += job.crop.left;
+        area.y += job.crop.bottom;
+        kernel::Block block = make_block(job.whole_size(), area, samples, job.seed);
         block.slot = static_cast<kernel::uint>(slot);
         while (block.first_sample < samples.end) {
             // Deep blocks keep the lanes of a warp or vector level with each other. They get shallower

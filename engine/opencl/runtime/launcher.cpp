@@ -59,7 +59,7 @@ Launcher::Change Launcher::load(const Job& job, int compute_units) {
     job_ = job;
     if (change.program) load_program(job.exact);
     units_ = compute_units;
-    data_ = job.scene.kernel_data_for(job.size.width, job.size.height);
+    data_ = job.kernel_data();
     probes_.reset();
     if (job.first_table) context_.reserve_counters(job.first_table->counters);
     context_.reserve_slots(span_limit() + 1);

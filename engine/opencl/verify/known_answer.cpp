@@ -48,9 +48,7 @@ std::string accusation(std::size_t wrong, std::size_t all) {
 }  // namespace
 
 KnownAnswer::KnownAnswer(const Job& job, int side, std::shared_ptr<const LearnedTable> table)
-    : scene_(job.scene),
-      data_(job.scene.kernel_data_for(job.size.width, job.size.height)),
-      table_(std::move(table)) {
+    : scene_(job.scene), data_(job.kernel_data()), table_(std::move(table)) {
     const std::uint64_t step_limit = steps_allowed_per_probe * side * side;
     const auto block_of = [&](std::uint32_t sample) {
         return make_block({side, side}, {0, 0, side, side}, {sample, sample + 1}, job.seed);

@@ -1,0 +1,193 @@
+// equilux._core: equilux.hpp as it is. The Python files beside this give it a shape that suits Python.
+// Arrays cross as plain buffers, so that one build serves every version of NumPy.
+
+#include <cstring>
+#include <system_error>
+
+#include <pybind11/pybind11.h>
+#include <pybind11/stl.h>
+
+#include <equilux.hpp>
+
+namespace py = pybind11;
+using namespace equilux::v1;
+
+namespace {
+
+/// Names and messages come from files, and need not be UTF-8.
+py::object text_of(const std::string& bytes) {
+    return py::reinterpret_steal<py::object>(PyUnicode_DecodeFSDefault(bytes.c_str()));
+}
+
+py::list texts_of(const std::vector<std::string>& all) {
+    py::list texts;
+    for (const std::string& bytes : all) texts.append(text_of(bytes));
+    return texts;
+}
+
+template <typename Item>
+std::vector<Item> items_of(const py::buffer& array) {
+    const py::buffer_info buffer = array.request();
+    const auto bytes = static_cast<std::size_t>(buffer.size * buffer.itemsize);
+    if (PyBuffer_IsContiguous(buffer.view(), 'C') == 0 || bytes % sizeof(Item) != 0)
+        throw std::invalid_argument("found an array that is scattered, or of another type");
+    std::vector<Item> items(bytes / sizeof(Item));
+    if (bytes > 0) std::memcpy(items.data(), buffer.ptr, bytes);
+    return items;
+}
+
+/// Some of a picture's values, which keep the picture alive.
+struct Floats {
+    std::shared_ptr<Picture> owner;
+    std::vector<float>* values;
+};
+
+void raise_in_python(std::exception_ptr thrown) {  // NOLINT(performance-unnecessary-value-param): as required
+    try {
+        if (thrown) std::rethrow_exception(thrown);
+    } catch (const std::invalid_argument& error) {
+        PyErr_SetObject(PyExc_ValueError, text_of(error.what()).ptr());
+    } catch (const std::system_error& error) {
+        PyErr_SetObject(PyExc_OSError, py::make_tuple(error.code().value(), text_of(error.what())).ptr());
+    }
+}
+
+void bind_parts(py::module_& module) {
+    py::enum_<Material::Kind>(module, "MaterialKind")
+        .value("matte", Material::Kind::Matte)
+        .value("mirror", Material::Kind::Mirror)
+        .value("glass", Material::Kind::Glass);
+    py::class_<Material>(module, "Material").def(py::init<Material::Kind, Colour, Colour, float>());
+    py::enum_<Lamp::Kind>(module, "LampKind")
+        .value("point", Lamp::Kind::Point)
+        .value("spot", Lamp::Kind::Spot)
+        .value("sun", Lamp::Kind::Sun);
+    py::class_<Lamp>(module, "Lamp").def(py::init<Lamp::Kind, Colour, Point, Point, double, double>());
+    py::class_<View>(module, "View").def(py::init<Point, Point, double, Point, double, double, double>());
+    py::class_<TextureMap>(module, "TextureMap")
+        .def(py::init([](int width, int height, const py::buffer& rgba, bool nearest, bool repeat) {
+            return TextureMap{width, height, items_of<std::uint8_t>(rgba), nearest, repeat};
+        }));
+    py::class_<Surface>(module, "Surface")
+        .def(py::init<decltype(Surface::parameters), decltype(Surface::textures)>());
+    py::class_<Geometry>(module, "Geometry")
+        .def(py::init([](const py::buffer& points, const py::buffer& triangles, const py::buffer& normals,
+                         const py::buffer& uvs, const py::buffer& colours) {
+            return Geometry{items_of<Point>(points), items_of<std::array<std::uint32_t, 3>>(triangles),
+                            items_of<std::array<float, 3>>(normals), items_of<std::array<float, 2>>(uvs),
+                            items_of<std::array<float, 4>>(colours)};
+        }));
+    module.def("is_srgb_map", is_srgb_map);
+}
+
+void bind_scene(py::module_& module) {
+    const py::call_guard<py::gil_scoped_release> unlocked;
+    py::class_<Scene>(module, "Scene")
+        .def(py::init<>())
+        .def("copy", [](const Scene& scene) { return scene; })
+        .def_static(
+            "load",
+            [](const std::string& file, double aspect, const Settings& settings) {
+                return Scene::load(file, aspect, settings);
+            },
+            unlocked)
+        .def_static("parse", Scene::parse, unlocked)
+        .def("warnings", [](const Scene& scene) { return texts_of(scene.warnings()); })
+        .def("view",
+             [](const Scene& scene) {
+                 const View view = scene.view();
+                 return py::make_tuple(view.eye, view.target, view.field_of_view, view.up,
+                                       view.orthographic_height, view.lens_radius, view.focus_distance);
+             })
+        .def("set_view", &Scene::set_view)
+        .def("bounds", &Scene::bounds)
+        .def("set_environment", &Scene::set_environment)
+        .def("load_environment", &Scene::load_environment)
+        .def(
+            "set_panorama",
+            [](Scene& scene, int width, int height, const py::buffer& rgb, double rotation, double strength) {
+                scene.set_panorama(width, height, items_of<float>(rgb), rotation, strength);
+            })
+        .def("add_sphere", &Scene::add_sphere)
+        .def("add_object", &Scene::add_object)
+        .def("add_lamp", &Scene::add_lamp)
+        .def("remove", &Scene::remove)
+        .def("objects", [](const Scene& scene) { return texts_of(scene.objects()); })
+        .def("transform", &Scene::transform)
+        .def("set_transform", &Scene::set_transform)
+        .def("set_visible", &Scene::set_visible)
+        .def("set_intensity", &Scene::set_intensity)
+        .def("materials", [](const Scene& scene) { return texts_of(scene.materials()); })
+        .def("material",
+             [](const Scene& scene, const std::string& name) { return scene.material(name).parameters; })
+        .def("set_material", &Scene::set_material);
+}
+
+void bind_picture(py::module_& module) {
+    using Shared = std::shared_ptr<Picture>;
+    py::class_<Floats>(module, "Floats", py::buffer_protocol()).def_buffer([](const Floats& floats) {
+        return py::buffer_info(floats.values->data(), std::ssize(*floats.values));
+    });
+    py::class_<Picture, Shared>(module, "Picture")
+        .def_readonly("width", &Picture::width)
+        .def_readonly("height", &Picture::height)
+        .def_readonly("spp", &Picture::spp)
+        .def_readonly("noise", &Picture::noise)
+        .def_readonly("complete", &Picture::complete)
+        .def_readonly("report", &Picture::report)
+        .def("warnings", [](const Picture& picture) { return texts_of(picture.warnings); })
+        .def("pixels", [](const Shared& picture) { return Floats{picture, &picture->pixels}; })
+        .def("passes",
+             [](const Shared& picture) {
+                 std::map<std::string, Floats> passes;
+                 for (auto& [name, pass] : picture->passes) passes[name] = {picture, &pass.values};
+                 return passes;
+             })
+        .def("matrices",
+             [](const Picture& picture) {
+                 const ViewMatrices& camera = picture.camera;
+                 return std::array{camera.camera_to_world, camera.world_to_camera, camera.camera_to_pixel,
+                                   camera.world_to_pixel};
+             })
+        .def(
+            "save",
+            [](const Picture& picture, const std::string& file, double exposure) {
+                picture.save(file, exposure);
+            },
+            py::call_guard<py::gil_scoped_release>());
+}
+
+/// The scene is a copy, since another thread may edit the original once the GIL is released.
+Picture render_unlocked(Session& session, Scene scene,  // NOLINT(performance-unnecessary-value-param)
+                        std::uint32_t spp, const std::vector<std::string>& passes, const Settings& settings,
+                        const py::function& on_progress) {
+    const py::gil_scoped_release unlocked;
+    const auto report = [&](const Progress& progress) {
+        const py::gil_scoped_acquire locked;
+        if (PyErr_CheckSignals() != 0) throw py::error_already_set();
+        return on_progress(progress.fraction, progress.spp, progress.seconds).cast<bool>();
+    };
+    return session.render(scene, {.spp = spp, .passes = passes, .settings = settings}, report);
+}
+
+/// Ending a session may wait for a driver.
+struct EndUnlocked {
+    void operator()(Session* session) const noexcept {  // NOLINT(bugprone-exception-escape)
+        const py::gil_scoped_release unlocked;
+        delete session;
+    }
+};
+
+}  // namespace
+
+PYBIND11_MODULE(_core, module) {
+    py::register_local_exception_translator(raise_in_python);
+    bind_parts(module);
+    bind_scene(module);
+    bind_picture(module);
+    py::class_<Session, std::unique_ptr<Session, EndUnlocked>>(module, "Session")
+        .def(py::init<>())
+        .def("render", render_unlocked)
+        .def("partial_picture", &Session::partial_picture, py::call_guard<py::gil_scoped_release>());
+    module.def("version", version);
+}

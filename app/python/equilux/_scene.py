@@ -1,0 +1,241 @@
+"""Building and editing scenes."""
+
+from __future__ import annotations
+
+import os
+from collections.abc import Sequence
+from typing import Literal, NamedTuple
+
+import numpy as np
+from numpy.typing import ArrayLike, NDArray
+
+from . import _core, _values
+from ._material import MaterialValue, surface
+from ._values import Path, kind_named, point, rows, spelled
+
+
+class Camera(NamedTuple):
+    """In the order of Scene.set_camera's arguments."""
+
+    eye: Sequence[float]
+    target: Sequence[float]
+    field_of_view: float
+    up: Sequence[float]
+    orthographic_height: float
+    lens_radius: float
+    focus_distance: float
+
+
+class Scene:
+    """What to render. +y is up, and colours are linear. A call that raises leaves the scene as it was."""
+
+    def __init__(self) -> None:
+        """An empty, dark scene, seen from the origin along -z."""
+        self._native = _core.Scene()
+        self._names_made = 0
+
+    @classmethod
+    def _holding(cls, native: _core.Scene) -> Scene:
+        scene = cls()
+        scene._native = native
+        return scene
+
+    @classmethod
+    def load(cls, file: Path, aspect: float = 1.0, **settings: object) -> Scene:
+        """Reads a model or a .scn file, with any of the options that act on a scene, such as camera="top".
+
+        A model with no camera is framed for a picture `aspect` times as wide as it is high.
+        """
+        os.stat(file)  # so that a missing file is a FileNotFoundError
+        return cls._holding(_core.Scene.load(os.fsencode(file), aspect, spelled(settings)))
+
+    @classmethod
+    def parse(cls, text: str, aspect: float = 1.0) -> Scene:
+        """Reads the text of a .scn file."""
+        return cls._holding(_core.Scene.parse(os.fsencode(text), aspect))
+
+    def copy(self) -> Scene:
+        """An independent scene. It is cheap, because meshes and textures are shared until they are edited."""
+        scene = self._holding(self._native.copy())
+        scene._names_made = self._names_made
+        return scene
+
+    def __copy__(self) -> Scene:
+        return self.copy()
+
+    def __deepcopy__(self, _memo: object) -> Scene:
+        return self.copy()
+
+    @property
+    def warnings(self) -> list[str]:
+        """What was odd in the files, such as a missing texture."""
+        return self._native.warnings()
+
+    @property
+    def bounds(self) -> NDArray[np.float64]:
+        """The low and high corners of a box around all the meshes, as an array of shape (2, 3)."""
+        return np.array(self._native.bounds())
+
+    @property
+    def camera(self) -> Camera:
+        return Camera(*self._native.view())
+
+    def set_camera(
+        self,
+        eye: ArrayLike,
+        target: ArrayLike,
+        field_of_view: float = 40,
+        up: ArrayLike = (0, 1, 0),
+        orthographic_height: float = 0,
+        lens_radius: float = 0,
+        focus_distance: float = 0,
+    ) -> None:
+        """The field of view is vertical, in degrees. A focus distance of 0 focuses on the target."""
+        self._native.set_view(
+            _core.View(
+                point(eye, "the eye"),
+                point(target, "the target"),
+                field_of_view,
+                point(up, "the up direction"),
+                orthographic_height,
+                lens_radius,
+                focus_distance,
+            )
+        )
+
+    def set_environment(self, source: Path | ArrayLike, rotation: float = 0, strength: float = 1) -> None:
+        """The source is a colour, "sky", "studio", a panorama's file, or an array of shape (H, W, 3)."""
+        if isinstance(source, str | os.PathLike):
+            self._native.load_environment(os.fsencode(source), rotation, strength)
+            return
+        array = np.asarray(source, np.float32)
+        if array.ndim <= 1:
+            self._native.set_environment(_values.colour(array * strength, "the environment"))
+        elif array.ndim == 3 and array.shape[2] in (3, 4):
+            rgb = np.ascontiguousarray(array[:, :, :3])
+            self._native.set_panorama(rgb.shape[1], rgb.shape[0], rgb, rotation, strength)
+        else:
+            raise ValueError(f"found a shape of {array.shape} for the panorama, expected (H, W, 3)")
+
+    def add_sphere(
+        self,
+        centre: ArrayLike,
+        radius: float,
+        kind: Literal["matte", "mirror", "glass"] = "matte",
+        colour: ArrayLike = 0.7,
+        emission: ArrayLike = 0,
+        index: float = 1.5,
+    ) -> None:
+        """An exact sphere. One that emits is a lamp, and reflects nothing."""
+        material = _core.Material(
+            kind_named(kind, _core.MaterialKind.__members__),
+            _values.colour(colour, "the colour"),
+            _values.colour(emission, "the emission"),
+            index,
+        )
+        self._native.add_sphere(point(centre, "the centre"), radius, material)
+
+    def add_mesh(
+        self,
+        points: ArrayLike,
+        triangles: ArrayLike,
+        *,
+        name: str | None = None,
+        normals: ArrayLike | None = None,
+        uvs: ArrayLike | None = None,
+        vertex_colours: ArrayLike | None = None,
+        **material: MaterialValue,
+    ) -> str:
+        """Adds triangles, with a material as set_material takes it, and returns the name of both.
+
+        Each triangle is three indices into `points`, anticlockwise from outside. The optional arrays have a
+        row for each point, and (0, 0) in `uvs` is a texture's top left. An earlier mesh of the same name is
+        replaced.
+        """
+        corners = np.asarray(triangles)
+        if corners.dtype.kind not in "iu" or ((corners < 0) | (corners > np.iinfo(np.uint32).max)).any():
+            raise ValueError("the triangles must be integers that index the points")
+        if vertex_colours is not None:
+            vertex_colours = np.asarray(vertex_colours)
+            if vertex_colours.ndim == 2 and vertex_colours.shape[1] == 3:
+                vertex_colours = np.pad(vertex_colours, ((0, 0), (0, 1)), constant_values=1)
+        geometry = _core.Geometry(
+            rows(points, 3, np.float64, "the points"),
+            rows(corners, 3, np.uint32, "the triangles"),
+            rows(normals, 3, np.float32, "the normals"),
+            rows(uvs, 2, np.float32, "the uvs"),
+            rows(vertex_colours, 4, np.float32, "the vertex colours"),
+        )
+        name = self._name_for("mesh", name)
+        self._native.add_object(os.fsencode(name), geometry, surface(material))
+        return name
+
+    def add_lamp(
+        self,
+        kind: Literal["point", "spot", "sun"],
+        intensity: ArrayLike,
+        *,
+        name: str | None = None,
+        position: ArrayLike = (0, 0, 0),
+        direction: ArrayLike = (0, -1, 0),
+        inner_angle: float = 0,
+        outer_angle: float = 45,
+    ) -> str:
+        """Adds a lamp, and returns its name. A name that was added before is replaced.
+
+        The intensity is per steradian, or for a sun the irradiance. Angles are in degrees.
+        """
+        lamp = _core.Lamp(
+            kind_named(kind, _core.LampKind.__members__),
+            _values.colour(intensity, "the intensity"),
+            point(position, "the position"),
+            point(direction, "the direction"),
+            inner_angle,
+            outer_angle,
+        )
+        name = self._name_for("lamp", name)
+        self._native.add_lamp(os.fsencode(name), lamp)
+        return name
+
+    def _name_for(self, kind: str, name: str | None) -> str:
+        self._names_made += name is None
+        return f"{kind}#{self._names_made}" if name is None else name
+
+    @property
+    def objects(self) -> list[str]:
+        """The names of the meshes and lamps that were added, and of the files' nodes."""
+        return self._native.objects()
+
+    def remove(self, name: str) -> None:
+        """What came from a file is only hidden."""
+        self._native.remove(os.fsencode(name))
+
+    def transform(self, name: str) -> NDArray[np.float64]:
+        return np.array(self._native.transform(os.fsencode(name)))
+
+    def set_transform(self, name: str, matrix: ArrayLike) -> None:
+        """Places an object within its parent. The matrix is 4x4, with the translation in its last column."""
+        array = np.asarray(matrix, np.float64)
+        if array.shape != (4, 4):
+            raise ValueError(f"found a shape of {array.shape} for the matrix, expected (4, 4)")
+        self._native.set_transform(os.fsencode(name), array.tolist())
+
+    def set_visible(self, name: str, visible: bool) -> None:
+        self._native.set_visible(os.fsencode(name), visible)
+
+    def set_intensity(self, name: str, intensity: ArrayLike) -> None:
+        """Changes a lamp's light."""
+        self._native.set_intensity(os.fsencode(name), _values.colour(intensity, "the intensity"))
+
+    @property
+    def materials(self) -> list[str]:
+        return self._native.materials()
+
+    def material(self, name: str) -> dict[str, float | tuple[float, ...]]:
+        """Every parameter of a material, without its textures."""
+        parameters = self._native.material(os.fsencode(name))
+        return {key: values[0] if len(values) == 1 else tuple(values) for key, values in parameters.items()}
+
+    def set_material(self, name: str, **changes: MaterialValue) -> None:
+        """Changes parameters, as in roughness=0.2, and textures, as in colour_texture=array or None."""
+        self._native.set_material(os.fsencode(name), surface(changes))

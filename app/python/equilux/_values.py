@@ -1,0 +1,59 @@
+"""Turns what Python programs have into what the library takes."""
+
+import os
+from collections.abc import Iterable, Mapping
+from typing import TypeAlias, TypeVar
+
+import numpy as np
+from numpy.typing import ArrayLike, DTypeLike, NDArray
+
+Path: TypeAlias = str | os.PathLike[str]
+Kind = TypeVar("Kind")
+
+
+def point(value: ArrayLike, what: str) -> list[float]:
+    numbers = np.asarray(value, np.float64)
+    if numbers.shape != (3,):
+        raise ValueError(f"found a shape of {numbers.shape} for {what}, expected three numbers")
+    return [float(number) for number in numbers]
+
+
+def colour(value: ArrayLike, what: str) -> list[float]:
+    """One number is a grey."""
+    return point(np.repeat(value, 3) if np.ndim(value) == 0 else value, what)
+
+
+def rows(value: ArrayLike | None, columns: int, dtype: DTypeLike, what: str) -> NDArray[np.generic]:
+    """None gives no rows."""
+    array: NDArray[np.generic] = np.ascontiguousarray(
+        np.empty((0, columns)) if value is None else value, dtype
+    )
+    if array.ndim != 2 or array.shape[1] != columns:
+        raise ValueError(f"found a shape of {array.shape} for {what}, expected (N, {columns})")
+    return array
+
+
+def kind_named(name: str, kinds: Mapping[str, Kind]) -> Kind:
+    if name not in kinds:
+        raise ValueError(f"found {name!r}, expected one of {', '.join(kinds)}")
+    return kinds[name]
+
+
+def _spelling(value: object) -> str:
+    if isinstance(value, bool | np.bool_):
+        return "true" if value else "false"
+    if isinstance(value, str | bytes | os.PathLike):
+        return os.fsdecode(value)
+    if isinstance(value, Mapping):
+        return ",".join(f"{name}={_spelling(item)}" for name, item in value.items())
+    if isinstance(value, Iterable):
+        return ",".join(_spelling(item) for item in value)
+    return str(value)
+
+
+def spelled(settings: Mapping[str, object]) -> dict[str, bytes]:
+    """Each value as the command line takes it. None leaves a setting at its default."""
+    texts = {name: _spelling(value) for name, value in settings.items() if value is not None}
+    if "size" in texts:
+        texts["size"] = texts["size"].replace(",", "x")
+    return {name: os.fsencode(text) for name, text in texts.items()}

@@ -1,0 +1,45 @@
+#include "engine/session/projection.hpp"
+
+namespace equilux {
+
+namespace {
+
+Matrix4 product(const Matrix4& outer, const Matrix4& inner) {
+    Matrix4 result{};
+    for (int row = 0; row < 4; ++row) {
+        for (int column = 0; column < 4; ++column) {
+            for (int i = 0; i < 4; ++i) result[row][column] += outer[row][i] * inner[i][column];
+        }
+    }
+    return result;
+}
+
+}  // namespace
+
+Matrix4 to_matrix(const Transform& transform) {
+    const auto& [x, y, z, origin] = transform;
+    return {{{x.x, y.x, z.x, origin.x}, {x.y, y.y, z.y, origin.y}, {x.z, y.z, z.z, origin.z}, {0, 0, 0, 1}}};
+}
+
+Transform to_transform(const Matrix4& matrix) {
+    const auto column = [&](int i) { return Vec3{matrix[0][i], matrix[1][i], matrix[2][i]}; };
+    return {column(0), column(1), column(2), column(3)};
+}
+
+CameraMatrices matrices_of(const Camera& camera, const RenderSettings& settings) {
+    const Vec3 forward = unit(camera.target - camera.eye);
+    const Vec3 right = camera.up_is_across_view() ? unit(cross(forward, camera.up)) : Vec3{1, 0, 0};
+    const Transform placement{right, cross(right, forward), forward * -1, camera.eye};
+
+    const Region region = settings.region.value_or(Region{});
+    const double scale = settings.size.height / camera.view_height();
+    const double x = settings.size.width / 2.0 - region.left, y = settings.size.height / 2.0 - region.top;
+    const Matrix4 to_pixel =
+        camera.projection == Projection::Perspective
+            ? Matrix4{{{scale, 0, -x, 0}, {0, -scale, -y, 0}, {0, 0, -1, 0}, {0, 0, -1, 0}}}
+            : Matrix4{{{scale, 0, 0, x}, {0, -scale, 0, y}, {0, 0, -1, 0}, {0, 0, 0, 1}}};
+    const Matrix4 to_camera = to_matrix(placement.inverse());
+    return {to_matrix(placement), to_camera, to_pixel, product(to_pixel, to_camera)};
+}
+
+}  // namespace equilux

@@ -1,0 +1,85 @@
+#include <algorithm>
+
+#include "engine/film/image_file.hpp"
+#include "library/bridge.hpp"
+
+namespace equilux::v1 {
+
+/// What save() needs besides the pixels.
+struct Picture::Details {
+    Display display;
+    Image passes;  ///< The whole image if it has passes, and otherwise only its camera.
+};
+
+namespace {
+
+constexpr int rgba = 4;
+
+/// Copies as many channels as both sides have. The engine's rows run upwards, and a Picture's downwards.
+void copy_flipped(TileGrid size, const float* from, int from_channels, float* to, int to_channels,
+                  int channels) {
+    for (std::ptrdiff_t y = size.height - 1; y >= 0; --y) {
+        const float* pixel = from + y * size.width * from_channels;
+        for (int x = 0; x < size.width; ++x, pixel += from_channels, to += to_channels)
+            std::copy_n(pixel, channels, to);
+    }
+}
+
+std::map<std::string, Pass> passes_of(const Image& image) {
+    const TileGrid size{image.width, image.height};
+    std::map<std::string, Pass> passes;
+    const auto add = [&](const std::string& name, int first, int channels) {
+        Pass& pass = passes[name] = {channels, std::vector<float>(size.pixels() * channels)};
+        copy_flipped(size, &image.values[first], image.channels, pass.values.data(), channels, channels);
+    };
+    if (image.has_passes()) {
+        add("albedo", Image::albedo, 3);
+        add("normal", Image::normal, 3);
+    }
+    return passes;
+}
+
+}  // namespace
+
+Picture picture_of(const Image& image, TileGrid size, const Display& display) {
+    Picture picture{.width = size.width, .height = size.height};
+    picture.gamma_2_2 = display.encoding == Encoding::Gamma22;
+    picture.pixels.resize(size.pixels() * rgba);
+    for (std::size_t i = Image::alpha; i < picture.pixels.size(); i += rgba) picture.pixels[i] = 1;
+    if (image.values.empty()) return picture;
+
+    copy_flipped(size, image.values.data(), image.channels, picture.pixels.data(), rgba,
+                 image.is_transparent() ? rgba : 3);
+    picture.passes = passes_of(image);
+    if (const auto& camera = image.camera) {
+        picture.camera = {camera->camera_to_world, camera->world_to_camera, camera->camera_to_pixel,
+                          camera->world_to_pixel};
+    }
+    picture.details = std::make_shared<const Picture::Details>(
+        Picture::Details{display, image.has_passes() ? image : Image{.camera = image.camera}});
+    return picture;
+}
+
+void Picture::save(const std::filesystem::path& file, double exposure) const {
+    const TileGrid size = checked_size(width, height);
+    Display display = details ? details->display : Display{};
+    display.exposure += checked(exposure, {-64, 64}, "the exposure");
+    display.encoding = gamma_2_2 ? Encoding::Gamma22 : Encoding::Srgb;
+    if (pixels.size() != size.pixels() * rgba) {
+        throw std::invalid_argument(fmt::format("found {} values, expected {} for each of {}x{} pixels",
+                                                pixels.size(), rgba, width, height));
+    }
+    Image image = details ? details->passes : Image{};
+    if (image.width != width || image.height != height) {
+        image = {.width = width, .height = height, .camera = image.camera};
+        for (std::size_t i = Image::alpha; i < pixels.size(); i += rgba) {
+            if (pixels[i] != 1) image.channels = rgba;
+        }
+        image.values.resize(size.pixels() * image.channels);
+    }
+    copy_flipped(size, pixels.data(), rgba, image.values.data(), image.channels,
+                 std::min(image.channels, rgba));
+    with_public_errors([&] { write_image(file, image, display); });
+}
+
+}  // namespace equilux::v1
