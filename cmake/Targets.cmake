@@ -30,7 +30,9 @@ endfunction()
 # equilux_embed_bytes(TARGET SYMBOL FILE): the same for a file that is not text.
 function(equilux_embed_bytes target symbol file)
     set(output ${CMAKE_CURRENT_BINARY_DIR}/embedded_${symbol}.cpp)
+    # A compiler cache does not look into an .incbin, so the source names what the file holds.
+    file(MD5 ${file} digest)
+    set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS ${file})
     configure_file(${PROJECT_SOURCE_DIR}/cmake/embedded_bytes.cpp.in ${output} @ONLY)
-    set_source_files_properties(${output} PROPERTIES OBJECT_DEPENDS ${file})
     target_sources(${target} PRIVATE ${output})
 endfunction()

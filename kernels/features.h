@@ -24,6 +24,15 @@
                                                                                                              \
     FLAG(textures, HAS_TEXTURES)  /* or vertex colours */                                                    \
     FLAG(mesh_glass, HAS_MESH_GLASS)                                                                         \
+    FLAG(dispersion, HAS_DISPERSION)                                                                         \
+    FLAG(specular_colour, HAS_SPECULAR_COLOUR)  /* or a glossiness map */                                    \
+    FLAG(clearcoat, HAS_CLEARCOAT)                                                                           \
+    FLAG(sheen, HAS_SHEEN)                                                                                   \
+    FLAG(anisotropy, HAS_ANISOTROPY)                                                                         \
+    FLAG(iridescence, HAS_IRIDESCENCE)                                                                       \
+    FLAG(diffuse_transmission, HAS_DIFFUSE_TRANSMISSION)                                                     \
+    FLAG(unlit, HAS_UNLIT)                                                                                   \
+    FLAG(height_maps, HAS_HEIGHT_MAPS)                                                                       \
                                                                                                              \
     FLAG(emissive_triangles, HAS_EMISSIVE_TRIANGLES)                                                         \
     FLAG(lamps, HAS_LAMPS)                                                                                   \
@@ -34,6 +43,7 @@
 // clang-format on
 
 #define HAS_BVH (HAS_LEAF_SPHERES || HAS_TRIANGLES)
+#define HAS_FAR_SIDE (HAS_MESH_GLASS || HAS_DIFFUSE_TRANSMISSION)  // light may pass through a triangle
 #define HAS_SPHERES (HAS_LEAF_SPHERES || LISTED_COUNT > 0)
 
 #endif

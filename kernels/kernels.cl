@@ -1,6 +1,7 @@
 // Every file of the kernels, in order. A device compiles them joined into one text, and the host includes this.
 
 #ifdef __OPENCL_VERSION__
+#include "kernels/bsdf/parameters.h"
 #include "kernels/types.h"
 #include "kernels/features.h"
 #include "kernels/tables.h"
@@ -22,6 +23,7 @@
 #include "kernels/geometry/trace.cl"
 #include "kernels/geometry/interaction.cl"
 #include "kernels/geometry/sphere_interaction.cl"
+#include "kernels/geometry/shading_normals.cl"
 #include "kernels/geometry/triangle_interaction.cl"
 #include "kernels/geometry/shapes.cl"
 
@@ -32,8 +34,18 @@
 #include "kernels/bsdf/smooth_glass.cl"
 #include "kernels/bsdf/lobes.cl"
 #include "kernels/bsdf/sphere_materials.cl"
-#include "kernels/bsdf/gltf_material.cl"
+#include "kernels/bsdf/material_point.cl"
+#include "kernels/bsdf/albedo_tables.cl"
 #include "kernels/bsdf/microfacet.cl"
+#include "kernels/bsdf/anisotropy.cl"
+#include "kernels/bsdf/specular.cl"
+#include "kernels/bsdf/transmission.cl"
+#include "kernels/bsdf/iridescence.cl"
+#include "kernels/bsdf/sheen.cl"
+#include "kernels/bsdf/clearcoat.cl"
+#include "kernels/bsdf/gltf_material.cl"
+#include "kernels/bsdf/gltf_scattering.cl"
+#include "kernels/bsdf/clear_passage.cl"
 #include "kernels/bsdf/bsdf.cl"
 
 #include "kernels/light/contract.cl"

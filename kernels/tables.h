@@ -15,6 +15,7 @@
     TABLE(Instance, instances) \
     TABLE(uint, emitters) /* the id of each emissive triangle */ \
     TABLE(Material, materials) \
+    TABLE(float4, albedos) \
     TABLE(uint, texels) \
     TABLE(float4, sky) \
     TABLE(Lamp, lamps) \

@@ -6,6 +6,8 @@
 typedef long Fixed;  // a sum, with FRACTION_BITS
 #else
 #include <cstdint>
+
+#include "kernels/bsdf/parameters.h"
 namespace equilux::kernel {
 using Fixed = std::int64_t;
 using uint = std::uint32_t;
@@ -97,16 +99,25 @@ typedef struct {
 
 enum { WRAP_REPEAT, WRAP_CLAMP, WRAP_MIRROR };
 enum { ALPHA_OPAQUE, ALPHA_MASK, ALPHA_BLEND };
+#define NUMBER_MAP(name, constant, channels) MAP_##constant,
+enum { MATERIAL_MAPS(NUMBER_MAP) MAPS };
+
+#define DELTA_ROUGHNESS 0.03f  // a smoother surface is a delta lobe
+
+// The albedo tables: see bsdf/albedo_tables.cl.
 enum {
-    MAP_COLOUR,
-    MAP_EMISSION,
-    MAP_TRANSMISSION,
-    MAP_ROUGHNESS,
-    MAP_METALLIC,
-    MAP_OPACITY,
-    MAP_NORMAL,
-    MAP_SPECULAR,
-    MAPS
+    ALBEDO_ROUGHNESS_STEPS = 16,
+    ALBEDO_COSINE_STEPS = 24,
+    ALBEDO_COLUMNS = ALBEDO_COSINE_STEPS + 3,  // the cosines, then their mean and deviation
+    ALBEDO_INDEX_STEPS = 8,
+    ALBEDO_ANISOTROPY_STEPS = 5,
+    ALBEDO_AZIMUTH_STEPS = 4,
+    PLANE_GGX = 0,             // what one bounce loses; then the albedo of Schlick's (1 - cosine)^5
+    PLANE_SHEEN = 2,           // its albedo; then its projected area
+    PLANE_ENTERING_GLASS = 4,  // what one bounce loses, for each index
+    PLANE_LEAVING_GLASS = PLANE_ENTERING_GLASS + ALBEDO_INDEX_STEPS + 1,
+    PLANE_ANISOTROPIC = PLANE_LEAVING_GLASS + ALBEDO_INDEX_STEPS + 1,  // the loss, by anisotropy and azimuth
+    PLANES = PLANE_ANISOTROPIC + (ALBEDO_ANISOTROPY_STEPS + 1) * (ALBEDO_AZIMUTH_STEPS + 1),
 };
 
 typedef struct {
@@ -118,15 +129,34 @@ typedef struct {
     int nearest;
 } Texture;
 
-/// A triangle's material.
+// Colours come first and the scalars after them, so that the record has no gaps.
+#define ROW_OF_Colour(name) float4 name;
+#define ROW_OF_Number(name)
+#define ROW_OF_Switch(name)
+#define ROW_OF_Mode(name)
+#define SCALAR_OF_Colour(name)
+#define SCALAR_OF_Number(name) float name;
+#define SCALAR_OF_Switch(name) int name;
+#define SCALAR_OF_Mode(name) int name;
+#define PARAMETER_ROW(kind, name, usual, least, most, meaning) ROW_OF_##kind(name)
+#define PARAMETER_SCALAR(kind, name, usual, least, most, meaning) SCALAR_OF_##kind(name)
+
 typedef struct {
-    float4 colour;  // w: opacity
-    float4 emission;
-    float4 blend;  // metallic, roughness, specular, transmission
-    float index;   // negative for a thin sheet
-    float normal_scale;
-    float alpha_cutoff;
-    uint modes;  // a bit for each map that it has, and the alpha mode above them
+    MATERIAL_PARAMETERS(PARAMETER_SCALAR)
+} MaterialScalars;
+
+/// A triangle's material: a member for each of MATERIAL_PARAMETERS, and what the host works out from them.
+/// The colour's w is the opacity, and the emission's its mean brightness, texture included.
+typedef struct {
+    uint modes;                // a bit for each map that it has, and the alpha mode above them
+    uint tangent_map;          // the map whose coordinates give the tangents
+    int shares_roughness_map;  // the metallic map is the same texture
+    float unlit_radiance;      // of white, or 0 if it is lit
+    MATERIAL_PARAMETERS(PARAMETER_ROW)
+    float4 absorption;  // per unit of length
+    MATERIAL_PARAMETERS(PARAMETER_SCALAR)
+    float anisotropy_cosine, anisotropy_sine;
+    uint padding[4 - (sizeof(MaterialScalars) / 4 + 2) % 4];
     Texture maps[MAPS];
 } Material;
 
@@ -201,8 +231,7 @@ typedef struct {
 
 #ifndef __OPENCL_VERSION__
 static_assert(sizeof(KernelData) == 800 && sizeof(Block) == 48 && sizeof(Tally) == 16);
-static_assert(sizeof(Triangle) == 64 && sizeof(Instance) == 112 && sizeof(Material) == 576 &&
-              sizeof(Lamp) == 64);
+static_assert(sizeof(Triangle) == 64 && sizeof(Instance) == 112 && sizeof(Lamp) == 64);
 }  // namespace equilux::kernel
 #endif
 

@@ -121,7 +121,8 @@ bool PackedGeometry::apply_edits(std::vector<Piece> pieces, bool interactive) {
     for (const std::uint32_t index : rewritten) {
         const Piece &piece = pieces_[index], &old = before[index];
         write_triangles(piece, tables_.triangles);
-        if (piece.mesh != old.mesh || !same_but_for_origin(piece.place, old.place))
+        if (piece.mesh != old.mesh || !same_but_for_origin(piece.place, old.place) ||
+            !piece.has_materials_of(old))
             write_vertices(piece, vertex_rows_, tables_.vertices);
     }
     if (moved.empty()) return instances_moved;

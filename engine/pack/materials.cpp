@@ -1,9 +1,13 @@
 #include "engine/pack/materials.hpp"
 
+#include <algorithm>
+#include <cmath>
 #include <limits>
 
 #include "engine/base/error.hpp"
+#include "engine/pack/albedo_tables.hpp"
 #include "engine/pack/rows.hpp"
+#include "engine/scene/material_parameters.hpp"
 
 namespace equilux {
 
@@ -13,6 +17,8 @@ static_assert(static_cast<int>(Wrap::Mirror) == kernel::WRAP_MIRROR &&
               static_cast<int>(Wrap::Clamp) == kernel::WRAP_CLAMP);
 static_assert(static_cast<int>(AlphaMode::Mask) == kernel::ALPHA_MASK &&
               static_cast<int>(AlphaMode::Blend) == kernel::ALPHA_BLEND);
+
+static_assert(kernel::MAPS + 2 <= 32, "Material::modes is full");
 
 const std::array<float, 256>& srgb_levels() {
     static const auto levels = [] {
@@ -30,6 +36,43 @@ double mean_level(const TextureImage& image, PackedImages& images) {
     double sum = 0;
     for (const auto& texel : image.texels) sum += levels[texel[0]] + levels[texel[1]] + levels[texel[2]];
     return images.mean_levels[&image] = sum / (3 * static_cast<double>(image.texels.size()));
+}
+
+kernel::float4 packed_value(Rgb colour) {
+    return {colour.r, colour.g, colour.b, 0};
+}
+
+float packed_value(float number) {
+    return number;
+}
+
+int packed_value(auto choice) {
+    return static_cast<int>(choice);
+}
+
+kernel::float4 absorption_of(const MeshMaterial& material) {
+    if (material.attenuation_distance >= MeshMaterial{}.attenuation_distance) return {};
+    const auto rate = [&](float left) {
+        return 0 - std::log(std::max(left, 1e-9F)) / material.attenuation_distance;
+    };
+    const auto [red, green, blue] = material.attenuation_colour;
+    return {rate(red), rate(green), rate(blue), 0};
+}
+
+void add_features(const MeshMaterial& material, Features& features) {
+    features.cutouts |= material.alpha_mode != AlphaMode::Opaque;
+    features.mesh_glass |= material.transmission > 0;
+    features.dispersion |= material.transmission > 0 && material.solid && material.dispersion > 0;
+    features.specular_colour |= material.specular_colour != Rgb{1, 1, 1} ||
+                                material.specular_colour_texture || material.glossiness_texture;
+    features.clearcoat |= material.clearcoat > 0;
+    features.sheen |= !material.sheen_colour.is_black();
+    features.anisotropy |= material.anisotropy > 0;
+    features.textures |= material.anisotropy > 0;  // for the tangents
+    features.iridescence |= material.iridescence > 0;
+    features.diffuse_transmission |= material.diffuse_transmission > 0;
+    features.unlit |= material.unlit;
+    features.height_maps |= static_cast<bool>(material.height_texture);
 }
 
 }  // namespace
@@ -59,32 +102,48 @@ kernel::Texture MaterialPacker::pack_texture(const Texture& texture, const Textu
 }
 
 std::uint32_t MaterialPacker::add(const MeshMaterial& material, const Model& model) {
-    // With no bending, a rough refraction has no halfway vector; it is then the same as a thin sheet.
-    const bool bends = material.solid && std::abs(material.index - 1) > 0.005F;
-    kernel::Material record{
-        .colour{material.colour.r, material.colour.g, material.colour.b, material.opacity},
-        .emission = emission_row(material.emission, packed_),
-        .blend{material.metallic, material.roughness, material.specular, material.transmission},
-        .index = bends ? material.index : -material.index,
-        .normal_scale = material.normal_scale,
-        .alpha_cutoff = material.alpha_cutoff,
-        .modes = static_cast<kernel::uint>(material.alpha_mode) << kernel::MAPS};
-    const std::array<const Texture*, kernel::MAPS> maps{
-        &material.colour_texture,    &material.emission_texture, &material.transmission_texture,
-        &material.roughness_texture, &material.metallic_texture, &material.opacity_texture,
-        &material.normal_texture,    &material.specular_texture};
-    for (std::size_t map = 0; map < maps.size(); ++map) {
-        if (!*maps[map]) continue;
-        record.maps[map] = pack_texture(*maps[map], model.images[maps[map]->image]);
+    kernel::Material record{};
+#define PACK(kind, name, ...) record.name = packed_value(material.name);
+    MATERIAL_PARAMETERS(PACK)
+#undef PACK
+    record.modes = static_cast<kernel::uint>(material.alpha_mode) << kernel::MAPS;
+    record.maps[kernel::MAP_ANISOTROPY] = {.u_row{1, 0, 0, 0}, .v_row{0, 1, 0, 0}};
+    const Texture* const tangents = tangent_map(material);
+    for (kernel::uint map = 0; map < kernel::MAPS; ++map) {
+        const Texture& texture = material.*material_maps()[map].member;
+        if (&texture == tangents) record.tangent_map = map;
+        if (!texture) continue;
+        record.maps[map] = pack_texture(texture, model.images[texture.image]);
         record.modes |= 1U << map;
         packed_.features.textures = true;
     }
+    record.shares_roughness_map = material.metallic_texture == material.roughness_texture ? 1 : 0;
+    record.colour.w = material.opacity;
+    record.absorption = absorption_of(material);
+    record.anisotropy_cosine = static_cast<float>(std::cos(radians(material.anisotropy_rotation)));
+    record.anisotropy_sine = static_cast<float>(std::sin(radians(material.anisotropy_rotation)));
+
+    record.unlit_radiance = material.unlit ? emission_row({1, 1, 1}, packed_).x : 0;
+    record.emission = emission_row(material.unlit ? Rgb{} : material.emission, packed_);
     const double level =
         material.emission_texture ? mean_level(model.images[material.emission_texture.image], images_) : 1;
     record.emission.w = static_cast<float>(brightness(record.emission) * level);
-    packed_.features.cutouts |= material.alpha_mode != AlphaMode::Opaque;
-    packed_.features.mesh_glass |= material.transmission > 0;
+    add_features(material, packed_.features);
+    tables_.albedos = albedo_tables();
     return append(tables_.materials, record);
+}
+
+const Texture* tangent_map(const MeshMaterial& material) {
+    for (const Texture* map :
+         {&material.normal_texture, &material.height_texture, &material.clearcoat_normal_texture}) {
+        if (*map) return map;
+    }
+    return material.anisotropy > 0 ? &material.anisotropy_texture : nullptr;
+}
+
+bool is_clear(const MeshMaterial& material) {
+    return material.transmission > 0 && !material.unlit &&
+           (material.roughness < DELTA_ROUGHNESS || material.roughness_texture);
 }
 
 }  // namespace equilux

@@ -29,4 +29,10 @@ private:
     PackedImages& images_;
 };
 
+/// The map whose coordinates the material's tangents follow, or null if it needs none.
+const Texture* tangent_map(const MeshMaterial& material);
+
+/// Whether light may pass through it by a delta lobe.
+bool is_clear(const MeshMaterial& material);
+
 }  // namespace equilux

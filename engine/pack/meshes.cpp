@@ -4,6 +4,7 @@
 
 #include "engine/pack/pieces.hpp"
 #include "engine/pack/rows.hpp"
+#include "engine/pack/tangents.hpp"
 
 namespace equilux {
 
@@ -32,6 +33,8 @@ void write_vertices(const Piece& piece, std::size_t rows_each, Table& vertices) 
     const Mesh& mesh = *piece.mesh;
     const Transform inverse = piece.place.inverse();
     const bool mirrored = piece.place.determinant() < 0;
+    const std::vector<Float4> tangents =
+        rows_each == 1 ? std::vector<Float4>{} : shading_tangents(mesh, *piece.materials);
     kernel::float4* rows = vertices.edit().data() + piece.first_vertex * rows_each;
     for (std::size_t vertex = 0; vertex < mesh.positions.size(); ++vertex, rows += rows_each) {
         const Vec3 normal = to_vec3(attribute(mesh.normals, vertex));
@@ -42,7 +45,7 @@ void write_vertices(const Piece& piece, std::size_t rows_each, Table& vertices) 
                      second_set = attribute(mesh.uv_sets[1], vertex);
         rows[1] = {first_set[0], first_set[1], second_set[0], second_set[1]};
         // A tangent says nothing without the normal that it was made for.
-        const auto [x, y, z, side] = normal == Vec3{} ? Float4{} : attribute(mesh.tangents, vertex);
+        const auto [x, y, z, side] = normal == Vec3{} ? Float4{} : attribute(tangents, vertex);
         rows[2] =
             to_float4(unit_or_zero(piece.place.direction({x, y, z})) * ((side < 0) != mirrored ? 2 : 1));
         const Float4 colour = attribute(mesh.colours, vertex, {1, 1, 1, 1});

@@ -28,6 +28,7 @@ double brightest_emission(const Scene& scene) {
     for (const PlacedModel& placed : scene.models) {
         for (const MeshMaterial& own : placed.model->materials) {
             brightest = std::max(brightest, peak(placed.material ? placed.material->emission : own.emission));
+            if (placed.material ? placed.material->unlit : own.unlit) brightest = std::max(brightest, 1.0);
         }
         const Transform place = placed.placement.transform();
         for (const PunctualLight& light : placed.model->lights) {

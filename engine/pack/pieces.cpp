@@ -28,10 +28,13 @@ MeshSummary summarise(const Mesh& mesh) {
     return {{to_vec3(box.low), to_vec3(box.high)}, {materials.begin(), materials.end()}};
 }
 
-MaterialUse use_of(std::uint32_t index, const Tables& tables) {
+MaterialUse use_of(const MeshMaterial& source, const Model& model, MaterialPacker& packer,
+                   const Tables& tables) {
+    const std::uint32_t index = packer.add(source, model);
+    const Texture* map = tangent_map(source);
     const kernel::Material& material = records<kernel::Material>(tables.materials)[index];
     return {index, material.modes >> kernel::MAPS == kernel::ALPHA_OPAQUE ? 0.0F : 1.0F,
-            material.emission.w > 0};
+            material.emission.w > 0, map != nullptr ? std::optional(*map) : std::nullopt};
 }
 
 std::shared_ptr<const std::vector<MaterialUse>> pack_materials(const PlacedModel& placed,
@@ -41,7 +44,7 @@ std::shared_ptr<const std::vector<MaterialUse>> pack_materials(const PlacedModel
     for (const MeshMaterial& own : placed.model->materials) {
         uses.push_back(placed.material && !uses.empty()
                            ? uses.front()
-                           : use_of(packer.add(placed.material.value_or(own), *placed.model), tables));
+                           : use_of(placed.material ? *placed.material : own, *placed.model, packer, tables));
     }
     return std::make_shared<const std::vector<MaterialUse>>(std::move(uses));
 }

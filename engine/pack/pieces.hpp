@@ -20,11 +20,12 @@ using MeshSummaries = std::map<const Mesh*, std::shared_ptr<const MeshSummary>>;
 /// Of every mesh that the scene shows. Those in `known` are not worked out again.
 MeshSummaries summarise_meshes(const Scene& scene, const MeshSummaries& known);
 
-/// All that a triangle's record takes from its material.
+/// All that a triangle's record and its vertices take from its material.
 struct MaterialUse {
     std::uint32_t index = 0;  ///< In the table.
     float flags = 0;
     bool glows = false;
+    std::optional<Texture> tangent_map;  ///< Its coordinates give the tangents that the mesh lacks.
 
     friend bool operator==(const MaterialUse&, const MaterialUse&) = default;
 };

@@ -12,10 +12,13 @@ typedef struct {
     mask is_delta;        // no light's sample could find it. Otherwise bsdf_eval() gives its weight
     Vector delta_weight;  // what a delta lobe multiplies the throughput by
     mask is_diffuse;      // it was drawn by the cosine about the shading normal, so a guide may replace it
+    mask transmits;       // it went through a triangle's glass, smooth or rough
 } BsdfSample;
 
 /// What a BSDF needs to know of the path.
 typedef struct {
     real choice;       // a uniform number that picks the lobe
     real outer_index;  // of what surrounds the solid that was hit
+    real least_roughness;
+    real place_in_spectrum;  // of the light that the path carries, for dispersion
 } BsdfContext;

@@ -1,146 +1,98 @@
-// glTF's metallic-roughness material: GGX reflection and transmission with separable Smith shadowing, over a
-// diffuse base. The base gets what the coat lets through on the way in and on the way out, so that the two
-// together do not outshine the light.
+// The GGX distribution of microfacets (Walter et al. 2007), with height-correlated Smith shadowing (Heitz
+// 2014).
 
-#define SMOOTHEST 1e-3f  // keeps a mirror a lobe like any other
-
-INLINE real fifth_power(real value) {
-    const real square = value * value;
-    return square * square * value;
-}
-
-INLINE real alpha_of(GltfBsdf bsdf) {
-    return greater(bsdf.roughness * bsdf.roughness, REAL(SMOOTHEST));
-}
-
-/// The index beyond the surface, over that on the ray's side.
-INLINE real relative_index(GltfBsdf bsdf) {
-    return bsdf.from_inside ? fast_div(REAL(1.0f), bsdf.index) : bsdf.index;
-}
-
-INLINE real far_cosine_squared(GltfBsdf bsdf, real cosine) {
-    return 1.0f - fast_div(1.0f - cosine * cosine, relative_index(bsdf) * relative_index(bsdf));
-}
-
-/// What a microfacet's non-metal share does with light.
 typedef struct {
-    real reflected, passed;
-} Split;
+    Vector normal;
+    real roughness;  // 0 for a delta lobe
+    Vector tangent;  // these two count only where a function is told that it is `anisotropic`
+    real anisotropy;
+} Ggx;
 
-/// Only the transmitting part has an inside. If the rest reflected totally too, its base would add light.
-INLINE Split split_at(GltfBsdf bsdf, real cosine) {
-    const real opaque = bsdf.specular * reflectance(bsdf.index, cosine);
-    real clear = opaque;
-    if (HAS_MESH_GLASS) {
-        const real beyond = far_cosine_squared(bsdf, cosine);
-        clear = bsdf.from_inside ? bsdf.specular * reflectance(bsdf.index, safe_sqrt(beyond)) : clear;
-        clear = bsdf.refracts && beyond <= 0.0f ? REAL(1.0f) : clear;
+INLINE mask is_smooth(Ggx ggx) {
+    return ggx.roughness == 0.0f;
+}
+
+INLINE real alpha_of(Ggx ggx) {
+    return greater(ggx.roughness * ggx.roughness, REAL(1e-4f));
+}
+
+INLINE real tangent_alpha_of(Ggx ggx) {
+    return between_reals(alpha_of(ggx), REAL(1.0f), ggx.anisotropy * ggx.anisotropy);
+}
+
+/// Zero for a surface so smooth that it is treated as a delta lobe.
+INLINE real effective_roughness(real roughness, BsdfContext context) {
+    roughness = greater(roughness, context.least_roughness);
+    return roughness < DELTA_ROUGHNESS ? REAL(0.0f) : roughness;
+}
+
+/// Scales a vector by the alphas across the normal. It turns a direction, or back a normal, into its
+/// counterpart on a surface of roughness 1.
+INLINE Vector stretched(Ggx ggx, bool anisotropic, Vector vector) {
+    const real alpha = alpha_of(ggx);
+    const Vector even = along(scaled(vector, alpha), ggx.normal, (1.0f - alpha) * dot3(vector, ggx.normal));
+    return anisotropic ? along(even, ggx.tangent, (tangent_alpha_of(ggx) - alpha) * dot3(vector, ggx.tangent))
+                       : even;
+}
+
+/// The length of a stretched direction, which is its cosine times 1 + 2 Lambda.
+INLINE real stretched_length(Ggx ggx, bool anisotropic, Vector direction, real cosine) {
+    const real spread = alpha_of(ggx) * alpha_of(ggx);
+    real square = mul_add((1.0f - spread) * cosine, cosine, spread);
+    if (anisotropic) {
+        const real sideways = dot3(direction, ggx.tangent);
+        square += (tangent_alpha_of(ggx) * tangent_alpha_of(ggx) - spread) * sideways * sideways;
     }
-    const Split split = {(1.0f - bsdf.metallic) * (opaque + bsdf.transmission * (clear - opaque)),
-                         (1.0f - bsdf.metallic) * bsdf.transmission * (1.0f - clear)};
-    return split;
+    return fast_sqrt(square);
 }
 
-/// What the whole coat lets through to the base, from the fifth and second powers of 1 - cosine. A rough
-/// coat's rim is fainter and wider: the constants are fitted to lie just above GGX's albedo.
-INLINE real coat_passage(GltfBsdf bsdf, real fifth, real second) {
-    const real spread = alpha_of(bsdf) * alpha_of(bsdf), head_on = reflectance(bsdf.index, REAL(1.0f));
-    const real sharp = 1.0f + 8.0f * spread;
-    const real rim = fast_div(sharp * fifth + 9.8f * spread * second, sharp * (1.0f + 61.0f * spread));
-    return 1.0f - bsdf.specular * (head_on + (1.0f - head_on) * rim);
+/// The density of microfacets with this normal. Its slope is found without cancellation, for narrow lobes.
+INLINE real ggx_density(Ggx ggx, bool anisotropic, Vector halfway) {
+    const real alpha = alpha_of(ggx), tilt = dot3(halfway, ggx.normal);
+    Vector aside = along(halfway, ggx.normal, -tilt);
+    const real ratio = anisotropic ? fast_div(alpha, tangent_alpha_of(ggx)) : REAL(1.0f);
+    if (anisotropic) aside = along(aside, ggx.tangent, (ratio - 1.0f) * dot3(aside, ggx.tangent));
+    const real peak = fast_div(alpha, dot3_plus(aside, aside, alpha * alpha * tilt * tilt));
+    return peak * peak * ratio * (1.0f / PI);
 }
 
-INLINE real coat_passage_at(GltfBsdf bsdf, real cosine) {
-    return coat_passage(bsdf, fifth_power(1.0f - cosine), (1.0f - cosine) * (1.0f - cosine));
-}
+typedef struct {
+    real pdf;         // of the direction, if a visible microfacet is chosen and sends the ray that way
+    real unshadowed;  // the share of such rays that no other microfacet blocks
+    real cosine;      // between the outgoing direction and that microfacet
+} MicrofacetValue;
 
-INLINE real base_weight(GltfBsdf bsdf, real cosine) {
-    return (1.0f - bsdf.metallic) * (1.0f - bsdf.transmission) * coat_passage_at(bsdf, cosine);
-}
-
-INLINE real base_chance(GltfBsdf bsdf, real cosine) {
-    const real base = base_weight(bsdf, cosine) * largest(bsdf.colour);
-    const real coat = bsdf.specular * (0.1f + reflectance(bsdf.index, cosine)) + bsdf.transmission;
-    return fast_div(base, base + bsdf.metallic + (1.0f - bsdf.metallic) * coat + 1e-20f);
-}
-
-/// That a ray which has met a microfacet passes through it.
-INLINE real passing_chance(GltfBsdf bsdf, Split split) {
-    return fast_div(split.passed, split.passed + bsdf.metallic + split.reflected + 1e-20f);
-}
-
-/// Smith's masking, over the cosine.
-INLINE real visibility(real alpha, real cosine) {
-    return fast_div(REAL(2.0f), cosine + fast_sqrt(alpha * alpha + (1.0f - alpha * alpha) * cosine * cosine));
-}
-
-INLINE BsdfValue gltf_eval(GltfBsdf bsdf, Vector direction) {
-    const real alpha = alpha_of(bsdf), view_cosine = greater(dot3(bsdf.normal, bsdf.outgoing), REAL(0.0f));
-    const real signed_cosine = dot3(bsdf.normal, direction), cosine = fabs(signed_cosine);
-    const mask beyond = signed_cosine < 0.0f, refracted = beyond && bsdf.refracts;
-
-    // Through a thin sheet, light leaves as the mirror image of a reflection.
-    const Vector incoming = along(direction, bsdf.normal, refracted ? REAL(0.0f) : cosine - signed_cosine);
-    const real index = refracted ? relative_index(bsdf) : REAL(1.0f);
-    const Vector sum = along(bsdf.outgoing, incoming, index);
-    const real inverse_length = fast_rsqrt(dot3(sum, sum));
-    const Vector halfway = scaled(sum, flip_sign(inverse_length, dot3(sum, bsdf.normal)));
-    const real tilt = dot3(halfway, bsdf.normal), met = dot3(halfway, bsdf.outgoing),
-               left = dot3(halfway, incoming);
-    const Vector aside = along(halfway, bsdf.normal, -tilt);
-    const real peak = fast_div(alpha, alpha * alpha * tilt * tilt + dot3(aside, aside));
-    const real stretch = index * index * fabs(left) * inverse_length * inverse_length;
-    const real lobe = met > 0.0f && (!refracted || left < 0.0f)
-                          ? peak * peak * (1.0f / PI) * visibility(alpha, view_cosine) * met * stretch
-                          : REAL(0.0f);
-
-    const Split split = split_at(bsdf, met);
-    const real passing = passing_chance(bsdf, split);
-    const real seen = lobe * visibility(alpha, cosine) * cosine,
-               metal_rim = bsdf.metallic * fifth_power(1.0f - met);
-    const real diffuse = beyond ? REAL(0.0f) : cosine * (1.0f / PI);
-    const real mean_passage = coat_passage(bsdf, REAL(1.0f / 21.0f), REAL(1.0f / 6.0f));
-    const real base = diffuse * base_weight(bsdf, view_cosine) *
-                      fast_div(coat_passage_at(bsdf, cosine), mean_passage + 1e-6f);
-    const real coloured = base + seen * (beyond ? split.passed : bsdf.metallic - metal_rim);
-    const real white = beyond ? REAL(0.0f) : seen * (metal_rim + split.reflected);
-
-    const real chance = base_chance(bsdf, view_cosine);
-    BsdfValue value;
-    value.pdf = chance * diffuse + (1.0f - chance) * lobe * (beyond ? passing : 1.0f - passing);
-    const real weight = value.pdf > 1e-20f ? fast_div(REAL(1.0f), value.pdf) : REAL(0.0f);
-    value.weight =
-        along(triple(white * weight, white * weight, white * weight), bsdf.colour, coloured * weight);
+/// `index` is the one beyond the surface over the one before it where the ray `refracts`.
+INLINE MicrofacetValue microfacet_eval(Ggx ggx, bool anisotropic, Vector outgoing, Vector incoming,
+                                       mask refracts, real index) {
+    const real view = greater(dot3(ggx.normal, outgoing), REAL(1e-6f)),
+               signed_light = dot3(ggx.normal, incoming);
+    const real light = refracts ? -signed_light : signed_light;
+    const Vector sum = along(outgoing, incoming, refracts ? index : REAL(1.0f));
+    const real inverse_length = fast_rsqrt(dot3_plus(sum, sum, REAL(1e-20f)));
+    const Vector halfway =
+        scaled(sum, refracts ? flip_sign(inverse_length, dot3(sum, ggx.normal)) : inverse_length);
+    const real met = dot3(halfway, outgoing), left = -dot3(halfway, incoming);
+    const real jacobian =
+        refracts ? met * left * index * index * inverse_length * inverse_length : REAL(0.25f);
+    const real view_length = stretched_length(ggx, anisotropic, outgoing, view),
+               light_length = stretched_length(ggx, anisotropic, incoming, light);
+    const mask possible = !is_smooth(ggx) && light > 0.0f && (!refracts || (met > 0.0f && left > 0.0f));
+    const real pdf = fast_div(2.0f * ggx_density(ggx, anisotropic, halfway) * jacobian, view + view_length);
+    const real unshadowed = fast_div(light * (view + view_length), light * view_length + view * light_length);
+    const MicrofacetValue value = {possible ? pdf : REAL(0.0f), possible ? unshadowed : REAL(0.0f),
+                                   fabs(met)};
     return value;
 }
 
-/// A direction drawn with gltf_eval()'s pdf. It is not valid where the microfacet sent it to the wrong side.
-INLINE BsdfSample gltf_sample(GltfBsdf bsdf, real u, real turn, real choice) {
-    const real alpha = alpha_of(bsdf), view_cosine = greater(dot3(bsdf.normal, bsdf.outgoing), REAL(0.0f));
-    const real chance = base_chance(bsdf, view_cosine);
-    const mask diffuse = choice < chance;
+/// With the roughness stretched to 1, a visible normal is the view plus a point of a spherical cap (Dupuy and
+/// Benyoub 2023). These two give the cap's depth, and the normal for a point of it.
+INLINE real visible_cap_depth(Ggx ggx, Vector stretched_view) {
+    return 1.0f + dot3(stretched_view, ggx.normal);
+}
 
-    // Visible normals: with the roughness stretched to 1, they are the view plus a point of a spherical cap.
-    const Vector view =
-        normalised(along(scaled(bsdf.outgoing, alpha), bsdf.normal, (1.0f - alpha) * view_cosine));
-    const real drop = diffuse ? 1.0f - safe_sqrt(1.0f - u) : u * (1.0f + dot3(view, bsdf.normal));
-    const Vector spread = direction_at(bsdf.normal, sample_cone(drop, REAL(1.0f)), turn);
-    const Vector sum = along(spread, view, REAL(1.0f));
-    const Vector halfway =
-        normalised(along(scaled(sum, alpha), bsdf.normal, (1.0f - alpha) * dot3(sum, bsdf.normal)));
-
-    const real met = dot3(halfway, bsdf.outgoing);
-    const mask passes =
-        !diffuse && choice - chance < (1.0f - chance) * passing_chance(bsdf, split_at(bsdf, met));
-    const real bend = fast_div(REAL(1.0f), relative_index(bsdf));
-    const Vector mirrored = along(scaled(bsdf.outgoing, REAL(-1.0f)), halfway, 2.0f * met);
-    const Vector refracted =
-        along(scaled(bsdf.outgoing, -bend), halfway, bend * met - safe_sqrt(far_cosine_squared(bsdf, met)));
-    const Vector unbent = along(mirrored, bsdf.normal, -2.0f * dot3(mirrored, bsdf.normal));
-    BsdfSample sample = {
-        choose(diffuse, spread, choose(passes, choose(bsdf.refracts, refracted, unbent), mirrored))};
-    const real side = dot3(sample.direction, bsdf.normal);
-    sample.valid = passes ? side < 0.0f : side > 0.0f;
-    sample.is_diffuse = diffuse;
-    return sample;
+INLINE Vector visible_microfacet(Ggx ggx, bool anisotropic, Vector stretched_view, Vector cap_point) {
+    const Vector rough =
+        normalised(stretched(ggx, anisotropic, along(cap_point, stretched_view, REAL(1.0f))));
+    return choose(is_smooth(ggx), ggx.normal, rough);
 }

@@ -4,7 +4,7 @@
 INLINE float4 texture_place(__global const Texture* texture, float4 coordinates) {
     const float4 u = texture->u_row * coordinates, v = texture->v_row * coordinates;
     return make_float4(u.x + u.y + u.z + u.w + texture->u_offset, v.x + v.y + v.z + v.w + texture->v_offset,
-                    0.0f, 0.0f);
+                       0.0f, 0.0f);
 }
 
 /// Into [0, 1], whatever the coordinate.
@@ -36,24 +36,28 @@ INLINE bool has_map(__global const Material* material, int map) {
     return HAS_TEXTURES && (material->modes >> map & 1u) != 0;
 }
 
-/// Not inlined: a material has eight maps, and compiling eight copies takes seconds.
-OUT_OF_LINE float4 filtered(__global const uint* texels, __global const Texture* texture, float4 coordinates,
-                         bool srgb) {
-    const float4 place = texture_place(texture, coordinates);
-    const float x = wrapped(place.x, texture->wrap_u) * (float)texture->width - 0.5f;
-    const float y = wrapped(place.y, texture->wrap_v) * (float)texture->height - 0.5f;
+/// Not inlined: a material has many maps, and compiling a copy for each takes seconds.
+OUT_OF_LINE float4 filtered(__global const uint* texels, __global const Texture* texture, float u, float v,
+                            bool srgb) {
+    const float x = wrapped(u, texture->wrap_u) * (float)texture->width - 0.5f;
+    const float y = wrapped(v, texture->wrap_v) * (float)texture->height - 0.5f;
     const int left = (int)(x + 1.0f) - 1, top = (int)(y + 1.0f) - 1;
     const float across = x - (float)left, down = y - (float)top;
     if (texture->nearest) return texel(texels, texture, left + (across >= 0.5f), top + (down >= 0.5f), srgb);
     const float4 upper = texel(texels, texture, left, top, srgb) * (1.0f - across) +
-                      texel(texels, texture, left + 1, top, srgb) * across;
+                         texel(texels, texture, left + 1, top, srgb) * across;
     const float4 lower = texel(texels, texture, left, top + 1, srgb) * (1.0f - across) +
-                      texel(texels, texture, left + 1, top + 1, srgb) * across;
+                         texel(texels, texture, left + 1, top + 1, srgb) * across;
     return upper * (1.0f - down) + lower * down;
 }
 
-/// White, where the finish has no such map.
+enum { CHANNELS_Red, CHANNELS_Green, CHANNELS_Blue, CHANNELS_Alpha, CHANNELS_Linear, CHANNELS_Srgb };
+#define IS_SRGB_MAP(name, constant, channels) \
+    (map == MAP_##constant && CHANNELS_##channels == CHANNELS_Srgb) ||
+
+/// White, where the material has no such map.
 INLINE float4 look_up(World world, __global const Material* material, int map, float4 coordinates) {
     if (!has_map(material, map)) return FLOAT4(1.0f);
-    return filtered(world.texels, material->maps + map, coordinates, map == MAP_COLOUR || map == MAP_EMISSION);
+    const float4 place = texture_place(material->maps + map, coordinates);
+    return filtered(world.texels, material->maps + map, place.x, place.y, MATERIAL_MAPS(IS_SRGB_MAP) false);
 }

@@ -11,8 +11,11 @@ INLINE mask shade(World world, Path* path, Hit hit, mask alive) {
 
     const SurfaceInteraction surface = interaction_at(world, path->ray, hit, alive, scatters);
     gather_emission(world, path, &surface, alive);
-    const BsdfContext context = {draw(path->sampler, DRAW_LOBE), REAL(1.0f)};
+    const BsdfContext context = {draw(path->sampler, DRAW_LOBE), REAL(1.0f), REAL(0.0f),
+                                 fabs(path->place_in_spectrum)};
     const Bsdf bsdf = bsdf_at(world, &surface, context, alive);
+    if (HAS_UNLIT) add_light(path, alive, carried(path, path->throughput, bsdf.unlit_radiance, REAL(1.0f)));
+    if (HAS_DISPERSION) narrow_spectrum(path, alive && bsdf.disperses);
     write_passes(world, path, alive, REAL(1.0f), bsdf.albedo, surface.shading_normal);
 
     path->after_matte = scatters ? path->after_matte : INTEGER(data->classic) && bsdf.is_matte;

@@ -19,6 +19,7 @@ typedef struct {
     mask after_matte;  // under classic lighting, the last surface was matte
     real scattering;
     real absorption;
+    real place_in_spectrum;  // negative until dispersion narrows the path's light to it
     Sampler sampler;
     ShadowRay shadow;
     real alpha;  // these three describe the end of the first segment
@@ -38,8 +39,18 @@ INLINE void start_path(World world, Path* path, mask starts, Pixel pixel, Sample
     path->after_matte = path->after_matte && !starts;
     path->scattering = starts ? REAL(data->scattering) : path->scattering;
     path->absorption = starts ? REAL(data->absorption) : path->absorption;
+    if (HAS_DISPERSION)
+        path->place_in_spectrum = starts ? -1e-9f - draw(sampler, DRAW_ROULETTE) : path->place_in_spectrum;
     path->sampler.phase = starts ? sampler.phase : path->sampler.phase;
     path->sampler.shift = starts ? sampler.shift : path->sampler.shift;
+}
+
+/// From the first dispersive glass onwards, a path carries one colour of the spectrum.
+INLINE void narrow_spectrum(Path* path, mask wanted) {
+    const mask narrows = wanted && path->place_in_spectrum < 0.0f;
+    path->place_in_spectrum = narrows ? -path->place_in_spectrum : path->place_in_spectrum;
+    path->throughput =
+        choose(narrows, times(path->throughput, spectrum_colour(path->place_in_spectrum)), path->throughput);
 }
 
 /// What reaches the camera of `radiance` at the path's end.

@@ -47,6 +47,7 @@ typedef integer mask;
 #define INTEGER(value) ((integer)(value))
 #define BITS(value) ((bits)(value))
 #define to_real LANE_TYPE(convert_float)
+#define to_integer LANE_TYPE(convert_int)
 #define as_real LANE_TYPE(as_float)
 #define as_integer LANE_TYPE(as_int)
 #define as_bits LANE_TYPE(as_uint)

@@ -62,6 +62,32 @@ INLINE Vector choose(mask condition, Vector a, Vector b) {
     return triple(condition ? a.x : b.x, condition ? a.y : b.y, condition ? a.z : b.z);
 }
 
+INLINE real between_reals(real start, real end, real fraction) {
+    return mul_add(end - start, fraction, start);
+}
+
+INLINE Vector mixed(Vector start, Vector end, real fraction) {
+    return along(start, minus(end, start), fraction);
+}
+
+/// With its part along the unit vector `normal` reversed.
+INLINE Vector mirrored_in(Vector a, Vector normal) {
+    return along(a, normal, -2.0f * dot3(a, normal));
+}
+
+INLINE real clamped_unit(real value) {
+    const real positive = greater(value, REAL(0.0f));
+    return lesser(positive, REAL(1.0f));
+}
+
+INLINE Vector clamped_colour(Vector a) {
+    return triple(clamped_unit(a.x), clamped_unit(a.y), clamped_unit(a.z));
+}
+
+INLINE real average(Vector a) {
+    return (a.x + a.y + a.z) * (1.0f / 3.0f);
+}
+
 INLINE real largest(Vector a) {
     const real partial = greater(a.x, a.y);
     return greater(partial, a.z);

@@ -142,6 +142,7 @@ TEST_CASE_FIXTURE(GltfFiles, "materials carry their extensions and textures") {
                                                .alpha_mode = AlphaMode::Mask,
                                                .opacity = 0.5,
                                                .alpha_cutoff = 0.25,
+                                               .double_sided = false,
                                                .colour_texture = colour,
                                                .emission_texture = {0},
                                                .opacity_texture = colour});

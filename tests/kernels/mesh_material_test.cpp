@@ -8,9 +8,14 @@ namespace {
 constexpr Rgb colour{0.9F, 0.7F, 0.5F};
 constexpr Vec3 white{1, 1, 1};
 
+Vec3 tint_of(const MeshMaterial& material) {
+    const double power = material.transmission > 0 && material.solid ? 0.5 : 1;
+    return each_channel(from_rgb(material.colour), [&](double level) { return std::pow(level, power); });
+}
+
 /// The BSDF times the cosine of a metal or a glass that faces +y, as Walter and others published it in 2007,
-/// with glTF's Fresnel term.
-Vec3 microfacet_answer(const MeshMaterial& material, Vec3 view, Vec3 light) {
+/// with height-correlated shadowing and glTF's Fresnel term.
+Vec3 single_bounce(const MeshMaterial& material, Vec3 view, Vec3 light) {
     const bool through = view.y * light.y < 0,
                inside = material.transmission > 0 && material.solid && view.y < 0;
     const bool bends = through && material.solid;
@@ -22,30 +27,80 @@ Vec3 microfacet_answer(const MeshMaterial& material, Vec3 view, Vec3 light) {
     const double in = dot(view, half), out = dot(light, half);
     if (in <= 0 || (bends && out >= 0)) return {};
 
-    const auto smith = [&](Vec3 way) { return 2 / (1 + std::sqrt(1 + alpha2 * (1 / (way.y * way.y) - 1))); };
+    const auto lambda = [&](Vec3 way) { return (std::sqrt(1 + alpha2 * (1 / (way.y * way.y) - 1)) - 1) / 2; };
     const double ggx = alpha2 / (pi * std::pow(half.y * half.y * (alpha2 - 1) + 1, 2));
-    const double lobe = ggx * smith(view) * smith(light) / std::abs(view.y) *
+    const double lobe = ggx / (1 + lambda(view) + lambda(light)) / std::abs(view.y) *
                         (bends ? in * -out * std::pow(index / (in + index * out), 2) : 0.25);
     const double outer = inside ? std::sqrt(std::max(0.0, 1 - (1 - in * in) / (index * index))) : in;
     const auto schlick = [&](double head_on) { return head_on + (1 - head_on) * std::pow(1 - outer, 5); };
-    const Vec3 tint = from_rgb(material.colour);
+    const Vec3 tint = tint_of(material);
     if (material.metallic == 1) return through ? Vec3{} : each_channel(tint, schlick) * lobe;
-    const double reflected = schlick(std::pow((index - 1) / (index + 1), 2));
+    const double reflected = material.specular * schlick(std::pow((index - 1) / (index + 1), 2));
     if (!through) return white * (reflected * lobe);
     return tint * (material.transmission * (1 - reflected) * lobe);
 }
 
-Vec3 albedo_answer(const MeshMaterial& material, Vec3 view) {
+Vec3 single_albedo(const MeshMaterial& material, Vec3 view) {
     constexpr int rows = 120, columns = 120;
     Vec3 sum;
     for (int row = 0; row < rows; ++row) {
         for (int column = 0; column < columns; ++column) {
             const double down = (row + 0.5) / rows;
             const Vec3 light = environment_direction((column + 0.5) / columns, down);
-            sum = sum + microfacet_answer(material, view, light) * std::sin(pi * down);
+            sum = sum + single_bounce(material, view, light) * std::sin(pi * down);
         }
     }
     return sum * (2 * pi * pi / (rows * columns));
+}
+
+/// What one bounce off the material in white misses, found by quadrature and not from the kernels' tables.
+double loss(const MeshMaterial& material, double cosine) {
+    const bool glass = material.transmission > 0 && material.solid;
+    const MeshMaterial lossless{.colour{1, 1, 1},
+                                .metallic = glass ? 0.0F : 1.0F,
+                                .roughness = material.roughness,
+                                .transmission = glass ? 1.0F : 0.0F,
+                                .index = material.index};
+    return 1 - single_albedo(lossless, {std::sqrt(1 - cosine * cosine), cosine, 0}).x;
+}
+
+/// With the cosines of `side`'s sign, by Gauss and Legendre's rule.
+double mean_loss(const MeshMaterial& material, double side) {
+    double sum = 0;
+    for (const auto& [cosine, weight] : {std::pair{0.04691, 0.11846},
+                                         {0.23077, 0.23931},
+                                         {0.5, 0.28444},
+                                         {0.76923, 0.23931},
+                                         {0.95309, 0.11846}})
+        sum += 2 * cosine * weight * loss(material, std::copysign(cosine, side));
+    return sum;
+}
+
+/// The share of that loss that later bounces give back, on the view's side or `through` (Kulla and Conty
+/// 2017).
+Vec3 regained(const MeshMaterial& material, Vec3 view, bool through) {
+    const auto mean_of = [&](double head_on) { return material.specular * (head_on + (1 - head_on) / 21); };
+    if (material.transmission > 0 && material.solid)
+        return through ? Vec3{} : view.y < 0 ? white : tint_of(material);
+    if (material.transmission > 0)
+        return through ? tint_of(material) * (material.transmission * (1 - mean_of(0.04)))
+                       : white * mean_of(0.04);
+    const double lost = mean_loss(material, 1);
+    return each_channel(material.metallic == 1 ? tint_of(material) : white * 0.04, [&](double head_on) {
+        return through ? 0 : std::pow(mean_of(head_on), 2) * (1 - lost) / (1 - mean_of(head_on) * lost);
+    });
+}
+
+Vec3 microfacet_answer(const MeshMaterial& material, Vec3 view, Vec3 light) {
+    const double spread =
+        loss(material, view.y) * loss(material, light.y) / (pi * mean_loss(material, view.y));
+    return single_bounce(material, view, light) +
+           regained(material, view, view.y * light.y < 0) * (spread * std::abs(light.y));
+}
+
+Vec3 albedo_answer(const MeshMaterial& material, Vec3 view) {
+    return single_albedo(material, view) +
+           (regained(material, view, false) + regained(material, view, true)) * loss(material, view.y);
 }
 
 const MeshMaterial metal{.colour = colour, .metallic = 1, .roughness = 0.6F};
@@ -125,7 +180,8 @@ TEST_CASE("colour and emission maps are sRGB, filtered in linear light, and the 
     CHECK(with(mapped).under_sun(beneath).shows(microfacet_answer(glass, above, beneath) * (1 - 64 / 255.0)));
 
     const MeshMaterial lacquer{.colour{}, .roughness = 0.6F, .specular_texture = faint};
-    CHECK(with(lacquer).under_sun(light).shows(microfacet_answer(lacquer, above, light) * 0.4));
+    CHECK(with(lacquer).under_sun(light).shows(
+        microfacet_answer({.colour{}, .roughness = 0.6F, .specular = 0.4F}, above, light)));
 }
 
 TEST_CASE("textures repeat, clamp and mirror, from their top left") {
@@ -206,6 +262,37 @@ TEST_CASE("a normal map leans the normal to its right and its top, however the t
     check(mesh, {-2, 1, 1}, {0, 0, 1}, {1, 0, 0});
     mesh.tangents.assign(4, {0, 0, 1, 1});
     check(mesh, {1, 1, 1}, {0, 0, 1}, {1, 0, 0});
+}
+
+TEST_CASE("a height map tilts the normal away from its rising side, and an unlit surface shows its colour") {
+    const Vec3 light = unit({0.3, 0.8, -0.5});
+    MeshSet set;
+    MeshMaterial material = matte(colour);
+    // It rises by 0.2 to the right and by 0.4 upwards, over half of its width.
+    material.height_texture = set.texture({2, 2, {{102}, {153}, {0}, {51}}});
+    material.height_texture.u_row = {0.01F, 0, 0.495F};
+    material.height_texture.v_row = {0, 0.01F, 0.495F};
+    material.height_texture.wrap_u = material.height_texture.wrap_v = Wrap::Clamp;
+    material.height_scale = 16;
+    const Vec3 normal = unit({-0.2, 1, 0.4});
+    CHECK(set.add(square_mesh(), material)
+              .under_sun(light)
+              .shows(from_rgb(colour) * (dot(normal, light) / pi)));
+    CHECK(MeshSet()
+              .add(square_mesh(), {.colour = colour, .unlit = true})
+              .under_sky({5, 5, 5})
+              .shows(from_rgb(colour)));
+}
+
+TEST_CASE("a steep normal map loses no light, whatever the material") {
+    for (const auto& [metallic, roughness] : {std::pair{1.0F, 0.0F}, {1.0F, 0.3F}, {0.0F, 0.0F}}) {
+        MeshSet set;
+        const Texture steep = set.texture({1, 1, {{20, 128, 190, 255}}});
+        set.scene.max_depth = 60;
+        set.add(square_mesh(),
+                {.colour{1, 1, 1}, .metallic = metallic, .roughness = roughness, .normal_texture = steep});
+        CHECK(set.under_sky().shows(white));
+    }
 }
 
 }  // namespace

@@ -1,32 +1,30 @@
 // More kernels for Probe, for scenes with triangles.
 
-/// White and facing +y. `view` is the way back along the ray, and the index, negative for a thin sheet.
-INLINE GltfBsdf test_facet(float4 view, float4 blend) {
-    GltfBsdf facet = {0};
-    facet.normal = splat(make_float4(0.0f, view.y < 0.0f ? -1.0f : 1.0f, 0.0f, 0.0f));
-    facet.outgoing = splat(view);
-    facet.colour = grey(1.0f);
-    facet.metallic = REAL(blend.x);
-    facet.roughness = REAL(blend.y);
-    facet.specular = REAL(blend.z);
-    facet.transmission = REAL(blend.w);
-    facet.index = REAL(fabs(view.w));
-    facet.refracts = facet.transmission > 0.0f && REAL(view.w) > 0.0f;
-    facet.from_inside = facet.refracts && facet.outgoing.y < 0.0f;
-    return facet;
-}
-
-/// Uniform numbers to a direction and its weight, or to zeros.
-PROBE(facet_samples) {
-    const GltfBsdf facet = test_facet(first, second);
-    const BsdfSample sample = gltf_sample(facet, in.x, in.y - 0.5f, in.z);
-    return rows_of(choose(sample.valid, sample.direction, grey(0.0f)),
-                   sample.valid ? gltf_eval(facet, sample.direction).weight.x : REAL(0.0f));
-}
-
-/// A direction to its density.
-PROBE(facet_densities) {
-    return rows_of(xyz(in), gltf_eval(test_facet(first, second), xyz(in)).pdf);
+/// The first triangle's BSDF, seen from `first`, whose w is the index around it. `second.x` is the question:
+/// 0, uniform numbers to a direction, or to zeros if it is not valid or is a delta lobe's;
+/// 1, uniform numbers to a weight, and the sine of the direction's angle from the y axis;
+/// 2, a direction to the BSDF times the cosine, and the pdf; 3, the clear passage.
+PROBE(scattering) {
+    const Ray ray = {splat(first), negated(splat(first))};
+    const Hit hit = {REAL(1.0f), INTEGER(FIRST_TRIANGLE), INTEGER(-1), REAL(0.3f), REAL(0.3f)};
+    const SurfaceInteraction surface = interaction_at(world, ray, hit, !INTEGER(0), INTEGER(0));
+    if (second.x == 3.0f) {
+        const ClearPassage passage =
+            clear_passage(world, world.triangles, 0.3f, 0.3f, fabs(first.y), first.y > 0.0f, first.w);
+        return rows_of(splat(passage.transmittance), REAL(passage.reflectance));
+    }
+    BsdfContext context = {in.z, REAL(first.w)};
+    context.place_in_spectrum = in.w;
+    const Bsdf bsdf = bsdf_at(world, &surface, context, !INTEGER(0));
+    const BsdfSample sample = bsdf_sample(&bsdf, &surface, in.x, in.y - 0.5f);
+    const Vector direction = second.x == 2.0f ? normalised(xyz(in)) : sample.direction;
+    const BsdfValue value = bsdf_eval(&bsdf, &surface, direction);
+    if (second.x == 2.0f) return rows_of(scaled(value.weight, value.pdf), value.pdf);
+    if (second.x == 0.0f)
+        return rows_of(choose(sample.valid && !sample.is_delta, direction, grey(0.0f)), REAL(0.0f));
+    return rows_of(
+        choose(sample.valid, choose(sample.is_delta, sample.delta_weight, value.weight), grey(0.0f)),
+        safe_sqrt(1.0f - direction.y * direction.y));
 }
 
 /// Uniform numbers to a point of the first light, relative to the viewpoint, and its solid angle. A point of
@@ -34,7 +32,8 @@ PROBE(facet_densities) {
 PROBE(other_light_samples) {
     const integer id = light_pick(world, BITS(0), !INTEGER(0)).id;
     const LightSample sample = light_sample(world, id, splat(first), in.x, in.y - 0.5f, !INTEGER(0));
-    return rows_of(scaled(sample.direction, id == SKY ? sample.radiance.x : sample.distance), sample.inverse_pdf);
+    return rows_of(scaled(sample.direction, id == SKY ? sample.radiance.x : sample.distance),
+                   sample.inverse_pdf);
 }
 
 /// A direction to the sky's radiance and solid angle there.
@@ -56,7 +55,7 @@ PROBE(ray_hits) {
         const float4 point =
             between(triangle->a, triangle->b, triangle->c, real_in(hit.u, lane), real_in(hit.v, lane));
         put_float4(&found, lane, to_world(world, integer_in(hit.instance, lane), point, 1.0f),
-                real_in(hit.distance, lane));
+                   real_in(hit.distance, lane));
     }
     return rows_of(from_lanes(found), found.w.all);
 }

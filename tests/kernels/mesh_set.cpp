@@ -73,6 +73,9 @@ PackedScene MeshSet::pack() const {
     Features& has = packed.features;
     has.leaf_spheres = has.triangles = has.instances = has.cutouts = has.mesh_glass = true;
     has.emissive_triangles = has.lamps = has.lens = true;
+    has.dispersion = has.specular_colour = has.clearcoat = has.sheen = has.anisotropy = has.iridescence =
+        true;
+    has.diffuse_transmission = has.unlit = has.height_maps = true;
     return packed;
 }
 

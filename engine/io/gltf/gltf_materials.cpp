@@ -1,6 +1,6 @@
 #include <algorithm>
 
-#include "engine/io/gltf/gltf_file.hpp"
+#include "engine/io/gltf/gltf_material_extensions.hpp"
 
 namespace equilux {
 
@@ -38,7 +38,9 @@ class MaterialReader {
 public:
     MaterialReader(const GltfFile& file, SharedList<TextureImage>& images) : file_(file), images_(images) {}
 
-    MeshMaterial read(const tinygltf::Material& source) {
+    MeshMaterial read(const tinygltf::Material& source, std::size_t number) {
+        label_ = source.name.empty() ? fmt::format("material {}", number)
+                                     : fmt::format("material '{}'", source.name);
         const tinygltf::PbrMetallicRoughness& pbr = source.pbrMetallicRoughness;
         MeshMaterial material{.name = source.name};
         const std::vector<double>& colour = pbr.baseColorFactor;
@@ -56,7 +58,9 @@ public:
             material.opacity_texture = material.colour_texture;
         }
         read_emission(source, material);
-        read_transmission(source.extensions, material);
+        material.double_sided = source.doubleSided;
+        read_material_extensions(
+            file_, source, [&](const tinygltf::Value& info) { return listed_texture(info); }, material);
         return material;
     }
 
@@ -71,24 +75,9 @@ private:
         material.emission_texture = texture(source.emissiveTexture);
     }
 
-    void read_transmission(const tinygltf::ExtensionMap& extensions, MeshMaterial& material) {
-        const tinygltf::Value& transmission = extension(extensions, "KHR_materials_transmission");
-        material.transmission = clamped(number_or(property(transmission, "transmissionFactor"), 0));
-        const tinygltf::Value& info = property(transmission, "transmissionTexture");
-        material.transmission_texture =
-            texture(index_or(property(info, "index"), -1), index_or(property(info, "texCoord"), 0),
-                    property(property(info, "extensions"), "KHR_texture_transform"));
-
-        // An index of 0 stands for an infinite one.
-        constexpr double greatest_index = 1000;
-        const double index = number_or(property(extension(extensions, "KHR_materials_ior"), "ior"), 1.5);
-        material.index = clamped(index == 0 ? greatest_index : index, 1, greatest_index);
-
-        const tinygltf::Value& volume = extension(extensions, "KHR_materials_volume");
-        // Blender's glass always refracts, but its exporter says so only if a special node is added.
-        material.solid = number_or(property(volume, "thicknessFactor"), file_.from_blender() ? 1 : 0) > 0;
-        if (volume.Has("attenuationDistance"))
-            file_.import().warn("ignoring the attenuation of KHR_materials_volume");
+    Texture listed_texture(const tinygltf::Value& info) {
+        return texture(index_or(property(info, "index"), -1), index_or(property(info, "texCoord"), 0),
+                       property(property(info, "extensions"), "KHR_texture_transform"));
     }
 
     template <typename Info>
@@ -102,7 +91,7 @@ private:
         Texture result{.image = file_.image_of_texture(index, images_), .uv_set = uv_set};
         apply_transform(transform, result);
         if (result.uv_set != 0 && result.uv_set != 1) {
-            file_.import().warn("using TEXCOORD_0 for TEXCOORD_{}: only two sets are supported",
+            file_.import().warn("{}: using TEXCOORD_0 for TEXCOORD_{}: only two sets are supported", label_,
                                 result.uv_set);
             result.uv_set = 0;
         }
@@ -117,6 +106,7 @@ private:
 
     const GltfFile& file_;
     SharedList<TextureImage>& images_;
+    std::string label_;  // of the material being read, for warnings
 };
 
 }  // namespace
@@ -124,7 +114,7 @@ private:
 void read_gltf_materials(const GltfFile& file, Model& model) {
     MaterialReader reader(file, model.images);
     for (const tinygltf::Material& source : file.document().materials)
-        model.materials.push_back(reader.read(source));
+        model.materials.push_back(reader.read(source, model.materials.size()));
     // glTF's own default is a rough white metal, which hides a model's shape under an even sky.
     model.materials.emplace_back();
 }

@@ -41,6 +41,7 @@ using std::max;
 using std::min;
 
 // clang-format off
+inline int to_integer(float value) { return static_cast<int>(value); }
 inline float to_real(int value) { return static_cast<float>(value); }
 inline float as_real(auto value) { return std::bit_cast<float>(value); }
 inline float as_float(auto value) { return std::bit_cast<float>(value); }

@@ -1,0 +1,10 @@
+#pragma once
+
+#include "engine/pack/table.hpp"
+
+namespace equilux {
+
+/// What scripts/make-albedo-tables worked out, laid out for kernels/bsdf/albedo_tables.cl.
+const Table& albedo_tables();
+
+}  // namespace equilux
