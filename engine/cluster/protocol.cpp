@@ -1,6 +1,7 @@
 #include "engine/cluster/protocol.hpp"
 
 #include <algorithm>
+#include <algorithm>
 #include <tuple>
 
 #include <fmt/core.h>
@@ -92,11 +93,11 @@ std::shared_ptr<const Tables> decode_tables(const std::string& bytes, Tables hel
     ByteReader reader(bytes);
     for (Table* table : held.all()) {
         const auto size = reader.take<std::size_t>();
-        if (size != table->size()) table->edit().resize(size);
+        if (size != table->size()) table->edit(std::min(size, table->size())).resize(size);
         for (const auto [first, count] : reader.take<std::vector<RowRange>>()) {
             if (first > size || count > size - first) throw MalformedBytes("a change lies outside its table");
             const std::string_view rows = reader.take_bytes(count, sizeof(kernel::float4));
-            rows.copy(reinterpret_cast<char*>(table->edit().data() + first), rows.size());
+            rows.copy(reinterpret_cast<char*>(table->edit(RowRange{first, count}).data()), rows.size());
         }
     }
     return std::make_shared<const Tables>(std::move(held));

@@ -158,8 +158,8 @@ private:
             children[i] = children[0];
             compact_children[i] = first_compact_leaf(branch);
         }
-        edit_records<kernel::Node>(tables_.nodes)[where.child] = exact_node(branch.boxes, children);
-        edit_records<kernel::CompactNode>(tables_.compact_nodes)[where.compact_child] =
+        edit_records<kernel::Node>(tables_.nodes, where.child)[0] = exact_node(branch.boxes, children);
+        edit_records<kernel::CompactNode>(tables_.compact_nodes, where.compact_child)[0] =
             compact_node(branch.boxes, compact_children);
         for (unsigned i = 0; i < branch.count; ++i) {
             if (!branch.children[i]->is_leaf)
@@ -180,7 +180,7 @@ private:
 /// Room that is never written costs no memory, and saves moving a large table as it grows.
 template <typename Record>
 void make_room(Table& table, std::size_t count) {
-    Rows& rows = table.edit();
+    Rows& rows = table.edit(table.size());
     const std::size_t needed = rows.size() + count * sizeof(Record) / sizeof(kernel::float4);
     if (needed > rows.capacity()) rows.reserve(std::max(needed, 2 * rows.capacity()));
 }

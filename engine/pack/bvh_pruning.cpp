@@ -11,9 +11,6 @@ struct Pruning {
     const Box& region;
     const std::function<bool(std::uint32_t)>& is_removed;
     Tables& tables;
-    std::span<kernel::Node> nodes = edit_records<kernel::Node>(tables.nodes);
-    std::span<kernel::TriangleLeaf> leaves = edit_records<kernel::TriangleLeaf>(tables.leaves);
-    std::span<kernel::CompactNode> compact_nodes = edit_records<kernel::CompactNode>(tables.compact_nodes);
 
     /// Each returns whether anything was removed.
     bool visit(Subtree& tree) const {
@@ -22,19 +19,18 @@ struct Pruning {
     }
 
     bool visit_leaf(Subtree& tree) const {
-        kernel::TriangleLeaf& leaf = leaves[~tree.child - kernel::FIRST_TRIANGLE];
-        bool changed = false;
-        for (int& id : leaf.ids) {
-            if (id < 0 || !is_removed(id - kernel::FIRST_TRIANGLE)) continue;
-            id = -1;
-            changed = true;
-        }
-        if (changed) shrink(tree, triangle_boxes(std::to_array(leaf.ids), tree.box, tables));
-        return changed;
+        const std::size_t index = ~tree.child - kernel::FIRST_TRIANGLE;
+        const FourChildren before = std::to_array(records<kernel::TriangleLeaf>(tables.leaves)[index].ids);
+        FourChildren ids = before;
+        std::ranges::replace_if(ids, [&](int id) { return id >= 0 && is_removed(id - kernel::FIRST_TRIANGLE); }, -1);
+        if (ids == before) return false;
+        std::ranges::copy(ids, edit_records<kernel::TriangleLeaf>(tables.leaves, index)[0].ids);
+        shrink(tree, triangle_boxes(ids, tree.box, tables));
+        return true;
     }
 
     bool visit_node(Subtree& tree) const {
-        kernel::Node& node = nodes[tree.child];
+        const kernel::Node node = records<kernel::Node>(tables.nodes)[tree.child];
         FourBoxes boxes = boxes_of(node);
         bool changed = false;
         for (unsigned i = 0; i < bvh_width; ++i) {
@@ -43,13 +39,13 @@ struct Pruning {
             boxes[i] = child.box;
         }
         if (!changed) return false;
-        node = exact_node(boxes, std::to_array(node.children));
+        edit_records<kernel::Node>(tables.nodes, tree.child)[0] = exact_node(boxes, std::to_array(node.children));
         shrink(tree, boxes);
         return true;
     }
 
     FourChildren compact_children(const Subtree& tree) const {
-        return std::bit_cast<FourChildren>(compact_nodes[tree.compact_child].children);
+        return std::bit_cast<FourChildren>(records<kernel::CompactNode>(tables.compact_nodes)[tree.compact_child].children);
     }
 
     void shrink(Subtree& tree, FourBoxes boxes) const {
@@ -58,8 +54,9 @@ struct Pruning {
             if (box.empty()) box = {};
             tree.box.include(box);
         }
-        if (tree.compact_child >= 0 && !tree.box.empty())
-            compact_nodes[tree.compact_child] = compact_node(boxes, compact_children(tree));
+        if (tree.compact_child < 0 || tree.box.empty()) return;
+        const kernel::CompactNode node = compact_node(boxes, compact_children(tree));
+        edit_records<kernel::CompactNode>(tables.compact_nodes, tree.compact_child)[0] = node;
     }
 };
 

@@ -114,9 +114,12 @@ bool PackedGeometry::apply_edits(std::vector<Piece> pieces, bool interactive) {
         moved.push_back(index);
         region.include(padded(placed_box(old.summary->bounds, old.place)));
     }
-    // Making new versions of the large tables takes longest, so the BVH's are copied meanwhile.
+    const std::vector<std::uint32_t> only_moved = moved;
+    const std::vector<bool> thinned = leave_trees(moved);
+    // The first edit of a large table copies all of it, so the BVH's are copied while the triangles are.
     std::future<void> copied = std::async(moved.empty() ? std::launch::deferred : std::launch::async, [this] {
-        for (Table* table : {&tables_.nodes, &tables_.compact_nodes, &tables_.leaves}) table->edit();
+        drop_top_tree();
+        for (Table* table : {&tables_.nodes, &tables_.compact_nodes, &tables_.leaves}) table->edit(table->size());
     });
     for (const std::uint32_t index : rewritten) {
         const Piece &piece = pieces_[index], &old = before[index];
@@ -127,22 +130,19 @@ bool PackedGeometry::apply_edits(std::vector<Piece> pieces, bool interactive) {
     }
     if (moved.empty()) return instances_moved;
     copied.get();
-    take_out(moved, region);
+    prune(thinned, only_moved, region);
     const bool hurried = interactive && triangle_count(moved) > quick_build_threshold;
     add_world_tree(std::move(moved), hurried ? BuildEffort::Quick : BuildEffort::Usual);
     return true;
 }
 
-/// Takes the moved pieces out of their trees. The newest trees are given up if little is left in them, or if
-/// there are too many, and then all of their pieces are added to `moved`.
-void PackedGeometry::take_out(std::vector<std::uint32_t>& moved, const Box& region) {
-    std::vector<bool> removed(records<kernel::Triangle>(tables_.triangles).size());
-    for (const std::uint32_t index : moved)
-        std::fill_n(removed.begin() + pieces_[index].first_triangle, pieces_[index].mesh->triangles.size(),
-                    true);
-    std::vector<bool> touched;
+/// Strikes the moved pieces off their trees, and returns which trees lost any. The newest trees are given up if
+/// little is left in them, or if there are too many, and then all of their pieces are added to `moved`.
+std::vector<bool> PackedGeometry::leave_trees(std::vector<std::uint32_t>& moved) {
+    if (moved.empty()) return {};
+    std::vector<bool> thinned;
     for (WorldTree& tree : world_trees_) {
-        touched.push_back(std::erase_if(tree.pieces, [&](std::uint32_t index) {
+        thinned.push_back(std::erase_if(tree.pieces, [&](std::uint32_t index) {
                               return std::ranges::binary_search(moved, index);
                           }) > 0);
     }
@@ -154,9 +154,15 @@ void PackedGeometry::take_out(std::vector<std::uint32_t>& moved, const Box& regi
         moved.insert(moved.end(), newest.pieces.begin(), newest.pieces.end());
         world_trees_.pop_back();
     }
-    cut_back_to(world_trees_.empty() ? mesh_trees_end_ : world_trees_.back().end);
+    return thinned;
+}
+
+void PackedGeometry::prune(const std::vector<bool>& thinned, std::span<const std::uint32_t> moved, const Box& region) {
+    std::vector<bool> removed(records<kernel::Triangle>(tables_.triangles).size());
+    for (const std::uint32_t index : moved)
+        std::fill_n(removed.begin() + pieces_[index].first_triangle, pieces_[index].mesh->triangles.size(), true);
     for (std::size_t i = 0; i < world_trees_.size(); ++i) {
-        if (touched[i] && !world_trees_[i].root.box.empty())
+        if (thinned[i] && !world_trees_[i].root.box.empty())
             remove_triangles(
                 world_trees_[i].root, region, [&](std::uint32_t index) { return removed[index]; }, tables_);
     }
@@ -173,14 +179,13 @@ void PackedGeometry::number_emitters() {
     std::vector<std::uint32_t> ids;
     for (const Piece& piece : pieces_) {
         if (piece.is_instanced() || !piece.glows()) continue;
-        const auto triangles =
-            edit_records<kernel::Triangle>(tables_.triangles).subspan(piece.first_triangle);
         for (std::uint32_t i = 0; i < piece.mesh->triangles.size(); ++i) {
-            if (!(*piece.materials)[piece.mesh->triangles[i].material].glows ||
-                area_vector(triangles[i]) == Vec3{})
-                continue;
-            triangles[i].c.w = std::bit_cast<float>(static_cast<int>(ids.size()));
-            ids.push_back(kernel::FIRST_TRIANGLE + piece.first_triangle + i);
+            const std::uint32_t index = piece.first_triangle + i;
+            if (!(*piece.materials)[piece.mesh->triangles[i].material].glows) continue;
+            kernel::Triangle& triangle = edit_records<kernel::Triangle>(tables_.triangles, index)[0];
+            if (area_vector(triangle) == Vec3{}) continue;
+            triangle.c.w = std::bit_cast<float>(static_cast<int>(ids.size()));
+            ids.push_back(kernel::FIRST_TRIANGLE + index);
         }
     }
     tables_.emitters = {};
@@ -189,7 +194,7 @@ void PackedGeometry::number_emitters() {
 }
 
 void PackedGeometry::build_top_tree(std::vector<Subtree> subtrees) {
-    cut_back_to(world_trees_.empty() ? mesh_trees_end_ : world_trees_.back().end);
+    drop_top_tree();
     for (const WorldTree& tree : world_trees_) {
         if (!tree.root.box.empty()) subtrees.push_back(tree.root);
     }
@@ -229,7 +234,9 @@ PackedGeometry::Mark PackedGeometry::mark() const {
     return {tables_.nodes.size(), tables_.compact_nodes.size(), tables_.leaves.size()};
 }
 
-void PackedGeometry::cut_back_to(const Mark& mark) {
+/// With it go the trees that were given up.
+void PackedGeometry::drop_top_tree() {
+    const Mark& mark = world_trees_.empty() ? mesh_trees_end_ : world_trees_.back().end;
     tables_.nodes.keep_first(mark.nodes);
     tables_.compact_nodes.keep_first(mark.compact_nodes);
     tables_.leaves.keep_first(mark.leaves);

@@ -31,7 +31,8 @@ private:
     bool has_layout_of(const std::vector<Piece>& pieces, std::size_t vertex_rows) const;
     void start_again(std::vector<Piece> pieces, std::size_t vertex_rows);
     bool apply_edits(std::vector<Piece> pieces, bool interactive);
-    void take_out(std::vector<std::uint32_t>& moved, const Box& region);
+    std::vector<bool> leave_trees(std::vector<std::uint32_t>& moved);
+    void prune(const std::vector<bool>& thinned, std::span<const std::uint32_t> moved, const Box& region);
     void add_world_tree(std::vector<std::uint32_t> pieces, BuildEffort effort);
     void number_emitters();
     void build_top_tree(std::vector<Subtree> subtrees);
@@ -39,7 +40,7 @@ private:
     std::vector<std::uint32_t> triangles_with_area(std::span<const std::uint32_t> pieces) const;
     std::size_t triangle_count(std::span<const std::uint32_t> pieces) const;
     Mark mark() const;
-    void cut_back_to(const Mark& mark);
+    void drop_top_tree();
 
     Tables tables_;
     std::vector<Piece> pieces_;

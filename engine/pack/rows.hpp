@@ -45,7 +45,7 @@ inline Vec3 area_vector(const kernel::Triangle& triangle) {
 template <typename Value>
 void append_all(Table& table, std::span<Value> values) {
     if (values.empty()) return;
-    Rows& rows = table.edit();
+    Rows& rows = table.edit(table.size());
     const std::size_t end = rows.size();
     rows.resize(end + (values.size_bytes() + sizeof(kernel::float4) - 1) / sizeof(kernel::float4));
     std::memcpy(rows.data() + end, values.data(), values.size_bytes());
@@ -68,6 +68,13 @@ std::span<const Record> records(const Table& table) {
 template <typename Record>
 std::span<Record> edit_records(Table& table) {
     return {reinterpret_cast<Record*>(table.edit().data()), records<Record>(table).size()};
+}
+
+/// Only some of them, which spares the copying and uploading of the rest.
+template <typename Record>
+std::span<Record> edit_records(Table& table, std::size_t first, std::size_t count = 1) {
+    constexpr std::size_t rows_each = sizeof(Record) / sizeof(kernel::float4);
+    return {reinterpret_cast<Record*>(table.edit(RowRange{first * rows_each, count * rows_each}).data()), count};
 }
 
 inline const kernel::float4& colour_row(const Tables& tables, std::size_t sphere) {

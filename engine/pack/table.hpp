@@ -3,6 +3,7 @@
 #include <cstddef>
 #include <memory>
 #include <span>
+#include <utility>
 #include <vector>
 
 #include "kernels/types.h"
@@ -36,39 +37,50 @@ struct RowRange {
 
 /// One version of a device table. Copies share their rows, and editing a shared table makes a new version, so
 /// whoever holds a copy can rely on it never changing.
+///
+/// Each block of rows knows which version last wrote it. A new version takes over the memory of one that is
+/// no longer held, and copies only the blocks that differ, so a small edit of a large table is cheap.
 class Table {
 public:
-    Table() = default;
+    Table();
     /// Rows that `owner` keeps, and never changes.
-    Table(std::span<const kernel::float4> rows, std::shared_ptr<const void> owner)
-        : rows_(nullptr), borrowed_(rows), owner_(std::move(owner)) {}
+    Table(std::span<const kernel::float4> rows, std::shared_ptr<const void> owner);
 
-    const kernel::float4* data() const { return rows_ ? rows_->data() : borrowed_.data(); }
-    std::size_t size() const { return rows_ ? rows_->size() : borrowed_.size(); }
+    const kernel::float4* data() const { return rows().data(); }
+    std::size_t size() const { return rows().size(); }
     bool empty() const { return size() == 0; }
     const kernel::float4* begin() const { return data(); }
     const kernel::float4* end() const { return data() + size(); }
     const kernel::float4& operator[](std::size_t row) const { return data()[row]; }
     const kernel::float4& at(std::size_t row) const;
 
-    /// The rows, to be changed. They are copied first if they are shared.
-    Rows& edit() { return rows_.use_count() == 1 ? *rows_ : copy_first(size()); }
+    /// The rows, of which those from `first` on may be changed, added or removed.
+    Rows& edit(std::size_t first = 0);
+    std::span<kernel::float4> edit(RowRange range);
+    void push_back(kernel::float4 row) { edit(size()).push_back(row); }
     void keep_first(std::size_t count);
-    void push_back(kernel::float4 row) { edit().push_back(row); }
 
-    bool same_version(const Table& other) const {
-        return rows_ == other.rows_ && data() == other.data() && size() == other.size();
-    }
+    bool same_version(const Table& other) const { return version_ == other.version_; }
     bool same_rows(const Table& other) const;
     /// What must be written over `older`, once it has this table's size, to make it equal.
     std::vector<RowRange> changes_since(const Table& older) const;
 
 private:
-    Rows& copy_first(std::size_t count);
+    struct Storage {
+        Rows rows;
+        std::span<const kernel::float4> borrowed;
+    };
+    struct Version;
 
-    std::shared_ptr<Rows> rows_ = std::make_shared<Rows>();
-    std::span<const kernel::float4> borrowed_;
-    std::shared_ptr<const void> owner_;
+    std::span<const kernel::float4> rows() const {
+        return version_->borrowed.empty() ? std::span(std::as_const(version_->rows)) : version_->borrowed;
+    }
+    Version& version() const;
+    /// Makes it a version that nothing else knows, with at least its first `count` rows.
+    Version& own(std::size_t count);
+    bool same_block(const Table& other, std::size_t block) const;
+
+    std::shared_ptr<Storage> version_;
 };
 
 }  // namespace equilux

@@ -17,7 +17,7 @@ namespace {
 
 class EditBench {
 public:
-    explicit EditBench(Scene scene) : loaded_(std::move(scene)), first_(pack_scene(loaded_)) {
+    explicit EditBench(Scene scene) : loaded_(std::move(scene)) {
         for (const test::Build& build : test::native_builds())
             devices_.emplace_back(build.device, build.device.handle);
     }
@@ -25,23 +25,24 @@ public:
     /// Each edit is made to the scene as it was loaded, and then repeated, as when something is dragged.
     void measure(const std::string& name, const std::function<void(Scene&)>& edit) {
         Scene scene = loaded_;
-        PackedScene packed = first_;
+        PackedScene packed = pack_scene(scene);
         upload(packed);
-        std::vector<double> times;
-        const std::clock_t cpu_start = std::clock();
+        std::vector<double> times, cpu_times;
         constexpr int repeats = 6;
         for (int i = 0; i < repeats; ++i) {
             const auto start = std::chrono::steady_clock::now();
+            const std::clock_t cpu_start = std::clock();
             edit(scene);
             packed = pack_scene(scene, {.before_edit = &packed, .interactive = true});
             upload(packed);
+            cpu_times.push_back(1e3 * static_cast<double>(std::clock() - cpu_start) / CLOCKS_PER_SEC);
             times.push_back(
                 std::chrono::duration<double, std::milli>(std::chrono::steady_clock::now() - start).count());
         }
         std::sort(times.begin() + 1, times.end());
-        fmt::print("{:<52} first {:6.1f} ms, median after {:6.1f} ms, mean CPU time {:6.1f} ms\n", name,
-                   times[0], times[repeats / 2],
-                   1e3 * static_cast<double>(std::clock() - cpu_start) / CLOCKS_PER_SEC / repeats);
+        std::sort(cpu_times.begin() + 1, cpu_times.end());
+        fmt::print("{:<44} first {:6.1f} ms ({:6.1f} of CPU time), median of the rest {:6.1f} ms ({:6.1f})\n", name,
+                   times[0], cpu_times[0], times[repeats / 2], cpu_times[repeats / 2]);
     }
 
 private:
@@ -50,7 +51,6 @@ private:
     }
 
     Scene loaded_;
-    PackedScene first_;
     std::list<DeviceContext> devices_;
 };
 
