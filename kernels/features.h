@@ -14,6 +14,7 @@
     FLAG(leaf_spheres, HAS_LEAF_SPHERES)  /* in the BVH */                                                   \
     FLAG(triangles, HAS_TRIANGLES)                                                                           \
     FLAG(instances, HAS_INSTANCES)                                                                           \
+    FLAG(motion, HAS_MOTION)  /* of the camera or of instances, while the shutter is open */                 \
     FLAG(cutouts, HAS_CUTOUTS)                                                                               \
                                                                                                              \
     FLAG(mirrors, HAS_MIRRORS)                                                                               \

@@ -13,6 +13,7 @@
     TABLE(Triangle, triangles) \
     TABLE(float4, vertices) \
     TABLE(Instance, instances) \
+    TABLE(float4, camera_steps) /* for each, the rows of KernelData from `eye` to `forward` */ \
     TABLE(uint, emitters) /* the id of each emissive triangle */ \
     TABLE(Material, materials) \
     TABLE(float4, albedos) \

@@ -30,6 +30,8 @@ enum {
     TALLY_BYTES = 128,  // the results are a Tally, padded to this, and then the slots
     SEGMENT_COUNTERS = 32,
     BVH_DEPTH_LIMIT = 40,
+    TIME_BITS = 8,  // of a time within the shutter's interval
+    CAMERA_ROWS = 5,
     WORLD_TREE_LIMIT = 8,  // trees of triangles under the top one, which leave room on the stack for it
     TRIANGLE_TREE_DEPTH_LIMIT = BVH_DEPTH_LIMIT - 3,
     BYTE_BIAS = 1 << 15,
@@ -94,7 +96,8 @@ typedef struct {
     float4 to_mesh[3];
     float4 to_world[3];
     int root, compact_root;
-    uint padding[2];
+    uint steps;  // one that moves has a record for each step of the shutter, and this is the first
+    uint padding;
 } Instance;
 
 enum { WRAP_REPEAT, WRAP_CLAMP, WRAP_MIRROR };
@@ -186,7 +189,7 @@ typedef struct {
     float4 across;
     float4 up;
     float4 forward;  // w: the height of an orthographic view, or else 0
-    float4 lens;     // radius, and one over the focus distance
+    float4 lens;     // radius, one over the focus distance, how many camera_steps, and the image's aspect
     Sky sky;
     float4 listed[LISTED_LIMIT];  // walls as (centre, |centre|^2 - radius^2), then (centre, radius^2)
     float4 caustic_targets[CAUSTIC_TARGET_LIMIT];  // the spheres that diffuse bounces aim at, listed likewise

@@ -12,8 +12,6 @@ namespace {
 
 std::string name_of_material(const Model& model, std::size_t index) {
     if (!model.materials[index].name.empty()) return model.materials[index].name;
-    if (index < model.material_names.size() && !model.material_names[index].empty())
-        return model.material_names[index];
     return fmt::format("material.{}", index);
 }
 

@@ -154,7 +154,7 @@ void add_models(Digests& parts, const std::vector<PlacedModel>& models) {
 }  // namespace
 
 PictureIdentity identify_picture(const Scene& scene, std::uint64_t seed) {
-    const auto& [camera, max_depth, lighting, medium, spheres, models, environment] = scene;
+    const auto& [camera, max_depth, lighting, medium, spheres, models, environment, motion] = scene;
     Digests parts;
     parts["camera"].add(camera);
     if (medium != Medium{}) parts["medium"].add(medium);
@@ -166,6 +166,11 @@ PictureIdentity identify_picture(const Scene& scene, std::uint64_t seed) {
         }
     }
     add_models(parts, models);
+    if (motion) {
+        for (const Camera& step : motion->cameras) parts["motion"].add(step);
+        for (const auto& [instance, path] : motion->paths)
+            parts["motion"].add(instance.first, instance.second, path);
+    }
     const auto& [colour, map, rotation, transparent] = environment;
     if (transparent) parts["background"].add(transparent);
     if (!colour.is_black()) {

@@ -1,7 +1,6 @@
 #include "engine/cluster/protocol.hpp"
 
 #include <algorithm>
-#include <algorithm>
 #include <tuple>
 
 #include <fmt/core.h>

@@ -22,7 +22,8 @@ struct Pruning {
         const std::size_t index = ~tree.child - kernel::FIRST_TRIANGLE;
         const FourChildren before = std::to_array(records<kernel::TriangleLeaf>(tables.leaves)[index].ids);
         FourChildren ids = before;
-        std::ranges::replace_if(ids, [&](int id) { return id >= 0 && is_removed(id - kernel::FIRST_TRIANGLE); }, -1);
+        std::ranges::replace_if(
+            ids, [&](int id) { return id >= 0 && is_removed(id - kernel::FIRST_TRIANGLE); }, -1);
         if (ids == before) return false;
         std::ranges::copy(ids, edit_records<kernel::TriangleLeaf>(tables.leaves, index)[0].ids);
         shrink(tree, triangle_boxes(ids, tree.box, tables));
@@ -39,13 +40,15 @@ struct Pruning {
             boxes[i] = child.box;
         }
         if (!changed) return false;
-        edit_records<kernel::Node>(tables.nodes, tree.child)[0] = exact_node(boxes, std::to_array(node.children));
+        edit_records<kernel::Node>(tables.nodes, tree.child)[0] =
+            exact_node(boxes, std::to_array(node.children));
         shrink(tree, boxes);
         return true;
     }
 
     FourChildren compact_children(const Subtree& tree) const {
-        return std::bit_cast<FourChildren>(records<kernel::CompactNode>(tables.compact_nodes)[tree.compact_child].children);
+        return std::bit_cast<FourChildren>(
+            records<kernel::CompactNode>(tables.compact_nodes)[tree.compact_child].children);
     }
 
     void shrink(Subtree& tree, FourBoxes boxes) const {

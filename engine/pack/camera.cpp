@@ -59,8 +59,21 @@ void find_shortcuts(const Scene& scene, PackedScene& packed) {
 
 }  // namespace
 
+void pack_camera_steps(const Motion& motion, PackedScene& packed, Tables& tables) {
+    static_assert(Motion::most_steps == 1 << kernel::TIME_BITS);
+    packed.features.motion = true;
+    PackedScene step{.anchor = packed.anchor};
+    for (const Camera& camera : motion.cameras) {
+        pack_camera(camera, step);
+        const kernel::KernelData& data = step.data;
+        append(tables.camera_steps, std::array<kernel::float4, kernel::CAMERA_ROWS>{
+                                        data.eye, data.corner, data.across, data.up, data.forward});
+    }
+}
+
 void pack_camera_and_limits(const Scene& scene, PackedScene& packed) {
     pack_camera(scene.camera, packed);
+    if (scene.motion) packed.data.lens.z = static_cast<float>(scene.motion->cameras.size());
     packed.data.segment_limit = scene.max_depth + 1;
     packed.data.classic = scene.lighting == Lighting::Classic ? 1 : 0;
     find_shortcuts(scene, packed);

@@ -107,7 +107,7 @@ bool PackedGeometry::apply_edits(std::vector<Piece> pieces, bool interactive) {
     bool instances_moved = false;
     for (std::uint32_t index = 0; index < pieces_.size(); ++index) {
         const Piece &piece = pieces_[index], &old = before[index];
-        instances_moved |= piece.instances != old.instances;
+        instances_moved |= piece.instances != old.instances || piece.steps != old.steps;
         const bool moves = piece.mesh != old.mesh || piece.place != old.place;
         if (moves || !piece.has_materials_of(old)) rewritten.push_back(index);
         if (!moves) continue;
@@ -119,7 +119,8 @@ bool PackedGeometry::apply_edits(std::vector<Piece> pieces, bool interactive) {
     // The first edit of a large table copies all of it, so the BVH's are copied while the triangles are.
     std::future<void> copied = std::async(moved.empty() ? std::launch::deferred : std::launch::async, [this] {
         drop_top_tree();
-        for (Table* table : {&tables_.nodes, &tables_.compact_nodes, &tables_.leaves}) table->edit(table->size());
+        for (Table* table : {&tables_.nodes, &tables_.compact_nodes, &tables_.leaves})
+            table->edit(table->size());
     });
     for (const std::uint32_t index : rewritten) {
         const Piece &piece = pieces_[index], &old = before[index];
@@ -136,8 +137,8 @@ bool PackedGeometry::apply_edits(std::vector<Piece> pieces, bool interactive) {
     return true;
 }
 
-/// Strikes the moved pieces off their trees, and returns which trees lost any. The newest trees are given up if
-/// little is left in them, or if there are too many, and then all of their pieces are added to `moved`.
+/// Strikes the moved pieces off their trees, and returns which trees lost any. The newest trees are given up
+/// if little is left in them, or if there are too many, and then all of their pieces are added to `moved`.
 std::vector<bool> PackedGeometry::leave_trees(std::vector<std::uint32_t>& moved) {
     if (moved.empty()) return {};
     std::vector<bool> thinned;
@@ -157,10 +158,12 @@ std::vector<bool> PackedGeometry::leave_trees(std::vector<std::uint32_t>& moved)
     return thinned;
 }
 
-void PackedGeometry::prune(const std::vector<bool>& thinned, std::span<const std::uint32_t> moved, const Box& region) {
+void PackedGeometry::prune(const std::vector<bool>& thinned, std::span<const std::uint32_t> moved,
+                           const Box& region) {
     std::vector<bool> removed(records<kernel::Triangle>(tables_.triangles).size());
     for (const std::uint32_t index : moved)
-        std::fill_n(removed.begin() + pieces_[index].first_triangle, pieces_[index].mesh->triangles.size(), true);
+        std::fill_n(removed.begin() + pieces_[index].first_triangle, pieces_[index].mesh->triangles.size(),
+                    true);
     for (std::size_t i = 0; i < world_trees_.size(); ++i) {
         if (thinned[i] && !world_trees_[i].root.box.empty())
             remove_triangles(
@@ -200,12 +203,16 @@ void PackedGeometry::build_top_tree(std::vector<Subtree> subtrees) {
     }
     tables_.instances = {};
     for (const auto& [index, tree] : mesh_trees_) {
-        kernel::Instance instance{.root = tree.child, .compact_root = tree.compact_child};
-        for (const Transform& place : pieces_[index].instances) {
+        const Piece& piece = pieces_[index];
+        kernel::Instance instance{
+            .root = tree.child, .compact_root = tree.compact_child, .steps = piece.steps};
+        for (std::size_t i = 0; i < piece.instances.size(); ++i) {
+            const Transform& place = piece.instances[i];
             std::ranges::copy(matrix_rows(place.inverse()), instance.to_mesh);
             std::ranges::copy(matrix_rows(place), instance.to_world);
-            subtrees.push_back(single(placed_box({to_vec3(tree.box.low), to_vec3(tree.box.high)}, place),
-                                      kernel::FIRST_INSTANCE + append(tables_.instances, instance)));
+            const std::uint32_t id = kernel::FIRST_INSTANCE + append(tables_.instances, instance);
+            if (i % piece.steps == 0) subtrees.push_back(single({}, id));
+            subtrees.back().box.include(placed_box({to_vec3(tree.box.low), to_vec3(tree.box.high)}, place));
         }
     }
     root_ = subtrees.empty() ? Subtree{} : join_subtrees(subtrees, tables_);

@@ -62,6 +62,7 @@ bool same_lighting(const Scene& a, const Scene& b) {
     rest.camera = b.camera;
     rest.max_depth = b.max_depth;
     rest.models = b.models;
+    rest.motion = b.motion;
     return rest == b && std::ranges::equal(a.models, b.models, same_lights);
 }
 

@@ -35,7 +35,8 @@ void write_vertices(const Piece& piece, std::size_t rows_each, Table& vertices) 
     const bool mirrored = piece.place.determinant() < 0;
     const std::vector<Float4> tangents =
         rows_each == 1 ? std::vector<Float4>{} : shading_tangents(mesh, *piece.materials);
-    kernel::float4* rows = vertices.edit(RowRange{piece.first_vertex * rows_each, mesh.positions.size() * rows_each}).data();
+    kernel::float4* rows =
+        vertices.edit(RowRange{piece.first_vertex * rows_each, mesh.positions.size() * rows_each}).data();
     for (std::size_t vertex = 0; vertex < mesh.positions.size(); ++vertex, rows += rows_each) {
         const Vec3 normal = to_vec3(attribute(mesh.normals, vertex));
         rows[0] =
@@ -61,7 +62,8 @@ void write_triangles(const Piece& piece, Table& triangles) {
         return to_float4(piece.place.point(to_vec3(mesh.positions[index])));
     };
     const std::uint32_t first = piece.first_vertex;
-    kernel::Triangle* record = edit_records<kernel::Triangle>(triangles, piece.first_triangle, mesh.triangles.size()).data();
+    kernel::Triangle* record =
+        edit_records<kernel::Triangle>(triangles, piece.first_triangle, mesh.triangles.size()).data();
     for (const Triangle& source : mesh.triangles) {
         auto [i, j, k] = source.corners;
         if (mirrored) std::swap(j, k);

@@ -103,6 +103,7 @@ kernel::KernelData PackedScene::kernel_data_for(int width, int height) const {
     const double aspect = static_cast<double>(width) / height;
     kernel::KernelData result = data;
     result.corner = to_float4(to_vec3(data.corner) - to_vec3(data.across) * ((aspect - 1) / 2));
+    result.lens.w = static_cast<float>(aspect);
     result.across = to_float4(to_vec3(data.across) * aspect);
     return result;
 }
@@ -146,6 +147,7 @@ PackedScene pack_scene(const Scene& scene, const PackOptions& options) {
     history->lights.take(same_lights, packed, tables,
                          [&] { pack_lights(scene, history->sky_radiance, packed, tables); });
     pack_caustic_targets(packed, tables);
+    if (scene.motion) pack_camera_steps(*scene.motion, packed, tables);
     pack_camera_and_limits(scene, packed);
     packed.tables = finished(std::move(tables), previous);
     packed.history = history;
@@ -155,7 +157,7 @@ PackedScene pack_scene(const Scene& scene, const PackOptions& options) {
 PackedScene repack_view(const Scene& scene, const PackedScene& packed) {
     // Precision is spent around the anchor, so it follows an eye that has moved far for what it looks at.
     const double range = length(scene.camera.target - scene.camera.eye);
-    if (length(scene.camera.eye - packed.anchor) > 64 * range) {
+    if (length(scene.camera.eye - packed.anchor) > 64 * range || scene.motion || packed.features.motion) {
         return pack_scene(scene, {&packed, packed.features.channels == kernel::ALL_CHANNELS, true});
     }
     PackedScene result = packed;

@@ -19,6 +19,8 @@ double pack_sky(const Environment& environment, PackedScene& packed, Tables& tab
 void pack_lights(const Scene& scene, double sky_radiance, PackedScene& packed, Tables& tables);
 void pack_caustic_targets(PackedScene& packed, const Tables& tables);
 
+void pack_camera_steps(const Motion& motion, PackedScene& packed, Tables& tables);
+
 /// All that depends on the camera, the depth and the lighting model.
 void pack_camera_and_limits(const Scene& scene, PackedScene& packed);
 

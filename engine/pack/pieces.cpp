@@ -49,23 +49,39 @@ std::shared_ptr<const std::vector<MaterialUse>> pack_materials(const PlacedModel
     return std::make_shared<const std::vector<MaterialUse>>(std::move(uses));
 }
 
-/// Each mesh with its materials, instanced everywhere that it stands, in the order of first use.
+/// Each mesh with its materials, instanced everywhere that it stands, in the order of first use. The
+/// instances that move have a piece of their own.
 std::vector<Piece> find_usages(const Scene& scene, const MeshSummaries& summaries, PackedImages& images,
                                PackedScene& packed, Tables& tables) {
     MaterialPacker packer(packed, tables, images);
     std::vector<Piece> usages;
     std::map<const Model*, std::size_t> first_usages;
-    for (const PlacedModel& placed : scene.models) {
+    const Motion still, &motion = scene.motion ? *scene.motion : still;
+    const Transform from_anchor{.origin = packed.anchor * -1};
+    for (std::size_t number = 0; number < scene.models.size(); ++number) {
+        const PlacedModel& placed = scene.models[number];
         const Model& model = *placed.model;
         const std::size_t first =
             placed.material ? usages.size() : first_usages.emplace(&model, usages.size()).first->second;
         if (first == usages.size()) {
             const auto materials = pack_materials(placed, packer, tables);
-            for (const Mesh& mesh : model.meshes) usages.push_back({.mesh = &mesh, .materials = materials});
+            for (const Mesh& mesh : model.meshes) {
+                for (const std::size_t steps : {std::size_t{1}, motion.steps})
+                    usages.push_back(
+                        {.mesh = &mesh, .materials = materials, .steps = static_cast<std::uint32_t>(steps)});
+            }
         }
-        const Transform placement = Transform{.origin = packed.anchor * -1} * placed.placement.transform();
-        for (const Instance& instance : model.instances)
-            usages[first + instance.mesh].instances.push_back(placement * instance.transform);
+        const Transform placement = from_anchor * placed.placement.transform();
+        for (std::size_t index = 0; index < model.instances.size(); ++index) {
+            const Instance& instance = model.instances[index];
+            const std::size_t usage = first + 2 * std::size_t{instance.mesh};
+            if (const auto path = motion.paths.find({number, index}); path != motion.paths.end()) {
+                for (const Transform& step : path->second)
+                    usages[usage + 1].instances.push_back(from_anchor * step);
+            } else {
+                usages[usage].instances.push_back(placement * instance.transform);
+            }
+        }
     }
     std::erase_if(usages, [](const Piece& usage) { return !usage.is_instanced(); });
     for (Piece& usage : usages) {
@@ -76,7 +92,7 @@ std::vector<Piece> find_usages(const Scene& scene, const MeshSummaries& summarie
 }
 
 std::size_t copied_triangles(const Piece& usage) {
-    return usage.mesh->triangles.size() * (usage.instances.size() - 1);
+    return usage.steps > 1 ? 0 : usage.mesh->triangles.size() * (usage.instances.size() - 1);
 }
 
 /// The most triangles that copying one mesh may add.
@@ -137,8 +153,8 @@ std::vector<Piece> lay_out_pieces(const Scene& scene, const MeshSummaries& summa
         pieces.push_back(std::move(piece));
     };
     for (Piece& usage : usages) {
-        // Light sampling needs each glowing triangle by itself.
-        if (!usage.glows() && copied_triangles(usage) > limit) {
+        // Light sampling needs each glowing triangle by itself. One that moves is left for rays to find.
+        if (usage.steps > 1 || (!usage.glows() && copied_triangles(usage) > limit)) {
             add(std::move(usage));
             continue;
         }

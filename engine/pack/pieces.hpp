@@ -38,6 +38,8 @@ struct Piece {
     std::shared_ptr<const std::vector<MaterialUse>> materials;  ///< For each of its model's.
     Transform place;
     std::vector<Transform> instances;
+    std::uint32_t steps =
+        1;  ///< Each instance that moves is this many of `instances`, one for each shutter step.
 
     std::uint32_t first_triangle = 0, first_vertex = 0;
 

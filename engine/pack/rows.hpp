@@ -74,7 +74,8 @@ std::span<Record> edit_records(Table& table) {
 template <typename Record>
 std::span<Record> edit_records(Table& table, std::size_t first, std::size_t count = 1) {
     constexpr std::size_t rows_each = sizeof(Record) / sizeof(kernel::float4);
-    return {reinterpret_cast<Record*>(table.edit(RowRange{first * rows_each, count * rows_each}).data()), count};
+    return {reinterpret_cast<Record*>(table.edit(RowRange{first * rows_each, count * rows_each}).data()),
+            count};
 }
 
 inline const kernel::float4& colour_row(const Tables& tables, std::size_t sphere) {

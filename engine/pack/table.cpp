@@ -174,7 +174,8 @@ std::vector<RowRange> Table::changes_since(const Table& older) const {
     for (std::size_t block = 0; block < blocks_in(size()); ++block) {
         if (same_block(older, block)) continue;
         const std::size_t first = block * block_rows;
-        if (changes.empty() || changes.back().first + changes.back().count < first) changes.push_back({first});
+        if (changes.empty() || changes.back().first + changes.back().count < first)
+            changes.push_back({first});
         changes.back().count += std::min(block_rows, size() - first);
     }
     return changes;

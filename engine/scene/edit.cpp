@@ -77,8 +77,8 @@ void edit_node(Scene& scene, std::string_view name, const std::function<void(Nod
 
 void edit_material(Scene& scene, std::string_view name, const std::function<void(MeshMaterial&)>& edit) {
     edit_named(scene, {"material", name}, [&](Model& model, const auto& matches) {
-        for (std::size_t i = 0; i < model.material_names.size(); ++i) {
-            if (matches(model.material_names[i])) edit(model.materials[i]);
+        for (MeshMaterial& material : model.materials) {
+            if (matches(material.name)) edit(material);
         }
     });
 }

@@ -15,7 +15,7 @@ namespace equilux {
 /// flattened and kept. Returns whether there were any.
 bool edit_models(Scene& scene, const std::function<bool(Model&)>& edit);
 
-/// For its transform, visibility and morph weights. A matrix, if it has one, hides the other three parts.
+/// For its transform, visibility and morph weights. Node::split_matrix() makes the parts of a matrix count.
 void edit_node(Scene& scene, std::string_view name, const std::function<void(Node&)>& edit);
 void edit_material(Scene& scene, std::string_view name, const std::function<void(MeshMaterial&)>& edit);
 /// A light goes by its node's name, and is moved by moving that.

@@ -34,18 +34,6 @@ void make_nodes(Model& model) {
     }
 }
 
-NamedCamera placed_camera(const NodeCamera& source, const Transform& transform) {
-    Camera camera = source.camera;
-    camera.eye = transform.origin;
-    camera.target = camera.eye - unit(transform.z);
-    if (source.target_distance > 0)
-        camera.target = camera.eye + (camera.target - camera.eye) * source.target_distance;
-    camera.up = unit(transform.y);
-    // A level camera gets the world's up, which gives the same picture and stays level when it is moved.
-    if (std::abs(unit(transform.x).y) < 1e-6 && camera.up.y > 1e-3) camera.up = Camera{}.up;
-    return {source.name, camera, source.aspect};
-}
-
 class Flattener {
 public:
     explicit Flattener(Model& model)
@@ -67,7 +55,7 @@ public:
             if (visible.back() && node.mesh >= 0) add_instances(node, index);
             if (!transform.is_invertible()) continue;
             if (node.camera >= 0)
-                model_.cameras.push_back(placed_camera(model_.node_cameras[node.camera], transform));
+                model_.cameras.push_back(camera_at(model_.node_cameras[node.camera], transform));
             if (visible.back() && node.light >= 0) {
                 PunctualLight& light = model_.lights.emplace_back(model_.node_lights[node.light]);
                 light.position = transform.origin;
@@ -130,6 +118,18 @@ std::vector<Transform> node_transforms(const Model& model) {
         transforms.push_back((node.parent < 0 ? Transform{} : transforms[node.parent]) *
                              node.local_transform());
     return transforms;
+}
+
+NamedCamera camera_at(const NodeCamera& source, const Transform& transform) {
+    Camera camera = source.camera;
+    camera.eye = transform.origin;
+    camera.target = camera.eye - unit(transform.z);
+    if (source.target_distance > 0)
+        camera.target = camera.eye + (camera.target - camera.eye) * source.target_distance;
+    camera.up = unit(transform.y);
+    // A level camera gets the world's up, which gives the same picture and stays level when it is moved.
+    if (std::abs(unit(transform.x).y) < 1e-6 && camera.up.y > 1e-3) camera.up = Camera{}.up;
+    return {source.name, camera, source.aspect};
 }
 
 void flatten(Model& model) {

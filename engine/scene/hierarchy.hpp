@@ -9,6 +9,8 @@ namespace equilux {
 /// Where each node is within its model.
 std::vector<Transform> node_transforms(const Model& model);
 
+NamedCamera camera_at(const NodeCamera& source, const Transform& transform);
+
 /// Works out a model's instances, lights, cameras and posed meshes from its nodes. What is hidden or has a
 /// scale of zero is left out. A model with no nodes first gets one for each instance, light and camera.
 void flatten(Model& model);

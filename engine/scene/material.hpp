@@ -32,6 +32,13 @@ struct Texture {
     Wrap wrap_v = Wrap::Repeat;
     bool nearest = false;  ///< Otherwise bilinear.
 
+    /// As KHR_texture_transform: scaled, turned by `angle` radians, and then moved.
+    void transform(std::array<float, 2> offset, double angle, std::array<float, 2> scale) {
+        const auto cosine = static_cast<float>(std::cos(angle)), sine = static_cast<float>(std::sin(angle));
+        u_row = {cosine * scale[0], sine * scale[1], offset[0]};
+        v_row = {-sine * scale[0], cosine * scale[1], offset[1]};
+    }
+
     explicit operator bool() const { return image >= 0; }
     friend bool operator==(const Texture&, const Texture&) = default;
 };

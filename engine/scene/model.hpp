@@ -6,6 +6,7 @@
 #include <string>
 #include <vector>
 
+#include "engine/scene/animation.hpp"
 #include "engine/scene/camera.hpp"
 #include "engine/scene/material.hpp"
 #include "engine/scene/node.hpp"
@@ -96,13 +97,13 @@ struct Model {
     std::vector<std::filesystem::path> referenced_files;  ///< Its textures, buffers and MTL files.
     SharedList<Mesh> meshes;
     std::vector<MeshMaterial> materials;
-    std::vector<std::string> material_names;  ///< There may be fewer than there are materials.
     SharedList<TextureImage> images;
 
     std::vector<Node> nodes;
     SharedList<Skin> skins;
     std::vector<PunctualLight> node_lights;  ///< Each is at its node, and shines along the node's -z.
     std::vector<NodeCamera> node_cameras;
+    SharedList<Animation> animations;
 
     // What is rendered. flatten() works these out from the nodes.
     std::vector<Instance> instances;

@@ -29,6 +29,9 @@ struct Node {
     /// If there are any, the mesh stands at each of these, within the node, instead of at the node itself.
     std::vector<Transform> copies;
 
+    /// Turns `matrix`, if there is one, into a translation, rotation and scale. Any shear is lost.
+    void split_matrix();
+
     Transform local_transform() const {
         return matrix ? *matrix
                       : Transform::compose(scale, {rotation[0], rotation[1], rotation[2]}, rotation[3],

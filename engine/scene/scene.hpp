@@ -9,6 +9,7 @@
 #include "engine/scene/camera.hpp"
 #include "engine/scene/environment.hpp"
 #include "engine/scene/model.hpp"
+#include "engine/scene/motion.hpp"
 #include "engine/scene/rgb.hpp"
 
 namespace equilux {
@@ -84,6 +85,8 @@ struct Scene {
     std::vector<Sphere> spheres;
     std::vector<PlacedModel> models;
     Environment environment;
+    std::shared_ptr<const Motion>
+        motion;  ///< Of one frame, as scene_at() made it. Null if nothing is blurred.
 
     friend bool operator==(const Scene&, const Scene&) = default;
 };

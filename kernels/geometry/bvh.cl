@@ -17,7 +17,8 @@ typedef struct {
     int child, top, instance;
     int ignored;
     bool any_will_do;
-    uint salt;  // decides which half-transparent triangles the ray passes
+    uint salt;  // decides which half-transparent triangles the ray passes; with motion, its top bits are the
+                // time
     uint nearest;
     int found, found_instance;
     float u, v;
@@ -101,7 +102,9 @@ INLINE int cross_instance(World world, Traversal* traversal) {
         aim_traversal(traversal, traversal->origin, traversal->direction, -1);
         return LEAVE_INSTANCE;
     }
-    const int index = ~traversal->child - FIRST_INSTANCE;
+    int index = ~traversal->child - FIRST_INSTANCE;
+    if (HAS_MOTION)
+        index += (int)((traversal->salt >> (32 - TIME_BITS)) * world.instances[index].steps >> TIME_BITS);
     __global const Instance* instance = world.instances + index;
     aim_traversal(traversal, transformed(instance->to_mesh, traversal->origin, 1.0f),
                   transformed(instance->to_mesh, traversal->direction, 0.0f), index);

@@ -6,20 +6,47 @@ typedef struct {
     float width, height;
 } Pixel;
 
+/// As in KernelData, for each lane.
+typedef struct {
+    Vector eye, corner, across, up, forward;
+    real orthographic_height;
+} CameraFrame;
+
+INLINE CameraFrame camera_at(World world, bits time) {
+    const KernelData* data = world.data;
+    CameraFrame frame = {splat(data->eye), splat(data->corner),  splat(data->across),
+                         splat(data->up),  splat(data->forward), REAL(data->forward.w)};
+    if (!HAS_MOTION || data->lens.z == 0.0f) return frame;
+    const integer first = as_integer(time * (uint)data->lens.z >> TIME_BITS) * CAMERA_ROWS;
+    const real4 forward = gather(world.camera_steps, first + 4);
+    // The table is for a square image.
+    const Vector across = xyz(gather(world.camera_steps, first + 2));
+    frame.eye = xyz(gather(world.camera_steps, first));
+    frame.corner =
+        along(xyz(gather(world.camera_steps, first + 1)), across, REAL(0.5f - 0.5f * data->lens.w));
+    frame.across = scaled(across, REAL(data->lens.w));
+    frame.up = xyz(gather(world.camera_steps, first + 3));
+    frame.forward = xyz(forward);
+    frame.orthographic_height = forward.w;
+    return frame;
+}
+
 /// Its direction is not yet of unit length.
-INLINE Ray camera_ray(const KernelData* data, Pixel pixel, Sampler sampler) {
+INLINE Ray camera_ray(World world, Pixel pixel, Sampler sampler, bits time) {
+    const KernelData* data = world.data;
+    const CameraFrame camera = camera_at(world, time);
     const real u = draw(sampler, DRAW_PIXEL_X) * pixel.width + pixel.left;
     const real v = draw(sampler, DRAW_PIXEL_Y) * pixel.height + pixel.bottom;
-    Ray ray = {splat(data->eye),
-               along(along(splat(data->corner), splat(data->across), u), splat(data->up), v)};
+    Ray ray = {camera.eye, along(along(camera.corner, camera.across, u), camera.up, v)};
     if (HAS_LENS) {
-        const Vector forward = splat(data->forward);
-        const Vector parallel_offset = scaled(minus(ray.direction, forward), REAL(data->forward.w));
+        const Vector parallel_offset =
+            scaled(minus(ray.direction, camera.forward), camera.orthographic_height);
         const real radius = data->lens.x * fast_sqrt(draw(sampler, DRAW_BOUNCE_RADIUS));
-        const Vector on_lens = around(forward, REAL(0.0f), radius, draw_turn(sampler, DRAW_BOUNCE_TURN));
+        const Vector on_lens =
+            around(camera.forward, REAL(0.0f), radius, draw_turn(sampler, DRAW_BOUNCE_TURN));
         ray.origin = along(along(ray.origin, parallel_offset, REAL(1.0f)), on_lens, REAL(1.0f));
-        ray.direction =
-            along(choose(REAL(data->forward.w) > 0.0f, forward, ray.direction), on_lens, REAL(-data->lens.y));
+        ray.direction = along(choose(camera.orthographic_height > 0.0f, camera.forward, ray.direction),
+                              on_lens, REAL(-data->lens.y));
     }
     ray.origin = along(ray.origin, ray.direction, REAL(data->eye.w));
     return ray;

@@ -56,7 +56,7 @@ INLINE mask advance(World world, Path* path, mask alive) {
     const ShadowRay shadow = path->shadow;
     if (!ANY(shadow.pending)) return alive;
     hit = search_bvh(world, shadow.ray, no_hit(shadow.distance), shadow.pending, shadow.light, true,
-                     ~salt_of(path));
+                     shadow_salt_of(path));
     add_light(path, shadow.pending && hit.id < 0, shadow.radiance);
     return alive;
 }

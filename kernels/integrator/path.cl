@@ -21,6 +21,7 @@ typedef struct {
     real absorption;
     real place_in_spectrum;  // negative until dispersion narrows the path's light to it
     Sampler sampler;
+    bits time;  // within the shutter's interval
     ShadowRay shadow;
     real alpha;  // these three describe the end of the first segment
     Vector albedo, normal;
@@ -28,7 +29,9 @@ typedef struct {
 
 INLINE void start_path(World world, Path* path, mask starts, Pixel pixel, Sampler sampler) {
     const KernelData* data = world.data;
-    const Ray ray = camera_ray(data, pixel, sampler);
+    const bits time = draw_bits(sampler, DRAW_TIME) >> (32 - TIME_BITS);
+    if (HAS_MOTION) path->time = starts ? time : path->time;
+    const Ray ray = camera_ray(world, pixel, sampler, time);
     path->ray.origin = choose(starts, ray.origin, path->ray.origin);
     path->ray.direction = choose(starts, ray.direction, path->ray.direction);
     path->throughput = choose(starts, grey(1.0f), path->throughput);
@@ -58,6 +61,14 @@ INLINE Vector carried(const Path* path, Vector throughput, Vector radiance, real
     return scaled(times(throughput, radiance), weight * path->caustic_weight);
 }
 
+INLINE bits with_time(const Path* path, bits salt) {
+    return HAS_MOTION ? (salt >> TIME_BITS) | (path->time << (32 - TIME_BITS)) : salt;
+}
+
 INLINE bits salt_of(const Path* path) {
-    return draw_bits(path->sampler, DRAW_FLIGHT);
+    return with_time(path, draw_bits(path->sampler, DRAW_FLIGHT));
+}
+
+INLINE bits shadow_salt_of(const Path* path) {
+    return with_time(path, ~draw_bits(path->sampler, DRAW_FLIGHT));
 }

@@ -10,6 +10,7 @@
 #define DRAW_BOUNCE_RADIUS 0x412fd2bbu
 #define DRAW_BOUNCE_TURN 0x5266084du
 #define DRAW_LOBE 0xb830d835u
+#define DRAW_TIME DRAW_LOBE  // which the camera has no other use for
 #define DRAW_ROULETTE 0x9824075du
 #define DRAW_LIGHT 0x812068a5u
 #define DRAW_FLIGHT 0x5680c3d9u

@@ -41,8 +41,8 @@ public:
         }
         std::sort(times.begin() + 1, times.end());
         std::sort(cpu_times.begin() + 1, cpu_times.end());
-        fmt::print("{:<44} first {:6.1f} ms ({:6.1f} of CPU time), median of the rest {:6.1f} ms ({:6.1f})\n", name,
-                   times[0], cpu_times[0], times[repeats / 2], cpu_times[repeats / 2]);
+        fmt::print("{:<44} first {:6.1f} ms ({:6.1f} of CPU time), median of the rest {:6.1f} ms ({:6.1f})\n",
+                   name, times[0], cpu_times[0], times[repeats / 2], cpu_times[repeats / 2]);
     }
 
 private:

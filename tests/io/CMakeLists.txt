@@ -4,5 +4,5 @@ equilux_test(scene scn_reader_test.cpp scn_writer_test.cpp USES equilux_io rapid
 equilux_test(shared_scene_files shared_files_test.cpp USES equilux_io)
 
 find_package(nlohmann_json REQUIRED)
-equilux_test(model_readers gltf_reader_test.cpp obj_reader_test.cpp scn_additions_test.cpp
+equilux_test(model_readers gltf_animation_test.cpp gltf_reader_test.cpp obj_reader_test.cpp scn_additions_test.cpp
              USES equilux_io equilux_film nlohmann_json::nlohmann_json)

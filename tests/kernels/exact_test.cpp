@@ -64,7 +64,16 @@ void check_same_everywhere(const PackedScene& scene) {
 }
 
 PackedScene packed(const char* name) {
-    return pack_scene(load_scene(source_folder() / "tests/kernels/scenes" / name).scene, {.layers = true});
+    Scene scene = load_scene(source_folder() / "tests/kernels/scenes" / name).scene;
+    if (!scene.models.empty()) {
+        // No file can hold the motion of one frame.
+        Motion motion{.steps = 2, .cameras{scene.camera, scene.camera}};
+        motion.cameras[1].eye.x += 0.1;
+        const Transform place = scene.models.back().placement.transform();
+        motion.paths[{scene.models.size() - 1, 0}] = {place, Transform{.origin{0, 0.2, 0}} * place};
+        scene.motion = std::make_shared<Motion>(motion);
+    }
+    return pack_scene(scene, {.layers = true});
 }
 
 TEST_CASE("the scenes that exactness is checked on use every feature of the kernels") {

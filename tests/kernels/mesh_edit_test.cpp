@@ -30,7 +30,8 @@ Scene furnished_scene() {
     flatten(set.model);
     for (std::size_t i = 0; i < set.model.nodes.size(); ++i) set.model.nodes[i].name = std::to_string(i);
     set.model.nodes.back().name = "bulb";
-    set.model.material_names = {"balls", "floor", "rug", "panel", "loose"};
+    set.model.materials[1].name = "floor";
+    set.model.materials[4].name = "loose";
     Scene scene = set.scene;
     scene.camera.field_of_view = 50;
     scene.models = {{std::make_shared<Model>(set.model)}};
@@ -128,6 +129,38 @@ TEST_CASE("many small meshes that are each placed many times become instances") 
     REQUIRE(ball_mesh(5).triangles.size() * places.size() < 10'000);
     CHECK(records<kernel::Triangle>(set.pack().tables->triangles).size() ==
           60 * ball_mesh(5).triangles.size());
+}
+
+TEST_CASE("what moves while the shutter is open is seen, and casts its shadow, for its share of the time") {
+    MeshSet set(Vec3{0, 4, 0});
+    set.scene.camera.up = {0, 0, -1};
+    set.under_sun({1, 1, 0}, {1, 1, 1}).add(square_mesh(), matte({1, 1, 1}), {{.scale{9, 1, 9}}});
+    set.add(square_mesh(), matte({}), {{.scale{0.5, 1, 0.5}}});
+    set.scene.max_depth = 1;
+    // The black square is in the camera's way for one step, and in the sun's for two.
+    Motion motion{.steps = 8};
+    for (const double x : {0, 2, 2, 5, 5, 5, 5, 5})
+        motion.paths[{0, 1}].push_back(Placement{{0.5, 1, 0.5}, {}, {x, 2, 0}}.transform());
+    set.scene.motion = std::make_shared<Motion>(motion);
+    const Vec3 lit = Vec3{1, 1, 1} * (std::sqrt(0.5) / pi);
+    CHECK(set.shows(lit * (5.0 / 8)));
+
+    // For the last three steps the camera looks past the floor.
+    motion.cameras.assign(8, set.scene.camera);
+    for (std::size_t step = 5; step < 8; ++step)
+        motion.cameras[step].eye.z = motion.cameras[step].target.z = 20;
+    set.scene.motion = std::make_shared<Motion>(motion);
+    CHECK(set.shows(lit * (2.0 / 8)));
+}
+
+TEST_CASE("a glowing mesh that moves still glows, and lights what is near it") {
+    MeshSet set(Vec3{0, 0.5, 0.1});
+    set.add(square_mesh(), matte({0.5, 0.5, 0.5})).add(square_mesh(), glowing({2, 2, 2}));
+    Motion motion{.steps = 2};
+    for (const double height : {1, -1})
+        motion.paths[{0, 1}].push_back(Placement{{1000, 1, 1000}, {}, {0, height, 0}}.transform());
+    set.scene.motion = std::make_shared<Motion>(motion);
+    CHECK(set.shows({0.5, 0.5, 0.5}));
 }
 
 TEST_CASE("of faces that coincide, the first in the model is the one that is seen") {

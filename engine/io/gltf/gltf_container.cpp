@@ -172,6 +172,13 @@ GltfContainer::GltfContainer(Import& import) try {
     }
     for (Json& material : member(root, "materials")) collect_textures(material, material_textures);
     give_views_to_draco_indices(root);
+    if (!member(root, "animations").empty()) {
+        animation_json = Json{{"animations", std::move(root["animations"])},
+                              {"materials", member(root, "materials")},
+                              {"extensions", member(root, "extensions")}}
+                             .dump();
+    }
+    root.erase("animations");
     root.erase("buffers");
     root.erase("images");
     json = root.dump();

@@ -23,6 +23,9 @@ struct GltfContainer {
     explicit GltfContainer(Import& import);
 
     std::string json;  ///< Without buffers and images, and with 4.0 written as 4.
+    /// The animations, which are not in `json`, with the materials and lights that they may refer to. Empty
+    /// if there are none. tinygltf would drop the channels of KHR_animation_pointer.
+    std::string animation_json;
     /// Nothing for a buffer that only stands in for compressed data.
     std::vector<std::optional<std::string_view>> buffers;
     std::vector<Image> images;

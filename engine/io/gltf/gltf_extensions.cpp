@@ -9,7 +9,7 @@ namespace {
 
 bool is_supported(std::string_view name) {
     constexpr auto supported = std::to_array<std::string_view>(
-        {"EXT_mesh_gpu_instancing", "EXT_meshopt_compression", "EXT_texture_webp",
+        {"EXT_mesh_gpu_instancing", "EXT_meshopt_compression", "EXT_texture_webp", "KHR_animation_pointer",
          "KHR_draco_mesh_compression", "KHR_lights_punctual", "KHR_materials_anisotropy",
          "KHR_materials_clearcoat", "KHR_materials_diffuse_transmission", "KHR_materials_dispersion",
          "KHR_materials_emissive_strength", "KHR_materials_ior", "KHR_materials_iridescence",

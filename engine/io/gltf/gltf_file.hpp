@@ -28,6 +28,7 @@ public:
 
     Import& import() const { return import_; }
     const tinygltf::Model& document() const { return document_; }
+    const std::string& animation_json() const { return container_.animation_json; }
     bool from_blender() const { return document_.asset.generator.find("Blender") != std::string::npos; }
 
     template <typename Item>

@@ -27,10 +27,7 @@ void apply_transform(const tinygltf::Value& transform, Texture& texture) {
     const Float2 offset = pair_or(property(transform, "offset"), 0);
     const Float2 scale = pair_or(property(transform, "scale"), 1);
     const double angle = number_or(property(transform, "rotation"), 0);
-    const auto cosine = static_cast<float>(std::cos(angle));
-    const auto sine = static_cast<float>(std::sin(angle));
-    texture.u_row = {cosine * scale[0], sine * scale[1], offset[0]};
-    texture.v_row = {-sine * scale[0], cosine * scale[1], offset[1]};
+    texture.transform(offset, angle, scale);
     texture.uv_set = index_or(property(transform, "texCoord"), texture.uv_set);
 }
 

@@ -5,6 +5,7 @@
 #include <sstream>
 #include <utility>
 
+#include "engine/io/gltf/gltf_animations.hpp"
 #include "engine/io/gltf/gltf_file.hpp"
 #include "engine/io/model_readers.hpp"
 #include "engine/io/text_lines.hpp"
@@ -59,12 +60,14 @@ public:
 
     Model read() && {
         read_gltf_materials(file_, model_);
-        for (const tinygltf::Material& material : document_.materials)
-            model_.material_names.push_back(material.name);
         read_hierarchy();
         read_contents();
         flatten(model_);
         aim_cameras();
+        GltfNumbers numbers{node_numbers_};
+        for (const tinygltf::Light& light : document_.lights)
+            numbers.light_factors.push_back(blender_light_factor(document_.asset.generator, light));
+        read_gltf_animations(file_, numbers, model_);
         return std::move(model_);
     }
 
@@ -172,7 +175,7 @@ private:
         // that checkpoints know them by.
         for (const std::size_t number : flat_nodes) {
             const Node& node = read_content(number);
-            if (document_.animations.empty() && std::max({node.mesh, node.camera, node.light}) >= 0)
+            if (file_.animation_json().empty() && std::max({node.mesh, node.camera, node.light}) >= 0)
                 import_.warn("nodes with a scale of zero are left out");
         }
     }
