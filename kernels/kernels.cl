@@ -65,7 +65,5 @@
 #include "kernels/integrator/scatter.cl"
 #include "kernels/integrator/integrator.cl"
 #include "kernels/integrator/sums.cl"
-#ifdef __OPENCL_VERSION__
 #include "kernels/integrator/turns.cl"
 #include "kernels/integrator/render.cl"
-#endif

@@ -15,6 +15,9 @@ using uint = std::uint32_t;
 struct alignas(16) float4 {
     float x, y, z, w;
 };
+struct alignas(16) uint4 {
+    uint x, y, z, w;
+};
 #endif
 
 enum {
@@ -74,12 +77,12 @@ typedef struct {
 } TriangleLeaf;
 
 /// A Node in four loads. A side is BYTE_BIAS plus one byte of steps from the corner, and one side of all four
-/// boxes is the bits of one float.
+/// boxes is one word. It is all loaded as integers, since selecting between floats may flush denormals.
 typedef struct {
-    float4 corner;  // w: low x
-    float4 step;    // w: high x
-    float4 sides;   // low y, high y, low z, high z
-    float4 children;
+    uint4 corner;  // the bits of three floats; w: low x
+    uint4 step;    // likewise; w: high x
+    uint4 sides;   // low y, high y, low z, high z
+    uint4 children;
 } CompactNode;
 
 /// Anticlockwise from outside.

@@ -38,7 +38,7 @@ public:
             if (const auto build = order.take<std::string>(); build != build_name())
                 throw InputError(fmt::format("it runs release {}, and rank 0 runs {}", build_name(), build));
             DeviceChoice choice;
-            order.get(choice.names, choice.cpu_parts, choice.cpu_lanes);
+            order.get(choice.names, choice.cpu_parts, choice.cpu_lanes, choice.low_priority);
             if (!choice.names.empty()) find(choice);
             std::vector<int> cpus;
             for (const NumaNode& node : numa_nodes())
@@ -48,7 +48,7 @@ public:
             for (const Device& device : devices_) {
                 const WorkerInfo& info = device.info;
                 answer.put(info.id, info.name, info.type, info.compute_units, device.hardware_address,
-                           device.default_units);
+                           device.instance, device.default_units);
             }
             return answer.bytes;
         } catch (const std::exception& error) {
@@ -88,9 +88,10 @@ private:
 };
 
 std::string survey_order(const DeviceChoice& choice, int rank, int rank_count) {
-    const auto& [names, cpu_parts, cpu_lanes] = choice;
+    const auto& [names, cpu_parts, cpu_lanes, low_priority] = choice;
     return ByteWriter()
-        .put(Order::Survey, build_name(), names_for_rank(names, rank, rank_count), cpu_parts, cpu_lanes)
+        .put(Order::Survey, build_name(), names_for_rank(names, rank, rank_count), cpu_parts, cpu_lanes,
+             low_priority)
         .bytes;
 }
 
@@ -102,7 +103,7 @@ Survey read_survey(const std::string& answer, bool& bound) {
     for (Device& device : survey.devices) {
         WorkerInfo& info = device.info;
         reader.get(info.id, info.name, info.type, info.compute_units, device.hardware_address,
-                   device.default_units);
+                   device.instance, device.default_units);
     }
     return survey;
 }

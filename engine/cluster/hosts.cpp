@@ -16,7 +16,7 @@ struct Claim {
 };
 
 /// For each piece of hardware, the ranks that could use it. A launcher may show each rank a different GPU as
-/// gpu0, so a GPU is known by its address.
+/// gpu0, so a GPU is known by its address, and by which of the devices there it is.
 auto claims_on(const std::vector<Survey>& ranks, DeviceType type) {
     std::map<std::tuple<std::string, std::vector<int>, std::string>, std::vector<Claim>> claims;
     for (std::size_t rank = 0; rank < ranks.size(); ++rank) {
@@ -25,8 +25,9 @@ auto claims_on(const std::vector<Survey>& ranks, DeviceType type) {
             const Device& device = devices[index];
             if (device.info.type != type) continue;
             const bool is_cpu = type == DeviceType::Cpu;
-            const std::string& name =
+            std::string name =
                 is_cpu || device.hardware_address.empty() ? device.info.id : device.hardware_address;
+            if (!is_cpu) name += device.instance;
             claims[{host, is_cpu ? cpus : std::vector<int>{}, name}].push_back({rank, index});
         }
     }

@@ -16,6 +16,7 @@ using namespace std::chrono_literals;
 // A change waits for the two leases that each device holds, then for its preview.
 constexpr double lease_seconds = 0.01;
 constexpr double preview_seconds = 0.015;
+constexpr double stand_in_seconds = 0.25;
 constexpr double preview_pixel_limit = 400'000;  // developing more would take longer than a GPU's tracing
 constexpr double preview_spp_limit = 64;
 constexpr auto stillness = 120ms;  // longer than the gaps between a held key's repeats
@@ -30,18 +31,25 @@ Session make_session(std::vector<std::unique_ptr<Worker>> workers) {
     return Session([found](const DeviceChoice&) { return std::move(*found); }, options);
 }
 
+std::vector<std::unique_ptr<Worker>> stand_ins_for(const std::vector<Device>& devices) {
+    Device cpu = native_cpu();
+    cpu.low_priority = std::ranges::any_of(devices, &Device::low_priority);
+    cpu.default_units = std::max(1, cpu.default_units - 1);  // the compiler needs a core
+    return make_workers({cpu});
+}
+
 void copy_view(const Scene& from, Scene& to) {
     to.camera = from.camera;
     to.max_depth = from.max_depth;
     to.lighting = from.lighting;
 }
 
-/// The job, cut down to what the devices can do in preview_seconds.
-Job preview_of(const Job& job, const RenderStatus& status) {
+/// The job, cut down to what the devices can do in that time.
+Job preview_of(const Job& job, const RenderStatus& status, double seconds = preview_seconds) {
     double rate = 0;
     for (const WorkerStatus& worker : status.workers)
         rate += worker.state == WorkerState::Ok ? worker.rate : 0;
-    const double samples = std::max(rate * status.share_efficiency * preview_seconds, 4.0 * tile_pixels);
+    const double samples = std::max(rate * status.share_efficiency * seconds, 4.0 * tile_pixels);
     const auto pixels = static_cast<double>(job.size.pixels());
     const double scale = std::sqrt(std::min({samples, preview_pixel_limit, pixels}) / pixels);
     const auto scaled = [&](int side) { return std::max(1, static_cast<int>(std::lround(side * scale))); };
@@ -57,14 +65,16 @@ Job preview_of(const Job& job, const RenderStatus& status) {
 
 }  // namespace
 
-LiveRender::LiveRender(std::vector<std::unique_ptr<Worker>> workers, std::function<void()> on_frame)
+LiveRender::LiveRender(std::vector<std::unique_ptr<Worker>> workers, std::function<void()> on_frame,
+                       std::vector<std::unique_ptr<Worker>> stand_ins)
     : session_(make_session(std::move(workers))),
       render_(session_.devices({})),
+      stand_ins_(stand_ins.empty() ? nullptr : std::make_unique<Render>(std::move(stand_ins))),
       display_thread_(std::move(on_frame)),
       thread_([this] { run(); }) {}
 
 LiveRender::LiveRender(const std::vector<Device>& devices, std::function<void()> on_frame)
-    : LiveRender(make_workers(devices), std::move(on_frame)) {}
+    : LiveRender(make_workers(devices), std::move(on_frame), stand_ins_for(devices)) {}
 
 LiveRender::~LiveRender() {
     {
@@ -74,6 +84,7 @@ LiveRender::~LiveRender() {
     changed_.notify_all();
     thread_.join();
     render_.shut_down(0.5);
+    if (stand_ins_) stand_ins_->shut_down(0.5);
 }
 
 std::uint64_t LiveRender::show(const Scene& scene, Change change, const RenderSettings& settings) {
@@ -179,16 +190,35 @@ void LiveRender::take_up_change(Lock& lock) {
 /// Returns false if it gave way to a newer change.
 bool LiveRender::preview(const Job& job, std::uint64_t version) {
     // Previews are seen through even when out of date, or a steady drag would show nothing.
-    const auto patient_until = Clock::now() + 1s;
+    const std::pair program(job.scene.features, job.exact);
+    const bool compiles = stand_ins_ && compiled_ != program;
+    const auto patient_until = Clock::now() + (compiles ? 0s : 1s);
     render_.start(preview_of(job, render_.status()));
     render_.set_paused(false);
+    if (compiles) preview_meanwhile(job, version);
     while (render_.status().state != RenderState::Complete) {
         render_.wait(0.05);
         const std::scoped_lock lock(mutex_);
         if (stopping_ || (change_ && Clock::now() > patient_until)) return false;
     }
+    compiled_ = program;
     display_thread_.show_preview(version, render_.film());
     return true;
+}
+
+/// While the devices compile: a quick preview, and then a finer one unless the scene has changed again.
+void LiveRender::preview_meanwhile(Job job, std::uint64_t version) {
+    job.exact = false;
+    for (const double seconds : {preview_seconds, stand_in_seconds}) {
+        stand_ins_->start(preview_of(job, stand_ins_->status(), seconds));
+        for (RenderState state{}; (state = stand_ins_->status().state) != RenderState::Complete;) {
+            if (state == RenderState::NoWorkers || render_.status().state == RenderState::Complete) return;
+            stand_ins_->wait(0.005);
+            const std::scoped_lock lock(mutex_);
+            if (stopping_ || (change_ && seconds == stand_in_seconds)) return;
+        }
+        display_thread_.show_preview(version, stand_ins_->film());
+    }
 }
 
 }  // namespace equilux

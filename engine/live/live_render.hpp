@@ -18,8 +18,11 @@ enum class Change {
 /// arrive in a moment, and the real picture begins once the changes stop. No call waits for a device.
 class LiveRender {
 public:
-    /// `on_frame` is called, from any thread, whenever there is a new frame.
-    LiveRender(std::vector<std::unique_ptr<Worker>> workers, std::function<void()> on_frame);
+    /// `on_frame` is called, from any thread, whenever there is a new frame. The stand-ins need no
+    /// compiler, and give previews while the workers are compiling.
+    LiveRender(std::vector<std::unique_ptr<Worker>> workers, std::function<void()> on_frame,
+               std::vector<std::unique_ptr<Worker>> stand_ins = {});
+    /// The built-in CPU device stands in.
     LiveRender(const std::vector<Device>& devices, std::function<void()> on_frame);
     /// A thread may be left inside a driver, so the program must then leave by std::_Exit.
     ~LiveRender();
@@ -48,10 +51,12 @@ private:
     void run();
     void take_up_change(Lock& lock);
     bool preview(const Job& job, std::uint64_t version);
+    void preview_meanwhile(Job job, std::uint64_t version);
     bool interrupted() const { return stopping_ || change_; }
 
     Session session_;
     Render& render_;
+    std::unique_ptr<Render> stand_ins_;
     DisplayThread display_thread_;
 
     mutable std::mutex mutex_;
@@ -67,8 +72,9 @@ private:
     bool stopping_ = false;
     std::string failure_;
 
-    Scene scene_;  // these two are the thread's own
+    Scene scene_;  // these three are the thread's own
     std::optional<PackedScene> packed_;
+    std::optional<std::pair<Features, bool>> compiled_;  // and whether it was exact
     std::thread thread_;
 };
 

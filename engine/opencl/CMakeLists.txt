@@ -3,11 +3,13 @@ pkg_check_modules(hwloc REQUIRED IMPORTED_TARGET hwloc)
 
 equilux_library(opencl
     api.cpp local_workers.cpp
-    discovery/devices.cpp discovery/partition.cpp discovery/platforms.cpp discovery/topology.cpp
-    runtime/blocks.cpp runtime/device_context.cpp runtime/disk_cache.cpp runtime/launcher.cpp
-    runtime/opencl_worker.cpp runtime/program.cpp runtime/tuning.cpp runtime/device_tables.cpp
-    verify/host_tracer.cpp verify/known_answer.cpp verify/tally.cpp
-    USES equilux_render
+    discovery/devices.cpp discovery/identification.cpp discovery/partition.cpp
+    discovery/platforms.cpp discovery/topology.cpp
+    runtime/blocks.cpp runtime/device_context.cpp runtime/device_tables.cpp runtime/disk_cache.cpp
+    runtime/kernel_runner.cpp runtime/launcher.cpp runtime/native_runner.cpp runtime/opencl_worker.cpp
+    runtime/program.cpp runtime/tuning.cpp
+    verify/known_answer.cpp verify/tally.cpp
+    USES equilux_native equilux_render
     PRIVATE OpenCL::OpenCL PkgConfig::hwloc)
 
 # A device's compiler gets one text: the files that kernels/kernels.cl includes, in its order.
@@ -18,6 +20,3 @@ list(TRANSFORM kernel_files REPLACE "^#include \"(.*)\"" "${PROJECT_SOURCE_DIR}/
 equilux_embed(equilux_opencl kernel_source LINE_MARKERS ${kernel_files})
 # A fast GPU waits on the checksum's loop, and GCC vectorises it only at -O3.
 set_source_files_properties(verify/tally.cpp PROPERTIES COMPILE_OPTIONS $<$<CONFIG:Release>:-O3>)
-set_source_files_properties(verify/host_tracer.cpp PROPERTIES COMPILE_OPTIONS -ffp-contract=off)
-# The kernels are C, where {0} clears a struct of any shape.
-set_property(SOURCE verify/host_tracer.cpp APPEND PROPERTY COMPILE_OPTIONS -Wno-missing-braces)

@@ -86,10 +86,11 @@ FourBoxes boxes_of(const kernel::Node& node) {
 kernel::CompactNode compact_node(const FourBoxes& boxes, const FourChildren& children) {
     const Box all = union_of(boxes);
     const Sides x(boxes, all, 0), y(boxes, all, 1), z(boxes, all, 2);
-    return {{x.corner, y.corner, z.corner, std::bit_cast<float>(x.low)},
-            {x.step, y.step, z.step, std::bit_cast<float>(x.high)},
-            std::bit_cast<kernel::float4>(std::array{y.low, y.high, z.low, z.high}),
-            std::bit_cast<kernel::float4>(children)};
+    const auto word = [](auto value) { return std::bit_cast<kernel::uint>(value); };
+    return {{word(x.corner), word(y.corner), word(z.corner), word(x.low)},
+            {word(x.step), word(y.step), word(z.step), word(x.high)},
+            {word(y.low), word(y.high), word(z.low), word(z.high)},
+            std::bit_cast<kernel::uint4>(children)};
 }
 
 kernel::TriangleLeaf triangle_leaf(const FourChildren& ids, const Tables& tables) {

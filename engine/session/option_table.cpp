@@ -76,13 +76,15 @@ std::vector<Option> scene_options(SceneOptions& scene) {
 
 std::vector<Option> device_options(RenderSettings& settings) {
     return {
-        value("--devices", "LIST", "all (default), gpu, cpu, or ids such as gpu0,cpu0.1",
+        value("--devices", "LIST", "all (default), gpu, cpu, native, or ids such as gpu0,cpu0.1",
               settings.devices.names, parse_names),
         value("--cpu-split", "numa|none|N",
               "One part per NUMA node (default), the whole CPU, or N equal parts", settings.devices.cpu_parts,
               parse_cpu_split),
         value("--cpu-lanes", "1|4|8|16", "Paths per CPU vector; by default, what suits the CPU",
               settings.devices.cpu_lanes, parse_cpu_lanes),
+        flag("--low-priority", "Keep the desktop usable: short launches, low priority, a spare core",
+             settings.devices.low_priority),
         list("--compute-units", "ID=N,...", "Use only N of a device's cores or multiprocessors",
              settings.compute_units, [](Text text) { return parse_counts(text, false); }),
         list("--share", "ID=WEIGHT,...", "A manual ratio: weights if every device is named, else percentages",

@@ -20,6 +20,7 @@ namespace equilux {
 namespace {
 
 constexpr double shutdown_seconds = 2;
+constexpr double low_priority_lease_seconds = 0.008;  // half a frame at 60 Hz
 
 }  // namespace
 
@@ -126,6 +127,7 @@ Render& Session::devices(const RenderSettings& settings) {
     if (render_ && !stopped_ && settings.devices == choice_) return *render_;
     render_.reset();
     RenderOptions options = options_;
+    if (settings.devices.low_priority) options.policy.lease_seconds = low_priority_lease_seconds;
     if (!settings.trace.empty()) options.timeline_length = trace_length;
     render_ = std::make_unique<Render>(find_workers_(settings.devices), options);
     choice_ = settings.devices;

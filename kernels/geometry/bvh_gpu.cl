@@ -12,16 +12,16 @@ typedef struct {
 
 typedef struct {
     float4 enter_x, leave_x, enter_y, leave_y, enter_z, leave_z;
-    float4 children;
+    uint4 children;
 } Slabs;
 
-INLINE float4 side_distances(float sides, float stride, float base) {
+INLINE float4 side_distances(uint sides, float stride, float base) {
     return mul_add(biased_bytes(sides), FLOAT4(stride), FLOAT4(base));
 }
 
 /// The distance to a plane is its coordinate times `slope`, plus `start`.
 INLINE Slabs compact_slabs(CompactNode node, float4 slope, float4 start) {
-    const float4 base = mul_add(node.corner, slope, start), stride = node.step * slope;
+    const float4 base = mul_add(as_float4(node.corner), slope, start), stride = as_float4(node.step) * slope;
     const Slabs slabs = {side_distances(slope.x < 0.0f ? node.step.w : node.corner.w, stride.x, base.x),
                          side_distances(slope.x < 0.0f ? node.corner.w : node.step.w, stride.x, base.x),
                          side_distances(slope.y < 0.0f ? node.sides.y : node.sides.x, stride.y, base.y),
@@ -33,8 +33,8 @@ INLINE Slabs compact_slabs(CompactNode node, float4 slope, float4 start) {
 }
 
 /// The child whose number is in the low bits of `key`.
-INLINE int child_at(float4 children, uint key) {
-    const float low = (key & 1u) ? children.y : children.x, high = (key & 1u) ? children.w : children.z;
+INLINE int child_at(uint4 children, uint key) {
+    const uint low = (key & 1u) ? children.y : children.x, high = (key & 1u) ? children.w : children.z;
     return as_int((key & 2u) ? high : low);
 }
 

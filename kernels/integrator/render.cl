@@ -100,7 +100,7 @@ INLINE void run_job(World world, Launch* launch, __global const Block* block, ui
     Sampler sampler = {BITS(phase_of(block->first_sample)),
                        pixel_shift(as_bits(x), as_bits(y), block->seed_low, block->seed_high)};
     if (resumes) resume_job(launch, &sample, &sampler);
-    Sum channels[CHANNELS] = {0};
+    Sum channels[ALL_CHANNELS] = {0};
     Path path = {0};
     start_path(world, &path, !INTEGER(0), pixel, sampler);
 #if TAKES_TURNS

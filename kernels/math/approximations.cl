@@ -39,10 +39,10 @@ ONE_INSTRUCTION(fast_log2, "lg2")
 #endif
 
 /// BYTE_BIAS plus each of four bytes: a byte set into a float's mantissa needs no conversion.
-INLINE float4 biased_bytes(float four) {
+INLINE float4 biased_bytes(uint four) {
     const uint bias = as_uint((float)BYTE_BIAS);
 #if ON_NVIDIA
-#define PLACE(part, picks) asm("prmt.b32 %0, %1, %2, " picks ";" : "=r"(part) : "r"(as_uint(four)), "r"(bias))
+#define PLACE(part, picks) asm("prmt.b32 %0, %1, %2, " picks ";" : "=r"(part) : "r"(four), "r"(bias))
     uint x, y, z, w;
     PLACE(x, "0x7604");
     PLACE(y, "0x7614");

@@ -136,10 +136,10 @@ TEST_CASE("with no OpenCL platform, the message says what to install") {
     const Workspace here;
     const TemporaryFolder no_vendors;
     const Environment bare{{"OCL_ICD_VENDORS", no_vendors.path()}, {"OCL_ICD_FILENAMES", std::nullopt}};
-    check_refused(here, here.command({}, bare), 1, "install pocl-opencl-icd");
+    check_refused(here, here.command({"--devices", "gpu"}, bare), 1, "no usable device");
     const Outcome listing = run(equilux_command({"devices"}, bare));
-    CHECK(listing.code == 1);
-    CHECK(has(listing.err, "install pocl-opencl-icd"));
+    CHECK(listing.code == 0);
+    CHECK(has(listing.out, "install pocl-opencl-icd"));
     CHECK(has(run(equilux_command({"--version"}, bare)).out, "equilux "));
     const Outcome help = run(equilux_command({"render", "--help"}, bare));
     CHECK(help.code == 0);

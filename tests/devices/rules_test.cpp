@@ -43,6 +43,14 @@ TEST_CASE("a card that two runtimes list is used once, through its maker's") {
                 gpu("Intel", "Arc", "cl_khr_device_uuid 2")}) == "gpu0 on Intel, ");
 }
 
+TEST_CASE("ROCm's card is recognised in Rusticl's list, with or without an address") {
+    const Device rocm = gpu("AMD", "AMD Radeon RX 6800 (gfx1030)", "cl_amd_device_attribute_query ?:3:0.0");
+    CHECK(used({gpu("rusticl", "navi21", pci(3)), rocm}) == "gpu0 on AMD, ");
+    CHECK(used({gpu("rusticl", "AMD Radeon RX 6800 (navi21, LLVM 15.0.6)"), rocm}) == "gpu0 on AMD, ");
+    CHECK(used({gpu("rusticl", "AMD Radeon RX 6800", pci(4)), rocm}) == "gpu0 on AMD, gpu1 on rusticl, ");
+    CHECK(used({gpu("rusticl", "AMD Radeon Graphics (renoir)"), rocm}) == "gpu0 on AMD, gpu1 on rusticl, ");
+}
+
 TEST_CASE("identical cards are all kept") {
     const std::string both = "gpu0 on NVIDIA, gpu1 on NVIDIA, ";
     CHECK(used({gpu("NVIDIA", "RTX"), gpu("NVIDIA", "RTX")}) == both);

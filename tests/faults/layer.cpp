@@ -6,10 +6,6 @@
 //   FAKE_MEMORY=N       and have only N bytes of memory
 //   FAKE_NAME=text      every device has this name
 
-#define CL_TARGET_OPENCL_VERSION 300
-#define CL_USE_DEPRECATED_OPENCL_1_2_APIS
-#include <CL/cl_layer.h>
-
 #include <algorithm>
 #include <chrono>
 #include <cmath>
@@ -22,24 +18,18 @@
 #include <vector>
 
 #include "kernels/types.h"
+#include "tests/faults/layer_entry.hpp"
 
 namespace {
 
 using namespace std::chrono_literals;
 
-const cl_icd_dispatch* next = nullptr;
-cl_icd_dispatch ours;
 std::vector<cl_device_id> gpus, spared;  // filled before any worker starts
 
 // Each device is driven by one thread, which also makes its context.
 thread_local bool victim = false, on_gpu = false;
 thread_local std::size_t launches = 0;
 thread_local equilux::kernel::KernelData altered;
-
-std::size_t setting(const char* name) {
-    const char* text = std::getenv(name);
-    return text == nullptr ? 0 : std::strtoul(text, nullptr, 10);
-}
 
 bool holds(const std::vector<cl_device_id>& devices, cl_device_id device) {
     return std::ranges::find(devices, device) != devices.end();
@@ -171,16 +161,7 @@ cl_int get_event_info(cl_event event, cl_event_info name, size_t room, void* val
 
 }  // namespace
 
-cl_int clGetLayerInfo(cl_layer_info name, size_t, void* value, size_t* size) {
-    if (name != CL_LAYER_API_VERSION) return CL_INVALID_VALUE;
-    if (value != nullptr) *static_cast<cl_layer_api_version*>(value) = CL_LAYER_API_VERSION_100;
-    if (size != nullptr) *size = sizeof(cl_layer_api_version);
-    return CL_SUCCESS;
-}
-
-cl_int clInitLayer(cl_uint entries, const cl_icd_dispatch* target, cl_uint* our_entries,
-                   const cl_icd_dispatch** table) {
-    next = target;
+static void install(cl_icd_dispatch& ours) {
     ours.clGetDeviceIDs = get_devices;
     ours.clGetDeviceInfo = get_device_info;
     ours.clCreateSubDevices = create_parts;
@@ -191,7 +172,4 @@ cl_int clInitLayer(cl_uint entries, const cl_icd_dispatch* target, cl_uint* our_
     ours.clEnqueueReadBuffer = read_buffer;
     ours.clWaitForEvents = wait_for;
     ours.clGetEventInfo = get_event_info;
-    *our_entries = std::min<cl_uint>(entries, sizeof ours / sizeof(void*));
-    *table = &ours;
-    return CL_SUCCESS;
 }

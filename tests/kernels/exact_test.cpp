@@ -5,9 +5,9 @@
 #include <fmt/core.h>
 
 #include "engine/io/load.hpp"
+#include "engine/native/host_tracer.hpp"
 #include "engine/opencl/runtime/blocks.hpp"
 #include "engine/opencl/runtime/device_context.hpp"
-#include "engine/opencl/verify/host_tracer.hpp"
 #include "engine/opencl/verify/tally.hpp"
 #include "tests/kernels/builds.hpp"
 #include "tests/support/folders.hpp"

@@ -1,7 +1,9 @@
 #include "engine/opencl/discovery/devices.hpp"
 
 #include <algorithm>
+#include <future>
 #include <mutex>
+#include <regex>
 #include <tuple>
 
 #include <fmt/core.h>
@@ -18,26 +20,43 @@ const char* type_name(DeviceType type) {
     return type == DeviceType::Gpu ? "gpu" : "cpu";
 }
 
+bool is_mesa(const Device& device) {
+    return device.platform.find("rusticl") != std::string::npos ||
+           device.platform.find("Clover") != std::string::npos;
+}
+
 /// Of two runtimes for one device, the lower wins: a card maker's own, and for a CPU one with real vectors.
 int runtime_rank(const Device& device) {
     const auto is = [&](const char* name) { return device.platform.find(name) != std::string::npos; };
-    if (is("Oclgrind")) return 3;
-    if (is("rusticl") || is("Clover")) return 2;
+    if (device.native) return -1;  // it is listed only if it is wanted
+    if (is("Oclgrind") || is("FPGA Emulation")) return 3;
+    if (is_mesa(device)) return 2;
     return is("Portable Computing Language") == (device.info.type == DeviceType::Cpu) ? 0 : 1;
+}
+
+/// As "domain:bus:device.function", or empty. ROCm gives "?" for the domain.
+std::string_view pci_address(const Device& device) {
+    const std::string_view address = device.hardware_address;
+    return address.starts_with("cl_khr_device_uuid") ? "" : address.substr(address.find(' ') + 1);
+}
+
+/// "Mesa Intel(R) Arc(tm) A770 Graphics (DG2)" and "Intel(R) Arc(TM) A770 Graphics" are one product.
+std::string product_of(const Device& device) {
+    static const std::regex decoration(R"(^Mesa |\([^)]*\)| )");
+    return std::regex_replace(device.info.name, decoration, "");
 }
 
 bool same_hardware(const Device& a, const Device& b) {
     if (a.info.type != b.info.type) return false;
-    const auto scheme = [](const Device& device) {
-        return device.hardware_address.substr(0, device.hardware_address.find(' '));
-    };
     const bool one_runtime = a.platform == b.platform && a.platform_index == b.platform_index;
     if (a.info.type == DeviceType::Cpu) return !one_runtime || a.info.name == b.info.name;
     // A runtime never lists a card twice, but it may list a card's tiles or slices, under one address.
     if (one_runtime) return false;
     if (!a.hardware_address.empty() && a.hardware_address == b.hardware_address) return true;
-    if (scheme(a) == "cl_khr_pci_bus_info" && scheme(b) == scheme(a)) return false;
-    return a.info.name == b.info.name;
+    const std::string_view first = pci_address(a), second = pci_address(b);
+    if (first.empty() || second.empty()) return product_of(a) == product_of(b);
+    return (first.starts_with('?') || second.starts_with('?')) &&
+           first.substr(first.find(':')) == second.substr(second.find(':'));
 }
 
 bool named_by_id(const Device& device, const std::vector<std::string>& names) {
@@ -58,7 +77,7 @@ std::vector<Device> divide_cpus(const std::vector<Device>& whole, const DeviceCh
             devices.push_back(device);
             continue;
         }
-        if (choice.cpu_lanes != 0) device.lanes = choice.cpu_lanes;
+        if (choice.cpu_lanes != 0 && !device.native) device.lanes = choice.cpu_lanes;
         // taskset does not lower PoCL's count of threads.
         device.default_units = std::min(device.default_units, cpu_allowance().value_or(device.default_units));
         std::vector<Device> parts{device};
@@ -76,23 +95,62 @@ std::vector<Device> divide_cpus(const std::vector<Device>& whole, const DeviceCh
     return devices;
 }
 
+int cores_used(const Device& device) {
+    return device.info.type == DeviceType::Cpu && device.exclusion.empty() ? device.default_units : 0;
+}
+
 /// A GPU's thread merges its results and launches its next lease. That is worth a core only where the CPU
 /// has many.
 void reserve_feeder_cores(std::vector<Device>& devices) {
     constexpr int units_that_can_spare_one = 8;
-    const auto spare_units = [](const Device& device) {
-        return device.info.type == DeviceType::Cpu && device.exclusion.empty() ? device.default_units : 0;
-    };
     for (const Device& gpu : devices) {
         if (gpu.info.type != DeviceType::Gpu || !gpu.exclusion.empty()) continue;
-        Device& cpu = *std::ranges::max_element(devices, {}, spare_units);
-        if (spare_units(cpu) < units_that_can_spare_one) return;
+        Device& cpu = *std::ranges::max_element(devices, {}, cores_used);
+        if (cores_used(cpu) < units_that_can_spare_one) return;
         --cpu.default_units;
         if (cpu.note.empty()) cpu.note = "leaves a core free to feed each GPU";
     }
 }
 
+void lower_priority(std::vector<Device>& devices) {
+    for (Device& device : devices) device.low_priority = true;
+    Device& cpu = *std::ranges::max_element(devices, {}, cores_used);
+    if (cores_used(cpu) < 2) return;
+    --cpu.default_units;
+    cpu.note = "leaves a core free for the desktop";
+}
+
+std::vector<Device> list_devices(bool native_wanted, bool low_priority) {
+    // A CPU runtime starts its threads when it is first asked for its devices, and they inherit the priority.
+    const auto list = [&] {
+        if (low_priority) lower_thread_priority();
+        return list_platform_devices();
+    };
+    auto [devices, trouble] =
+        std::async(low_priority ? std::launch::async : std::launch::deferred, list).get();
+    // Mesa's CPU device cuts long loops short.
+    const auto offers_cpu = [](const Device& device) { return cores_used(device) > 0 && !is_mesa(device); };
+    if (!native_wanted && std::ranges::any_of(devices, offers_cpu)) return devices;
+    Device native = native_cpu();
+    if (!native_wanted) {
+        native.note = devices.empty() ? fmt::format(
+                                            "no OpenCL device was found{}: install your GPU's OpenCL driver, "
+                                            "and for a faster CPU, install pocl-opencl-icd",
+                                            trouble)
+                                      : "for a faster CPU, install pocl-opencl-icd";
+    }
+    devices.push_back(native);
+    return devices;
+}
+
 }  // namespace
+
+Device native_cpu() {
+    Device device{.info = {"cpu0", cpu_model()}, .platform = "built in", .native = true};
+    for (const NumaNode& node : numa_nodes()) device.info.compute_units += static_cast<int>(node.cpus.size());
+    device.default_units = device.info.compute_units;
+    return device;
+}
 
 bool is_called(const WorkerInfo& device, std::string_view name) {
     const std::string_view rank = rank_of(device);
@@ -126,11 +184,13 @@ void identify_devices(std::vector<Device>& devices, const std::vector<std::strin
     }
 }
 
-std::vector<Device> find_devices(const DeviceChoice& choice) {
+std::vector<Device> find_devices(const DeviceChoice& asked) {
     // While PoCL sets its devices up for one thread, it shows another none, or one that is half made.
     static std::mutex one_at_a_time;
     const std::scoped_lock lock(one_at_a_time);
-    std::vector<Device> devices = list_platform_devices();
+    DeviceChoice choice = asked;
+    std::ranges::replace(choice.names, std::string("native"), std::string("cpu0"));
+    std::vector<Device> devices = list_devices(choice.names != asked.names, choice.low_priority);
     identify_devices(devices, choice.names);
     devices = divide_cpus(devices, choice);
 
@@ -147,6 +207,7 @@ std::vector<Device> find_devices(const DeviceChoice& choice) {
         }
     }
     reserve_feeder_cores(devices);
+    if (choice.low_priority) lower_priority(devices);
     return devices;
 }
 

@@ -11,16 +11,21 @@ namespace equilux {
 struct DeviceChoice {
     static constexpr int by_numa_node = 0;
 
-    std::vector<std::string> names{"all"};  ///< "all", "gpu", "cpu" or ids.
+    std::vector<std::string> names{"all"};  ///< "all", "gpu", "cpu", "native" or ids.
     int cpu_parts = by_numa_node;
-    int cpu_lanes = 0;  ///< 1, 4, 8 or 16 paths per work-item; 0 to suit the CPU.
+    int cpu_lanes = 0;          ///< 1, 4, 8 or 16 paths per work-item; 0 to suit the CPU.
+    bool low_priority = false;  ///< Keep the desktop usable.
 
     friend bool operator==(const DeviceChoice&, const DeviceChoice&) = default;
 };
 
 /// Every device, GPUs first, with CPUs divided as asked. Those that will not be used have an exclusion.
+/// The built-in CPU device is among them, as cpu0, if no runtime offers the CPU or "native" is asked for.
 /// Throws InputError for a name or a split that does not fit this machine.
-std::vector<Device> find_devices(const DeviceChoice& choice = {});
+std::vector<Device> find_devices(const DeviceChoice& asked = {});
+
+/// The built-in device, which runs the kernels on the CPU without OpenCL.
+Device native_cpu();
 
 /// Whether `name` means this device: its id, its CPU's id, its type, or "all". In a cluster, any of those
 /// may follow the device's rank, and the rank alone means all of its devices.

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <chrono>
 #include <condition_variable>
+#include <future>
 #include <mutex>
 
 #include <fmt/core.h>
@@ -106,17 +107,20 @@ bool bind_threads(const Device& part, const NumaNode& node) {
     return all_ran && meeting.all_bound;
 }
 
+Device& add_part(std::vector<Device>& parts, const Device& cpu, int units, Partition method) {
+    Device& part = parts.emplace_back(cpu);
+    part.info.id = fmt::format("{}.{}", cpu.info.id, parts.size() - 1);
+    part.default_units = part.info.compute_units = units;
+    part.partition = method;
+    return part;
+}
+
 std::vector<Device> describe_parts(const Device& cpu, const std::vector<DeviceHandle>& handles,
                                    Partition method) {
     std::vector<Device> parts;
     for (DeviceHandle handle : handles) {
-        Device& part = parts.emplace_back(cpu);
-        part.info.id = fmt::format("{}.{}", cpu.info.id, parts.size() - 1);
-        part.info.compute_units =
-            static_cast<int>(cl::Device(handle, true).getInfo<CL_DEVICE_MAX_COMPUTE_UNITS>());
-        part.default_units = part.info.compute_units;
-        part.partition = method;
-        part.handle = handle;
+        const cl_uint units = cl::Device(handle, true).getInfo<CL_DEVICE_MAX_COMPUTE_UNITS>();
+        add_part(parts, cpu, static_cast<int>(units), method).handle = handle;
     }
     return parts;
 }
@@ -135,6 +139,15 @@ std::vector<Device> split_by_runtime(const Device& cpu) {
     return parts;
 }
 
+void note_binding(Device& part, const NumaNode& node, bool held) {
+    if (held) {
+        part.partition = Partition::NumaByCounts;
+        part.numa_node = node.index;
+    } else {
+        part.note = fmt::format("its threads could not be bound to node {}", node.index);
+    }
+}
+
 std::vector<Device> split_and_bind(const Device& cpu) {
     const std::vector<NumaNode>& nodes = numa_nodes();
     std::vector<int> sizes;
@@ -142,13 +155,17 @@ std::vector<Device> split_and_bind(const Device& cpu) {
     for (const NumaNode& node : nodes) sizes.push_back(static_cast<int>(node.cpus.size()));
     std::vector<Device> parts =
         describe_parts(cpu, create_by_counts(cpu, apportion(cpu.default_units, sizes)), Partition::Counts);
-    for (std::size_t i = 0; i < parts.size(); ++i) {
-        if (bind_threads(parts[i], nodes[i])) {
-            parts[i].partition = Partition::NumaByCounts;
-            parts[i].numa_node = nodes[i].index;
-        } else {
-            parts[i].note = fmt::format("its threads could not be bound to node {}", nodes[i].index);
-        }
+    for (std::size_t i = 0; i < parts.size(); ++i)
+        note_binding(parts[i], nodes[i], bind_threads(parts[i], nodes[i]));
+    return parts;
+}
+
+std::vector<Device> split_native(const Device& cpu) {
+    std::vector<Device> parts;
+    for (const NumaNode& node : numa_nodes()) {
+        const bool binds = std::async(std::launch::async, bind_thread, node).get();
+        note_binding(add_part(parts, cpu, static_cast<int>(node.cpus.size()), Partition::Counts), node,
+                     binds);
     }
     return parts;
 }
@@ -161,6 +178,7 @@ std::vector<Device> split_by_numa_node(const Device& cpu) {
         whole.numa_node = numa_nodes().front().index;
         return {whole};
     }
+    if (cpu.native) return split_native(cpu);
     return with_readable_errors([&] {
         std::vector<Device> parts = split_by_runtime(cpu);
         if (parts.empty()) parts = split_and_bind(cpu);
@@ -173,7 +191,10 @@ std::vector<Device> split_equally(const Device& cpu, int parts) {
     if (parts > cpu.info.compute_units) return {};
     return with_readable_errors([&] {
         const std::vector<int> counts = apportion(cpu.default_units, std::vector(parts, 1));
-        return describe_parts(cpu, create_by_counts(cpu, counts), Partition::Counts);
+        if (!cpu.native) return describe_parts(cpu, create_by_counts(cpu, counts), Partition::Counts);
+        std::vector<Device> found;
+        for (const int count : counts) add_part(found, cpu, count, Partition::Counts);
+        return found;
     });
 }
 

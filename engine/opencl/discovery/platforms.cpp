@@ -3,14 +3,15 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-#include <array>
 #include <cstdlib>
+#include <map>
 #include <mutex>
 
 #include <fmt/core.h>
 
 #include "engine/base/files.hpp"
 #include "engine/opencl/api.hpp"
+#include "engine/opencl/discovery/identification.hpp"
 
 namespace equilux {
 
@@ -33,40 +34,32 @@ void give_pocl_a_cache() {
     }
 }
 
-std::string hardware_address(const cl::Device& device) {
-    const std::string extensions = device.getInfo<CL_DEVICE_EXTENSIONS>();
-    const auto query = [&](const char* extension, cl_device_info name) {
-        std::array<cl_uint, 4> words{};
-        const bool known = extensions.find(extension) != std::string::npos &&
-                           clGetDeviceInfo(device(), name, sizeof words, words.data(), nullptr) == CL_SUCCESS;
-        return known
-                   ? fmt::format("{} {:x}:{:x}:{:x}.{:x}", extension, words[0], words[1], words[2], words[3])
-                   : "";
-    };
-    // Runtimes agree on a card's PCI address, but each may make up its own UUID.
-    const std::string address = query("cl_khr_pci_bus_info", CL_DEVICE_PCI_BUS_INFO_KHR);
-    return address.empty() ? query("cl_khr_device_uuid", CL_DEVICE_UUID_KHR) : address;
-}
-
 Device describe_device(const cl::Platform& platform, const cl::Device& source) {
     Device device;
+    device.info.name = product_name(source);
+    const bool emulator = device.info.name.find("FPGA Emulation") != std::string::npos;
     // Oclgrind claims every type.
-    const bool is_cpu = (source.getInfo<CL_DEVICE_TYPE>() & CL_DEVICE_TYPE_CPU) != 0;
+    const bool is_cpu = emulator || (source.getInfo<CL_DEVICE_TYPE>() & CL_DEVICE_TYPE_CPU) != 0;
     device.info.type = is_cpu ? DeviceType::Cpu : DeviceType::Gpu;
-    device.info.name = source.getInfo<CL_DEVICE_NAME>();
     device.info.compute_units = static_cast<int>(source.getInfo<CL_DEVICE_MAX_COMPUTE_UNITS>());
     device.default_units = device.info.compute_units;
     device.platform = platform.getInfo<CL_PLATFORM_NAME>();
     device.driver = platform.getInfo<CL_PLATFORM_VERSION>() + ", " + source.getInfo<CL_DRIVER_VERSION>();
     device.hardware_address = hardware_address(source);
+    device.instance = instance_of(source);
     device.handle = source();
+    // Intel's compute unit is one execution unit, of 7 or 8 threads that are 8 or 16 wide.
+    constexpr cl_uint intel = 0x8086;
+    if (source.getInfo<CL_DEVICE_VENDOR_ID>() == intel) device.items_per_unit = 128;
 
     const cl_uint width = source.getInfo<CL_DEVICE_NATIVE_VECTOR_WIDTH_FLOAT>();
     // Twice the registers' width hides latency, and measures a little faster than their own.
     if (is_cpu && width >= 4) device.lanes = width >= 8 ? 16 : 8;
 
     const std::string language = source.getInfo<CL_DEVICE_OPENCL_C_VERSION>();
-    if (source.getInfo<CL_DEVICE_AVAILABLE>() == CL_FALSE) {
+    if (emulator) {
+        device.exclusion = "it only emulates an FPGA on the CPU";
+    } else if (source.getInfo<CL_DEVICE_AVAILABLE>() == CL_FALSE) {
         device.exclusion = "its runtime says that it is not available";
     } else if (source.getInfo<CL_DEVICE_COMPILER_AVAILABLE>() == CL_FALSE) {
         device.exclusion = "it has no compiler";
@@ -78,7 +71,7 @@ Device describe_device(const cl::Platform& platform, const cl::Device& source) {
 
 }  // namespace
 
-std::vector<Device> list_platform_devices() {
+PlatformDevices list_platform_devices() {
     static std::once_flag once;
     std::call_once(once, give_pocl_a_cache);
 
@@ -94,22 +87,18 @@ std::vector<Device> list_platform_devices() {
         try {
             std::vector<cl::Device> found;
             platform.getDevices(CL_DEVICE_TYPE_ALL, &found);
-            for (const cl::Device& device : found) {
-                devices.push_back(describe_device(platform, device));
-                devices.back().platform_index = static_cast<int>(&platform - platforms.data());
+            std::map<std::string, int> alike;
+            for (const cl::Device& source : found) {
+                Device& device = devices.emplace_back(describe_device(platform, source));
+                device.platform_index = static_cast<int>(&platform - platforms.data());
+                device.instance += fmt::format(" #{}", alike[device.hardware_address + device.instance]++);
             }
         } catch (const cl::Error& error) {
             // A driver without its hardware must not hide the other platforms.
             trouble = fmt::format(" ({})", describe(error));
         }
     }
-    if (devices.empty()) {
-        throw std::runtime_error(fmt::format(
-            "no OpenCL {} was found{}. Install your GPU's OpenCL driver, or PoCL to render on the CPU: "
-            "sudo apt install pocl-opencl-icd",
-            platforms.empty() ? "platform" : "device", trouble));
-    }
-    return devices;
+    return {devices, trouble};
 }
 
 }  // namespace equilux

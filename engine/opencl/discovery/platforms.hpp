@@ -1,12 +1,17 @@
 #pragma once
 
+#include <string>
 #include <vector>
 
 #include "engine/opencl/discovery/device.hpp"
 
 namespace equilux {
 
-/// Every device of every platform, undivided and without ids. Throws if there is no platform.
-std::vector<Device> list_platform_devices();
+struct PlatformDevices {
+    std::vector<Device> devices;  ///< Undivided, and without ids.
+    std::string trouble;          ///< With a platform that could not list its own, in brackets.
+};
+
+PlatformDevices list_platform_devices();
 
 }  // namespace equilux

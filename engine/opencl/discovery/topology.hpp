@@ -3,6 +3,7 @@
 #include <cstddef>
 #include <optional>
 #include <span>
+#include <string>
 #include <vector>
 
 namespace equilux {
@@ -17,6 +18,12 @@ const std::vector<NumaNode>& numa_nodes();
 
 /// How many CPUs this process may use, if that is not all of them.
 std::optional<int> cpu_allowance();
+
+/// Such as "AMD EPYC 7763 64-Core Processor".
+std::string cpu_model();
+
+/// Lets everything else run before the calling thread, and before any that it starts afterwards.
+void lower_thread_priority();
 
 /// Binds the calling thread, and reads the binding back to see that it held.
 bool bind_thread(const NumaNode& node);

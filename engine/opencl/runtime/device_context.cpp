@@ -15,12 +15,6 @@ namespace equilux {
 
 namespace {
 
-// A larger group can overflow the stack of a CPU runtime's thread.
-constexpr std::size_t cpu_work_group_limit = 256;
-
-// How many steps through the BVH a work-item takes before the launch pauses: a few tenths of a second.
-constexpr cl_uint cpu_step_budget = 1 << 23, gpu_step_budget = 1 << 18;
-
 /// A buffer and its twin on the host. On a CPU they are the same memory, on the device's NUMA node, and
 /// copying between them costs nothing; on a GPU the twin is pinned, so that copies overlap the kernels.
 class TwinBuffer {
@@ -88,13 +82,10 @@ struct DeviceContext::Objects {
     std::vector<std::pair<std::weak_ptr<const LearnedTable>, cl::Buffer>> learned_tables;
     cl::Buffer nothing{context, CL_MEM_READ_WRITE, sizeof(kernel::float4)};  // for arguments that go unused
     std::array<Flight, Worker::leases_in_flight> flights;
-    std::size_t launched = 0, collected = 0;
-    std::size_t values_per_slot = 0;
+    std::size_t launched = 0;
+    int channels = 0;
 
-    std::size_t result_bytes(std::size_t slots) const {
-        return kernel::TALLY_BYTES +
-               slots * (values_per_slot * sizeof(std::uint64_t) + sizeof(kernel::SlotCounts));
-    }
+    std::size_t result_bytes(std::size_t slots) const { return equilux::result_bytes(slots, channels); }
 
     bool on_cpu() const { return description.info.type == DeviceType::Cpu; }
 
@@ -139,7 +130,7 @@ struct DeviceContext::Objects {
         kernel.setArg(argument++, flight.learned);
         kernel.setArg(argument++, flight.counters > 0 ? flight.training->buffer() : nothing);
         kernel.setArg(argument++, flight.paused_jobs);
-        kernel.setArg(argument++, on_cpu() ? cpu_step_budget : gpu_step_budget);
+        kernel.setArg(argument++, step_budget(description));
         flight.queue.enqueueNDRangeKernel(kernel, cl::NullRange, flight.shape.items(),
                                           flight.shape.work_group, nullptr, done);
         flight.queue.flush();
@@ -179,7 +170,7 @@ DeviceContext::~DeviceContext() {
 }
 
 void DeviceContext::load_program(const ProgramRecipe& recipe) {
-    cl_->values_per_slot = recipe.channels * std::size_t{kernel::TILE_PIXELS};
+    cl_->channels = recipe.features.channels;
     with_readable_errors(
         [&] { cl_->kernel = cl::Kernel(build_program(cl_->context, cl_->device(), recipe), "render"); });
 }
@@ -188,25 +179,19 @@ void DeviceContext::load_tables(const Tables& tables) {
     with_readable_errors([&] { cl_->tables.load(tables, cl_->description, cl_->first); });
 }
 
-void DeviceContext::reserve_slots(std::size_t slots) {
+void DeviceContext::reserve(std::size_t slots, std::size_t counters) {
     constexpr std::size_t usual_blocks = 16384;
     with_readable_errors([&] {
         for (Flight& flight : cl_->flights) {
             cl_->grow(flight.results, cl_->result_bytes(slots));
             cl_->grow(flight.blocks, usual_blocks * sizeof(kernel::Block));
+            if (counters > 0) cl_->grow(flight.training, counters * sizeof(std::uint64_t));
         }
     });
 }
 
-void DeviceContext::reserve_counters(std::size_t counters) {
-    if (counters == 0) return;
-    with_readable_errors([&] {
-        for (Flight& flight : cl_->flights) cl_->grow(flight.training, counters * sizeof(std::uint64_t));
-    });
-}
-
-void DeviceContext::launch(const kernel::KernelData& data, std::span<const kernel::Block> blocks,
-                           LaunchShape shape, const LaunchLearning& learning) {
+void DeviceContext::start(const kernel::KernelData& data, std::span<const kernel::Block> blocks,
+                          LaunchShape shape, const LaunchLearning& learning) {
     with_readable_errors([&] {
         Flight& flight = cl_->flights[cl_->launched % cl_->flights.size()];
         flight.block_count = blocks.size();
@@ -226,38 +211,30 @@ void DeviceContext::launch(const kernel::KernelData& data, std::span<const kerne
     });
 }
 
-LaunchResult DeviceContext::wait(const std::function<void()>& on_pause) {
-    Flight& flight = cl_->flights[cl_->collected++ % cl_->flights.size()];
-    const char* results = flight.results->host();
-    kernel::Tally tally{};
+LaunchResult DeviceContext::await(std::size_t index) {
+    const Flight& flight = cl_->flights[index];
+    with_readable_errors([&] { cl_->await(flight.read); });
+    LaunchResult result = read_results(flight.results->host(), flight.slots, cl_->channels);
+    result.blocks = {reinterpret_cast<const kernel::Block*>(flight.blocks->host()), flight.block_count};
+    if (flight.counters > 0)
+        result.counters = {reinterpret_cast<const std::uint64_t*>(flight.training->host()), flight.counters};
+    return result;
+}
+
+void DeviceContext::resume(std::size_t index) {
+    Flight& flight = cl_->flights[index];
     with_readable_errors([&] {
-        for (;;) {
-            cl_->await(flight.read);
-            const kernel::uint samples_before = tally.samples;
-            std::memcpy(&tally, results, sizeof tally);
-            // A pause with nothing done is a fault, which the count of samples will show.
-            if (tally.paused == 0 || tally.samples == samples_before) return;
-            on_pause();
-            flight.queue.enqueueFillBuffer(flight.results->buffer(), cl_uint{},
-                                           offsetof(kernel::Tally, paused), sizeof tally.paused);
-            cl_->enqueue_and_read(flight);
-        }
+        flight.queue.enqueueFillBuffer(flight.results->buffer(), cl_uint{}, offsetof(kernel::Tally, paused),
+                                       sizeof(cl_uint));
+        cl_->enqueue_and_read(flight);
     });
-    const std::span sums(reinterpret_cast<const std::uint64_t*>(results + kernel::TALLY_BYTES),
-                         flight.slots * cl_->values_per_slot);
-    return {tally,
-            {reinterpret_cast<const kernel::Block*>(flight.blocks->host()), flight.block_count},
-            sums,
-            {reinterpret_cast<const kernel::SlotCounts*>(sums.data() + sums.size()), flight.slots},
-            {flight.counters > 0 ? reinterpret_cast<const std::uint64_t*>(flight.training->host()) : nullptr,
-             flight.counters}};
 }
 
 int DeviceContext::work_group_limit() const {
     return with_readable_errors([&] {
         const std::size_t limit = std::min(cl_->device.getInfo<CL_DEVICE_MAX_WORK_GROUP_SIZE>(),
                                            cl_->device.getInfo<CL_DEVICE_MAX_WORK_ITEM_SIZES>().at(0));
-        return static_cast<int>(cl_->on_cpu() ? std::min(limit, cpu_work_group_limit) : limit);
+        return static_cast<int>(cl_->on_cpu() ? std::min<std::size_t>(limit, cpu_work_group_limit) : limit);
     });
 }
 

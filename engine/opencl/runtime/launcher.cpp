@@ -9,6 +9,8 @@
 #include <fmt/core.h>
 
 #include "engine/opencl/runtime/blocks.hpp"
+#include "engine/opencl/runtime/device_context.hpp"
+#include "engine/opencl/runtime/native_runner.hpp"
 #include "engine/opencl/verify/tally.hpp"
 
 namespace equilux {
@@ -16,7 +18,6 @@ namespace equilux {
 namespace {
 
 constexpr int probes_per_lease_side = 8;
-constexpr int gpu_items_per_unit = 2048;  // as many as any GPU keeps resident
 
 /// Some compilers cut long loops short, so a deep block in slot 1 must equal the same samples taken a few at
 /// a time, in slot 2. It is of the greatest depth, unless that would take long.
@@ -47,7 +48,7 @@ Launcher::Launcher(const Device& device, DeviceHandle handle, int cpu_groups,
       handle_(handle),
       cpu_groups_(cpu_groups),
       on_progress_(std::move(on_progress)),
-      context_(device, handle) {}
+      runner_(device.native ? make_native_runner(device) : std::make_unique<DeviceContext>(device, handle)) {}
 
 Launcher::Change Launcher::load(const Job& job, int compute_units) {
     const PackedScene &before = job_.scene, &scene = job.scene;
@@ -55,14 +56,13 @@ Launcher::Change Launcher::load(const Job& job, int compute_units) {
     Change change{.program = !before.tables || before.features != scene.features || job_.exact != job.exact};
     change.speed = change.program || compute_units != units_ || nodes(before) / 2 > nodes(scene) ||
                    nodes(before) < nodes(scene) / 2;
-    if (before.tables != scene.tables) context_.load_tables(*scene.tables);
+    if (before.tables != scene.tables) runner_->load_tables(*scene.tables);
     job_ = job;
     if (change.program) load_program(job.exact);
     units_ = compute_units;
     data_ = job.kernel_data();
     probes_.reset();
-    if (job.first_table) context_.reserve_counters(job.first_table->counters);
-    context_.reserve_slots(span_limit() + 1);
+    runner_->reserve(span_limit() + 1, job.first_table ? job.first_table->counters : 0);
     return change;
 }
 
@@ -77,7 +77,7 @@ void Launcher::require_runnable(int size) {
     // On a CPU, trying a size means compiling for it.
     const bool limit_in_doubt = !on_cpu() || size <= work_group_limit_;
     if (limit_in_doubt && !can_run(work_group_limit_)) lower_work_group_limit(work_group_limit_);
-    const char* cause = size <= context_.work_group_limit()
+    const char* cause = size <= runner_->work_group_limit()
                             ? "the kernel needs more registers or memory than that leaves it"
                         : on_cpu() ? "a larger one can overflow a CPU thread's stack"
                                    : "the device allows no more";
@@ -93,7 +93,7 @@ bool Launcher::prove(int size) {
     KnownAnswer answer(job_, tile_side, job_.first_table);
     std::vector blocks = long_and_short_loops(job_, answer.steps_per_sample());
     blocks.push_back(answer.block(0));
-    context_.launch(data_, blocks, shape(size), {job_.first_table});
+    runner_->launch(data_, blocks, shape(size), {job_.first_table});
     const std::span<const std::uint64_t> sums = wait_and_check().sums;
     const std::size_t slot = values_per_slot();
     check(answer, sums.first(slot));
@@ -123,7 +123,7 @@ void Launcher::submit(const Lease& lease) {
     std::vector blocks{probes_->block(lease.spans.size())};
     append_blocks(blocks, job_, lease.spans, lanes());
     for (kernel::Block& block : std::span(blocks).subspan(1)) block.trains = lease.trains ? 1 : 0;
-    context_.launch(data_, blocks, shape(work_group_), learning);
+    runner_->launch(data_, blocks, shape(work_group_), learning);
     submitted_.push_back({lease, probes_});
 }
 
@@ -146,10 +146,10 @@ LeaseResult Launcher::collect() {
 }
 
 void Launcher::load_program(bool exact) {
-    context_.load_program(program_recipe(device_, job_.scene.features, exact));
+    runner_->load_program(program_recipe(device_, job_.scene.features, exact));
     exact_ = exact;
     proven_ = false;
-    work_group_limit_ = context_.work_group_limit();
+    work_group_limit_ = runner_->work_group_limit();
 }
 
 void Launcher::settle(int size) {
@@ -171,7 +171,7 @@ void Launcher::check(KnownAnswer& answer, std::span<const std::uint64_t> slot) c
 }
 
 int Launcher::lanes() const {
-    return units_ * (on_cpu() ? device_.lanes : held_back() ? work_group_ : gpu_items_per_unit / 2);
+    return units_ * (on_cpu() ? device_.lanes : held_back() ? work_group_ : device_.items_per_unit / 2);
 }
 
 std::size_t Launcher::span_limit() const {
@@ -180,9 +180,11 @@ std::size_t Launcher::span_limit() const {
 }
 
 LaunchShape Launcher::shape(int work_group) const {
+    if (device_.native) return {1, units_};
     if (on_cpu()) return {work_group, cpu_groups_};
     if (held_back()) return {work_group, units_};
-    return {work_group, units_ * std::max(1, gpu_items_per_unit / work_group), true};
+    // Launches that overlap never leave the desktop a gap.
+    return {work_group, std::max(1, units_ * device_.items_per_unit / work_group), !device_.low_priority};
 }
 
 /// The advertised limit ignores the kernel's registers, so the real one is found by trial.
@@ -197,7 +199,7 @@ void Launcher::lower_work_group_limit(int refused) {
 }
 
 LaunchResult Launcher::wait_and_check() {
-    const LaunchResult result = context_.wait(on_progress_);
+    const LaunchResult result = runner_->wait(on_progress_);
     check_tally(result);
     return result;
 }

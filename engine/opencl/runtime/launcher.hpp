@@ -3,7 +3,7 @@
 #include <deque>
 #include <functional>
 
-#include "engine/opencl/runtime/device_context.hpp"
+#include "engine/opencl/runtime/kernel_runner.hpp"
 #include "engine/opencl/verify/known_answer.hpp"
 
 namespace equilux {
@@ -49,7 +49,7 @@ private:
     bool on_cpu() const { return device_.info.type == DeviceType::Cpu; }
     std::size_t values_per_slot() const { return job_.scene.features.channels * std::size_t{tile_pixels}; }
     LaunchShape shape(int work_group) const;
-    bool can_run(int work_group) { return context_.can_launch(shape(work_group)); }
+    bool can_run(int work_group) { return runner_->can_launch(shape(work_group)); }
     void require_runnable(int size);
     void lower_work_group_limit(int refused);
     void load_program(bool exact);
@@ -66,7 +66,7 @@ private:
     DeviceHandle handle_;
     int cpu_groups_;
     std::function<void()> on_progress_;
-    DeviceContext context_;
+    std::unique_ptr<KernelRunner> runner_;
 
     Job job_;
     kernel::KernelData data_{};

@@ -8,6 +8,7 @@
 #include <fmt/core.h>
 
 #include "engine/opencl/discovery/partition.hpp"
+#include "engine/opencl/discovery/topology.hpp"
 #include "engine/opencl/runtime/disk_cache.hpp"
 #include "engine/opencl/runtime/launcher.hpp"
 #include "engine/opencl/runtime/tuning.hpp"
@@ -27,6 +28,7 @@ public:
     WorkerInfo info() const override { return device_.info; }
 
     WorkerSetup prepare(const Job& job, const WorkerSettings& settings) override {
+        if (device_.low_priority) lower_thread_priority();
         if (std::exchange(failed_, false)) launcher_.reset();
         return noting_failure([&] { return get_ready(job, settings); });
     }
@@ -62,7 +64,7 @@ private:
         if (change.program) tuned_ = std::stoi(read_cache("work-group", cache_key()).value_or("0"));
         unmeasured_ |= change.speed;
 
-        const bool tunes = settings.work_group == 0 && !launcher_->held_back();
+        const bool tunes = settings.work_group == 0 && !launcher_->held_back() && !device_.native;
         const int preferred = tunes && tuned_ != 0 ? tuned_ : default_work_group(device_.info.type);
         const int size =
             settings.work_group != 0 ? settings.work_group : launcher_->runnable_up_to(preferred);
@@ -85,7 +87,7 @@ private:
         }
         int units = wanted != 0 ? wanted : device_.default_units;
         DeviceHandle handle = device_.handle;
-        if (device_.info.type == DeviceType::Cpu && units < all) {
+        if (device_.info.type == DeviceType::Cpu && !device_.native && units < all) {
             DeviceHandle& part = parts_[units];
             if (part == nullptr) part = first_units_of(device_, units);
             if (part == nullptr && wanted != 0)

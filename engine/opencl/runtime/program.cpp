@@ -62,7 +62,7 @@ ProgramRecipe program_recipe(const Device& device, const Features& features, boo
                         exact ? "-DEXACT=1" : "-DEXACT=0 -cl-denorms-are-zero", device.lanes,
                         device.info.type == DeviceType::Cpu, device.platform == "NVIDIA CUDA",
                         features.definitions(), extra_options() != nullptr ? extra_options() : ""),
-            fmt::format("{}\n{}\n{}", device.info.name, device.platform, device.driver), features.channels};
+            fmt::format("{}\n{}\n{}", device.info.name, device.platform, device.driver), features, exact};
 }
 
 cl::Program build_program(const cl::Context& context, DeviceHandle device, const ProgramRecipe& recipe) {

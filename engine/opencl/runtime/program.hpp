@@ -17,7 +17,8 @@ struct ProgramRecipe {
     std::string source;
     std::string options;
     std::string target;  ///< The device and its driver.
-    int channels = 0;    ///< In its results.
+    Features features;
+    bool exact = false;
 
     std::string cache_key() const { return target + '\n' + options + '\n' + source; }
     friend bool operator==(const ProgramRecipe&, const ProgramRecipe&) = default;

@@ -3,7 +3,7 @@
 #include <span>
 #include <vector>
 
-#include "engine/opencl/verify/host_tracer.hpp"
+#include "engine/native/host_tracer.hpp"
 #include "engine/render/worker.hpp"
 
 namespace equilux {

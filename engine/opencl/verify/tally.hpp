@@ -1,6 +1,6 @@
 #pragma once
 
-#include "engine/opencl/runtime/device_context.hpp"
+#include "engine/opencl/runtime/kernel_runner.hpp"
 
 namespace equilux {
 

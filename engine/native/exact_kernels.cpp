@@ -1,43 +1,45 @@
-#include "engine/opencl/verify/host_tracer.hpp"
-
 #include <cfenv>
 
-#include "engine/opencl/verify/host_lanes.hpp"
+#define EXACT 1
+#include "engine/native/host_kernels.hpp"
+#include "engine/native/host_tracer.hpp"
 #include "engine/pack/rows.hpp"
 
 namespace equilux::kernel {
-
 namespace {
 
-// What a device's compiler gets as -D options.
-#define DECLARE(member, name, ...) thread_local int name;
-KERNEL_FEATURES(DECLARE, DECLARE)  // NOLINT(readability-identifier-naming)
-#define STACK_SIZE STACK_LIMIT
-
-#include "kernels/kernels.cl"
-
-World world_of(const PackedScene& scene, const KernelData& data, const LearnedTable* learned) {
-#define ASSIGN(member, name, ...) name = scene.features.member;
-    KERNEL_FEATURES(ASSIGN, ASSIGN)
-#define TABLE_RECORDS(Record, name) records<Record>(scene.tables->name).data(),
-    return {FOR_EACH_TABLE(TABLE_RECORDS) & data, learned != nullptr ? learned->rows.data() : nullptr,
-            nullptr};
+World world_of(const Tables& tables, const KernelData& data) {
+#define TABLE_RECORDS(Record, name) records<Record>(tables.name).data(),
+    return {FOR_EACH_TABLE(TABLE_RECORDS) & data};
 }
 
 }  // namespace
-
 }  // namespace equilux::kernel
 
 namespace equilux {
 
+namespace {
+
+/// A library built with fast math may have set the process to flush denormals.
+void use_standard_arithmetic() {
+    [[maybe_unused]] thread_local const int once = std::fesetenv(FE_DFL_ENV);
+}
+
+}  // namespace
+
+void run_exact_kernel(const HostLaunch& launch, int work_item) {
+    use_standard_arithmetic();
+    kernel::run_kernel(launch, work_item);
+}
+
 HostSample trace_on_host(const PackedScene& scene, const kernel::KernelData& data, const kernel::Block& block,
                          int column, int row, const LearnedTable* learned) {
     using namespace kernel;
-    // A library built with fast math may have set the process to flush denormals.
-    thread_local const int reset_once = std::fesetenv(FE_DFL_ENV);
-    static_cast<void>(reset_once);
+    use_standard_arithmetic();
+    specialise_on(scene.features);
     HostSample sample;
-    World world = world_of(scene, data, learned);
+    World world = world_of(*scene.tables, data);
+    world.learned = learned != nullptr ? learned->rows.data() : nullptr;
     world.steps = &sample.steps;
     const uint x = block.x + column, y = block.y + row;
     const Pixel pixel{static_cast<float>(x) * block.pixel_width, static_cast<float>(y) * block.pixel_height,

@@ -1,0 +1,20 @@
+#pragma once
+
+#include <string>
+
+#include "engine/opencl/api.hpp"
+#include "engine/opencl/discovery/device.hpp"
+
+// What a device is called and which hardware it is, which each maker's runtime tells in its own way.
+
+namespace equilux {
+
+std::string product_name(const cl::Device& device);
+
+/// For Device::hardware_address.
+std::string hardware_address(const cl::Device& device);
+
+/// For Device::instance, apart from its place among devices that are alike in this too.
+std::string instance_of(const cl::Device& device);
+
+}  // namespace equilux

@@ -1,0 +1,156 @@
+#include "engine/opencl/runtime/native_runner.hpp"
+
+#include <algorithm>
+#include <array>
+#include <condition_variable>
+#include <cstring>
+#include <deque>
+#include <mutex>
+#include <thread>
+
+#include "engine/native/host_launch.hpp"
+#include "engine/opencl/discovery/topology.hpp"
+
+namespace equilux {
+
+namespace {
+
+struct Flight {
+    HostLaunch launch;
+    std::vector<kernel::Block> blocks;
+    std::unique_ptr<NodeMemory> results;
+    std::size_t capacity = 0;
+    std::shared_ptr<const LearnedTable> learned;
+    std::vector<std::uint64_t> counters;
+    std::vector<kernel::uint> paused_jobs;
+    int work_items = 0, unfinished = 0;
+};
+
+class NativeRunner final : public KernelRunner {
+public:
+    explicit NativeRunner(Device device) : device_(std::move(device)) {}
+
+    void load_program(const ProgramRecipe& recipe) override {
+        features_ = recipe.features;
+        kernel_ = recipe.exact ? run_exact_kernel : run_fast_kernel;
+    }
+
+    void load_tables(const Tables& tables) override {
+        const bool copies = device_.numa_node && numa_nodes().size() > 1;
+        for (std::size_t index = 0; index < Tables::count; ++index) {
+            const Table& table = *tables.all()[index];
+            if (table.same_version(*tables_.all()[index])) continue;
+            rows_[index] = table.data();
+            if (!copies) continue;
+            const std::size_t bytes = table.size() * sizeof(kernel::float4);
+            near_rows_[index] = std::make_unique<NodeMemory>(bytes, device_.numa_node);
+            rows_[index] =
+                static_cast<kernel::float4*>(std::memcpy(near_rows_[index]->data(), table.data(), bytes));
+        }
+        tables_ = tables;
+    }
+
+    void reserve(std::size_t slots, std::size_t /*counters*/) override {
+        for (Flight& flight : flights_) grow(flight, slots);
+    }
+
+    int work_group_limit() const override { return cpu_work_group_limit; }
+    bool can_launch(LaunchShape /*shape*/) override { return true; }
+
+private:
+    void start(const kernel::KernelData& data, std::span<const kernel::Block> blocks, LaunchShape shape,
+               const LaunchLearning& learning) override {
+        Flight& flight = flights_[launched_++ % flights_.size()];
+        const kernel::uint slots = std::ranges::max(blocks, {}, &kernel::Block::slot).slot + 1;
+        grow(flight, slots);
+        std::memset(flight.results->data(), 0, result_bytes(slots, features_.channels));
+        flight.blocks.assign(blocks.begin(), blocks.end());
+        flight.learned = learning.table;
+        flight.counters.assign(learning.trains ? learning.table->counters : 0, 0);
+        flight.work_items = shape.groups;
+        flight.paused_jobs.assign(2 * static_cast<std::size_t>(shape.groups), 0);
+        flight.launch = {.features = features_,
+                         .data = data,
+                         .tables = rows_,
+                         .blocks = flight.blocks,
+                         .results = flight.results->data(),
+                         .slot_count = slots,
+                         .learned = learning.table ? learning.table->rows.data() : nullptr,
+                         .training = flight.counters.data(),
+                         .paused_jobs = flight.paused_jobs.data(),
+                         .step_budget = step_budget(device_)};
+        dispatch(flight);
+    }
+
+    LaunchResult await(std::size_t index) override {
+        const Flight& flight = flights_[index];
+        std::unique_lock lock(mutex_);
+        finished_.wait(lock, [&] { return flight.unfinished == 0; });
+        LaunchResult result =
+            read_results(flight.launch.results, flight.launch.slot_count, features_.channels);
+        result.blocks = flight.blocks;
+        result.counters = flight.counters;
+        return result;
+    }
+
+    void resume(std::size_t index) override {
+        static_cast<kernel::Tally*>(flights_[index].launch.results)->paused = 0;
+        dispatch(flights_[index]);
+    }
+
+    void grow(Flight& flight, std::size_t slots) const {
+        const std::size_t bytes = result_bytes(slots, features_.channels);
+        if (bytes <= flight.capacity) return;
+        flight.results = std::make_unique<NodeMemory>(bytes, device_.numa_node);
+        flight.capacity = bytes;
+    }
+
+    void dispatch(Flight& flight) {
+        const std::scoped_lock lock(mutex_);
+        while (std::ssize(threads_) < flight.work_items) {
+            queues_.emplace_back();
+            threads_.emplace_back([this, id = static_cast<int>(threads_.size())](
+                                      const std::stop_token& stop) { work(id, stop); });
+        }
+        flight.unfinished = flight.work_items;
+        for (int id = 0; id < flight.work_items; ++id) queues_[id].push_back(&flight);
+        dispatched_.notify_all();
+    }
+
+    void work(int id, const std::stop_token& stop) {
+        for (const NumaNode& node : numa_nodes()) {
+            if (node.index == device_.numa_node && numa_nodes().size() > 1) bind_thread(node);
+        }
+        std::unique_lock lock(mutex_);
+        while (dispatched_.wait(lock, stop, [&] { return !queues_[id].empty(); })) {
+            Flight& flight = *queues_[id].front();
+            queues_[id].pop_front();
+            lock.unlock();
+            kernel_(flight.launch, id);
+            lock.lock();
+            if (--flight.unfinished == 0) finished_.notify_all();
+        }
+    }
+
+    Device device_;
+    Features features_;
+    void (*kernel_)(const HostLaunch&, int) = nullptr;
+    Tables tables_;
+    std::array<const kernel::float4*, Tables::count> rows_{};
+    std::array<std::unique_ptr<NodeMemory>, Tables::count> near_rows_;
+    std::array<Flight, Worker::leases_in_flight> flights_;
+    std::size_t launched_ = 0;
+
+    std::mutex mutex_;
+    std::condition_variable_any dispatched_, finished_;
+    std::deque<std::deque<Flight*>> queues_;  // one for each thread
+    std::vector<std::jthread> threads_;       // last, so that they end first
+};
+
+}  // namespace
+
+std::unique_ptr<KernelRunner> make_native_runner(const Device& device) {
+    return std::make_unique<NativeRunner>(device);
+}
+
+}  // namespace equilux
