@@ -45,14 +45,16 @@ std::optional<Lease> Scheduler::request(WorkerId worker, double now) {
         manual ? quotas_.allowance(worker, rates, seconds, unclaimed) : fair_portion(worker, rates, now);
     if (portion <= 0) return std::nullopt;
 
+    const double pace = manual ? quotas_.pace(rates) : total_rate;
     Ledger::Appetite appetite{
         .samples = std::min(portion, rates[worker] * seconds),
         .span_limit = member.traits.span_limit,
-        .round_depth = round_depth(manual ? quotas_.pace(rates) : total_rate, now),
+        .round_depth = round_depth(pace, now),
         .full_lease = member.traits.remote ? unhindered(worker) * lease_seconds(member) : 0};
+    appetite.adapting_depth = adapting_depth(pace, now);
     // Past the deadline, all that matters is to give every pixel a sample.
     if (now >= deadline_) appetite.depth_limit = 1;
-    if (const Ledger::Offer offer = ledger_.offer(appetite.round_depth); offer.training && !manual) {
+    if (const Ledger::Offer offer = ledger_.offer(appetite); offer.training && !manual) {
         const double training = training_portion(worker, rates, offer.other, now);
         appetite.may_train = training > 0;
         if (appetite.may_train) appetite.samples = std::min(appetite.samples, training);
@@ -126,10 +128,16 @@ std::uint32_t Scheduler::round_depth(double total_rate, double now) const {
     const double level = std::max<double>(policy_.efficient_depth, policy_.round_seconds * per_second);
     // A shallow round costs the host as much to merge as a deep one, so the last may be left unfinished.
     const double last = std::max(0.7 * (deadline_ - now) * per_second, ledger_.round_end() / 4.0);
-    // Noise is known only after two rounds, and estimates go stale, so adapting takes many small ones.
-    const double adapting = ledger_.adapts() ? std::max(4.0, (deadline_ - now) * per_second / 32) : spp_limit;
-    const double depth = std::min({doubled, level, last, adapting});
+    const double depth = std::min({doubled, level, last});
     return std::bit_floor(static_cast<std::uint32_t>(std::clamp<double>(depth, 1, spp_limit)));
+}
+
+/// Noise is known only after two rounds, and estimates go stale, so adapting takes many small rounds.
+std::uint32_t Scheduler::adapting_depth(double total_rate, double now) const {
+    constexpr double rounds = 32;
+    const double left = (deadline_ - now) * total_rate / static_cast<double>(ledger_.grid().pixels());
+    return std::bit_floor(
+        static_cast<std::uint32_t>(std::clamp<double>(left / rounds, TileNoise::first_boundary, spp_limit)));
 }
 
 /// With nothing left to deal, a worker repeats the lease that it would gain most time on. It also repeats

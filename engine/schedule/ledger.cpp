@@ -68,16 +68,16 @@ void Ledger::note_noise(std::uint32_t tile, const TileNoise& noise) {
     }
 }
 
-Ledger::Offer Ledger::offer(std::uint32_t round_depth) {
+Ledger::Offer Ledger::offer(const Appetite& appetite) {
     for (;;) {
         const Offer found = present_offer();
         if (found.training || found.other || available() == 0) return found;
-        start_round(round_depth);
+        start_round(appetite);
     }
 }
 
 std::vector<Span> Ledger::claim(const Appetite& appetite) {
-    const bool trains = offer(appetite.round_depth).training && appetite.may_train;
+    const bool trains = offer(appetite).training && appetite.may_train;
     const auto phase = std::ranges::find_if(phases_, [&](const Phase& each) {
         return is_open(each) && each.trains == trains && !each.round.empty();
     });
@@ -93,7 +93,7 @@ std::vector<Span> Ledger::claim(const Appetite& appetite) {
     std::vector<Span> spans;
     double wanted = appetite.samples;
     while (phase->unclaimed > 0 && spans.size() < appetite.span_limit) {
-        if (phase->round.empty()) offer(appetite.round_depth);
+        if (phase->round.empty()) offer(appetite);
         if (phase->round.empty()) break;
         const std::uint32_t tile = phase->round.front();
         const double room = std::round(wanted / static_cast<double>(grid_.pixels(tile)));
@@ -156,7 +156,9 @@ void Ledger::open_table(bool last) {
     ++newest_table_;
     if (!last) return;
     for (Phase& phase : phases_) {
-        if (phase.table >= newest_table_) phase.table = newest_table_, phase.trains = false;
+        if (phase.table < newest_table_) continue;
+        phase.table = newest_table_;
+        phase.trains = false;
     }
 }
 
@@ -204,8 +206,11 @@ Ledger::Offer Ledger::present_offer() {
     return found;
 }
 
-void Ledger::start_round(std::uint32_t depth) {
-    Rounds::Bounds bounds{.depth = depth, .target = target_, .tile_targets = tile_targets_};
+void Ledger::start_round(const Appetite& appetite) {
+    Rounds::Bounds bounds{.depth = appetite.round_depth,
+                          .adapting_depth = std::min(appetite.round_depth, appetite.adapting_depth),
+                          .target = target_,
+                          .tile_targets = tile_targets_};
     for (const Phase& phase : phases_) {
         if (phase.trains) bounds.even_until = phase.range.end;
         if (is_open(phase)) bounds.limit = phase.range.end;

@@ -24,6 +24,8 @@ public:
         double full_lease = 0;
         bool may_train = true;  ///< Training samples then come before any others.
         std::uint32_t depth_limit = spp_limit;
+        /// When adapting, the depth of the first round and of those by need, if it is less.
+        std::uint32_t adapting_depth = spp_limit;
     };
 
     /// `committed` has one set per tile, or none for an empty picture. Only the first table is ready.
@@ -33,14 +35,13 @@ public:
     void set_target(std::uint32_t spp);
     /// Deals by need from now on and, if `level` is above 0, stops each tile when it is that clean.
     void adapt(double level);
-    bool adapts() const { return rounds_.follows_noise(); }
     void note_noise(std::uint32_t tile, const TileNoise& noise);
 
     /// What the present round still offers, after starting another if it offers nothing.
     struct Offer {
         bool training = false, other = false;
     };
-    Offer offer(std::uint32_t round_depth);
+    Offer offer(const Appetite& appetite);
     /// At least one span, if anything that the appetite allows is on offer.
     std::vector<Span> claim(const Appetite& appetite);
     /// What is not yet committed of `span` will be claimed again, ahead of other work.
@@ -87,7 +88,7 @@ private:
     std::size_t phase_of(const Span& span) const;
     SampleRange gap_in_round(const Phase& phase, std::uint32_t tile) const;
     Offer present_offer();
-    void start_round(std::uint32_t depth);
+    void start_round(const Appetite& appetite);
     void enqueue(std::uint32_t tile);
     void retarget(std::uint32_t tile);
     /// Adds the tile's part to the phases' totals, or with -1 takes it out before the tile changes.

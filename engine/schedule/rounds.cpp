@@ -45,7 +45,8 @@ std::vector<std::uint32_t> Rounds::start_even(const Bounds& bounds) {
     // A shallow last round would cost a launch for every few tiles, so it joins this one.
     const std::uint32_t step = std::max(bounds.depth, 1U), before = even_end_;
     even_end_ = bounds.target - before < step + step / 2 ? bounds.target : before + step;
-    if (follows_noise()) even_end_ = std::min(even_end_, std::bit_ceil(before == 0 ? step : before + 1));
+    if (follows_noise())
+        even_end_ = std::min(even_end_, std::bit_ceil(before == 0 ? bounds.adapting_depth : before + 1));
     for (std::uint32_t& end : ends_) end = std::max(end, even_end_);
     return order_;
 }
@@ -65,7 +66,7 @@ std::vector<std::uint32_t> Rounds::start_by_need(const Bounds& bounds) {
 
     std::vector<std::uint32_t> chosen;
     std::vector<bool> is_chosen(ends_.size());
-    for (auto left = static_cast<std::int64_t>(grid_.pixels() * bounds.depth);
+    for (auto left = static_cast<std::int64_t>(grid_.pixels() * bounds.adapting_depth);
          left > 0 && !waiting.empty();) {
         const std::uint32_t place = waiting.top().second, tile = order_[place], before = ends_[tile];
         waiting.pop();

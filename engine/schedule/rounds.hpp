@@ -22,9 +22,10 @@ public:
     void note(std::uint32_t tile, const TileNoise& noise);
 
     struct Bounds {
-        std::uint32_t depth = 1;       ///< The round's size, in samples for each pixel of the image.
-        std::uint32_t even_until = 0;  ///< Every tile needs these samples, however clean it is.
-        std::uint32_t limit = 0;       ///< A round by need goes no further in any tile.
+        std::uint32_t depth = 1;           ///< The round's size, in samples for each pixel of the image.
+        std::uint32_t adapting_depth = 1;  ///< The same for rounds by need, and the first one before them.
+        std::uint32_t even_until = 0;      ///< Every tile needs these samples, however clean it is.
+        std::uint32_t limit = 0;           ///< A round by need goes no further in any tile.
         std::uint32_t target = 0;
         std::span<const std::uint32_t> tile_targets;
     };

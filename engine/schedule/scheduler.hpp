@@ -114,6 +114,7 @@ private:
     double slack_of(WorkerId worker, const std::vector<double>& rates, std::uint64_t samples,
                     double now) const;
     std::uint32_t round_depth(double total_rate, double now) const;
+    std::uint32_t adapting_depth(double total_rate, double now) const;
     void repeat_stragglers(WorkerId worker, double now);
     void repeat_late_training(WorkerId worker, double total_rate, double now);
     void note_transit(double transit, double lease_seconds);

@@ -10,3 +10,8 @@ add_dependencies(test_shared_scenes equilux)
 
 equilux_run(benchmark_script ${CMAKE_CURRENT_SOURCE_DIR}/benchmark_script_test.py
     ENVIRONMENT EQUILUX_PROGRAM=$<TARGET_FILE:equilux>)
+equilux_run(race_script ${CMAKE_CURRENT_SOURCE_DIR}/race_script_test.py
+    ENVIRONMENT EQUILUX_PROGRAM=$<TARGET_FILE:equilux>)
+
+equilux_test(noise noise_test.cpp workspace.cpp USES nlohmann_json::nlohmann_json)
+add_dependencies(test_noise equilux)

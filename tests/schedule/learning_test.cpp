@@ -45,7 +45,8 @@ TEST_CASE("with learning, every sample is counted once through hangs, losses and
         scenario.policy.hang_seconds = 0.2;
         for (SimulatedWorker& worker : std::span(scenario.workers).subspan(1)) {
             if (one_in(4)) worker.lost_at = any_between(0, 0.3);
-            if (one_in(3)) worker.throttled_from = any_between(0, 0.3), worker.throttle = 0;
+            worker.throttle = 0;
+            if (one_in(3)) worker.throttled_from = any_between(0, 0.3);
         }
         for (std::uint32_t first = 0; scenario.stages.size() < 3; first = scenario.stages.back().first_use) {
             const std::uint32_t end = first + any_whole(1, 12);
@@ -79,8 +80,8 @@ TEST_CASE("a CPU, even one that stalls, does not delay a GPU's learning") {
         scenario.size_for(0.5);
         scenario.seed = any_whole(0, 1000);
         scenario.workers[0].noise = 0;
-        if (one_in(2))
-            scenario.workers[1].throttled_from = any_between(0, 0.5), scenario.workers[1].throttle = 0;
+        scenario.workers[1].throttle = 0;
+        if (one_in(2)) scenario.workers[1].throttled_from = any_between(0, 0.5);
         const double together = simulate(scenario).seconds;
         scenario.workers.pop_back();
         const double alone = simulate(scenario).seconds;
