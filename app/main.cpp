@@ -13,6 +13,8 @@ int run(const equilux::Options& options) {
             return devices_command(options);
         case Command::Bench:
             return bench_command(options);
+        case Command::Info:
+            return info_command(options);
         case Command::Window:
             break;
     }

@@ -19,6 +19,7 @@
     TABLE(float4, albedos) \
     TABLE(uint, texels) \
     TABLE(float4, sky) \
+    TABLE(float, sky_texels) /* red, green and blue of each */ \
     TABLE(Lamp, lamps) \
     TABLE(float4, lights) \
     /* the end of the list */

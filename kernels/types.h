@@ -174,7 +174,7 @@ typedef struct {
     float4 fade;  // a spot's strength is the square of x * cosine + y, clamped
 } Lamp;
 
-/// The environment. Its table holds the map's texels, then the cumulative chances of a coarser grid's rows,
+/// The environment. Its table holds the cumulative chances of a coarser grid's rows,
 /// then those of the cells in each row.
 typedef struct {
     float4 colour;  // w: its rotation, in turns

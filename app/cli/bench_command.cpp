@@ -43,8 +43,9 @@ void print_tables(const BenchResults& results) {
 
 }  // namespace
 
-int bench_command(const Options& options) {
+int bench_command(Options options) {
     require_memory_for(options.size);
+    const Scene scene = scene_for(options);
     Session& session = lasting_session();
     ProgressDisplay progress(options);
     Listener listener = progress.listener();
@@ -53,7 +54,7 @@ int bench_command(const Options& options) {
         return true;
     };
     const BenchResults results =
-        run_bench(session, scene_for(options), options, {options.sweep, options.scaling}, listener);
+        run_bench(session, scene, options, {options.sweep, options.scaling, options.sweep_sizes}, listener);
     Report last = results.together;
     session.shut_down(last);
     if (options.json) {

@@ -29,9 +29,10 @@ void print_summary(const Options& options, const Report& report) {
 
 }  // namespace
 
-Scene scene_for(const Options& options) {
+Scene scene_for(Options& options) {
     LoadedScene loaded = load_scene_for(options);
     for (const std::string& warning : loaded.warnings) warn(warning);
+    fit_height(options, loaded);
     return std::move(loaded.scene);
 }
 
@@ -40,16 +41,17 @@ Session& lasting_session(const WorkerSource& find_workers) {
     return session;
 }
 
-int render_command(const Options& options, const WorkerSource& find_workers) {
+int render_command(Options options, const WorkerSource& find_workers) {
     if (options.outputs.empty()) throw InputError("render needs a file to write: add -o picture.png");
     // The session checks these too, but a large scene would take long to read first.
     files_to_write(options);
     require_memory_for(options.picture_size());
 
+    Scene scene = scene_for(options);
     Session& session = lasting_session(find_workers);
     ProgressDisplay progress(options);
     const Listener listener = progress.listener();
-    Picture picture = session.render(scene_for(options), options, listener);
+    Picture picture = session.render(std::move(scene), options, listener);
     progress.clear();
 
     // The pictures were written first: a hung driver may delay this.

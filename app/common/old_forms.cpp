@@ -32,6 +32,10 @@ int whole(const char* name, const std::string& word, int least, int most) {
 
 }  // namespace
 
+bool names_output(const std::string& word) {
+    return word.starts_with("-o") || word == "--output" || word.starts_with("--output=");
+}
+
 void read_old_form(std::vector<std::string>& arguments, Options& options) {
     if (arguments.size() < 2 || !is_number(arguments[0]) || !is_number(arguments[1])) return;
     const std::ptrdiff_t count = std::ranges::find_if(arguments, is_option) - arguments.begin();
@@ -46,6 +50,7 @@ void read_old_form(std::vector<std::string>& arguments, Options& options) {
     const bool cpu = names_kernel ? !gpu : whole("CPU", arguments[0], 0, 1) == 1;
     if (!cpu && !gpu) throw InputError("CPU and GPU are both 0, so nothing would render");
     options.devices.names = {cpu && gpu ? "all" : gpu ? "gpu" : "cpu"};
+    options.expects_gpu = gpu;
     options.gpu_work_group = whole("GROUP", arguments[names_kernel ? 1 : 2], 0, 1 << 20);
     const std::string size = fmt::format("{}x{}", whole("WIDTH", arguments[3], 1, image_side_limit),
                                          whole("HEIGHT", arguments[4], 1, image_side_limit));
@@ -54,9 +59,7 @@ void read_old_form(std::vector<std::string>& arguments, Options& options) {
     if (names_kernel) note(fmt::format("equilux: {} is ignored: the kernels are built in", arguments[2]));
 
     arguments.erase(arguments.begin(), arguments.begin() + form_length);
-    const bool headless = std::ranges::any_of(arguments, [](const std::string& word) {
-        return word.starts_with("-o") || word == "--output" || word.starts_with("--output=");
-    });
+    const bool headless = std::ranges::any_of(arguments, names_output);
     arguments.insert(arguments.begin(), {"--size", size, scene});
     if (headless) arguments.insert(arguments.begin(), "render");
 }

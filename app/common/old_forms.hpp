@@ -8,4 +8,7 @@ namespace equilux {
 /// and leaves today's arguments for the rest. Throws InputError.
 void read_old_form(std::vector<std::string>& arguments, Options& options);
 
+/// Whether the word is -o or --output, with or without its file.
+bool names_output(const std::string& word);
+
 }  // namespace equilux

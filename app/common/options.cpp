@@ -62,6 +62,36 @@ void add_picture_options(CLI::App& app, Options& options) {
     add_device_options(app, options);
 }
 
+/// The list after --sweep is optional, and so must be told from the scene's name.
+void join_sweep_sizes(std::vector<std::string>& arguments) {
+    const auto flag = std::ranges::find(arguments, "--sweep");
+    if (arguments.end() - flag < 2 || flag[1].empty() ||
+        flag[1].find_first_not_of("0123456789, ") != std::string::npos)
+        return;
+    *flag += '=' + flag[1];
+    arguments.erase(flag + 1);
+}
+
+void read_sweep(Text text, Options& options) try {
+    options.sweep = text != "false";
+    if (text == "true" || text == "false") return;
+    for (Text size : parse_names(text))
+        options.sweep_sizes.push_back(static_cast<int>(parse_whole(size, 1, 1 << 20)));
+} catch (const InputError& error) {
+    throw InputError(fmt::format("--sweep: {}", error.what()));
+}
+
+/// For a command line that names an output but no command, which would open the window.
+std::string suggest_render(const std::vector<std::string>& arguments, const CLI::App& app) {
+    const auto is_given = [&](const CLI::App* command) {
+        return std::ranges::count(arguments, command->get_name()) > 0;
+    };
+    if (!app.get_subcommands(is_given).empty() || std::ranges::none_of(arguments, names_output)) return {};
+    std::string line = "only render writes a picture to a file; try: equilux render";
+    for (Text word : arguments) line += word.find(' ') == std::string::npos ? ' ' + word : " '" + word + "'";
+    return line;
+}
+
 /// A library hands the layers over in memory, but the program has only its files.
 void require_file_for_layers(const Options& options) {
     if (options.layers && std::ranges::none_of(options.outputs, holds_passes)) {
@@ -108,10 +138,21 @@ std::optional<Options> parse_options(std::vector<std::string> arguments) {
         add_command(Command::Bench, "bench", "Time each device alone, then all together, for 3 s each");
     add_picture_options(bench, options);
     bench.add_flag("--json", options.json, "Print JSON");
-    bench.add_flag("--sweep", options.sweep, "Also time each work-group size");
+    const auto read_sizes = [&](Text text) { read_sweep(text, options); };
+    bench.add_flag("--sweep")
+        ->description("Also time each work-group size, or those of a list: --sweep 32,64,128")
+        ->each(read_sizes);
     bench.add_flag("--scaling", options.scaling, "Also time 1, 2, 4... compute units");
     add(bench, option_called("--trace", options));
 
+    CLI::App& info =
+        add_command(Command::Info, "info", "List a scene's cameras, lights, materials and animations");
+    add_scene_argument(info, options);
+    add(info, option_called("--size", options));
+    add_groups(info, options, {OptionGroup::Load});
+
+    join_sweep_sizes(arguments);
+    const std::string suggestion = suggest_render(arguments, app);
     try {
         std::ranges::reverse(arguments);  // as CLI11 wants them
         app.parse(arguments);
@@ -119,6 +160,7 @@ std::optional<Options> parse_options(std::vector<std::string> arguments) {
         app.exit(request);
         return std::nullopt;
     } catch (const CLI::ParseError& error) {
+        if (!suggestion.empty()) throw InputError(suggestion);
         throw InputError(fmt::format("{} (see equilux --help)", error.what()));
     }
     check_settings(options);

@@ -8,7 +8,7 @@
 
 namespace equilux {
 
-enum class Command { Window, Render, Devices, Bench };
+enum class Command { Window, Render, Devices, Bench, Info };
 
 /// The command line: a render's settings, and what concerns only the program.
 struct Options : RenderSettings {
@@ -16,6 +16,7 @@ struct Options : RenderSettings {
     bool quiet = false;
     bool json = false;
     bool sweep = false;
+    std::vector<int> sweep_sizes;
     bool scaling = false;
 };
 

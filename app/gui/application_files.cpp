@@ -14,6 +14,7 @@
 #include "engine/io/panorama/panorama.hpp"
 #include "engine/io/scn/scn_writer.hpp"
 #include "engine/session/outputs.hpp"
+#include "engine/session/scene_options.hpp"
 
 namespace equilux::gui {
 
@@ -83,6 +84,7 @@ void Application::receive_scene() {
 void Application::adopt(Arrival arrival, bool same_scene) {
     std::erase_if(notices, [&](const Notice& notice) { return notice.error && document; });
     pass_on(arrival.loaded.warnings);
+    fit_height(options, arrival.loaded);
     if (same_scene) {
         document->refresh(std::move(arrival));
         tell(fmt::format("Reloaded {}", document->name()));

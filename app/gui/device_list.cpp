@@ -4,6 +4,7 @@
 #include <cmath>
 #include <utility>
 
+#include "app/common/process.hpp"
 #include "engine/opencl/local_workers.hpp"
 #include "engine/session/overrides.hpp"
 
@@ -32,6 +33,7 @@ DeviceList::DeviceList(std::vector<Device> found, const RenderSettings& options,
                            overrides.settings[id].compute_units});
     }
     overrides.apply_to(live.render());
+    for (const std::string& warning : overrides.warnings) warn(warning);
     manual_ = !overrides.shares.empty();
     weights_follow_speed_ = manual_ && overrides.shares.size() < workers.size();
     for (const Share& share : overrides.shares) members[share.workers.front()].asked.weight = share.fraction;

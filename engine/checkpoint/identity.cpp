@@ -39,8 +39,8 @@ private:
     }
 
     /// Vertices and texels are too many to feed one by one.
-    template <typename Item>
-    void feed(const std::vector<Item>& items) {
+    template <typename Item, typename Allocator>
+    void feed(const std::vector<Item, Allocator>& items) {
         static_assert(sizeof(Triangle) == 16 && sizeof(Rgb) == 12);
         feed(items.size());
         XXH3_64bits_update(&state_, items.data(), items.size() * sizeof(Item));

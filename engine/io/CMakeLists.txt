@@ -16,7 +16,7 @@ equilux_library(io
     ply/ply_file.cpp ply/ply_reader.cpp
     stl/stl_reader.cpp
     gltf/gltf_animation_targets.cpp gltf/gltf_animations.cpp gltf/gltf_placements.cpp
-    images/image_decoder.cpp images/image_set.cpp
+    images/image_decoder.cpp images/image_set.cpp images/pooling.cpp
     gltf/draco_decoder.cpp gltf/gltf_container.cpp gltf/gltf_draco.cpp gltf/gltf_extensions.cpp gltf/gltf_meshopt.cpp
     gltf/gltf_accessors.cpp gltf/gltf_file.cpp gltf/gltf_materials.cpp gltf/gltf_meshes.cpp gltf/gltf_reader.cpp
     gltf/gltf_material_extensions.cpp

@@ -1,7 +1,9 @@
 #include "engine/io/load.hpp"
 
 #include <algorithm>
+#include <array>
 #include <fstream>
+#include <set>
 #include <sstream>
 #include <string_view>
 #include <system_error>
@@ -12,6 +14,7 @@
 #include "engine/io/default_sky.hpp"
 #include "engine/io/first_release/first_release.hpp"
 #include "engine/io/formats.hpp"
+#include "engine/io/images/pooling.hpp"
 #include "engine/io/model_readers.hpp"
 #include "engine/io/scn/scn_reader.hpp"
 #include "engine/scene/framing.hpp"
@@ -61,7 +64,19 @@ std::shared_ptr<const Model> read_model(Import& import) {
     }
     model.referenced_files = import.referenced_files();
     model.path = std::filesystem::absolute(import.path());
-    return std::make_shared<const Model>(std::move(model));
+    pool_images(std::array{&model});
+    return std::make_shared<Model>(std::move(model));
+}
+
+/// The scene must be fresh from its file, so that its models are nobody else's yet.
+void pool_images_of_all_models(const Scene& scene) {
+    std::vector<Model*> models;
+    std::set<const Model*> seen;
+    for (const PlacedModel& placed : scene.models) {
+        if (!placed.model->images.empty() && seen.insert(placed.model.get()).second)
+            models.push_back(std::const_pointer_cast<Model>(placed.model).get());
+    }
+    if (models.size() > 1) pool_images(models);
 }
 
 /// The angles that bring a file's `up` axis to +y. Its reader may have brought z there already.
@@ -130,6 +145,7 @@ LoadedScene load_scene(const std::filesystem::path& path, const LoadOptions& opt
     LoadedScene loaded = naming_foreign_files(path, [&] {
         return model_reader(path) != nullptr ? load_model_as_scene(path, options) : load_scn(path, options);
     });
+    pool_images_of_all_models(loaded.scene);
     if (options.environment) {
         const bool transparent = loaded.scene.environment.transparent;
         loaded.scene.environment = *options.environment;

@@ -1,5 +1,7 @@
 #include "engine/opencl/local_workers.hpp"
 
+#include <algorithm>
+
 #include <fmt/core.h>
 
 #include "engine/opencl/runtime/opencl_worker.hpp"
@@ -13,7 +15,10 @@ std::vector<WorkerInfo> require_workers(const std::vector<Device>& devices) {
         if (device.exclusion.empty()) workers.push_back(device.info);
         reasons += fmt::format("\n  {} ({}): {}", device.info.id, device.info.name, device.exclusion);
     }
-    if (workers.empty()) throw std::runtime_error("no usable device" + reasons);
+    const bool has_gpu = std::ranges::any_of(
+        devices, [](const Device& device) { return device.info.type == DeviceType::Gpu; });
+    if (workers.empty())
+        throw std::runtime_error("no usable device" + reasons + (has_gpu ? "" : "\n  no GPU was found"));
     return workers;
 }
 

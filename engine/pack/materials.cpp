@@ -20,16 +20,6 @@ static_assert(static_cast<int>(AlphaMode::Mask) == kernel::ALPHA_MASK &&
 
 static_assert(kernel::MAPS + 2 <= 32, "Material::modes is full");
 
-const std::array<float, 256>& srgb_levels() {
-    static const auto levels = [] {
-        std::array<float, 256> all{};
-        for (std::size_t byte = 0; byte < all.size(); ++byte)
-            all[byte] = decode_srgb(static_cast<float>(byte) / 255);
-        return all;
-    }();
-    return levels;
-}
-
 double mean_level(const TextureImage& image, PackedImages& images) {
     if (images.mean_levels.contains(&image)) return images.mean_levels[&image];
     const auto& levels = srgb_levels();
@@ -77,14 +67,26 @@ void add_features(const MeshMaterial& material, Features& features) {
 
 }  // namespace
 
-kernel::Texture MaterialPacker::pack_texture(const Texture& texture, const TextureImage& image) {
-    if (tables_.texels.empty()) append(tables_.texels, srgb_levels());
-    const std::size_t used = 4 * tables_.texels.size();
-    const auto [place, is_new] = images_.first_texels.emplace(&image, static_cast<kernel::uint>(used));
-    if (is_new && used + image.texels.size() > std::numeric_limits<kernel::uint>::max()) {
-        throw InputError("the scene's textures are over the limit of 2^32 texels in all");
+kernel::uint MaterialPacker::first_texel(const TextureImage& image) {
+    const std::shared_ptr<TexelPool> pool = image.texels.get_allocator().pool;
+    if (tables_.texels.empty() && pool) {
+        tables_.texels = borrowed_table(pool->bytes(), pool);
+        images_.pool = pool.get();
     }
-    if (is_new) append_all(tables_.texels, std::span(image.texels));
+    if (tables_.texels.empty()) append(tables_.texels, srgb_levels());
+    if (images_.first_texels.contains(&image)) return images_.first_texels[&image];
+    const bool is_there = images_.pool != nullptr && images_.pool->holds(image.texels.data());
+    const std::size_t first =
+        is_there ? image.texels.data() - reinterpret_cast<const Texel*>(images_.pool->bytes().data())
+                 : 4 * tables_.texels.size();
+    if (first + image.texels.size() > std::numeric_limits<kernel::uint>::max())
+        throw InputError("the scene's textures are over the limit of 2^32 texels in all");
+    if (!is_there) append_all(tables_.texels, std::span(image.texels));
+    return images_.first_texels[&image] = static_cast<kernel::uint>(first);
+}
+
+kernel::Texture MaterialPacker::pack_texture(const Texture& texture, const TextureImage& image) {
+    const kernel::uint first = first_texel(image);
     const auto in_its_set = [&](Float3 row) {
         return texture.uv_set == 0 ? kernel::float4{row[0], row[1], 0, 0}
                                    : kernel::float4{0, 0, row[0], row[1]};
@@ -93,7 +95,7 @@ kernel::Texture MaterialPacker::pack_texture(const Texture& texture, const Textu
             in_its_set(texture.v_row),
             texture.u_row[2],
             texture.v_row[2],
-            place->second,
+            first,
             image.width,
             image.height,
             static_cast<int>(texture.wrap_u),

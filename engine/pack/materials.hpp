@@ -10,6 +10,7 @@ namespace equilux {
 struct PackedImages {
     std::map<const TextureImage*, kernel::uint> first_texels;
     std::map<const TextureImage*, double> mean_levels;
+    const TexelPool* pool = nullptr;  ///< The table starts with it.
 };
 
 /// Packs triangles' materials, and each image that they use once.
@@ -22,6 +23,8 @@ public:
     std::uint32_t add(const MeshMaterial& material, const Model& model);
 
 private:
+    /// Adds the image to the table, unless it is there.
+    kernel::uint first_texel(const TextureImage& image);
     kernel::Texture pack_texture(const Texture& texture, const TextureImage& image);
 
     PackedScene& packed_;

@@ -81,8 +81,7 @@ double pack_sky(const Environment& environment, PackedScene& packed, Tables& tab
     }
     const double excess = append_totals(row_weights, totals);
     totals.insert(totals.end(), cell_totals.begin(), cell_totals.end());
-    tables.sky.edit().reserve(map.texels.size() + totals.size() / 4 + 1);
-    for (const Rgb texel : map.texels) tables.sky.push_back({texel.r, texel.g, texel.b, 0});
+    tables.sky_texels = borrowed_table(std::as_bytes(std::span(map.texels)), environment.map);
     append_all(tables.sky, std::span(totals));
     return excess > 0.01 * mean ? excess * brightness(sky.colour) : 0;
 }

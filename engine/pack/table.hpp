@@ -83,4 +83,11 @@ private:
     std::shared_ptr<Storage> version_;
 };
 
+/// A table of memory from allocate_texels(), whose padding completes the last row.
+inline Table borrowed_table(std::span<const std::byte> bytes, std::shared_ptr<const void> owner) {
+    constexpr std::size_t row = sizeof(kernel::float4);
+    return {{reinterpret_cast<const kernel::float4*>(bytes.data()), (bytes.size() + row - 1) / row},
+            std::move(owner)};
+}
+
 }  // namespace equilux

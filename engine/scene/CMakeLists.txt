@@ -1,3 +1,3 @@
 equilux_library(scene
-    animation.cpp node.cpp playback.cpp edit.cpp environment.cpp framing.cpp hierarchy.cpp material_parameters.cpp pose.cpp scene.cpp transform.cpp
+    animation.cpp node.cpp playback.cpp edit.cpp environment.cpp framing.cpp hierarchy.cpp material_parameters.cpp pose.cpp scene.cpp texel_memory.cpp transform.cpp
     USES equilux_base)

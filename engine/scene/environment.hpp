@@ -7,6 +7,7 @@
 
 #include "engine/base/vec3.hpp"
 #include "engine/scene/rgb.hpp"
+#include "engine/scene/texel_memory.hpp"
 
 namespace equilux {
 
@@ -15,7 +16,7 @@ struct EnvironmentMap {
     std::filesystem::path path;  ///< Absolute; empty for a built-in one.
     int width = 0;
     int height = 0;
-    std::vector<Rgb> texels;
+    std::vector<Rgb, TexelAllocator<Rgb>> texels;
     std::string builtin_name;  ///< "sky" or "studio"; empty for a file.
 };
 

@@ -7,17 +7,21 @@
 #include <vector>
 
 #include "engine/scene/rgb.hpp"
+#include "engine/scene/texel_memory.hpp"
 #include "kernels/bsdf/parameters.h"
 
 namespace equilux {
 
 using Float3 = std::array<float, 3>;
 
+using Texel = std::array<std::uint8_t, 4>;
+using Texels = std::vector<Texel, TexelAllocator<Texel>>;
+
 /// RGBA bytes as the file holds them, top row first. The texture that uses them decides their colour space.
 struct TextureImage {
     int width = 0;
     int height = 0;
-    std::vector<std::array<std::uint8_t, 4>> texels;
+    Texels texels;
 };
 
 enum class Wrap { Repeat, Clamp, Mirror };

@@ -20,7 +20,7 @@ public:
           workers_(workers_of(render)),
           overrides_(resolve_overrides(settings, workers_)) {}
 
-    BenchResults run(BenchChoice choice) {
+    BenchResults run(const BenchChoice& choice) {
         overrides_.apply_to(render_);
         warm_up();
         BenchResults results;
@@ -35,7 +35,9 @@ public:
         results.efficiency = results.together.samples_per_second() / summed_rates;
         for (WorkerId worker = 0; worker < workers_.size(); ++worker) {
             if (results.solo[worker].status.samples == 0) continue;
-            if (choice.sweep) results.sweeps.push_back(sweep(worker));
+            if (choice.sweep)
+                results.sweeps.push_back(choice.work_groups.empty() ? sweep(worker)
+                                                                    : sweep(worker, choice.work_groups));
             if (choice.scaling) results.scalings.push_back(scaling(worker));
         }
         return results;
@@ -96,6 +98,22 @@ private:
         return {status.info.id, status.setup.work_group, status.sweep};
     }
 
+    DeviceSweep sweep(WorkerId worker, const std::vector<int>& sizes) {
+        Job job = job_;
+        job.seconds = std::min(job.seconds, 1.0);
+        DeviceSweep sweep{workers_[worker].id, render_.status().workers[worker].setup.work_group};
+        for (const int size : sizes) {
+            render_.set_settings(worker, {size, overrides_.settings[worker].compute_units});
+            try {
+                sweep.points.push_back({size, alone(worker, job).samples_per_second()});
+            } catch (const SettingRefused& refusal) {
+                sweep.points.push_back({size, 0, refusal.what()});
+            }
+        }
+        render_.set_settings(worker, overrides_.settings[worker]);
+        return sweep;
+    }
+
     DeviceScaling scaling(WorkerId worker) {
         Job job = job_;
         job.seconds = std::min(job.seconds, 1.0);
@@ -123,8 +141,8 @@ private:
 
 }  // namespace
 
-BenchResults run_bench(Session& session, const Scene& scene, RenderSettings settings, BenchChoice choice,
-                       const Listener& listener) {
+BenchResults run_bench(Session& session, const Scene& scene, RenderSettings settings,
+                       const BenchChoice& choice, const Listener& listener) {
     if (!settings.spp && !settings.seconds) settings.seconds = default_seconds;
     if (settings.noise) throw InputError("bench compares rates on even samples, so it takes no --noise");
     Job job = session.plan(scene, settings).job;

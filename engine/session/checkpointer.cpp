@@ -7,6 +7,7 @@
 
 #include "engine/base/files.hpp"
 #include "engine/film/image_file.hpp"
+#include "engine/session/old_checkpoints.hpp"
 
 namespace equilux {
 
@@ -23,12 +24,12 @@ Checkpointer::Checkpointer(const RenderSettings& settings, const Scene& scene, s
         for (const int number : {region->left, region->top, settings.size.width, settings.size.height})
             place = place << 16 | static_cast<std::uint64_t>(number);
     }
-    if (fs::exists(settings.checkpoint)) resume();
+    if (fs::exists(settings.checkpoint)) resume(scene);
     remove_unfinished(settings.checkpoint);
     for (const fs::path& output : settings.outputs) remove_unfinished(output);
 }
 
-void Checkpointer::resume() {
+void Checkpointer::resume(const Scene& scene) {
     const std::string name = settings_.checkpoint.string();
     if (!fs::is_regular_file(settings_.checkpoint))
         throw InputError(fmt::format("--checkpoint: {} is not an ordinary file", name));
@@ -39,7 +40,11 @@ void Checkpointer::resume() {
     std::ifstream file(settings_.checkpoint, std::ios::binary);
     if (!file) throw std::system_error(errno, std::generic_category(), "cannot read " + name);
     try {
-        read_checkpoint(file, identity_, *film_);
+        // Exact arithmetic and regions are newer than version 1, so such a render is refused for those.
+        const bool is_old = checkpoint_version(file) == 1 && !settings_.exact && !settings_.region;
+        const PictureIdentity expected = is_old ? first_release_identity(scene, settings_) : identity_;
+        read_checkpoint(file, expected, *film_);
+        is_drawn_differently_ = is_old && (!scene.models.empty() || expected != identity_);
     } catch (const InputError& error) {
         throw InputError(fmt::format("cannot resume from {}: {}", name, error.what()));
     }
@@ -50,6 +55,13 @@ void Checkpointer::resume() {
 
 void Checkpointer::announce(const Listener& listener) const {
     if (resumed_samples_ == 0) return;
+    if (is_drawn_differently_) {
+        listener.on_message(
+            MessageKind::Warning,
+            fmt::format("{} is from an earlier release, which drew this scene differently, so the picture "
+                        "will be a blend of the two; remove it to start again",
+                        settings_.checkpoint.string()));
+    }
     listener.on_message(MessageKind::Detail, fmt::format("resuming from {}, at {} spp",
                                                          settings_.checkpoint.string(), film_->spp()));
 }

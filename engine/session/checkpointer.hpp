@@ -30,7 +30,7 @@ public:
     std::uint64_t resumed_samples() const { return resumed_samples_; }
 
 private:
-    void resume();
+    void resume(const Scene& scene);
     /// Each returns its warning, or nothing.
     std::string save(const RenderStatus& status);
     std::string refresh_pictures() const;
@@ -39,6 +39,7 @@ private:
     std::shared_ptr<Film> film_;
     std::optional<FileLock> lock_;
     PictureIdentity identity_;
+    bool is_drawn_differently_ = false;  // than by the release that began the checkpoint
     std::uint64_t resumed_samples_ = 0;
     std::uint64_t saved_samples_ = 0;  // of this run's, at least
     std::chrono::steady_clock::time_point last_start_ = std::chrono::steady_clock::now();

@@ -16,7 +16,7 @@ constexpr std::uint64_t finishing_bytes = 8;  // a snapshot in floats, and a fil
 /// Returns the bytes that are still to be taken.
 std::uint64_t require(TileGrid size, int channels, std::uint64_t bytes_held) {
     const std::uint64_t values = std::uint64_t{size.count()} * tile_pixels * channels;
-    const std::uint64_t needed = values * (film_bytes + finishing_bytes), held = values * bytes_held;
+    const std::uint64_t needed = picture_bytes(size, channels), held = values * bytes_held;
     if (const std::uint64_t available = available_memory(); needed - held > available) {
         throw InputError(
             fmt::format("--size: {}x{} needs {} MiB, over the limit of the memory available, {} MiB",
@@ -26,6 +26,10 @@ std::uint64_t require(TileGrid size, int channels, std::uint64_t bytes_held) {
 }
 
 }  // namespace
+
+std::uint64_t picture_bytes(TileGrid size, int channels) {
+    return std::uint64_t{size.count()} * tile_pixels * channels * (film_bytes + finishing_bytes);
+}
 
 void require_memory_for(TileGrid size, int channels) {
     require(size, channels, 0);

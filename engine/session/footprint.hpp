@@ -1,11 +1,15 @@
 #pragma once
 
 #include <cstddef>
+#include <cstdint>
 #include <memory>
 
 #include "engine/schedule/tiles.hpp"
 
 namespace equilux {
+
+/// What a film of that size takes, with the picture that is made of it.
+std::uint64_t picture_bytes(TileGrid size, int channels);
 
 /// Throws InputError if a film of that size, and the picture that is made of it, would not fit in memory.
 void require_memory_for(TileGrid size, int channels = 3);

@@ -16,7 +16,9 @@ using namespace option_kinds;
 
 std::vector<Option> picture_options(RenderSettings& settings) {
     const auto read_size = [&settings](Text text) {
-        settings.size = parse_size(text);
+        settings.width_only = text.find_first_not_of("0123456789") == std::string::npos && !text.empty();
+        const int width = settings.width_only ? static_cast<int>(parse_whole(text, 1, image_side_limit)) : 0;
+        settings.size = settings.width_only ? TileGrid{width, std::max(1, width * 3 / 4)} : parse_size(text);
         settings.size_given = true;
     };
     const auto read_exposure = [&display = settings.display](Text text) {
@@ -25,8 +27,12 @@ std::vector<Option> picture_options(RenderSettings& settings) {
         display.auto_exposure = automatic;
     };
     return {
-        {"--size", "WxH", "Default 1024x768", read_size,
-         [&settings] { return fmt::format("{}x{}", settings.size.width, settings.size.height); }},
+        {"--size", "WxH|W", "Default 1024x768; a width alone takes its height from the file's camera",
+         read_size,
+         [&settings] {
+             const auto [width, height] = std::pair{settings.size.width, settings.size.height};
+             return settings.width_only ? std::to_string(width) : fmt::format("{}x{}", width, height);
+         }},
         whole("--spp", "Stop at N samples per pixel", settings.spp, 1, spp_limit),
         number("--time", "SECONDS", "Stop after that much rendering", settings.seconds, 0.001, 1e9),
         number("--noise", "LEVEL", "Stop each part when it is that clean; 0.004 is one step of 255",
@@ -48,6 +54,7 @@ std::vector<Option> load_options(SceneOptions& scene) {
     return {
         value("--camera", "NAME|N", "One of a model's cameras, by name or by number from 0", scene.camera,
               std::identity{}),
+        choice<Axis>("--up", "The axis that points up in a model's file", scene.up, {"x", "y", "z"}),
         value("--environment", "FILE|R,G,B|sky|studio|none",
               "Light from an .hdr or .exr panorama, a colour, daylight or softboxes", scene.environment,
               [](Text text) { return parse_path(text).string(); }),

@@ -89,6 +89,14 @@ std::vector<WorkerInfo> workers_of(const Render& render) {
 Overrides resolve_overrides(const RenderSettings& settings, const std::vector<WorkerInfo>& workers) {
     Overrides overrides{resolve_shares(settings, workers), std::vector<WorkerSettings>(workers.size())};
     const bool has_gpu = std::ranges::count(workers, DeviceType::Gpu, &WorkerInfo::type) > 0;
+    if (!has_gpu && settings.expects_gpu)
+        overrides.warnings.emplace_back(
+            "no GPU was found, so only the CPU renders; equilux devices says why");
+    if (!has_gpu && settings.gpu_work_group != 0) {
+        overrides.warnings.push_back(fmt::format(
+            "the work-group size of {0} is for GPUs, and goes unused; --work-group {0} sets the CPU's",
+            settings.gpu_work_group));
+    }
     for (WorkerId worker = 0; worker < workers.size(); ++worker) {
         if (workers[worker].type == DeviceType::Gpu)
             overrides.settings[worker].work_group = settings.gpu_work_group;

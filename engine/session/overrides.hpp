@@ -1,5 +1,6 @@
 #pragma once
 
+#include <string>
 #include <vector>
 
 #include "engine/render/render.hpp"
@@ -11,6 +12,7 @@ namespace equilux {
 struct Overrides {
     std::vector<Share> shares;
     std::vector<WorkerSettings> settings;  ///< One for each worker.
+    std::vector<std::string> warnings;     ///< Of what was asked for a GPU, when there is none.
 
     bool any() const;
     void apply_to(Render& render) const;

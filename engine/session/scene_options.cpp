@@ -1,6 +1,8 @@
 #include "engine/session/scene_options.hpp"
 
 #include <algorithm>
+#include <cmath>
+#include <utility>
 
 #include <fmt/core.h>
 
@@ -10,7 +12,8 @@
 
 namespace equilux {
 
-Environment read_environment(const std::string& text, std::vector<std::string>& warnings) try {
+Environment read_environment(const std::string& text, std::vector<std::string>& warnings,
+                             Reading reading) try {
     std::error_code unreachable;
     if (!std::filesystem::is_regular_file(text, unreachable)) {
         if (text == "sky") return builtin_sky();
@@ -25,7 +28,7 @@ Environment read_environment(const std::string& text, std::vector<std::string>& 
                 text));
         }
     }
-    return load_environment(text, warnings);
+    return load_environment(text, warnings, reading);
 } catch (const InputError& error) {
     throw InputError(fmt::format("--environment: {}", error.what()));
 }
@@ -57,20 +60,34 @@ void adjust(Camera& camera, const SceneOptions& options) {
 
 }  // namespace
 
-LoadedScene load_with_options(const std::filesystem::path& path, const SceneOptions& options, double aspect) {
+LoadedScene load_with_options(const std::filesystem::path& path, const SceneOptions& options, double aspect,
+                              Reading reading) {
     std::vector<std::string> warnings;
     LoadOptions how{aspect, options.camera};
-    if (!options.environment.empty()) how.environment = read_environment(options.environment, warnings);
+    if (!options.environment.empty())
+        how.environment = read_environment(options.environment, warnings, reading);
+    how.up = options.up;
+    how.reading = reading;
     LoadedScene loaded = load_scene(path, how);
     loaded.warnings.insert(loaded.warnings.end(), warnings.begin(), warnings.end());
     adjust_scene(loaded, options);
     return loaded;
 }
 
-LoadedScene load_scene_for(const RenderSettings& settings) {
-    LoadedScene loaded = load_with_options(settings.scene, settings.scene_options, settings.aspect());
+LoadedScene load_scene_for(const RenderSettings& settings, Reading reading) {
+    LoadedScene loaded =
+        load_with_options(settings.scene, settings.scene_options, settings.aspect(), reading);
     require_sources_kept(settings, loaded.scene);
     return loaded;
+}
+
+void fit_height(RenderSettings& settings, const LoadedScene& loaded) {
+    if (!std::exchange(settings.width_only, false) || loaded.camera_aspect == 0) return;
+    const double height = std::max(1.0, std::round(settings.size.width / loaded.camera_aspect));
+    if (height > image_side_limit)
+        throw InputError(fmt::format("--size: the camera's shape gives a height of {}, over the limit of {}",
+                                     height, image_side_limit));
+    settings.size.height = static_cast<int>(height);
 }
 
 void adjust_scene(LoadedScene& loaded, const SceneOptions& options) {

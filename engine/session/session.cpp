@@ -7,7 +7,9 @@
 #include <fmt/core.h>
 
 #include "engine/base/files.hpp"
+#include "engine/film/image_file.hpp"
 #include "engine/render/batch.hpp"
+#include "engine/session/exposure_warning.hpp"
 #include "engine/session/job.hpp"
 #include "engine/session/json.hpp"
 #include "engine/session/option_table.hpp"
@@ -59,6 +61,7 @@ void Session::trace(Task& task, const Listener& listener) {
     Render& render = devices(task.settings);
     const Overrides overrides = resolve_overrides(task.settings, workers_of(render));
     overrides.apply_to(render);
+    for (const std::string& warning : overrides.warnings) listener.on_message(MessageKind::Warning, warning);
     bool memory_checked = false;
     const auto on_progress = [&](const RenderStatus& status) {
         // Only now have the runtimes taken their share, and a refusal still costs no more than a moment.
@@ -91,6 +94,10 @@ Picture Session::finish(Task task, const Listener& listener) {
     picture.image.camera = picture.report.camera;
     picture.faultless &= finish_image(task.settings, picture.image, listener);
     picture.faultless &= write_outputs(task.settings, picture.image, listener);
+    if (std::ranges::any_of(task.settings.outputs, is_display_format)) {
+        if (const auto warning = exposure_warning(picture.image, task.settings.display))
+            listener.on_message(MessageKind::Warning, *warning);
+    }
     for (const std::string& warning : picture_warnings(status))
         listener.on_message(MessageKind::Warning, warning);
     return picture;

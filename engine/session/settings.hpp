@@ -6,6 +6,7 @@
 #include <vector>
 
 #include "engine/film/display.hpp"
+#include "engine/io/load.hpp"
 #include "engine/opencl/discovery/devices.hpp"
 
 namespace equilux {
@@ -20,6 +21,7 @@ struct Assignment {
 /// What changes a scene as it is read, or afterwards. See scene_options.hpp.
 struct SceneOptions {
     std::string camera;
+    std::optional<Axis> up;
     std::optional<Vec3> eye;
     std::optional<Vec3> target;
     std::optional<double> field_of_view;
@@ -48,6 +50,7 @@ struct RenderSettings {
 
     TileGrid size{1024, 768};
     bool size_given = false;  ///< If not, the window's picture follows the window.
+    bool width_only = false;  ///< The height is 3/4 of the width until fit_height() knows the camera.
     std::optional<std::uint32_t> spp;
     std::optional<double> seconds;
     std::optional<double> noise;
@@ -61,7 +64,8 @@ struct RenderSettings {
     DeviceChoice devices;
     std::vector<Assignment<double>> shares;
     std::vector<Assignment<int>> work_groups;
-    int gpu_work_group = 0;  ///< From SmallptGPU's forms: for whatever GPUs there are.
+    int gpu_work_group = 0;    ///< From SmallptGPU's forms: for whatever GPUs there are.
+    bool expects_gpu = false;  ///< Likewise: their GPU argument is 1.
     std::vector<Assignment<int>> compute_units;
 
     std::optional<Region> region;

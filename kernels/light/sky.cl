@@ -2,8 +2,10 @@
 
 INLINE float4 sky_texel(World world, int x, int y) {
     const Sky sky = world.data->sky;
-    return world
-        .sky[texel_index(y, sky.height, WRAP_CLAMP) * sky.width + texel_index(x, sky.width, WRAP_REPEAT)];
+    const int index =
+        texel_index(y, sky.height, WRAP_CLAMP) * sky.width + texel_index(x, sky.width, WRAP_REPEAT);
+    __global const float* texel = world.sky_texels + 3 * index;
+    return make_float4(texel[0], texel[1], texel[2], 0.0f);
 }
 
 INLINE float4 sky_radiance(World world, float u, float v) {
@@ -20,7 +22,7 @@ INLINE float4 sky_radiance(World world, float u, float v) {
 /// The cumulative chances of the cells in a row of the grid; for row -1, those of the rows.
 INLINE __global const float* sky_totals(World world, int row) {
     const Sky sky = world.data->sky;
-    __global const float* totals = (__global const float*)(world.sky + sky.width * sky.height);
+    __global const float* totals = (__global const float*)world.sky;
     return row < 0 ? totals : totals + (sky.rows + 1) + row * (sky.columns + 1);
 }
 

@@ -31,7 +31,7 @@ TEST_CASE("a wrong option is named, with its cause") {
     for (const auto& [arguments, message] : std::vector<Refusal>{
              {{"--sample", "3"}, "--sample"},
              {{"a.scn", "b.scn"}, "b.scn"},
-             {{"--size", "640"}, "--size: found '640', expected WIDTHxHEIGHT"},
+             {{"--size", "wide"}, "--size: found 'wide', expected WIDTHxHEIGHT"},
              {{"--size", "0x10"}, "--size: found '0'"},
              {{"--size", "10x10x10"}, "--size: found '10x10'"},
              {{"--spp", "0"}, "--spp: found '0'"},

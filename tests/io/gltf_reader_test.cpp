@@ -147,7 +147,7 @@ TEST_CASE_FIXTURE(GltfFiles, "materials carry their extensions and textures") {
                                                .emission_texture = {0},
                                                .opacity_texture = colour});
     CHECK(model().images.size() == 1);
-    CHECK(model().images.at(0).texels == std::vector<Texel>{{1, 2, 3, 4}});
+    CHECK(model().images.at(0).texels == Texels{{1, 2, 3, 4}});
     CHECK(warnings() == "texture gone.png is left out: the file is missing\n");
 
     set("/asset/generator", R"("Khronos glTF Blender I/O v3.4.50")");

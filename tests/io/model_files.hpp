@@ -12,8 +12,6 @@
 
 namespace equilux::test {
 
-using Texel = std::array<std::uint8_t, 4>;
-
 /// A TGA image, one texel high.
 inline std::string tga(const std::vector<Texel>& texels) {
     std::string bytes(18, '\0');

@@ -169,10 +169,10 @@ TEST_CASE_FIXTURE(ModelFiles, "the camera that frames an enormous mesh can be sa
 }
 
 TEST_CASE_FIXTURE(PanoramaFiles, "panoramas are read top row first, from either format") {
-    CHECK(panorama(radiance_file).map->texels == std::vector<Rgb>{{1, 0.5, 0}, {4, 4, 4}});
+    CHECK(panorama(radiance_file).map->texels == decltype(EnvironmentMap::texels){{1, 0.5, 0}, {4, 4, 4}});
     CHECK(warnings() == "");
     const Image image{1, 2, 3, {1e6, -0.01F, 0, 1, NAN, 3}};
-    CHECK(panorama(exr(image)).map->texels == std::vector<Rgb>{{1, 0, 3}, {1e6, 0, 0}});
+    CHECK(panorama(exr(image)).map->texels == decltype(EnvironmentMap::texels){{1, 0, 3}, {1e6, 0, 0}});
     CHECK(warnings() == Contains("NaN"));
     CHECK(warnings() == Contains("2:1"));
 }

@@ -4,14 +4,16 @@
 #include <array>
 #include <climits>
 #include <cmath>
-#include <cstring>
 #include <memory>
 #include <new>
+#include <span>
 #include <utility>
 
 #include <fmt/core.h>
 #include <stb_image.h>
 #include <webp/decode.h>
+
+#include "engine/io/images/pooling.hpp"
 
 namespace equilux {
 
@@ -50,14 +52,8 @@ DecodedImage unreadable(std::string_view bytes) {
     return {.cause = "it is damaged, or not a PNG, JPEG, WebP, TGA or BMP image"};
 }
 
-TextureImage blank_image(ImageSize size) {
-    TextureImage image{static_cast<int>(size.width), static_cast<int>(size.height)};
-    image.texels.resize(static_cast<std::size_t>(size.pixels()));
-    return image;
-}
-
 DecodedImage decode_webp(std::string_view bytes, ImageSize size) {
-    TextureImage image = blank_image(size);
+    TextureImage image{static_cast<int>(size.width), static_cast<int>(size.height), Texels(size.pixels())};
     if (WebPDecodeRGBAInto(data_of(bytes), bytes.size(), reinterpret_cast<std::uint8_t*>(image.texels.data()),
                            4 * image.texels.size(), 4 * image.width) == nullptr)
         return unreadable(bytes);
@@ -77,8 +73,10 @@ DecodedImage decode_with_stb(std::string_view bytes, ImageSize size) {
                                                            : unreadable(bytes);
     }
     if (width < 1 || height < 1) return unreadable(bytes);
-    TextureImage image = blank_image({width, height});
-    std::memcpy(image.texels.data(), texels.get(), 4 * image.texels.size());
+    TextureImage image{width, height};
+    const std::span decoded(reinterpret_cast<Texel*>(texels.get()), static_cast<std::size_t>(width) * height);
+    image.texels.reserve(decoded.size());
+    move_texels(decoded, image.texels);
     return {Outcome::Decoded, std::move(image)};
 }
 
