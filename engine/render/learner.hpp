@@ -20,6 +20,7 @@ public:
     /// For the samples below the first stage's first_use.
     virtual LearnedTable first_table() const = 0;
     /// `totals` are the previous.counters counters, summed over the stage's training samples of every pixel.
+    /// A render with only a time limit may leave out those of very clean tiles.
     virtual LearnedTable learn(std::size_t stage, const LearnedTable& previous,
                                std::span<const std::uint64_t> totals) const = 0;
 };

@@ -59,6 +59,7 @@ void Render::State::build_tables() {
     for (;;) {
         table_wanted.wait(lock, [&] { return stopping || table_due(); });
         if (stopping) return;
+        scheduler.close_training();
         const std::uint64_t epoch = scheduler.epoch();
         const std::size_t stage = tables.size() - 1;
         std::shared_ptr<const LearnedTable> table = tables.back();

@@ -17,7 +17,11 @@ constexpr int fewest_tiles = 12;
 
 Ledger::Ledger(TileGrid grid, std::uint32_t spp, std::vector<RangeSet> committed,
                std::vector<LearningStage> stages)
-    : grid_(grid), stages_(std::move(stages)), committed_(std::move(committed)), tile_targets_(grid.count()) {
+    : grid_(grid),
+      stages_(std::move(stages)),
+      committed_(std::move(committed)),
+      tile_targets_(grid.count()),
+      training_ends_(grid.count(), UINT32_MAX) {
     committed_.resize(grid.count());
     claimed_ = committed_;
     std::uint32_t first = 0;
@@ -48,6 +52,7 @@ void Ledger::set_target(std::uint32_t spp) {
     for (Phase& phase : phases_) phase.round.clear();
     for (const std::uint32_t tile : rounds_.scattered_order()) {
         retarget(tile);
+        limit_training(tile, UINT32_MAX);
         enqueue(tile);
     }
 }
@@ -148,18 +153,28 @@ void Ledger::revoke(const Span& span) {
 bool Ledger::table_due() const {
     const auto training = std::ranges::find_if(
         phases_, [&](const Phase& phase) { return phase.trains && phase.table == newest_table_; });
-    return training != phases_.end() && unclaimed() > available() &&
-           static_cast<std::uint64_t>(training->committed) == grid_.pixels() * training->range.count();
+    return training != phases_.end() && unclaimed() > available() && training->owed == 0;
+}
+
+void Ledger::close_training() {
+    std::vector<std::uint32_t> spared;
+    for (std::uint32_t tile = 0; tile < grid_.count(); ++tile) {
+        if (training_ends_[tile] != UINT32_MAX) spared.push_back(tile);
+    }
+    for (const std::uint32_t tile : spared) tally(tile, -1);
+    for (Phase& phase : phases_) phase.trains &= !is_open(phase);
+    for (const std::uint32_t tile : spared) {
+        tally(tile, 1);
+        enqueue(tile);
+    }
 }
 
 void Ledger::open_table(bool last) {
+    close_training();
     ++newest_table_;
     if (!last) return;
-    for (Phase& phase : phases_) {
-        if (phase.table < newest_table_) continue;
-        phase.table = newest_table_;
-        phase.trains = false;
-    }
+    for (Phase& phase : phases_) phase.table = std::min(phase.table, newest_table_);
+    close_training();
 }
 
 std::uint64_t Ledger::unclaimed() const {
@@ -191,9 +206,14 @@ std::size_t Ledger::phase_of(const Span& span) const {
     return std::ranges::find_if(phases_, holds_it) - phases_.begin();
 }
 
+SampleRange Ledger::range_for(const Phase& phase, std::uint32_t tile) const {
+    const auto [first, end] = phase.range;
+    return {first, phase.trains ? std::clamp(training_ends_[tile], first, end) : end};
+}
+
 SampleRange Ledger::gap_in_round(const Phase& phase, std::uint32_t tile) const {
-    return claimed_[tile].first_gap(std::min({phase.range.end, rounds_.end(tile), tile_targets_[tile]}),
-                                    phase.range.first);
+    return claimed_[tile].first_gap(
+        std::min({range_for(phase, tile).end, rounds_.end(tile), tile_targets_[tile]}), phase.range.first);
 }
 
 Ledger::Offer Ledger::present_offer() {
@@ -215,7 +235,20 @@ void Ledger::start_round(const Appetite& appetite) {
         if (phase.trains) bounds.even_until = phase.range.end;
         if (is_open(phase)) bounds.limit = phase.range.end;
     }
-    for (const std::uint32_t tile : rounds_.start_next(bounds)) enqueue(tile);
+    // With only a time limit no bytes are promised, so training need not wait for an empty sky.
+    bounds.spares_clean = !goal_ && target_ == spp_limit;
+    for (const std::uint32_t tile : rounds_.start_next(bounds)) {
+        if (!rounds_.by_need())
+            limit_training(tile, rounds_.is_spared(tile) ? rounds_.end(tile) : UINT32_MAX);
+        enqueue(tile);
+    }
+}
+
+void Ledger::limit_training(std::uint32_t tile, std::uint32_t end) {
+    if (training_ends_[tile] == end) return;
+    tally(tile, -1);
+    training_ends_[tile] = end;
+    tally(tile, 1);
 }
 
 void Ledger::enqueue(std::uint32_t tile) {
@@ -234,11 +267,11 @@ void Ledger::tally(std::uint32_t tile, int sign) {
     const std::int64_t weight = sign * static_cast<std::int64_t>(grid_.pixels(tile));
     if (committed_[tile].ranges().empty()) empty_tiles_ += sign;
     for (Phase& phase : phases_) {
-        const SampleRange wanted{phase.range.first,
-                                 std::clamp(tile_targets_[tile], phase.range.first, phase.range.end)};
+        const SampleRange range = range_for(phase, tile);
+        const SampleRange wanted{range.first, std::clamp(tile_targets_[tile], range.first, range.end)};
         phase.unclaimed += weight * (wanted.count() - claimed_[tile].count_within(wanted));
         phase.uncommitted += weight * (wanted.count() - committed_[tile].count_within(wanted));
-        phase.committed += weight * committed_[tile].count_within(phase.range);
+        phase.owed += weight * (range.count() - committed_[tile].count_within(range));
     }
 }
 

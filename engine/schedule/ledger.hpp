@@ -55,6 +55,8 @@ public:
 
     /// Whether the next table is needed, and all of its training is committed.
     bool table_due() const;
+    /// Call this before building it. Any sample that its stage did without will not train.
+    void close_training();
     /// The next table is ready. If it is the `last`, it serves to the end and nothing more trains.
     void open_table(bool last);
     /// Tables are numbered from 0, the first.
@@ -81,15 +83,17 @@ private:
         bool trains = false;
         std::deque<std::uint32_t> round;              // the tiles that may have a gap in the present round
         std::int64_t unclaimed = 0, uncommitted = 0;  // below the tiles' targets
-        std::int64_t committed = 0;
+        std::int64_t owed = 0;                        // uncommitted, whatever the targets
     };
 
     bool is_open(const Phase& phase) const { return phase.table <= newest_table_; }
     std::size_t phase_of(const Span& span) const;
+    SampleRange range_for(const Phase& phase, std::uint32_t tile) const;
     SampleRange gap_in_round(const Phase& phase, std::uint32_t tile) const;
     Offer present_offer();
     void start_round(const Appetite& appetite);
     void enqueue(std::uint32_t tile);
+    void limit_training(std::uint32_t tile, std::uint32_t end);
     void retarget(std::uint32_t tile);
     /// Adds the tile's part to the phases' totals, or with -1 takes it out before the tile changes.
     void tally(std::uint32_t tile, int sign);
@@ -99,6 +103,7 @@ private:
     std::vector<RangeSet> committed_;
     std::vector<RangeSet> claimed_;  // committed, or in a lease that is still trusted
     std::vector<std::uint32_t> tile_targets_;
+    std::vector<std::uint32_t> training_ends_;  // the stages do not wait for a tile's samples beyond this
     std::vector<Phase> phases_;
     Rounds rounds_;
     std::optional<NoiseGoal> goal_;

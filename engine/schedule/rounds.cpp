@@ -12,6 +12,8 @@ namespace {
 // An estimate can miss rare bright paths, so no tile falls too far behind its neighbours, or the average.
 constexpr double share_of_neighbour = 1.0 / 4;
 constexpr double share_of_average = 1.0 / 16;
+// Tiles that need less than this part of the average have little to gain from learning.
+constexpr double weight_to_spare = 1.0 / 4;
 
 /// A path's last segment is not shaded, so it costs about half as much as the others.
 double cost_of(const TileNoise& noise) {
@@ -36,9 +38,12 @@ void Rounds::lower_to(std::uint32_t target) {
 }
 
 std::vector<std::uint32_t> Rounds::start_next(const Bounds& bounds) {
-    by_need_ = follows_noise() && even_end_ >= std::min(bounds.even_until, bounds.target) &&
-               2 * std::ranges::count_if(noise_, &TileNoise::known) > std::ssize(noise_);
+    by_need_ = even_end_ >= std::min({bounds.even_until, bounds.limit, bounds.target}) && knows_noise();
     return by_need_ ? start_by_need(bounds) : start_even(bounds);
+}
+
+bool Rounds::knows_noise() const {
+    return 2 * std::ranges::count_if(noise_, &TileNoise::known) > std::ssize(noise_);
 }
 
 std::vector<std::uint32_t> Rounds::start_even(const Bounds& bounds) {
@@ -47,7 +52,14 @@ std::vector<std::uint32_t> Rounds::start_even(const Bounds& bounds) {
     even_end_ = bounds.target - before < step + step / 2 ? bounds.target : before + step;
     if (follows_noise())
         even_end_ = std::min(even_end_, std::bit_ceil(before == 0 ? bounds.adapting_depth : before + 1));
-    for (std::uint32_t& end : ends_) end = std::max(end, even_end_);
+    const std::vector<double> weight =
+        bounds.spares_clean && knows_noise() ? weights() : std::vector(ends_.size(), 1.0);
+    for (std::size_t tile = 0; tile < ends_.size(); ++tile) {
+        const bool spared = weight[tile] < weight_to_spare;
+        const std::uint32_t end =
+            spared ? std::bit_floor(static_cast<std::uint32_t>(even_end_ * weight[tile])) : even_end_;
+        ends_[tile] = std::max(ends_[tile], end);
+    }
     return order_;
 }
 
@@ -92,12 +104,13 @@ std::vector<double> Rounds::weights() const {
         own[tile] = std::sqrt(static_cast<double>(noise.mean_square) * noise.samples / cost_of(noise));
         ++known;
     }
-    const double average = std::max(1e-12, std::reduce(own.begin(), own.end()) / known);
-    std::vector<double> weight(own.size());
+    const double average = std::reduce(own.begin(), own.end()) / known;
+    std::vector weight(own.size(), 1.0);
+    if (average == 0) return weight;
     for (std::uint32_t tile = 0; tile < own.size(); ++tile) {
-        weight[tile] = noise_[tile].known() ? std::max(own[tile], share_of_average * average) : average;
+        weight[tile] = noise_[tile].known() ? std::max(own[tile] / average, share_of_average) : 1;
         grid_.for_each_neighbour(tile, [&](std::uint32_t other) {
-            weight[tile] = std::max(weight[tile], share_of_neighbour * own[other]);
+            weight[tile] = std::max(weight[tile], share_of_neighbour * own[other] / average);
         });
     }
     return weight;

@@ -24,10 +24,11 @@ public:
     struct Bounds {
         std::uint32_t depth = 1;           ///< The round's size, in samples for each pixel of the image.
         std::uint32_t adapting_depth = 1;  ///< The same for rounds by need, and the first one before them.
-        std::uint32_t even_until = 0;      ///< Every tile needs these samples, however clean it is.
+        std::uint32_t even_until = 0;      ///< Rounds are even up to here, for the sake of training.
         std::uint32_t limit = 0;           ///< A round by need goes no further in any tile.
         std::uint32_t target = 0;
         std::span<const std::uint32_t> tile_targets;
+        bool spares_clean = false;  ///< Even rounds may leave very clean tiles behind.
     };
     /// Returns the tiles that go further, in the order to deal them.
     std::vector<std::uint32_t> start_next(const Bounds& bounds);
@@ -36,12 +37,15 @@ public:
     std::uint32_t end(std::uint32_t tile) const { return ends_[tile]; }
     /// Where the last even round ended.
     std::uint32_t even_end() const { return even_end_; }
+    bool is_spared(std::uint32_t tile) const { return ends_[tile] < even_end_; }
     bool by_need() const { return by_need_; }
     const std::vector<std::uint32_t>& scattered_order() const { return order_; }
 
 private:
     std::vector<std::uint32_t> start_even(const Bounds& bounds);
     std::vector<std::uint32_t> start_by_need(const Bounds& bounds);
+    bool knows_noise() const;
+    /// How many samples each tile needs, as a multiple of the average.
     std::vector<double> weights() const;
 
     TileGrid grid_;

@@ -68,8 +68,8 @@ Scheduler::Completion Scheduler::complete(WorkerId worker, double now, double tr
     if (member.traits.remote) note_transit(transit, now - completion.started);
 
     const bool current = loan.lease.epoch == epoch_;
-    const auto is_missing = [&](const Span& span) { return ledger_.is_missing(span); };
-    const bool usable = current && (!loan.lease.trains || std::ranges::all_of(loan.lease.spans, is_missing));
+    const auto may_train = [&](const Span& span) { return ledger_.trains(span) && ledger_.is_missing(span); };
+    const bool usable = current && (!loan.lease.trains || std::ranges::all_of(loan.lease.spans, may_train));
     for (const Span& span : loan.lease.spans) {
         const bool counted = usable && ledger_.commit(span);
         completion.counted.push_back(counted);

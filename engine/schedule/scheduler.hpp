@@ -44,6 +44,7 @@ public:
     /// Begins a new picture, and a new epoch.
     void restart(Ledger ledger);
     void set_target(std::uint32_t spp) { ledger_.set_target(spp); }
+    void close_training() { ledger_.close_training(); }
     void open_table(bool last) { ledger_.open_table(last); }
     void note_noise(std::uint32_t tile, const TileNoise& noise) { ledger_.note_noise(tile, noise); }
     void revoke(const Span& span) { ledger_.revoke(span); }

@@ -47,7 +47,7 @@ TEST_CASE_FIXTURE(Learning, "and after a resume from any moment") {
 }
 
 TEST_CASE_FIXTURE(Learning, "a table is built only if some sample will use it") {
-    for (const auto [spp, tables] : {std::pair{8, 0}, {9, 1}, {48, 2}, {49, 3}}) {
+    for (const auto& [spp, tables] : {std::pair{8, 0}, {9, 1}, {48, 2}, {49, 3}}) {
         learner->tables_built = 0;
         render_synthetic(synthetic_job(spp, learner), {{}, {}});
         CHECK(learner->tables_built == tables);
@@ -135,4 +135,21 @@ TEST_CASE_FIXTURE(Learning, "dealing by need changes nothing if the render reach
     job.spp = 300;
     job.adaptation.by_need = true;
     CHECK(same_sums(*render_synthetic(job, {{}, {}}), *reference_film(job)));
+}
+
+TEST_CASE_FIXTURE(Learning, "a timed render learns without its clean tiles, and can be taken on to an spp") {
+    learner->plan.push_back({{128, 1024}, 1024});
+    job.size = {384, 32};
+    job.spp = spp_limit;
+    job.adaptation.by_need = true;
+    const std::unique_ptr<Render> render = synthetic_render({{2e7}, {1e7}});
+    render->start(job);
+    while (learner->tables_built < 4) render->wait(0.001);
+    render->stop();
+    const std::shared_ptr<Film> film = film_from(checkpoint_of(*render->film()), job);
+    CHECK(film->spp() < 1024);
+    job.spp = 1100;
+    render_synthetic(job, {{2e8}}, film);
+    for (const Film::TileState& tile : film->tile_states())
+        CHECK(tile.samples.count_within({0, 1100}) == 1100);
 }

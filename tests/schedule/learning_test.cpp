@@ -29,6 +29,16 @@ void make_uneven(Scenario& scenario) {
     scenario.variance = [=](TileRect tile) { return tile.x < width / 3 ? 0 : std::pow(tile.x / width, 6); };
 }
 
+/// In samples of cost 1.
+double work_done(const Scenario& scenario, const History& history) {
+    double work = history.bad_luck;
+    for (std::uint32_t tile = 0; tile < scenario.size.count(); ++tile) {
+        work += scenario.cost(scenario.size.rect(tile)) * history.spp(tile) *
+                static_cast<double>(scenario.size.pixels(tile));
+    }
+    return work;
+}
+
 double mean_square_error(const Scenario& scenario, const History& history) {
     double total = 0;
     for (std::uint32_t tile = 0; tile < scenario.size.count(); ++tile)
@@ -103,18 +113,35 @@ TEST_CASE("a deadline's samples go where they help, in whole lattices, with no d
         const History history = simulate(scenario);
         expect_at_most(history.seconds, 5.11);
 
-        double work = 0, roots = 0, lattices = 0;
+        const double work = work_done(scenario, history);
+        double roots = 0, lattices = 0;
         for (std::uint32_t tile = 0; tile < scenario.size.count(); ++tile) {
             const TileRect rect = scenario.size.rect(tile);
-            work += scenario.cost(rect) * history.spp(tile) * static_cast<double>(scenario.size.pixels(tile));
             roots += std::sqrt(scenario.variance(rect) * scenario.cost(rect) * rect.width * rect.height);
             lattices += std::has_single_bit(history.spp(tile)) || scenario.variance(rect) == 0 ? 1 : 0;
         }
         const double capacity = history.seconds * (scenario.workers[0].speed + scenario.workers[1].speed);
-        expect_at_most(0.98, (work + history.bad_luck) / capacity);
+        expect_at_most(0.98, work / capacity);
         expect_at_most(mean_square_error(scenario, history),
                        1.15 * roots * roots / work / scenario.size.count());
         expect_at_most(0.85 * scenario.size.count(), lattices);
+    });
+}
+
+TEST_CASE("a deadline that comes during learning spends little on empty tiles, and learning goes on") {
+    for_all(30, [] {
+        Scenario scenario = learning_gpu_and_cpu();
+        scenario.stages = {{{0, 4}, 8}, {{8, 24}, 32}, {{32, 96}, 128}, {{128, 384}, 512}};
+        scenario.workers[1].speed = any_scale(4e6, 2e8);
+        scenario.deadline = any_between(0.5, 3);
+        scenario.by_need = true;
+        make_uneven(scenario);
+        const History history = simulate(scenario);
+        const std::uint32_t noisiest = history.spp(scenario.size.columns() - 1);
+        expect_at_most(history.spp(0), std::max(128.0, noisiest / 8.0));
+        expect_at_most(16, history.spp(0));
+        expect_at_most(0.96 * history.seconds * (2e8 + scenario.workers[1].speed),
+                       work_done(scenario, history));
     });
 }
 
@@ -146,12 +173,7 @@ TEST_CASE("rendering to a noise level keeps 99% of the summed rates") {
         scenario.noise_level = 0.01;
         make_uneven(scenario);
         const History history = simulate(scenario);
-        double work = history.bad_luck;
-        for (std::uint32_t tile = 0; tile < scenario.size.count(); ++tile) {
-            work += scenario.cost(scenario.size.rect(tile)) * history.spp(tile) *
-                    static_cast<double>(scenario.size.pixels(tile));
-        }
         CAPTURE(cpu_speed);
-        CHECK(work / (history.seconds * (2e8 + cpu_speed)) > 0.99);
+        CHECK(work_done(scenario, history) / (history.seconds * (2e8 + cpu_speed)) > 0.99);
     }
 }

@@ -57,8 +57,10 @@ public:
                 // A thread that holds a lease is blocked in its driver, and hears no news.
                 if (collect(id) || (slots_[id].flights.empty() && (news || ticks))) take_leases(id);
             }
-            if (table_ready_ == never && scheduler_.ledger().table_due())
+            if (scheduler_.ledger().table_due()) {
+                scheduler_.close_training();
                 table_ready_ = now_ + scenario_.build_seconds;
+            }
             if (!scheduler_.finished(now_)) advance();
         }
         history_.finished = scheduler_.finished(now_);
