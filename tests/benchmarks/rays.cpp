@@ -6,12 +6,14 @@
 
 #include <fmt/core.h>
 
-#include "engine/base/files.hpp"
 #include "engine/io/load.hpp"
 #include "engine/opencl/api.hpp"
 #include "engine/pack/rows.hpp"
 #include "tests/kernels/embree_scene.hpp"
-#include "tests/support/folders.hpp"
+
+namespace equilux::embedded {
+extern const std::string_view rays_source;
+}
 
 namespace equilux::test {
 namespace {
@@ -95,7 +97,7 @@ void measure_kernels(const Build& build, const PackedScene& packed, const RaySet
     const Features& has = packed.features;
     ProgramRecipe recipe = build.recipe({.triangles = true, .instances = has.instances});
     recipe.source = recipe.source.substr(0, recipe.source.find("__kernel")) +
-                    read_file(source_folder() / "tests/benchmarks/rays.cl");
+                    std::string(embedded::rays_source);
     cl::Kernel kernel(build_program(context, build.device.handle, recipe), "trace_rays");
     std::vector<cl::Buffer> buffers;
     const auto buffer = [&](const auto& values) -> const cl::Buffer& {
