@@ -15,6 +15,7 @@
     FLAG(triangles, HAS_TRIANGLES)                                                                           \
     FLAG(instances, HAS_INSTANCES)                                                                           \
     FLAG(motion, HAS_MOTION)  /* of the camera or of instances, while the shutter is open */                 \
+    FLAG(culling, HAS_CULLING)  /* some rays pass some triangles */                                          \
     FLAG(cutouts, HAS_CUTOUTS)                                                                               \
                                                                                                              \
     FLAG(mirrors, HAS_MIRRORS)                                                                               \
@@ -25,6 +26,8 @@
                                                                                                              \
     FLAG(textures, HAS_TEXTURES)  /* or vertex colours */                                                    \
     FLAG(mesh_glass, HAS_MESH_GLASS)                                                                         \
+    FLAG(clear_glass, HAS_CLEAR_GLASS)  /* smooth, so that shadow rays pass */                               \
+    FLAG(solid_glass, HAS_SOLID_GLASS)                                                                       \
     FLAG(dispersion, HAS_DISPERSION)                                                                         \
     FLAG(specular_colour, HAS_SPECULAR_COLOUR)  /* or a glossiness map */                                    \
     FLAG(clearcoat, HAS_CLEARCOAT)                                                                           \
@@ -37,14 +40,19 @@
                                                                                                              \
     FLAG(emissive_triangles, HAS_EMISSIVE_TRIANGLES)                                                         \
     FLAG(lamps, HAS_LAMPS)                                                                                   \
+    FLAG(sized_lamps, HAS_SIZED_LAMPS)                                                                       \
     FLAG(sky, HAS_SKY)                                                                                       \
     FLAG(sky_map, HAS_SKY_MAP)                                                                               \
                                                                                                              \
+    FLAG(learns, LEARNS)                                                                                     \
+    FLAG(clamps, CLAMPS)                                                                                     \
+    FLAG(regularises, REGULARISES)                                                                           \
     FLAG(lens, HAS_LENS)  /* depth of field, or an orthographic view */
 // clang-format on
 
 #define HAS_BVH (HAS_LEAF_SPHERES || HAS_TRIANGLES)
 #define HAS_FAR_SIDE (HAS_MESH_GLASS || HAS_DIFFUSE_TRANSMISSION)  // light may pass through a triangle
 #define HAS_SPHERES (HAS_LEAF_SPHERES || LISTED_COUNT > 0)
+#define HAS_LIGHT_TREE (HAS_TRIANGLES || HAS_LAMPS || HAS_SKY_MAP)
 
 #endif

@@ -18,10 +18,13 @@
     TABLE(Material, materials) \
     TABLE(float4, albedos) \
     TABLE(uint, texels) \
-    TABLE(float4, sky) \
     TABLE(float, sky_texels) /* red, green and blue of each */ \
+    TABLE(float4, sky_distribution) \
     TABLE(Lamp, lamps) \
-    TABLE(float4, lights) \
+    TABLE(float4, lights) /* an alias table, for a scene of spheres alone */ \
+    TABLE(LightNode, light_nodes) \
+    TABLE(int, light_leaves) /* of emissive triangles, then of lamps, regions of the sky and spheres */ \
+    TABLE(int, light_clusters) /* the node of each */ \
     /* the end of the list */
 // clang-format on
 

@@ -60,13 +60,14 @@ enum {
     FIRST_TRIANGLE = 1 << 28,
     FIRST_INSTANCE = 2 << 28,
     FIRST_LAMP = 3 << 28,
-    SKY = 4 << 28,
+    FIRST_SKY_REGION = 4 << 28,
 };
 
 /// Four boxes of a BVH. An unused one is inside out.
 typedef struct {
     float4 sides[6];  // low x, high x, low y, high y, low z, high z
-    int children[4];  // a node's index, or an id with its bits inverted; a triangle's stands for a TriangleLeaf
+    int children[4];  // a node's index, or an id with its bits inverted; a triangle's stands for a
+                      // TriangleLeaf
     float4 padding;
 } Node;
 
@@ -85,10 +86,20 @@ typedef struct {
     uint4 children;
 } CompactNode;
 
+// What a ray must know of a triangle before it knows the material.
+enum {
+    TRIANGLE_HOLES = 1,
+    TRIANGLE_CLEAR = 2,  // glass that may be smooth
+    TRIANGLE_SOLID = 4,  // it bounds a solid of glass
+    TRIANGLE_SINGLE_SIDED = 8,
+    TRIANGLE_HIDDEN = 16,  // from the camera
+    TRIANGLE_CATCHER = 32,
+};
+
 /// Anticlockwise from outside.
 typedef struct {
-    float4 a;  // w: the chance that it is sampled as a light
-    float4 b;  // w: 1 if it may have holes
+    float4 a;
+    float4 b;  // w: the sum of its TRIANGLE_ flags
     float4 c;  // w: as bits, its place in the table of emitters, or -1
     uint vertices[3];
     uint material;
@@ -162,27 +173,17 @@ typedef struct {
     float4 absorption;  // per unit of length
     MATERIAL_PARAMETERS(PARAMETER_SCALAR)
     float anisotropy_cosine, anisotropy_sine;
-    uint padding[4 - (sizeof(MaterialScalars) / 4 + 2) % 4];
+    int triangle_flags;
+    uint padding[4 - (sizeof(MaterialScalars) / 4 + 3) % 4];
     Texture maps[MAPS];
 } Material;
 
-/// A light with no size.
-typedef struct {
-    float4 position;   // w: 0 if it is infinitely far away
-    float4 direction;  // w: its chance of being sampled
-    float4 intensity;
-    float4 fade;  // a spot's strength is the square of x * cosine + y, clamped
-} Lamp;
-
-/// The environment. Its table holds the cumulative chances of a coarser grid's rows,
-/// then those of the cells in each row.
+/// The environment. Its map is cut into regions, each a light of its own, and each region into cells.
 typedef struct {
     float4 colour;  // w: its rotation, in turns
     int width, height;
-    int columns, rows;
-    float chance;  // of being sampled
-    int transparent;
-    uint padding[2];
+    int region_side;  // in cells
+    int transparent;  // 1, or 2 if it is through glass too
 } Sky;
 
 /// Passed by value, so that a GPU reads it as constants. Positions are relative to the scene's anchor.
@@ -208,6 +209,9 @@ typedef struct {
     int root, compact_root;
     float caustic_share;
     uint emitter_count;
+    uint lamp_count;
+    uint cluster_count;  // of lights; at least 1
+    float clamp;
 } KernelData;
 
 /// Consecutive samples of one tile. Several blocks may add to one slot of the results.
@@ -236,8 +240,8 @@ typedef struct {
 } SlotCounts;
 
 #ifndef __OPENCL_VERSION__
-static_assert(sizeof(KernelData) == 800 && sizeof(Block) == 48 && sizeof(Tally) == 16);
-static_assert(sizeof(Triangle) == 64 && sizeof(Instance) == 112 && sizeof(Lamp) == 64);
+static_assert(sizeof(KernelData) % 16 == 0 && sizeof(Block) == 48 && sizeof(Tally) == 16);
+static_assert(sizeof(Triangle) == 64 && sizeof(Instance) == 112);
 }  // namespace equilux::kernel
 #endif
 

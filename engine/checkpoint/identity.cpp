@@ -97,8 +97,11 @@ private:
     }
 
     void feed(const PunctualLight& light) {
-        const auto& [kind, intensity, position, direction, inner_angle, outer_angle] = light;
+        const auto& [kind, intensity, position, direction, inner_angle, outer_angle, radius, sun_angle, width,
+                     height, up, range] = light;
         add(kind, intensity, position, direction, inner_angle, outer_angle);
+        if (light.has_size() || range > 0) add(radius, sun_angle, width, height, range);
+        if (kind == LightKind::Rectangle) add(up);
     }
 
     XXH3_state_t state_{};
@@ -154,7 +157,8 @@ void add_models(Digests& parts, const std::vector<PlacedModel>& models) {
 }  // namespace
 
 PictureIdentity identify_picture(const Scene& scene, std::uint64_t seed) {
-    const auto& [camera, max_depth, lighting, medium, spheres, models, environment, motion] = scene;
+    const auto& [camera, max_depth, lighting, medium, spheres, models, environment, motion, lamps, ground,
+                 transparent_glass, clamp, regularise] = scene;
     Digests parts;
     parts["camera"].add(camera);
     if (medium != Medium{}) parts["medium"].add(medium);
@@ -171,6 +175,11 @@ PictureIdentity identify_picture(const Scene& scene, std::uint64_t seed) {
         for (const auto& [instance, path] : motion->paths)
             parts["motion"].add(instance.first, instance.second, path);
     }
+    for (const PunctualLight& lamp : lamps) parts["lamps"].add(lamp);
+    if (ground) parts["ground"].add(ground->centre, ground->half_width);
+    if (transparent_glass) parts["transparent glass"].add(transparent_glass);
+    if (clamp > 0) parts["clamp"].add(clamp);
+    if (regularise) parts["regularisation"].add(regularise);
     const auto& [colour, map, rotation, transparent] = environment;
     if (transparent) parts["background"].add(transparent);
     if (!colour.is_black()) {

@@ -22,7 +22,7 @@ equilux_library(io
     gltf/gltf_material_extensions.cpp
     obj/mtl_factors.cpp obj/mtl_library.cpp obj/mtl_reader.cpp obj/obj_reader.cpp
     panorama/exr.cpp panorama/panorama.cpp panorama/radiance.cpp
-    scn/scn_additions.cpp scn/scn_reader.cpp scn/scn_writer.cpp
+    scn/scn_additions.cpp scn/scn_lamps.cpp scn/scn_reader.cpp scn/scn_writer.cpp
     USES equilux_scene
     PRIVATE PkgConfig::openexr PkgConfig::stb PkgConfig::tinygltf PkgConfig::assimp
             PkgConfig::draco PkgConfig::webp PkgConfig::xxhash meshoptimizer::meshoptimizer nlohmann_json::nlohmann_json)

@@ -56,7 +56,7 @@ HostSample trace_on_host(const PackedScene& scene, const kernel::KernelData& dat
     sample.values[0] += excess_of(path.radiance.x);
     sample.values[1] += excess_of(path.radiance.y);
     sample.values[2] += excess_of(path.radiance.z);
-    sample.segments = segments_of(world, &path);
+    sample.segments = path.segments;
     sample.last_direction = {path.ray.direction.x, path.ray.direction.y, path.ray.direction.z};
     return sample;
 }

@@ -11,6 +11,8 @@
 #include <cmath>
 #include <cstdint>
 
+#include "kernels/learn/layout.h"
+#include "kernels/light/records.h"
 #include "kernels/types.h"
 
 #define __global
@@ -37,6 +39,7 @@ namespace {  // NOLINT(cert-dcl59-cpp,google-build-namespaces,misc-anonymous-nam
 using real = float;
 using integer = int;
 using bits = uint;
+using ushort = std::uint16_t;
 using mask = int;
 using real4 = float4;
 using std::fabs;

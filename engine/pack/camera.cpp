@@ -35,7 +35,7 @@ void find_shortcuts(const Scene& scene, PackedScene& packed) {
     kernel::KernelData& data = packed.data;
     data.samples_every_light = 0;
     data.walls_cast_shadows = 1;
-    if (!scene.models.empty() || packed.features.sky || packed.features.lens) return;
+    if (!scene.models.empty() || packed.features.sky || packed.features.lamps || packed.features.lens) return;
 
     const Vec3 eye = scene.camera.eye;
     const double rays_start_within = 5 * scene.camera.ray_start * std::max(1.0, scene.camera.view_height());
@@ -76,6 +76,10 @@ void pack_camera_and_limits(const Scene& scene, PackedScene& packed) {
     if (scene.motion) packed.data.lens.z = static_cast<float>(scene.motion->cameras.size());
     packed.data.segment_limit = scene.max_depth + 1;
     packed.data.classic = scene.lighting == Lighting::Classic ? 1 : 0;
+    packed.features.regularises = scene.regularise && packed.features.triangles;
+    if (scene.environment.transparent) packed.data.sky.transparent = scene.transparent_glass ? 2 : 1;
+    packed.features.clamps = scene.clamp > 0;
+    packed.data.clamp = static_cast<float>(std::min(std::ldexp(scene.clamp, -packed.exponent), 1e30));
     find_shortcuts(scene, packed);
 }
 

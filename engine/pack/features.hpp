@@ -18,6 +18,7 @@ struct Features {
     // NOLINTEND(bugprone-macro-parentheses)
 
     bool bvh() const { return leaf_spheres || triangles; }
+    bool light_tree() const { return triangles || lamps || sky_map; }
 
     /// As -D options for the OpenCL compiler.
     std::string definitions() const;

@@ -26,7 +26,7 @@ struct PackHistory {
     Table texels;
     PackedGeometry geometry;
     RememberedStep sky, lights;
-    double sky_radiance = 0;
+
     Tables lit_tables;  ///< As the lights' step found them.
 };
 

@@ -49,9 +49,22 @@ kernel::float4 absorption_of(const MeshMaterial& material) {
     return {rate(red), rate(green), rate(blue), 0};
 }
 
+int triangle_flags(const MeshMaterial& material) {
+    const auto flag = [](bool condition, int value) { return condition ? value : 0; };
+    return flag(material.alpha_mode != AlphaMode::Opaque, kernel::TRIANGLE_HOLES) |
+           flag(is_clear(material), kernel::TRIANGLE_CLEAR) |
+           flag(material.transmission > 0 && material.solid, kernel::TRIANGLE_SOLID) |
+           flag(!material.double_sided, kernel::TRIANGLE_SINGLE_SIDED) |
+           flag(!material.camera_visible, kernel::TRIANGLE_HIDDEN) |
+           flag(material.shadow_catcher, kernel::TRIANGLE_CATCHER);
+}
+
 void add_features(const MeshMaterial& material, Features& features) {
     features.cutouts |= material.alpha_mode != AlphaMode::Opaque;
     features.mesh_glass |= material.transmission > 0;
+    features.clear_glass |= is_clear(material);
+    features.solid_glass |= material.transmission > 0 && material.solid;
+    features.culling |= !material.double_sided || !material.camera_visible || material.shadow_catcher;
     features.dispersion |= material.transmission > 0 && material.solid && material.dispersion > 0;
     features.specular_colour |= material.specular_colour != Rgb{1, 1, 1} ||
                                 material.specular_colour_texture || material.glossiness_texture;
@@ -120,6 +133,7 @@ std::uint32_t MaterialPacker::add(const MeshMaterial& material, const Model& mod
         packed_.features.textures = true;
     }
     record.shares_roughness_map = material.metallic_texture == material.roughness_texture ? 1 : 0;
+    record.triangle_flags = triangle_flags(material);
     record.colour.w = material.opacity;
     record.absorption = absorption_of(material);
     record.anisotropy_cosine = static_cast<float>(std::cos(radians(material.anisotropy_rotation)));

@@ -12,50 +12,7 @@ namespace equilux {
 
 namespace {
 
-double peak(Rgb colour) {
-    return std::max({colour.r, colour.g, colour.b});
-}
-
-double brightest_emission(const Scene& scene) {
-    double brightest = scene.environment.map ? 0 : 1;
-    if (scene.environment.map) {
-        for (const Rgb texel : scene.environment.map->texels) brightest = std::max(brightest, peak(texel));
-    }
-    brightest *= peak(scene.environment.colour);
-    for (const Sphere& sphere : scene.spheres)
-        brightest = std::max(brightest, peak(sphere.material.emission));
-    const double range = length(scene.camera.target - scene.camera.eye);
-    for (const PlacedModel& placed : scene.models) {
-        for (const MeshMaterial& own : placed.model->materials) {
-            brightest = std::max(brightest, peak(placed.material ? placed.material->emission : own.emission));
-            if (placed.material ? placed.material->unlit : own.unlit) brightest = std::max(brightest, 1.0);
-        }
-        const Transform place = placed.placement.transform();
-        for (const PunctualLight& light : placed.model->lights) {
-            // A target may only give a direction, and lie as near to the eye as it likes.
-            const double distance =
-                std::max({range, length(place.point(light.position) - scene.camera.eye), smallest_magnitude});
-            const double falloff = lamp_scale(place) / (distance * distance);
-            brightest = std::max(
-                brightest, peak(light.intensity) * (light.kind == LightKind::Directional ? 1 : falloff));
-        }
-    }
-    return brightest;
-}
-
-/// Brings the brightest emitter between 1 and 2^17: under the samples' cap, and far above their resolution.
-int emission_exponent(const Scene& scene) {
-    const double brightest = brightest_emission(scene);
-    if (brightest == 0) return 0;
-    const int exponent = std::ilogb(brightest);
-    return exponent - std::clamp(exponent, 0, 16);
-}
-
-/// Precision is spent around the anchor, so it lies near the eye. Moving it means packing every triangle
-/// again, so where there are models it lies on a grid, which is coarse beside both them and the range of the
-/// view.
-Vec3 anchor_for(const Scene& scene, const MeshSummaries& summaries) {
-    const Vec3 eye = scene.camera.eye;
+Bounds bounds_of_models(const Scene& scene, const MeshSummaries& summaries) {
     Bounds bounds;
     for (const PlacedModel& placed : scene.models) {
         const Transform placement = placed.placement.transform();
@@ -65,6 +22,14 @@ Vec3 anchor_for(const Scene& scene, const MeshSummaries& summaries) {
             for (const Vec3 corner : own.corners()) bounds.include(place.point(corner));
         }
     }
+    return bounds;
+}
+
+/// Precision is spent around the anchor, so it lies near the eye. Moving it means packing every triangle
+/// again, so where there are models it lies on a grid, which is coarse beside both them and the range of the
+/// view.
+Vec3 anchor_for(const Scene& scene, const Bounds& bounds) {
+    const Vec3 eye = scene.camera.eye;
     if (bounds.empty()) return eye;
     const double scale = std::min(length(scene.camera.target - eye), length(bounds.high - bounds.low));
     if (!std::isnormal(scale)) return eye;
@@ -116,8 +81,9 @@ PackedScene pack_scene(const Scene& scene, const PackOptions& options) {
                              : std::make_shared<PackHistory>();
     const Scene before = std::exchange(history->scene, without_spheres(scene));
     history->summaries = summarise_meshes(scene, history->summaries);
-    packed.anchor = anchor_for(scene, history->summaries);
-    packed.exponent = emission_exponent(scene);
+    const Bounds bounds = bounds_of_models(scene, history->summaries);
+    packed.anchor = anchor_for(scene, bounds);
+    packed.exponent = emission_exponent(scene, bounds);
     const bool same_spheres =
         options.interactive && previous != nullptr && previous->sphere_count == scene.spheres.size();
     packed.sphere_count = scene.spheres.size();
@@ -131,7 +97,7 @@ PackedScene pack_scene(const Scene& scene, const PackOptions& options) {
 
     Tables tables;
     history->sky.take(before.environment == scene.environment, packed, tables,
-                      [&] { history->sky_radiance = pack_sky(scene.environment, packed, tables); });
+                      [&] { pack_sky(scene.environment, packed, tables); });
     std::vector<Subtree> spheres = pack_spheres(scene, packed, tables);
 
     const bool kept_images = same_images(before, scene);
@@ -144,8 +110,7 @@ PackedScene pack_scene(const Scene& scene, const PackOptions& options) {
     const bool same_lights = !scene.models.empty() && kept_images && same_lighting(before, history->scene) &&
                              same_surfaces(tables, history->lit_tables);
     if (!same_lights) history->lit_tables = scene.models.empty() ? Tables{} : tables;
-    history->lights.take(same_lights, packed, tables,
-                         [&] { pack_lights(scene, history->sky_radiance, packed, tables); });
+    history->lights.take(same_lights, packed, tables, [&] { pack_lights(scene, packed, tables); });
     pack_caustic_targets(packed, tables);
     if (scene.motion) pack_camera_steps(*scene.motion, packed, tables);
     pack_camera_and_limits(scene, packed);

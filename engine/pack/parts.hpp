@@ -4,6 +4,7 @@
 
 #include "engine/pack/bvh.hpp"
 #include "engine/pack/packed_scene.hpp"
+#include "engine/scene/framing.hpp"
 
 namespace equilux {
 
@@ -13,10 +14,13 @@ std::vector<std::uint32_t> find_walls(const Scene& scene);
 /// Returns those that belong in the BVH.
 std::vector<Subtree> pack_spheres(const Scene& scene, PackedScene& packed, Tables& tables);
 
-/// Returns the mean radiance of the part of the environment that is worth sampling.
-double pack_sky(const Environment& environment, PackedScene& packed, Tables& tables);
+/// The power of two that emission is divided by, to suit the film's fixed-point sums.
+int emission_exponent(const Scene& scene, const Bounds& models);
 
-void pack_lights(const Scene& scene, double sky_radiance, PackedScene& packed, Tables& tables);
+void pack_sky(const Environment& environment, PackedScene& packed, Tables& tables);
+void pack_lamps(const Scene& scene, PackedScene& packed, Tables& tables);
+/// The lamps, and the tables that choose among all the lights.
+void pack_lights(const Scene& scene, PackedScene& packed, Tables& tables);
 void pack_caustic_targets(PackedScene& packed, const Tables& tables);
 
 void pack_camera_steps(const Motion& motion, PackedScene& packed, Tables& tables);

@@ -33,8 +33,8 @@ MaterialUse use_of(const MeshMaterial& source, const Model& model, MaterialPacke
     const std::uint32_t index = packer.add(source, model);
     const Texture* map = tangent_map(source);
     const kernel::Material& material = records<kernel::Material>(tables.materials)[index];
-    return {index, material.modes >> kernel::MAPS == kernel::ALPHA_OPAQUE ? 0.0F : 1.0F,
-            material.emission.w > 0, map != nullptr ? std::optional(*map) : std::nullopt};
+    return {index, static_cast<float>(material.triangle_flags), material.emission.w > 0,
+            map != nullptr ? std::optional(*map) : std::nullopt};
 }
 
 std::shared_ptr<const std::vector<MaterialUse>> pack_materials(const PlacedModel& placed,

@@ -27,11 +27,6 @@ inline kernel::float4 emission_row(Rgb emission, const PackedScene& packed) {
     return to_float4(Vec3{emission.r, emission.g, emission.b} * std::ldexp(1.0, -packed.exponent));
 }
 
-/// Multiplies the intensity of a model's point and spot lamps, so that it keeps its look when it is scaled.
-inline double lamp_scale(const Transform& place) {
-    return std::pow(std::abs(place.determinant()), 2.0 / 3);
-}
-
 inline double brightness(kernel::float4 colour) {
     return (double{colour.x} + colour.y + colour.z) / 3;
 }

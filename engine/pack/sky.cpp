@@ -1,6 +1,8 @@
 #include <algorithm>
+#include <numbers>
 #include <numeric>
 
+#include "engine/pack/light_bounds.hpp"
 #include "engine/pack/parts.hpp"
 #include "engine/pack/rows.hpp"
 
@@ -8,82 +10,147 @@ namespace equilux {
 
 namespace {
 
-constexpr int column_limit = 512;
+using std::numbers::pi;
 
-/// The mean brightness of each cell of a grid, in rows from the top. A cell includes the texels around it,
-/// since filtering spreads a sun into them.
+constexpr int region_side_limit = 64;
+
+struct Tap {
+    int texel;
+    double weight;
+};
+
+/// For each of `cells` along one side, its mean of the filtered texels. Filtering spreads each as a tent.
+std::vector<std::vector<Tap>> filter_taps(int texels, int cells, bool wraps) {
+    const auto tent_below = [](double x) {
+        x = std::clamp(x, -1.0, 1.0);
+        return 0.5 + x - x * std::abs(x) / 2;
+    };
+    std::vector<std::vector<Tap>> taps(cells);
+    const double width = static_cast<double>(texels) / cells;
+    for (int cell = 0; cell < cells; ++cell) {
+        const double start = cell * width - 0.5, end = start + width;
+        for (int texel = static_cast<int>(std::floor(start)); texel - 1 < end; ++texel) {
+            taps[cell].push_back({wraps ? (texel + texels) % texels : std::clamp(texel, 0, texels - 1),
+                                  (tent_below(end - texel) - tent_below(start - texel)) / width});
+        }
+    }
+    return taps;
+}
+
+/// The mean brightness of each cell of a grid, in rows from the top.
 std::vector<double> cell_brightness(const EnvironmentMap& map, int columns, int rows) {
-    std::vector<double> cells;
-    for (std::int64_t row = 0; row < rows; ++row) {
-        const std::int64_t top = std::max<std::int64_t>(row * map.height / rows - 1, 0);
-        const std::int64_t bottom = std::min<std::int64_t>((row + 1) * map.height / rows, map.height - 1);
-        for (std::int64_t column = 0; column < columns; ++column) {
-            const std::int64_t left = column * map.width / columns - 1,
-                               right = (column + 1) * map.width / columns;
-            double sum = 0;
-            for (std::int64_t y = top; y <= bottom; ++y) {
-                for (std::int64_t x = left; x <= right; ++x) {
-                    const Rgb texel = map.texels[y * map.width + (x + map.width) % map.width];
-                    sum += double{texel.r} + texel.g + texel.b;
-                }
+    const auto across = filter_taps(map.width, columns, true);
+    std::vector<double> cells, line(map.width);
+    for (const std::vector<Tap>& down : filter_taps(map.height, rows, false)) {
+        std::ranges::fill(line, 0);
+        for (const auto [y, weight] : down) {
+            for (std::size_t x = 0; x < line.size(); ++x) {
+                const auto& texel = map.texels[y * line.size() + x];
+                line[x] += weight / 3 * (double{texel.r} + texel.g + texel.b);
             }
-            cells.push_back(sum / static_cast<double>(3 * (bottom - top + 1) * (right - left + 1)));
+        }
+        for (const std::vector<Tap>& taps : across) {
+            double& cell = cells.emplace_back();
+            for (const auto [x, weight] : taps) cell += weight * line[x];
         }
     }
     return cells;
 }
 
-/// Appends the running totals of `weights` from 0 to 1, or zeros if all are zero. Returns their sum.
-double append_totals(std::span<const double> weights, std::vector<float>& totals) {
+/// Writes the running totals of `weights` from 0 to 1, or leaves zeros if all are zero. Returns their sum.
+double write_totals(std::span<const double> weights, float* totals) {
     const double sum = std::accumulate(weights.begin(), weights.end(), 0.0);
     double so_far = 0;
-    totals.push_back(0);
     for (const double weight : weights)
-        totals.push_back(sum > 0 ? static_cast<float>((so_far += weight) / sum) : 0);
+        *++totals = sum > 0 ? static_cast<float>((so_far += weight) / sum) : 0;
     return sum;
+}
+
+/// Each cell's share of the samples, or zeros for a sky so even that bounced rays sample it best.
+std::vector<double> cell_weights(const EnvironmentMap& map, int columns, int rows) {
+    std::vector<double> cells = cell_brightness(map, columns, rows), solid_angles(rows);
+    for (int row = 0; row < rows; ++row)
+        solid_angles[row] = (std::cos(pi * row / rows) - std::cos(pi * (row + 1) / rows)) * 2 * pi / columns;
+    double mean = 0, excess = 0;
+    for (std::size_t cell = 0; cell < cells.size(); ++cell)
+        mean += cells[cell] * solid_angles[cell / columns] / (4 * pi);
+    // Bounced rays find even light by themselves, so what stands out from the mean gets most (Karlík et al.
+    // 2019).
+    for (std::size_t cell = 0; cell < cells.size(); ++cell) {
+        const double above = std::max(0.0, cells[cell] - mean), solid_angle = solid_angles[cell / columns];
+        excess += above * solid_angle / (4 * pi);
+        cells[cell] = (above + 0.1 * (cells[cell] - above)) * solid_angle;
+    }
+    if (excess <= 0.01 * mean) std::ranges::fill(cells, 0);
+    return cells;
+}
+
+void pack_distribution(const EnvironmentMap& map, int side, Table& table) {
+    const int columns = side * kernel::SKY_REGION_COLUMNS, rows = side * kernel::SKY_REGION_ROWS;
+    const std::vector<double> cells = cell_weights(map, columns, rows);
+    std::vector<Vec3> around_equator(columns);
+    for (int column = 0; column < columns; ++column)
+        around_equator[column] = environment_direction((column + 0.5) / columns, 0.5);
+
+    const std::size_t length = side + 1;
+    std::vector<float> totals(kernel::SKY_REGIONS * length * length);
+    std::vector<double> row_weights(side);
+    for (int region = 0; region < kernel::SKY_REGIONS; ++region) {
+        const int left = region % kernel::SKY_REGION_COLUMNS * side,
+                  top = region / kernel::SKY_REGION_COLUMNS * side;
+        float* own = &totals[region * length * length];
+        Vec3 moment;
+        for (int row = 0; row < side; ++row) {
+            const auto weights = std::span(cells).subspan((top + row) * columns + left, side);
+            row_weights[row] = write_totals(weights, own + (row + 1) * length);
+            const double polar = pi * (top + row + 0.5) / rows, sine = std::sin(polar);
+            for (int column = 0; column < side; ++column)
+                moment = moment + around_equator[left + column] * (sine * weights[column]);
+            moment.y += std::cos(polar) * row_weights[row];
+        }
+        const double power = write_totals(row_weights, own);
+        const double spread =
+            power > 0 ? std::sqrt(std::max(0.0, 2 - 2 * equilux::length(moment) / power)) : 0;
+        append(table, kernel::SkyRegion{to_float4(power > 0 ? unit(moment) : Vec3{}, spread + pi / rows),
+                                        to_float4({power, 0, 0})});
+    }
+    append_all(table, std::span(totals));
 }
 
 }  // namespace
 
-double pack_sky(const Environment& environment, PackedScene& packed, Tables& tables) {
+void pack_sky(const Environment& environment, PackedScene& packed, Tables& tables) {
     kernel::Sky& sky = packed.data.sky;
     sky.colour = emission_row(environment.colour, packed);
     sky.colour.w = static_cast<float>(std::remainder(environment.rotation / 360, 1));
     sky.transparent = environment.transparent ? 1 : 0;
     packed.features.sky = !environment.colour.is_black();
     packed.features.sky_map = packed.features.sky && environment.map;
-    if (!packed.features.sky_map) return 0;
+    if (!packed.features.sky_map) return;
 
     const EnvironmentMap& map = *environment.map;
     sky.width = map.width;
     sky.height = map.height;
-    sky.columns = std::min(map.width, column_limit);
-    sky.rows = std::min(map.height, column_limit / 2);
-    std::vector<double> cells = cell_brightness(map, sky.columns, sky.rows);
-    const auto part_of_sphere = [&](std::size_t cell) {
-        const std::size_t row = cell / sky.columns;
-        const auto height = [&](std::size_t edge) {
-            return std::cos(std::numbers::pi * static_cast<double>(edge) / sky.rows);
-        };
-        return (height(row) - height(row + 1)) / (2 * sky.columns);
-    };
-    double mean = 0;
-    for (std::size_t cell = 0; cell < cells.size(); ++cell) mean += cells[cell] * part_of_sphere(cell);
-    // Bounced rays find even light by themselves, so only what stands out from the mean is sampled.
-    for (std::size_t cell = 0; cell < cells.size(); ++cell)
-        cells[cell] = std::max(0.0, cells[cell] - mean) * part_of_sphere(cell);
-
-    std::vector<float> totals, cell_totals;
-    std::vector<double> row_weights(sky.rows);
-    for (std::size_t row = 0; row < row_weights.size(); ++row) {
-        row_weights[row] =
-            append_totals(std::span(cells).subspan(row * sky.columns, sky.columns), cell_totals);
-    }
-    const double excess = append_totals(row_weights, totals);
-    totals.insert(totals.end(), cell_totals.begin(), cell_totals.end());
+    sky.region_side = std::min((map.width - 1) / kernel::SKY_REGION_COLUMNS + 1, region_side_limit);
+    pack_distribution(map, sky.region_side, tables.sky_distribution);
     tables.sky_texels = borrowed_table(std::as_bytes(std::span(map.texels)), environment.map);
-    append_all(tables.sky, std::span(totals));
-    return excess > 0.01 * mean ? excess * brightness(sky.colour) : 0;
+}
+
+void bound_sky_regions(const PackedScene& packed, const Tables& tables, std::vector<LightBounds>& lights) {
+    if (!packed.features.sky_map) return;
+    const kernel::float4 colour = packed.data.sky.colour;
+    const Transform turn = Placement{.rotation{0, 360 * colour.w, 0}}.transform();
+    for (int index = 0; index < kernel::SKY_REGIONS; ++index) {
+        const kernel::SkyRegion region = records<kernel::SkyRegion>(tables.sky_distribution)[index];
+        const double power = region.power.x * brightness(colour);
+        if (!(power > 0)) continue;
+        lights.push_back({.id = kernel::FIRST_SKY_REGION + index,
+                          .number = std::size_t{packed.data.emitter_count} + packed.data.lamp_count + index,
+                          .centre = turn.direction(to_vec3(region.direction)),
+                          .radius = region.direction.w,
+                          .power = power,
+                          .distant = true});
+    }
 }
 
 }  // namespace equilux

@@ -1,3 +1,4 @@
 equilux_library(scene
-    animation.cpp node.cpp playback.cpp edit.cpp environment.cpp framing.cpp hierarchy.cpp material_parameters.cpp pose.cpp scene.cpp texel_memory.cpp transform.cpp
+    animation.cpp node.cpp playback.cpp edit.cpp environment.cpp framing.cpp ground.cpp
+    hierarchy.cpp material_parameters.cpp pose.cpp scene.cpp texel_memory.cpp transform.cpp
     USES equilux_base)

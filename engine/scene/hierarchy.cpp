@@ -22,7 +22,7 @@ void make_nodes(Model& model) {
                                .mesh = static_cast<int>(instance.mesh)});
     }
     for (const PunctualLight& light : model.lights) {
-        model.nodes.push_back({.matrix = looking(light.position, light.direction, {0, 1, 0}),
+        model.nodes.push_back({.matrix = looking(light.position, light.direction, light.up),
                                .light = static_cast<int>(model.node_lights.size())});
         model.node_lights.push_back(light);
     }
@@ -60,6 +60,7 @@ public:
                 PunctualLight& light = model_.lights.emplace_back(model_.node_lights[node.light]);
                 light.position = transform.origin;
                 light.direction = unit(transform.z) * -1;
+                light.up = unit(transform.y);
             }
         }
     }

@@ -8,6 +8,7 @@
 
 #include "engine/scene/animation.hpp"
 #include "engine/scene/camera.hpp"
+#include "engine/scene/lamp.hpp"
 #include "engine/scene/material.hpp"
 #include "engine/scene/node.hpp"
 #include "engine/scene/rgb.hpp"
@@ -61,19 +62,6 @@ struct Instance {
     std::uint32_t mesh = 0;  ///< Into Model::meshes.
     Transform transform;     ///< Invertible; it may mirror.
     int node = -1;           ///< The node that it comes from.
-};
-
-enum class LightKind { Point, Spot, Directional };
-
-struct PunctualLight {
-    LightKind kind = LightKind::Point;
-    Rgb intensity;  ///< Per steradian, or for a directional light the irradiance.
-    Vec3 position;
-    Vec3 direction{0, 0, -1};  ///< Unit, the way the light travels.
-    float inner_angle = 0;     ///< A spot fades between these two angles from its axis, in radians.
-    float outer_angle = 0;
-
-    friend bool operator==(const PunctualLight&, const PunctualLight&) = default;
 };
 
 struct NamedCamera {

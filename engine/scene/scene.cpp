@@ -7,11 +7,13 @@ namespace equilux {
 
 namespace {
 
+bool shines(const PunctualLight& lamp) {
+    return !lamp.intensity.is_black();
+}
+
 bool has_light(const PlacedModel& placed) {
     const Model& model = *placed.model;
-    if (std::ranges::any_of(model.lights,
-                            [](const PunctualLight& light) { return !light.intensity.is_black(); }))
-        return true;
+    if (std::ranges::any_of(model.lights, shines)) return true;
     if (placed.material) return !placed.material->emission.is_black();
     const auto glows = [&](const Triangle& triangle) {
         return !model.materials[triangle.material].emission.is_black();
@@ -23,7 +25,7 @@ bool has_light(const PlacedModel& placed) {
 }  // namespace
 
 bool has_light(const Scene& scene) {
-    return !scene.environment.colour.is_black() ||
+    return !scene.environment.colour.is_black() || std::ranges::any_of(scene.lamps, shines) ||
            std::ranges::any_of(scene.spheres,
                                [](const Sphere& sphere) { return !sphere.material.emission.is_black(); }) ||
            std::ranges::any_of(scene.models, [](const PlacedModel& placed) { return has_light(placed); });

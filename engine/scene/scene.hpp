@@ -75,6 +75,14 @@ struct PlacedModel {
     friend bool operator==(const PlacedModel&, const PlacedModel&) = default;
 };
 
+/// A level floor that catches shadows and reflections.
+struct Ground {
+    Vec3 centre;
+    double half_width = 1;
+
+    friend bool operator==(const Ground&, const Ground&) = default;
+};
+
 enum class Lighting { Classic, Physical };
 
 struct Scene {
@@ -86,7 +94,14 @@ struct Scene {
     std::vector<PlacedModel> models;
     Environment environment;
     std::shared_ptr<const Motion>
-        motion;  ///< Of one frame, as scene_at() made it. Null if nothing is blurred.
+        motion;                        ///< Of one frame, as scene_at() made it. Null if nothing is blurred.
+    std::vector<PunctualLight> lamps;  ///< Besides those of the models.
+    std::optional<Ground> ground;
+    bool transparent_glass = false;  ///< A transparent background also shows through glass.
+
+    // These two trade a little bias for less noise.
+    double clamp = 0;         ///< The most radiance that indirect light may add to a sample; 0 for no limit.
+    bool regularise = false;  ///< Lobes get rougher after a diffuse bounce.
 
     friend bool operator==(const Scene&, const Scene&) = default;
 };

@@ -4,7 +4,7 @@ equilux_library(session
     bench.cpp checkpointer.cpp footprint.cpp job.cpp json.cpp option_table.cpp outputs.cpp overrides.cpp
     projection.cpp scene_options.cpp session.cpp values.cpp
     exposure_warning.cpp old_checkpoints.cpp scene_summary.cpp
-    USES equilux_checkpoint equilux_io equilux_opencl
+    USES equilux_checkpoint equilux_io equilux_learn equilux_opencl
     PRIVATE nlohmann_json::nlohmann_json)
 # These run once, and optimising their templates would take longer than the rest of the folder.
 set_source_files_properties(json.cpp option_table.cpp PROPERTIES COMPILE_OPTIONS -O0)

@@ -3,6 +3,8 @@
 #include <cmath>
 #include <utility>
 
+#include "engine/learn/scene_learner.hpp"
+
 namespace equilux {
 
 namespace {
@@ -37,6 +39,7 @@ Job job_for(PackedScene scene, const RenderSettings& settings) {
     job.adaptation = adaptation_for(settings);
     if (const auto& region = settings.region)
         job.crop = {settings.size, region->left, settings.size.height - region->top - region->size.height};
+    if (!settings.no_learning) learn_during(job);
     return job;
 }
 

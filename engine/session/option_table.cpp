@@ -46,6 +46,7 @@ std::vector<Option> picture_options(RenderSettings& settings) {
          }},
         choice<Tonemap>("--tonemap", "Clip highlights (default), or roll them off", settings.display.tonemap,
                         {tonemap_names.begin(), tonemap_names.end()}),
+        flag("--no-learning", "Sample without learning from the scene, for comparison", settings.no_learning),
         flag("--denoise", "Filter the noise with Open Image Denoise", settings.denoise),
     };
 }
@@ -68,6 +69,8 @@ std::vector<Option> scene_options(SceneOptions& scene) {
         number("--environment-strength", "FACTOR", "Multiply the environment's light",
                scene.environment_strength, 0, largest_magnitude),
         flag("--transparent", "Leave the background out, with an alpha channel", scene.transparent),
+        flag("--transparent-glass", "As --transparent, and the background shows through glass too",
+             scene.transparent_glass),
         value("--eye", "X,Y,Z", "Where the camera is", scene.eye, parse_point),
         value("--target", "X,Y,Z", "What it looks at", scene.target, parse_point),
         number("--fov", "DEGREES", "The vertical field of view", scene.field_of_view, 0.001, 179.999),
@@ -77,6 +80,10 @@ std::vector<Option> scene_options(SceneOptions& scene) {
                largest_magnitude),
         choice<Lighting>("--lighting", "Override the scene's lighting model", scene.lighting,
                          {"classic", "physical"}),
+        number("--clamp", "N", "Limit indirect light to N: no fireflies, but a little darker", scene.clamp, 0,
+               largest_magnitude),
+        flag("--regularise", "Roughen surfaces after a diffuse bounce: fewer fireflies, softer caustics",
+             scene.regularise),
         whole("--max-depth", "Override the scene's number of bounces", scene.max_depth, 0, depth_limit),
     };
 }

@@ -35,7 +35,7 @@ Environment read_environment(const std::string& text, std::vector<std::string>& 
 
 void adjust_environment(Environment& environment, const SceneOptions& options) {
     environment.rotation = options.environment_rotation.value_or(environment.rotation);
-    environment.transparent |= options.transparent;
+    environment.transparent |= options.transparent || options.transparent_glass;
     for (float* channel : {&environment.colour.r, &environment.colour.g, &environment.colour.b}) {
         *channel = static_cast<float>(std::min(*channel * options.environment_strength, largest_magnitude));
     }
@@ -96,6 +96,9 @@ void adjust_scene(LoadedScene& loaded, const SceneOptions& options) {
     adjust(scene.camera, options);
     scene.lighting = options.lighting.value_or(scene.lighting);
     scene.max_depth = options.max_depth.value_or(scene.max_depth);
+    scene.clamp = options.clamp.value_or(scene.clamp);
+    scene.regularise |= options.regularise;
+    scene.transparent_glass |= options.transparent_glass;
     if (options.focus_distance && scene.camera.lens_radius == 0) {
         loaded.warnings.emplace_back("--focus does nothing without --lens-radius");
     }

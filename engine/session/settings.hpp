@@ -32,6 +32,11 @@ struct SceneOptions {
     std::optional<double> environment_rotation;
     double environment_strength = 1;
     bool transparent = false;
+    bool transparent_glass = false;
+    bool ground = false;
+
+    std::optional<double> clamp;
+    bool regularise = false;
 
     std::optional<Lighting> lighting;
     std::optional<int> max_depth;
@@ -58,6 +63,7 @@ struct RenderSettings {
     std::uint64_t seed = 0;
     bool exact = false;
     Display display;
+    bool no_learning = false;
     bool denoise = false;
     bool layers = false;
 

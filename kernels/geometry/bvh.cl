@@ -4,10 +4,22 @@
 #define TRAVERSAL_DONE INT_MIN
 #define LEAVE_INSTANCE (INT_MIN + 1)
 
-// Surfaces whose distances differ by this many units in the last place coincide, and the lowest id is hit.
+// Surfaces whose distances differ by this many units in the last place coincide. A front is then hit rather
+// than a back, and otherwise the lowest id.
 #define TIE_ULPS (HAS_TRIANGLES ? 8u : 0u)
 // A box is searched if it begins this little beyond the nearest hit, since it may hold a tie.
 #define SEARCH_ULPS 128u
+
+// A ray's rules: these, and the TRIANGLE_ flags of what it passes through.
+enum {
+    RAY_SHADOW = 64,  // any hit will do, but for clear glass, of which the nearest is wanted
+    RAY_FROM_CAMERA = TRIANGLE_HIDDEN | 128,  // it also passes the back of what is single-sided
+};
+
+// What is known of the nearest hit.
+enum { FOUND_CLEAR = 1, FOUND_BACK = 2, FOUND_SOLID = 4, FOUND_SHARED_FACE = 8 };
+
+#define HAS_TRIANGLE_FLAGS (HAS_CUTOUTS || HAS_CULLING || HAS_CLEAR_GLASS || HAS_SOLID_GLASS)
 
 /// Distances are held as bits. The stack is apart, or a GPU would keep all of this in memory.
 typedef struct {
@@ -16,11 +28,11 @@ typedef struct {
     float4 slope, start;
     int child, top, instance;
     int ignored;
-    bool any_will_do;
+    int rules;
     uint salt;  // decides which half-transparent triangles the ray passes; with motion, its top bits are the
                 // time
     uint nearest;
-    int found, found_instance;
+    int found, found_instance, found_flags;
     float u, v;
 } Traversal;
 
@@ -39,7 +51,7 @@ INLINE void aim_traversal(Traversal* traversal, float4 origin, float4 direction,
 
 /// Looks for something nearer than `distance`, where `found` is, other than `ignored`.
 INLINE Traversal start_traversal(World world, float4 origin, float4 direction, float distance, int found,
-                                 int ignored, bool any_will_do, uint salt) {
+                                 int ignored, int rules, uint salt) {
     Traversal traversal;
     traversal.origin = origin;
     traversal.direction = direction;
@@ -47,7 +59,8 @@ INLINE Traversal start_traversal(World world, float4 origin, float4 direction, f
     traversal.child = COMPACT_NODES ? world.data->compact_root : world.data->root;
     traversal.top = 0;
     traversal.ignored = ignored;
-    traversal.any_will_do = any_will_do;
+    traversal.rules = rules;
+    traversal.found_flags = 0;
     traversal.salt = salt;
     traversal.nearest = as_uint(distance);
     traversal.found = found;
@@ -60,10 +73,30 @@ INLINE uint search_limit(const Traversal* traversal) {
     return traversal->nearest + SEARCH_ULPS;
 }
 
+/// Whether the hit that was just kept ends the search.
+INLINE bool is_settled(const Traversal* traversal) {
+    return (traversal->rules & RAY_SHADOW) && !(HAS_CLEAR_GLASS && (traversal->found_flags & FOUND_CLEAR));
+}
+
+/// The FOUND_ flags of a hit on this triangle.
+INLINE int hit_flags(const Traversal* traversal, __global const Triangle* triangle) {
+    const int flags = flags_of(triangle);
+    const bool has_back =
+        (HAS_CULLING || HAS_SOLID_GLASS) && (flags & (TRIANGLE_SINGLE_SIDED | TRIANGLE_SOLID));
+    const bool back = has_back && dot_xyz(cross_xyz(triangle->b - triangle->a, triangle->c - triangle->a),
+                                          traversal->local_direction) > 0.0f;
+    return (flags & TRIANGLE_CLEAR ? FOUND_CLEAR : 0) | (flags & TRIANGLE_SOLID ? FOUND_SOLID : 0) |
+           (back ? FOUND_BACK : 0);
+}
+
 /// A triangle that was split is met more than once, and must get the same answer each time.
-INLINE bool stops_at(World world, const Traversal* traversal, int id, TriangleHit hit) {
+INLINE bool stops_at(World world, const Traversal* traversal, int id, TriangleHit hit, int found_flags) {
     __global const Triangle* triangle = world.triangles + (id - FIRST_TRIANGLE);
-    if (!HAS_CUTOUTS || triangle->b.w == 0.0f) return true;
+    const int flags = flags_of(triangle);
+    const bool culled = (traversal->rules & RAY_FROM_CAMERA) == RAY_FROM_CAMERA &&
+                        (found_flags & (FOUND_BACK | FOUND_SOLID)) == FOUND_BACK;
+    if (HAS_CULLING && (culled || (flags & traversal->rules))) return false;
+    if (!HAS_CUTOUTS || !(flags & TRIANGLE_HOLES)) return true;
     uint hash =
         (traversal->salt ^ (uint)~id * 0x9e3779b9u) * 0x85ebca6bu + (uint)traversal->instance * 0x7feb352du;
     hash = (hash ^ (hash >> 15)) * 0xc2b2ae35u;
@@ -77,17 +110,34 @@ INLINE bool is_leaf_sphere(int id) {
 /// Keeps a hit if it is the best so far, and returns whether it was.
 INLINE bool offer_hit(World world, Traversal* traversal, int id, TriangleHit hit) {
     if (hit.distance > traversal->nearest + TIE_ULPS || id == traversal->ignored) return false;
-    if (hit.distance + TIE_ULPS >= traversal->nearest) {
-        const bool same_id = HAS_INSTANCES && id == traversal->found;
-        if (same_id ? traversal->instance >= traversal->found_instance : id >= traversal->found) return false;
+    int flags = 0;
+    if (HAS_TRIANGLE_FLAGS && !is_leaf_sphere(id)) {
+        flags = hit_flags(traversal, world.triangles + (id - FIRST_TRIANGLE));
+        if (!stops_at(world, traversal, id, hit, flags)) return false;
     }
-    if (!is_leaf_sphere(id) && !stops_at(world, traversal, id, hit)) return false;
+    if (hit.distance + TIE_ULPS >= traversal->nearest) {
+        const int rival = traversal->found_flags;
+        const bool opposite = ((flags ^ rival) & FOUND_BACK) != 0;
+        // Two solids that touch, such as a liquid and its glass, have one boundary between them.
+        if (HAS_SOLID_GLASS && opposite && (flags & rival & FOUND_SOLID))
+            traversal->found_flags |= FOUND_SHARED_FACE;
+        flags |= traversal->found_flags & FOUND_SHARED_FACE;
+        const bool same_id = HAS_INSTANCES && id == traversal->found;
+        const bool later_id =
+            same_id ? traversal->instance >= traversal->found_instance : id >= traversal->found;
+        if (opposite ? (flags & FOUND_BACK) != 0 : later_id) return false;
+    }
+    traversal->found_flags = flags;
     traversal->nearest = hit.distance;
     traversal->found = id;
     traversal->found_instance = traversal->instance;
     traversal->u = hit.u;
     traversal->v = hit.v;
     return true;
+}
+
+INLINE int shares_face(const Traversal* traversal) {
+    return HAS_SOLID_GLASS && (traversal->found_flags & FOUND_SHARED_FACE);
 }
 
 INLINE bool test_sphere(World world, Traversal* traversal, int id) {

@@ -135,7 +135,7 @@ INLINE bool test_triangles(World world, BvhRay* ray, __global const TriangleLeaf
 /// After a hit, whatever begins beyond it is dropped at once, so that popping needs no test.
 INLINE void trim_stack(BvhRay* ray) {
     const int limit = (int)search_limit(&ray->traversal),
-              top = ray->traversal.any_will_do ? 1 : ray->traversal.top;
+              top = is_settled(&ray->traversal) ? 1 : ray->traversal.top;
     int kept = 1;
 #pragma unroll 1
     for (int i = 1; i < top; ++i) {

@@ -1,5 +1,5 @@
-// A GPU's steps through the BVH, which exact builds take too. A GPU is held back by the number of loads, so it
-// reads compact nodes whole and selects from them, and gives each triangle a box of its own.
+// A GPU's steps through the BVH, which exact builds take too. A GPU is held back by the number of loads, so
+// it reads compact nodes whole and selects from them, and gives each triangle a box of its own.
 
 #if COMPACT_NODES
 
@@ -51,7 +51,8 @@ INLINE void put_in_order(uint* first, uint* second) {
 
 /// Moves on to the nearest child that the ray enters, if there is one.
 INLINE bool enter_node(World world, Traversal* traversal, StackEntry* stack) {
-    const Slabs slabs = compact_slabs(world.compact_nodes[traversal->child], traversal->slope, traversal->start);
+    const Slabs slabs =
+        compact_slabs(world.compact_nodes[traversal->child], traversal->slope, traversal->start);
     const float4 enter = later(later(slabs.enter_x, slabs.enter_y), later(slabs.enter_z, FLOAT4(0.0f)));
     const float limit = as_float(search_limit(traversal));
     const float4 leave = sooner(sooner(slabs.leave_x, slabs.leave_y), sooner(slabs.leave_z, FLOAT4(limit)));
@@ -78,7 +79,8 @@ INLINE bool enter_node(World world, Traversal* traversal, StackEntry* stack) {
 INLINE bool test_triangle(World world, Traversal* traversal, int id) {
     __global const Triangle* triangle = world.triangles + (id - FIRST_TRIANGLE);
     return offer_hit(world, traversal, id,
-                     intersect_triangle(traversal->local_origin, traversal->local_direction, triangle->a, triangle->b, triangle->c));
+                     intersect_triangle(traversal->local_origin, traversal->local_direction, triangle->a,
+                                        triangle->b, triangle->c));
 }
 
 /// Visits a node, a leaf, or a node and then its nearest leaf.
@@ -87,8 +89,9 @@ INLINE void step_traversal(World world, Traversal* traversal, StackEntry* stack)
         if (traversal->child >= 0) return;
         const int id = ~traversal->child;
         if (!HAS_INSTANCES || id < FIRST_INSTANCE) {
-            const bool found = is_leaf_sphere(id) ? test_sphere(world, traversal, id) : test_triangle(world, traversal, id);
-            if (found && traversal->any_will_do) traversal->top = 0;
+            const bool found =
+                is_leaf_sphere(id) ? test_sphere(world, traversal, id) : test_triangle(world, traversal, id);
+            if (found && is_settled(traversal)) traversal->top = 0;
         } else {
             traversal->child = cross_instance(world, traversal);
             if (traversal->child != LEAVE_INSTANCE) {

@@ -39,10 +39,9 @@ INLINE mask passes_listed(World world, Ray ray, real distance, integer light) {
 }
 
 /// Improves on `hit` with anything nearer in the BVH, other than `ignored`.
-INLINE Hit search_bvh(World world, Ray ray, Hit hit, mask wanted, integer ignored, bool any_will_do,
-                      bits salt) {
+INLINE Hit search_bvh(World world, Ray ray, Hit hit, mask wanted, integer ignored, integer rules, bits salt) {
     RealLanes distance = {hit.distance}, u = {hit.u}, v = {hit.v};
-    IntegerLanes id = {hit.id}, instance = {hit.instance};
+    IntegerLanes id = {hit.id}, instance = {hit.instance}, shared = {INTEGER(0)};
     BvhRay rays[LANES];
     int lanes[LANES + 1], count = 0;
     for (int lane = 0; lane < LANES; ++lane) {
@@ -51,9 +50,10 @@ INLINE Hit search_bvh(World world, Ray ray, Hit hit, mask wanted, integer ignore
     }
     for (int i = 0; i < count; ++i) {
         const int lane = lanes[i];
-        rays[i].traversal = start_traversal(world, float4_in(ray.origin, lane), float4_in(ray.direction, lane),
-                                            distance.lane[lane], id.lane[lane], integer_in(ignored, lane),
-                                            any_will_do, integer_in(as_integer(salt), lane));
+        rays[i].traversal =
+            start_traversal(world, float4_in(ray.origin, lane), float4_in(ray.direction, lane),
+                            distance.lane[lane], id.lane[lane], integer_in(ignored, lane),
+                            integer_in(rules, lane), integer_in(as_integer(salt), lane));
     }
     const uint steps = traverse_all(world, rays, count);
     if (world.steps) *world.steps += steps;
@@ -62,9 +62,10 @@ INLINE Hit search_bvh(World world, Ray ray, Hit hit, mask wanted, integer ignore
         distance.lane[lanes[i]] = as_float(traversal->nearest);
         id.lane[lanes[i]] = traversal->found;
         instance.lane[lanes[i]] = traversal->found_instance;
+        shared.lane[lanes[i]] = shares_face(traversal);
         u.lane[lanes[i]] = traversal->u;
         v.lane[lanes[i]] = traversal->v;
     }
-    const Hit nearest = {distance.all, id.all, instance.all, u.all, v.all};
+    const Hit nearest = {distance.all, id.all, instance.all, u.all, v.all, shared.all != 0};
     return nearest;
 }

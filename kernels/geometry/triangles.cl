@@ -13,8 +13,8 @@ typedef struct {
 /// two neighbours then compare the same two products. `direction` may have any length.
 INLINE TriangleHit intersect_triangle(float4 origin, float4 direction, float4 a, float4 b, float4 c) {
     const float4 across = fabs(direction.x) > fabs(direction.z)
-                           ? make_float4(-direction.y, direction.x, 0.0f, 0.0f)
-                           : make_float4(0.0f, -direction.z, direction.y, 0.0f);
+                              ? make_float4(-direction.y, direction.x, 0.0f, 0.0f)
+                              : make_float4(0.0f, -direction.z, direction.y, 0.0f);
     const float4 up = cross_xyz(direction, across);
     const float4 to_b = b - a, to_c = c - a;
     a = a - origin;
@@ -41,6 +41,10 @@ INLINE TriangleHit intersect_triangle(float4 origin, float4 direction, float4 a,
     return hit;
 }
 
+INLINE int flags_of(__global const Triangle* triangle) {
+    return (int)triangle->b.w;
+}
+
 INLINE float4 vertex_row(World world, __global const Triangle* triangle, int corner, int row) {
     return world.vertices[triangle->vertices[corner] * VERTEX_ROWS + row];
 }
@@ -61,7 +65,8 @@ INLINE float4 coordinates_at(World world, __global const Triangle* triangle, flo
 INLINE float4 corner_colour(World world, __global const Triangle* triangle, int corner) {
     const uint low = as_uint(vertex_row(world, triangle, corner, 0).w),
                high = as_uint(vertex_row(world, triangle, corner, 2).w);
-    return make_float4((float)(low & 65535u), (float)(low >> 16), (float)(high & 65535u), (float)(high >> 16));
+    return make_float4((float)(low & 65535u), (float)(low >> 16), (float)(high & 65535u),
+                       (float)(high >> 16));
 }
 
 INLINE float4 vertex_colour_at(World world, __global const Triangle* triangle, float u, float v) {

@@ -1,5 +1,7 @@
 // The scene as every function sees it, and what a ray finds there.
 
+struct TrainingLog;
+
 #define TABLE_MEMBER(Record, name) __global const Record* name;
 typedef struct {
     FOR_EACH_TABLE(TABLE_MEMBER)
@@ -7,13 +9,15 @@ typedef struct {
     __global const float4* learned;  // a LearnedTable's rows
     __global uint* training;         // 64-bit counters, low half first; only for a block that trains
     uint* steps;                     // counts those through the BVH, if it is set
+    struct TrainingLog* log;
+    bool trains;
 } World;
 
 /// A kernel's first parameters, and the World that they make.
 #define TABLE_PARAMETER(Record, name) , __global const Record* name
 #define TABLE_ARGUMENT(Record, name) name,
 #define WORLD_PARAMETERS const KernelData data FOR_EACH_TABLE(TABLE_PARAMETER)
-#define WORLD_FROM_PARAMETERS {FOR_EACH_TABLE(TABLE_ARGUMENT) &data, 0, 0, 0}
+#define WORLD_FROM_PARAMETERS {FOR_EACH_TABLE(TABLE_ARGUMENT) & data}
 
 typedef struct {
     Vector origin;
@@ -25,4 +29,5 @@ typedef struct {
     integer id;        // -1 for a miss
     integer instance;  // of a triangle, or -1
     real u, v;         // the weights of its second and third corners
+    mask shares_face;  // it enters one solid just where it leaves another
 } Hit;

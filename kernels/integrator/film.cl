@@ -4,9 +4,8 @@ INLINE void add_light(Path* path, mask wanted, Vector radiance) {
     path->radiance = choose(wanted, along(path->radiance, radiance, REAL(1.0f)), path->radiance);
 }
 
-INLINE void write_passes(World world, Path* path, mask wanted, real alpha, Vector albedo, Vector normal) {
-    const mask first =
-        CHANNELS > COLOUR_CHANNELS ? wanted && path->segments_left == world.data->segment_limit : INTEGER(0);
+INLINE void write_passes(Path* path, mask wanted, real alpha, Vector albedo, Vector normal) {
+    const mask first = CHANNELS > COLOUR_CHANNELS ? wanted && path->segments == 1 : INTEGER(0);
     path->alpha = first ? alpha : path->alpha;
     path->albedo = choose(first, albedo, path->albedo);
     path->normal = choose(first, normal, path->normal);

@@ -1,42 +1,62 @@
 // The integrator: one light path, a segment at a time.
 
+INLINE BsdfContext context_at(World world, const Path* path, const SurfaceInteraction* surface,
+                              HitKind kind) {
+    // Light that a shadow ray brings through this glass must not come again through a rougher copy of it.
+    const mask stays_smooth = (kind.flags & TRIANGLE_CLEAR) != 0 && path->bsdf_pdf > 0.0f;
+    const BsdfContext context = {
+        draw(path->sampler, DRAW_LOBE), index_of_solid(world, solid_around(path, surface, kind)),
+        REGULARISES ? (stays_smooth ? REAL(0.0f) : path->least_roughness) : REAL(0.0f),
+        fabs(path->place_in_spectrum)};
+    return context;
+}
+
 /// Shades the end of a segment. Returns the lanes that go on.
 INLINE mask shade(World world, Path* path, Hit hit, mask alive) {
     const KernelData* data = world.data;
+    log_arrival(world, path->segments, average(path->radiance), alive);
+    path->segments += 1;
     const mask scatters = HAS_MEDIA ? cross_medium(path, &hit) : INTEGER(0);
     const mask escapes = alive && hit.id < 0 && !scatters;
+    gather_lamps(world, path, hit.distance, alive);
     gather_environment(world, path, escapes);
     alive = alive && !escapes;
     if (!ANY(alive)) return alive;
 
     const SurfaceInteraction surface = interaction_at(world, path->ray, hit, alive, scatters);
+    const HitKind kind = kind_of_hit(world, hit, alive && !scatters);
+    path->throughput = absorbed(world, path->throughput, path->solids[0], hit.distance);
     gather_emission(world, path, &surface, alive);
-    const BsdfContext context = {draw(path->sampler, DRAW_LOBE), REAL(1.0f), REAL(0.0f),
-                                 fabs(path->place_in_spectrum)};
+    const BsdfContext context = context_at(world, path, &surface, kind);
     const Bsdf bsdf = bsdf_at(world, &surface, context, alive);
     if (HAS_UNLIT) add_light(path, alive, carried(path, path->throughput, bsdf.unlit_radiance, REAL(1.0f)));
     if (HAS_DISPERSION) narrow_spectrum(path, alive && bsdf.disperses);
-    write_passes(world, path, alive, REAL(1.0f), bsdf.albedo, surface.shading_normal);
+    write_passes(path, alive, REAL(1.0f), bsdf.albedo, surface.shading_normal);
 
+    path->was_after_matte = path->after_matte;
     path->after_matte = scatters ? path->after_matte : INTEGER(data->classic) && bsdf.is_matte;
     path->segments_left -= 1;
-    alive = alive && bsdf.reflects && (path->after_matte ? path->segments_left + 1 : path->segments_left) > 0;
+    const mask at_depth_limit = (path->after_matte ? path->segments_left + 1 : path->segments_left) <= 0;
+    alive =
+        alive && bsdf.reflects && (!at_depth_limit || (HAS_MESH_GLASS ? surface.is_permeable : INTEGER(0)));
     if (!ANY(alive)) return alive;
     if (HAS_MEDIA) change_medium(world, path, &surface, bsdf.scn.transmits);
 
+    const Prospects prospects = prospects_at(world, path, &surface, &bsdf, alive);
+
     // A last segment can only find a light, and the light's own sample does that without another ray.
-    const mask ends_here = !HAS_TRIANGLES
+    const mask ends_here = !HAS_LIGHT_TREE
                                ? path->segments_left == (data->classic ? 0 : 1) &&
                                      is_diffuse(bsdf.scn.lobe) && INTEGER(data->samples_every_light)
                                : INTEGER(0);
-    const mask sees_lights = alive && !bsdf.is_delta && INTEGER(data->light_count) > 0;
-    if (ANY(sees_lights)) sample_direct_light(world, path, &surface, &bsdf, sees_lights, ends_here);
+    const mask sees_lights = alive && !at_depth_limit && !bsdf.is_delta && INTEGER(data->light_count) > 0;
+    if (ANY(sees_lights))
+        sample_direct_light(world, path, &surface, &bsdf, prospects, kind, sees_lights, ends_here);
 
     alive = alive && !ends_here;
     if (!ANY(alive)) return alive;
-    const mask carries_light = scatter(world, path, &surface, &bsdf);
-    const mask survives = survives_roulette(path);
-    return alive && carries_light && survives;
+    const mask goes_on = scatter(world, path, &surface, &bsdf, prospects, kind, at_depth_limit, alive);
+    return alive && goes_on;
 }
 
 /// The nearest listed sphere on the next segment.
@@ -46,17 +66,21 @@ INLINE Hit begin_segment(World world, Path* path) {
     return nearest_listed(world, path->ray);
 }
 
+INLINE integer segment_rules(const Path* path) {
+    return HAS_CULLING ? (path->segments == 0 ? INTEGER(RAY_FROM_CAMERA) : INTEGER(0)) : INTEGER(0);
+}
+
 /// Traces one segment and shades its end. Returns the lanes that go on.
 INLINE mask advance(World world, Path* path, mask alive) {
     Hit hit = begin_segment(world, path);
     if (!HAS_BVH) return shade(world, path, hit, alive);
-    hit = search_bvh(world, path->ray, hit, alive, INTEGER(-1), false, salt_of(path));
+    hit = search_bvh(world, path->ray, hit, alive, INTEGER(-1), segment_rules(path), salt_of(path));
     path->shadow.pending = INTEGER(0);
     alive = shade(world, path, hit, alive);
-    const ShadowRay shadow = path->shadow;
-    if (!ANY(shadow.pending)) return alive;
-    hit = search_bvh(world, shadow.ray, no_hit(shadow.distance), shadow.pending, shadow.light, true,
-                     shadow_salt_of(path));
-    add_light(path, shadow.pending && hit.id < 0, shadow.radiance);
+    for (const ShadowRay* shadow = &path->shadow; ANY(shadow->pending);) {
+        finish_shadow_ray(world, path,
+                          search_bvh(world, shadow->ray, no_hit(shadow->distance), shadow->pending,
+                                     shadow->light, INTEGER(RAY_SHADOW), shadow_salt_of(path)));
+    }
     return alive;
 }

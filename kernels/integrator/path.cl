@@ -1,5 +1,7 @@
 // The state of a light path.
 
+#define SOLID_DEPTH 3
+
 /// A light's sample that only the BVH can still block.
 typedef struct {
     mask pending;
@@ -7,6 +9,13 @@ typedef struct {
     real distance;
     integer light;
     Vector radiance;
+    // The rest is for passing through glass.
+    mask to_delta_light;
+    Vector to_light;                // from the ray's origin; of unit length if the light is distant
+    integer solid;                  // the material that it is inside, or -1
+    mask in_pane;                   // it has entered a solid, and not yet left it
+    real inner_stretch, nearer_by;  // for a ray that is not bent: see shadow_rays.cl
+    integer crossings;
 } ShadowRay;
 
 typedef struct {
@@ -14,12 +23,24 @@ typedef struct {
     Vector throughput;
     real caustic_weight;  // kept out of the throughput, or roulette would undo the aiming
     Vector radiance;
-    real bsdf_pdf;  // of the ray, or 0 if no light's sample could have taken its place
+    real bsdf_pdf;           // of the ray, or 0 if no light's sample could have taken its place
+    Vector receiver_normal;  // with `cell`, what chose the light at the vertex that the ray left
+    integer cell;
+    real roulette_scale;  // one over the noise that is expected of the whole path; 0 while that is not known
+    integer segments;     // traced so far
     integer segments_left;
     mask after_matte;  // under classic lighting, the last surface was matte
+    mask was_after_matte;
     real scattering;
     real absorption;
     real place_in_spectrum;  // negative until dispersion narrows the path's light to it
+    integer
+        solids[SOLID_DEPTH];  // the materials of the glass that it is inside, innermost first; -1 for none
+    real travelled;           // through clear glass, since the vertex that `bsdf_pdf` belongs to
+    mask in_pane;
+    Vector before_pane;     // its direction as it entered
+    mask only_transmitted;  // it has met nothing but smooth glass, and gone through
+    real least_roughness;
     Sampler sampler;
     bits time;  // within the shutter's interval
     ShadowRay shadow;
@@ -40,6 +61,13 @@ INLINE void start_path(World world, Path* path, mask starts, Pixel pixel, Sample
     path->bsdf_pdf = starts ? REAL(0.0f) : path->bsdf_pdf;
     path->segments_left = starts ? INTEGER(data->segment_limit) : path->segments_left;
     path->after_matte = path->after_matte && !starts;
+    path->roulette_scale = starts ? REAL(0.0f) : path->roulette_scale;
+    path->segments = starts ? INTEGER(0) : path->segments;
+    for (int depth = 0; depth < SOLID_DEPTH; ++depth)
+        path->solids[depth] = starts ? INTEGER(-1) : path->solids[depth];
+    path->travelled = starts ? REAL(0.0f) : path->travelled;
+    path->only_transmitted = path->only_transmitted || starts;
+    path->least_roughness = starts ? REAL(0.0f) : path->least_roughness;
     path->scattering = starts ? REAL(data->scattering) : path->scattering;
     path->absorption = starts ? REAL(data->absorption) : path->absorption;
     if (HAS_DISPERSION)
@@ -59,6 +87,14 @@ INLINE void narrow_spectrum(Path* path, mask wanted) {
 /// What reaches the camera of `radiance` at the path's end.
 INLINE Vector carried(const Path* path, Vector throughput, Vector radiance, real weight) {
     return scaled(times(throughput, radiance), weight * path->caustic_weight);
+}
+
+/// With --clamp, limits light that has bounced more than once.
+INLINE Vector clamped_light(World world, Vector light, mask is_indirect) {
+    if (!CLAMPS) return light;
+    const real level = average(light);
+    return scaled(light, is_indirect && level > world.data->clamp ? fast_div(REAL(world.data->clamp), level)
+                                                                  : REAL(1.0f));
 }
 
 INLINE bits with_time(const Path* path, bits salt) {

@@ -100,6 +100,9 @@ INLINE void run_job(World world, Launch* launch, __global const Block* block, ui
     Sampler sampler = {BITS(phase_of(block->first_sample)),
                        pixel_shift(as_bits(x), as_bits(y), block->seed_low, block->seed_high)};
     if (resumes) resume_job(launch, &sample, &sampler);
+    struct TrainingLog log;
+    world.log = &log;
+    world.trains = block->trains;
     Sum channels[ALL_CHANNELS] = {0};
     Path path = {0};
     start_path(world, &path, !INTEGER(0), pixel, sampler);
@@ -120,9 +123,11 @@ INLINE void run_job(World world, Launch* launch, __global const Block* block, ui
         const mask ended = alive && !goes_on;
         if (ANY(ended)) {
             add_path(channels, &path, ended);
-            const mask unusual = ended && !(path.radiance.x + path.radiance.y + path.radiance.z < USUAL_LIMIT);
+            train_path(world, path.segments, average(path.radiance), ended);
+            const mask unusual =
+                ended && !(path.radiance.x + path.radiance.y + path.radiance.z < USUAL_LIMIT);
             if (ANY(unusual)) store_unusual(launch, block->slot, place_of(job), path.radiance, unusual);
-            segments = ended ? segments + segments_of(world, &path) : segments;
+            segments = ended ? segments + path.segments : segments;
             if (HAS_BVH && *world.steps > launch->step_budget) end = min(end, sample + 1);
             sample = ended ? sample + 1 : sample;
             sampler.phase = ended ? next_phase(sampler.phase, sample) : sampler.phase;
@@ -156,8 +161,12 @@ __kernel void render(WORLD_PARAMETERS, __global const Block* blocks, uint block_
     world.training = training;
     world.steps = &steps;
     __global uint* sums = (__global uint*)tally + TALLY_BYTES / sizeof(uint);
-    Launch launch = {sums, (__global SlotCounts*)(sums + 2 * CHANNELS * TILE_PIXELS * slot_count),
-                     paused_jobs + get_global_id(0), step_budget, 0, 0};
+    Launch launch = {sums,
+                     (__global SlotCounts*)(sums + 2 * CHANNELS * TILE_PIXELS * slot_count),
+                     paused_jobs + get_global_id(0),
+                     step_budget,
+                     0,
+                     0};
     for (bool resumes = HAS_BVH && launch.paused->job != 0; steps <= step_budget; resumes = false) {
         const uint job = resumes ? launch.paused->job - 1 : atomic_inc(&tally->next_job);
         if (job >= block_count * JOBS_PER_BLOCK) break;

@@ -1,18 +1,47 @@
-// How a path leaves a vertex: its next direction, and whether it goes on at all.
+// How a path leaves a vertex: by its BSDF, by the guide of its cell, or aimed at a sphere that makes
+// caustics.
 
-#define ROULETTE_BELOW 0.4f  // the throughput under which a path may be ended
+#ifndef MOST_REGULARISED
+#define MOST_REGULARISED 0.6f
+#endif
 
-INLINE mask survives_roulette(Path* path) {
-    const real strength = largest(path->throughput) * (1.0f / ROULETTE_BELOW);
-    const real chance = lesser(strength, REAL(1.0f));
-    path->throughput = scaled(path->throughput, fast_div(REAL(1.0f), chance));
-    return draw(path->sampler, DRAW_ROULETTE) < chance && chance > 1e-30f;
+/// Notes what the next vertex must know of this one. Returns the lanes whose bounce does not count against
+/// the depth: those that pass through glass, or are reflected inside it.
+INLINE mask leave_vertex(World world, Path* path, const SurfaceInteraction* surface, const Bsdf* bsdf,
+                         Cell cell, HitKind kind, BsdfSample sample, real pdf) {
+    const mask passes_on = follows_shadow_ray(path, surface, kind, sample);
+    const Receiver receiver = receiver_at(surface, bsdf, cell);
+    path->receiver_normal = choose(passes_on, path->receiver_normal, receiver.normal);
+    path->cell = passes_on ? path->cell : receiver.cell;
+    path->bsdf_pdf = passes_on ? path->bsdf_pdf : sample.is_delta ? REAL(0.0f) : pdf;
+    path->travelled = passes_on ? path->travelled + surface->hit.distance : REAL(0.0f);
+    path->after_matte = passes_on ? path->was_after_matte : path->after_matte;
+    if (!HAS_MESH_GLASS) return INTEGER(0);
+
+    const mask solid = (kind.flags & TRIANGLE_SOLID) != 0;
+    if (HAS_SOLID_GLASS)
+        cross_solid(path, surface, kind.material, solid && crosses_surface(surface, sample.direction));
+    path->only_transmitted = path->only_transmitted && sample.transmits && sample.is_delta;
+    const mask is_free = (sample.transmits || (solid && !surface->from_outside && !sample.is_diffuse)) &&
+                         path->segments < world.data->segment_limit + FREE_CROSSINGS;
+    path->segments_left = is_free ? path->segments_left + 1 : path->segments_left;
+    return is_free;
 }
 
-/// Aims the next ray; false where it would carry nothing.
-INLINE mask scatter(World world, Path* path, const SurfaceInteraction* surface, const Bsdf* bsdf) {
+/// Aims the next ray; false where the path ends.
+INLINE mask scatter(World world, Path* path, const SurfaceInteraction* surface, const Bsdf* bsdf,
+                    Prospects prospects, HitKind kind, mask at_depth_limit, mask wanted) {
     const real u = draw(path->sampler, DRAW_BOUNCE_RADIUS), turn = draw_turn(path->sampler, DRAW_BOUNCE_TURN);
     BsdfSample sample = bsdf_sample(bsdf, surface, u, turn);
+
+    const mask guided =
+        LEARNS ? wanted && sample.is_diffuse && prospects.cell.guided_fraction > 0.0f : INTEGER(0);
+    if (ANY(guided)) {
+        sample.direction =
+            choose(guided, guided_direction(world, prospects.cell, surface->shading_normal, u, turn, guided),
+                   sample.direction);
+        sample.valid = sample.valid || guided;
+    }
 
     // A ray that was not aimed weighs more for it, and that must not compound.
     const Lobe lobe = bsdf->scn.lobe;
@@ -24,13 +53,34 @@ INLINE mask scatter(World world, Path* path, const SurfaceInteraction* surface, 
         sample.direction =
             choose(lobe.sharp, lobe.axis, sample_mixture(world, mixture, lobe, surface->point, u, turn));
 
-    const BsdfValue value = bsdf_eval(bsdf, surface, sample.direction);
+    BsdfValue value = bsdf_eval(bsdf, surface, sample.direction);
+    if (REGULARISES) {
+        // As in Cycles' filter for glossy: the less likely the bounce, the rougher all that follows.
+        const real roughness = sample.is_delta ? REAL(0.0f) : MOST_REGULARISED * safe_sqrt(1.0f - value.pdf);
+        path->least_roughness = greater(path->least_roughness, roughness);
+    }
+    if (LEARNS) {
+        const real pdf = guided_pdf(world, prospects.cell, surface, bsdf, sample.direction, value.pdf,
+                                    wanted && !sample.is_delta);
+        value.weight = scaled(value.weight, pdf > 1e-20f ? fast_div(value.pdf, pdf) : REAL(0.0f));
+        value.pdf = pdf;
+    }
     path->caustic_weight *=
         aimed ? fast_div(value.pdf, mixture_pdf(world, mixture, surface->point, sample.direction, value.pdf))
               : REAL(1.0f);
     path->throughput = times(path->throughput, choose(sample.is_delta, sample.delta_weight, value.weight));
-    path->bsdf_pdf = sample.is_delta ? REAL(0.0f) : value.pdf;
+    const mask is_free = leave_vertex(world, path, surface, bsdf, prospects.cell, kind, sample,
+                                      at_depth_limit ? REAL(0.0f) : value.pdf);
     path->ray.origin = ray_origin_from(surface, sample.direction);
     path->ray.direction = sample.direction;
-    return sample.valid && (!aimed || value.pdf > 1e-20f);
+
+    const real survival = bounce_survival(world, path, prospects);
+    if (trains(world)) {
+        const integer bin =
+            sample.is_diffuse ? guide_bin(prospects.cell.index, sample.direction) : INTEGER(-1);
+        log_bounce(world, path->segments, prospects.cell, bin, fast_div(prospects.weight, survival),
+                   !bsdf->is_delta, wanted);
+    }
+    const mask survives = survives_roulette(path, survival);
+    return sample.valid && (!aimed || value.pdf > 1e-20f) && survives && (is_free || !at_depth_limit);
 }

@@ -32,9 +32,6 @@ INLINE Fixed fixed_point(int whole, int fraction) {
 /// What add_sample() leaves out of a very bright sample, in fixed point.
 INLINE Fixed excess_of(float value) {
     if (!(value > USUAL_LIMIT)) return 0;
-    return (Fixed)(lesser(value, SAMPLE_CAP) * (float)(1 << FRACTION_BITS)) - fixed_point((int)USUAL_LIMIT, 0);
-}
-
-INLINE integer segments_of(World world, const Path* path) {
-    return world.data->segment_limit + 1 - path->segments_left;
+    return (Fixed)(lesser(value, SAMPLE_CAP) * (float)(1 << FRACTION_BITS)) -
+           fixed_point((int)USUAL_LIMIT, 0);
 }

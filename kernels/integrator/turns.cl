@@ -17,7 +17,8 @@ INLINE mask take_turn(World world, Path* path, Traversal* traversal, StackEntry*
         const Vector origin = choose(shadow->pending, shadow->ray.origin, path->ray.origin);
         const Vector direction = choose(shadow->pending, shadow->ray.direction, path->ray.direction);
         *traversal = start_traversal(world, float4_in(origin, 0), float4_in(direction, 0), hit.distance,
-                                     hit.id, shadow->pending ? shadow->light : -1, shadow->pending,
+                                     hit.id, shadow->pending ? shadow->light : -1,
+                                     shadow->pending ? RAY_SHADOW : segment_rules(path),
                                      shadow->pending ? shadow_salt_of(path) : salt_of(path));
     }
 #pragma unroll 1
@@ -25,12 +26,12 @@ INLINE mask take_turn(World world, Path* path, Traversal* traversal, StackEntry*
         step_traversal(world, traversal, stack);
     if (traversal->child != TRAVERSAL_DONE) return 1;
 
+    const Hit hit = {
+        as_float(traversal->nearest), traversal->found, traversal->found_instance, traversal->u, traversal->v,
+        shares_face(traversal)};
     if (shadow->pending) {
-        add_light(path, traversal->found < 0, shadow->radiance);
-        shadow->pending = 0;
+        finish_shadow_ray(world, path, hit);
     } else {
-        const Hit hit = {as_float(traversal->nearest), traversal->found, traversal->found_instance,
-                         traversal->u, traversal->v};
         *goes_on = shade(world, path, hit, 1);
     }
     return *goes_on || shadow->pending;

@@ -4,8 +4,9 @@
 #define HAS_OTHER_LIGHTS (HAS_EMISSIVE_TRIANGLES || HAS_LAMPS || HAS_SKY_MAP)
 
 INLINE OneLightSample one_light_sample(World world, int id, float4 viewpoint, float first, float second) {
-    if (HAS_SKY_MAP && id == SKY) return sky_sample(world, second, first);
-    if (HAS_LAMPS && id >= FIRST_LAMP) return lamp_sample(world.lamps[id - FIRST_LAMP], viewpoint);
+    if (HAS_SKY_MAP && id >= FIRST_SKY_REGION) return sky_sample(world, id - FIRST_SKY_REGION, second, first);
+    if (HAS_LAMPS && id >= FIRST_LAMP)
+        return lamp_sample(world.lamps + (id - FIRST_LAMP), viewpoint, first, second);
     const OneLightSample nothing = {FLOAT4(0.0f)};
     if (!HAS_EMISSIVE_TRIANGLES) return nothing;
     return triangle_light_sample(world, world.triangles + (id - FIRST_TRIANGLE), viewpoint, first, second);
@@ -23,6 +24,7 @@ INLINE LightSample light_sample(World world, integer id, Vector viewpoint, real 
     Float4Lanes direction = to_lanes(sample.direction, sample.distance);
     Float4Lanes radiance = to_lanes(sample.radiance, sample.inverse_pdf);
     IntegerLanes is_delta = {INTEGER(0)};
+    RealLanes cosine = {sample.cosine};
     for (int lane = 0; lane < LANES; ++lane) {
         if (!integer_in(wanted, lane) || integer_in(id, lane) < FIRST_TRIANGLE) continue;
         const OneLightSample one =
@@ -31,13 +33,10 @@ INLINE LightSample light_sample(World world, integer id, Vector viewpoint, real 
         put_float4(&direction, lane, one.direction, one.distance);
         put_float4(&radiance, lane, one.radiance, one.inverse_pdf);
         is_delta.lane[lane] = one.is_delta;
+        cosine.lane[lane] = fabs(one.cosine);
     }
-    const LightSample all = {from_lanes(direction),
-                             direction.w.all,
-                             from_lanes(radiance),
-                             radiance.w.all,
-                             id < FIRST_TRIANGLE ? sample.cosine : REAL(1.0f),
-                             is_delta.all != 0};
+    const LightSample all = {from_lanes(direction), direction.w.all, from_lanes(radiance),
+                             radiance.w.all,        cosine.all,      is_delta.all != 0};
     return all;
 }
 
@@ -62,7 +61,8 @@ INLINE Emission emission_of(World world, const SurfaceInteraction* surface, mask
         __global const Triangle* triangle =
             world.triangles + (integer_in(surface->hit.id, lane) - FIRST_TRIANGLE);
         put_float4(&radiance, lane,
-                   emission_at(world, triangle, real_in(surface->hit.u, lane), real_in(surface->hit.v, lane)),
+                   triangle_emission(world, triangle, real_in(surface->hit.u, lane),
+                                     real_in(surface->hit.v, lane), integer_in(surface->from_outside, lane)),
                    0.0f);
     }
     emission.radiance = from_lanes(radiance);
@@ -71,14 +71,16 @@ INLINE Emission emission_of(World world, const SurfaceInteraction* surface, mask
 }
 
 /// The pdf, per unit of solid angle, of light_sample() from `viewpoint` choosing this point of an emitter.
-INLINE real light_pdf(World world, const SurfaceInteraction* surface, Vector viewpoint, mask wanted) {
+INLINE real light_pdf(World world, const SurfaceInteraction* surface, Vector viewpoint, real travelled,
+                      mask wanted) {
     const Hit hit = surface->hit;
     RealLanes pdf = {HAS_SPHERES ? sphere_light_pdf(gather(world.spheres, sphere_index(hit.id)), viewpoint)
                                  : REAL(0.0f)};
     for (int lane = 0; HAS_EMISSIVE_TRIANGLES && lane < LANES; ++lane) {
         if (!integer_in(wanted && surface->on_triangle, lane)) continue;
         pdf.lane[lane] = triangle_light_pdf(world.triangles + (integer_in(hit.id, lane) - FIRST_TRIANGLE),
-                                            float4_in(surface->outgoing, lane), real_in(hit.distance, lane));
+                                            float4_in(viewpoint, lane), float4_in(surface->outgoing, lane),
+                                            real_in(hit.distance + travelled, lane));
     }
     return pdf.all;
 }

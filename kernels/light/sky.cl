@@ -19,18 +19,18 @@ INLINE float4 sky_radiance(World world, float u, float v) {
     return (upper * (1.0f - down) + lower * down) * world.data->sky.colour;
 }
 
-/// The cumulative chances of the cells in a row of the grid; for row -1, those of the rows.
-INLINE __global const float* sky_totals(World world, int row) {
-    const Sky sky = world.data->sky;
-    __global const float* totals = (__global const float*)world.sky;
-    return row < 0 ? totals : totals + (sky.rows + 1) + row * (sky.columns + 1);
+/// The cumulative probabilities of the cells in a row of a region; for row -1, those of its rows.
+INLINE __global const float* sky_totals(World world, int region, int row) {
+    const int length = world.data->sky.region_side + 1;
+    return (__global const float*)((__global const SkyRegion*)world.sky_distribution + SKY_REGIONS) +
+           (region * length + row + 1) * length;
 }
 
-INLINE float sky_inverse_pdf(World world, int column, int row, float sine) {
-    __global const float *rows = sky_totals(world, -1), *cells = sky_totals(world, row);
-    const float chance = (rows[row + 1] - rows[row]) * (cells[column + 1] - cells[column]);
-    const float cell_count = (float)(world.data->sky.columns * world.data->sky.rows);
-    return chance > 0.0f ? fast_div(2.0f * PI * PI * sine, chance * cell_count) : 0.0f;
+INLINE float sky_inverse_pdf(World world, int region, int column, int row, float sine) {
+    __global const float *rows = sky_totals(world, region, -1), *cells = sky_totals(world, region, row);
+    const float probability = (rows[row + 1] - rows[row]) * (cells[column + 1] - cells[column]);
+    const float cell_count = (float)(world.data->sky.region_side * world.data->sky.region_side * SKY_REGIONS);
+    return probability > 0.0f ? fast_div(2.0f * PI * PI * sine, probability * cell_count) : 0.0f;
 }
 
 /// The cell that `*u` falls in; `*u` becomes the place in the whole range. Unlike an alias table, this keeps
@@ -48,24 +48,35 @@ INLINE int invert_totals(__global const float* totals, int count, float* u) {
     return low;
 }
 
-INLINE OneLightSample sky_sample(World world, float u, float v) {
+INLINE OneLightSample sky_sample(World world, int region, float u, float v) {
     const Sky sky = world.data->sky;
-    const int row = invert_totals(sky_totals(world, -1), sky.rows, &v);
-    const int column = invert_totals(sky_totals(world, row), sky.columns, &u);
+    const int row = invert_totals(sky_totals(world, region, -1), sky.region_side, &v);
+    const int column = invert_totals(sky_totals(world, region, row), sky.region_side, &u);
+    u = ((float)(region % SKY_REGION_COLUMNS) + u) * (1.0f / (float)SKY_REGION_COLUMNS);
+    v = ((float)(region / SKY_REGION_COLUMNS) + v) * (1.0f / (float)SKY_REGION_ROWS);
     float sine, cosine, east, north;
     sine_and_cosine(0.5f * v, &sine, &cosine);
     sine_and_cosine(wrapped(u - sky.colour.w, WRAP_REPEAT) - 0.5f, &east, &north);
     const float4 direction = make_float4(sine * east, cosine, -sine * north, 0.0f);
-    const OneLightSample sample = {direction, sky_radiance(world, saturated(u), saturated(v)), FAR,
-                                   sky_inverse_pdf(world, column, row, sine), false};
+    const OneLightSample sample = {direction, sky_radiance(world, saturated(u), saturated(v)),
+                                   FAR,       sky_inverse_pdf(world, region, column, row, sine),
+                                   1.0f,      false};
     return sample;
 }
 
-/// The radiance, and in w the inverse of the pdf of sky_sample(), for the lanes whose rays left the scene.
-INLINE Float4Lanes look_at_sky(World world, Vector direction, mask wanted) {
+typedef struct {
+    Vector radiance;
+    real inverse_pdf;  // of sky_sample() for its region
+    integer id;        // of that region
+} SkyView;
+
+/// For the lanes whose rays left the scene.
+INLINE SkyView look_at_sky(World world, Vector direction, mask wanted) {
     const Sky sky = world.data->sky;
-    Float4Lanes lanes = to_lanes(splat(sky.colour), REAL(0.0f));
-    if (!HAS_SKY_MAP) return lanes;
+    const SkyView even = {splat(sky.colour), REAL(0.0f), INTEGER(FIRST_SKY_REGION)};
+    if (!HAS_SKY_MAP) return even;
+    Float4Lanes lanes = to_lanes(even.radiance, even.inverse_pdf);
+    IntegerLanes id = {even.id};
     const real sine = fast_sqrt(direction.x * direction.x + direction.z * direction.z);
     const real longitude = atan2_turns(direction.x, -direction.z) + 0.5f + sky.colour.w;
     const real across = longitude < 0.0f ? longitude + 1.0f : longitude > 1.0f ? longitude - 1.0f : longitude;
@@ -73,10 +84,15 @@ INLINE Float4Lanes look_at_sky(World world, Vector direction, mask wanted) {
     for (int lane = 0; lane < LANES; ++lane) {
         if (!integer_in(wanted, lane)) continue;
         const float u = saturated(real_in(across, lane)), v = saturated(real_in(down, lane));
-        const int column = min((int)(u * (float)sky.columns), sky.columns - 1);
-        const int row = min((int)(v * (float)sky.rows), sky.rows - 1);
+        const float x = lesser(u, 0x1.fffffep-1f) * (float)SKY_REGION_COLUMNS;
+        const float y = lesser(v, 0x1.fffffep-1f) * (float)SKY_REGION_ROWS;
+        const int region = (int)y * SKY_REGION_COLUMNS + (int)x;
+        const int column = min((int)((x - floor(x)) * (float)sky.region_side), sky.region_side - 1);
+        const int row = min((int)((y - floor(y)) * (float)sky.region_side), sky.region_side - 1);
         put_float4(&lanes, lane, sky_radiance(world, u, v),
-                   sky_inverse_pdf(world, column, row, real_in(sine, lane)));
+                   sky_inverse_pdf(world, region, column, row, real_in(sine, lane)));
+        id.lane[lane] += region;
     }
-    return lanes;
+    const SkyView view = {from_lanes(lanes), lanes.w.all, id.all};
+    return view;
 }

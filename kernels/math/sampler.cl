@@ -14,6 +14,7 @@
 #define DRAW_ROULETTE 0x9824075du
 #define DRAW_LIGHT 0x812068a5u
 #define DRAW_FLIGHT 0x5680c3d9u
+#define DRAW_SHADOW_ROULETTE DRAW_PIXEL_X  // which is spent before the first bounce
 
 typedef struct {
     bits phase;  // the sample index with its bits reversed, times NEXT_BOUNCE for each bounce so far
@@ -59,6 +60,10 @@ INLINE real draw_turn(Sampler sampler, uint dimension) {
 }
 
 /// In [0, 1). Folded like a tent, since a lattice is at its best when the two ends meet.
+INLINE real uniform_from(bits value) {
+    return fabs(to_real(as_integer(value))) * 0x1.fffffep-32f;
+}
+
 INLINE real draw(Sampler sampler, uint dimension) {
-    return fabs(to_real(as_integer(draw_bits(sampler, dimension)))) * 0x1.fffffep-32f;
+    return uniform_from(draw_bits(sampler, dimension));
 }

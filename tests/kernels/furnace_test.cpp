@@ -136,8 +136,9 @@ TEST_CASE("each material is right at any size and place") {
 TEST_CASE("a bias of 1% in the kernels fails these tests") {
     const std::vector<Fault> faults{
         {"lobe_pdf(lobe, direction)", "(1.01f * lobe_pdf(lobe, direction))"},
-        {"light_pick(world, draw, wanted)",
-         "({ LightChoice picked = light_pick(world, draw, wanted); picked.pmf *= 1.01f; picked; })"},
+        {"light_pick(world, receiver, draw, wanted)",
+         "({ LightChoice picked = light_pick(world, receiver, draw, wanted); picked.pmf *= 1.01f; picked; "
+         "})"},
     };
     const Stage stage{"five lamps", 5};
     const Case lit_matte = diffuse_lamp_cases(stage).front();

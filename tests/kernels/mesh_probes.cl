@@ -8,14 +8,11 @@ PROBE(scattering) {
     const Ray ray = {splat(first), negated(splat(first))};
     const Hit hit = {REAL(1.0f), INTEGER(FIRST_TRIANGLE), INTEGER(-1), REAL(0.3f), REAL(0.3f)};
     const SurfaceInteraction surface = interaction_at(world, ray, hit, !INTEGER(0), INTEGER(0));
-    if (second.x == 3.0f) {
-        const ClearPassage passage =
-            clear_passage(world, world.triangles, 0.3f, 0.3f, fabs(first.y), first.y > 0.0f, first.w);
-        return rows_of(splat(passage.transmittance), REAL(passage.reflectance));
-    }
     BsdfContext context = {in.z, REAL(first.w)};
     context.place_in_spectrum = in.w;
     const Bsdf bsdf = bsdf_at(world, &surface, context, !INTEGER(0));
+    const ClearPassage passage = clear_passage(&bsdf, &surface);
+    if (second.x == 3.0f) return rows_of(passage.transmittance, passage.reflectance);
     const BsdfSample sample = bsdf_sample(&bsdf, &surface, in.x, in.y - 0.5f);
     const Vector direction = second.x == 2.0f ? normalised(xyz(in)) : sample.direction;
     const BsdfValue value = bsdf_eval(&bsdf, &surface, direction);
@@ -30,16 +27,16 @@ PROBE(scattering) {
 /// Uniform numbers to a point of the first light, relative to the viewpoint, and its solid angle. A point of
 /// the sky is as far away as it is red.
 PROBE(other_light_samples) {
-    const integer id = light_pick(world, BITS(0), !INTEGER(0)).id;
+    const integer id = light_pick(world, test_receiver(first, second), as_bits(1.0f + in.z) << 9, !INTEGER(0)).id;
     const LightSample sample = light_sample(world, id, splat(first), in.x, in.y - 0.5f, !INTEGER(0));
-    return rows_of(scaled(sample.direction, id == SKY ? sample.radiance.x : sample.distance),
-                   sample.inverse_pdf);
+    return rows_of(scaled(sample.direction, id >= FIRST_SKY_REGION ? sample.radiance.x : sample.distance),
+                   fast_div(sample.inverse_pdf, light_pmf(world, test_receiver(first, second), id, !INTEGER(0))));
 }
 
 /// A direction to the sky's radiance and solid angle there.
 PROBE(sky_lookups) {
-    const Float4Lanes sky = look_at_sky(world, normalised(xyz(in)), !INTEGER(0));
-    return rows_of(from_lanes(sky), sky.w.all);
+    const SkyView sky = look_at_sky(world, normalised(xyz(in)), !INTEGER(0));
+    return rows_of(sky.radiance, fast_div(sky.inverse_pdf, light_pmf(world, test_receiver(first, second), sky.id, !INTEGER(0))));
 }
 
 /// A direction to the point that a ray from `first` meets within `first.w`, as its triangle's corners give
@@ -47,7 +44,7 @@ PROBE(sky_lookups) {
 PROBE(ray_hits) {
     const Ray ray = {splat(first), xyz(in)};
     const Hit hit =
-        search_bvh(world, ray, no_hit(REAL(first.w)), !INTEGER(0), INTEGER(-1), second.x > 0.0f, BITS(0));
+        search_bvh(world, ray, no_hit(REAL(first.w)), !INTEGER(0), INTEGER(-1), INTEGER(second.x > 0.0f ? RAY_SHADOW : 0), BITS(0));
     Float4Lanes found = to_lanes(grey(0.0f), REAL(-1.0f));
     for (int lane = 0; lane < LANES; ++lane) {
         if (integer_in(hit.id, lane) < 0) continue;

@@ -13,7 +13,7 @@ std::span<const Quad> some_numbers() {
 }
 
 TEST_CASE("a turned sky's samples have the radiance and the density that rays find there") {
-    constexpr int width = 12, height = 6, columns = 2 * width, rows = 2 * height;
+    constexpr int width = 12, height = 6, columns = 32, rows = 16;
     EnvironmentMap map{{}, width, height};
     for (int texel = 0; texel < width * height; ++texel)
         map.texels.push_back({1 + static_cast<float>(texel * texel % 23), 1, texel == 12 ? 40.0F : 0});
@@ -55,8 +55,8 @@ TEST_CASE("a turned sky's samples have the radiance and the density that rays fi
     }
 }
 
-TEST_CASE("a glowing triangle's samples are even over it, and state their solid angles") {
-    const Vec3 corner{1, 2, -1}, viewpoint{0.5, -1, 0.25}, to_b{3, 0.5, 1}, to_c{-1, 1, 2},
+TEST_CASE("a distant triangle's samples are even over it, and state their solid angles") {
+    const Vec3 corner{1, 2, -1}, viewpoint{5, -30, 2.5}, to_b{3, 0.5, 1}, to_c{-1, 1, 2},
         area = cross(to_b, to_c);
     const Transform to_weights = Transform{to_b, to_c, area, corner - viewpoint}.inverse();
     MeshSet set(viewpoint);
@@ -70,7 +70,6 @@ TEST_CASE("a glowing triangle's samples are even over it, and state their solid 
         std::vector<double> counts(chances.size());
         double worst = 0;
         for (const Quad& sample : probe->run("other_light_samples", {}, some_numbers())) {
-            // A sample stops a little short of the triangle.
             const Vec3 near = from_quad(sample),
                        point = near * (dot(corner - viewpoint, area) / dot(near, area));
             const Vec3 weights = to_weights.point(point);

@@ -47,10 +47,15 @@ PROBE(light_samples) {
     return rows_of(scaled(sample.direction, sample.distance), sample.inverse_pdf);
 }
 
+INLINE Receiver test_receiver(float4 point, float4 normal) {
+    const Receiver receiver = {splat(point), splat(normal), INTEGER(0)};
+    return receiver;
+}
+
 /// Uniform numbers to a light's index, stated chance, red emission and radius.
 PROBE(light_picks) {
     const bits draw = (as_bits(1.0f + in.x) << 9) ^ (as_bits(1.0f + in.y) & 511u);
-    const LightChoice choice = light_pick(world, draw, !INTEGER(0));
+    const LightChoice choice = light_pick(world, test_receiver(first, second), draw, !INTEGER(0));
     const LightSample sample = light_sample(world, choice.id, grey(0.0f), in.x, in.y - 0.5f, !INTEGER(0));
     return rows_of(triple(to_real(choice.id), choice.pmf, sample.radiance.x), light_sphere(world, choice.id).w);
 }

@@ -9,6 +9,7 @@
 #include <fmt/core.h>
 
 #include "engine/opencl/runtime/blocks.hpp"
+#include "engine/opencl/runtime/device_context.hpp"
 #include "engine/opencl/runtime/launcher.hpp"
 #include "engine/opencl/verify/tally.hpp"
 #include "tests/kernels/mesh_set.hpp"

@@ -276,6 +276,7 @@ private:
                                (source.intensity / blender_light_factor(document_.asset.generator, source));
         const auto channel = [](double value) { return clamped(value, 0, largest_magnitude); };
         PunctualLight light{.intensity = {channel(intensity.x), channel(intensity.y), channel(intensity.z)}};
+        if (source.type != "directional") light.range = channel(source.range);
         if (source.type == "spot") {
             light.kind = LightKind::Spot;
             light.outer_angle = static_cast<float>(std::clamp(source.spot.outerConeAngle, 0.0, radians(90)));

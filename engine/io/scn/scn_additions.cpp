@@ -30,6 +30,14 @@ bool ScnAdditions::read_header(const std::string& keyword) {
         const std::string kind = lines_.keyword();
         if (kind != "transparent" && kind != "opaque") lines_.fail_expecting("transparent or opaque");
         scene_.environment.transparent = kind == "transparent";
+        if (kind == "transparent" && !lines_.at_line_end()) {
+            if (lines_.keyword() != "glass") lines_.fail_expecting("glass, or the end of the line");
+            scene_.transparent_glass = true;
+        }
+    } else if (keyword == "clamp") {
+        scene_.clamp = lines_.number("the brightest indirect light", not_negative);
+    } else if (keyword == "regularise") {
+        scene_.regularise = true;
     } else {
         return false;
     }

@@ -9,8 +9,10 @@
 
 #include "engine/base/error.hpp"
 #include "engine/io/scn/scn_additions.hpp"
+#include "engine/io/scn/scn_lamps.hpp"
 #include "engine/io/text_lines.hpp"
 #include "engine/scene/framing.hpp"
+#include "engine/scene/ground.hpp"
 
 namespace equilux {
 
@@ -28,6 +30,8 @@ public:
                 read_sphere();
             } else if (keyword == "mesh") {
                 additions_.read_mesh();
+            } else if (keyword == "lamp") {
+                scene_.lamps.push_back(read_lamp(lines_));
             } else {
                 read_header(keyword);
             }
@@ -58,10 +62,13 @@ private:
         } else if (keyword == "defaultsigmaa") {
             use_extended_dialect(keyword);
             scene_.medium.absorption = lines_.single("the absorption rate", not_negative);
+        } else if (keyword == "ground") {
+            if (!lines_.at_line_end()) ground_height_ = lines_.number("the height of the ground", any_number);
         } else if (!additions_.read_header(keyword)) {
             lines_.fail_expecting(
-                "camera, size, sphere, mesh, environment, lighting, maxdepth, defaultsigmas, defaultsigmaa, "
-                "background, up, fov, orthographic, near or lens");
+                "camera, size, sphere, mesh, lamp, environment, lighting, maxdepth, defaultsigmas, "
+                "defaultsigmaa, "
+                "background, ground, clamp, regularise, up, fov, orthographic, near or lens");
         }
         lines_.require_line_end();
     }
@@ -163,7 +170,8 @@ private:
 
     /// Classic lighting is for lamps that were exposed for it, and would make a sky pi times too bright.
     Lighting default_lighting() const {
-        const bool has_additions = !scene_.models.empty() || header_lines_.contains("environment");
+        const bool has_additions =
+            !scene_.models.empty() || !scene_.lamps.empty() || header_lines_.contains("environment");
         const bool has_lamp = std::ranges::any_of(
             scene_.spheres, [](const Sphere& sphere) { return !sphere.material.emission.is_black(); });
         return extended_ || (has_additions && !has_lamp) ? Lighting::Physical : Lighting::Classic;
@@ -180,6 +188,8 @@ private:
             scene_.environment.colour = {1, 1, 1};
             scene_.environment.map = builtin_sky().map;
         }
+        if (header_lines_.contains("ground")) scene_.ground = ground_under(scene_);
+        if (ground_height_) scene_.ground->centre.y = *ground_height_;
         if (spare_spheres_ > 0) {
             loaded_.warnings.push_back(fmt::format(
                 "{}: ignoring {} spare sphere{} from here on, because size is {}", first_spare_place_,
@@ -196,6 +206,7 @@ private:
     ScnAdditions additions_{lines_, path_, loaded_, reading_};
     bool extended_ = false;
     std::optional<Lighting> lighting_;
+    std::optional<double> ground_height_;
     std::map<std::string, std::size_t> header_lines_;
     std::optional<std::size_t> declared_count_;
     std::string size_place_;

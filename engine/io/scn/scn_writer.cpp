@@ -6,6 +6,7 @@
 #include <fmt/core.h>
 
 #include "engine/base/error.hpp"
+#include "engine/io/scn/scn_lamps.hpp"
 #include "engine/scene/material_parameters.hpp"
 
 namespace equilux {
@@ -91,7 +92,8 @@ void append_option(std::string& text, std::string_view name, Triple value) {
 
 void append_environment(std::string& text, const Scene& scene, const std::filesystem::path& folder) {
     const Environment& environment = scene.environment;
-    if (environment.transparent) text += "background transparent\n";
+    if (environment.transparent)
+        text += scene.transparent_glass ? "background transparent glass\n" : "background transparent\n";
     // Without the line, unlit models would be given a sky.
     if (!environment.map && environment.colour.is_black() && scene.models.empty()) return;
     text += "environment";
@@ -141,12 +143,17 @@ std::string to_scn(const Scene& scene, const std::filesystem::path& folder) {
         append(text, "maxdepth {}\ndefaultsigmas {}\ndefaultsigmaa {}\n", scene.max_depth,
                scene.medium.scattering, scene.medium.absorption);
     }
-    const bool has_additions = !scene.models.empty() || scene.environment != Environment{};
+    const bool has_additions =
+        !scene.models.empty() || !scene.lamps.empty() || scene.environment != Environment{};
     if (has_additions || scene.lighting != (classic ? Lighting::Classic : Lighting::Physical)) {
         text += scene.lighting == Lighting::Physical ? "lighting physical\n" : "lighting classic\n";
     }
     append_environment(text, scene, folder);
     for (const PlacedModel& placed : scene.models) append_model(text, placed, folder);
+    for (const PunctualLight& lamp : scene.lamps) text += lamp_line(lamp);
+    if (scene.ground) append(text, "ground {}\n", scene.ground->centre.y);
+    if (scene.clamp > 0) append(text, "clamp {}\n", scene.clamp);
+    if (scene.regularise) text += "regularise\n";
     append(text, "size {}\n", scene.spheres.size());
     for (const Sphere& sphere : scene.spheres) {
         append(text, "sphere {}", sphere.radius);

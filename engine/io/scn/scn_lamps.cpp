@@ -1,0 +1,135 @@
+#include "engine/io/scn/scn_lamps.hpp"
+
+#include <algorithm>
+#include <charconv>
+#include <optional>
+#include <set>
+
+#include <fmt/format.h>
+
+namespace equilux {
+
+namespace {
+
+std::vector<std::string_view> options_of(LightKind kind) {
+    switch (kind) {
+        case LightKind::Point:
+            return {"intensity", "at", "radius", "range"};
+        case LightKind::Spot:
+            return {"intensity", "at", "towards", "direction", "cone", "radius", "range"};
+        case LightKind::Directional:
+            return {"intensity", "at", "towards", "direction", "angle"};
+        case LightKind::Rectangle:
+            return {"intensity", "at", "towards", "direction", "size", "up", "range"};
+        case LightKind::Disc:
+            break;
+    }
+    return {"intensity", "at", "towards", "direction", "radius", "range"};
+}
+
+PunctualLight usual_lamp(TextLines& lines) {
+    const std::string word = lines.keyword();
+    const bool sphere = word == "sphere";
+    const auto name = std::ranges::find(lamp_kind_names, sphere ? "point" : word == "disk" ? "disc" : word);
+    if (name == lamp_kind_names.end()) lines.fail_expecting("point, sphere, spot, sun, rectangle or disc");
+    PunctualLight lamp{static_cast<LightKind>(name - lamp_kind_names.begin()), {1, 1, 1}, {}, {0, -1, 0}};
+    if (sphere || lamp.kind == LightKind::Disc) lamp.radius = 0.5F;
+    if (lamp.kind == LightKind::Rectangle) lamp.width = lamp.height = 1;
+    if (lamp.kind == LightKind::Spot) lamp.outer_angle = static_cast<float>(radians(45));
+    return lamp;
+}
+
+float read_angle(TextLines& lines, std::string_view what, Range range) {
+    return static_cast<float>(radians(lines.number(what, range)));
+}
+
+void read_option(TextLines& lines, const std::string& option, PunctualLight& lamp) {
+    if (option == "intensity") {
+        const auto level = [&] { return lines.single("the intensity", not_negative); };
+        const float first = level();
+        lamp.intensity = lines.at_number() ? Rgb{first, level(), level()} : Rgb{first, first, first};
+    } else if (option == "at") {
+        lamp.position = lines.point("a coordinate");
+    } else if (option == "direction") {
+        lamp.direction = lines.point("a component of the direction");
+    } else if (option == "up") {
+        lamp.up = lines.point("a component of the up direction");
+    } else if (option == "radius") {
+        lamp.radius = lines.single("the radius", lamp.kind == LightKind::Disc ? positive : not_negative);
+    } else if (option == "size") {
+        lamp.width = lines.single("the width", positive);
+        lamp.height = lines.at_number() ? lines.single("the height", positive) : lamp.width;
+    } else if (option == "range") {
+        lamp.range = lines.single("the range", not_negative);
+    } else if (option == "angle") {
+        lamp.sun_angle = read_angle(lines, "the sun's width in degrees", {0, 180});
+    } else {
+        lamp.inner_angle = read_angle(lines, "the inner angle in degrees", {0, 90});
+        lamp.outer_angle = read_angle(lines, "the outer angle in degrees", {0, 90});
+        if (lamp.outer_angle < lamp.inner_angle)
+            lines.fail_expecting("an outer angle no less than the inner");
+    }
+}
+
+/// The fewest digits, in degrees, that read back as the same angle.
+std::string angle_text(float angle) {
+    for (int digits = 3;; ++digits) {
+        const std::string text = fmt::format("{:.{}g}", degrees(angle), digits);
+        double read = 0;
+        std::from_chars(text.data(), text.data() + text.size(), read);
+        if (static_cast<float>(radians(read)) == angle || digits == 17) return text;
+    }
+}
+
+std::string option_text(std::string_view option, const PunctualLight& lamp) {
+    const auto triple = [](const auto& values) {
+        const auto& [x, y, z] = values;
+        return fmt::format("{} {} {}", x, y, z);
+    };
+    if (option == "intensity") return triple(lamp.intensity);
+    if (option == "at") return triple(lamp.position);
+    if (option == "direction") return triple(lamp.direction);
+    if (option == "up") return triple(lamp.up);
+    if (option == "size") return fmt::format("{} {}", lamp.width, lamp.height);
+    if (option == "cone") return angle_text(lamp.inner_angle) + ' ' + angle_text(lamp.outer_angle);
+    if (option == "angle") return angle_text(lamp.sun_angle);
+    if (option == "radius") return fmt::format("{}", lamp.radius);
+    return option == "range" && lamp.range > 0 ? fmt::format("{}", lamp.range) : "";
+}
+
+}  // namespace
+
+PunctualLight read_lamp(TextLines& lines) {
+    PunctualLight lamp = usual_lamp(lines);
+    const std::vector<std::string_view> options = options_of(lamp.kind);
+    std::set<std::string> seen;
+    std::optional<Vec3> target;
+    while (!lines.at_line_end()) {
+        const std::string option = lines.keyword();
+        if (std::ranges::find(options, option) == options.end())
+            lines.fail_expecting(fmt::format("one of {}", fmt::join(options, ", ")));
+        if (!seen.insert(option == "towards" ? "direction" : option).second)
+            lines.fail_expecting("each option only once, and only one of towards and direction");
+        if (option == "towards") {
+            target = lines.point("a coordinate");
+        } else {
+            read_option(lines, option, lamp);
+        }
+    }
+    if (target) lamp.direction = *target - lamp.position;
+    if (length(lamp.direction) < smallest_magnitude)
+        lines.fail(
+            "the lamp points nowhere: expected a direction that is not zero, or a target away from it");
+    return lamp;
+}
+
+std::string lamp_line(const PunctualLight& lamp) {
+    std::string line = fmt::format("lamp {}", lamp_kind_names[static_cast<std::size_t>(lamp.kind)]);
+    for (const std::string_view option : options_of(lamp.kind)) {
+        if (const std::string text = option_text(option, lamp); !text.empty())
+            line += fmt::format("  {} {}", option, text);
+    }
+    return line + '\n';
+}
+
+}  // namespace equilux

@@ -1,0 +1,66 @@
+#include <algorithm>
+#include <cmath>
+
+#include "engine/pack/parts.hpp"
+
+namespace equilux {
+
+namespace {
+
+double peak(Rgb colour) {
+    return std::max({colour.r, colour.g, colour.b});
+}
+
+/// Lamps have no radiance to go by, so this is a guess at the irradiance that they give together.
+double lamps_irradiance(const std::vector<PunctualLight>& lamps, const Transform& place, const Bounds& lit) {
+    const double scale = std::cbrt(std::abs(place.determinant()));
+    const double size = lit.empty() ? 1 : std::max(length(lit.high - lit.low) / 2, smallest_magnitude);
+    double irradiance = 0;
+    for (const PunctualLight& lamp : lamps) {
+        const double intensity = peak(lamp.intensity);
+        const double distance =
+            lit.empty() ? 1 : std::max(length(place.point(lamp.position) - lit.centre()), size) / scale;
+        // A vast floor makes the scene seem far from a lamp that stands just above it.
+        irradiance += lamp.kind == LightKind::Directional
+                          ? intensity
+                          : std::max(intensity / (distance * distance), std::min(intensity, 1.0) / 1024);
+    }
+    return irradiance;
+}
+
+double brightest_emission(const Scene& scene, Bounds bounds) {
+    double brightest = scene.environment.map ? 0 : 1;
+    if (scene.environment.map) {
+        for (const auto& texel : scene.environment.map->texels) brightest = std::max(brightest, peak(texel));
+    }
+    brightest *= peak(scene.environment.colour);
+
+    for (const Sphere& sphere : scene.spheres) {
+        brightest = std::max(brightest, peak(sphere.material.emission));
+        for (const double side : {-1, 1})
+            bounds.include(sphere.centre + Vec3{1, 1, 1} * (side * sphere.radius));
+    }
+    brightest = std::max(brightest, lamps_irradiance(scene.lamps, {}, bounds));
+    for (const PlacedModel& placed : scene.models) {
+        for (const MeshMaterial& own : placed.model->materials) {
+            const MeshMaterial& material = placed.material ? *placed.material : own;
+            brightest = std::max(brightest, material.unlit ? 1 : peak(material.emission));
+        }
+
+        brightest =
+            std::max(brightest, lamps_irradiance(placed.model->lights, placed.placement.transform(), bounds));
+    }
+    return brightest;
+}
+
+}  // namespace
+
+// A sample holds from 2^-20 to 2^32 units.
+int emission_exponent(const Scene& scene, const Bounds& models) {
+    const double brightest = brightest_emission(scene, models);
+    if (brightest == 0) return 0;
+    const int exponent = std::ilogb(brightest);
+    return exponent - std::clamp(exponent, 0, 26);
+}
+
+}  // namespace equilux

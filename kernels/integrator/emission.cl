@@ -1,0 +1,87 @@
+// The light that a ray finds: on the emitter that it hits, on the lamps that it passes, and in the
+// environment. A sample of a light may find the same, so the two share it by multiple importance sampling
+// (MIS), with the power heuristic (Veach and Guibas 1995).
+
+#define LARGEST_PDF_RATIO 1e15f  // its square is finite
+
+/// The share that falls to a strategy whose pdf is `ratio` times the other's.
+INLINE real mis_weight(real ratio) {
+    return fast_div(ratio * ratio, 1.0f + ratio * ratio);
+}
+
+/// Classic lighting: pi after a matte surface, and otherwise the cosine at the emitter.
+INLINE real lighting_rule(World world, mask after_matte, real emitter_cosine) {
+    return after_matte ? REAL(PI) : world.data->classic ? emitter_cosine : REAL(1.0f);
+}
+
+/// The vertex that the ray left, as light_pick() saw it. Panes on the way are left out.
+INLINE Receiver last_receiver(const Path* path) {
+    const Vector point =
+        HAS_CLEAR_GLASS ? along(path->ray.origin, path->ray.direction, -path->travelled) : path->ray.origin;
+    const Receiver receiver = {point, path->receiver_normal, path->cell};
+    return receiver;
+}
+
+/// What the path gets from the light `id`, whose own sample would have come this way with `light_pdf`.
+INLINE Vector light_met(World world, const Path* path, integer id, Vector radiance, real light_pdf,
+                        real cosine, mask met) {
+    const mask shared = met && path->bsdf_pdf > 0.0f && light_pdf > 0.0f &&
+                        (HAS_CLEAR_GLASS && HAS_SOLID_GLASS ? !path->in_pane : !INTEGER(0));
+    if (ANY(shared)) light_pdf *= light_pmf(world, last_receiver(path), id, shared);
+    const real ratio = lesser(fast_div(path->bsdf_pdf, light_pdf), REAL(LARGEST_PDF_RATIO));
+    const real share = shared && light_pdf > 0.0f ? mis_weight(ratio) : REAL(1.0f);
+    const real weight = share * lighting_rule(world, path->after_matte, cosine);
+    return clamped_light(world, carried(path, path->throughput, radiance, weight), path->segments > 2);
+}
+
+INLINE void gather_emission(World world, Path* path, const SurfaceInteraction* surface, mask wanted) {
+    const Emission emission = emission_of(world, surface, wanted);
+    if (!ANY(emission.emits)) return;
+    const real pdf = light_pdf(world, surface, last_receiver(path).point, path->travelled, emission.emits);
+    const real cosine = surface->on_triangle ? REAL(1.0f) : surface->cosine;
+    add_light(path, emission.emits,
+              light_met(world, path, surface->hit.id, emission.radiance, pdf, cosine, emission.emits));
+}
+
+/// The lamps that have a size, within `distance`. They block nothing, and the camera does not see them.
+INLINE void gather_lamps(World world, Path* path, real distance, mask wanted) {
+    if (!HAS_SIZED_LAMPS) return;
+    const Vector origin = last_receiver(path).point;
+    IntegerLanes node = {INTEGER(0)};
+    for (wanted = wanted && path->segments > 1; ANY(wanted);) {
+        Float4Lanes met = to_lanes(grey(0.0f), REAL(0.0f));
+        IntegerLanes id = {INTEGER(-1)};
+        for (int lane = 0; lane < LANES; ++lane) {
+            if (!integer_in(wanted, lane)) continue;
+            const float4 from = float4_in(origin, lane), direction = float4_in(path->ray.direction, lane);
+            const float start = real_in(path->travelled, lane), limit = real_in(distance, lane) + start;
+            while ((id.lane[lane] = next_lamp_along(world, node.lane + lane, from, direction, limit)) >= 0) {
+                const OneLightSample sample =
+                    lamp_along(world.lamps + (id.lane[lane] - FIRST_LAMP), from, direction);
+                if (!(sample.inverse_pdf > 0.0f && sample.distance > start && sample.distance <= limit))
+                    continue;
+                put_float4(&met, lane, sample.radiance, fast_div(1.0f, sample.inverse_pdf));
+                break;
+            }
+        }
+        wanted = id.all >= 0;
+        add_light(path, wanted,
+                  light_met(world, path, id.all, from_lanes(met), met.w.all, REAL(1.0f), wanted));
+    }
+}
+
+INLINE void gather_environment(World world, Path* path, mask escapes) {
+    const int transparent = CHANNELS > COLOUR_CHANNELS && world.data->sky.transparent;
+    write_passes(path, escapes, REAL(transparent ? 0.0f : 1.0f), grey(0.0f), grey(0.0f));
+    if (transparent) {
+        const mask through_glass = HAS_MESH_GLASS && world.data->sky.transparent == 2
+                                       ? escapes && path->only_transmitted
+                                       : INTEGER(0);
+        path->alpha = through_glass ? greater(1.0f - average(path->throughput), REAL(0.0f)) : path->alpha;
+        escapes = escapes && path->segments > 1 && !through_glass;
+    }
+    if (!HAS_SKY || !ANY(escapes)) return;
+    const SkyView sky = look_at_sky(world, path->ray.direction, escapes);
+    const real pdf = sky.inverse_pdf > 0.0f ? fast_div(REAL(1.0f), sky.inverse_pdf) : REAL(0.0f);
+    add_light(path, escapes, light_met(world, path, sky.id, sky.radiance, pdf, REAL(1.0f), escapes));
+}
