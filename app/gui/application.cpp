@@ -77,7 +77,7 @@ void Application::commit() {
     shown_settings_ = options;
     if (version_shown_ == version_) caught_up_ = seconds_since_launch();
     version_ =
-        devices->live.show(document->scene, std::exchange(change_, {}).value_or(Change::KernelData), options);
+        devices->live.show(document->scene, std::exchange(change_, {}).value_or(Change::View), options);
 }
 
 std::string Application::hold_up() const {

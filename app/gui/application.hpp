@@ -38,7 +38,7 @@ public:
     /// Complains of whatever the action throws.
     void attempt(const std::function<void()>& action);
 
-    void restart(Change change = Change::KernelData);
+    void restart(Change change = Change::View);
     void set_camera(const Camera& camera);
     void set_sphere(const Sphere& sphere);
     void select_sphere(std::optional<std::size_t> index);

@@ -9,7 +9,7 @@
 namespace equilux::gui {
 
 /// The picture, what is drawn over it, and the mouse upon it.
-class KernelData {
+class View {
 public:
     void draw(Application& app, ImVec2 size);
     /// Whether there is a frame that it has not drawn.

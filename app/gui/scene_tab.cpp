@@ -104,7 +104,7 @@ void draw_camera(Application& app) {
     if (int kind = static_cast<int>(camera.projection); segments({"Perspective", "Orthographic"}, kind))
         camera = projected(document.steerable_camera(), static_cast<Projection>(kind));
     if (camera.projection == Projection::Orthographic) {
-        number_row("KernelData height", camera.orthographic_height, 0, smallest_magnitude, largest_magnitude);
+        number_row("View height", camera.orthographic_height, 0, smallest_magnitude, largest_magnitude);
     } else {
         label("Field of view");
         number("##fov", camera.field_of_view, 0.1, 0.001, 179.999, "%.4g°");

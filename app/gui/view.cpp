@@ -131,7 +131,7 @@ void require_showable(TileGrid size) {
     require_memory_for(size, Image::normal + 3);
 }
 
-void KernelData::load(std::shared_ptr<const Frame> frame) {
+void View::load(std::shared_ptr<const Frame> frame) {
     frame_ = std::move(frame);
     picture_.load(frame_->size.width, frame_->size.height, frame_->bytes);
     std::vector<ImU32> tints;
@@ -142,7 +142,7 @@ void KernelData::load(std::shared_ptr<const Frame> frame) {
                 {reinterpret_cast<const std::uint8_t*>(tints.data()), tints.size() * sizeof(ImU32)});
 }
 
-void KernelData::draw(Application& app, ImVec2 size) {
+void View::draw(Application& app, ImVec2 size) {
     if (!app.options.size_given) app.options.size = {static_cast<int>(size.x), static_cast<int>(size.y)};
     const Placing placing = place(app.options.size, size);
     const ImVec2 end = placing.corner + placing.size;

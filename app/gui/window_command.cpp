@@ -28,7 +28,7 @@ void act_on(const Input& input, Application& app) {
     if (input.close) app.quit();
 }
 
-void draw_frame(Desktop& desktop, Application& app, KernelData& view) {
+void draw_frame(Desktop& desktop, Application& app, View& view) {
     const Input input = desktop.begin_frame(app.settings.zoom);
     const Dialog dialog = app.dialog;
     const bool escapes_dialog = dialog != Dialog::None && input.keys.find(Escape) != std::u32string::npos;
@@ -62,7 +62,7 @@ void write_report(Application& app) {
 }
 
 void run_window(Desktop& desktop, Application& app) {
-    KernelData view;
+    View view;
     double drawn = 0, reported = 0, active = 0;
     for (bool has_input = true; !app.finished && stop_signal_exit_code() == 0;) {
         // Again and again, because LLVM installs handlers of its own when a runtime first compiles.

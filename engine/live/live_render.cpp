@@ -91,7 +91,7 @@ std::uint64_t LiveRender::show(const Scene& scene, Change change, const RenderSe
     const std::scoped_lock lock(mutex_);
     if (settings.denoise != settings_.denoise) change = std::max(change, Change::Contents);
     if (version_ == 0) change = Change::Everything;
-    if (change != Change::KernelData) next_scene_ = scene;
+    if (change != Change::View) next_scene_ = scene;
     copy_view(scene, next_scene_);
     change_ = std::max(change, change_.value_or(change));
     changed_at_ = Clock::now();
@@ -159,14 +159,14 @@ void LiveRender::run() {
 
 void LiveRender::take_up_change(Lock& lock) {
     const Change change = *std::exchange(change_, std::nullopt);
-    if (change != Change::KernelData) scene_ = std::exchange(next_scene_, {});
-    if (change == Change::KernelData) copy_view(next_scene_, scene_);
+    if (change != Change::View) scene_ = std::exchange(next_scene_, {});
+    if (change == Change::View) copy_view(next_scene_, scene_);
     const RenderSettings settings = settings_;
     const std::uint64_t version = version_;
     lock.unlock();
 
     if (change == Change::Everything) packed_.reset();
-    packed_ = packed_ && change == Change::KernelData
+    packed_ = packed_ && change == Change::View
                   ? repack_view(scene_, *packed_)
                   : pack_for(scene_, settings, packed_ ? &*packed_ : nullptr, true);
     Job job = job_for(*packed_, settings);

@@ -9,7 +9,7 @@ namespace equilux {
 
 /// How much of the scene differs from the last one shown, from the cheapest to pack to the dearest.
 enum class Change {
-    KernelData,  ///< At most the camera, the depth and the lighting model.
+    View,        ///< At most the camera, the depth and the lighting model.
     Contents,    ///< It was edited.
     Everything,  ///< It is another scene.
 };

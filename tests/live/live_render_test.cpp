@@ -72,7 +72,7 @@ struct Easel {
     }
     void change() {
         scene.max_depth = ++version;
-        CHECK(live.show(scene, Change::KernelData, {.size = size}) == version);
+        CHECK(live.show(scene, Change::View, {.size = size}) == version);
     }
     void until_shown(std::uint32_t spp) {
         until([&] {
@@ -130,7 +130,7 @@ TEST_CASE("of many quick changes the last is rendered, to the target and then to
     CHECK(easel.live.film() == film);
 }
 
-TEST_CASE("a paused data still previews changes and follows the exposure, but takes no samples") {
+TEST_CASE("a paused view still previews changes and follows the exposure, but takes no samples") {
     Easel easel;
     easel.live.set_paused(true);
     easel.change();
