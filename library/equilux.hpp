@@ -9,6 +9,7 @@
 #include <map>
 #include <memory>
 #include <string>
+#include <utility>
 #include <vector>
 
 #pragma GCC visibility push(default)
@@ -135,6 +136,9 @@ public:
     void set_visible(const std::string& name, bool visible);
     void set_intensity(const std::string& name, const Colour& intensity);
 
+    /// Each animation's name and length in seconds. The settings "frames" and "animation" play them.
+    std::vector<std::pair<std::string, double>> animations() const;
+
     std::vector<std::string> materials() const;
     /// Every parameter, without the textures.
     Surface material(const std::string& name) const;
@@ -191,7 +195,7 @@ struct Picture {
     std::map<std::string, Pass> passes{};
     ViewMatrices camera{};
     std::string report{};  ///< The JSON that --report writes.
-    double noise = 0;  ///< Of the worst tile, as --noise measures it; 0 unless "time" or "noise" was set.
+    double noise = 0;      ///< Of the worst tile, as --noise measures it; 0 unless "time" or "noise" was set.
     struct Details;
     std::shared_ptr<const Details> details{};  ///< The tone mapping and passes that save() writes.
 

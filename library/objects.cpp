@@ -5,6 +5,7 @@
 #include <cmath>
 #include <utility>
 
+#include "engine/scene/edit.hpp"
 #include "engine/scene/hierarchy.hpp"
 #include "engine/session/projection.hpp"
 #include "library/bridge.hpp"
@@ -46,21 +47,16 @@ bool is_called(const Model& model, std::size_t index, const std::string& name) {
 
 /// Calls edit(model, node) for every node of that name. Returns false if there is none.
 template <typename Edit>
-bool edit_nodes(std::vector<PlacedModel>& models, const std::string& name, const Edit& edit) {
-    bool found = false;
-    for (PlacedModel& placed : models) {
-        std::optional<Model> edited;
-        for (std::size_t i = 0; i < placed.model->nodes.size(); ++i) {
-            if (!is_called(*placed.model, i, name)) continue;
-            if (!edited) edited = *placed.model;
-            edit(*edited, i);
+bool edit_nodes(equilux::Scene& scene, const std::string& name, const Edit& edit) {
+    return edit_models(scene, [&](Model& model) {
+        bool found = false;
+        for (std::size_t i = 0; i < model.nodes.size(); ++i) {
+            if (!is_called(model, i, name)) continue;
+            edit(model, i);
+            found = true;
         }
-        if (!edited) continue;
-        flatten(*edited);
-        placed.model = std::make_shared<const Model>(std::move(*edited));
-        found = true;
-    }
-    return found;
+        return found;
+    });
 }
 
 template <typename Item>
@@ -176,12 +172,12 @@ void Scene::set_transform(const std::string& name, const Matrix& matrix) {
     const auto place = [&](Model& model, std::size_t node) {
         model.nodes[node].matrix = to_transform(matrix);
     };
-    if (!edit_nodes(contents_->scene.models, name, place)) refuse_name(name, "object", objects());
+    if (!edit_nodes(contents_->scene, name, place)) refuse_name(name, "object", objects());
 }
 
 void Scene::set_visible(const std::string& name, bool visible) {
     const auto show = [&](Model& model, std::size_t node) { model.nodes[node].visible = visible; };
-    if (!edit_nodes(contents_->scene.models, name, show)) refuse_name(name, "object", objects());
+    if (!edit_nodes(contents_->scene, name, show)) refuse_name(name, "object", objects());
 }
 
 void Scene::set_intensity(const std::string& name, const Colour& intensity) {
@@ -200,7 +196,7 @@ void Scene::set_intensity(const std::string& name, const Colour& intensity) {
             is_lamp = true;
         }
     };
-    if (!edit_nodes(contents_->scene.models, name, relight)) refuse_name(name, "object", objects());
+    if (!edit_nodes(contents_->scene, name, relight)) refuse_name(name, "object", objects());
     if (!is_lamp) throw std::invalid_argument(fmt::format("'{}' is not a lamp", name));
 }
 

@@ -2,6 +2,7 @@
 
 #include "engine/io/scn/scn_reader.hpp"
 #include "engine/scene/framing.hpp"
+#include "engine/scene/playback.hpp"
 #include "engine/session/scene_options.hpp"
 #include "library/bridge.hpp"
 
@@ -127,6 +128,13 @@ std::array<Point, 2> Scene::bounds() const {
     }
     if (all.empty()) throw std::invalid_argument("the scene has no triangles, and so no bounds");
     return {to_point(all.low), to_point(all.high)};
+}
+
+std::vector<std::pair<std::string, double>> Scene::animations() const {
+    std::vector<std::pair<std::string, double>> all;
+    for (const std::string& name : animation_names(contents_->scene))
+        all.emplace_back(name, animation_duration(contents_->scene, name));
+    return all;
 }
 
 void Scene::load_environment(const std::string& source, double rotation, double strength) {

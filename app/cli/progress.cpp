@@ -52,7 +52,9 @@ void ProgressDisplay::update(const RenderStatus& status) {
     next_line_ = seconds_since_launch() + std::clamp(seconds_since_launch() / 4, 2.0, 60.0);
 
     double done = 0;
-    std::string text = "compiling and checking the kernels";
+    const bool compiling =
+        std::ranges::count(status.workers, WorkerState::Preparing, &WorkerStatus::state) > 0;
+    std::string text = compiling || heading_.empty() ? "compiling and checking the kernels" : "  0%";
     if (status.samples > 0 && status.seconds > 0) {
         const double rate = static_cast<double>(status.samples) / status.seconds;
         double needed = static_cast<double>(status.samples_left) / rate;
@@ -65,6 +67,7 @@ void ProgressDisplay::update(const RenderStatus& status) {
                            format_rate(rate), format_duration(left));
     }
     if (status.overtime) text = "past the time limit, until every pixel has a sample";
+    text = heading_ + text;
     if (!on_terminal_) {
         note(text);
         return;

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <string>
+#include <utility>
 #include <vector>
 
 #include "app/common/options.hpp"
@@ -24,6 +25,8 @@ public:
     Listener listener();
     void report_dropouts(const RenderStatus& status);
     void clear();
+    /// Goes in front of the progress from now on.
+    void set_heading(std::string heading) { heading_ = std::move(heading); }
 
 private:
     void update(const RenderStatus& status);
@@ -31,6 +34,7 @@ private:
 
     double time_limit_;
     double noise_level_;
+    std::string heading_;
     bool quiet_;
     bool on_terminal_;
     bool bar_shown_ = false;

@@ -5,17 +5,23 @@
 #include "app/common/process.hpp"
 #include "app/common/units.hpp"
 #include "engine/session/footprint.hpp"
+#include "engine/session/frames.hpp"
 #include "engine/session/outputs.hpp"
 #include "engine/session/scene_options.hpp"
+#include "engine/session/sequence.hpp"
 
 namespace equilux {
 
 namespace {
 
-void print_summary(const Options& options, const Report& report) {
-    const RenderStatus& status = report.status;
+std::string joined(const std::vector<std::filesystem::path>& files) {
     std::string names;
-    for (const auto& output : options.outputs) names += (names.empty() ? "" : ", ") + output.string();
+    for (const auto& file : files) names += (names.empty() ? "" : ", ") + file.string();
+    return names;
+}
+
+void print_summary(const std::string& names, const Report& report) {
+    const RenderStatus& status = report.status;
     say(fmt::format("{}: {}x{}, {} in {:.2f} s, {}", names, status.size.width, status.size.height,
                     samples_and_noise(status), status.seconds, format_rate(report.samples_per_second())));
     for (const WorkerStatus& worker : status.workers) {
@@ -25,6 +31,43 @@ void print_summary(const Options& options, const Report& report) {
                         100 * share, worker.info.name,
                         worker.info.host.empty() ? "" : " on " + worker.info.host));
     }
+}
+
+struct Outcome {
+    Report report;
+    bool faultless = true;
+    std::string names;       ///< What was made.
+    std::string if_partial;  ///< What is left of it, if the render was cut short.
+};
+
+Outcome render_picture(Session& session, Scene scene, const Options& options, ProgressDisplay& progress) {
+    if (!options.sequence.any() && camera_is_keyframed(scene)) {
+        warn(fmt::format("the camera is keyframed, and this is its view at rest; --frames 0-{} plays it",
+                         last_frame_of(scene, options.sequence)));
+    }
+    const Picture picture = session.render(std::move(scene), options, progress.listener());
+    return {picture.report, picture.faultless, joined(options.outputs),
+            picture.image.values.empty()
+                ? "nothing was rendered"
+                : fmt::format("the picture is partial, at {} spp", picture.report.status.spp)};
+}
+
+Outcome render_frames(Session& session, Scene scene, const Options& options, ProgressDisplay& progress) {
+    const auto on_begin = [&](int frame, FrameRange all) {
+        progress.set_heading(fmt::format("frame {} of {}-{}: ", frame, all.first, all.last));
+    };
+    const auto on_written = [&](const FrameReport& frame) {
+        if (options.quiet) return;
+        progress.clear();
+        say(fmt::format("{}: {} spp in {:.2f} s", joined(frame.files), frame.spp, frame.seconds));
+    };
+    SequenceResult result =
+        render_sequence(session, std::move(scene), options, {progress.listener(), on_begin, on_written});
+    std::string done = fmt::format("{} frame{} written", result.written, result.written == 1 ? "" : "s");
+    if (result.skipped > 0) done += fmt::format(", {} skipped", result.skipped);
+    const std::string partial =
+        result.partial_files.empty() ? "" : ", and part of one in " + joined(result.partial_files);
+    return {std::move(result.report), result.faultless, done, done + partial + "; --resume does the rest"};
 }
 
 }  // namespace
@@ -50,26 +93,27 @@ int render_command(Options options, const WorkerSource& find_workers) {
     Scene scene = scene_for(options);
     Session& session = lasting_session(find_workers);
     ProgressDisplay progress(options);
-    const Listener listener = progress.listener();
-    Picture picture = session.render(std::move(scene), options, listener);
+    Outcome outcome = (numbers_its_frames(options) ? render_frames : render_picture)(
+        session, std::move(scene), options, progress);
     progress.clear();
 
     // The pictures were written first: a hung driver may delay this.
-    Report& report = picture.report;
+    Report& report = outcome.report;
     session.shut_down(report);
     report.total_seconds = seconds_since_launch();
     progress.report_dropouts(report.status);
-    const bool written = session.write_reports(report, options, listener) && picture.faultless;
+    const bool written = session.write_reports(report, options, progress.listener()) && outcome.faultless;
 
-    if (!picture.complete()) {
+    if (report.status.state != RenderState::Complete) {
         const bool interrupted = stop_signal_exit_code() != 0;
-        note(fmt::format("equilux: {}; {}", interrupted ? "interrupted" : "no usable device is left",
-                         picture.image.values.empty()
-                             ? "nothing was rendered"
-                             : fmt::format("the picture is partial, at {} spp", report.status.spp)));
+        const char* cause = interrupted                                     ? "interrupted"
+                            : report.status.state == RenderState::NoWorkers ? "no usable device is left"
+                                                                            : "stopped";
+        note(fmt::format("equilux: {}; {}", cause, outcome.if_partial));
         return interrupted && written ? stop_signal_exit_code() : 1;
     }
-    if (written && !options.quiet) print_summary(options, report);
+    if (written && !options.quiet)
+        report.status.workers.empty() ? say(outcome.names) : print_summary(outcome.names, report);
     return written ? stop_signal_exit_code() : 1;
 }
 

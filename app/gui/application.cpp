@@ -56,6 +56,7 @@ void Application::update() {
     }
     newly_shown_ = std::exchange(version_shown_, shown) != shown;
     if (newly_shown_ || shown == version_) caught_up_ = now;
+    advance_playback();
 }
 
 void Application::receive_devices() {
@@ -105,7 +106,7 @@ bool Application::idle() const {
     const auto busy = [](const WorkerStatus& worker) {
         return worker.sweeping || worker.state == WorkerState::Preparing;
     };
-    return devices && devices->status.state != RenderState::Running &&
+    return devices && !playing() && devices->status.state != RenderState::Running &&
            std::ranges::none_of(devices->status.workers, busy) && !reading_.valid() &&
            !reading_environment_.valid() && writing_.empty() && std::ranges::all_of(notices, &Notice::error);
 }

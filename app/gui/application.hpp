@@ -49,6 +49,16 @@ public:
     /// Whether the picture has the layers that guide the denoiser. It gets them at the next restart.
     bool has_passes() const { return shown_settings_.denoise; }
 
+    /// Of the chosen animation; 0 if the scene has none.
+    int last_frame() const;
+    int shown_frame() const;
+    bool playing() const { return played_from_.has_value(); }
+    void set_playing(bool play);
+    /// Stops at that frame.
+    void scrub_to(int number);
+    /// Empty for all of them.
+    void choose_animation(std::string name);
+
     /// A scene, or a panorama to light this one.
     void open(const std::filesystem::path& path);
     void reload();
@@ -91,6 +101,8 @@ private:
     void adopt(Arrival arrival, bool same_scene);
     void receive_devices();
     void receive_images();
+    void show_frame(int number);
+    void advance_playback();
 
     std::function<void()> on_frame_;
     std::future<Arrival> reading_;
@@ -105,6 +117,7 @@ private:
     bool newly_shown_ = false;
     double caught_up_ = 0;  // when the screen last kept up with the changes
     double files_checked_ = 0;
+    std::optional<double> played_from_;  // when frame 0 was, or would have been, shown
 };
 
 }  // namespace equilux::gui

@@ -13,6 +13,7 @@
 #include "engine/film/image_file.hpp"
 #include "engine/io/panorama/panorama.hpp"
 #include "engine/io/scn/scn_writer.hpp"
+#include "engine/scene/playback.hpp"
 #include "engine/session/outputs.hpp"
 #include "engine/session/scene_options.hpp"
 
@@ -92,6 +93,13 @@ void Application::adopt(Arrival arrival, bool same_scene) {
         document.emplace(std::move(arrival));
     }
     if (!same_scene || selected_sphere >= document->scene.spheres.size()) selected_sphere.reset();
+    const std::string& animation = options.sequence.animation;
+    if (!same_scene ||
+        (!animation.empty() && std::ranges::count(animation_names(document->scene), animation) == 0) ||
+        last_frame() == 0) {
+        options.sequence = {};
+        set_playing(false);
+    }
     add_recent(settings.recent_scenes, document->path());
     restart(Change::Everything);
 }

@@ -32,6 +32,9 @@ void draw_scene_tab(Application& app);
 float timeline_height(const Application& app);
 void draw_timeline(const DeviceList& devices, ImVec2 position, ImVec2 size);
 
+/// Over the bottom of the picture, if the scene has an animation.
+void draw_playback_bar(Application& app, ImVec2 room);
+
 void draw_dialog(Application& app, bool escape);
 
 void press_key(Application& app, char32_t key);

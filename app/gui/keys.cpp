@@ -90,6 +90,8 @@ void press_key(Application& app, char32_t key) {
     if (key == 'p') app.attempt([&] { app.save_image(app.next_image_name()); });
     if (key == CtrlO) app.dialog = Dialog::OpenScene;
     if (key == CtrlS) app.dialog = Dialog::SaveScene;
+    if (key == 'j') app.set_playing(!app.playing());
+    if (key == ',' || key == '.') app.scrub_to(app.shown_frame() + (key == '.' ? 1 : -1));
     steer_camera(app, key);
     steer_sphere(app, key);
     steer_devices(app, key);
@@ -123,6 +125,7 @@ void draw_help(Application& app, ImVec2 centre) {
                  {"K", "Tint tiles by device"}}});
     draw_topic({"Picture and files",
                 {{"Space", "Restart"},
+                 {"J  ,  .", "Play, or step a frame"},
                  {"P", "Save a PNG"},
                  {"Ctrl+O", "Open (or drop a file)"},
                  {"Ctrl+S", "Save the scene"},

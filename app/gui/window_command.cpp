@@ -15,6 +15,7 @@ using namespace gui;
 
 constexpr double tick_seconds = 0.2;  // of the figures and plots; drawing them takes time from a CPU's render
 constexpr double waiting_tick_seconds = 0.08;
+constexpr double playing_tick_seconds = 0.02;
 constexpr double settling_seconds = 1;  // for which an idle window still draws, while the last leases return
 constexpr int frames_to_open_a_dialog = 3;
 
@@ -40,6 +41,7 @@ void draw_frame(Desktop& desktop, Application& app, View& view) {
         view.draw(app, room);
         if (below > 0 && app.devices) draw_timeline(*app.devices, {0, room.y}, {room.x, below});
         draw_panel(app);
+        draw_playback_bar(app, room);
         if (app.help) draw_help(app, {room.x / 2, room.y / 2});
         draw_dialog(app, escapes_dialog);
     }
@@ -69,7 +71,9 @@ void run_window(Desktop& desktop, Application& app) {
         catch_stop_signals();
         app.update();
         const double now = seconds_since_launch();
-        const double tick = app.hold_up().empty() ? tick_seconds : waiting_tick_seconds;
+        const double tick = app.playing()           ? playing_tick_seconds
+                            : app.hold_up().empty() ? tick_seconds
+                                                    : waiting_tick_seconds;
         const bool urgent = has_input || view.is_behind(app);
         if (urgent || !app.idle() || ImGui::GetIO().WantTextInput) active = now;
         const bool awake = now < active + settling_seconds;

@@ -117,6 +117,12 @@ void bind_scene(py::module_& module) {
         .def("set_transform", &Scene::set_transform)
         .def("set_visible", &Scene::set_visible)
         .def("set_intensity", &Scene::set_intensity)
+        .def("animations",
+             [](const Scene& scene) {
+                 py::dict lengths;
+                 for (const auto& [name, seconds] : scene.animations()) lengths[text_of(name)] = seconds;
+                 return lengths;
+             })
         .def("materials", [](const Scene& scene) { return texts_of(scene.materials()); })
         .def("material",
              [](const Scene& scene, const std::string& name) { return scene.material(name).parameters; })

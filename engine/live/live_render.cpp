@@ -5,6 +5,7 @@
 #include <utility>
 
 #include "engine/opencl/runtime/opencl_worker.hpp"
+#include "engine/session/frames.hpp"
 #include "engine/session/job.hpp"
 
 namespace equilux {
@@ -161,14 +162,21 @@ void LiveRender::take_up_change(Lock& lock) {
     const Change change = *std::exchange(change_, std::nullopt);
     if (change != Change::View) scene_ = std::exchange(next_scene_, {});
     if (change == Change::View) copy_view(next_scene_, scene_);
-    const RenderSettings settings = settings_;
+    RenderSettings settings = settings_;
     const std::uint64_t version = version_;
     lock.unlock();
 
+    std::optional<Scene> posed;
+    if (settings.sequence.any()) {
+        const Frames frames(scene_, settings);
+        posed = frames.scene_of(frames.range().first);
+        settings = frames.settings_of(frames.range().first);
+    }
+    const Scene& scene = posed ? *posed : scene_;
     if (change == Change::Everything) packed_.reset();
     packed_ = packed_ && change == Change::View
-                  ? repack_view(scene_, *packed_)
-                  : pack_for(scene_, settings, packed_ ? &*packed_ : nullptr, true);
+                  ? repack_view(scene, *packed_)
+                  : pack_for(scene, settings, packed_ ? &*packed_ : nullptr, true);
     Job job = job_for(*packed_, settings);
     job.adaptation.measures = !settings.display.auto_exposure;
     const bool previewed = preview(job, version);

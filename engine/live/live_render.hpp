@@ -27,7 +27,8 @@ public:
     /// A thread may be left inside a driver, so the program must then leave by std::_Exit.
     ~LiveRender();
 
-    /// Begins a new picture, and returns the version that its frames will have.
+    /// Begins a new picture, and returns the version that its frames will have. If the settings name a frame
+    /// of an animation, it shows the scene as it is then.
     std::uint64_t show(const Scene& scene, Change change, const RenderSettings& settings);
     void set_target(std::uint32_t spp);
     /// Changes are still previewed.

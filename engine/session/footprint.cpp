@@ -13,10 +13,13 @@ namespace {
 constexpr std::uint64_t film_bytes = 8;
 constexpr std::uint64_t finishing_bytes = 8;  // a snapshot in floats, and a file being made of it
 
+std::uint64_t values_in(TileGrid size, int channels) {
+    return std::uint64_t{size.count()} * tile_pixels * channels;
+}
+
 /// Returns the bytes that are still to be taken.
 std::uint64_t require(TileGrid size, int channels, std::uint64_t bytes_held) {
-    const std::uint64_t values = std::uint64_t{size.count()} * tile_pixels * channels;
-    const std::uint64_t needed = picture_bytes(size, channels), held = values * bytes_held;
+    const std::uint64_t needed = picture_bytes(size, channels), held = values_in(size, channels) * bytes_held;
     if (const std::uint64_t available = available_memory(); needed - held > available) {
         throw InputError(
             fmt::format("--size: {}x{} needs {} MiB, over the limit of the memory available, {} MiB",
@@ -28,11 +31,15 @@ std::uint64_t require(TileGrid size, int channels, std::uint64_t bytes_held) {
 }  // namespace
 
 std::uint64_t picture_bytes(TileGrid size, int channels) {
-    return std::uint64_t{size.count()} * tile_pixels * channels * (film_bytes + finishing_bytes);
+    return values_in(size, channels) * (film_bytes + finishing_bytes);
 }
 
 void require_memory_for(TileGrid size, int channels) {
     require(size, channels, 0);
+}
+
+std::uint64_t pictures_that_fit(TileGrid size, int channels) {
+    return available_memory() / picture_bytes(size, channels);
 }
 
 MemoryReserve reserve_finishing_memory(TileGrid size, int channels) {

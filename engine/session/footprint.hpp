@@ -14,6 +14,9 @@ std::uint64_t picture_bytes(TileGrid size, int channels);
 /// Throws InputError if a film of that size, and the picture that is made of it, would not fit in memory.
 void require_memory_for(TileGrid size, int channels = 3);
 
+/// How many more such films and pictures would fit.
+std::uint64_t pictures_that_fit(TileGrid size, int channels);
+
 /// Address space that is set aside and never touched, so that it costs no real memory.
 using MemoryReserve = std::unique_ptr<std::byte[]>;  // NOLINT(*-avoid-c-arrays)
 

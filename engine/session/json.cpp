@@ -62,6 +62,14 @@ Json camera_object(const CameraMatrices& camera) {
             {"world_to_pixel", camera.world_to_pixel}};
 }
 
+Json frame_object(const FrameReport& frame) {
+    Json json{{"frame", frame.frame}, {"files", Json::array()}, {"skipped", frame.skipped}};
+    for (const std::filesystem::path& file : frame.files) json["files"].push_back(file.string());
+    if (!frame.skipped) json.update({{"spp", frame.spp}, {"render_seconds", frame.seconds}});
+    json["camera"] = camera_object(frame.camera);
+    return json;
+}
+
 Json report_object(const Report& report) {
     const RenderStatus& status = report.status;
     Json json{{"width", status.size.width},
@@ -82,6 +90,7 @@ Json report_object(const Report& report) {
     for (const WorkerStatus& worker : status.workers)
         json["devices"].push_back(worker_object(worker, status));
     if (report.camera) json["camera"] = camera_object(*report.camera);
+    for (const FrameReport& frame : report.frames) json["frames"].push_back(frame_object(frame));
     return json;
 }
 

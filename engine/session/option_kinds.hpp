@@ -20,6 +20,9 @@ struct Spelling {
     static std::string of(const auto& value) { return fmt::format("{}", value); }
     static std::string of(const std::filesystem::path& path) { return path.string(); }
     static std::string of(const Vec3& point) { return fmt::format("{},{},{}", point.x, point.y, point.z); }
+    static std::string of(const FrameRange& range) {
+        return range.first == range.last ? of(range.first) : fmt::format("{}-{}", range.first, range.last);
+    }
     static std::string of(const Region& region) {
         return fmt::format("{},{},{},{}", region.left, region.top, region.size.width, region.size.height);
     }

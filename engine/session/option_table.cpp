@@ -6,6 +6,7 @@
 
 #include "engine/base/text.hpp"
 #include "engine/film/denoise.hpp"
+#include "engine/session/frames.hpp"
 #include "engine/session/option_kinds.hpp"
 
 namespace equilux {
@@ -21,11 +22,6 @@ std::vector<Option> picture_options(RenderSettings& settings) {
         settings.size = settings.width_only ? TileGrid{width, std::max(1, width * 3 / 4)} : parse_size(text);
         settings.size_given = true;
     };
-    const auto read_exposure = [&display = settings.display](Text text) {
-        const bool automatic = lower_case(text) == "auto";
-        display.exposure = automatic ? 0 : parse_number(text, -64, 64);
-        display.auto_exposure = automatic;
-    };
     return {
         {"--size", "WxH|W", "Default 1024x768; a width alone takes its height from the file's camera",
          read_size,
@@ -40,6 +36,28 @@ std::vector<Option> picture_options(RenderSettings& settings) {
         flag("--even", "Spread the samples of --time evenly, not where they help most", settings.even),
         whole("--seed", "Default 0", settings.seed, 0, UINT64_MAX),
         flag("--exact", "The same bytes on every kind of device, more slowly", settings.exact),
+    };
+}
+
+std::vector<Option> path_options(SceneOptions& scene) {
+    return {
+        choice<Lighting>("--lighting", "Override the scene's lighting model", scene.lighting,
+                         {"classic", "physical"}),
+        whole("--max-depth", "Override the scene's number of bounces", scene.max_depth, 0, depth_limit),
+        number("--clamp", "N", "Limit indirect light to N: no fireflies, but a little darker", scene.clamp, 0,
+               largest_magnitude),
+        flag("--regularise", "Roughen surfaces after a diffuse bounce: fewer fireflies, softer caustics",
+             scene.regularise),
+    };
+}
+
+std::vector<Option> display_options(RenderSettings& settings) {
+    const auto read_exposure = [&display = settings.display](Text text) {
+        const bool automatic = lower_case(text) == "auto";
+        display.exposure = automatic ? 0 : parse_number(text, -64, 64);
+        display.auto_exposure = automatic;
+    };
+    return {
         {"--exposure", "STOPS|auto", "Brighten or darken the displayed picture", read_exposure,
          [&settings] {
              return settings.display.auto_exposure ? "auto" : Spelling::of(settings.display.exposure);
@@ -56,13 +74,30 @@ std::vector<Option> load_options(SceneOptions& scene) {
         value("--camera", "NAME|N", "One of a model's cameras, by name or by number from 0", scene.camera,
               std::identity{}),
         choice<Axis>("--up", "The axis that points up in a model's file", scene.up, {"x", "y", "z"}),
+    };
+}
+
+std::vector<Option> camera_options(SceneOptions& scene) {
+    return {
+        value("--eye", "X,Y,Z", "Where the camera is", scene.eye, parse_point),
+        value("--target", "X,Y,Z", "What it looks at", scene.target, parse_point),
+        number("--fov", "DEGREES", "The vertical field of view", scene.field_of_view, 0.001, 179.999),
+        number("--lens-radius", "LENGTH", "Depth of field: a larger lens blurs more", scene.lens_radius, 0,
+               largest_magnitude),
+        number("--focus", "DISTANCE", "What is sharp; by default, the target", scene.focus_distance, 0,
+               largest_magnitude),
+    };
+}
+
+std::vector<Option> environment_source(SceneOptions& scene) {
+    return {
         value("--environment", "FILE|R,G,B|sky|studio|none",
               "Light from an .hdr or .exr panorama, a colour, daylight or softboxes", scene.environment,
               [](Text text) { return parse_path(text).string(); }),
     };
 }
 
-std::vector<Option> scene_options(SceneOptions& scene) {
+std::vector<Option> environment_options(SceneOptions& scene) {
     return {
         number("--environment-rotation", "DEGREES", "Turn the panorama about the vertical",
                scene.environment_rotation, -360, 360),
@@ -71,20 +106,6 @@ std::vector<Option> scene_options(SceneOptions& scene) {
         flag("--transparent", "Leave the background out, with an alpha channel", scene.transparent),
         flag("--transparent-glass", "As --transparent, and the background shows through glass too",
              scene.transparent_glass),
-        value("--eye", "X,Y,Z", "Where the camera is", scene.eye, parse_point),
-        value("--target", "X,Y,Z", "What it looks at", scene.target, parse_point),
-        number("--fov", "DEGREES", "The vertical field of view", scene.field_of_view, 0.001, 179.999),
-        number("--lens-radius", "LENGTH", "Depth of field: a larger lens blurs more", scene.lens_radius, 0,
-               largest_magnitude),
-        number("--focus", "DISTANCE", "What is sharp; by default, the target", scene.focus_distance, 0,
-               largest_magnitude),
-        choice<Lighting>("--lighting", "Override the scene's lighting model", scene.lighting,
-                         {"classic", "physical"}),
-        number("--clamp", "N", "Limit indirect light to N: no fireflies, but a little darker", scene.clamp, 0,
-               largest_magnitude),
-        flag("--regularise", "Roughen surfaces after a diffuse bounce: fewer fireflies, softer caustics",
-             scene.regularise),
-        whole("--max-depth", "Override the scene's number of bounces", scene.max_depth, 0, depth_limit),
     };
 }
 
@@ -108,6 +129,21 @@ std::vector<Option> device_options(RenderSettings& settings) {
     };
 }
 
+std::vector<Option> sequence_options(SequenceOptions& sequence) {
+    return {
+        value("--frames", "N|A-B", "Play the animation; #### in each -o becomes the frame's number",
+              sequence.frames, parse_frames),
+        number("--fps", "RATE", "Frame N is at N/RATE seconds; default 24", sequence.fps, 0.001, 1e6),
+        value("--animation", "NAME|N", "One of a model's animations, by name or by number from 0",
+              sequence.animation, std::identity{}),
+        whole("--turntable", "Turn the model once around in N frames, under fixed lights", sequence.turntable,
+              1, frame_limit),
+        value("--cameras", "FILE.json", "A frame for each view in a list", sequence.cameras, parse_path),
+        number("--shutter", "FRAMES", "Motion blur: how long the shutter is open, such as 0.5",
+               sequence.shutter, 0, 1),
+    };
+}
+
 std::vector<Option> output_options(RenderSettings& settings) {
     return {
         list("-o,--output", "FILE", "A .png or .jpg (as displayed), or an .exr or .pfm (linear); repeatable",
@@ -121,7 +157,7 @@ std::vector<Option> output_options(RenderSettings& settings) {
         value("--checkpoint", "FILE", "Save progress there, and refresh the picture each time",
               settings.checkpoint, parse_path),
         number("--checkpoint-every", "SECONDS", "Default 60", settings.checkpoint_seconds, 0.001, 1e9),
-        flag("--resume", "Continue from the checkpoint, if there is one yet", settings.resume),
+        flag("--resume", "Continue from the checkpoint, if any, and skip finished frames", settings.resume),
     };
 }
 
@@ -141,17 +177,28 @@ std::vector<Option> options_of(RenderSettings& settings) {
         for (Option& option : options) all.emplace_back(std::move(option)).group = group;
     };
     add(OptionGroup::Picture, picture_options(settings));
+    add(OptionGroup::Scene, path_options(settings.scene_options));
+    add(OptionGroup::Picture, display_options(settings));
     add(OptionGroup::Load, load_options(settings.scene_options));
-    add(OptionGroup::Scene, scene_options(settings.scene_options));
+    add(OptionGroup::Scene, camera_options(settings.scene_options));
+    add(OptionGroup::Load, environment_source(settings.scene_options));
+    add(OptionGroup::Scene, environment_options(settings.scene_options));
     add(OptionGroup::Devices, device_options(settings));
     add(OptionGroup::Output, output_options(settings));
+    add(OptionGroup::Output, sequence_options(settings.sequence));
     return all;
 }
 
 void check_settings(const RenderSettings& settings) {
     if (settings.checkpoint.empty() && settings.checkpoint_seconds)
         throw InputError("--checkpoint-every requires --checkpoint");
-    if (settings.checkpoint.empty() && settings.resume) throw InputError("--resume requires --checkpoint");
+    if (settings.checkpoint.empty() && settings.resume && !numbers_its_frames(settings))
+        throw InputError("--resume requires --checkpoint, or frames with #### in their names");
+    if (const SequenceOptions& sequence = settings.sequence;
+        !sequence.any() && (sequence.shutter > 0 || sequence.fps != SequenceOptions{}.fps)) {
+        throw InputError(fmt::format("{} requires --frames, --animation or --turntable",
+                                     sequence.shutter > 0 ? "--shutter" : "--fps"));
+    }
     if (settings.noise && settings.even) throw InputError("--noise cannot be combined with --even");
     if (settings.noise && settings.display.auto_exposure) {
         throw InputError(

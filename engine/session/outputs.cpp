@@ -45,6 +45,7 @@ void require_sources_kept(const RenderSettings& settings, const Scene& scene) {
         }
     };
     keep(settings.scene, "the scene");
+    keep(settings.sequence.cameras, "the list of cameras");
     for (const fs::path& source : source_files(scene)) keep(source, "part of the scene");
 }
 

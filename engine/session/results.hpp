@@ -1,5 +1,6 @@
 #pragma once
 
+#include <filesystem>
 #include <optional>
 #include <vector>
 
@@ -8,12 +9,22 @@
 
 namespace equilux {
 
-/// What happened in one render.
+struct FrameReport {
+    int frame = 0;
+    std::vector<std::filesystem::path> files;
+    bool skipped = false;  ///< An earlier run had written it.
+    std::uint32_t spp = 0;
+    double seconds = 0;
+    CameraMatrices camera;
+};
+
+/// What happened in one render, or in all of a sequence.
 struct Report {
     RenderStatus status;
     double total_seconds = 0;
     std::uint64_t resumed_samples = 0;  ///< Those that came from a checkpoint.
     std::optional<CameraMatrices> camera;
+    std::vector<FrameReport> frames;
 
     double samples_per_second() const {
         return status.seconds > 0 ? static_cast<double>(status.samples) / status.seconds : 0;

@@ -10,6 +10,7 @@
 #include "engine/film/image_file.hpp"
 #include "engine/render/batch.hpp"
 #include "engine/session/exposure_warning.hpp"
+#include "engine/session/frames.hpp"
 #include "engine/session/job.hpp"
 #include "engine/session/json.hpp"
 #include "engine/session/option_table.hpp"
@@ -30,6 +31,19 @@ Session::Session(WorkerSource find_workers, const RenderOptions& options)
     : find_workers_(std::move(find_workers)), options_(options) {}
 
 Picture Session::render(Scene scene, const RenderSettings& settings, const Listener& listener) {
+    if (settings.sequence.any()) {
+        const Frames frames(std::move(scene), settings);
+        const auto [first, last] = frames.range();
+        if (first != last) {
+            throw InputError(
+                fmt::format("there are {} frames: choose one with --frames, or have the program number them "
+                            "by putting #### in the name of each output",
+                            last - first + 1));
+        }
+        for (const std::string& warning : frames.warnings())
+            listener.on_message(MessageKind::Warning, warning);
+        return render(frames.scene_of(first), frames.settings_of(first), listener);
+    }
     const auto start = std::chrono::steady_clock::now();
     Task task = plan(scene, settings);
     scene = {};  // a caller who has moved it here wants the memory for the render

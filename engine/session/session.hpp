@@ -34,8 +34,8 @@ public:
     explicit Session(WorkerSource find_workers = local_workers, const RenderOptions& options = {});
 
     /// Renders one picture, resuming and saving its checkpoint, finishes it and writes the settings' outputs.
-    /// The settings' SceneOptions are not applied: see scene_options.hpp.
-    /// Throws InputError, before any sample is taken, for settings that cannot be carried out.
+    /// The settings' SceneOptions are not applied: see scene_options.hpp. For several frames, see
+    /// sequence.hpp. Throws InputError, before any sample is taken, for settings that cannot be carried out.
     Picture render(Scene scene, const RenderSettings& settings, const Listener& listener = {});
 
     /// For a listener's on_progress: the picture so far, without denoising or passes.

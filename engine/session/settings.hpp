@@ -48,6 +48,25 @@ struct Region {
     TileGrid size;
 };
 
+inline constexpr int frame_limit = 9'999'999;
+
+/// Both ends included.
+struct FrameRange {
+    int first = 0, last = 0;
+};
+
+/// What makes frames of a scene. See frames.hpp.
+struct SequenceOptions {
+    std::optional<FrameRange> frames;
+    double fps = 24;
+    std::string animation;
+    int turntable = 0;  ///< Frames to a turn.
+    std::filesystem::path cameras;
+    double shutter = 0;  ///< In frames.
+
+    bool any() const { return frames || !animation.empty() || turntable > 0 || !cameras.empty(); }
+};
+
 /// Everything that any front end can ask of a render. Each field has a row in option_table.cpp.
 struct RenderSettings {
     std::filesystem::path scene;  ///< The file that the scene is read from; empty for the built-in one.
@@ -74,6 +93,7 @@ struct RenderSettings {
     bool expects_gpu = false;  ///< Likewise: their GPU argument is 1.
     std::vector<Assignment<int>> compute_units;
 
+    SequenceOptions sequence;
     std::optional<Region> region;
     std::vector<std::filesystem::path> outputs;
     std::filesystem::path report;

@@ -78,6 +78,17 @@ std::filesystem::path parse_path(std::string_view text) {
     return text;
 }
 
+FrameRange parse_frames(std::string_view text) {
+    const std::size_t dash = text.find('-');
+    const auto first = read_number(text.substr(0, dash), 0, frame_limit);
+    const auto last =
+        dash == std::string_view::npos ? first : read_number(text.substr(dash + 1), 0, frame_limit);
+    if (!first || !last || *last < *first)
+        refuse(text, fmt::format("one frame or a rising range such as 0-119, from 0 to the limit of {}",
+                                 frame_limit));
+    return {*first, *last};
+}
+
 Region parse_region(std::string_view text) {
     if (std::ranges::count(text, ',') != 3)
         refuse(text, "LEFT,TOP,WIDTH,HEIGHT in pixels, such as 100,50,320,240");

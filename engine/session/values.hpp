@@ -14,6 +14,7 @@ TileGrid parse_size(std::string_view text);
 /// Which of `words` the text is.
 std::size_t parse_word(std::string_view text, const std::vector<std::string>& words);
 std::filesystem::path parse_path(std::string_view text);
+FrameRange parse_frames(std::string_view text);
 Region parse_region(std::string_view text);
 Vec3 parse_point(std::string_view text);
 /// A linear grey or R,G,B, or sRGB as #RRGGBB.

@@ -145,6 +145,25 @@ class WindowTest(unittest.TestCase):
         self.assertNotIn("--fov", command)
         self.assertEqual(self.run_command(window, command), picture)
 
+    def test_an_animation_is_played_and_scrubbed_and_its_frame_copied(self) -> None:
+        window = self.start(str(SOURCE / "tests/cli/slide.gltf"), *SMALL, "--spp", "2", "--cpu-lanes", "1")
+
+        def frame() -> int:
+            words = shlex.split(window.copied_command())
+            return int(words[words.index("--frames") + 1])
+
+        at_rest = self.finished_picture(window)
+        window.click(Place.MIDDLE_OF_SCRUBBER)
+        middle = frame()
+        self.assertAlmostEqual(middle, 12, delta=2)
+        window.keys("period", "period", "comma")
+        self.assertEqual(frame(), middle + 1)
+        picture = self.run_command(window, window.copied_command())
+        self.assertNotEqual(picture, at_rest)
+        self.assertEqual(self.finished_picture(window), picture)
+        window.keys("j")
+        window.until(lambda: frame() < middle)  # it has reached the end, and begun again
+
     def test_the_mouse_orbits_pans_and_zooms_and_the_picture_follows_the_window(self) -> None:
         window = self.start("--spp", "1", "--devices", "cpu")
         window.resize(900, 500)

@@ -228,6 +228,11 @@ class Scene:
         self._native.set_intensity(os.fsencode(name), _values.colour(intensity, "the intensity"))
 
     @property
+    def animations(self) -> dict[str, float]:
+        """Each one's length in seconds. Session.render's `frame` and `animation` play them."""
+        return self._native.animations()
+
+    @property
     def materials(self) -> list[str]:
         return self._native.materials()
 

@@ -95,6 +95,7 @@ class Session:
         size: tuple[int, int] | None = None,
         spp: int | None = None,
         passes: Iterable[str] = (),
+        frame: int | None = None,
         on_progress: Callable[[Progress], bool | None] | None = None,
         **settings: object,
     ) -> Picture:
@@ -103,7 +104,7 @@ class Session:
         `size` is (width, height). Any option of `equilux render` is a setting, as in time=10 or exact=True.
         `on_progress` is called about ten times a second; if it returns False, the picture so far is returned.
         """
-        own = {"size": size, "spp": spp, "passes": passes or None, **settings}
+        own = {"size": size, "spp": spp, "frames": frame, "passes": passes or None, **settings}
         texts = spelled(self._settings) | spelled(own)
         wanted_passes = os.fsdecode(texts.pop("passes", b""))
 

@@ -1,0 +1,194 @@
+#include "engine/session/sequence.hpp"
+
+#include <algorithm>
+#include <deque>
+#include <future>
+#include <utility>
+
+#include <fmt/core.h>
+
+#include "engine/base/background.hpp"
+#include "engine/base/files.hpp"
+#include "engine/session/frames.hpp"
+#include "engine/session/outputs.hpp"
+#include "engine/session/projection.hpp"
+
+namespace equilux {
+
+namespace {
+
+namespace fs = std::filesystem;
+
+constexpr std::uint64_t finishing_limit = 4;
+constexpr std::uint64_t films_besides_finishing =
+    3;  // one is planned, one traced, and the devices hold the last
+
+bool is_written(const fs::path& file) {
+    std::error_code absent;
+    return fs::file_size(file, absent) > 0 && !absent;
+}
+
+std::vector<fs::path> partial_names(std::vector<fs::path> files) {
+    for (fs::path& file : files) file.replace_extension(".partial" + file.extension().string());
+    return files;
+}
+
+void add_to_totals(Report& totals, const Report& frame) {
+    const RenderStatus before = std::exchange(totals.status, frame.status);
+    RenderStatus& status = totals.status;
+    totals.resumed_samples += frame.resumed_samples;
+    if (before.workers.empty()) return;
+    status.spp = std::min(status.spp, before.spp);
+    status.most_spp = std::max(status.most_spp, before.most_spp);
+    status.noise = std::max(status.noise, before.noise);
+    status.mean_noise = std::max(status.mean_noise, before.mean_noise);
+    status.samples += before.samples;
+    status.capped_samples += before.capped_samples;
+    status.nan_samples += before.nan_samples;
+    status.seconds += before.seconds;
+    for (std::size_t i = 0; i < status.workers.size(); ++i) {
+        status.workers[i].samples += before.workers[i].samples;
+        status.workers[i].busy_seconds += before.workers[i].busy_seconds;
+    }
+}
+
+struct Planned {
+    int frame = 0;
+    std::vector<fs::path> outputs;  ///< The task's own are the partial ones.
+    Session::Task task;
+};
+
+struct Finished {
+    FrameReport frame;
+    Report report;
+    bool faultless = true;
+    std::vector<std::pair<MessageKind, std::string>> messages;
+};
+
+Finished finish_frame(Planned planned, bool keeps_checkpoint) {
+    Finished finished;
+    RenderSettings& settings = planned.task.settings;
+    const bool complete = planned.task.report.status.state == RenderState::Complete;
+    std::vector<fs::path> scaffolding = settings.outputs;
+    if (!keeps_checkpoint && !settings.checkpoint.empty()) scaffolding.push_back(settings.checkpoint);
+    if (complete) settings.outputs = planned.outputs;
+    const std::vector<fs::path> files = settings.outputs;
+
+    const auto keep = [&](MessageKind kind, const std::string& text) {
+        finished.messages.emplace_back(kind, text);
+    };
+    const Picture picture = Session::finish(std::move(planned.task), {.on_message = keep});
+    finished.report = picture.report;
+    finished.faultless = picture.faultless;
+    finished.frame = {.frame = planned.frame,
+                      .spp = picture.report.status.spp,
+                      .seconds = picture.report.status.seconds,
+                      .camera = picture.report.camera.value_or(CameraMatrices{})};
+    if (!picture.image.values.empty()) finished.frame.files = files;
+    if (complete && picture.faultless) {
+        std::error_code absent;
+        for (const fs::path& file : scaffolding) fs::remove(file, absent);
+    }
+    return finished;
+}
+
+class Sequence {
+public:
+    Sequence(Session& session, Scene scene, const RenderSettings& settings, const SequenceListener& listener)
+        : session_(session), frames_(std::move(scene), settings), settings_(settings), listener_(listener) {
+        result_.report.status = {.state = RenderState::Complete, .size = settings.picture_size()};
+    }
+
+    SequenceResult run() {
+        for (const std::string& warning : frames_.warnings())
+            listener_.render.on_message(MessageKind::Warning, warning);
+        Listener tracing = listener_.render;
+        tracing.on_progress = [&](const RenderStatus& status) {
+            while (!finishing_.empty() && is_ready(finishing_.front())) receive();
+            return listener_.render.on_progress(status) && result_.faultless;
+        };
+        const bool keeps_checkpoints = numbered(settings_.checkpoint, 0) != settings_.checkpoint;
+        std::optional<std::uint64_t> overlap;
+        for (std::future<Planned> next = plan_from(frames_.range().first, false); next.valid();) {
+            Planned planned = next.get();
+            if (!overlap) overlap = overlap_for(*planned.task.film);
+            next = plan_from(planned.frame + 1, *overlap > 0);
+            listener_.on_begin(planned.frame, frames_.range());
+            session_.trace(planned.task, tracing);
+            if (planned.task.report.status.state != RenderState::Complete) next = {};
+            finishing_.push_back(
+                std::async(std::launch::async, finish_frame, std::move(planned), keeps_checkpoints));
+            while (finishing_.size() > *overlap) receive();
+        }
+        while (!finishing_.empty()) receive();
+        std::ranges::sort(result_.report.frames, {}, &FrameReport::frame);
+        return std::move(result_);
+    }
+
+private:
+    /// How many frames may be being finished while another is traced.
+    static std::uint64_t overlap_for(const Film& film) {
+        const std::uint64_t room = pictures_that_fit(film.grid(), film.channels());
+        return std::min(finishing_limit, room - std::min(room, films_besides_finishing));
+    }
+
+    /// The first frame from there on that is still to be done, if any.
+    std::future<Planned> plan_from(int frame, bool ahead) {
+        for (; frame <= frames_.range().last; ++frame) {
+            const RenderSettings settings = frames_.settings_of(frame);
+            if (!settings_.resume || !std::ranges::all_of(settings.outputs, is_written))
+                return std::async(ahead ? std::launch::async : std::launch::deferred, &Sequence::plan, this,
+                                  frame);
+            ++result_.skipped;
+            if (settings_.report.empty()) continue;
+            result_.report.frames.push_back(
+                {.frame = frame,
+                 .files = settings.outputs,
+                 .skipped = true,
+                 .camera = matrices_of(frames_.scene_of(frame).camera, settings)});
+        }
+        return {};
+    }
+
+    Planned plan(int frame) {
+        const Scene scene = frames_.scene_of(frame);
+        RenderSettings settings = frames_.settings_of(frame);
+        require_sources_kept(settings, scene);
+        for (const fs::path& file : files_to_write(settings)) require_writable(file);
+        std::vector<fs::path> outputs = std::exchange(settings.outputs, partial_names(settings.outputs));
+        return {frame, std::move(outputs), session_.plan(scene, settings)};
+    }
+
+    void receive() {
+        const Finished finished = finishing_.front().get();
+        finishing_.pop_front();
+        for (const auto& [kind, text] : finished.messages)
+            listener_.render.on_message(kind, fmt::format("frame {}: {}", finished.frame.frame, text));
+        add_to_totals(result_.report, finished.report);
+        if (frames_.range().first == frames_.range().last) result_.report.camera = finished.report.camera;
+        result_.faultless &= finished.faultless;
+        if (finished.report.status.state != RenderState::Complete) {
+            result_.partial_files = finished.frame.files;
+        } else if (finished.faultless) {
+            ++result_.written;
+            if (!settings_.report.empty()) result_.report.frames.push_back(finished.frame);
+            listener_.on_written(finished.frame);
+        }
+    }
+
+    Session& session_;
+    Frames frames_;
+    const RenderSettings& settings_;
+    const SequenceListener& listener_;
+    SequenceResult result_;
+    std::deque<std::future<Finished>> finishing_;  // if anything throws, these still finish
+};
+
+}  // namespace
+
+SequenceResult render_sequence(Session& session, Scene scene, const RenderSettings& settings,
+                               const SequenceListener& listener) {
+    return Sequence(session, std::move(scene), settings, listener).run();
+}
+
+}  // namespace equilux
