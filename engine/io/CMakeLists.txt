@@ -3,13 +3,16 @@ find_package(nlohmann_json REQUIRED)
 pkg_check_modules(assimp REQUIRED IMPORTED_TARGET assimp)
 pkg_check_modules(draco REQUIRED IMPORTED_TARGET draco)
 pkg_check_modules(openexr REQUIRED IMPORTED_TARGET OpenEXR)
+pkg_check_modules(pugixml REQUIRED IMPORTED_TARGET pugixml)
 pkg_check_modules(stb REQUIRED IMPORTED_TARGET stb)
 pkg_check_modules(tinygltf REQUIRED IMPORTED_TARGET tinygltf)
 pkg_check_modules(webp REQUIRED IMPORTED_TARGET libwebp)
 pkg_check_modules(xxhash REQUIRED IMPORTED_TARGET libxxhash)
+pkg_check_modules(zip REQUIRED IMPORTED_TARGET libzip)
 
 equilux_library(io
     default_sky.cpp formats.cpp import.cpp isolated.cpp load.cpp text_lines.cpp uri.cpp
+    3mf/3mf_reader.cpp 3mf/package.cpp
     assimp/assimp_reader.cpp assimp/assimp_scene.cpp
     first_release/first_release.cpp first_release/gltf_as_released.cpp
     mesh/polygon.cpp mesh/polygons.cpp mesh/smoother.cpp
@@ -24,6 +27,6 @@ equilux_library(io
     panorama/exr.cpp panorama/panorama.cpp panorama/radiance.cpp
     scn/scn_additions.cpp scn/scn_lamps.cpp scn/scn_reader.cpp scn/scn_writer.cpp
     USES equilux_scene
-    PRIVATE PkgConfig::openexr PkgConfig::stb PkgConfig::tinygltf PkgConfig::assimp
+    PRIVATE PkgConfig::openexr PkgConfig::stb PkgConfig::tinygltf PkgConfig::assimp PkgConfig::pugixml PkgConfig::zip
             PkgConfig::draco PkgConfig::webp PkgConfig::xxhash meshoptimizer::meshoptimizer nlohmann_json::nlohmann_json)
 equilux_embed(equilux_io cornell_scn ${PROJECT_SOURCE_DIR}/scenes/cornell.scn)

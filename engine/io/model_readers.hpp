@@ -18,6 +18,7 @@ Model read_ply(Import& import);
 /// Through Assimp. A COLLADA file may be zipped.
 Model read_fbx(Import& import);
 Model read_collada(Import& import);
+
 Model read_3mf(Import& import);
 
 }  // namespace equilux

@@ -14,4 +14,5 @@ function(equilux_fuzzer name)
 endfunction()
 
 equilux_fuzzer(scene scene_fuzzer.cpp USES equilux_io equilux_pack)
+equilux_fuzzer(image image_fuzzer.cpp USES equilux_io)
 equilux_fuzzer(checkpoint checkpoint_fuzzer.cpp USES equilux_checkpoint equilux_io PkgConfig::xxhash)

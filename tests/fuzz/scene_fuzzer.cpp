@@ -6,6 +6,7 @@
 
 #include "engine/base/error.hpp"
 #include "engine/base/files.hpp"
+#include "engine/base/text.hpp"
 #include "engine/io/scn/scn_reader.hpp"
 #include "engine/io/scn/scn_writer.hpp"
 #include "engine/pack/rows.hpp"
@@ -42,9 +43,13 @@ void load(std::string_view bytes) {
     static const char* const path = std::getenv("FUZZ_FILE");
     require(path != nullptr, "FUZZ_FILE is set");
     write_file(path, bytes);
+    const bool is_library = ending_of(path) == ".mtl";
+    if (is_library)
+        write_file("user.obj", std::string("mtllib ") + path +
+                                   "\nv 0 0 0\nv 1 0 0\nv 0 1 0\nusemtl a\nf 1 2 3\nusemtl b\nf 3 2 1");
     Scene scene;
     try {
-        scene = load_scene(path).scene;
+        scene = load_scene(is_library ? "user.obj" : path).scene;
         check_packing(scene);
     } catch (const InputError&) {
         return;

@@ -4,5 +4,7 @@ equilux_test(scene scn_reader_test.cpp scn_writer_test.cpp USES equilux_io rapid
 equilux_test(shared_scene_files shared_files_test.cpp USES equilux_io)
 
 find_package(nlohmann_json REQUIRED)
+pkg_check_modules(openexr REQUIRED IMPORTED_TARGET OpenEXR)
 equilux_test(model_readers gltf_animation_test.cpp gltf_reader_test.cpp obj_reader_test.cpp scn_additions_test.cpp
-             USES equilux_io equilux_film nlohmann_json::nlohmann_json)
+             mesh_formats_test.cpp real_world_test.cpp
+             USES equilux_io equilux_film equilux_pack PkgConfig::openexr nlohmann_json::nlohmann_json)

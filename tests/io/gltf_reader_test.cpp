@@ -172,6 +172,10 @@ TEST_CASE_FIXTURE(GltfFiles, "punctual lights are placed, and Blender's lumens b
     CHECK_MESSAGE(loaded.scene.environment == builtin_sky(), "one lamp does not take the sky away");
     set("/asset/generator", R"("Khronos glTF Blender I/O v3.4.50")");
     CHECK(model().lights.at(0).intensity == Rgb{2, 1, 0});
+    set("/asset/generator", R"("Khronos glTF Blender I/O v3.3.27")");
+    CHECK(model().lights.at(0).intensity.r == Approx(108.7).epsilon(1e-3));
+    set("/extensions/KHR_lights_punctual/lights/0/type", R"("directional")");
+    CHECK(model().lights.at(0).intensity.r == 1366);
 }
 
 TEST_CASE_FIXTURE(GltfFiles, "an unknown extension is a warning, unless it is required") {
@@ -184,6 +188,24 @@ TEST_CASE_FIXTURE(GltfFiles, "an unknown extension is a warning, unless it is re
     set("/extensionsRequired", R"(["ACME_mesh_compression"])");
     document["accessors"][1].erase("bufferView");
     CHECK(refused() == Contains("needs the unsupported extension ACME_mesh_compression"));
+}
+
+TEST_CASE_FIXTURE(GltfFiles, "the faults of exporters leave the model as it would be without them") {
+    set("/nodes", R"([{"mesh": 0.0, "rotation": [0, 0, 0, 0]}, {"children": [0], "scale": [9, 9, 9]}])");
+    set("/accessors/0/count", "4.0");
+    CHECK(model().instances.at(0).transform == Transform{});
+    CHECK(warnings() == "");
+}
+
+TEST_CASE_FIXTURE(GltfFiles, "a small file that stands for a vast model is refused from its counts") {
+    set("/accessors/2", R"({"componentType": 5126, "count": 4000000, "type": "VEC3"})");
+    set("/nodes/0/extensions/EXT_mesh_gpu_instancing/attributes/TRANSLATION", "2");
+    for (const char* node : {"/nodes/1", "/nodes/2"}) set(node, document["nodes"][0].dump());
+    CHECK(refused() == Contains("more instances than the limit of 10 million"));
+    set("/nodes", R"([{"mesh": 0}])");
+    for (int i = 0; i < 40; ++i)
+        set("/meshes/0/primitives/" + std::to_string(i), R"({"attributes": {"POSITION": 2}})");
+    CHECK(refused() == Contains("over the limit of 512 MiB plus 1000 times the file's size"));
 }
 
 TEST_CASE("a damaged glTF file is refused with its cause") {

@@ -29,6 +29,11 @@ std::string bytes_of(const std::vector<Number>& numbers) {
     return {reinterpret_cast<const char*>(numbers.data()), numbers.size() * sizeof(Number)};
 }
 
+/// One of the small files in tests/io/exported, most of which Blender or gltfpack wrote.
+inline std::string exported(const std::string& name) {
+    return read_file(source_folder() / "tests/io/exported" / name);
+}
+
 /// As refusal(), in the type that doctest::Contains compares with.
 template <typename Action>
 doctest::String message_of(Action action) {

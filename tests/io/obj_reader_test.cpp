@@ -104,6 +104,41 @@ TEST_CASE_FIXTURE(ObjFiles, "an OBJ file reads the same however it was typed") {
     CHECK(typed.triangles == clean.triangles);
 }
 
+TEST_CASE_FIXTURE(ObjFiles, "the faults of exporters leave the mesh as it would be without them") {
+    const Mesh clean = mesh(triangle);
+    for (const auto& [text, warning] : std::initializer_list<std::pair<std::string, const char*>>{
+             {corners + "f 1// 2// 3/", ""},
+             {corners + "f 1/0/0 2/0/0 3/0/0", ""},
+             {"f 1 2 3\n" + corners, ""},
+             {corners + "f 1//1 2//1 3//1", "faces name normals that the file lacks"},
+             {corners + "f 1/1 2/1 3/1", "faces name texture coordinates that the file lacks"},
+             {corners + "vn -1.#IND nan 0\nf 1//1 2//1 3//1", "not numbers"},
+             {corners + "f 1 2\nf 1 2 3", "fewer than three corners"},
+             {"lod 7\n" + triangle, "lines that start with 'lod' are skipped"}}) {
+        CAPTURE(text);
+        const Mesh& found = mesh(text);
+        CHECK(found.positions == clean.positions);
+        CHECK(found.triangles == clean.triangles);
+        CHECK((*warning == 0 ? warnings() == "" : warnings() == Contains(warning)));
+    }
+}
+
+TEST_CASE_FIXTURE(ObjFiles, "MTL lines are read as their writers meant them, or skipped with a warning") {
+    CHECK(material("Kd 1 0 0\nTr 1").alpha_mode == AlphaMode::Opaque);
+    CHECK(material("Kd 1 0 0\nd 0").alpha_mode == AlphaMode::Opaque);
+    CHECK(material("d -halo 0.5").opacity == 0.5);
+    CHECK(material("Kd xyz 0.4752 0.5 0.5445").colour.b == Approx(0.5).epsilon(1e-3));
+    CHECK(material("Kd 1 0 0\nKs spectral a.rfl 1").colour == Rgb{1, 0, 0});
+    CHECK(warnings() == "line 3 of a.mtl is skipped: spectra are not read\n");
+    const MeshMaterial bottle = material("Kd 0 0 0\nTf 0.25 1 0.25\nillum 7");
+    CHECK(bottle.colour == Rgb{0.25, 1, 0.25});
+    CHECK(bottle.transmission == 1);
+    put("a.tga", tga({{1, 2, 3, 255}}));
+    const MeshMaterial tinted = material("Kd 0.6 0.6 0.6\nmap_Kd -s 2 2 a.tga");
+    CHECK(tinted.colour == Rgb{0.6F, 0.6F, 0.6F});
+    CHECK(tinted.colour_texture.u_row == Float3{2, 0, 0});
+}
+
 TEST_CASE_FIXTURE(ObjFiles, "a damaged OBJ file is refused with the place and the cause") {
     for (const auto& [text, message] : std::initializer_list<std::pair<std::string, const char*>>{
              {corners + "f 1 2 4", "a.obj:4:7: found '4', expected an index into the 3 vertices"},

@@ -1,4 +1,4 @@
-// FBX, COLLADA and 3MF. Assimp runs in a child process, and nothing that comes back from it is trusted.
+// FBX and COLLADA. Assimp runs in a child process, and nothing that comes back from it is trusted.
 
 #include <algorithm>
 #include <charconv>
@@ -162,10 +162,6 @@ Model read_fbx(Import& import) {
 
 Model read_collada(Import& import) {
     return read_with_assimp(import, "COLLADA file", "dae", "zae");
-}
-
-Model read_3mf(Import& import) {
-    return read_with_assimp(import, "3MF file", "3mf", "3mf");
 }
 
 }  // namespace equilux

@@ -90,8 +90,6 @@ void add_material(const aiScene& scene, const aiMaterial& source, const std::str
     source.Get(AI_MATKEY_COLOR_DIFFUSE, colour);
     source.Get(AI_MATKEY_COLOR_EMISSIVE, emission);
     material.colour = {colour.r, colour.g, colour.b};
-    if (ending == "3mf" && source.GetName() != aiString(AI_DEFAULT_MATERIAL_NAME))
-        material.colour = {decode_srgb(colour.r), decode_srgb(colour.g), decode_srgb(colour.b)};
     material.emission = {emission.r, emission.g, emission.b};
     source.Get(AI_MATKEY_OPACITY, material.opacity);
     if (float exponent = 0; source.Get(AI_MATKEY_SHININESS, exponent) == aiReturn_SUCCESS && exponent > 0)
@@ -143,7 +141,7 @@ AssimpScene decode_with_assimp(std::string_view bytes, const std::string& ending
     for (const aiMesh* mesh : std::span(scene->mMeshes, scene->mNumMeshes)) {
         result.meshes.push_back(polygons_of(*mesh, result.warnings));
         result.mesh_names.emplace_back(mesh->mName.C_Str());
-        if (ending != "dae" && ending != "zae") decode_srgb_colours(result.meshes.back().colours);
+        if (ending == "fbx") decode_srgb_colours(result.meshes.back().colours);
     }
     for (const aiMaterial* material : std::span(scene->mMaterials, scene->mNumMaterials))
         add_material(*scene, *material, ending, result);
@@ -154,8 +152,8 @@ AssimpScene decode_with_assimp(std::string_view bytes, const std::string& ending
     if (scene->HasCameras() || scene->HasLights())
         result.warnings.emplace_back("its cameras and lamps are left out; export it as glTF to keep them");
 
-    const Transform own = to_transform(scene->mRootNode->mTransformation);
-    const Transform root = ending == "fbx" ? fbx_axes(*scene) : ending == "3mf" ? z_up_to_y_up * own : own;
+    const Transform root =
+        ending == "fbx" ? fbx_axes(*scene) : to_transform(scene->mRootNode->mTransformation);
     result.has_z_up = root.z.y > 0.9 * length(root.z) ? 1 : 0;
     add_instances(*scene->mRootNode, root, result.instances);
     return result;

@@ -35,7 +35,7 @@ struct AssimpScene {
     }
 };
 
-/// `ending` is fbx, dae, zae or 3mf. Throws std::runtime_error; a damaged file may crash it instead.
+/// `ending` is fbx, dae or zae. Throws std::runtime_error; a damaged file may crash it instead.
 AssimpScene decode_with_assimp(std::string_view bytes, const std::string& ending);
 
 }  // namespace equilux
