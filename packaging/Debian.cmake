@@ -4,7 +4,7 @@ set(CPACK_PACKAGE_NAME equilux)
 set(CPACK_PACKAGE_CONTACT "The Equilux authors")
 set(CPACK_PACKAGE_DESCRIPTION_SUMMARY "Path tracer that puts every GPU and CPU to work on one picture")
 set(CPACK_PACKAGE_DESCRIPTION
-    "Renders glTF, OBJ and SmallptGPU scenes through OpenCL, in a window or to\nfiles. Includes the C++ library.")
+    "Renders glTF, OBJ, STL, PLY, FBX and SmallptGPU scenes through OpenCL, in a\nwindow or to files. Includes the C++ library.")
 set(CPACK_STRIP_FILES ON)
 set(CPACK_INSTALL_DEFAULT_DIRECTORY_PERMISSIONS
     OWNER_READ OWNER_WRITE OWNER_EXECUTE GROUP_READ GROUP_EXECUTE WORLD_READ WORLD_EXECUTE)

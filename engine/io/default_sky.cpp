@@ -16,6 +16,8 @@ constexpr std::size_t sample_count = 128;
 
 /// The radiance of a white surface that counts as lit. It is displayed as about 39 of 255.
 constexpr double lit = 0.02;
+/// A surface that glows less than this has a tint, and still needs light to show its colour and shape.
+constexpr double bright = 0.25;
 
 double mean(Rgb colour) {
     return (double{colour.r} + colour.g + colour.b) / 3;
@@ -116,7 +118,7 @@ double irradiance_from(const PunctualLight& light, const SurfacePoint& point) {
 }
 
 /// The part of the model's surface that glows or is lit, if nothing cast a shadow.
-double lit_part(const Model& model, bool count_lamps) {
+double lit_part(const Model& model, const std::vector<PunctualLight>& lamps) {
     const std::vector<double> radiance = radiances(model);
     const std::vector<SurfacePoint> emitters = sample_surface(model, radiance);
     const auto is_lit = [&](const SurfacePoint& point) {
@@ -130,9 +132,8 @@ double lit_part(const Model& model, bool count_lamps) {
                 radiance[emitter.material] * emitter.area * std::max(0.0, dot(unit(way), point.normal)) *
                 std::abs(dot(unit(way), emitter.normal)) / (dot(way, way) + emitter.area / std::numbers::pi);
         }
-        for (std::size_t i = 0; count_lamps && i < model.lights.size(); ++i)
-            irradiance += irradiance_from(model.lights[i], point);
-        return radiance[point.material] + irradiance / std::numbers::pi >= lit;
+        for (const PunctualLight& lamp : lamps) irradiance += irradiance_from(lamp, point);
+        return radiance[point.material] >= bright || irradiance / std::numbers::pi >= lit;
     };
     const auto points = sample_surface(model, std::vector<double>(model.materials.size(), 1));
     return static_cast<double>(std::ranges::count_if(points, is_lit)) / sample_count;
@@ -149,10 +150,18 @@ bool is_inside(Vec3 point, const Bounds& bounds) {
 bool needs_default_sky(const Model& model) {
     if (model.lights.empty() && std::ranges::all_of(model.materials, &Rgb::is_black, &MeshMaterial::emission))
         return true;
-    // Without a camera it is a product, seen from outside, and a single lamp is a part of that product.
-    if (model.cameras.empty()) return lit_part(model, model.lights.size() > 1) < 0.5;
+    const Bounds bounds = model_bounds(model);
+    if (model.cameras.empty()) {
+        // It is a product, seen from outside. A single lamp is a part of it, and so are lamps within it.
+        std::vector<PunctualLight> rig = model.lights;
+        std::erase_if(rig, [&](const PunctualLight& lamp) {
+            return model.lights.size() == 1 ||
+                   (lamp.kind != LightKind::Directional && is_inside(lamp.position, bounds));
+        });
+        return lit_part(model, rig) < 0.5;
+    }
     // A camera means that someone set up the picture. Indoors, even a dim light is then meant.
-    return !is_inside(model.cameras.front().camera.eye, model_bounds(model)) && lit_part(model, true) < 0.05;
+    return !is_inside(model.cameras.front().camera.eye, bounds) && lit_part(model, model.lights) < 0.05;
 }
 
 }  // namespace equilux

@@ -179,6 +179,10 @@ GltfContainer::GltfContainer(Import& import) try {
                              .dump();
     }
     root.erase("animations");
+    // tinygltf complains of a skin without these, though they are optional.
+    for (Json& skin : member(root, "skins")) {
+        if (skin.is_object()) skin.emplace("inverseBindMatrices", -1);
+    }
     root.erase("buffers");
     root.erase("images");
     json = root.dump();

@@ -70,6 +70,8 @@ private:
         const auto channel = [&](int i) { return clamped(factor[i] * strength, 0, largest_magnitude); };
         material.emission = {channel(0), channel(1), channel(2)};
         material.emission_texture = texture(source.emissiveTexture);
+        // The factor alone would make the whole surface glow, and not just what the map picks out.
+        if (source.emissiveTexture.index >= 0 && !material.emission_texture) material.emission = {};
     }
 
     Texture listed_texture(const tinygltf::Value& info) {

@@ -99,7 +99,7 @@ private:
         const double number = parse_number(lines_.next_word());
         if (is_moderate(number)) return static_cast<float>(as_read(number));
         if (lines_.last_word().find(',') != std::string_view::npos) lines_.fail_expecting("a coordinate");
-        import_.warn("normals and texture coordinates that are not numbers are left out");
+        import_.warn("normals, colours and texture coordinates that are not numbers are left out");
         return NAN;
     }
 
@@ -107,7 +107,7 @@ private:
         faces_.positions.push_back({coordinate(), coordinate(), coordinate()});
         Float4 colour{1, 1, 1, 1};
         std::size_t count = 0;
-        for (; count < 3 && has_word(); ++count) colour[count] = static_cast<float>(coordinate());
+        for (; count < 3 && has_word(); ++count) colour[count] = lenient_number();
         if (count == 3) faces_.colours.push_back(colour);
     }
 
