@@ -171,7 +171,20 @@ typedef struct {
     BvhRay** at_leaf;
 } Queues;
 
-INLINE void move_to(BvhRay* ray, int child, Queues* queues) {
+/// The other rays' steps leave time for this one's next node or leaf to arrive.
+INLINE void prefetch_child(World world, int child) {
+#if defined(__x86_64__) || defined(__aarch64__)
+    const uint leaf = (uint)(~child - FIRST_TRIANGLE);
+    const bool is_leaf = HAS_TRIANGLES && leaf < FIRST_INSTANCE - FIRST_TRIANGLE;
+    const size_t record = is_leaf ? (size_t)(world.leaves + leaf) : (size_t)(world.nodes + max(child, 0));
+    __builtin_prefetch((const void*)record);
+    __builtin_prefetch((const void*)(record + 64));
+    __builtin_prefetch((const void*)(record + (is_leaf ? 128 : 64)));
+#endif
+}
+
+INLINE void move_to(World world, BvhRay* ray, int child, Queues* queues) {
+    prefetch_child(world, child);
     ray->traversal.child = child;
     *queues->at_node = *queues->at_leaf = ray;
     queues->at_node += child >= 0;
@@ -187,7 +200,7 @@ INLINE uint traverse_all(World world, BvhRay* rays, int count) {
         aim_cpu_ray(rays + i);
         rays[i].children[0] = TRAVERSAL_DONE;
         rays[i].traversal.top = 1;
-        move_to(rays + i, rays[i].traversal.child, &queues);
+        move_to(world, rays + i, rays[i].traversal.child, &queues);
     }
     uint steps = 0;
     for (int now = 0; queues.at_node != at_node[now] || queues.at_leaf != at_leaf[now]; now ^= 1) {
@@ -195,12 +208,12 @@ INLINE uint traverse_all(World world, BvhRay* rays, int count) {
         queues.at_node = at_node[now ^ 1];
 #pragma unroll 1
         for (BvhRay** ray = at_node[now]; ray != nodes_end; ++ray)
-            move_to(*ray, visit_node(world, *ray), &queues);
+            move_to(world, *ray, visit_node(world, *ray), &queues);
         BvhRay** const leaves_end = queues.at_leaf;
         queues.at_leaf = at_leaf[now ^ 1];
 #pragma unroll 1
         for (BvhRay** ray = at_leaf[now]; ray != leaves_end; ++ray)
-            move_to(*ray, visit_leaf(world, *ray), &queues);
+            move_to(world, *ray, visit_leaf(world, *ray), &queues);
         steps += (uint)(nodes_end - at_node[now]) + (uint)(leaves_end - at_leaf[now]);
     }
     return steps;

@@ -1,5 +1,5 @@
 // One work-item traces all the rays, each an origin with its length and then a direction.
-__kernel void trace_rays(WORLD_PARAMETERS, __global const float4* rays, int count, int any_will_do,
+__kernel void trace_rays(WORLD_PARAMETERS, __global const float4* rays, int count, int shadows,
                          __global uint* hits_and_steps) {
     World world = WORLD_FROM_PARAMETERS;
     uint hits = 0, steps = 0;
@@ -9,7 +9,8 @@ __kernel void trace_rays(WORLD_PARAMETERS, __global const float4* rays, int coun
         for (int lane = 0; lane < LANES; ++lane) place.lane[lane] = 2 * (first + lane);
         const real4 origin = gather(rays, place.all);
         const Ray ray = {xyz(origin), xyz(gather(rays, place.all + 1))};
-        const Hit hit = search_bvh(world, ray, no_hit(origin.w), !INTEGER(0), INTEGER(-1), any_will_do, BITS(0));
+        const integer rules = INTEGER(shadows ? RAY_SHADOW : 0);
+        const Hit hit = search_bvh(world, ray, no_hit(origin.w), !INTEGER(0), INTEGER(-1), rules, BITS(0));
         for (int lane = 0; lane < LANES; ++lane) hits += integer_in(hit.id, lane) >= 0;
     }
     hits_and_steps[0] = hits;

@@ -51,6 +51,13 @@ std::vector<std::string> changed_tables(const PackedScene& before, const PackedS
     return names;
 }
 
+/// With only the features that it needs, since all of them with motion would be one more long compilation.
+void check_shows(const MeshSet& set, Vec3 radiance) {
+    Scene scene = set.scene;
+    scene.models = {{std::make_shared<Model>(set.model)}};
+    for (const Build& build : all_builds()) CHECK(radiance_is(build, scene, radiance));
+}
+
 TEST_CASE("a picture does not depend on the edits that came before it") {
     Scene scene = furnished_scene();
     std::vector<std::function<void()>> edits{
@@ -143,14 +150,14 @@ TEST_CASE("what moves while the shutter is open is seen, and casts its shadow, f
         motion.paths[{0, 1}].push_back(Placement{{0.5, 1, 0.5}, {}, {x, 2, 0}}.transform());
     set.scene.motion = std::make_shared<Motion>(motion);
     const Vec3 lit = Vec3{1, 1, 1} * (std::sqrt(0.5) / pi);
-    CHECK(set.shows(lit * (5.0 / 8)));
+    check_shows(set, lit * (5.0 / 8));
 
     // For the last three steps the camera looks past the floor.
     motion.cameras.assign(8, set.scene.camera);
     for (std::size_t step = 5; step < 8; ++step)
         motion.cameras[step].eye.z = motion.cameras[step].target.z = 20;
     set.scene.motion = std::make_shared<Motion>(motion);
-    CHECK(set.shows(lit * (2.0 / 8)));
+    check_shows(set, lit * (2.0 / 8));
 }
 
 TEST_CASE("a glowing mesh that moves still glows, and lights what is near it") {
@@ -160,7 +167,7 @@ TEST_CASE("a glowing mesh that moves still glows, and lights what is near it") {
     for (const double height : {1, -1})
         motion.paths[{0, 1}].push_back(Placement{{1000, 1, 1000}, {}, {0, height, 0}}.transform());
     set.scene.motion = std::make_shared<Motion>(motion);
-    CHECK(set.shows({0.5, 0.5, 0.5}));
+    check_shows(set, {0.5, 0.5, 0.5});
 }
 
 TEST_CASE("of faces that coincide, the first in the model is the one that is seen") {
