@@ -14,6 +14,7 @@
 #include "kernels/math/vectors.cl"
 #include "kernels/math/single_lane.cl"
 #include "kernels/math/cones.cl"
+#include "kernels/geometry/pieces.cl"
 #include "kernels/geometry/world.cl"
 #include "kernels/math/sampler.cl"
 #include "kernels/geometry/spheres.cl"

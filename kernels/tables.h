@@ -26,6 +26,17 @@
     TABLE(int, light_leaves) /* of emissive triangles, then of lamps, regions of the sky and spheres */ \
     TABLE(int, light_clusters) /* the node of each */ \
     /* the end of the list */
+
+// Those that may outgrow one buffer. The kernels must read them through RECORD: see geometry/pieces.cl.
+#define FOR_EACH_LARGE_TABLE(TABLE) \
+    TABLE(Node, nodes) \
+    TABLE(TriangleLeaf, leaves) \
+    TABLE(CompactNode, compact_nodes) \
+    TABLE(Triangle, triangles) \
+    TABLE(float4, vertices) \
+    TABLE(uint, texels) \
+    TABLE(float, sky_texels)
+#define TABLE_PIECES 4
 // clang-format on
 
 #endif

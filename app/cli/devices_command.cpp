@@ -1,7 +1,10 @@
+#include <cstdio>
+
 #include <fmt/core.h>
 
 #include "app/cli/commands.hpp"
 #include "app/common/process.hpp"
+#include "engine/session/device_check.hpp"
 #include "engine/session/json.hpp"
 #include "engine/session/overrides.hpp"
 
@@ -25,6 +28,13 @@ void print_device(const Device& device) {
 
 int devices_command(const Options& options) {
     std::vector<Device> devices = find_devices(options.devices);
+    if (options.check) {
+        const auto print = [](const std::string& line) {
+            say(line);
+            std::fflush(stdout);  // a driver may crash on the next check
+        };
+        return check_devices(devices, print) ? 0 : 1;
+    }
     std::vector<WorkerInfo> workers;
     for (const Device& device : devices) {
         if (device.exclusion.empty()) workers.push_back(device.info);

@@ -132,7 +132,9 @@ std::optional<Options> parse_options(std::vector<std::string> arguments) {
     CLI::App& devices =
         add_command(Command::Devices, "devices", "Show what would be used, and why anything would not");
     add_device_options(devices, options);
-    devices.add_flag("--json", options.json, "Print JSON");
+    CLI::Option* json = devices.add_flag("--json", options.json, "Print JSON");
+    devices.add_flag("--check", options.check, "Test every kernel feature on each device, for a bug report")
+        ->excludes(json);
 
     CLI::App& bench =
         add_command(Command::Bench, "bench", "Time each device alone, then all together, for 3 s each");

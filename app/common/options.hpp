@@ -15,6 +15,7 @@ struct Options : RenderSettings {
     Command command = Command::Window;
     bool quiet = false;
     bool json = false;
+    bool check = false;
     bool sweep = false;
     std::vector<int> sweep_sizes;
     bool scaling = false;

@@ -4,6 +4,7 @@
 
 #include "engine/native/host_lanes.hpp"
 #include "engine/native/host_launch.hpp"
+#include "engine/pack/table_index.hpp"
 
 namespace equilux::kernel {
 
@@ -27,11 +28,7 @@ inline void specialise_on(const Features& features) {
 inline void run_kernel(const HostLaunch& launch, int work_item) {
     specialise_on(launch.features);
     work_item_id = work_item;
-    enum : std::size_t {
-#define TABLE_INDEX(Record, name) name,
-        FOR_EACH_TABLE(TABLE_INDEX)
-    };
-#define TABLE_POINTER(Record, name) reinterpret_cast<const Record*>(launch.tables[name]),
+#define TABLE_POINTER(Record, name) reinterpret_cast<const Record*>(launch.tables[table_index::name]),
     render(launch.data, FOR_EACH_TABLE(TABLE_POINTER) launch.blocks.data(),
            static_cast<uint>(launch.blocks.size()), static_cast<Tally*>(launch.results), launch.slot_count,
            launch.learned, static_cast<uint*>(launch.training),

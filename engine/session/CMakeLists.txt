@@ -5,7 +5,22 @@ equilux_library(session
     job.cpp json.cpp option_table.cpp outputs.cpp overrides.cpp
     projection.cpp scene_options.cpp sequence.cpp session.cpp values.cpp
     exposure_warning.cpp old_checkpoints.cpp scene_summary.cpp
+    check_scenes.cpp device_check.cpp
     USES equilux_checkpoint equilux_io equilux_learn equilux_opencl
     PRIVATE nlohmann_json::nlohmann_json)
 # These run once, and optimising their templates would take longer than the rest of the folder.
 set_source_files_properties(camera_list.cpp json.cpp option_table.cpp PROPERTIES COMPILE_OPTIONS -O0)
+set_source_files_properties(device_check.cpp PROPERTIES COMPILE_DEFINITIONS EQUILUX_VERSION="${PROJECT_VERSION}")
+
+# `equilux devices --check` renders the scenes that the tests hold exact. Each file is its path and its hex.
+file(GLOB check_files CONFIGURE_DEPENDS RELATIVE ${PROJECT_SOURCE_DIR}/tests
+    ${PROJECT_SOURCE_DIR}/tests/kernels/scenes/* ${PROJECT_SOURCE_DIR}/tests/models/scenes/*)
+list(FILTER check_files EXCLUDE REGEX "^models/.*\\.(pfm|scn)$")
+set(listing "")
+foreach(file IN LISTS check_files)
+    file(READ ${PROJECT_SOURCE_DIR}/tests/${file} hex HEX)
+    string(APPEND listing "${file} ${hex}\n")
+    set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS ${PROJECT_SOURCE_DIR}/tests/${file})
+endforeach()
+file(CONFIGURE OUTPUT check_files.txt CONTENT "${listing}")
+equilux_embed(equilux_session check_files ${CMAKE_CURRENT_BINARY_DIR}/check_files.txt)

@@ -74,6 +74,8 @@ std::vector<Option> load_options(SceneOptions& scene) {
         value("--camera", "NAME|N", "One of a model's cameras, by name or by number from 0", scene.camera,
               std::identity{}),
         choice<Axis>("--up", "The axis that points up in a model's file", scene.up, {"x", "y", "z"}),
+        whole("--texture-limit", "Shrink textures to at most N pixels a side", scene.texture_limit, 1,
+              1 << 30),
     };
 }
 

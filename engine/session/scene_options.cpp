@@ -7,6 +7,7 @@
 #include <fmt/core.h>
 
 #include "engine/io/panorama/panorama.hpp"
+#include "engine/scene/texture_limit.hpp"
 #include "engine/session/outputs.hpp"
 #include "engine/session/values.hpp"
 
@@ -70,6 +71,7 @@ LoadedScene load_with_options(const std::filesystem::path& path, const SceneOpti
     how.reading = reading;
     LoadedScene loaded = load_scene(path, how);
     loaded.warnings.insert(loaded.warnings.end(), warnings.begin(), warnings.end());
+    if (options.texture_limit) limit_textures(loaded.scene, *options.texture_limit);
     adjust_scene(loaded, options);
     return loaded;
 }

@@ -21,6 +21,7 @@ struct Assignment {
 /// What changes a scene as it is read, or afterwards. See scene_options.hpp.
 struct SceneOptions {
     std::string camera;
+    std::optional<int> texture_limit;
     std::optional<Axis> up;
     std::optional<Vec3> eye;
     std::optional<Vec3> target;

@@ -21,15 +21,16 @@ INLINE int texel_index(int index, int size, int wrap) {
     return inside == index || wrap != WRAP_REPEAT ? inside : size - 1 - inside;
 }
 
-INLINE float4 texel(__global const uint* texels, __global const Texture* texture, int x, int y, bool srgb) {
+INLINE float4 texel(texels_pieces texels, __global const Texture* texture, int x, int y, bool srgb) {
     const uint row = texel_index(y, texture->height, texture->wrap_v);
-    const uint bytes =
-        texels[texture->first_texel + row * texture->width + texel_index(x, texture->width, texture->wrap_u)];
+    const uint column = texel_index(x, texture->width, texture->wrap_u);
+    const uint bytes = *RECORD_IN(texels, texels, texture->first_texel + row * texture->width + column);
     const uint red = bytes & 255u, green = (bytes >> 8) & 255u, blue = (bytes >> 16) & 255u;
     const float4 linear =
         make_float4((float)red, (float)green, (float)blue, (float)(bytes >> 24)) * (1.0f / 255.0f);
     if (!srgb) return linear;
-    return make_float4(as_float(texels[red]), as_float(texels[green]), as_float(texels[blue]), linear.w);
+    __global const uint* levels = RECORD_IN(texels, texels, 0);
+    return make_float4(as_float(levels[red]), as_float(levels[green]), as_float(levels[blue]), linear.w);
 }
 
 INLINE bool has_map(__global const Material* material, int map) {
@@ -37,7 +38,7 @@ INLINE bool has_map(__global const Material* material, int map) {
 }
 
 /// Not inlined: a material has many maps, and compiling a copy for each takes seconds.
-OUT_OF_LINE float4 filtered(__global const uint* texels, __global const Texture* texture, float u, float v,
+OUT_OF_LINE float4 filtered(texels_pieces texels, __global const Texture* texture, float u, float v,
                             bool srgb) {
     const float x = wrapped(u, texture->wrap_u) * (float)texture->width - 0.5f;
     const float y = wrapped(v, texture->wrap_v) * (float)texture->height - 0.5f;
@@ -59,5 +60,5 @@ enum { CHANNELS_Red, CHANNELS_Green, CHANNELS_Blue, CHANNELS_Alpha, CHANNELS_Lin
 INLINE float4 look_up(World world, __global const Material* material, int map, float4 coordinates) {
     if (!has_map(material, map)) return FLOAT4(1.0f);
     const float4 place = texture_place(material->maps + map, coordinates);
-    return filtered(world.texels, material->maps + map, place.x, place.y, MATERIAL_MAPS(IS_SRGB_MAP) false);
+    return filtered(PIECES(world, texels), material->maps + map, place.x, place.y, MATERIAL_MAPS(IS_SRGB_MAP) false);
 }

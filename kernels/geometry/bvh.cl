@@ -91,7 +91,7 @@ INLINE int hit_flags(const Traversal* traversal, __global const Triangle* triang
 
 /// A triangle that was split is met more than once, and must get the same answer each time.
 INLINE bool stops_at(World world, const Traversal* traversal, int id, TriangleHit hit, int found_flags) {
-    __global const Triangle* triangle = world.triangles + (id - FIRST_TRIANGLE);
+    __global const Triangle* triangle = RECORD(world, triangles, id - FIRST_TRIANGLE);
     const int flags = flags_of(triangle);
     const bool culled = (traversal->rules & RAY_FROM_CAMERA) == RAY_FROM_CAMERA &&
                         (found_flags & (FOUND_BACK | FOUND_SOLID)) == FOUND_BACK;
@@ -112,7 +112,7 @@ INLINE bool offer_hit(World world, Traversal* traversal, int id, TriangleHit hit
     if (hit.distance > traversal->nearest + TIE_ULPS || id == traversal->ignored) return false;
     int flags = 0;
     if (HAS_TRIANGLE_FLAGS && !is_leaf_sphere(id)) {
-        flags = hit_flags(traversal, world.triangles + (id - FIRST_TRIANGLE));
+        flags = hit_flags(traversal, RECORD(world, triangles, id - FIRST_TRIANGLE));
         if (!stops_at(world, traversal, id, hit, flags)) return false;
     }
     if (hit.distance + TIE_ULPS >= traversal->nearest) {

@@ -61,7 +61,7 @@ INLINE int4 in_order(int4 keys) {
 /// Pushes the children that the ray enters, and pops the nearest.
 INLINE int visit_node(World world, BvhRay* ray) {
     Traversal* traversal = &ray->traversal;
-    __global const Node* node = world.nodes + traversal->child;
+    __global const Node* node = RECORD(world, nodes, traversal->child);
     const float* slope = (const float*)&traversal->slope;
     const float* start = (const float*)&traversal->start;
     float4 enter = FLOAT4(0.0f), leave = FLOAT4(as_float(search_limit(traversal)));
@@ -159,7 +159,7 @@ INLINE int visit_leaf(World world, BvhRay* ray) {
             return root;
         }
     } else if (is_leaf_sphere(id) ? test_sphere(world, traversal, id)
-                                  : test_triangles(world, ray, world.leaves + (id - FIRST_TRIANGLE))) {
+                                  : test_triangles(world, ray, RECORD(world, leaves, id - FIRST_TRIANGLE))) {
         trim_stack(ray);
     }
     return ray->children[--traversal->top];

@@ -52,7 +52,7 @@ INLINE void put_in_order(uint* first, uint* second) {
 /// Moves on to the nearest child that the ray enters, if there is one.
 INLINE bool enter_node(World world, Traversal* traversal, StackEntry* stack) {
     const Slabs slabs =
-        compact_slabs(world.compact_nodes[traversal->child], traversal->slope, traversal->start);
+        compact_slabs(*RECORD(world, compact_nodes, traversal->child), traversal->slope, traversal->start);
     const float4 enter = later(later(slabs.enter_x, slabs.enter_y), later(slabs.enter_z, FLOAT4(0.0f)));
     const float limit = as_float(search_limit(traversal));
     const float4 leave = sooner(sooner(slabs.leave_x, slabs.leave_y), sooner(slabs.leave_z, FLOAT4(limit)));
@@ -77,7 +77,7 @@ INLINE bool enter_node(World world, Traversal* traversal, StackEntry* stack) {
 }
 
 INLINE bool test_triangle(World world, Traversal* traversal, int id) {
-    __global const Triangle* triangle = world.triangles + (id - FIRST_TRIANGLE);
+    __global const Triangle* triangle = RECORD(world, triangles, id - FIRST_TRIANGLE);
     return offer_hit(world, traversal, id,
                      intersect_triangle(traversal->local_origin, traversal->local_direction, triangle->a,
                                         triangle->b, triangle->c));

@@ -8,7 +8,7 @@ typedef struct {
 } TrianglePoint;
 
 INLINE TrianglePoint triangle_point(World world, Hit hit, int lane) {
-    const TrianglePoint at = {world.triangles + (integer_in(hit.id, lane) - FIRST_TRIANGLE),
+    const TrianglePoint at = {RECORD(world, triangles, integer_in(hit.id, lane) - FIRST_TRIANGLE),
                               integer_in(hit.instance, lane), real_in(hit.u, lane), real_in(hit.v, lane)};
     return at;
 }
@@ -84,10 +84,10 @@ INLINE float4 height_slope(World world, __global const Texture* map, float4 coor
     const float4 place = texture_place(map, coordinates);
     const float half_width = fast_div(0.5f, (float)map->width),
                 half_height = fast_div(0.5f, (float)map->height);
-    const float right = filtered(world.texels, map, place.x + half_width, place.y, false).x -
-                        filtered(world.texels, map, place.x - half_width, place.y, false).x;
-    const float up = filtered(world.texels, map, place.x, place.y - half_height, false).x -
-                     filtered(world.texels, map, place.x, place.y + half_height, false).x;
+    const float right = filtered(PIECES(world, texels), map, place.x + half_width, place.y, false).x -
+                        filtered(PIECES(world, texels), map, place.x - half_width, place.y, false).x;
+    const float up = filtered(PIECES(world, texels), map, place.x, place.y - half_height, false).x -
+                     filtered(PIECES(world, texels), map, place.x, place.y + half_height, false).x;
     return make_float4(right, up, 0.0f, 0.0f) * ((float)map->width * (1.0f / 32.0f));
 }
 

@@ -46,7 +46,7 @@ INLINE int flags_of(__global const Triangle* triangle) {
 }
 
 INLINE float4 vertex_row(World world, __global const Triangle* triangle, int corner, int row) {
-    return world.vertices[triangle->vertices[corner] * VERTEX_ROWS + row];
+    return *RECORD(world, vertices, triangle->vertices[corner] * VERTEX_ROWS + row);
 }
 
 INLINE float4 between(float4 a, float4 b, float4 c, float u, float v) {

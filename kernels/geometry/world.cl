@@ -4,6 +4,7 @@ struct TrainingLog;
 
 #define TABLE_MEMBER(Record, name) __global const Record* name;
 typedef struct {
+    FOR_EACH_LARGE_TABLE(PIECES_MEMBER)
     FOR_EACH_TABLE(TABLE_MEMBER)
     const KernelData* data;
     __global const float4* learned;  // a LearnedTable's rows
@@ -16,8 +17,9 @@ typedef struct {
 /// A kernel's first parameters, and the World that they make.
 #define TABLE_PARAMETER(Record, name) , __global const Record* name
 #define TABLE_ARGUMENT(Record, name) name,
-#define WORLD_PARAMETERS const KernelData data FOR_EACH_TABLE(TABLE_PARAMETER)
-#define WORLD_FROM_PARAMETERS {FOR_EACH_TABLE(TABLE_ARGUMENT) & data}
+#define WORLD_PARAMETERS \
+    const KernelData data FOR_EACH_TABLE(TABLE_PARAMETER) FOR_EACH_LARGE_TABLE(PIECES_PARAMETERS)
+#define WORLD_FROM_PARAMETERS {FOR_EACH_LARGE_TABLE(PIECES_ARGUMENTS) FOR_EACH_TABLE(TABLE_ARGUMENT) &data}
 
 typedef struct {
     Vector origin;

@@ -9,7 +9,7 @@ INLINE OneLightSample one_light_sample(World world, int id, float4 viewpoint, fl
         return lamp_sample(world.lamps + (id - FIRST_LAMP), viewpoint, first, second);
     const OneLightSample nothing = {FLOAT4(0.0f)};
     if (!HAS_EMISSIVE_TRIANGLES) return nothing;
-    return triangle_light_sample(world, world.triangles + (id - FIRST_TRIANGLE), viewpoint, first, second);
+    return triangle_light_sample(world, RECORD(world, triangles, id - FIRST_TRIANGLE), viewpoint, first, second);
 }
 
 INLINE LightSample light_sample(World world, integer id, Vector viewpoint, real u, real turn, mask wanted) {
@@ -59,7 +59,7 @@ INLINE Emission emission_of(World world, const SurfaceInteraction* surface, mask
     for (int lane = 0; lane < LANES; ++lane) {
         if (!integer_in(wanted, lane)) continue;
         __global const Triangle* triangle =
-            world.triangles + (integer_in(surface->hit.id, lane) - FIRST_TRIANGLE);
+            RECORD(world, triangles, integer_in(surface->hit.id, lane) - FIRST_TRIANGLE);
         put_float4(&radiance, lane,
                    triangle_emission(world, triangle, real_in(surface->hit.u, lane),
                                      real_in(surface->hit.v, lane), integer_in(surface->from_outside, lane)),
@@ -78,7 +78,7 @@ INLINE real light_pdf(World world, const SurfaceInteraction* surface, Vector vie
                                  : REAL(0.0f)};
     for (int lane = 0; HAS_EMISSIVE_TRIANGLES && lane < LANES; ++lane) {
         if (!integer_in(wanted && surface->on_triangle, lane)) continue;
-        pdf.lane[lane] = triangle_light_pdf(world.triangles + (integer_in(hit.id, lane) - FIRST_TRIANGLE),
+        pdf.lane[lane] = triangle_light_pdf(RECORD(world, triangles, integer_in(hit.id, lane) - FIRST_TRIANGLE),
                                             float4_in(viewpoint, lane), float4_in(surface->outgoing, lane),
                                             real_in(hit.distance + travelled, lane));
     }

@@ -13,7 +13,7 @@ INLINE int leaf_of(World world, int id) {
     const int first_lamp = data->emitter_count, first_region = first_lamp + data->lamp_count;
     const int number = id >= FIRST_SKY_REGION ? first_region + (id - FIRST_SKY_REGION)
                        : id >= FIRST_LAMP     ? first_lamp + (id - FIRST_LAMP)
-                       : id >= FIRST_TRIANGLE ? as_int(world.triangles[id - FIRST_TRIANGLE].c.w)
+                       : id >= FIRST_TRIANGLE ? as_int(RECORD(world, triangles, id - FIRST_TRIANGLE)->c.w)
                                               : first_region + SKY_REGIONS + id;
     return number < 0 ? -1 : world.light_leaves[number];
 }

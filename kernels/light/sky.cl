@@ -4,8 +4,8 @@ INLINE float4 sky_texel(World world, int x, int y) {
     const Sky sky = world.data->sky;
     const int index =
         texel_index(y, sky.height, WRAP_CLAMP) * sky.width + texel_index(x, sky.width, WRAP_REPEAT);
-    __global const float* texel = world.sky_texels + 3 * index;
-    return make_float4(texel[0], texel[1], texel[2], 0.0f);
+    return make_float4(*RECORD(world, sky_texels, 3 * index), *RECORD(world, sky_texels, 3 * index + 1),
+                       *RECORD(world, sky_texels, 3 * index + 2), 0.0f);
 }
 
 INLINE float4 sky_radiance(World world, float u, float v) {

@@ -3,7 +3,7 @@ find_package(nlohmann_json REQUIRED)
 equilux_test(device_engine live_test.cpp rules_test.cpp USES equilux_opencl)
 
 equilux_test(devices bench_test.cpp fault_test.cpp mesh_test.cpp names_test.cpp numa_test.cpp override_test.cpp
-    exact_test.cpp native_test.cpp runs.cpp vendor_test.cpp
+    check_test.cpp exact_test.cpp native_test.cpp runs.cpp size_test.cpp vendor_test.cpp
     USES nlohmann_json::nlohmann_json)
 target_compile_definitions(test_devices PRIVATE FAULT_LAYER="$<TARGET_FILE:fault_layer>"
     VENDOR_LAYER="$<TARGET_FILE:vendor_layer>")

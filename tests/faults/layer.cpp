@@ -4,6 +4,7 @@
 //   first N sub-devices stay healthy FAKE_GPUS=N         the first N devices claim to be GPUs
 //   FAKE_GROUP_LIMIT=N  and those fail to launch larger work-groups
 //   FAKE_MEMORY=N       and have only N bytes of memory
+//   FAKE_ALLOCATION=N   and allow a table only N bytes in one buffer
 //   FAKE_NAME=text      every device has this name
 
 #include <algorithm>
@@ -67,7 +68,16 @@ cl_int get_device_info(cl_device_id device, cl_device_info name, size_t room, vo
     if (name == CL_DEVICE_GLOBAL_MEM_SIZE && value != nullptr && holds(gpus, device) &&
         setting("FAKE_MEMORY") > 0)
         *static_cast<cl_ulong*>(value) = setting("FAKE_MEMORY");
+    if (name == CL_DEVICE_MAX_MEM_ALLOC_SIZE && value != nullptr && holds(gpus, device) &&
+        setting("FAKE_ALLOCATION") > 0)
+        *static_cast<cl_ulong*>(value) = setting("FAKE_ALLOCATION");
     return result;
+}
+
+cl_mem create_buffer(cl_context context, cl_mem_flags flags, size_t size, void* host, cl_int* error) {
+    const std::size_t limit = setting("FAKE_ALLOCATION");
+    const bool too_large = on_gpu && (flags & CL_MEM_READ_ONLY) != 0 && limit > 0 && size > limit;
+    return next->clCreateBuffer(context, flags, too_large ? 0 : size, host, error);
 }
 
 cl_int create_parts(cl_device_id device, const cl_device_partition_property* how, cl_uint room,
@@ -166,6 +176,7 @@ static void install(cl_icd_dispatch& ours) {
     ours.clGetDeviceInfo = get_device_info;
     ours.clCreateSubDevices = create_parts;
     ours.clCreateContext = create_context;
+    ours.clCreateBuffer = create_buffer;
     ours.clBuildProgram = build;
     ours.clSetKernelArg = set_argument;
     ours.clEnqueueNDRangeKernel = launch;

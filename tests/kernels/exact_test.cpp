@@ -2,15 +2,12 @@
 
 #include <algorithm>
 
-#include <fmt/core.h>
-
-#include "engine/io/load.hpp"
 #include "engine/native/host_tracer.hpp"
 #include "engine/opencl/runtime/blocks.hpp"
 #include "engine/opencl/runtime/device_context.hpp"
 #include "engine/opencl/verify/tally.hpp"
+#include "engine/session/check_scenes.hpp"
 #include "tests/kernels/builds.hpp"
-#include "tests/support/folders.hpp"
 
 namespace equilux::test {
 namespace {
@@ -64,20 +61,12 @@ void check_same_everywhere(const PackedScene& scene) {
 }
 
 PackedScene packed(const char* name) {
-    Scene scene = load_scene(source_folder() / "tests/kernels/scenes" / name).scene;
-    if (!scene.models.empty()) {
-        // No file can hold the motion of one frame.
-        Motion motion{.steps = 2, .cameras{scene.camera, scene.camera}};
-        motion.cameras[1].eye.x += 0.1;
-        const Transform place = scene.models.back().placement.transform();
-        motion.paths[{scene.models.size() - 1, 0}] = {place, Transform{.origin{0, 0.2, 0}} * place};
-        scene.motion = std::make_shared<Motion>(motion);
-    }
+    const Scene scene = check_scenes().at(name);
     return pack_scene(scene, {.layers = true});
 }
 
 TEST_CASE("the scenes that exactness is checked on use every feature of the kernels") {
-    const Features everything = packed("everything.scn").features, spheres = packed("spheres.scn").features;
+    const Features everything = packed("everything").features, spheres = packed("spheres").features;
     const Features plain;
     // A new feature fails here until one of the scenes uses it.
 #define CHECK_USED(member, ...) \
@@ -87,15 +76,15 @@ TEST_CASE("the scenes that exactness is checked on use every feature of the kern
 }
 
 TEST_CASE("exact builds for a CPU, for a GPU and for the host give the same bits") {
-    check_same_everywhere(packed("everything.scn"));
-    check_same_everywhere(packed("spheres.scn"));
+    check_same_everywhere(packed("everything"));
+    check_same_everywhere(packed("spheres"));
 }
 
 TEST_CASE("the comparison sees an error in the last bit") {
     Build build = all_builds().back();
     build.exact = true;
     build.faults = {{"cone_depth(square)", "as_real(as_bits(cone_depth(square)) ^ 1u)"}};
-    const PackedScene scene = packed("spheres.scn");
+    const PackedScene scene = packed("spheres");
     CHECK(differences(on_device(build, scene), on_host(scene)) > 0);
 }
 

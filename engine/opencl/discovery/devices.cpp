@@ -146,7 +146,7 @@ std::vector<Device> list_devices(bool native_wanted, bool low_priority) {
 }  // namespace
 
 Device native_cpu() {
-    Device device{.info = {"cpu0", cpu_model()}, .platform = "built in", .native = true};
+    Device device{.info = {"cpu0", cpu_model()}, .platform = "built in", .driver = "none", .native = true};
     for (const NumaNode& node : numa_nodes()) device.info.compute_units += static_cast<int>(node.cpus.size());
     device.default_units = device.info.compute_units;
     return device;

@@ -123,6 +123,7 @@ struct DeviceContext::Objects {
         cl_uint argument = 0;
         kernel.setArg(argument++, flight.data);
         for (const cl::Buffer& table : tables.buffers()) kernel.setArg(argument++, table);
+        for (const cl::Buffer& piece : tables.later_pieces()) kernel.setArg(argument++, piece);
         kernel.setArg(argument++, flight.blocks->buffer());
         kernel.setArg(argument++, static_cast<cl_uint>(flight.block_count));
         kernel.setArg(argument++, flight.results->buffer());
@@ -175,8 +176,9 @@ void DeviceContext::load_program(const ProgramRecipe& recipe) {
         [&] { cl_->kernel = cl::Kernel(build_program(cl_->context, cl_->device(), recipe), "render"); });
 }
 
-void DeviceContext::load_tables(const Tables& tables) {
+std::size_t DeviceContext::load_tables(const Tables& tables) {
     with_readable_errors([&] { cl_->tables.load(tables, cl_->description, cl_->first); });
+    return cl_->tables.piece_rows();
 }
 
 void DeviceContext::reserve(std::size_t slots, std::size_t counters) {

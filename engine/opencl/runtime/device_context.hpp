@@ -12,7 +12,7 @@ public:
     ~DeviceContext() override;
 
     void load_program(const ProgramRecipe& recipe) override;
-    void load_tables(const Tables& tables) override;
+    std::size_t load_tables(const Tables& tables) override;
     void reserve(std::size_t slots, std::size_t counters) override;
     int work_group_limit() const override;
     bool can_launch(LaunchShape shape) override;

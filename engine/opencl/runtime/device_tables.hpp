@@ -1,6 +1,8 @@
 #pragma once
 
+#include <array>
 #include <memory>
+#include <vector>
 
 #include "engine/opencl/api.hpp"
 #include "engine/opencl/discovery/device.hpp"
@@ -18,13 +20,20 @@ public:
 
     /// In the order of the kernel's arguments.
     const std::array<cl::Buffer, Tables::count>& buffers() const { return buffers_; }
+    /// 0, unless the large tables are in pieces. Then those after each one's first are further arguments.
+    std::size_t piece_rows() const { return piece_rows_; }
+    std::vector<cl::Buffer> later_pieces() const;
 
 private:
     void upload(std::size_t index, const Table& table, const Device& device, const cl::CommandQueue& queue);
+    void upload_in_pieces(std::size_t index, const Table& table, const Device& device,
+                          const cl::Context& context);
 
     std::array<Table, Tables::count> held_;
     std::array<std::unique_ptr<NodeMemory>, Tables::count> node_memory_;
     std::array<cl::Buffer, Tables::count> buffers_;
+    std::array<std::vector<cl::Buffer>, Tables::count> later_pieces_;
+    std::size_t piece_rows_ = 0;
 };
 
 }  // namespace equilux

@@ -39,8 +39,9 @@ public:
     virtual ~KernelRunner() = default;
 
     virtual void load_program(const ProgramRecipe& recipe) = 0;
-    /// Throws WorkerUnfit if the device is too small for them.
-    virtual void load_tables(const Tables& tables) = 0;
+    /// Throws WorkerUnfit if the device is too small for them. Returns what the program's PIECE_ROWS must be:
+    /// 0, unless a table is too large for one buffer.
+    virtual std::size_t load_tables(const Tables& tables) = 0;
     /// Makes room for launches that fill this many slots and counters. None may be in flight.
     virtual void reserve(std::size_t slots, std::size_t counters) = 0;
 

@@ -53,10 +53,12 @@ Launcher::Launcher(const Device& device, DeviceHandle handle, int cpu_groups,
 Launcher::Change Launcher::load(const Job& job, int compute_units) {
     const PackedScene &before = job_.scene, &scene = job.scene;
     const auto nodes = [](const PackedScene& packed) { return packed.tables->nodes.size(); };
-    Change change{.program = !before.tables || before.features != scene.features || job_.exact != job.exact};
+    const std::size_t rows_before = piece_rows_;
+    if (before.tables != scene.tables) piece_rows_ = runner_->load_tables(*scene.tables);
+    Change change{.program = !before.tables || piece_rows_ != rows_before ||
+                             before.features != scene.features || job_.exact != job.exact};
     change.speed = change.program || compute_units != units_ || nodes(before) / 2 > nodes(scene) ||
                    nodes(before) < nodes(scene) / 2;
-    if (before.tables != scene.tables) runner_->load_tables(*scene.tables);
     job_ = job;
     if (change.program) load_program(job.exact);
     units_ = compute_units;
@@ -146,7 +148,9 @@ LeaseResult Launcher::collect() {
 }
 
 void Launcher::load_program(bool exact) {
-    runner_->load_program(program_recipe(device_, job_.scene.features, exact));
+    ProgramRecipe recipe = program_recipe(device_, job_.scene.features, exact);
+    if (piece_rows_ > 0) recipe.options += fmt::format(" -DPIECE_ROWS={}", piece_rows_);
+    runner_->load_program(recipe);
     exact_ = exact;
     proven_ = false;
     work_group_limit_ = runner_->work_group_limit();

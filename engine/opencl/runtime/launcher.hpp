@@ -73,6 +73,7 @@ private:
     std::shared_ptr<KnownAnswer> probes_;
     std::deque<Submitted> submitted_;
     std::vector<SpanCounts> counts_;
+    std::size_t piece_rows_ = 0;
     int units_ = 0;
     int work_group_ = 1;
     int work_group_limit_ = 1;

@@ -35,7 +35,7 @@ public:
         kernel_ = recipe.exact ? run_exact_kernel : run_fast_kernel;
     }
 
-    void load_tables(const Tables& tables) override {
+    std::size_t load_tables(const Tables& tables) override {
         const bool copies = device_.numa_node && numa_nodes().size() > 1;
         for (std::size_t index = 0; index < Tables::count; ++index) {
             const Table& table = *tables.all()[index];
@@ -48,6 +48,7 @@ public:
                 static_cast<kernel::float4*>(std::memcpy(near_rows_[index]->data(), table.data(), bytes));
         }
         tables_ = tables;
+        return 0;
     }
 
     void reserve(std::size_t slots, std::size_t /*counters*/) override {

@@ -1,0 +1,91 @@
+#include "engine/scene/texture_limit.hpp"
+
+#include <algorithm>
+#include <array>
+#include <cmath>
+#include <set>
+#include <span>
+
+#include "engine/scene/edit.hpp"
+#include "engine/scene/material_parameters.hpp"
+
+namespace equilux {
+
+namespace {
+
+using Levels = std::array<float, 256>;
+
+std::uint8_t nearest_level(const Levels& levels, double value) {
+    const auto above = std::min<std::size_t>(std::ranges::lower_bound(levels, value) - levels.begin(), 255);
+    const bool below_is_nearer = above > 0 && value - levels[above - 1] < levels[above] - value;
+    return static_cast<std::uint8_t>(above - (below_is_nearer ? 1 : 0));
+}
+
+/// The mean of the texels in [left, right) x [top, bottom). Colours are averaged as light, not as bytes.
+std::array<std::uint8_t, 4> mean_texel(const TextureImage& image, std::array<std::size_t, 4> box, bool srgb) {
+    const auto [left, right, top, bottom] = box;
+    const Levels& levels = srgb_levels();
+    std::array<double, 4> sums{};
+    for (std::size_t y = top; y < bottom; ++y) {
+        for (const auto& texel : std::span(image.texels).subspan(y * image.width + left, right - left)) {
+            for (int i = 0; i < 4; ++i)
+                sums[i] += srgb && i < 3 ? levels[texel[i]] : static_cast<float>(texel[i]);
+        }
+    }
+    std::array<std::uint8_t, 4> mean{};
+    for (int i = 0; i < 4; ++i) {
+        const double value = sums[i] / static_cast<double>((right - left) * (bottom - top));
+        mean[i] =
+            srgb && i < 3 ? nearest_level(levels, value) : static_cast<std::uint8_t>(std::lround(value));
+    }
+    return mean;
+}
+
+TextureImage shrunk(const TextureImage& image, std::size_t side, bool srgb) {
+    const std::size_t old_width = image.width, old_height = image.height,
+                      longer = std::max(old_width, old_height);
+    const std::size_t width = std::max<std::size_t>(1, old_width * side / longer),
+                      height = std::max<std::size_t>(1, old_height * side / longer);
+    TextureImage result{static_cast<int>(width), static_cast<int>(height)};
+    result.texels.reserve(width * height);
+    for (std::size_t y = 0; y < height; ++y) {
+        for (std::size_t x = 0; x < width; ++x) {
+            result.texels.push_back(mean_texel(image,
+                                               {x * old_width / width, (x + 1) * old_width / width,
+                                                y * old_height / height, (y + 1) * old_height / height},
+                                               srgb));
+        }
+    }
+    return result;
+}
+
+std::set<std::size_t> srgb_images(const Model& model) {
+    std::set<std::size_t> images;
+    for (const MeshMaterial& material : model.materials) {
+        for (const MaterialMap& map : material_maps()) {
+            const Texture& texture = material.*map.member;
+            if (texture && map.channels == MapChannels::Srgb) images.insert(texture.image);
+        }
+    }
+    return images;
+}
+
+}  // namespace
+
+void limit_textures(Scene& scene, int side) {
+    const auto too_large = [&](const TextureImage& image) {
+        return std::max(image.width, image.height) > side;
+    };
+    edit_models(scene, [&](Model& model) {
+        if (std::ranges::none_of(model.images, too_large)) return false;
+        const std::set<std::size_t> srgb = srgb_images(model);
+        SharedList<TextureImage> images;
+        // The small ones are copied, or they would keep alive the block that they share with the large.
+        for (const TextureImage& image : model.images)
+            images.push_back(too_large(image) ? shrunk(image, side, srgb.contains(images.size())) : image);
+        model.images = images;
+        return true;
+    });
+}
+
+}  // namespace equilux

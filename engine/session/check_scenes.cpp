@@ -1,0 +1,73 @@
+#include "engine/session/check_scenes.hpp"
+
+#include <cerrno>
+#include <cstdlib>
+#include <filesystem>
+#include <sstream>
+#include <system_error>
+
+#include "engine/base/files.hpp"
+#include "engine/io/load.hpp"
+#include "engine/scene/motion.hpp"
+
+namespace equilux {
+
+namespace embedded {
+extern const std::string_view check_files;
+}  // namespace embedded
+
+namespace {
+
+namespace fs = std::filesystem;
+
+/// Scenes name their models and images by path, so the files must really be somewhere.
+class Unpacked {
+public:
+    Unpacked() {
+        std::string name = fs::temp_directory_path() / "equilux-check-XXXXXX";
+        if (::mkdtemp(name.data()) == nullptr)
+            throw std::system_error(errno, std::generic_category(), "cannot create " + name);
+        folder_ = name;
+    }
+    Unpacked(const Unpacked&) = delete;
+    Unpacked& operator=(const Unpacked&) = delete;
+    ~Unpacked() {
+        std::error_code ignored;
+        fs::remove_all(folder_, ignored);
+    }
+
+    void add(const fs::path& path, const std::string& hex) const {
+        std::string bytes;
+        for (std::size_t at = 0; at < hex.size(); at += 2)
+            bytes += static_cast<char>(std::stoi(hex.substr(at, 2), nullptr, 16));
+        fs::create_directories(folder_ / path.parent_path());
+        write_file(folder_ / path, bytes);
+    }
+
+    Scene scene(const char* name) const { return load_scene(folder_ / "kernels/scenes" / name).scene; }
+
+private:
+    fs::path folder_;
+};
+
+/// No file can hold the motion of one frame.
+Scene in_motion(Scene scene) {
+    Motion motion{.steps = 2, .cameras{scene.camera, scene.camera}};
+    motion.cameras[1].eye.x += 0.1;
+    const Transform place = scene.models.back().placement.transform();
+    motion.paths[{scene.models.size() - 1, 0}] = {place, Transform{.origin{0, 0.2, 0}} * place};
+    scene.motion = std::make_shared<Motion>(motion);
+    return scene;
+}
+
+}  // namespace
+
+std::map<std::string, Scene> check_scenes() {
+    const Unpacked files;
+    std::istringstream list{std::string(embedded::check_files)};
+    for (std::string path, hex; list >> path >> hex;) files.add(path, hex);
+    return {{"everything", in_motion(files.scene("everything.scn"))},
+            {"spheres", files.scene("spheres.scn")}};
+}
+
+}  // namespace equilux
