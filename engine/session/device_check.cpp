@@ -11,23 +11,17 @@
 #include "engine/opencl/runtime/opencl_worker.hpp"
 #include "engine/session/check_scenes.hpp"
 #include "engine/session/job.hpp"
-#include "engine/session/session.hpp"
 
 namespace equilux {
 
 namespace {
 
 RenderSettings settings_for(bool exact) {
-    return {.size = {48, 32}, .spp = 32, .exact = exact, .layers = true};
-}
-
-Picture render_on(const Device& device, const Scene& scene, bool exact) {
-    Session session([&](const DeviceChoice&) { return make_workers({device}); });
-    return session.render(scene, settings_for(exact), {});
+    return {.size = {64, 64}, .spp = 40, .exact = exact, .layers = true};
 }
 
 std::string features_of(const Scene& scene) {
-    const Features features = pack_for(scene, settings_for(true), nullptr).features, plain;
+    const Features features = checked_features(scene), plain;
     std::vector<const char*> names;
 #define NAME_IF_USED(member, ...) \
     if (features.member != plain.member) names.push_back(#member);
@@ -57,6 +51,16 @@ std::string fault_in(const Picture& picture, const Picture& expected, bool exact
 
 }  // namespace
 
+Picture render_check(const Device& device, const Scene& scene, bool exact) {
+    Session session([&](const DeviceChoice&) { return make_workers({device}); });
+    return session.render(scene, settings_for(exact));
+}
+
+Features checked_features(const Scene& scene) {
+    const RenderSettings settings = settings_for(true);
+    return job_for(pack_for(scene, settings, nullptr), settings).scene.features;
+}
+
 bool check_devices(const std::vector<Device>& devices, const std::function<void(const std::string&)>& print) {
     utsname system{};
     ::uname(&system);
@@ -66,7 +70,7 @@ bool check_devices(const std::vector<Device>& devices, const std::function<void(
     std::map<std::string, Picture> expected;
     for (const auto& [name, scene] : scenes) {
         print(fmt::format("'{}' uses: {}", name, features_of(scene)));
-        expected[name] = render_on(native_cpu(), scene, true);
+        expected[name] = render_check(native_cpu(), scene, true);
         if (expected[name].report.status.state != RenderState::Complete)
             throw std::runtime_error("the host cannot work out the answers: " +
                                      expected[name].report.status.workers.front().reason);
@@ -84,7 +88,7 @@ bool check_devices(const std::vector<Device>& devices, const std::function<void(
         }
         for (const auto& [name, scene] : scenes) {
             for (const bool exact : {false, true}) {
-                const Picture picture = render_on(device, scene, exact);
+                const Picture picture = render_check(device, scene, exact);
                 const std::string fault = fault_in(picture, expected[name], exact);
                 ++checks;
                 failures += fault.empty() ? 0 : 1;

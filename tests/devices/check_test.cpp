@@ -4,16 +4,14 @@
 
 using namespace equilux::test;
 
-TEST_CASE("devices --check passes a good device, and names what a bad one fails") {
-    const Arguments check{"devices", "--check", "--cpu-split", "none"};
-    const Run good = run_on_pocl(check);
-    INFO(good.out, good.err);
-    CHECK(good.code == 0);
-    CHECK(good.out.find("4 of 4 checks passed") != std::string::npos);
-
-    const Run bad = run_on_pocl(check, {{"FAULT", "wrong-if-fast"}});
-    INFO(bad.out);
-    CHECK(bad.code == 1);
-    CHECK(bad.out.find("FAILED: its fast kernels are in doubt") != std::string::npos);
-    CHECK(bad.out.find("2 of 4 checks passed") != std::string::npos);
+TEST_CASE("devices --check passes a good device, and says why a bad one fails") {
+    Variables broken_gpu = fake_gpus(1);
+    broken_gpu["FAULT"] = "build";
+    const Run run =
+        run_on_pocl({"devices", "--check", "--devices", "gpu,native", "--cpu-split", "none"}, broken_gpu);
+    INFO(run.out, run.err);
+    CHECK(run.code == 1);
+    CHECK(run.out.find("FAILED: building the kernels failed") < run.out.find("cpu0"));
+    CHECK(run.out.find("FAILED", run.out.find("cpu0")) == std::string::npos);
+    CHECK(run.out.find("4 of 8 checks passed") != std::string::npos);
 }

@@ -19,7 +19,6 @@ struct Build {
     Device device;
     bool as_for_gpu = false;
     std::vector<Fault> faults;
-    bool exact = false;
 
     ProgramRecipe recipe(const Features& features) const;
 };
