@@ -48,7 +48,7 @@ std::string describe(const PunctualLight& light, const Transform& placement) {
         return fmt::format("directional, along {}, irradiance {}",
                            text_of(unit(placement.direction(light.direction))), text_of(light.intensity));
     }
-    return fmt::format("{}, at {}, intensity {}", light.kind == LightKind::Spot ? "spot" : "point",
+    return fmt::format("{}, at {}, intensity {}", lamp_kind_names.at(static_cast<std::size_t>(light.kind)),
                        text_of(placement.point(light.position)), text_of(light.intensity));
 }
 
@@ -124,6 +124,7 @@ Contents contents_of(const Scene& scene) {
         contents.add_placement(placed);
         if (seen.insert(placed.model.get()).second) contents.add_model(*placed.model);
     }
+    for (const PunctualLight& lamp : scene.lamps) contents.lights.push_back(describe(lamp, {}));
     for (const Sphere& sphere : scene.spheres) {
         for (const double side : {-sphere.radius, sphere.radius})
             contents.bounds.include(sphere.centre + Vec3{side, side, side});
