@@ -49,7 +49,9 @@ void write_vertices(const Piece& piece, std::size_t rows_each, Table& vertices) 
         const auto [x, y, z, side] = normal == Vec3{} ? Float4{} : attribute(tangents, vertex);
         rows[2] =
             to_float4(unit_or_zero(piece.place.direction({x, y, z})) * ((side < 0) != mirrored ? 2 : 1));
-        const Float4 colour = attribute(mesh.colours, vertex, {1, 1, 1, 1});
+        const Float4 colour = piece.materials->front().takes_vertex_colours
+                                  ? attribute(mesh.colours, vertex, {1, 1, 1, 1})
+                                  : Float4{1, 1, 1, 1};
         rows[0].w = two_levels(colour[0], colour[1]);
         rows[2].w = two_levels(colour[2], colour[3]);
     }

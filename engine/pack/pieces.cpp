@@ -45,6 +45,7 @@ std::shared_ptr<const std::vector<MaterialUse>> pack_materials(const PlacedModel
         uses.push_back(placed.material && !uses.empty()
                            ? uses.front()
                            : use_of(placed.material ? *placed.material : own, *placed.model, packer, tables));
+        uses.back().takes_vertex_colours = !placed.material;
     }
     return std::make_shared<const std::vector<MaterialUse>>(std::move(uses));
 }

@@ -26,6 +26,7 @@ struct MaterialUse {
     float flags = 0;
     bool glows = false;
     std::optional<Texture> tangent_map;  ///< Its coordinates give the tangents that the mesh lacks.
+    bool takes_vertex_colours = true;    ///< Not so a material that replaces the model's own.
 
     friend bool operator==(const MaterialUse&, const MaterialUse&) = default;
 };

@@ -50,6 +50,8 @@ void load(std::string_view bytes) {
     Scene scene;
     try {
         scene = load_scene(is_library ? "user.obj" : path).scene;
+        // Packing the built-in sky would take most of each run.
+        if (scene.environment == builtin_sky()) scene.environment.map.reset();
         check_packing(scene);
     } catch (const InputError&) {
         return;

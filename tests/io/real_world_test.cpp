@@ -87,6 +87,16 @@ TEST_CASE_FIXTURE(ModelFiles, "an image is stored once, and packing makes no cop
           loaded.scene.environment.map->texels.data());
 }
 
+TEST_CASE_FIXTURE(ModelFiles, "a mesh line's material replaces vertex colours too") {
+    const auto vertices = [&](const std::string& colour, const std::string& options) {
+        put("a.obj", "v 0 0 0 " + colour + "\nv 1 0 0 " + colour + "\nv 0 1 0 " + colour + "\nf 1 2 3");
+        load("a.scn", "mesh a.obj " + options);
+        return pack_scene(loaded.scene).tables->vertices;
+    };
+    CHECK(vertices("1 0 0", "colour 1 1 1").same_rows(vertices("1 1 1", "")));
+    CHECK(!vertices("1 0 0", "").same_rows(vertices("1 1 1", "")));
+}
+
 TEST_CASE_FIXTURE(ModelFiles, "a texture is found in any letter case, but a pipe or a folder is none") {
     const auto images = [&](const std::string& name) {
         put("a.mtl", "newmtl m\nmap_Kd " + name);

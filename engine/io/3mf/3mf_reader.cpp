@@ -37,7 +37,7 @@ Element child(Element parent, std::string_view name) {
 /// Linear, from #RRGGBB. Any alpha after it is for printing with clear resin.
 Float4 colour_of(std::string_view text) {
     unsigned rgb = 0xB3B3B3;
-    if (text.size() >= 7) std::from_chars(&text[1], &text[7], rgb, 16);
+    if (text.size() >= 7) std::from_chars(text.data() + 1, text.data() + 7, rgb, 16);
     const auto channel = [&](unsigned shift) {
         return decode_srgb(static_cast<float>((rgb >> shift) & 255U) / 255);
     };
