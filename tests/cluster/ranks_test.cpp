@@ -152,6 +152,19 @@ TEST_CASE_FIXTURE(Ranks, "three ranks, one slowed, give the bytes of one process
     CHECK(samples[2] < 0.8 * std::min(samples[0], samples[1]));
 }
 
+TEST_CASE_FIXTURE(Ranks,
+                  "remote ranks learn the same tables, and stop at a noise level with the same bytes") {
+    const std::string model = source_folder() / "scenes/still-life.glb";
+    write_file(folder / "box.scn", "mesh \"" + model + "\"\n");
+    const Words limits{"--noise", "0.05", "--spp", "48"};
+    const std::string expected = alone(limits);
+    alone(limits + saving + Words{"--spp", "21"});
+    fs::remove(folder / "out.pfm");
+    const Outcome outcome = run(command(picture + limits + saving + Words{"--devices", "rank1,rank2"}));
+    REQUIRE_MESSAGE(outcome.code == 0, outcome.err);
+    CHECK((read_file(folder / "out.pfm") == expected));
+}
+
 TEST_CASE_FIXTURE(Ranks, "a stalled rank's work is reissued, and it cannot keep the job from ending") {
     Process job(command(picture + reference().spp + saving + Words{"--compute-units", "cpu0=1"}));
     await_samples(job);
