@@ -9,7 +9,7 @@
     COUNT(listed, LISTED_COUNT, 0)     /* the first spheres, walls included, which are tested one by one */  \
     COUNT(lone_light, LONE_LIGHT, -1)  /* the only sampled light, if there is just one and it is listed */   \
     COUNT(caustic_targets, CAUSTIC_TARGETS, 0)                                                               \
-    COUNT(channels, CHANNELS, 3)       /* 4 with alpha; 10 with albedo and normal too */                     \
+    COUNT(channels, CHANNELS, 3)       /* of the film: see passes.h */                                       \
                                                                                                              \
     FLAG(leaf_spheres, HAS_LEAF_SPHERES)  /* in the BVH */                                                   \
     FLAG(triangles, HAS_TRIANGLES)                                                                           \

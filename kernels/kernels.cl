@@ -2,6 +2,7 @@
 
 #ifdef __OPENCL_VERSION__
 #include "kernels/bsdf/parameters.h"
+#include "kernels/passes.h"
 #include "kernels/types.h"
 #include "kernels/light/records.h"
 #include "kernels/learn/layout.h"

@@ -8,6 +8,7 @@ typedef long Fixed;  // a sum, with FRACTION_BITS
 #include <cstdint>
 
 #include "kernels/bsdf/parameters.h"
+#include "kernels/passes.h"
 namespace equilux::kernel {
 using Fixed = std::int64_t;
 using uint = std::uint32_t;
@@ -23,9 +24,6 @@ struct alignas(16) uint4 {
 enum {
     TILE_SIDE = 32,
     TILE_PIXELS = TILE_SIDE * TILE_SIDE,
-    COLOUR_CHANNELS = 3,
-    NORMAL_CHANNEL = 7,
-    ALL_CHANNELS = 10,        // colour, alpha, albedo, and the normal mapped to [0, 1]
     FRACTION_BITS = 20,       // of a sample
     BLOCK_DEPTH_LIMIT = 512,  // keeps a block's 32-bit partial sums from overflowing
     LISTED_LIMIT = 32,

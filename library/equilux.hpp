@@ -172,6 +172,7 @@ struct Progress {
 struct Pass {
     int channels = 0;
     std::vector<float> values{};  ///< In rows from the top.
+    std::string manifest{};       ///< For a Cryptomatte pass, JSON that gives each name's id.
 };
 
 /// The camera's space is glTF's: +x is to the right, +y is up, and the view is along -z.

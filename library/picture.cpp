@@ -36,6 +36,14 @@ std::map<std::string, Pass> passes_of(const Image& image) {
         add("albedo", Image::albedo, 3);
         add("normal", Image::normal, 3);
     }
+    for (const auto& [name, source] : image.passes) {
+        const auto channels = static_cast<int>(source.channel_names.size());
+        Pass& pass = passes[name] = {channels, std::vector<float>(source.values.size())};
+        copy_flipped(size, source.values.data(), channels, pass.values.data(), channels, channels);
+        for (const auto& [key, text] : source.attributes) {
+            if (key.ends_with("/manifest")) pass.manifest = text;
+        }
+    }
     return passes;
 }
 
@@ -56,7 +64,7 @@ Picture picture_of(const Image& image, TileGrid size, const Display& display) {
                           camera->world_to_pixel};
     }
     picture.details = std::make_shared<const Picture::Details>(
-        Picture::Details{display, image.has_passes() ? image : Image{.camera = image.camera}});
+        Picture::Details{display, !picture.passes.empty() ? image : Image{.camera = image.camera}});
     return picture;
 }
 

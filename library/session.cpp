@@ -1,4 +1,5 @@
 #include "engine/session/session.hpp"
+#include "engine/session/passes.hpp"
 
 #include <algorithm>
 #include <mutex>
@@ -27,9 +28,8 @@ RenderSettings settings_for(const RenderOptions& options) {
     if (options.spp != 0) settings.spp = checked(options.spp, {1, spp_limit}, "the samples per pixel");
     if (options.seconds != 0) settings.seconds = checked(options.seconds, {0.001, 1e9}, "the seconds");
     if (!options.devices.empty()) settings.devices.names = options.devices;
-    for (const std::string& pass : options.passes) {
-        if (pass != "albedo" && pass != "normal") refuse_name(pass, "pass", {"albedo", "normal"});
-        settings.layers = true;
+    for (const std::string& names : options.passes) {
+        for (const std::string& pass : parse_passes(names)) settings.passes.push_back(pass);
     }
     read_settings(options.settings, settings,
                   {OptionGroup::Scene, OptionGroup::Picture, OptionGroup::Devices, OptionGroup::Output},

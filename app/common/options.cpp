@@ -94,9 +94,10 @@ std::string suggest_render(const std::vector<std::string>& arguments, const CLI:
 
 /// A library hands the layers over in memory, but the program has only its files.
 void require_file_for_layers(const Options& options) {
-    if (options.layers && std::ranges::none_of(options.outputs, holds_passes)) {
-        throw InputError("--layers: only an .exr file holds layers; add -o picture.exr");
-    }
+    if (std::ranges::any_of(options.outputs, holds_passes)) return;
+    if (options.layers) throw InputError("--layers: only an .exr file holds layers; add -o picture.exr");
+    if (!options.passes.empty())
+        throw InputError("--passes: only an .exr file holds passes; add -o picture.exr");
 }
 
 }  // namespace

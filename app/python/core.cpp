@@ -149,6 +149,8 @@ void bind_picture(py::module_& module) {
                  for (auto& [name, pass] : picture->passes) passes[name] = {picture, &pass.values};
                  return passes;
              })
+        .def("manifest",
+             [](const Picture& picture, const std::string& pass) { return picture.passes.at(pass).manifest; })
         .def("matrices",
              [](const Picture& picture) {
                  const ViewMatrices& camera = picture.camera;

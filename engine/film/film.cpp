@@ -1,6 +1,7 @@
 #include "engine/film/film.hpp"
 
 #include <algorithm>
+#include <array>
 #include <cmath>
 
 #include "kernels/types.h"
@@ -25,6 +26,21 @@ std::uint64_t add_saturating(std::span<const std::uint64_t> sums, std::uint64_t*
     }
     return overflows;
 }
+
+}  // namespace
+
+namespace {
+
+enum class Scale { Light, Fraction, Signed };
+
+constexpr auto channel_scales = [] {
+    std::array<Scale, kernel::ALL_CHANNELS> scales{};
+    scales[kernel::ALPHA_CHANNEL] = Scale::Fraction;
+#define SET_SCALE(name, NAME, letters, scale) \
+    std::fill_n(&scales[kernel::NAME##_CHANNEL], sizeof(letters) - 1, Scale::scale);
+    FILM_PASSES(SET_SCALE)
+    return scales;
+}();
 
 }  // namespace
 
@@ -101,9 +117,9 @@ Image Film::snapshot() const {
             for (int x = 0; x < rect.width; ++x) {
                 for (int channel = 0; channel < channels_; ++channel) {
                     const auto sum = static_cast<double>(sums[channel * tile_pixels + x]);
-                    const double mean =
-                        sum * (channel < kernel::COLOUR_CHANNELS ? colour_scale : layer_scale);
-                    *value++ = static_cast<float>(channel < kernel::NORMAL_CHANNEL ? mean : 2 * mean - 1);
+                    const Scale scale = channel_scales[channel];
+                    const double mean = sum * (scale == Scale::Light ? colour_scale : layer_scale);
+                    *value++ = static_cast<float>(scale == Scale::Signed ? 2 * mean - 1 : mean);
                 }
             }
         }

@@ -1,11 +1,20 @@
 #pragma once
 
+#include <map>
 #include <optional>
+#include <string>
 #include <vector>
 
 #include "engine/film/camera_matrices.hpp"
 
 namespace equilux {
+
+/// A pass that was asked for by name, laid out as an Image's values are.
+struct ImagePass {
+    std::vector<std::string> channel_names;  ///< As in an EXR.
+    std::vector<float> values;
+    std::map<std::string, std::string> attributes;  ///< For an EXR's header.
+};
 
 /// Linear radiance. Rows run from the bottom up, and a pixel's channels lie together, colour first.
 struct Image {
@@ -13,16 +22,17 @@ struct Image {
     static constexpr int alpha = 3, albedo = 4, normal = 7;
 
     int width = 0, height = 0;
-    int channels = 3;  ///< 4 with alpha; 10 with albedo and normal too.
+    int channels = 3;  ///< 4 with alpha; more with the film's passes, which kernels/passes.h lists.
     std::vector<float> values;
     std::optional<CameraMatrices> camera;  ///< An EXR records it.
+    std::map<std::string, ImagePass> passes;
 
     bool has_passes() const { return channels > albedo; }
     /// Layers bring an alpha channel with them, which counts only if something shows through.
     bool is_transparent() const;
 };
 
-/// The colour, with its alpha if it is transparent.
+/// The colour, with its alpha if it is transparent, and none of the film's other channels.
 Image without_passes(Image image);
 
 }  // namespace equilux

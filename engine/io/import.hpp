@@ -6,6 +6,7 @@
 #include <filesystem>
 #include <fstream>
 #include <optional>
+#include <set>
 #include <string>
 #include <string_view>
 #include <utility>
@@ -47,10 +48,13 @@ inline Rgb rgb_of_xyz(float x, float y, float z) {
 /// The file being read, and where its complaints go. Each message starts with the file's name.
 class Import {
 public:
-    Import(std::filesystem::path path, std::vector<std::string>& warnings, Reading reading = Reading::Current)
-        : path_(std::move(path)), warnings_(warnings), reading_(reading) {}
+    Import(std::filesystem::path path, std::vector<std::string>& warnings, Reading reading = Reading::Current,
+           std::string variant = {})
+        : path_(std::move(path)), warnings_(warnings), reading_(reading), variant_(std::move(variant)) {}
 
     const std::filesystem::path& path() const { return path_; }
+    /// The KHR_materials_variants variant that is asked for, if any.
+    const std::string& variant() const { return variant_; }
     bool as_first_released() const { return reading_ == Reading::FirstRelease; }
 
     /// A reader says so when it turns a model upright whose file has z up.
@@ -66,6 +70,13 @@ public:
     template <typename... Values>
     void warn(fmt::format_string<Values...> format, Values&&... values) {
         add_warning(fmt::format(format, std::forward<Values>(values)...));
+    }
+
+    /// For what may be true of many nodes, meshes or materials: it is said once, with the first of them.
+    void warn_about(std::string_view kind, const std::string& name, std::size_t number,
+                    const std::string& cause) {
+        if (!causes_.insert(cause).second) return;
+        warn("{} (first in {} {})", cause, kind, name.empty() ? std::to_string(number) : "'" + name + "'");
     }
 
     /// Finds and notes a file that `referrer` names, as find_referenced_file() does.
@@ -86,6 +97,8 @@ private:
     std::filesystem::path path_;
     std::vector<std::string>& warnings_;
     Reading reading_;
+    std::string variant_;
+    std::set<std::string> causes_;
     bool has_z_up_ = false;
     std::vector<std::filesystem::path> referenced_files_;
     std::size_t warning_count_ = 0;

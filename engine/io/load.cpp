@@ -54,6 +54,8 @@ auto naming_foreign_files(const std::filesystem::path& path, const auto& read) t
 std::shared_ptr<const Model> read_model(Import& import) {
     ModelReader reader = model_reader(import.path());
     if (reader == nullptr) import.fail("expected a model whose name ends in {}", model_endings);
+    if (reader != read_gltf && !import.variant().empty())
+        import.fail("there is no variant '{}': only glTF files have variants", import.variant());
     if (reader == read_gltf && import.as_first_released()) reader = first_release::read_gltf;
     Model model = reader(import);
     if (model.nodes.empty() && !import.as_first_released()) flatten(model);
@@ -63,6 +65,7 @@ std::shared_ptr<const Model> read_model(Import& import) {
         import.fail("the model reaches further than the limit of {:g} from the origin", largest_magnitude);
     }
     model.referenced_files = import.referenced_files();
+    model.variant = import.variant();
     model.path = std::filesystem::absolute(import.path());
     pool_images(std::array{&model});
     return std::make_shared<Model>(std::move(model));
@@ -96,7 +99,7 @@ Camera turned(Camera camera, const Transform& turn) {
 
 LoadedScene load_model_as_scene(const std::filesystem::path& path, const LoadOptions& options) {
     LoadedScene loaded;
-    Import import(path, loaded.warnings, options.reading);
+    Import import(path, loaded.warnings, options.reading, options.variant);
     Scene& scene = loaded.scene;
     scene.models.push_back({read_model(import)});
     const Model& model = *scene.models[0].model;
@@ -125,6 +128,9 @@ LoadedScene load_scn(const std::filesystem::path& path, const LoadOptions& optio
         throw InputError(fmt::format("there is no camera '{}': only glTF files have cameras to choose from",
                                      options.camera));
     }
+    if (!options.variant.empty())
+        throw InputError(
+            "only a glTF file can be given a variant; in a .scn file, add variant NAME to its mesh line");
     if (options.up) {
         throw InputError(
             "only a model can be given an up axis; in a .scn file, add rotate -90 0 0 to a mesh that has z "
@@ -159,8 +165,8 @@ LoadedScene load_scene(const std::filesystem::path& path, const LoadOptions& opt
 }
 
 std::shared_ptr<const Model> load_model(const std::filesystem::path& path, std::vector<std::string>& warnings,
-                                        Reading reading) {
-    Import import(path, warnings, reading);
+                                        Reading reading, const std::string& variant) {
+    Import import(path, warnings, reading, variant);
     return naming_foreign_files(path, [&] { return read_model(import); });
 }
 

@@ -24,6 +24,7 @@ struct LoadOptions {
     std::optional<Environment> environment;  ///< Replaces the scene's own, except for its transparency.
     std::optional<Axis> up;  ///< Which of a model file's own axes points up, if not its format's usual one.
     Reading reading = Reading::Current;
+    std::string variant;  ///< Of a glTF's materials, by name or by number from 0.
 };
 
 /// Reads a model, and any other file as .scn. A model gets a camera and a sky if it needs them.
@@ -32,7 +33,7 @@ LoadedScene load_scene(const std::filesystem::path& path, const LoadOptions& opt
 
 /// Reads a model that holds at least one triangle. Throws InputError.
 std::shared_ptr<const Model> load_model(const std::filesystem::path& path, std::vector<std::string>& warnings,
-                                        Reading reading = Reading::Current);
+                                        Reading reading = Reading::Current, const std::string& variant = {});
 
 /// The Cornell box of scenes/cornell.scn, which is compiled into the program.
 Scene builtin_scene();

@@ -61,4 +61,21 @@ HostSample trace_on_host(const PackedScene& scene, const kernel::KernelData& dat
     return sample;
 }
 
+FirstHit first_hit_on_host(const PackedScene& scene, const kernel::KernelData& data, PictureArea area,
+                           std::optional<std::uint32_t> sample) {
+    using namespace kernel;
+    use_standard_arithmetic();
+    specialise_on(scene.features);
+    const World world = world_of(*scene.tables, data);
+    // Unshifted, the lattice's points would coincide in pairs when they are folded.
+    const Sampler sampler = sample ? Sampler{phase_of(*sample), 1U << 24} : Sampler{phase_of(1), 0};
+    Path path{};
+    start_path(world, &path, 1, {area.left, area.bottom, area.width, area.height}, sampler);
+    Hit hit = begin_segment(world, &path);
+    if (HAS_BVH) hit = search_bvh(world, path.ray, hit, 1, -1, false, salt_of(&path));
+    const auto widened = [](Vector vector) { return Vec3{vector.x, vector.y, vector.z}; };
+    return {hit.id, hit.instance,
+            scene.anchor + widened(path.ray.origin) + widened(path.ray.direction) * hit.distance};
+}
+
 }  // namespace equilux

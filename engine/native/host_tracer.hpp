@@ -2,6 +2,7 @@
 
 #include <array>
 #include <cstdint>
+#include <optional>
 
 #include "engine/film/learned_table.hpp"
 #include "engine/pack/packed_scene.hpp"
@@ -19,5 +20,20 @@ struct HostSample {
 /// source as the host's C++ compiler built it: an answer that owes nothing to any OpenCL runtime.
 HostSample trace_on_host(const PackedScene& scene, const kernel::KernelData& data, const kernel::Block& block,
                          int column, int row, const LearnedTable* learned = nullptr);
+
+/// A rectangle of the picture, in fractions of its size.
+struct PictureArea {
+    float left = 0, bottom = 0, width = 0, height = 0;
+};
+
+struct FirstHit {
+    int id = -1, instance = -1;  ///< As in the kernels' Hit.
+    Vec3 point;                  ///< In the scene's space.
+};
+
+/// What a camera ray meets, by the same code. `sample` chooses its place in the area, on the lens and in the
+/// shutter's interval, the same for every area. Without one it is in the middle of the interval.
+FirstHit first_hit_on_host(const PackedScene& scene, const kernel::KernelData& data, PictureArea area,
+                           std::optional<std::uint32_t> sample);
 
 }  // namespace equilux

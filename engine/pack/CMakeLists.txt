@@ -6,7 +6,7 @@ equilux_library(pack
     alias_table.cpp bvh.cpp features.cpp materials.cpp caustic_targets.cpp lights.cpp meshes.cpp packed_scene.cpp sky.cpp
     spheres.cpp camera.cpp table.cpp
     bvh_nodes.cpp bvh_pruning.cpp geometry.cpp history.cpp pieces.cpp
-    albedo_tables.cpp tangents.cpp
+    albedo_tables.cpp surface_names.cpp tangents.cpp
     emission_scale.cpp emissive_triangles.cpp lamps.cpp light_tree.cpp
     USES equilux_scene PRIVATE ${EMBREE_LIBRARY})
 target_compile_definitions(equilux_pack PRIVATE EQUILUX_EMBREE=${embree_major})

@@ -218,6 +218,13 @@ void PackedGeometry::build_top_tree(std::vector<Subtree> subtrees) {
     root_ = subtrees.empty() ? Subtree{} : join_subtrees(subtrees, tables_);
 }
 
+std::vector<std::uint32_t> PackedGeometry::instance_objects() const {
+    std::vector<std::uint32_t> objects;
+    for (const auto& [index, tree] : mesh_trees_)
+        objects.insert(objects.end(), pieces_[index].objects.begin(), pieces_[index].objects.end());
+    return objects;
+}
+
 std::vector<std::uint32_t> PackedGeometry::triangles_with_area(std::span<const std::uint32_t> pieces) const {
     const auto triangles = records<kernel::Triangle>(tables_.triangles);
     std::vector<std::uint32_t> indices;

@@ -16,6 +16,10 @@ public:
     void update(std::vector<Piece> pieces, std::vector<Subtree> spheres, bool interactive,
                 PackedScene& packed, Tables& tables);
 
+    const std::vector<Piece>& pieces() const { return pieces_; }
+    /// For each record of the table of instances, as in Piece::objects.
+    std::vector<std::uint32_t> instance_objects() const;
+
 private:
     /// How long the BVH's tables were at some point.
     struct Mark {

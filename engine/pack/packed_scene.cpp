@@ -88,9 +88,8 @@ PackedScene pack_scene(const Scene& scene, const PackOptions& options) {
         options.interactive && previous != nullptr && previous->sphere_count == scene.spheres.size();
     packed.sphere_count = scene.spheres.size();
     packed.walls = same_spheres ? previous->walls : find_walls(scene);
-    packed.features.channels = options.layers
-                                   ? kernel::ALL_CHANNELS
-                                   : kernel::COLOUR_CHANNELS + (scene.environment.transparent ? 1 : 0);
+    packed.features.channels =
+        std::max(options.channels, kernel::COLOUR_CHANNELS + (scene.environment.transparent ? 1 : 0));
     packed.features.media = scene.medium != Medium{};
     packed.data.scattering = scene.medium.scattering;
     packed.data.absorption = scene.medium.absorption;
@@ -123,7 +122,7 @@ PackedScene repack_view(const Scene& scene, const PackedScene& packed) {
     // Precision is spent around the anchor, so it follows an eye that has moved far for what it looks at.
     const double range = length(scene.camera.target - scene.camera.eye);
     if (length(scene.camera.eye - packed.anchor) > 64 * range || scene.motion || packed.features.motion) {
-        return pack_scene(scene, {&packed, packed.features.channels == kernel::ALL_CHANNELS, true});
+        return pack_scene(scene, {&packed, packed.features.channels, true});
     }
     PackedScene result = packed;
     pack_camera_and_limits(scene, result);

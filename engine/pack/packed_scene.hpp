@@ -49,7 +49,7 @@ struct PackOptions {
     /// An earlier packing, of any scene. Whatever has not changed since is shared with it, and not packed
     /// again. The picture is the same with or without it.
     const PackedScene* before_edit = nullptr;
-    bool layers = false;  ///< Also render alpha, albedo and normal.
+    int channels = kernel::COLOUR_CHANNELS;  ///< The fewest that the film is to have: see kernels/passes.h.
     /// For a window, where a quick answer matters most: the same spheres stay walls, so that moving the
     /// camera or a sphere never changes the features, and a large object that moves gets a quicker, worse
     /// tree.

@@ -11,6 +11,9 @@ namespace equilux {
 /// The spheres that hold the eye or nearly touch it, for their size.
 std::vector<std::uint32_t> find_walls(const Scene& scene);
 
+/// Walls, then lights, then the rest.
+std::vector<const Sphere*> sphere_packing_order(const Scene& scene, const std::vector<std::uint32_t>& walls);
+
 /// Returns those that belong in the BVH.
 std::vector<Subtree> pack_spheres(const Scene& scene, PackedScene& packed, Tables& tables);
 

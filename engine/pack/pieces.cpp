@@ -59,6 +59,7 @@ std::vector<Piece> find_usages(const Scene& scene, const MeshSummaries& summarie
     std::map<const Model*, std::size_t> first_usages;
     const Motion still, &motion = scene.motion ? *scene.motion : still;
     const Transform from_anchor{.origin = packed.anchor * -1};
+    std::uint32_t object = 0;
     for (std::size_t number = 0; number < scene.models.size(); ++number) {
         const PlacedModel& placed = scene.models[number];
         const Model& model = *placed.model;
@@ -82,6 +83,9 @@ std::vector<Piece> find_usages(const Scene& scene, const MeshSummaries& summarie
             } else {
                 usages[usage].instances.push_back(placement * instance.transform);
             }
+            for (Piece* piece : {&usages[usage], &usages[usage + 1]})
+                piece->objects.resize(piece->instances.size(), object);
+            ++object;
         }
     }
     std::erase_if(usages, [](const Piece& usage) { return !usage.is_instanced(); });
@@ -159,8 +163,13 @@ std::vector<Piece> lay_out_pieces(const Scene& scene, const MeshSummaries& summa
             add(std::move(usage));
             continue;
         }
-        for (const Transform& place : usage.instances)
-            add({usage.mesh, usage.summary, usage.materials, place});
+        for (std::size_t i = 0; i < usage.instances.size(); ++i) {
+            add({.mesh = usage.mesh,
+                 .summary = usage.summary,
+                 .materials = usage.materials,
+                 .place = usage.instances[i],
+                 .objects{usage.objects[i]}});
+        }
     }
     return pieces;
 }

@@ -42,6 +42,9 @@ struct Piece {
     std::uint32_t steps =
         1;  ///< Each instance that moves is this many of `instances`, one for each shutter step.
 
+    /// For each of `instances`, or for `place`: its place among all the instances of the scene's models.
+    std::vector<std::uint32_t> objects;
+
     std::uint32_t first_triangle = 0, first_vertex = 0;
 
     bool is_instanced() const { return !instances.empty(); }

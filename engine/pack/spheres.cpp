@@ -31,23 +31,6 @@ void sort_by_place(std::span<const Sphere*> spheres) {
     std::ranges::copy(std::views::values(keyed), spheres.begin());
 }
 
-/// Walls, then lights, then the rest.
-std::vector<const Sphere*> packing_order(const Scene& scene, const std::vector<std::uint32_t>& walls) {
-    std::vector<const Sphere*> order;
-    order.reserve(scene.spheres.size());
-    for (const std::uint32_t wall : walls) order.push_back(&scene.spheres[wall]);
-    for (const bool lights : {true, false}) {
-        const std::size_t start = order.size();
-        for (std::uint32_t index = 0; index < scene.spheres.size(); ++index) {
-            if (emits(scene.spheres[index]) == lights && std::ranges::find(walls, index) == walls.end()) {
-                order.push_back(&scene.spheres[index]);
-            }
-        }
-        if (order.size() - start > kernel::LISTED_LIMIT) sort_by_place(std::span(order).subspan(start));
-    }
-    return order;
-}
-
 void pack_material(const Material& material, PackedScene& packed, Tables& tables) {
     if (!material.emission.is_black()) {
         tables.sphere_materials.push_back(emission_row(material.emission, packed));
@@ -73,6 +56,22 @@ void pack_material(const Material& material, PackedScene& packed, Tables& tables
 
 }  // namespace
 
+std::vector<const Sphere*> sphere_packing_order(const Scene& scene, const std::vector<std::uint32_t>& walls) {
+    std::vector<const Sphere*> order;
+    order.reserve(scene.spheres.size());
+    for (const std::uint32_t wall : walls) order.push_back(&scene.spheres[wall]);
+    for (const bool lights : {true, false}) {
+        const std::size_t start = order.size();
+        for (std::uint32_t index = 0; index < scene.spheres.size(); ++index) {
+            if (emits(scene.spheres[index]) == lights && std::ranges::find(walls, index) == walls.end()) {
+                order.push_back(&scene.spheres[index]);
+            }
+        }
+        if (order.size() - start > kernel::LISTED_LIMIT) sort_by_place(std::span(order).subspan(start));
+    }
+    return order;
+}
+
 std::vector<std::uint32_t> find_walls(const Scene& scene) {
     std::vector<std::uint32_t> walls;
     for (std::uint32_t index = 0; index < scene.spheres.size(); ++index) {
@@ -87,7 +86,7 @@ std::vector<std::uint32_t> find_walls(const Scene& scene) {
 }
 
 std::vector<Subtree> pack_spheres(const Scene& scene, PackedScene& packed, Tables& tables) {
-    const std::vector<const Sphere*> order = packing_order(scene, packed.walls);
+    const std::vector<const Sphere*> order = sphere_packing_order(scene, packed.walls);
     Features& features = packed.features;
     features.walls = static_cast<int>(packed.walls.size());
     features.leaf_spheres = order.size() > kernel::LISTED_LIMIT;

@@ -83,6 +83,7 @@ struct NodeCamera {
 struct Model {
     std::filesystem::path path;  ///< Absolute, so that a saved scene can refer to it.
     std::vector<std::filesystem::path> referenced_files;  ///< Its textures, buffers and MTL files.
+    std::string variant;  ///< Of its materials, as it was asked for; empty for the usual ones.
     SharedList<Mesh> meshes;
     std::vector<MeshMaterial> materials;
     SharedList<TextureImage> images;

@@ -6,6 +6,7 @@ equilux_library(session
     projection.cpp scene_options.cpp sequence.cpp session.cpp values.cpp
     exposure_warning.cpp old_checkpoints.cpp scene_summary.cpp
     check_scenes.cpp device_check.cpp
+    first_hits.cpp passes.cpp
     USES equilux_checkpoint equilux_io equilux_learn equilux_opencl
     PRIVATE nlohmann_json::nlohmann_json)
 # These run once, and optimising their templates would take longer than the rest of the folder.

@@ -4,6 +4,7 @@
 #include <utility>
 
 #include "engine/learn/scene_learner.hpp"
+#include "engine/session/passes.hpp"
 
 namespace equilux {
 
@@ -27,8 +28,7 @@ Adaptation adaptation_for(const RenderSettings& settings) {
 PackedScene pack_for(const Scene& scene, const RenderSettings& settings, const PackedScene* previous,
                      bool interactive) {
     return pack_scene(
-        scene,
-        {.before_edit = previous, .layers = settings.layers || settings.denoise, .interactive = interactive});
+        scene, {.before_edit = previous, .channels = channels_for(settings), .interactive = interactive});
 }
 
 Job job_for(PackedScene scene, const RenderSettings& settings) {

@@ -8,6 +8,7 @@
 #include "engine/film/denoise.hpp"
 #include "engine/session/frames.hpp"
 #include "engine/session/option_kinds.hpp"
+#include "engine/session/passes.hpp"
 
 namespace equilux {
 
@@ -73,6 +74,8 @@ std::vector<Option> load_options(SceneOptions& scene) {
     return {
         value("--camera", "NAME|N", "One of a model's cameras, by name or by number from 0", scene.camera,
               std::identity{}),
+        value("--variant", "NAME|N", "One of a glTF's material variants, by name or by number from 0",
+              scene.variant, std::identity{}),
         choice<Axis>("--up", "The axis that points up in a model's file", scene.up, {"x", "y", "z"}),
         whole("--texture-limit", "Shrink textures to at most N pixels a side", scene.texture_limit, 1,
               1 << 30),
@@ -152,6 +155,8 @@ std::vector<Option> output_options(RenderSettings& settings) {
              settings.outputs, [](Text text) { return std::vector{parse_path(text)}; }),
         value("--region", "X,Y,W,H", "Render only that part of the picture, in pixels from its top left",
               settings.region, parse_region),
+        list("--passes", "LIST", "Add passes to each .exr, such as depth,normal,object; or all",
+             settings.passes, parse_passes),
         flag("--layers", "Add albedo and normal layers to each .exr", settings.layers),
         value("--report", "FILE.json", "Write what each device did", settings.report, parse_path),
         value("--trace", "FILE.json", "Write each device's timeline, for Perfetto", settings.trace,

@@ -69,6 +69,7 @@ LoadedScene load_with_options(const std::filesystem::path& path, const SceneOpti
         how.environment = read_environment(options.environment, warnings, reading);
     how.up = options.up;
     how.reading = reading;
+    how.variant = options.variant;
     LoadedScene loaded = load_scene(path, how);
     loaded.warnings.insert(loaded.warnings.end(), warnings.begin(), warnings.end());
     if (options.texture_limit) limit_textures(loaded.scene, *options.texture_limit);

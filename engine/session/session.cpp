@@ -16,6 +16,7 @@
 #include "engine/session/option_table.hpp"
 #include "engine/session/outputs.hpp"
 #include "engine/session/overrides.hpp"
+#include "engine/session/passes.hpp"
 #include "engine/session/projection.hpp"
 
 namespace equilux {
@@ -63,6 +64,7 @@ Session::Task Session::plan(const Scene& scene, const RenderSettings& settings) 
     Task task{settings, job_for(*packed_, settings)};
     task.settings.display.encoding = encoding_for(scene);
     task.report.camera = matrices_of(scene.camera, settings);
+    task.names = surface_names_for(settings, scene, task.job.scene);
     task.film = make_film(task.job);
     task.checkpointer = std::make_unique<Checkpointer>(task.settings, scene, task.film);
     for (const std::filesystem::path& file : files) require_writable(file);
@@ -106,6 +108,8 @@ Picture Session::finish(Task task, const Listener& listener) {
     if (status.samples + picture.report.resumed_samples == 0) return picture;
     picture.image = task.film->snapshot();
     picture.image.camera = picture.report.camera;
+    picture.faultless &= attempt_writing(
+        [&] { add_passes(task.settings, task.job, *task.film, task.names.get(), picture.image); }, listener);
     picture.faultless &= finish_image(task.settings, picture.image, listener);
     picture.faultless &= write_outputs(task.settings, picture.image, listener);
     if (std::ranges::any_of(task.settings.outputs, is_display_format)) {

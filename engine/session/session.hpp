@@ -5,6 +5,7 @@
 #include <optional>
 
 #include "engine/opencl/local_workers.hpp"
+#include "engine/pack/surface_names.hpp"
 #include "engine/render/render.hpp"
 #include "engine/session/checkpointer.hpp"
 #include "engine/session/footprint.hpp"
@@ -56,6 +57,7 @@ public:
         std::unique_ptr<Checkpointer> checkpointer;
         MemoryReserve reserve;
         Report report;
+        std::shared_ptr<const SurfaceNames> names;
     };
     /// Checks the settings, packs the scene and reads the checkpoint. It may overlap trace() of another task.
     Task plan(const Scene& scene, const RenderSettings& settings);

@@ -23,6 +23,7 @@ struct SceneOptions {
     std::string camera;
     std::optional<int> texture_limit;
     std::optional<Axis> up;
+    std::string variant;
     std::optional<Vec3> eye;
     std::optional<Vec3> target;
     std::optional<double> field_of_view;
@@ -86,6 +87,7 @@ struct RenderSettings {
     bool no_learning = false;
     bool denoise = false;
     bool layers = false;
+    std::vector<std::string> passes;
 
     DeviceChoice devices;
     std::vector<Assignment<double>> shares;

@@ -6,22 +6,41 @@ INLINE void add_light(Path* path, mask wanted, Vector radiance) {
 
 INLINE void write_passes(Path* path, mask wanted, real alpha, Vector albedo, Vector normal) {
     const mask first = CHANNELS > COLOUR_CHANNELS ? wanted && path->segments == 1 : INTEGER(0);
-    path->alpha = first ? alpha : path->alpha;
-    path->albedo = choose(first, albedo, path->albedo);
-    path->normal = choose(first, normal, path->normal);
+    path->passes.alpha = first ? alpha : path->passes.alpha;
+    path->passes.albedo = choose(first, albedo, path->passes.albedo);
+    path->passes.normal = choose(first, normal, path->passes.normal);
+}
+
+/// Where light found from here on has bounced once more. Light is sorted into passes by how much there was by
+/// then.
+INLINE void note_bounce(Path* path, mask wanted) {
+    if (CHANNELS <= EMITTED_CHANNEL) return;
+    Passes* passes = &path->passes;
+    passes->emitted = choose(wanted && passes->bounces == 0, path->radiance, passes->emitted);
+    passes->direct =
+        choose(wanted && passes->bounces == 1, minus(path->radiance, passes->emitted), passes->direct);
+    passes->bounces = wanted ? passes->bounces + 1 : passes->bounces;
+}
+
+// A sum holds no negative numbers.
+#define STORED_Fraction(value) clamped_colour(value)
+#define STORED_Signed(value) along(grey(0.5f), value, REAL(0.5f))
+#define STORED_Light(value) (value)
+
+INLINE void put_channels(real* values, Vector value, int count) {
+    values[0] = value.x;
+    if (count > 1) values[1] = value.y;
+    if (count > 2) values[2] = value.z;
 }
 
 /// The finished path's value in each of the film's channels.
 INLINE void channel_values(const Path* path, real values[ALL_CHANNELS]) {
-    const Vector normal = along(grey(0.5f), path->normal, REAL(0.5f));
-    values[0] = path->radiance.x;
-    values[1] = path->radiance.y;
-    values[2] = path->radiance.z;
-    values[3] = path->alpha;
-    values[4] = lesser(path->albedo.x, REAL(1.0f));
-    values[5] = lesser(path->albedo.y, REAL(1.0f));
-    values[6] = lesser(path->albedo.z, REAL(1.0f));
-    values[7] = normal.x;
-    values[8] = normal.y;
-    values[9] = normal.z;
+    Passes passes = path->passes;
+    passes.emitted = choose(passes.bounces > 0, passes.emitted, path->radiance);
+    passes.direct = choose(passes.bounces > 1, passes.direct, minus(path->radiance, passes.emitted));
+    put_channels(values, path->radiance, COLOUR_CHANNELS);
+    values[ALPHA_CHANNEL] = passes.alpha;
+#define PUT_PASS(name, NAME, letters, scale) \
+    put_channels(values + NAME##_CHANNEL, STORED_##scale(passes.name), sizeof(letters) - 1);
+    FILM_PASSES(PUT_PASS)
 }

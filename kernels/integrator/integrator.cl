@@ -40,6 +40,7 @@ INLINE mask shade(World world, Path* path, Hit hit, mask alive) {
     alive =
         alive && bsdf.reflects && (!at_depth_limit || (HAS_MESH_GLASS ? surface.is_permeable : INTEGER(0)));
     if (!ANY(alive)) return alive;
+    note_bounce(path, alive);
     if (HAS_MEDIA) change_medium(world, path, &surface, bsdf.scn.transmits);
 
     const Prospects prospects = prospects_at(world, path, &surface, &bsdf, alive);

@@ -18,6 +18,14 @@ typedef struct {
     integer crossings;
 } ShadowRay;
 
+/// What film.cl keeps of a path, besides its radiance.
+#define PASS_MEMBER(name, NAME, letters, scale) Vector name;
+typedef struct {
+    real alpha;
+    FILM_PASSES(PASS_MEMBER)
+    integer bounces;
+} Passes;
+
 typedef struct {
     Ray ray;
     Vector throughput;
@@ -44,8 +52,7 @@ typedef struct {
     Sampler sampler;
     bits time;  // within the shutter's interval
     ShadowRay shadow;
-    real alpha;  // these three describe the end of the first segment
-    Vector albedo, normal;
+    Passes passes;
 } Path;
 
 INLINE void start_path(World world, Path* path, mask starts, Pixel pixel, Sampler sampler) {
@@ -72,6 +79,7 @@ INLINE void start_path(World world, Path* path, mask starts, Pixel pixel, Sample
     path->absorption = starts ? REAL(data->absorption) : path->absorption;
     if (HAS_DISPERSION)
         path->place_in_spectrum = starts ? -1e-9f - draw(sampler, DRAW_ROULETTE) : path->place_in_spectrum;
+    if (CHANNELS > DENOISER_CHANNELS) path->passes.bounces = starts ? INTEGER(0) : path->passes.bounces;
     path->sampler.phase = starts ? sampler.phase : path->sampler.phase;
     path->sampler.shift = starts ? sampler.shift : path->sampler.shift;
 }

@@ -6,6 +6,10 @@ equilux_test(cli old_forms_test.cpp process_test.cpp refusal_test.cpp render_tes
     USES equilux_common nlohmann_json::nlohmann_json)
 add_dependencies(test_cli equilux)
 
+pkg_check_modules(openexr REQUIRED IMPORTED_TARGET OpenEXR)
+equilux_test(passes passes_test.cpp workspace.cpp USES equilux_film nlohmann_json::nlohmann_json PkgConfig::openexr)
+add_dependencies(test_passes equilux)
+
 equilux_test(shared_scenes shared_scenes_test.cpp workspace.cpp)
 add_dependencies(test_shared_scenes equilux)
 

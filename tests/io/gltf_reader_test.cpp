@@ -1,6 +1,7 @@
 #include <doctest/doctest.h>
 #include <nlohmann/json.hpp>
 
+#include "engine/io/scn/scn_writer.hpp"
 #include "tests/io/model_files.hpp"
 
 namespace equilux::test {
@@ -47,6 +48,71 @@ struct GltfFiles : ModelFiles {
 };
 
 const std::string primitive = "/meshes/0/primitives/0";
+
+TEST_CASE_FIXTURE(GltfFiles, "a variant is chosen by name or number, and is saved with the scene") {
+    set("/materials", "[{}, {}]");
+    set("/extensions/KHR_materials_variants/variants", R"([{"name": "Plain"}, {"name": "Navy \"Blue\""}])");
+    set(primitive + "/material", "0");
+    set(primitive + "/extensions/KHR_materials_variants/mappings", R"([{"material": 1, "variants": [1]}])");
+    const auto material_in = [&](const std::string& variant) {
+        return model({.variant = variant}).meshes.at(0).triangles.at(0).material;
+    };
+    CHECK(material_in("") == 0);
+    CHECK(material_in("Plain") == 0);
+    CHECK(material_in("1") == 1);
+    CHECK(material_in("navy \"blue\"") == 1);
+    CHECK(load("a.scn", to_scn(loaded.scene)).meshes.at(0).triangles.at(0).material == 1);
+    CHECK(message_of([&] { material_in("Red"); }) ==
+          Contains("no variant 'Red'; the file has 0 'Plain', 1 'Navy"));
+}
+
+TEST_CASE_FIXTURE(GltfFiles,
+                  "each material extension is read with its textures, and a warning names its material") {
+    put("a.tga", tga({{1, 2, 3, 4}}));
+    set("/images", R"([{"uri": "a.tga"}])");
+    set("/textures", R"([{"source": 0}])");
+    set("/materials", R"([{"doubleSided": true, "pbrMetallicRoughness": {"metallicFactor": 0}, "extensions": {
+        "KHR_materials_unlit": {},
+        "KHR_materials_volume": {"thicknessFactor": 2, "attenuationDistance": 3, "attenuationColor": [1, 0.5, 0]},
+        "KHR_materials_specular": {"specularColorFactor": [2, 1, 0], "specularTexture": {"index": 0}},
+        "KHR_materials_clearcoat": {"clearcoatFactor": 1, "clearcoatNormalTexture": {"index": 0, "scale": 2}},
+        "KHR_materials_sheen": {"sheenColorFactor": [1, 0, 0], "sheenRoughnessTexture": {"index": 0, "texCoord": 1}},
+        "KHR_materials_anisotropy": {"anisotropyStrength": 0.5, "anisotropyRotation": 3.14159265358979},
+        "KHR_materials_iridescence": {"iridescenceFactor": 1, "iridescenceThicknessMaximum": 900},
+        "KHR_materials_dispersion": {"dispersion": 2},
+        "KHR_materials_diffuse_transmission": {"diffuseTransmissionFactor": 0.25}}},
+        {"name": "old", "extensions": {"KHR_materials_pbrSpecularGlossiness": {"glossinessFactor": 0.75,
+            "diffuseTexture": {"index": 0, "texCoord": 2}, "specularGlossinessTexture": {"index": 0, "texCoord": 2}}}}])");
+    const std::vector<MeshMaterial> materials = model().materials;
+    CHECK(materials.at(0) == MeshMaterial{.colour{1, 1, 1},
+                                          .roughness = 1,
+                                          .unlit = true,
+                                          .attenuation_colour{1, 0.5, 0},
+                                          .attenuation_distance = 3,
+                                          .specular_colour{2, 1, 0},
+                                          .clearcoat = 1,
+                                          .clearcoat_normal_scale = 2,
+                                          .sheen_colour{1, 0, 0},
+                                          .anisotropy = 0.5,
+                                          .anisotropy_rotation = 180,
+                                          .iridescence = 1,
+                                          .iridescence_thickness = 900,
+                                          .dispersion = 2,
+                                          .diffuse_transmission = 0.25,
+                                          .specular_texture{0},
+                                          .clearcoat_normal_texture{0},
+                                          .sheen_roughness_texture{0, 1}});
+    CHECK(materials.at(1) == MeshMaterial{.colour{1, 1, 1},
+                                          .roughness = 0.25,
+                                          .index = 1000,
+                                          .solid = false,
+                                          .double_sided = false,
+                                          .colour_texture{0},
+                                          .glossiness_texture{0},
+                                          .specular_colour_texture{0}});
+    CHECK(warnings() ==
+          "using TEXCOORD_0 for TEXCOORD_2: only two sets are supported (first in material 'old')\n");
+}
 
 TEST_CASE_FIXTURE(GltfFiles, "text and binary glTF give the same mesh") {
     const Mesh text = model().meshes.at(0);

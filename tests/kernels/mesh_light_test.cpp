@@ -130,8 +130,8 @@ TEST_CASE("an orthographic view of any size has sharp, true alpha, albedo and no
         set.add(square_mesh(), matte(colour), {{.position{1, 0, -1}}}).under_sky();
         set.scene.environment.transparent = true;
         const Vec3 normal = (axes.y + Vec3{1, 1, 1}) * 0.5;
-        const std::array<double, kernel::ALL_CHANNELS> covered{0.8, 0.6, 0.4,      1,        0.8,
-                                                               0.6, 0.4, normal.x, normal.y, normal.z},
+        const std::array<double, kernel::DENOISER_CHANNELS> covered{0.8, 0.6, 0.4,      1,        0.8,
+                                                                    0.6, 0.4, normal.x, normal.y, normal.z},
             empty{0, 0, 0, 0, 0, 0, 0, 0.5, 0.5, 0.5};
         for (const Build& build : all_builds()) {
             const auto planes = render_tile(build, set.pack(), 64);

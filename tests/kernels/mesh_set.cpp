@@ -69,7 +69,7 @@ PackedScene MeshSet::pack() const {
         sky.map = std::make_shared<EnvironmentMap>(EnvironmentMap{{}, 1, 1, {sky.colour}});
         sky.colour = {1, 1, 1};
     }
-    PackedScene packed = pack_scene(whole, {.layers = true});
+    PackedScene packed = pack_scene(whole, {.channels = kernel::DENOISER_CHANNELS});
     Features& has = packed.features;
     has.leaf_spheres = has.triangles = has.instances = has.cutouts = has.mesh_glass = true;
     has.emissive_triangles = has.clear_glass = has.solid_glass = has.culling = has.lamps = has.sized_lamps =

@@ -58,6 +58,14 @@ class Picture:
         report: dict[str, Any] = json.loads(self._native.report or "{}")
         return report
 
+    def masks(self, kind: str = "object") -> dict[str, NDArray[np.float32]]:
+        """How much of each pixel each name covers, from the "object" or the "material" pass."""
+        if kind not in ("object", "material") or kind not in self.passes:
+            raise ValueError(f"found {kind!r}, expected 'object' or 'material', among the render's passes")
+        ids, shares = self.passes[kind][:, :, 0::2].view(np.uint32), self.passes[kind][:, :, 1::2]
+        manifest = json.loads(self._native.manifest(kind))
+        return {name: (shares * (ids == int(code, 16))).sum(axis=2) for name, code in manifest.items()}
+
     def save(self, file: Path, exposure: float = 0) -> None:
         """Writes a .png or .jpg, brightened by `exposure` stops, a .pfm, or an .exr with the passes."""
         self._native.save(os.fsencode(file), exposure)

@@ -36,8 +36,7 @@ public:
     MaterialReader(const GltfFile& file, SharedList<TextureImage>& images) : file_(file), images_(images) {}
 
     MeshMaterial read(const tinygltf::Material& source, std::size_t number) {
-        label_ = source.name.empty() ? fmt::format("material {}", number)
-                                     : fmt::format("material '{}'", source.name);
+        number_ = number;
         const tinygltf::PbrMetallicRoughness& pbr = source.pbrMetallicRoughness;
         MeshMaterial material{.name = source.name};
         const std::vector<double>& colour = pbr.baseColorFactor;
@@ -90,8 +89,9 @@ private:
         Texture result{.image = file_.image_of_texture(index, images_), .uv_set = uv_set};
         apply_transform(transform, result);
         if (result.uv_set != 0 && result.uv_set != 1) {
-            file_.import().warn("{}: using TEXCOORD_0 for TEXCOORD_{}: only two sets are supported", label_,
-                                result.uv_set);
+            file_.import().warn_about(
+                "material", file_.document().materials[number_].name, number_,
+                fmt::format("using TEXCOORD_0 for TEXCOORD_{}: only two sets are supported", result.uv_set));
             result.uv_set = 0;
         }
         if (source.sampler >= 0) {
@@ -105,7 +105,7 @@ private:
 
     const GltfFile& file_;
     SharedList<TextureImage>& images_;
-    std::string label_;  // of the material being read, for warnings
+    std::size_t number_ = 0;  // of the material being read, for warnings
 };
 
 }  // namespace

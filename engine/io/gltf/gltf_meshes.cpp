@@ -3,6 +3,7 @@
 #include <numeric>
 
 #include "engine/io/gltf/gltf_file.hpp"
+#include "engine/io/gltf/gltf_variants.hpp"
 
 namespace equilux {
 
@@ -32,7 +33,8 @@ public:
         for (const tinygltf::Primitive& primitive :
              file_.at(file_.document().meshes, index_, "mesh").primitives) {
             if (primitive.mode < TINYGLTF_MODE_TRIANGLES || primitive.mode > TINYGLTF_MODE_TRIANGLE_FAN) {
-                file_.import().warn("points and lines have no surface, and are left out");
+                file_.import().warn_about("mesh", file_.document().meshes[index_].name, index_,
+                                          "points and lines have no surface, and are left out");
             } else if (primitive.attributes.contains("POSITION")) {
                 add_primitive(primitive);
             }
@@ -83,9 +85,9 @@ private:
             std::iota(indices.begin(), indices.end(), 0U);
         }
         Triangle triangle{.material = static_cast<std::uint32_t>(document.materials.size())};
-        if (primitive.material >= 0) {
-            file_.at(document.materials, primitive.material, "material");
-            triangle.material = primitive.material;
+        if (const int material = material_in_variant(primitive, chosen_variant(file_)); material >= 0) {
+            file_.at(document.materials, material, "material");
+            triangle.material = material;
         }
         for (std::size_t i = 0; i < triangles; ++i) {
             std::ranges::transform(

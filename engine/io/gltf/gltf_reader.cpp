@@ -176,7 +176,7 @@ private:
         for (const std::size_t number : flat_nodes) {
             const Node& node = read_content(number);
             if (file_.animation_json().empty() && std::max({node.mesh, node.camera, node.light}) >= 0)
-                import_.warn("nodes with a scale of zero are left out");
+                import_.warn_about("node", node.name, number, "nodes with a scale of zero are left out");
         }
     }
 

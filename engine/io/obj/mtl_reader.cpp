@@ -74,6 +74,7 @@ public:
             return {};
         }
         MeshMaterial material = mtl_factors(found->second, import_);
+        material.name = name;
         add_textures(found->second, material);
         return material;
     }
@@ -113,7 +114,8 @@ private:
         add_bumps(source, material);
         add_exponent_map(source, material);
         add_specular_map(source, material);
-        if (!source.displacement_map.file.empty()) import_.warn("disp textures are ignored");
+        if (!source.displacement_map.file.empty())
+            import_.warn_about("material", material.name, 0, "disp textures are ignored");
     }
 
     /// The map multiplies Ns, so each texel is turned into the roughness that it stands for.

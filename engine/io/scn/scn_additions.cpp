@@ -74,30 +74,34 @@ void ScnAdditions::read_environment() {
 
 void ScnAdditions::read_mesh() {
     const std::filesystem::path file = read_path();
-    auto& [model, bounds] = models_[std::filesystem::weakly_canonical(file)];
+    PlacedModel placed;
+    std::string variant;
+    MeshMaterial material;
+    std::set<std::string> seen;
+    while (!lines_.at_line_end()) {
+        const std::string keyword = lines_.keyword();
+        if (!seen.insert(keyword).second) lines_.fail_expecting("each option only once");
+        if (keyword == "variant") {
+            variant = lines_.file_name();
+        } else if (read_material(keyword, material)) {
+            placed.material = material;
+        } else if (!read_placement(keyword, placed.placement)) {
+            std::string options = "scale, rotate, translate, variant";
+            for (const MaterialParameter& parameter : material_parameters())
+                options += fmt::format(", {}", parameter.name);
+            lines_.fail_expecting(options);
+        }
+    }
+    auto& [model, bounds] = models_[{std::filesystem::weakly_canonical(file), variant}];
     if (!model) {
-        model = load_model(file, warnings_, reading_);
+        model = load_model(file, warnings_, reading_, variant);
         bounds = model_bounds(*model);
         for (const Mesh& mesh : model->meshes) triangle_count_ += mesh.triangles.size();
         if (triangle_count_ > triangle_limit) lines_.fail("more triangles than the limit of 100 million");
     }
     instance_count_ += model->instances.size();
     if (instance_count_ > instance_limit) lines_.fail("more instances than the limit of 10 million");
-    PlacedModel placed{model};
-    MeshMaterial material;
-    std::set<std::string> seen;
-    while (!lines_.at_line_end()) {
-        const std::string keyword = lines_.keyword();
-        if (!seen.insert(keyword).second) lines_.fail_expecting("each option only once");
-        if (read_material(keyword, material)) {
-            placed.material = material;
-        } else if (!read_placement(keyword, placed.placement)) {
-            std::string options = "scale, rotate, translate";
-            for (const MaterialParameter& parameter : material_parameters())
-                options += fmt::format(", {}", parameter.name);
-            lines_.fail_expecting(options);
-        }
-    }
+    placed.model = model;
     for (const Vec3 corner : bounds.corners()) {
         if (!is_moderate(length(placed.placement.transform().point(corner))))
             lines_.fail("the mesh reaches further than the limit of 1e15 from the origin");

@@ -38,7 +38,9 @@ private:
     Scene& scene_;
     std::vector<std::string>& warnings_;
     Reading reading_;
-    std::map<std::filesystem::path, std::pair<std::shared_ptr<const Model>, Bounds>> models_;
+    /// By file and variant.
+    std::map<std::pair<std::filesystem::path, std::string>, std::pair<std::shared_ptr<const Model>, Bounds>>
+        models_;
     std::size_t triangle_count_ = 0;
     std::size_t instance_count_ = 0;
 };

@@ -125,6 +125,7 @@ void append_material(std::string& text, const MeshMaterial& material) {
 void append_model(std::string& text, const PlacedModel& placed, const std::filesystem::path& folder) {
     text += "mesh";
     append_path(text, placed.model->path, folder);
+    if (!placed.model->variant.empty()) append_path(text.append("  variant"), placed.model->variant, {});
     const Placement& placement = placed.placement;
     if (placement.scale != Placement{}.scale) append_option(text, "scale", placement.scale);
     if (placement.rotation != Vec3{}) append_option(text, "rotate", placement.rotation);

@@ -1,0 +1,31 @@
+#pragma once
+
+#include <cstdint>
+#include <functional>
+#include <span>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "engine/film/image.hpp"
+
+namespace equilux {
+
+/// The bits of the float that stands for a name, by the Cryptomatte specification 1.2.
+std::uint32_t cryptomatte_id(std::string_view name);
+
+/// How much of a pixel one name covers.
+struct Coverage {
+    std::uint32_t name = 0;  ///< An index, which `name_of` knows.
+    float share = 0;
+};
+
+inline constexpr std::size_t cryptomatte_ranks = 6;
+
+/// A pass of (id, coverage) pairs, with the attributes that compositors look for. `ranked` has
+/// cryptomatte_ranks entries for each pixel, the greatest share first. The manifest lists the names that
+/// appear.
+ImagePass cryptomatte_pass(const std::string& layer, std::span<const Coverage> ranked,
+                           const std::function<std::string(std::uint32_t)>& name_of);
+
+}  // namespace equilux

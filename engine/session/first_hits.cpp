@@ -1,0 +1,105 @@
+#include "engine/session/first_hits.hpp"
+
+#include <algorithm>
+#include <atomic>
+#include <functional>
+#include <future>
+#include <span>
+#include <thread>
+
+#include "engine/opencl/verify/host_tracer.hpp"
+
+namespace equilux {
+
+namespace {
+
+/// Calls `visit` for every pixel, on several threads, with its index and its area of the whole picture.
+void for_each_pixel(const Job& job, const std::function<void(std::size_t, PictureArea)>& visit) {
+    const float width = 1 / static_cast<float>(job.whole_size().width),
+                height = 1 / static_cast<float>(job.whole_size().height);
+    std::atomic<int> next_row = 0;
+    const auto work = [&] {
+        for (int y = next_row++; y < job.size.height; y = next_row++) {
+            for (int x = 0; x < job.size.width; ++x) {
+                visit(static_cast<std::size_t>(y) * job.size.width + x,
+                      {static_cast<float>(x + job.crop.left) * width,
+                       static_cast<float>(y + job.crop.bottom) * height, width, height});
+            }
+        }
+    };
+    constexpr std::size_t pixels_worth_a_thread = 2048;
+    std::vector<std::future<void>> others;
+    while (others.size() + 1 < std::min<std::size_t>(job.size.pixels() / pixels_worth_a_thread,
+                                                     std::thread::hardware_concurrency()))
+        others.push_back(std::async(work));
+    work();
+    for (std::future<void>& other : others) other.get();
+}
+
+PictureArea point_of(PictureArea pixel, float across, float up) {
+    return {pixel.left + across * pixel.width, pixel.bottom + up * pixel.height, 0, 0};
+}
+
+/// Fills `ranks` with the commonest of `names`, as shares of `sample_count`.
+void rank(std::vector<std::uint32_t>& names, std::uint32_t sample_count, std::span<Coverage> ranks) {
+    std::ranges::sort(names);
+    std::vector<Coverage> all;
+    for (const std::uint32_t name : names) {
+        if (all.empty() || all.back().name != name) all.push_back({name});
+        all.back().share += 1 / static_cast<float>(sample_count);
+    }
+    std::ranges::sort(
+        all, [](Coverage a, Coverage b) { return a.share != b.share ? a.share > b.share : a.name < b.name; });
+    std::copy_n(all.begin(), std::min(all.size(), ranks.size()), ranks.begin());
+}
+
+}  // namespace
+
+std::vector<std::optional<Vec3>> first_points(const Job& job) {
+    kernel::KernelData data = job.kernel_data();
+    data.lens.x = 0;
+    data.lens.z = 0;  // a moving camera stands where its matrices say
+    std::vector<std::optional<Vec3>> points(job.size.pixels());
+    for_each_pixel(job, [&](std::size_t index, PictureArea pixel) {
+        const FirstHit hit = first_hit_on_host(job.scene, data, point_of(pixel, 0.5F, 0.5F), {});
+        if (hit.id >= 0) points[index] = hit.point;
+    });
+    return points;
+}
+
+Mattes first_surfaces(const Job& job, const SurfaceNames& names) {
+    // A few samples and the corners find any edge, and only a pixel with an edge takes them all.
+    constexpr std::uint32_t few_samples = 4, all_samples = 64;
+    const kernel::KernelData data = job.kernel_data();
+    Mattes mattes;
+    mattes.objects = mattes.materials = std::vector<Coverage>(job.size.pixels() * cryptomatte_ranks);
+    for_each_pixel(job, [&](std::size_t index, PictureArea pixel) {
+        std::vector<std::uint32_t> objects, materials;
+        const auto add = [&](PictureArea area, std::uint32_t sample) {
+            const FirstHit hit = first_hit_on_host(job.scene, data, area, sample);
+            if (hit.id < 0) return;
+            const auto [object, material] = names.of_hit(hit.id, hit.instance);
+            objects.push_back(object);
+            materials.push_back(material);
+        };
+        for (std::uint32_t i = 0; i < few_samples; ++i) {
+            add(pixel, i);
+            add(point_of(pixel, i % 2 == 0 ? 0 : 1, i < 2 ? 0 : 1), few_samples + i);
+        }
+        std::uint32_t count = 2 * few_samples;
+        const auto is_even = [&](const std::vector<std::uint32_t>& found) {
+            return found.empty() || std::ranges::count(found, found.front()) == count;
+        };
+        if (!is_even(objects) || !is_even(materials)) {
+            objects.clear();
+            materials.clear();
+            for (count = 0; count < all_samples; ++count) add(pixel, count);
+        }
+        rank(objects, count, std::span(mattes.objects).subspan(index * cryptomatte_ranks, cryptomatte_ranks));
+        rank(materials, count,
+             std::span(mattes.materials).subspan(index * cryptomatte_ranks, cryptomatte_ranks));
+    });
+    return mattes;
+}
+
+}  // namespace equilux

@@ -1,0 +1,47 @@
+// Every render pass, declared once. The film's channels, --passes, the EXR's layers and the library's arrays
+// all come from these lists.
+#ifndef EQUILUX_PASSES_H
+#define EQUILUX_PASSES_H
+
+// clang-format off
+
+/// The passes that devices sum with the colour: X(name, NAME, a letter for each channel, its scale). Their values
+/// come from integrator/film.cl. A film holds a beginning of this list, so add only to its end.
+#define FILM_PASSES(X) \
+    X(albedo,  ALBEDO,  "RGB", Fraction) \
+    X(normal,  NORMAL,  "XYZ", Signed) \
+    X(emitted, EMITTED, "RGB", Light) \
+    X(direct,  DIRECT,  "RGB", Light)
+
+/// The passes that the host works out when a picture is finished: X(name, the last film pass that it needs, or NONE).
+/// Each is made by the function NAME_pass in engine/session/passes.cpp.
+#define DERIVED_PASSES(X) \
+    X(indirect, DIRECT) \
+    X(depth,    NONE) \
+    X(position, NONE) \
+    X(object,   NONE) \
+    X(material, NONE) \
+    X(samples,  NONE)
+
+// clang-format on
+
+#ifndef __OPENCL_VERSION__
+namespace equilux::kernel {
+#endif
+
+#define NUMBER_CHANNELS(name, NAME, letters, scale) \
+    NAME##_CHANNEL, NAME##_LAST_CHANNEL = NAME##_CHANNEL + sizeof(letters) - 2,
+
+enum {
+    NONE_LAST_CHANNEL = 2,
+    COLOUR_CHANNELS = 3,
+    ALPHA_CHANNEL = 3,
+    FILM_PASSES(NUMBER_CHANNELS) ALL_CHANNELS,
+    DENOISER_CHANNELS = NORMAL_LAST_CHANNEL + 1,  // a film has at least these, if it has any pass
+};
+
+#ifndef __OPENCL_VERSION__
+}  // namespace equilux::kernel
+#endif
+
+#endif

@@ -1,0 +1,157 @@
+#include <bit>
+#include <cmath>
+#include <map>
+
+#include <ImfChannelList.h>
+#include <ImfFrameBuffer.h>
+#include <ImfHeader.h>
+#include <ImfInputFile.h>
+#include <ImfStringAttribute.h>
+#include <doctest/doctest.h>
+#include <nlohmann/json.hpp>
+
+#include "engine/film/cryptomatte.hpp"
+#include "tests/cli/workspace.hpp"
+
+namespace equilux::test {
+namespace {
+
+/// Its rows run from the top.
+struct Exr {
+    Imf::Header header;
+    std::map<std::string, std::vector<float>> channels;
+
+    explicit Exr(const std::filesystem::path& path) {
+        Imf::InputFile file(path.c_str());
+        header = file.header();
+        const Imath::Box2i window = header.dataWindow();
+        Imf::FrameBuffer frame;
+        for (auto channel = header.channels().begin(); channel != header.channels().end(); ++channel) {
+            std::vector<float>& values = channels[channel.name()];
+            values.resize(static_cast<std::size_t>(window.max.x + 1) * (window.max.y + 1));
+            frame.insert(channel.name(), Imf::Slice::Make(Imf::FLOAT, values.data(), window));
+        }
+        file.setFrameBuffer(frame);
+        file.readPixels(0, window.max.y);
+    }
+
+    float at(const std::string& channel, int x, int y) const {
+        return channels.at(channel).at(y * (header.dataWindow().max.x + 1) + x);
+    }
+
+    double mean(const std::string& channel) const {
+        double sum = 0;
+        for (const float value : channels.at(channel)) sum += value;
+        return sum / static_cast<double>(channels.at(channel).size());
+    }
+
+    /// As a compositor would pull a matte, through the manifest.
+    double matte(const std::string& key, const std::string& name, int x, int y) const {
+        const auto text = [&](const std::string& field) {
+            return header.typedAttribute<Imf::StringAttribute>("cryptomatte/" + key + "/" + field).value();
+        };
+        const auto id =
+            std::stoul(nlohmann::json::parse(text("manifest")).at(name).get<std::string>(), nullptr, 16);
+        double share = 0;
+        for (const std::string layer : {"00.", "01.", "02."}) {
+            for (const std::string pair : {"RG", "BA"}) {
+                if (std::bit_cast<std::uint32_t>(at(text("name") + layer + pair[0], x, y)) == id)
+                    share += at(text("name") + layer + pair[1], x, y);
+            }
+        }
+        return share;
+    }
+};
+
+const std::string object_key = "3ae39a5", material_key = "be359d6";
+
+/// Two tilted cards, in the plane z = 1000 - y / 2, and a ball. The picture is 2 high at a distance of 1.
+void write_cards(const Workspace& here) {
+    write_file(here / "card.mtl", "newmtl \"red\" paint\nKd 0.8 0.2 0.1\nKs 0 0 0\n");
+    write_file(here / "card.obj",
+               "mtllib card.mtl\nusemtl \"red\" paint\nv 0 -2 1\nv 2 -2 1\nv 2 2 -1\nv 0 2 -1\nf 1 2 3 4\n");
+    write_file(here / "cards.scn",
+               "camera 0 0 1004  0 0 0\nfov 90\n"
+               "environment colour 1 1 1\nmesh card.obj translate 0.05 0 1000\n"
+               "mesh card.obj translate -1.95 0 1000 colour 0.5 0.5 0.5 specular 0\n"
+               "sphere 0.4  -3 3 1000  0 0 0  1 1 1  0\n");
+}
+
+Exr render_cards(const Workspace& here, Words words) {
+    words.insert(words.end(),
+                 {"cards.scn", "--size", "40x40", "--spp", "4", "--devices", "cpu", "-o", "a.exr"});
+    const Outcome outcome = here.render(words);
+    REQUIRE_MESSAGE(outcome.code == 0, outcome.err);
+    return Exr(here / "a.exr");
+}
+
+TEST_CASE("Cryptomatte ids are those of the specification") {
+    CHECK(cryptomatte_id("bunny") == 0x13851a76);
+    CHECK(cryptomatte_id("default") == 0x42c9679f);
+}
+
+TEST_CASE("depth, position, normal, albedo, masks and sample counts have their analytic values") {
+    const Workspace here;
+    write_cards(here);
+    const Exr exr = render_cards(here, {"--passes", "all"});
+    for (const auto& [x, y] : {std::pair{24, 24}, {14, 15}}) {
+        const double right = (x + 0.5) / 20 - 1, up = 1 - (y + 0.5) / 20, depth = 4 / (1 - up / 2);
+        CHECK(exr.at("depth.Z", x, y) == doctest::Approx(depth));
+        CHECK(exr.at("position.X", x, y) == doctest::Approx(right * depth));
+        CHECK(exr.at("position.Y", x, y) == doctest::Approx(up * depth));
+        CHECK(exr.at("position.Z", x, y) == doctest::Approx(1004 - depth).epsilon(1e-7));
+        CHECK(exr.at("normal.Y", x, y) == doctest::Approx(1 / std::sqrt(5)));
+        CHECK(exr.at("albedo.R", x, y) == doctest::Approx(x > 20 ? 0.8 : 0.5));
+    }
+    CHECK(exr.at("depth.Z", 39, 0) == 0);
+    CHECK(exr.mean("samples.Y") == 4);
+
+    CHECK(exr.matte(object_key, "card", 24, 24) == 1);
+    CHECK(exr.matte(object_key, "card.001", 14, 15) == 1);
+    CHECK(exr.matte(object_key, "sphere 0", 5, 5) == 1);
+    CHECK(exr.matte(object_key, "card", 39, 0) == 0);
+    CHECK(exr.matte(material_key, "\"red\" paint", 24, 24) == 1);
+    CHECK(exr.matte(material_key, "\"red\" paint", 14, 15) == 0);
+    // The cards meet a quarter of the way across this pixel.
+    CHECK(std::abs(exr.matte(object_key, "card.001", 20, 20) - 0.25) < 0.04);
+    CHECK(exr.matte(object_key, "card", 20, 20) + exr.matte(object_key, "card.001", 20, 20) == 1);
+}
+
+TEST_CASE("passes leave the picture as it is, and are the same for any split or region") {
+    const Workspace here;
+    write_cards(here);
+    const Exr whole = render_cards(here, {"--passes", "all", "--cpu-split", "none"});
+    const Exr split =
+        render_cards(here, {"--passes", "all", "--cpu-split", "2", "--shares", "cpu0.0=1,cpu0.1=1"});
+    CHECK((whole.channels == split.channels));
+    const Exr region = render_cards(here, {"--passes", "all", "--region", "17,12,9,11"});
+    for (const auto& [name, values] : region.channels) CHECK(region.at(name, 3, 8) == whole.at(name, 20, 20));
+
+    const Exr depth = render_cards(here, {"--passes", "Depth"});
+    CHECK(depth.channels.size() == 4);
+    CHECK((depth.channels.at("depth.Z") == whole.channels.at("depth.Z")));
+    CHECK(depth.mean("R") == doctest::Approx(whole.mean("R")));
+}
+
+TEST_CASE("light is split by its number of bounces") {
+    // Inside a closed box that emits 1 and reflects a half, each bounce adds half as much as the last.
+    const Workspace here;
+    write_file(here / "cards.scn", "camera 0 0 0  0 0 -1\nmaxdepth 40\nlighting physical\nmesh \"" +
+                                       (source_folder() / "tests/models/scenes/box.obj").string() +
+                                       "\" colour 0.5 0.5 0.5 specular 0 emission 1e9 1e9 1e9\n");
+    const Exr exr = render_cards(here, {"--passes", "emitted,direct,indirect"});
+    CHECK(exr.mean("emitted.R") == doctest::Approx(1e9));
+    CHECK(exr.mean("direct.R") == doctest::Approx(0.5e9).epsilon(0.02));
+    CHECK(exr.mean("indirect.R") == doctest::Approx(0.5e9).epsilon(0.04));
+}
+
+TEST_CASE("an unknown pass, or a pass with no EXR to hold it, is refused") {
+    const Workspace here;
+    CHECK(has(here.render({"--passes", "depth,mist", "-o", "a.exr"}).err,
+              "found 'mist', expected a pass: albedo"));
+    CHECK(has(here.render({"--passes", "depth", "-o", "a.png"}).err, "add -o picture.exr"));
+    CHECK(here.names().empty());
+}
+
+}  // namespace
+}  // namespace equilux::test
