@@ -3,6 +3,7 @@
 #include <numeric>
 
 #include "engine/base/files.hpp"
+#include "engine/io/load.hpp"
 #include "engine/opencl/runtime/blocks.hpp"
 #include "engine/opencl/runtime/device_context.hpp"
 #include "tests/kernels/builds.hpp"
@@ -12,16 +13,23 @@
 namespace equilux::test {
 namespace {
 
-// One launch rather than the whole program, whose warm-up alone would take a minute here.
-void render_with(const std::vector<Fault>& faults) {
-    Build build = native_builds().front();
-    build.faults = faults;
-    REQUIRE(build.device.info.name.starts_with("Oclgrind"));
-    // A few spheres are listed and guided; more get a BVH.
+/// A few spheres are listed and aimed at; more get a BVH.
+std::vector<PackedScene> sphere_scenes() {
+    std::vector<PackedScene> scenes;
     for (const int lamps : {1, 40}) {
         Scene scene = Stage{.lamp_count = lamps, .crowded = true}.scene({.material = "0  1 1 1", .depth = 3});
         scene.medium.scattering = 0.001F;
-        const PackedScene packed = pack_scene(scene);
+        scenes.push_back(pack_scene(scene));
+    }
+    return scenes;
+}
+
+// One launch rather than the whole program, whose warm-up alone would take a minute here.
+void render_with(const std::vector<PackedScene>& scenes, const std::vector<Fault>& faults = {}) {
+    Build build = native_builds().front();
+    build.faults = faults;
+    REQUIRE(build.device.info.name.starts_with("Oclgrind"));
+    for (const PackedScene& packed : scenes) {
         DeviceContext session(build.device, build.device.handle);
         session.load_program(build.recipe(packed.features));
         session.load_tables(*packed.tables);
@@ -36,11 +44,19 @@ void render_with(const std::vector<Fault>& faults) {
 }
 
 TEST_CASE("inside Oclgrind, as it is" * doctest::skip()) {
-    render_with({});
+    render_with(sphere_scenes());
+}
+
+TEST_CASE("inside Oclgrind, with meshes" * doctest::skip()) {
+    const Scene scene = load_scene(source_folder() / "tests/kernels/scenes/everything.scn").scene;
+    const PackedScene packed = pack_scene(scene, {.channels = kernel::ALL_CHANNELS});
+    REQUIRE((packed.features.textures && packed.features.instances && packed.features.sky_map));
+    render_with({packed});
 }
 
 TEST_CASE("inside Oclgrind, with a stray read" * doctest::skip()) {
-    render_with({{"gather(table, index)", "(gather(table, INTEGER(9999)), gather(table, index))"}});
+    render_with(sphere_scenes(),
+                {{"gather(table, index)", "(gather(table, INTEGER(9999)), gather(table, index))"}});
 }
 
 /// Runs this program again, for one of the cases above.
@@ -59,6 +75,7 @@ std::string findings(const std::string& test_case) {
 TEST_CASE("Oclgrind finds no bad access, race or misused call in a small render" *
           doctest::skip(under_asan)) {
     CHECK(findings("as it is") == "");
+    CHECK(findings("with meshes") == "");
     CHECK(findings("stray read").find("Invalid read") != std::string::npos);
 }
 

@@ -8,6 +8,7 @@ namespace equilux::test {
 namespace {
 
 /// Compares a scene of this folder with the picture that make-reference got from Mitsuba 3.
+/// Mitsuba loses the light that meets a second microfacet, so no surface here is rough enough for that to show.
 void check_against_mitsuba(const std::string& name, const std::string& spp, double worst_block = 0.1) {
     const std::filesystem::path scene = source_folder() / "tests/models/scenes" / name;
     const TemporaryFolder folder;
