@@ -75,6 +75,20 @@ class Glb:
         clear = self.extension("KHR_materials_transmission", {"transmissionFactor": 1})
         return self.material(colour, roughness, extensions=solid | clear)
 
+    def extended(self, colour: Point, roughness: float, metallic: float = 0, image: bytes = b"",
+                 **extensions: Json) -> int:
+        """Each keyword names a KHR_materials extension."""
+        used: Json = {}
+        for name, properties in extensions.items():
+            used |= self.extension(f"KHR_materials_{name}", properties)
+        return self.material(colour, roughness, metallic, image, extensions=used)
+
+    def faces(self, polygons: Sequence[Sequence[Point]]) -> Json:
+        """Flat, convex and anticlockwise."""
+        corners = [corner for first, *rest in polygons for pair in zip(rest, rest[1:])
+                   for corner in (first, *pair)]
+        return {"attributes": {"POSITION": self.accessor(corners)}}
+
     def lamp(self, colour: Point, strength: float) -> int:
         bright = self.extension("KHR_materials_emissive_strength", {"emissiveStrength": strength})
         return self.material([0, 0, 0], 1, emissiveFactor=colour, extensions=bright)
