@@ -72,7 +72,7 @@ FirstHit first_hit_on_host(const PackedScene& scene, const kernel::KernelData& d
     Path path{};
     start_path(world, &path, 1, {area.left, area.bottom, area.width, area.height}, sampler);
     Hit hit = begin_segment(world, &path);
-    if (HAS_BVH) hit = search_bvh(world, path.ray, hit, 1, -1, false, salt_of(&path));
+    if (HAS_BVH) hit = search_bvh(world, path.ray, hit, 1, -1, segment_rules(&path), salt_of(&path));
     const auto widened = [](Vector vector) { return Vec3{vector.x, vector.y, vector.z}; };
     return {hit.id, hit.instance,
             scene.anchor + widened(path.ray.origin) + widened(path.ray.direction) * hit.distance};
