@@ -16,6 +16,7 @@
     FLAG(instances, HAS_INSTANCES)                                                                           \
     FLAG(motion, HAS_MOTION)  /* of the camera or of instances, while the shutter is open */                 \
     FLAG(culling, HAS_CULLING)  /* some rays pass some triangles */                                          \
+    FLAG(catcher, HAS_CATCHER)                                                                               \
     FLAG(cutouts, HAS_CUTOUTS)                                                                               \
                                                                                                              \
     FLAG(mirrors, HAS_MIRRORS)                                                                               \

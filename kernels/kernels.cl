@@ -74,6 +74,7 @@
 #include "kernels/integrator/shadow_rays.cl"
 #include "kernels/integrator/roulette.cl"
 #include "kernels/integrator/emission.cl"
+#include "kernels/integrator/catcher.cl"
 #include "kernels/integrator/direct_light.cl"
 #include "kernels/integrator/caustic_targets.cl"
 #include "kernels/integrator/scatter.cl"

@@ -7,11 +7,16 @@
 
 /// The passes that devices sum with the colour: X(name, NAME, a letter for each channel, its scale). Their values
 /// come from integrator/film.cl. A film holds a beginning of this list, so add only to its end.
-#define FILM_PASSES(X) \
-    X(albedo,  ALBEDO,  "RGB", Fraction) \
-    X(normal,  NORMAL,  "XYZ", Signed) \
-    X(emitted, EMITTED, "RGB", Light) \
-    X(direct,  DIRECT,  "RGB", Light)
+/// The INTERNAL ones serve the shadow catcher, and cannot be asked for.
+#define FILM_PASSES(X, INTERNAL) \
+    X(albedo,               ALBEDO,        "RGB", Fraction) \
+    X(normal,               NORMAL,        "XYZ", Signed) \
+    INTERNAL(caught_light,  CAUGHT_LIGHT,  "RGB", Light) \
+    INTERNAL(unshadowed,    UNSHADOWED,    "RGB", Light) \
+    INTERNAL(backdrop,      BACKDROP,      "RGB", Light) \
+    INTERNAL(clear_catcher, CLEAR_CATCHER, "A",   Fraction) \
+    X(emitted,              EMITTED,       "RGB", Light) \
+    X(direct,               DIRECT,        "RGB", Light)
 
 /// The passes that the host works out when a picture is finished: X(name, the last film pass that it needs, or NONE).
 /// Each is made by the function NAME_pass in engine/session/passes.cpp.
@@ -36,8 +41,9 @@ enum {
     NONE_LAST_CHANNEL = 2,
     COLOUR_CHANNELS = 3,
     ALPHA_CHANNEL = 3,
-    FILM_PASSES(NUMBER_CHANNELS) ALL_CHANNELS,
+    FILM_PASSES(NUMBER_CHANNELS, NUMBER_CHANNELS) ALL_CHANNELS,
     DENOISER_CHANNELS = NORMAL_LAST_CHANNEL + 1,  // a film has at least these, if it has any pass
+    CATCHER_CHANNELS = CLEAR_CATCHER_LAST_CHANNEL + 1,
 };
 
 #ifndef __OPENCL_VERSION__

@@ -4,6 +4,7 @@
 #include <array>
 #include <cmath>
 
+#include "engine/film/catcher.hpp"
 #include "kernels/types.h"
 
 namespace equilux {
@@ -38,7 +39,7 @@ constexpr auto channel_scales = [] {
     scales[kernel::ALPHA_CHANNEL] = Scale::Fraction;
 #define SET_SCALE(name, NAME, letters, scale) \
     std::fill_n(&scales[kernel::NAME##_CHANNEL], sizeof(letters) - 1, Scale::scale);
-    FILM_PASSES(SET_SCALE)
+    FILM_PASSES(SET_SCALE, SET_SCALE)
     return scales;
 }();
 
@@ -121,6 +122,7 @@ Image Film::snapshot() const {
                     const double mean = sum * (scale == Scale::Light ? colour_scale : layer_scale);
                     *value++ = static_cast<float>(scale == Scale::Signed ? 2 * mean - 1 : mean);
                 }
+                resolve_catcher({value - channels_, value});
             }
         }
     }

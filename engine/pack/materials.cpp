@@ -64,6 +64,7 @@ void add_features(const MeshMaterial& material, Features& features) {
     features.mesh_glass |= material.transmission > 0;
     features.clear_glass |= is_clear(material);
     features.solid_glass |= material.transmission > 0 && material.solid;
+    features.catcher |= material.shadow_catcher;
     features.culling |= !material.double_sided || !material.camera_visible || material.shadow_catcher;
     features.dispersion |= material.transmission > 0 && material.solid && material.dispersion > 0;
     features.specular_colour |= material.specular_colour != Rgb{1, 1, 1} ||

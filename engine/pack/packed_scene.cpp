@@ -7,6 +7,7 @@
 #include "engine/pack/history.hpp"
 #include "engine/pack/parts.hpp"
 #include "engine/pack/rows.hpp"
+#include "engine/scene/ground.hpp"
 
 namespace equilux {
 
@@ -74,6 +75,11 @@ kernel::KernelData PackedScene::kernel_data_for(int width, int height) const {
 }
 
 PackedScene pack_scene(const Scene& scene, const PackOptions& options) {
+    if (scene.ground) {
+        Scene whole = scene;
+        whole.models.push_back(ground_model(*std::exchange(whole.ground, std::nullopt)));
+        return pack_scene(whole, options);
+    }
     PackedScene packed;
     const PackedScene* previous = options.before_edit;
     const auto history = previous != nullptr && previous->history
@@ -105,6 +111,8 @@ PackedScene pack_scene(const Scene& scene, const PackOptions& options) {
     history->geometry.update(lay_out_pieces(scene, history->summaries, history->images, packed, tables),
                              std::move(spheres), options.interactive, packed, tables);
     history->texels = tables.texels;
+    if (packed.features.catcher)
+        packed.features.channels = std::max<int>(packed.features.channels, kernel::CATCHER_CHANNELS);
 
     const bool same_lights = !scene.models.empty() && kept_images && same_lighting(before, history->scene) &&
                              same_surfaces(tables, history->lit_tables);

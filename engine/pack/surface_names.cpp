@@ -46,7 +46,8 @@ SurfaceNames::SurfaceNames(const Scene& scene, PackedScene packed)
         return entry->second;
     };
     UniqueNames model_names, object_names;
-    for (const PlacedModel& placed : scene.models) {
+    // These include the ground.
+    for (const PlacedModel& placed : packed_.history->scene.models) {
         const Model& model = *placed.model;
         const std::string stem = model.path.empty() ? "mesh" : model.path.stem().string();
         const std::string model_name = model_names(stem);
@@ -54,11 +55,16 @@ SurfaceNames::SurfaceNames(const Scene& scene, PackedScene packed)
         for (std::size_t i = 0; i < model.materials.size(); ++i)
             materials.push_back(index_of(material_name(placed, i, model_name)));
 
+        const auto mesh_name = [&](int mesh) {
+            return model.path.empty() && !model.meshes[mesh].name.empty() ? model.meshes[mesh].name : stem;
+        };
         // Hidden nodes are named too, so that no name changes when an animation shows one.
         std::vector<std::uint32_t> nodes;
         nodes.reserve(model.nodes.size());
         for (const Node& node : model.nodes)
-            nodes.push_back(node.mesh < 0 ? 0 : index_of(object_names(node.name.empty() ? stem : node.name)));
+            nodes.push_back(node.mesh < 0 ? 0
+                                          : index_of(object_names(
+                                                !node.name.empty() ? node.name : mesh_name(node.mesh))));
         for (const Instance& instance : model.instances) {
             const bool has_node = static_cast<std::size_t>(instance.node) < nodes.size();
             objects_.push_back(

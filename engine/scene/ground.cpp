@@ -15,6 +15,7 @@ std::shared_ptr<const Model> make_square() {
     MeshMaterial& material = model.materials.emplace_back();
     material.colour = {0.6F, 0.6F, 0.6F};
     material.roughness = 0.25F;
+    material.double_sided = false;
     material.shadow_catcher = true;
     material.name = "ground";
     model.instances.emplace_back();

@@ -105,7 +105,8 @@ struct PassKind {
     PassKind{#name, kernel::NAME##_LAST_CHANNEL, \
              [](Sources& from) { return film_pass(from.image, #name, letters, kernel::NAME##_CHANNEL); }},
 #define DERIVED_KIND(name, NEEDS) PassKind{#name, kernel::NEEDS##_LAST_CHANNEL, name##_pass},
-constexpr std::array kinds{FILM_PASSES(FILM_KIND) DERIVED_PASSES(DERIVED_KIND)};
+#define NO_KIND(...)
+constexpr std::array kinds{FILM_PASSES(FILM_KIND, NO_KIND) DERIVED_PASSES(DERIVED_KIND)};
 
 const PassKind& kind_named(std::string_view name) {
     const auto* found = std::ranges::find(kinds, name, &PassKind::name);

@@ -7,6 +7,7 @@
 #include <fmt/core.h>
 
 #include "engine/io/panorama/panorama.hpp"
+#include "engine/scene/ground.hpp"
 #include "engine/scene/texture_limit.hpp"
 #include "engine/session/outputs.hpp"
 #include "engine/session/values.hpp"
@@ -101,6 +102,7 @@ void adjust_scene(LoadedScene& loaded, const SceneOptions& options) {
     scene.max_depth = options.max_depth.value_or(scene.max_depth);
     scene.clamp = options.clamp.value_or(scene.clamp);
     scene.regularise |= options.regularise;
+    if (options.ground && !scene.ground) scene.ground = ground_under(scene);
     scene.transparent_glass |= options.transparent_glass;
     if (options.focus_distance && scene.camera.lens_radius == 0) {
         loaded.warnings.emplace_back("--focus does nothing without --lens-radius");

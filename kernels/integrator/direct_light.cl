@@ -49,6 +49,7 @@ INLINE void sample_direct_light(World world, Path* path, const SurfaceInteractio
                          level * boost * fast_div(1.0f + ratio * ratio, 1.0f + ratio), level * level * boost,
                          wanted);
     }
+    if (HAS_CATCHER) note_unshadowed(path, choice.id, shadow.radiance, 1.0f + ratio * ratio, wanted);
     aim_shadow_ray(&shadow, surface, light);
     const mask crosses = (kind.flags & TRIANGLE_SOLID) != 0 && crosses_surface(surface, light.direction);
     shadow.solid = !crosses ? path->solids[0] : surface->from_outside ? kind.material : INTEGER(-1);

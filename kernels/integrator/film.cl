@@ -38,9 +38,12 @@ INLINE void channel_values(const Path* path, real values[ALL_CHANNELS]) {
     Passes passes = path->passes;
     passes.emitted = choose(passes.bounces > 0, passes.emitted, path->radiance);
     passes.direct = choose(passes.bounces > 1, passes.direct, minus(path->radiance, passes.emitted));
+    passes.caught_light = choose(passes.caught, path->radiance, grey(0.0f));
+    passes.emitted = choose(passes.caught, grey(0.0f), passes.emitted);
+    passes.direct = choose(passes.caught, grey(0.0f), passes.direct);
     put_channels(values, path->radiance, COLOUR_CHANNELS);
     values[ALPHA_CHANNEL] = passes.alpha;
 #define PUT_PASS(name, NAME, letters, scale) \
     put_channels(values + NAME##_CHANNEL, STORED_##scale(passes.name), sizeof(letters) - 1);
-    FILM_PASSES(PUT_PASS)
+    FILM_PASSES(PUT_PASS, PUT_PASS)
 }

@@ -16,6 +16,7 @@ INLINE mask shade(World world, Path* path, Hit hit, mask alive) {
     const KernelData* data = world.data;
     log_arrival(world, path->segments, average(path->radiance), alive);
     path->segments += 1;
+    if (HAS_CATCHER) gather_unshadowed(world, path, alive);
     const mask scatters = HAS_MEDIA ? cross_medium(path, &hit) : INTEGER(0);
     const mask escapes = alive && hit.id < 0 && !scatters;
     gather_lamps(world, path, hit.distance, alive);
@@ -32,6 +33,7 @@ INLINE mask shade(World world, Path* path, Hit hit, mask alive) {
     if (HAS_UNLIT) add_light(path, alive, carried(path, path->throughput, bsdf.unlit_radiance, REAL(1.0f)));
     if (HAS_DISPERSION) narrow_spectrum(path, alive && bsdf.disperses);
     write_passes(path, alive, REAL(1.0f), bsdf.albedo, surface.shading_normal);
+    if (HAS_CATCHER) meet_catcher(world, path, kind, alive);
 
     path->was_after_matte = path->after_matte;
     path->after_matte = scatters ? path->after_matte : INTEGER(data->classic) && bsdf.is_matte;
@@ -68,7 +70,7 @@ INLINE Hit begin_segment(World world, Path* path) {
 }
 
 INLINE integer segment_rules(const Path* path) {
-    return HAS_CULLING ? (path->segments == 0 ? INTEGER(RAY_FROM_CAMERA) : INTEGER(0)) : INTEGER(0);
+    return HAS_CULLING ? (path->segments == 0 ? INTEGER(RAY_FROM_CAMERA) : catcher_rules(path)) : INTEGER(0);
 }
 
 /// Traces one segment and shades its end. Returns the lanes that go on.
@@ -81,7 +83,7 @@ INLINE mask advance(World world, Path* path, mask alive) {
     for (const ShadowRay* shadow = &path->shadow; ANY(shadow->pending);) {
         finish_shadow_ray(world, path,
                           search_bvh(world, shadow->ray, no_hit(shadow->distance), shadow->pending,
-                                     shadow->light, INTEGER(RAY_SHADOW), shadow_salt_of(path)));
+                                     shadow->light, RAY_SHADOW | catcher_rules(path), shadow_salt_of(path)));
     }
     return alive;
 }

@@ -22,8 +22,9 @@ typedef struct {
 #define PASS_MEMBER(name, NAME, letters, scale) Vector name;
 typedef struct {
     real alpha;
-    FILM_PASSES(PASS_MEMBER)
+    FILM_PASSES(PASS_MEMBER, PASS_MEMBER)
     integer bounces;
+    mask caught;  // its first hit was a shadow catcher
 } Passes;
 
 typedef struct {
@@ -79,7 +80,14 @@ INLINE void start_path(World world, Path* path, mask starts, Pixel pixel, Sample
     path->absorption = starts ? REAL(data->absorption) : path->absorption;
     if (HAS_DISPERSION)
         path->place_in_spectrum = starts ? -1e-9f - draw(sampler, DRAW_ROULETTE) : path->place_in_spectrum;
-    if (CHANNELS > DENOISER_CHANNELS) path->passes.bounces = starts ? INTEGER(0) : path->passes.bounces;
+    if (HAS_CATCHER) {
+        Passes* passes = &path->passes;
+        passes->caught = passes->caught && !starts;
+        passes->unshadowed = choose(starts, grey(0.0f), passes->unshadowed);
+        passes->backdrop = choose(starts, grey(0.0f), passes->backdrop);
+        passes->clear_catcher = choose(starts, grey(0.0f), passes->clear_catcher);
+    }
+    if (CHANNELS > EMITTED_CHANNEL) path->passes.bounces = starts ? INTEGER(0) : path->passes.bounces;
     path->sampler.phase = starts ? sampler.phase : path->sampler.phase;
     path->sampler.shift = starts ? sampler.shift : path->sampler.shift;
 }

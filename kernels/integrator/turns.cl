@@ -18,7 +18,7 @@ INLINE mask take_turn(World world, Path* path, Traversal* traversal, StackEntry*
         const Vector direction = choose(shadow->pending, shadow->ray.direction, path->ray.direction);
         *traversal = start_traversal(world, float4_in(origin, 0), float4_in(direction, 0), hit.distance,
                                      hit.id, shadow->pending ? shadow->light : -1,
-                                     shadow->pending ? RAY_SHADOW : segment_rules(path),
+                                     shadow->pending ? RAY_SHADOW | catcher_rules(path) : segment_rules(path),
                                      shadow->pending ? shadow_salt_of(path) : salt_of(path));
     }
 #pragma unroll 1

@@ -77,9 +77,9 @@ void write_cards(const Workspace& here) {
                "sphere 0.4  -3 3 1000  0 0 0  1 1 1  0\n");
 }
 
-Exr render_cards(const Workspace& here, Words words) {
+Exr render_cards(const Workspace& here, Words words, const std::string& spp = "4") {
     words.insert(words.end(),
-                 {"cards.scn", "--size", "40x40", "--spp", "4", "--devices", "cpu", "-o", "a.exr"});
+                 {"cards.scn", "--size", "40x40", "--spp", spp, "--devices", "cpu", "-o", "a.exr"});
     const Outcome outcome = here.render(words);
     REQUIRE_MESSAGE(outcome.code == 0, outcome.err);
     return Exr(here / "a.exr");
@@ -143,6 +143,34 @@ TEST_CASE("light is split by its number of bounces") {
     CHECK(exr.mean("emitted.R") == doctest::Approx(1e9));
     CHECK(exr.mean("direct.R") == doctest::Approx(0.5e9).epsilon(0.02));
     CHECK(exr.mean("indirect.R") == doctest::Approx(0.5e9).epsilon(0.04));
+}
+
+TEST_CASE("a catcher shows only how much of its light is taken away, in the colour or in the alpha") {
+    // Seen from just above, the floor lies under a black ball, which hides (r / d)^2 cos of the sky from it.
+    const Workspace here;
+    const std::string card = "mesh \"" + (source_folder() / "tests/models/scenes/quad.obj").string() + "\" ";
+    write_file(here / "cards.scn",
+               "camera 0 0.5 0  0 0 0\nfov 1\nenvironment colour 2 2 2\n" + card +
+                   "colour 0.5 0.2 0.1 specular 0 shadow_catcher yes\nsphere 1  0 2 0  0 0 0  0 0 0  0\n");
+    const auto render = [&](Words words) {
+        words.insert(words.end(), {"--passes", "all"});
+        return render_cards(here, words, "64");
+    };
+    const Exr opaque = render({}), clear = render({"--transparent"});
+    CHECK(opaque.mean("B") == doctest::Approx(2 * 0.75).epsilon(0.01));
+    CHECK(opaque.mean("indirect.B") < 1e-5);
+    CHECK(!opaque.channels.contains("A"));
+    CHECK(clear.mean("A") == doctest::Approx(0.25).epsilon(0.01));
+    CHECK(clear.mean("R") < 1e-3);
+
+    // With a sun overhead and no sky, the ground is exactly clear but for the model's shadow.
+    write_file(here / "cards.scn", "camera 0 0.5 0  0 0 0\northographic 8\nlamp sun direction 0 -1 0\n" +
+                                       card + "colour 0 0 0 specular 0 translate 0 1 0\n" + card +
+                                       "colour 0 0 0 specular 0 translate 9 0 0\n");
+    const Exr ground = render({"--ground", "--transparent"});
+    CHECK(ground.at("A", 20, 20) == 1);
+    CHECK(ground.at("A", 3, 3) == 0);
+    CHECK(ground.matte(material_key, "ground", 3, 3) == 1);
 }
 
 TEST_CASE("an unknown pass, or a pass with no EXR to hold it, is refused") {

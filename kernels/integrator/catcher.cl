@@ -1,0 +1,46 @@
+// A shadow catcher shows the background, dimmed or brightened as the rest of the scene changes the light that
+// the catcher gets. So a path that starts on one also sums the light that would have come with nothing in the
+// way, from the very same samples. engine/film/catcher.cpp takes the ratio, which is exactly 1 where nothing
+// is in the way.
+
+/// For the surfaces that paths have just met.
+INLINE void meet_catcher(World world, Path* path, HitKind kind, mask wanted) {
+    const mask caught = wanted && path->segments == 1 && (kind.flags & TRIANGLE_CATCHER) != 0;
+    if (!ANY(caught)) return;
+    Passes* passes = &path->passes;
+    passes->caught = passes->caught || caught;
+    if (world.data->sky.transparent) {
+        passes->alpha = caught ? REAL(0.0f) : passes->alpha;
+        passes->clear_catcher = choose(caught, grey(1.0f), passes->clear_catcher);
+    } else if (HAS_SKY) {
+        passes->backdrop =
+            choose(caught, look_at_sky(world, path->ray.direction, caught).radiance, passes->backdrop);
+    }
+}
+
+/// What the catcher's bounce would find in the lamps and the environment, whatever it really meets.
+INLINE void gather_unshadowed(World world, Path* path, mask wanted) {
+    wanted = wanted && path->passes.caught && path->segments == 2;
+    if (!ANY(wanted)) return;
+    const Vector radiance = path->radiance;
+    path->radiance = path->passes.unshadowed;
+    gather_lamps(world, path, REAL(FAR), wanted);
+    gather_environment(world, path, wanted);
+    path->passes.unshadowed = path->radiance;
+    path->radiance = radiance;
+}
+
+/// A light's sample, before its shadow ray. A glowing mesh is part of what casts the shadow, and does not
+/// count. No bounce looks for a sphere, so its sample takes the whole weight: `whole` times its share.
+INLINE void note_unshadowed(Path* path, integer light, Vector radiance, real whole, mask wanted) {
+    wanted = wanted && path->passes.caught && path->segments == 1 &&
+             (light < FIRST_TRIANGLE || light >= FIRST_LAMP);
+    const Vector sum = along(path->passes.unshadowed, radiance, light < FIRST_TRIANGLE ? whole : REAL(1.0f));
+    path->passes.unshadowed = choose(wanted, sum, path->passes.unshadowed);
+}
+
+/// The rays that leave a catcher pass all catchers, or a curved one would show its own shading.
+INLINE integer catcher_rules(const Path* path) {
+    return HAS_CATCHER ? (path->passes.caught && path->segments == 1 ? INTEGER(TRIANGLE_CATCHER) : INTEGER(0))
+                       : INTEGER(0);
+}
