@@ -53,9 +53,10 @@ HostSample trace_on_host(const PackedScene& scene, const kernel::KernelData& dat
     add_path(sums.data(), &path, 1);
     for (int channel = 0; channel < scene.features.channels; ++channel)
         sample.values[channel] = fixed_point(sums[channel].whole, sums[channel].fraction);
-    sample.values[0] += excess_of(path.radiance.x);
-    sample.values[1] += excess_of(path.radiance.y);
-    sample.values[2] += excess_of(path.radiance.z);
+    std::array<float, ALL_CHANNELS> values{};
+    channel_values(&path, values.data());
+    for (int channel = 0; channel < scene.features.channels; ++channel)
+        sample.values[channel] += excess_of(values[channel]);
     sample.segments = path.segments;
     sample.last_direction = {path.ray.direction.x, path.ray.direction.y, path.ray.direction.z};
     return sample;

@@ -7,7 +7,7 @@
 #include <span>
 #include <thread>
 
-#include "engine/opencl/verify/host_tracer.hpp"
+#include "engine/native/host_tracer.hpp"
 
 namespace equilux {
 

@@ -53,6 +53,20 @@ INLINE void store_unusual(Launch* launch, uint slot, integer place, Vector radia
     }
 }
 
+/// The same excess, for the passes that hold light.
+INLINE void store_pass_excess(Launch* launch, uint slot, integer place, const Path* path, mask wanted) {
+    real values[ALL_CHANNELS];
+    channel_values(path, values);
+    UNROLL
+    for (int channel = DENOISER_CHANNELS; channel < CHANNELS; ++channel) {
+        const real value = wanted ? values[channel] : REAL(0.0f);
+        if (!ANY(value > USUAL_LIMIT)) continue;
+#pragma unroll 1
+        for (int lane = 0; lane < LANES; ++lane)
+            store_sum(launch, slot, channel, integer_in(place, lane), excess_of(real_in(value, lane)));
+    }
+}
+
 INLINE uint lane_total(integer values) {
     const IntegerLanes lanes = {values};
     uint total = 0;
@@ -123,6 +137,8 @@ INLINE void run_job(World world, Launch* launch, __global const Block* block, ui
         const mask ended = alive && !goes_on;
         if (ANY(ended)) {
             add_path(channels, &path, ended);
+            if (CHANNELS > DENOISER_CHANNELS)
+                store_pass_excess(launch, block->slot, place_of(job), &path, ended);
             train_path(world, path.segments, average(path.radiance), ended);
             const mask unusual =
                 ended && !(path.radiance.x + path.radiance.y + path.radiance.z < USUAL_LIMIT);

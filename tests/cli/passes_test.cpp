@@ -122,7 +122,7 @@ TEST_CASE("passes leave the picture as it is, and are the same for any split or 
     write_cards(here);
     const Exr whole = render_cards(here, {"--passes", "all", "--cpu-split", "none"});
     const Exr split =
-        render_cards(here, {"--passes", "all", "--cpu-split", "2", "--shares", "cpu0.0=1,cpu0.1=1"});
+        render_cards(here, {"--passes", "all", "--cpu-split", "2", "--share", "cpu0.0=1,cpu0.1=1"});
     CHECK((whole.channels == split.channels));
     const Exr region = render_cards(here, {"--passes", "all", "--region", "17,12,9,11"});
     for (const auto& [name, values] : region.channels) CHECK(region.at(name, 3, 8) == whole.at(name, 20, 20));
