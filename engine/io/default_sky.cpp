@@ -46,6 +46,7 @@ void for_each_mark(const std::vector<double>& weights, std::size_t marks, const 
 std::vector<SurfacePoint> sample_surface(const Model& model, const std::vector<double>& material_weights) {
     const auto triangle_weights = [&](const Mesh& mesh) {
         std::vector<double> weights;
+        weights.reserve(mesh.triangles.size());
         for (const auto& [corners, material] : mesh.triangles) {
             const Vec3 first = to_vec3(mesh.positions[corners[0]]);
             weights.push_back(material_weights[material] / 2 *
@@ -59,6 +60,7 @@ std::vector<SurfacePoint> sample_surface(const Model& model, const std::vector<d
         const std::vector<double> weights = triangle_weights(mesh);
         mesh_weights.push_back(std::accumulate(weights.begin(), weights.end(), 0.0));
     }
+    instance_weights.reserve(model.instances.size());
     for (const Instance& instance : model.instances)
         instance_weights.push_back(mesh_weights[instance.mesh] *
                                    std::pow(std::abs(instance.transform.determinant()), 2.0 / 3));

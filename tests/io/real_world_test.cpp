@@ -125,6 +125,7 @@ TEST_CASE_FIXTURE(ModelFiles, "a Radiance file may be stored in any direction") 
                          bytes_of<std::uint8_t>({1, 0, 0, 136, 2, 0, 0, 136, 3, 0, 0, 136, 4, 0, 0, 136}));
         const Environment environment = load_environment(folder / "a.hdr", loaded.warnings);
         std::vector<float> values;
+        values.reserve(environment.map->texels.size());
         for (const Rgb texel : environment.map->texels) values.push_back(texel.r);
         return values;
     };

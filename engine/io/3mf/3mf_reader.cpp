@@ -176,6 +176,7 @@ private:
         if (!corner_colours.empty()) {
             // A vertex may have another colour in each of its triangles.
             std::vector<Vec3> corners;
+            corners.reserve(faces.position_indices.size());
             for (std::uint32_t& index : faces.position_indices)
                 corners.push_back(faces.positions[std::exchange(index, corners.size())]);
             faces.positions = std::move(corners);
@@ -184,8 +185,8 @@ private:
         }
         auto [mesh, origin] = build_mesh(std::move(faces), import_);
         if (mesh.triangles.empty()) return std::nullopt;
-        if ((triangle_count_ += mesh.triangles.size()) > triangle_limit)
-            import_.fail("more triangles than the limit of 100 million");
+        triangle_count_ += mesh.triangles.size();
+        if (triangle_count_ > triangle_limit) import_.fail("more triangles than the limit of 100 million");
         mesh.name = object.attribute("name").value();
         model_.meshes.push_back(std::move(mesh));
         return Instance{static_cast<std::uint32_t>(model_.meshes.size() - 1), {.origin = origin}};

@@ -63,6 +63,7 @@ ImageSource image_named(const std::string& name, const AssimpScene& scene, Impor
 
 void add_materials(const AssimpScene& scene, Import& import, Model& model) {
     std::vector<ImageSource> sources;
+    sources.reserve(scene.map_names.size());
     for (const std::string& name : scene.map_names) sources.push_back(image_named(name, scene, import));
     ImageSet images(import);
     images.decode_ahead(sources);
@@ -121,8 +122,8 @@ void add_meshes(AssimpScene& scene, Import& import, Model& model) {
         mesh.name = scene.mesh_names[built.size()];
         built.emplace_back();
         if (mesh.triangles.empty()) continue;
-        if ((triangles += mesh.triangles.size()) > triangle_limit)
-            import.fail("more triangles than the limit of 100 million");
+        triangles += mesh.triangles.size();
+        if (triangles > triangle_limit) import.fail("more triangles than the limit of 100 million");
         built.back() = Instance{static_cast<std::uint32_t>(model.meshes.size()), {.origin = origin}};
         model.meshes.push_back(std::move(mesh));
     }

@@ -188,6 +188,7 @@ private:
         if (faces_.materials.empty())
             textures_.resize(std::min<std::size_t>(textures_.size(), faces_.uvs.empty() ? 0 : 1));
         std::vector<ImageSource> sources;
+        sources.reserve(textures_.size());
         for (const std::string& name : textures_)
             sources.push_back({name, import_.find(import_.path(), name)});
         ImageSet images(import_);
