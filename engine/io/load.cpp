@@ -157,7 +157,11 @@ LoadedScene load_scene(const std::filesystem::path& path, const LoadOptions& opt
         loaded.scene.environment = *options.environment;
         loaded.scene.environment.transparent = transparent;
     }
-    if (!has_light(loaded.scene)) {
+    const auto has_unlit = [](const PlacedModel& placed) {
+        return placed.material ? placed.material->unlit
+                               : std::ranges::any_of(placed.model->materials, &MeshMaterial::unlit);
+    };
+    if (!has_light(loaded.scene) && std::ranges::none_of(loaded.scene.models, has_unlit)) {
         loaded.warnings.push_back(
             fmt::format("{}: nothing emits light, so the picture will be black", path.string()));
     }

@@ -17,11 +17,8 @@ Vec3 unit_across(Vec3 vector, Vec3 normal) {
     return length(across) > 0 ? unit(across) : Vec3{};
 }
 
-/// For each vertex, one that stands for all with its position, normal and texture coordinates.
-std::vector<std::uint32_t> weld(const Mesh& mesh, int uv_set) {
-    const auto key = [&](std::uint32_t i) {
-        return std::tie(mesh.positions[i], mesh.normals[i], mesh.uv_sets[uv_set][i]);
-    };
+/// For each vertex, one that stands for all with its key.
+std::vector<std::uint32_t> weld(const Mesh& mesh, const auto& key) {
     std::vector<std::uint32_t> order(mesh.positions.size()), welded(order.size());
     std::iota(order.begin(), order.end(), 0);
     std::ranges::sort(order, {}, key);
@@ -30,11 +27,38 @@ std::vector<std::uint32_t> weld(const Mesh& mesh, int uv_set) {
     return welded;
 }
 
+std::vector<std::uint32_t> weld_equal(const Mesh& mesh, int uv_set) {
+    return weld(mesh, [&](std::uint32_t i) {
+        return std::tie(mesh.positions[i], mesh.normals[i], mesh.uv_sets[uv_set][i]);
+    });
+}
+
+/// Ignores whole repeats of the map, and the rounding that parts the two sides of a seam.
+std::vector<std::uint32_t> weld_repeats(const Mesh& mesh, int uv_set) {
+    float reach = 0;
+    for (const auto& [x, y, z] : mesh.positions)
+        reach = std::max({reach, std::abs(x), std::abs(y), std::abs(z)});
+    // Adding a larger number rounds away the last bits.
+    const auto coarse = [](Float3 row, float offset) {
+        return Float3{row[0] + offset, row[1] + offset, row[2] + offset};
+    };
+    return weld(mesh, [&](std::uint32_t i) {
+        const auto [u, v] = mesh.uv_sets[uv_set][i];
+        return std::tuple(coarse(mesh.positions[i], 12 * reach), coarse(mesh.normals[i], 96),
+                          u - std::floor(u), v - std::floor(v));
+    });
+}
+
 /// The tangents of one set of texture coordinates. Mirrored triangles are summed apart from the others.
 class TangentSums {
 public:
     TangentSums(const Mesh& mesh, int uv_set)
-        : mesh_(mesh), welded_(weld(mesh, uv_set)), sums_(welded_.size()), sides_(welded_.size()) {}
+        : mesh_(mesh),
+          welded_(weld_equal(mesh, uv_set)),
+          tiled_(weld_repeats(mesh, uv_set)),
+          sums_(welded_.size()),
+          tiled_sums_(welded_.size()),
+          sides_(welded_.size()) {}
 
     /// Adds the triangle's tangent to each corner, weighted by the angle there.
     void add(const Triangle& triangle, const Texture& map) {
@@ -56,9 +80,9 @@ public:
             const Vec3 normal = to_vec3(mesh_.normals[vertex]);
             const double cosine = dot(unit_across(points[(i + 1) % 3] - points[i], normal),
                                       unit_across(points[(i + 2) % 3] - points[i], normal));
-            Float3& sum = sums_[welded_[vertex]][side];
-            sum = to_float3(to_vec3(sum) +
-                            unit_across(tangent, normal) * std::acos(std::clamp(cosine, -1.0, 1.0)));
+            const Vec3 share = unit_across(tangent, normal) * std::acos(std::clamp(cosine, -1.0, 1.0));
+            for (Float3* sum : {&sums_[welded_[vertex]][side], &tiled_sums_[tiled_[vertex]][side]})
+                *sum = to_float3(to_vec3(*sum) + share);
             sides_[vertex] |= 1 << side;
         }
     }
@@ -66,14 +90,17 @@ public:
     Float4 tangent(std::size_t vertex) const {
         if (sides_[vertex] != 1 && sides_[vertex] != 2) return {};
         const bool mirrored = sides_[vertex] == 2;
-        const auto [x, y, z] = to_float3(unit_across(to_vec3(sums_[welded_[vertex]][mirrored ? 1 : 0]), {}));
+        const Vec3 own = unit_across(to_vec3(sums_[welded_[vertex]][mirrored ? 1 : 0]), {}),
+                   tiled = unit_across(to_vec3(tiled_sums_[tiled_[vertex]][mirrored ? 1 : 0]), {});
+        // Where a map wraps around and goes on in much the same direction, MikkTSpace would leave a seam.
+        const auto [x, y, z] = to_float3(dot(own, tiled) > 0.94 ? tiled : own);
         return {x, y, z, mirrored ? -1.0F : 1.0F};
     }
 
 private:
     const Mesh& mesh_;
-    std::vector<std::uint32_t> welded_;
-    std::vector<std::array<Float3, 2>> sums_;
+    std::vector<std::uint32_t> welded_, tiled_;
+    std::vector<std::array<Float3, 2>> sums_, tiled_sums_;
     std::vector<std::uint8_t> sides_;  // a bit for each way round that the vertex's triangles lie in the map
 };
 

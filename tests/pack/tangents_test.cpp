@@ -40,6 +40,12 @@ TEST_CASE("derived tangents follow u, lie across the normals, and are shared by 
     CHECK(is(tangents[5], {1, 1, 0}, 1));
     CHECK(is(tangents[1], {1, std::sqrt(2) - 1, 0}, 1));
     CHECK(tangents[4] == tangents[1]);
+    // So it does where the map wraps around, though the seam's two sides differ by rounding.
+    for (std::size_t i = 4; i < 8; ++i) mesh.uv_sets[0][i][0] -= 1;
+    mesh.positions[4][0] = 2e-16F;
+    mesh.uv_sets[0][5][1] -= 0.5F;
+    mesh.uv_sets[0][6][1] -= 0.5F;
+    CHECK(shading_tangents(mesh, mapped)[4] == shading_tangents(mesh, mapped)[1]);
 }
 
 TEST_CASE("a mirrored part of a map has its own tangents, and given or needless ones are left alone") {
