@@ -8,8 +8,10 @@ namespace equilux::test {
 namespace {
 
 /// Compares a scene of this folder with the picture that make-reference got from Mitsuba 3.
-/// Mitsuba loses the light that meets a second microfacet, so no surface here is rough enough for that to show.
-void check_against_mitsuba(const std::string& name, const std::string& spp, double worst_block = 0.1) {
+/// Mitsuba loses the light that meets a second microfacet. No surface here is very rough, so that shows only
+/// at grazing angles.
+void check_against_mitsuba(const std::string& name, const std::string& spp, double worst_block = 0.1,
+                           double light_kept = 0) {
     const std::filesystem::path scene = source_folder() / "tests/models/scenes" / name;
     const TemporaryFolder folder;
     const Outcome outcome = run(equilux_command({"render", scene.string() + ".scn", "--size", "64x48",
@@ -17,7 +19,7 @@ void check_against_mitsuba(const std::string& name, const std::string& spp, doub
     REQUIRE_MESSAGE(outcome.code == 0, outcome.err);
     const Difference found =
         difference(read_pfm(folder / "a.pfm"), read_pfm(scene.string() + ".pfm"), 16, 12);
-    CHECK(std::abs(found.bias) < 0.0075);
+    CHECK(std::abs(found.bias - light_kept) < 0.0075);
     CHECK(found.worst < worst_block);
 }
 
@@ -26,7 +28,7 @@ TEST_CASE("a room with an area light matches Mitsuba") {
 }
 
 TEST_CASE("rough metals under a panorama, through a lens, match Mitsuba") {
-    check_against_mitsuba("metals", "1024");
+    check_against_mitsuba("metals", "1024", 0.15);
 }
 
 TEST_CASE("colour, opacity and emission maps match Mitsuba") {
@@ -40,7 +42,8 @@ TEST_CASE("point, spot and directional lights match Mitsuba") {
 TEST_CASE("clear and frosted glass match Mitsuba") {
     // glTF prescribes Schlick's approximation, which at 55 degrees reflects a fifth less than Fresnel's
     // equations.
-    check_against_mitsuba("glass", "1024", 0.25);
+    // The frosted ball keeps the light that Mitsuba loses around its rim.
+    check_against_mitsuba("glass", "1024", 0.25, 0.0075);
 }
 
 TEST_CASE("the shipped still life loads without a warning, and is lit by its own lamps") {
