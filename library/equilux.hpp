@@ -62,15 +62,22 @@ struct Geometry {
     std::vector<std::array<float, 4>> colours{};            ///< Linear RGBA, multiplying the material's.
 };
 
+/// The camera does not see it. A size softens its shadows, and leaves the amount of light as it is.
 struct Lamp {
-    enum class Kind { Point, Spot, Sun };
+    enum class Kind { Omni, Spot, Sun, Rectangle, Disc };  ///< Omni is a point, or with a radius a sphere.
 
-    Kind kind = Kind::Point;
+    Kind kind = Kind::Omni;
     Colour intensity{1, 1, 1};  ///< Per steradian; for a sun, the irradiance.
     Point position{};
     Point direction{0, -1, 0};  ///< The way the light travels.
     double inner_angle = 0;     ///< A spot fades between these two angles from its axis, in degrees.
     double outer_angle = 45;
+    double radius = 0;     ///< Of a disc, or of the sphere that a point or a spot becomes.
+    double sun_angle = 0;  ///< The sun's width as it is seen, in degrees.
+    double width = 1;      ///< Of a rectangle, whose height runs towards `up`.
+    double height = 1;
+    Point up{0, 1, 0};
+    double range = 0;  ///< The light fades to nothing at this distance; 0 for no limit.
 };
 
 struct View {

@@ -77,14 +77,30 @@ PunctualLight light_of(const Lamp& lamp) {
     checked(length(direction), positive, "the direction's length");
     checked(lamp.outer_angle, {0, 90}, "the outer angle");
     checked(lamp.inner_angle, {0, lamp.outer_angle}, "the inner angle");
-    return {.kind = lamp.kind == Lamp::Kind::Spot  ? LightKind::Spot
-                    : lamp.kind == Lamp::Kind::Sun ? LightKind::Directional
-                                                   : LightKind::Point,
-            .intensity = checked_colour(lamp.intensity, not_negative, "the intensity"),
-            .position = checked_point(lamp.position, "a coordinate of the position"),
-            .direction = unit(direction),
-            .inner_angle = static_cast<float>(radians(lamp.inner_angle)),
-            .outer_angle = static_cast<float>(radians(lamp.outer_angle))};
+    static_assert(static_cast<int>(Lamp::Kind::Disc) == static_cast<int>(LightKind::Disc));
+    PunctualLight light{.kind = static_cast<LightKind>(lamp.kind),
+                        .intensity = checked_colour(lamp.intensity, not_negative, "the intensity"),
+                        .position = checked_point(lamp.position, "a coordinate of the position"),
+                        .direction = unit(direction),
+                        .inner_angle = static_cast<float>(radians(lamp.inner_angle)),
+                        .outer_angle = static_cast<float>(radians(lamp.outer_angle)),
+                        .up = checked_point(lamp.up, "a coordinate of the up direction")};
+    const auto single = [](double value, Range range, std::string_view what) {
+        return static_cast<float>(checked(value, range, what));
+    };
+    if (lamp.kind == Lamp::Kind::Sun) {
+        light.sun_angle = static_cast<float>(radians(checked(lamp.sun_angle, {0, 180}, "the sun's angle")));
+        return light;
+    }
+    light.range = single(lamp.range, not_negative, "the range");
+    if (lamp.kind == Lamp::Kind::Rectangle) {
+        light.width = single(lamp.width, positive, "the width");
+        light.height = single(lamp.height, positive, "the height");
+    } else {
+        light.radius =
+            single(lamp.radius, lamp.kind == Lamp::Kind::Disc ? positive : not_negative, "the radius");
+    }
+    return light;
 }
 
 }  // namespace

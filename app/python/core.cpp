@@ -59,10 +59,14 @@ void bind_parts(py::module_& module) {
         .value("glass", Material::Kind::Glass);
     py::class_<Material>(module, "Material").def(py::init<Material::Kind, Colour, Colour, float>());
     py::enum_<Lamp::Kind>(module, "LampKind")
-        .value("point", Lamp::Kind::Point)
+        .value("point", Lamp::Kind::Omni)
         .value("spot", Lamp::Kind::Spot)
-        .value("sun", Lamp::Kind::Sun);
-    py::class_<Lamp>(module, "Lamp").def(py::init<Lamp::Kind, Colour, Point, Point, double, double>());
+        .value("sun", Lamp::Kind::Sun)
+        .value("rectangle", Lamp::Kind::Rectangle)
+        .value("disc", Lamp::Kind::Disc);
+    py::class_<Lamp>(module, "Lamp")
+        .def(py::init<Lamp::Kind, Colour, Point, Point, double, double, double, double, double, double, Point,
+                      double>());
     py::class_<View>(module, "View").def(py::init<Point, Point, double, Point, double, double, double>());
     py::class_<TextureMap>(module, "TextureMap")
         .def(py::init([](int width, int height, const py::buffer& rgba, bool nearest, bool repeat) {

@@ -19,8 +19,7 @@ struct Shot : Workspace {
     Shot() { fs::copy_file(source_folder() / "tests/cli/slide.gltf", *this / "slide.gltf"); }
 
     Command shot(Words more) const {
-        more.insert(more.begin(),
-                    {"slide.gltf", "--size", "32x16", "--spp", "16", "--devices", "cpu", "--cpu-lanes", "1"});
+        more.insert(more.begin(), {"slide.gltf", "--size", "32x16", "--spp", "16", "--devices", "native"});
         return command(more);
     }
 

@@ -207,12 +207,11 @@ TEST_CASE_FIXTURE(Ranks, "ranks that wait do not spin, and a signal to any rank 
 }
 
 TEST_CASE_FIXTURE(Ranks, "a sequence on another rank has the frames that one process gives") {
-    const Words shot{
-        "render", source_folder() / "tests/cli/slide.gltf", "--size", "32x16", "--spp", "16", "--cpu-lanes",
-        "1"};
-    REQUIRE(run(command(shot + Words{"--frames", "0-5", "--devices", "rank1.cpu", "-o", "#.pfm"})).code == 0);
+    const Words shot{"render", source_folder() / "tests/cli/slide.gltf", "--size", "32x16", "--spp", "16"};
+    REQUIRE(run(command(shot + Words{"--frames", "0-5", "--devices", "rank1.native", "-o", "#.pfm"})).code ==
+            0);
     REQUIRE(
-        run(equilux_command(shot + Words{"--frames", "4", "--devices", "cpu", "-o", folder / "alone.pfm"}))
+        run(equilux_command(shot + Words{"--frames", "4", "--devices", "native", "-o", folder / "alone.pfm"}))
             .code == 0);
     CHECK((read_file(folder / "4.pfm") == read_file(folder / "alone.pfm")));
     CHECK((read_file(folder / "4.pfm") != read_file(folder / "5.pfm")));

@@ -146,7 +146,7 @@ class WindowTest(unittest.TestCase):
         self.assertEqual(self.run_command(window, command), picture)
 
     def test_an_animation_is_played_and_scrubbed_and_its_frame_copied(self) -> None:
-        window = self.start(str(SOURCE / "tests/cli/slide.gltf"), *SMALL, "--spp", "2", "--cpu-lanes", "1")
+        window = self.start(str(SOURCE / "tests/cli/slide.gltf"), "--size=120x90", "--devices=native", "--spp=2")
 
         def frame() -> int:
             words = shlex.split(window.copied_command())

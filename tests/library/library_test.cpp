@@ -136,7 +136,8 @@ TEST_CASE("bad input is refused by name, and leaves the scene as it was") {
 TEST_CASE("a session's pictures are those of renders by themselves, and a region is a part of the whole") {
     Scene scene = square_scene({.colour{0.5F, 0.25F, 0}});
     equilux::Session session;
-    const equilux::RenderOptions options{.width = 80, .height = 48, .spp = 4};
+    const equilux::RenderOptions options{
+        .width = 80, .height = 48, .spp = 4, .devices{"native"}, .settings{{"no-learning", "true"}}};
     const Picture first = session.render(scene, options);
     scene.add_object("card", {{{0, -1, 0}, {1, -1, 0}, {1, 0, 0}}, {{0, 1, 2}}}, {{{"specular", {0}}}});
     scene.set_material("card", {{{"colour", {0, 0.5F, 0}}}});
@@ -145,7 +146,7 @@ TEST_CASE("a session's pictures are those of renders by themselves, and a region
     CHECK(whole.pixels == render(scene, options).pixels);
 
     equilux::RenderOptions cropped = options;
-    cropped.settings = {{"region", "21,5,50,37"}};
+    cropped.settings["region"] = "21,5,50,37";
     const Picture part = session.render(scene, cropped);
     REQUIRE(part.pixels.size() == 50 * 37 * 4);
     int different = 0;

@@ -1,5 +1,6 @@
 """Tests of the installed package. wheel_test runs them."""
 
+import json
 import os
 import signal
 import subprocess
@@ -43,7 +44,7 @@ class PackageTest(unittest.TestCase):
 
     @classmethod
     def setUpClass(cls) -> None:
-        cls.session = equilux.Session(devices="cpu", cpu_lanes=1, size=(16, 16), spp=64)
+        cls.session = equilux.Session(devices="native", size=(16, 16), spp=64)
         cls.addClassCleanup(cls.session.close)
 
     def setUp(self) -> None:
@@ -58,7 +59,7 @@ class PackageTest(unittest.TestCase):
         self.assertEqual(picture.report["samples"], 16 * 16 * 64)
         command = [os.environ["EQUILUX_PROGRAM"], "render", str(BALL), "-q"]
         command += ["--environment=1", "--eye=0,1,4", "--max-depth=3", "--exact", "--tonemap=agx"]
-        command += ["--size=16x16", "--spp=64", "--cpu-lanes=1", "-o", "program.png", "-o", "program.exr"]
+        command += ["--size=16x16", "--spp=64", "--devices=native", "-o", "program.png", "-o", "program.exr"]
         subprocess.run(command, cwd=self.folder, check=True)
         for ending in "png", "exr":
             picture.save(self.folder / f"own.{ending}")
@@ -87,7 +88,7 @@ class PackageTest(unittest.TestCase):
 
         built = square(colour=(0.5, 0.25, 0))
         built.set_transform("square", scene.transform("square"))
-        alone = equilux.render(built, size=(16, 16), spp=64, devices="cpu", cpu_lanes=1)
+        alone = equilux.render(built, size=(16, 16), spp=64, devices="native")
         assert_array_equal(edited, alone.pixels)
         assert_array_equal(self.session.render(untouched).pixels, before)
 
@@ -100,6 +101,14 @@ class PackageTest(unittest.TestCase):
         scene.set_transform(lamp, moved(0, 0, 1))
         scene.set_intensity(lamp, 2 * np.pi)
         self.assertAlmostEqual(self.session.render(scene).pixels[8, 8, 0], 0.5, delta=0.01)
+
+    def test_a_disc_lamp_lights_as_its_size_says(self) -> None:
+        scene = square(colour=1)
+        scene.set_environment(0)
+        scene.set_camera((0, 0, 2), (0, 0, 0), 1)
+        # On its axis, the irradiance is the intensity over the squared distance to the rim.
+        scene.add_lamp("disc", np.pi, position=(0, 0, 1), direction=(0, 0, -1), radius=1)
+        self.assertAlmostEqual(self.session.render(scene).pixels[:, :, 0].mean(), 0.5, delta=0.01)
 
     def test_the_matrices_project_a_point_to_its_pixel(self) -> None:
         scene = square(colour=0)
@@ -165,6 +174,30 @@ class PackageTest(unittest.TestCase):
         self.assertEqual((scene.objects, scene.material("square")["metallic"]), (["square"], 0))
         self.assertRaises(FileNotFoundError, equilux.Scene.load, self.folder / "absent.glb")
         self.assertRaises(FileNotFoundError, self.session.render(scene).save, self.folder / "absent/a.png")
+
+    def test_a_frame_has_depths_and_positions_that_reproject(self) -> None:
+        scene = equilux.Scene.load(SOURCE / "tests/cli/slide.gltf")
+        self.assertEqual(scene.animations, {"slide": 1, "pan": 1})
+        scene.set_camera((2, 1, 3), (1, 0, 0), 8)
+        picture = self.session.render(scene, frame=18, animation="slide", passes=["depth", "position"])
+        depth, position = picture.passes["depth"], picture.passes["position"]
+        self.assertEqual((depth.shape, depth.dtype), ((16, 16), np.float32))
+        projected = np.pad(position, ((0, 0), (0, 0), (0, 1)), constant_values=1) @ picture.world_to_pixel.T
+        assert_allclose(position[:, :, 2], 0, atol=1e-3)
+        assert_allclose(projected[:, :, 2], depth, atol=1e-3)
+        rows, columns = np.indices(depth.shape) + 0.5
+        assert_allclose(projected[:, :, :2] / projected[:, :, 3:], np.dstack([columns, rows]), atol=0.1)
+
+    def test_the_example_makes_a_data_set(self) -> None:
+        example = [sys.executable, str(SOURCE / "examples/multi_view.py"), str(BALL), str(self.folder)]
+        subprocess.run([*example, "--views=3", "--side=33", "--spp=16", "--devices=native"], check=True)
+        frames = json.loads((self.folder / "transforms.json").read_text())["frames"]
+        self.assertEqual(len(frames), 3)
+        for frame in frames:
+            self.assertTrue((self.folder / f"{frame['file_path']}.png").exists())
+            distance = np.linalg.norm(np.array(frame["transform_matrix"])[:3, 3])
+            depth = np.load(self.folder / f"{frame['file_path']}_depth.npy")
+            self.assertAlmostEqual(depth[16, 16], distance - 1, delta=0.05)
 
 
 if __name__ == "__main__":

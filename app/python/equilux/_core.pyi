@@ -26,6 +26,12 @@ class Lamp:
         direction: _Three,
         inner_angle: float,
         outer_angle: float,
+        radius: float,
+        sun_angle: float,
+        width: float,
+        height: float,
+        up: _Three,
+        reach: float,
         /,
     ) -> None: ...
 

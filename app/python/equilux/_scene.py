@@ -172,7 +172,7 @@ class Scene:
 
     def add_lamp(
         self,
-        kind: Literal["point", "spot", "sun"],
+        kind: Literal["point", "spot", "sun", "rectangle", "disc"],
         intensity: ArrayLike,
         *,
         name: str | None = None,
@@ -180,10 +180,17 @@ class Scene:
         direction: ArrayLike = (0, -1, 0),
         inner_angle: float = 0,
         outer_angle: float = 45,
+        radius: float = 0,
+        sun_angle: float = 0,
+        size: tuple[float, float] = (1, 1),
+        up: ArrayLike = (0, 1, 0),
+        range: float = 0,
     ) -> str:
         """Adds a lamp, and returns its name. A name that was added before is replaced.
 
-        The intensity is per steradian, or for a sun the irradiance. Angles are in degrees.
+        The intensity is per steradian, or for a sun the irradiance. Angles are in degrees. `radius` is a
+        disc's, or makes a sphere of a point or spot. `size` is a rectangle's, whose height runs towards `up`.
+        The light fades to nothing at `range`, unless that is 0.
         """
         lamp = _core.Lamp(
             kind_named(kind, _core.LampKind.__members__),
@@ -192,6 +199,11 @@ class Scene:
             point(direction, "the direction"),
             inner_angle,
             outer_angle,
+            radius,
+            sun_angle,
+            *size,
+            point(up, "the up direction"),
+            range,
         )
         name = self._name_for("lamp", name)
         self._native.add_lamp(os.fsencode(name), lamp)
