@@ -15,6 +15,7 @@
 #include "kernels/math/vectors.cl"
 #include "kernels/math/single_lane.cl"
 #include "kernels/math/cones.cl"
+#include "kernels/math/warp.cl"
 #include "kernels/geometry/pieces.cl"
 #include "kernels/geometry/world.cl"
 #include "kernels/math/sampler.cl"
@@ -81,4 +82,5 @@
 #include "kernels/integrator/integrator.cl"
 #include "kernels/integrator/sums.cl"
 #include "kernels/integrator/turns.cl"
+#include "kernels/integrator/jobs.cl"
 #include "kernels/integrator/render.cl"

@@ -8,7 +8,6 @@
 #include <future>
 #include <numeric>
 
-#include "engine/learn/tune.hpp"
 #include "kernels/light/records.h"
 
 namespace equilux {
@@ -20,18 +19,17 @@ using Values = std::span<float>;
 using ConstValues = std::span<const float>;
 
 // How many of a cell's own samples its parent's estimate is worth.
-const float guide_prior_samples = tune("T_GP", 24);
-const float light_prior_samples = tune("T_LP", 6);
-const float moment_prior_samples = tune("T_MP", 16);
+constexpr float guide_prior_samples = 24;
+constexpr float light_prior_samples = 6;
+constexpr float moment_prior_samples = 16;
 // The shares of a cell's light samples that always follow its parent, and that go by power alone.
-const float parent_share = tune("T_PS", 0.04);
-const float power_share = tune("T_WS", 0.04);
-const float most_guided = tune("T_MG", 0.8);
-const float guide_gain = tune("T_GG", 1);
-const float blur = tune("T_BL", 0.08);
+constexpr float parent_share = 0.04F;
+constexpr float power_share = 0.04F;
+constexpr float most_guided = 0.8F;
+constexpr float blur = 0.08F;
 /// Stratification takes away some of the noise that the moments foretell, so rays are kept more readily.
-const float roulette_window = tune("T_RW", 0.5);
-const float direct_window = tune("T_DW", 2);
+constexpr float roulette_window = 0.8F;
+constexpr float direct_window = 2;
 
 constexpr float counter_unit = 1.0F / (1 << VALUE_BITS);
 
@@ -106,7 +104,6 @@ std::array<float, GUIDE_BINS> blurred(const std::array<float, GUIDE_BINS>& bins)
 float guided_fraction(const std::array<float, GUIDE_BINS>& bins) {
     float variance = -1;
     for (int bin = 0; bin < GUIDE_BINS; ++bin) variance += bins[bin] * bins[bin] / cosine_probability(bin);
-    variance *= guide_gain;
     return variance < 0.15F ? 0 : std::min(most_guided, variance / (variance + 0.5F));
 }
 

@@ -7,7 +7,6 @@
 
 #include "engine/learn/cell_distributions.hpp"
 #include "engine/learn/octree.hpp"
-#include "engine/learn/tune.hpp"
 #include "engine/pack/rows.hpp"
 #include "engine/render/learner.hpp"
 #include "kernels/light/records.h"
@@ -19,7 +18,9 @@ namespace {
 using namespace kernel;
 
 constexpr std::uint64_t least_first_paths = 1 << 14;
-constexpr std::uint64_t enough_paths = 1 << 25;  // in one stage: another would change little
+constexpr std::size_t most_stages = 4;
+constexpr std::size_t most_counters = 1'500'000;  // they cross to the host with every training lease
+constexpr std::uint64_t enough_paths = 1 << 24;  // in one stage: another would change little
 constexpr std::size_t header_rows = sizeof(LearnedHeader) / sizeof(float4);
 
 /// Half by each cluster's light at the eye, as if nothing were in the way, and half evenly.
@@ -50,7 +51,7 @@ public:
         const auto view_height = static_cast<float>(length(to_vec3(scene.data.up)));
         const float orthographic_height = scene.data.forward.w;
         first_header_ = {
-            .root_slope = orthographic_height > 0 ? 0 : std::min(view_height, 1.0F) * float(tune("T_RS", 1)),
+            .root_slope = orthographic_height > 0 ? 0 : std::min(view_height, 1.0F),
             .root_least = std::max(orthographic_height, 1e-20F),
             .value_scale = 1,
             .visit_slots = static_cast<uint>(std::bit_ceil(std::min<std::uint64_t>(pixels * unit_, 1 << 19))),
@@ -61,9 +62,8 @@ public:
         const auto unit = static_cast<std::uint32_t>(unit_);
         std::vector<LearningStage> all{{{0, unit}, 2 * unit}};
         for (std::uint32_t first = 2 * unit;
-             all.size() < tune("T_ST", 4) && pixels_ * all.back().training.count() < enough_paths; first *= 4)
-            all.push_back(
-                {{first, std::uint32_t((all.size() == 3 ? tune("T_TE", 2) : 3) * first)}, 4 * first});
+             all.size() < most_stages && pixels_ * all.back().training.count() < enough_paths; first *= 4)
+            all.push_back({{first, (all.size() + 1 == most_stages ? 2 : 3) * first}, 4 * first});
         return all;
     }
 
@@ -113,8 +113,7 @@ private:
         return header.visit_slots > 0 ? ROOT_SLOTS + header.visit_slots : 0;
     }
     std::size_t per_cell() const { return COUNTER_CLUSTERS + prior_.size(); }
-    /// The counters cross to the host with every training lease, so they are kept to 24 MB.
-    std::size_t cell_limit() const { return std::min<std::size_t>(tune("T_CL", 3e6) / per_cell(), 65535); }
+    std::size_t cell_limit() const { return std::min<std::size_t>(most_counters / per_cell(), 65535); }
 
     std::uint64_t pixels_;
     std::uint64_t unit_;  // the first stage's samples per pixel

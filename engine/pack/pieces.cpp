@@ -105,7 +105,7 @@ std::size_t copy_limit(const std::vector<Piece>& usages) {
     std::map<std::size_t, std::size_t> totals;
     for (const Piece& usage : usages) totals[copied_triangles(usage)] += copied_triangles(usage);
     std::size_t limit = 0, total = 0;
-    for (const auto [each, together] : totals) {
+    for (const auto& [each, together] : totals) {
         total += together;
         if (each > cheap_copies || total > cheap_copies_in_all) break;
         limit = each;

@@ -4,9 +4,8 @@
 // go on.
 
 #define ROULETTE_BELOW 0.4f  // the throughput under which a path may be ended
-#ifndef LEAST_SURVIVAL
 #define LEAST_SURVIVAL 0.1f  // a cell may hide something bright that its training missed
-#endif
+#define SHADOW_WINDOW 2.0f   // a shadow ray is sure to be traced if it brings the noise over this
 
 /// What the paths through a vertex are expected to matter for.
 typedef struct {
@@ -43,9 +42,6 @@ INLINE Prospects prospects_at(World world, Path* path, const SurfaceInteraction*
 /// The probability of tracing a shadow ray that would bring `light`.
 INLINE real shadow_survival(const Path* path, Prospects prospects, real light) {
     if (!LEARNS) return REAL(1.0f);
-#ifndef SHADOW_WINDOW
-#define SHADOW_WINDOW 2.0f
-#endif
     const real worth = SHADOW_WINDOW * light * path->roulette_scale;
     return path->roulette_scale > 0.0f ? lesser(worth, prospects.direct_survival) : REAL(1.0f);
 }

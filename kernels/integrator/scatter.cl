@@ -1,9 +1,9 @@
 // How a path leaves a vertex: by its BSDF, by the guide of its cell, or aimed at a sphere that makes
 // caustics.
 
-#ifndef MOST_REGULARISED
+/// Frosted glass would lose light under a lower depth, so that is made up to about this inside it.
+#define LEAST_DEPTH_IN_GLASS 14
 #define MOST_REGULARISED 0.6f
-#endif
 
 /// Notes what the next vertex must know of this one. Returns the lanes whose bounce does not count against
 /// the depth: those that pass through glass, or are reflected inside it.
@@ -22,7 +22,7 @@ INLINE mask leave_vertex(World world, Path* path, const SurfaceInteraction* surf
     if (HAS_SOLID_GLASS)
         cross_solid(path, surface, kind.material, solid && crosses_surface(surface, sample.direction));
     path->only_transmitted = path->only_transmitted && sample.transmits && sample.is_delta;
-    const mask is_free = (sample.transmits || (solid && !surface->from_outside && !sample.is_diffuse)) &&
+    const mask is_free = (sample.transmits || (solid && !surface->from_outside && !sample.is_diffuse && path->segments + world.data->segment_limit <= LEAST_DEPTH_IN_GLASS)) &&
                          path->segments < world.data->segment_limit + FREE_CROSSINGS;
     path->segments_left = is_free ? path->segments_left + 1 : path->segments_left;
     return is_free;

@@ -94,13 +94,19 @@ INLINE mask cross_clear_glass(World world, Path* path, Hit hit, HitKind kind, ma
            shadow->crossings < FREE_CROSSINGS && shadow->distance > 0.0f;
 }
 
-/// The pending shadow rays have been traced. Afterwards those that go on through glass are pending again.
+/// The pending shadow rays have been traced as far as `hit`.
+INLINE void end_shadow_ray(World world, Path* path, Hit hit) {
+    ShadowRay* shadow = &path->shadow;
+    const integer solid = shadow->pending && hit.distance < FAR ? shadow->solid : INTEGER(-1);
+    shadow->radiance = absorbed(world, shadow->radiance, solid, hit.distance * shadow->inner_stretch);
+    reach_light(world, path, shadow, shadow->pending && hit.id < 0);
+}
+
+/// The same, and afterwards only those that go on through glass are pending.
 INLINE void finish_shadow_ray(World world, Path* path, Hit hit) {
     ShadowRay* shadow = &path->shadow;
     const mask traced = shadow->pending;
-    const integer solid = traced && hit.distance < FAR ? shadow->solid : INTEGER(-1);
-    shadow->radiance = absorbed(world, shadow->radiance, solid, hit.distance * shadow->inner_stretch);
-    reach_light(world, path, shadow, traced && hit.id < 0);
+    end_shadow_ray(world, path, hit);
     shadow->pending = INTEGER(0);
     if (!HAS_CLEAR_GLASS) return;
     const HitKind kind = kind_of_hit(world, hit, traced);

@@ -25,6 +25,22 @@ INLINE void add_path(Sum* sums, const Path* path, mask wanted) {
     for (int channel = 0; channel < CHANNELS; ++channel) add_sample(sums + channel, values[channel], wanted);
 }
 
+INLINE bool may_be_bright(int channel) {
+    return channel < COLOUR_CHANNELS || channel >= DENOISER_CHANNELS;
+}
+
+/// Too bright for a Sum, or not a number.
+INLINE mask is_unusual(const Path* path) {
+    real values[ALL_CHANNELS];
+    channel_values(path, values);
+    real total = values[0];
+    UNROLL
+    for (int channel = 1; channel < CHANNELS; ++channel) {
+        if (may_be_bright(channel)) total += values[channel];
+    }
+    return !(total < USUAL_LIMIT);
+}
+
 INLINE Fixed fixed_point(int whole, int fraction) {
     return ((Fixed)whole << FRACTION_BITS) + fraction;
 }

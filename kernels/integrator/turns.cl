@@ -1,39 +1,73 @@
 // A GPU's way through the BVH. Traversals differ greatly in length, and a warp would wait for its longest. So
-// each takes a few steps at a turn, and between turns the lanes that have arrived shade and set off again,
-// on a shadow ray or on the next segment alike.
+// each takes a few steps at a time, and a lane whose shadow ray has arrived sets off on its next segment. Shading
+// costs the warp the same however few lanes need it, so it waits until most of them do.
 
-#ifndef STEPS_PER_TURN
-#define STEPS_PER_TURN 14
-#endif
 #define TAKES_TURNS (HAS_BVH && !ON_CPU)
 
 #if TAKES_TURNS
-/// As advance(), except that it may return in the middle of a traversal. `*goes_on` is the last shading's
-/// verdict.
-INLINE mask take_turn(World world, Path* path, Traversal* traversal, StackEntry* stack, mask* goes_on) {
+#define STEPS_AT_A_TIME (HAS_TRIANGLES ? 8 : 14)
+#define SHADES_BELOW 6  // lanes of 32 that are still traversing
+#define STEPS_PER_BLIND_TURN 24  // where a lane cannot know what the others are doing
+
+typedef struct {
+    Traversal traversal;
+    bool under_way;
+    bool goes_on;  // the last shading's verdict
+} Turn;
+
+INLINE void set_off(World world, Path* path, Turn* turn) {
+    const ShadowRay* shadow = &path->shadow;
+    const Hit hit = shadow->pending ? no_hit(shadow->distance) : begin_segment(world, path);
+    const Vector origin = choose(shadow->pending, shadow->ray.origin, path->ray.origin);
+    const Vector direction = choose(shadow->pending, shadow->ray.direction, path->ray.direction);
+    turn->traversal = start_traversal(world, float4_in(origin, 0), float4_in(direction, 0), hit.distance, hit.id,
+                                      shadow->pending ? shadow->light : -1,
+                                      shadow->pending ? RAY_SHADOW | catcher_rules(path) : segment_rules(path),
+                                      shadow->pending ? shadow_salt_of(path) : salt_of(path));
+    turn->under_way = true;
+}
+
+INLINE Hit hit_found(const Traversal* traversal) {
+    const Hit hit = {as_float(traversal->nearest), traversal->found, traversal->found_instance, traversal->u, traversal->v,
+                     shares_face(traversal)};
+    return hit;
+}
+
+INLINE bool keeps_traversing(uint warp, bool could, int steps) {
+    if (!HAS_TRIANGLES) return false;  // spheres are cheap to shade
+    if (!ON_NVIDIA) return could && steps < STEPS_PER_BLIND_TURN;
+    return 32 * popcount(lanes_where(warp, could)) > SHADES_BELOW * popcount(warp);
+}
+
+/// As advance(), except that it may return in the middle of a traversal.
+INLINE mask take_turn(World world, Path* path, Turn* turn, StackEntry* stack, uint warp) {
     ShadowRay* shadow = &path->shadow;
-    if (traversal->child == TRAVERSAL_DONE) {
-        const Hit hit = shadow->pending ? no_hit(shadow->distance) : begin_segment(world, path);
-        const Vector origin = choose(shadow->pending, shadow->ray.origin, path->ray.origin);
-        const Vector direction = choose(shadow->pending, shadow->ray.direction, path->ray.direction);
-        *traversal = start_traversal(world, float4_in(origin, 0), float4_in(direction, 0), hit.distance,
-                                     hit.id, shadow->pending ? shadow->light : -1,
-                                     shadow->pending ? RAY_SHADOW | catcher_rules(path) : segment_rules(path),
-                                     shadow->pending ? shadow_salt_of(path) : salt_of(path));
-    }
+    Traversal* traversal = &turn->traversal;
+    int steps = 0;
+    do {
+        if (!turn->under_way && (shadow->pending || turn->goes_on)) set_off(world, path, turn);
 #pragma unroll 1
-    for (int step = 0; step < STEPS_PER_TURN && traversal->child != TRAVERSAL_DONE; ++step)
-        step_traversal(world, traversal, stack);
+        for (int step = 0; step < STEPS_AT_A_TIME && traversal->child != TRAVERSAL_DONE; ++step)
+            step_traversal(world, traversal, stack);
+        steps += STEPS_AT_A_TIME;
+        const bool on_glass = HAS_CLEAR_GLASS && (traversal->found_flags & FOUND_CLEAR);
+        if (traversal->child == TRAVERSAL_DONE && shadow->pending && !on_glass) {
+            end_shadow_ray(world, path, hit_found(traversal));
+            shadow->pending = turn->under_way = false;
+        }
+    } while (keeps_traversing(warp, turn->under_way ? traversal->child != TRAVERSAL_DONE : turn->goes_on, steps));
+
+    *world.steps += steps;
     if (traversal->child != TRAVERSAL_DONE) return 1;
 
-    const Hit hit = {
-        as_float(traversal->nearest), traversal->found, traversal->found_instance, traversal->u, traversal->v,
-        shares_face(traversal)};
-    if (shadow->pending) {
-        finish_shadow_ray(world, path, hit);
-    } else {
-        *goes_on = shade(world, path, hit, 1);
+    if (HAS_CLEAR_GLASS && shadow->pending) {
+        finish_shadow_ray(world, path, hit_found(traversal));
+    } else if (turn->under_way) {
+        turn->goes_on = shade(world, path, hit_found(traversal), 1);
     }
-    return *goes_on || shadow->pending;
+    turn->under_way = false;
+    if (turn->goes_on || shadow->pending) return 1;
+    turn->goes_on = true;  // for the next path
+    return 0;
 }
 #endif

@@ -17,7 +17,7 @@ std::vector<std::string> decode_draco(std::string_view bytes, const std::vector<
 
     std::vector<std::string> arrays(1);
     for (draco::FaceIndex face(0); face < mesh.num_faces(); ++face) {
-        for (const draco::PointIndex corner : mesh.face(face)) {
+        for (const draco::PointIndex& corner : mesh.face(face)) {
             const std::uint32_t index = corner.value();
             arrays[0].append(reinterpret_cast<const char*>(&index), sizeof index);
         }

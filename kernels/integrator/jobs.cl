@@ -1,0 +1,134 @@
+// Work-items stay resident and take jobs from a counter: a job is LANES neighbouring pixels of a block.
+//
+// Nobody can tell beforehand how long a BVH will take. So a work-item that has used up its budget of steps
+// finishes the samples that it has begun and pauses the launch, and the host launches it again.
+
+#define JOBS_PER_BLOCK (TILE_PIXELS / LANES)
+#define STEPS_PER_SHADING (4 * LANES)
+
+/// What a work-item has yet to finish.
+typedef struct {
+    uint job;  // plus one; 0 for none
+    int samples_taken[LANES];
+} PausedJob;
+
+/// A work-item's view of the launch.
+typedef struct {
+    __global const Block* blocks;
+    uint job_count;
+    __global Tally* tally;
+    __global uint* sums;
+    __global SlotCounts* counts;
+    __global PausedJob* paused;
+    uint step_budget;
+    uint samples, checksum;
+} Launch;
+
+/// Adds to a 64-bit sum with the 32-bit atomics that every device has.
+INLINE void store_sum(Launch* launch, uint slot, int channel, int place, Fixed total) {
+    if (total == 0) return;
+    __global uint* halves = launch->sums + 2 * ((slot * CHANNELS + channel) * TILE_PIXELS + place);
+    const uint low = (uint)total, before = atomic_add(halves, low);
+    const uint high = (uint)(total >> 32) + (before + low < before ? 1u : 0u);
+    if (high != 0) atomic_add(halves + 1, high);
+    launch->checksum += low + high;
+}
+
+INLINE void store_count(Launch* launch, __global uint* counter, uint count) {
+    atomic_add(counter, count);
+    launch->checksum += count;
+}
+
+INLINE uint lane_total(integer values) {
+    const IntegerLanes lanes = {values};
+    uint total = 0;
+    for (int lane = 0; lane < LANES; ++lane) total += lanes.lane[lane];
+    return total;
+}
+
+/// Each lane's pixel in the tile. They form 4x4 patches, so that a vector or a warp sees much the same thing.
+INLINE integer place_of(uint job) {
+    IntegerLanes order;
+    for (int lane = 0; lane < LANES; ++lane) order.lane[lane] = job % JOBS_PER_BLOCK * LANES + lane;
+    const integer column = (order.all & 3) | ((order.all >> 2) & 28);
+    const integer row = ((order.all >> 2) & 3) | ((order.all >> 5) & 28);
+    return row * TILE_SIDE + column;
+}
+
+typedef struct {
+    uint number;
+    Pixel pixel;
+    Sampler sampler;
+    integer first, sample, end;  // a lane may be given an earlier end than its block's
+    integer segments;
+    Sum channels[ALL_CHANNELS];
+} Job;
+
+INLINE __global const Block* block_of(const Launch* launch, uint job) {
+    return launch->blocks + job / JOBS_PER_BLOCK;
+}
+
+/// Sets a job going, with `taken` samples behind each lane. False if it has none left.
+INLINE bool open_job(const Launch* launch, Job* job, uint number, integer taken) {
+    __global const Block* block = block_of(launch, number);
+    const integer column = place_of(number) & (TILE_SIDE - 1), row = place_of(number) / TILE_SIDE;
+    const mask inside = column < (int)block->width && row < (int)block->height;
+    const integer x = column + (int)block->x, y = row + (int)block->y;
+    const integer end = INTEGER(block->first_sample + block->sample_count);
+    const integer first = inside ? taken + (int)block->first_sample : end;
+    IntegerLanes phase;
+    for (int lane = 0; lane < LANES; ++lane) phase.lane[lane] = (int)phase_of(integer_in(first, lane));
+    const Job opened = {number,
+                        {to_real(x) * block->pixel_width, to_real(y) * block->pixel_height, block->pixel_width, block->pixel_height},
+                        {as_bits(phase.all), pixel_shift(as_bits(x), as_bits(y), block->seed_low, block->seed_high)},
+                        first, first, end};
+    *job = opened;
+    return ANY(first < end);
+}
+
+/// Stores what a Sum cannot hold of the samples that have just ended, and counts the capped and the NaN.
+INLINE void store_unusual(Launch* launch, uint job, const Path* path, mask wanted) {
+    const uint slot = block_of(launch, job)->slot;
+    real values[ALL_CHANNELS];
+    channel_values(path, values);
+#pragma unroll 1
+    for (int lane = 0; lane < LANES; ++lane) {
+        if (!integer_in(wanted, lane)) continue;
+        UNROLL
+        for (int channel = 0; channel < CHANNELS; ++channel) {
+            if (!may_be_bright(channel)) continue;
+            store_sum(launch, slot, channel, integer_in(place_of(job), lane), excess_of(real_in(values[channel], lane)));
+        }
+        const float4 light = float4_in(path->radiance, lane);
+        if (light.x > SAMPLE_CAP || light.y > SAMPLE_CAP || light.z > SAMPLE_CAP)
+            store_count(launch, &launch->counts[slot].capped, 1);
+        if (isnan(light.x + light.y + light.z)) store_count(launch, &launch->counts[slot].nan, 1);
+    }
+}
+
+INLINE void store_job(Launch* launch, const Job* job) {
+    const uint slot = block_of(launch, job->number)->slot;
+    const IntegerLanes place = {place_of(job->number)};
+    UNROLL
+    for (int channel = 0; channel < CHANNELS; ++channel) {
+        const IntegerLanes whole = {job->channels[channel].whole}, fraction = {job->channels[channel].fraction};
+        for (int lane = 0; lane < LANES; ++lane)
+            store_sum(launch, slot, channel, place.lane[lane], fixed_point(whole.lane[lane], fraction.lane[lane]));
+    }
+    store_count(launch, launch->counts[slot].segments + job->number % SEGMENT_COUNTERS, lane_total(job->segments));
+    launch->samples += lane_total(job->sample - job->first);
+}
+
+/// Opens the rest of the job `number`, or else a new one. False if there is none, or no budget for one.
+INLINE bool next_job(Launch* launch, Job* job, uint number, integer taken, bool within_budget) {
+    for (;; taken = INTEGER(0)) {
+        if (number < launch->job_count && open_job(launch, job, number, taken)) break;
+        if (!within_budget) return false;
+        number = atomic_inc(&launch->tally->next_job);
+        if (number >= launch->job_count) return false;
+    }
+    if (within_budget) return true;
+    launch->paused->job = number + 1;
+    for (int lane = 0; lane < LANES; ++lane) launch->paused->samples_taken[lane] = integer_in(taken, lane);
+    return false;
+}
