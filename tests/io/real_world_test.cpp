@@ -25,7 +25,7 @@ namespace {
 using doctest::Approx;
 using doctest::Contains;
 
-const std::string triangle = "v 0 0 0\nv 1 0 0\nv 0 1 0\nf 1 2 3\n";
+const std::string one_face = "v 0 0 0\nv 1 0 0\nv 0 1 0\nf 1 2 3\n";
 
 TEST_CASE_FIXTURE(ModelFiles, "Draco, meshopt and WebP give the model that was compressed") {
     const Model plain = load("a.glb", exported("ring.glb"));
@@ -75,7 +75,7 @@ TEST_CASE_FIXTURE(ModelFiles, "an image is stored once, and packing makes no cop
     for (const std::string name : {"a", "b"}) {
         put(name + ".tga", tga({{1, 2, 3, 255}}));
         put(name + ".mtl", "newmtl m\nmap_Kd a.tga\nmap_Ke b.tga");
-        put(name + ".obj", "mtllib " + name + ".mtl\nusemtl m\n" + triangle);
+        put(name + ".obj", "mtllib " + name + ".mtl\nusemtl m\n" + one_face);
     }
     const Model& model = load("a.scn", "environment sky\nmesh a.obj\nmesh b.obj");
     CHECK(model.images.size() == 1);
@@ -100,7 +100,7 @@ TEST_CASE_FIXTURE(ModelFiles, "a mesh line's material replaces vertex colours to
 TEST_CASE_FIXTURE(ModelFiles, "a texture is found in any letter case, but a pipe or a folder is none") {
     const auto images = [&](const std::string& name) {
         put("a.mtl", "newmtl m\nmap_Kd " + name);
-        return load("a.obj", "mtllib A.MTL\nusemtl m\n" + triangle).images.size();
+        return load("a.obj", "mtllib A.MTL\nusemtl m\n" + one_face).images.size();
     };
     put("Maps/brick.tga", tga({{1, 2, 3, 255}}));
     CHECK(images("maps\\Brick.TGA") == 1);

@@ -55,7 +55,7 @@ Vec3 albedo(Probe& probe, Vec3 view, float outer_index = 1) {
     return sum * (1 / static_cast<double>(numbers.size()));
 }
 
-constexpr Rgb white{1, 1, 1}, orange{0.9F, 0.5F, 0.2F};
+constexpr Rgb orange{0.9F, 0.5F, 0.2F};
 
 /// One material for each lobe, and one with them all.
 std::map<std::string, MeshMaterial> lobes(Rgb colour, float roughness) {

@@ -5,7 +5,6 @@
 namespace equilux::test {
 namespace {
 
-constexpr Rgb white{1, 1, 1};
 constexpr float faint = 0.02F;  // a floor so dark that what the glass reflects back to it does not count
 const MeshMaterial clear{.colour = white, .roughness = 0, .transmission = 1};
 
@@ -22,7 +21,7 @@ MeshSet dark_floor(const PunctualLight& lamp) {
     return set;
 }
 
-Vec3 floor_under(double irradiance) {
+Vec3 dark_floor_under(double irradiance) {
     return Vec3{1, 1, 1} * (faint * irradiance / pi);
 }
 
@@ -38,11 +37,11 @@ TEST_CASE("lamps and suns of any size shine through a sheet or a pane, less what
         INFO("angle ", lamp.sun_angle, ", radius ", lamp.radius, ", height ", lamp.position.y);
         CHECK(dark_floor(lamp)
                   .add(square_mesh(), sheet, {{.scale{100, 1, 100}, .position{0, 3, 0}}})
-                  .shows(floor_under(96)));
+                  .shows(dark_floor_under(96)));
         // Seen through a pane, a lamp is nearer by a third of its thickness.
         const double nearness = lamp.position.y > 0 ? std::pow(10 / (10 - 0.1 / 3), 2) : 1;
         MeshSet behind_pane = dark_floor(lamp);
-        CHECK(add_slab(behind_pane, clear, 3, 3.1).shows(floor_under(nearness * 96 / 1.04)));
+        CHECK(add_slab(behind_pane, clear, 3, 3.1).shows(dark_floor_under(nearness * 96 / 1.04)));
     }
 }
 
@@ -72,7 +71,7 @@ TEST_CASE("solids absorb by depth, when they are nested, overlap or touch") {
 
     MeshSet tinted =
         dark_floor({.kind = LightKind::Directional, .intensity{100, 100, 100}, .direction{0, -1, 0}});
-    const Vec3 lit = floor_under(100);
+    const Vec3 lit = dark_floor_under(100);
     CHECK(add_slab(tinted, wine, 2, 4).shows({lit.x, lit.y / 4, lit.z}));
 }
 

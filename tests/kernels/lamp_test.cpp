@@ -5,7 +5,6 @@
 namespace equilux::test {
 namespace {
 
-constexpr Rgb white{1, 1, 1};
 
 MeshSet floor_lit_by(const PunctualLight& lamp) {
     MeshSet set;
@@ -13,7 +12,7 @@ MeshSet floor_lit_by(const PunctualLight& lamp) {
     return set;
 }
 
-Vec3 floor_under(double irradiance) {
+Vec3 white_floor_under(double irradiance) {
     return Vec3{1, 1, 1} * (irradiance / pi);
 }
 
@@ -31,9 +30,9 @@ TEST_CASE("a rectangle and a disc light a floor as their form factors say, and o
         const auto side = [&](double near, double far) {
             return near / std::hypot(near, height) * std::atan(far / std::hypot(near, height));
         };
-        CHECK(floor_lit_by(rectangle).shows(floor_under(3 * 2 * (side(1, 0.5) + side(0.5, 1)))));
+        CHECK(floor_lit_by(rectangle).shows(white_floor_under(3 * 2 * (side(1, 0.5) + side(0.5, 1)))));
         disc.radius = 0.5F;
-        CHECK(floor_lit_by(disc).shows(floor_under(6 / (0.25 + height * height))));
+        CHECK(floor_lit_by(disc).shows(white_floor_under(6 / (0.25 + height * height))));
         disc.direction = {0, 1, 0};
         CHECK(floor_lit_by(disc).shows({}));
     }
@@ -44,17 +43,17 @@ TEST_CASE("a radius or an angle softens a lamp without changing its light") {
     sphere.radius = spot.radius = 1;
     spot.inner_angle = 0.6F;
     spot.outer_angle = 0.7F;
-    CHECK(floor_lit_by(sphere).shows(floor_under(1.5)));
-    CHECK(floor_lit_by(spot).shows(floor_under(1.5)));
+    CHECK(floor_lit_by(sphere).shows(white_floor_under(1.5)));
+    CHECK(floor_lit_by(spot).shows(white_floor_under(1.5)));
     const PunctualLight sun{
         .kind = LightKind::Directional, .intensity{2, 2, 2}, .direction{3, -4, 0}, .sun_angle = 0.8F};
-    CHECK(floor_lit_by(sun).shows(floor_under(1.6)));
+    CHECK(floor_lit_by(sun).shows(white_floor_under(1.6)));
 }
 
 TEST_CASE("a lamp fades towards its range, and gives nothing beyond it") {
     PunctualLight bulb = overhead(LightKind::Point, 2);
     bulb.range = 4;
-    CHECK(floor_lit_by(bulb).shows(floor_under(1.5 * 15 / 16)));
+    CHECK(floor_lit_by(bulb).shows(white_floor_under(1.5 * 15 / 16)));
     bulb.range = 1.9F;
     CHECK(floor_lit_by(bulb).shows({}));
 }
@@ -88,7 +87,7 @@ TEST_CASE("a thousand lamps add up, whichever the tree prefers") {
         set.scene.lamps.push_back({.intensity{level, level, level}, .position = place});
         irradiance += level * place.y / std::pow(length(place), 3);
     }
-    CHECK(set.shows(floor_under(irradiance)));
+    CHECK(set.shows(white_floor_under(irradiance)));
 }
 
 TEST_CASE(

@@ -7,14 +7,14 @@
 namespace equilux::test {
 namespace {
 
-constexpr Rgb colour{0.8F, 0.6F, 0.4F};
+constexpr Rgb floor_colour{0.8F, 0.6F, 0.4F};
 
 MeshSet matte_floor() {
-    return MeshSet().add(square_mesh(), matte(colour));
+    return MeshSet().add(square_mesh(), matte(floor_colour));
 }
 
 Vec3 floor_under(double irradiance) {
-    return from_rgb(colour) * (irradiance / pi);
+    return from_rgb(floor_colour) * (irradiance / pi);
 }
 
 const std::array<Vec3, 3> corners{{{-2, 1, -1}, {0.5, 2, 0.25}, {-1.5, 0.5, 2}}};
@@ -29,7 +29,7 @@ double triangle_irradiance() {
     return std::abs(sum) / 2;
 }
 
-const PunctualLight bulb{LightKind::Point, {50, 50, 50}, {0, 4, 3}};
+const PunctualLight far_bulb{LightKind::Point, {50, 50, 50}, {0, 4, 3}};
 constexpr double bulb_irradiance = 50 * 0.8 / 25;
 
 TEST_CASE("a glowing triangle shines from both sides, as far as it is there") {
@@ -43,16 +43,16 @@ TEST_CASE("a glowing triangle shines from both sides, as far as it is there") {
 
 TEST_CASE("a closed room that glows and reflects sums the series, up to the depth") {
     MeshSet room;
-    room.add(ball_mesh(3), {.colour = colour, .emission{1, 1, 1}, .specular = 0}, {{.scale{4, 3, 5}}});
-    CHECK(room.shows(each_channel(from_rgb(colour), [](double c) { return 1 / (1 - c); })));
+    room.add(ball_mesh(3), {.colour = floor_colour, .emission{1, 1, 1}, .specular = 0}, {{.scale{4, 3, 5}}});
+    CHECK(room.shows(each_channel(from_rgb(floor_colour), [](double c) { return 1 / (1 - c); })));
     room.scene.max_depth = 2;
-    CHECK(room.shows(each_channel(from_rgb(colour), [](double c) { return 1 + c + c * c; })));
+    CHECK(room.shows(each_channel(from_rgb(floor_colour), [](double c) { return 1 + c + c * c; })));
 }
 
 TEST_CASE("a point lamp falls off with the square, and keeps its look when its model is scaled") {
     for (const double scale : {1.0, 1e-6, 1e6}) {
         MeshSet set = matte_floor();
-        set.model.lights = {bulb};
+        set.model.lights = {far_bulb};
         set.placement.scale = {scale, scale, scale};
         set.scene.camera.eye = set.scene.camera.eye * scale;
         CHECK_MESSAGE(set.shows(floor_under(bulb_irradiance)), scale);
@@ -62,7 +62,7 @@ TEST_CASE("a point lamp falls off with the square, and keeps its look when its m
 TEST_CASE("a spot fades between its two angles") {
     const auto spot = [](float inner, float outer) {
         MeshSet set = matte_floor();
-        set.model.lights = {{LightKind::Spot, bulb.intensity, bulb.position, {0, -1, 0}, inner, outer}};
+        set.model.lights = {{LightKind::Spot, far_bulb.intensity, far_bulb.position, {0, -1, 0}, inner, outer}};
         return set;
     };
     const double fade = (0.8 - std::cos(0.9)) / (std::cos(0.3) - std::cos(0.9));
@@ -75,7 +75,8 @@ TEST_CASE("a spot fades between its two angles") {
 double add_sunny_sky(MeshSet& set, Vec3 normal) {
     constexpr int width = 256, height = 128, column = 255, row = 40;
     constexpr double down = (row + 0.5) / height;
-    EnvironmentMap map{{}, width, height, std::vector<Rgb>(width * height, {0.25F, 0.25F, 0.25F})};
+    EnvironmentMap map{{}, width, height, {}};
+    map.texels.assign(width * height, {0.25F, 0.25F, 0.25F});
     map.texels[row * width + column] = {5000.25F, 5000.25F, 5000.25F};
     set.scene.environment = {{2, 2, 2}, std::make_shared<EnvironmentMap>(map), 70};
     const Vec3 sun = Placement{.rotation{0, 70, 0}}.transform().direction(
@@ -87,12 +88,12 @@ TEST_CASE("a panorama's sun shines from where it was turned to") {
     const Placement leaning{.rotation{0, 0, -50}};
     MeshSet set;
     const double irradiance = add_sunny_sky(set, leaning.transform().y);
-    CHECK(set.add(square_mesh(), matte(colour), {leaning}).shows(floor_under(irradiance)));
+    CHECK(set.add(square_mesh(), matte(floor_colour), {leaning}).shows(floor_under(irradiance)));
 }
 
 TEST_CASE("lights of every kind add up, and classic lighting makes them pi times as bright") {
     MeshSet set = matte_floor();
-    set.model.lights = {bulb};
+    set.model.lights = {far_bulb};
     set.under_sun({0.6, 0.8, 0}, {2, 2, 2});
     // The triangle and the sphere each hide their part of the sky's even light.
     set.add(triangle_mesh(corners[0], corners[1], corners[2]), glowing({3.5F, 3.5F, 3.5F}));
@@ -127,7 +128,7 @@ TEST_CASE("an orthographic view of any size has sharp, true alpha, albedo and no
         set.scene.camera.orthographic_height = 4 * scale;
         set.placement = {{scale, scale, scale}, tilt.rotation};
         // It fills the picture's top right quarter.
-        set.add(square_mesh(), matte(colour), {{.position{1, 0, -1}}}).under_sky();
+        set.add(square_mesh(), matte(floor_colour), {{.position{1, 0, -1}}}).under_sky();
         set.scene.environment.transparent = true;
         const Vec3 normal = (axes.y + Vec3{1, 1, 1}) * 0.5;
         const std::array<double, kernel::DENOISER_CHANNELS> covered{0.8, 0.6, 0.4,      1,        0.8,

@@ -5,8 +5,8 @@
 namespace equilux::test {
 namespace {
 
-constexpr Rgb colour{0.9F, 0.7F, 0.5F};
-constexpr Vec3 white{1, 1, 1};
+constexpr Rgb base_colour{0.9F, 0.7F, 0.5F};
+constexpr Vec3 unit_radiance{1, 1, 1};
 
 Vec3 tint_of(const MeshMaterial& material) {
     const double power = material.transmission > 0 && material.solid ? 0.5 : 1;
@@ -36,7 +36,7 @@ Vec3 single_bounce(const MeshMaterial& material, Vec3 view, Vec3 light) {
     const Vec3 tint = tint_of(material);
     if (material.metallic == 1) return through ? Vec3{} : each_channel(tint, schlick) * lobe;
     const double reflected = material.specular * schlick(std::pow((index - 1) / (index + 1), 2));
-    if (!through) return white * (reflected * lobe);
+    if (!through) return unit_radiance * (reflected * lobe);
     return tint * (material.transmission * (1 - reflected) * lobe);
 }
 
@@ -81,12 +81,12 @@ double mean_loss(const MeshMaterial& material, double side) {
 Vec3 regained(const MeshMaterial& material, Vec3 view, bool through) {
     const auto mean_of = [&](double head_on) { return material.specular * (head_on + (1 - head_on) / 21); };
     if (material.transmission > 0 && material.solid)
-        return through ? Vec3{} : view.y < 0 ? white : tint_of(material);
+        return through ? Vec3{} : view.y < 0 ? unit_radiance : tint_of(material);
     if (material.transmission > 0)
         return through ? tint_of(material) * (material.transmission * (1 - mean_of(0.04)))
-                       : white * mean_of(0.04);
+                       : unit_radiance * mean_of(0.04);
     const double lost = mean_loss(material, 1);
-    return each_channel(material.metallic == 1 ? tint_of(material) : white * 0.04, [&](double head_on) {
+    return each_channel(material.metallic == 1 ? tint_of(material) : unit_radiance * 0.04, [&](double head_on) {
         return through ? 0 : std::pow(mean_of(head_on), 2) * (1 - lost) / (1 - mean_of(head_on) * lost);
     });
 }
@@ -103,9 +103,9 @@ Vec3 albedo_answer(const MeshMaterial& material, Vec3 view) {
            (regained(material, view, false) + regained(material, view, true)) * loss(material, view.y);
 }
 
-const MeshMaterial metal{.colour = colour, .metallic = 1, .roughness = 0.6F};
-const MeshMaterial frosted{.colour = colour, .roughness = 0.7F, .transmission = 1, .index = 1.6F};
-const MeshMaterial sheet{.colour = colour, .roughness = 0.6F, .transmission = 1, .solid = false};
+const MeshMaterial metal{.colour = base_colour, .metallic = 1, .roughness = 0.6F};
+const MeshMaterial frosted{.colour = base_colour, .roughness = 0.7F, .transmission = 1, .index = 1.6F};
+const MeshMaterial rough_sheet{.colour = base_colour, .roughness = 0.6F, .transmission = 1, .solid = false};
 const Vec3 above{0.6, 0.8, 0}, below{0.6, -0.8, 0};
 
 TEST_CASE("metal, glass, a thin sheet and a coat follow the published formulas") {
@@ -113,7 +113,7 @@ TEST_CASE("metal, glass, a thin sheet and a coat follow the published formulas")
     for (const auto& [material, view] : {std::pair{metal, above},
                                          {frosted, above},
                                          {frosted, below},
-                                         {sheet, below},
+                                         {rough_sheet, below},
                                          {black_lacquer, Vec3{0.96, 0.28, 0}}}) {
         MeshSet set(view);
         set.add(square_mesh(), material);
@@ -137,7 +137,7 @@ TEST_CASE("in a furnace, matte shows its colour, and a white mirror and clear gl
             .add(ball_mesh(4), material, {{.position{0, 0.5, 0.2}}})
             .under_sky({1, 2, 3});
     };
-    CHECK(ball_of(matte(colour)).shows({0.9, 1.4, 1.5}));
+    CHECK(ball_of(matte(base_colour)).shows({0.9, 1.4, 1.5}));
     CHECK(ball_of({.colour{1, 1, 1}, .metallic = 1, .roughness = 0}).shows({1, 2, 3}));
     for (const float index : {1.0F, 1.5F})
         CHECK(
@@ -170,7 +170,7 @@ TEST_CASE("colour and emission maps are sRGB, filtered in linear light, and the 
               .shows(decoded * 0.5));
     CHECK(with({.emission{4, 4, 4}, .emission_texture = halves}).shows(decoded * 2));
 
-    const MeshMaterial mapped{.colour = colour,
+    const MeshMaterial mapped{.colour = base_colour,
                               .metallic = 1,
                               .roughness = 1,
                               .transmission = 1,
@@ -179,7 +179,7 @@ TEST_CASE("colour and emission maps are sRGB, filtered in linear light, and the 
                               .roughness_texture = flat,
                               .metallic_texture = flat};
     const MeshMaterial glass{
-        .colour = colour, .roughness = 200 / 255.0F, .transmission = 128 / 255.0F, .solid = false};
+        .colour = base_colour, .roughness = 200 / 255.0F, .transmission = 128 / 255.0F, .solid = false};
     const Vec3 beneath{light.x, -light.y, light.z};
     CHECK(with(mapped).under_sun(beneath).shows(microfacet_answer(glass, above, beneath) * (1 - 64 / 255.0)));
 
@@ -216,7 +216,7 @@ TEST_CASE("textures repeat, clamp and mirror, from their top left") {
 TEST_CASE("vertex colours are interpolated, and multiply the material's") {
     Mesh mesh = triangle_mesh({-1, 0, -1}, {3, 0, -1}, {-1, 0, 1.5});
     mesh.colours = {{1, 0, 0, 1}, {0, 1, 0, 1}, {0, 0, 1, 1}};
-    CHECK(MeshSet().add(mesh, matte(colour)).under_sky().shows({0.35 * 0.9, 0.25 * 0.7, 0.4 * 0.5}));
+    CHECK(MeshSet().add(mesh, matte(base_colour)).under_sky().shows({0.35 * 0.9, 0.25 * 0.7, 0.4 * 0.5}));
 }
 
 TEST_CASE("masks and blends let through what they should, to the eye and in shadows") {
@@ -231,11 +231,11 @@ TEST_CASE("masks and blends let through what they should, to the eye and in shad
         const std::vector<Placement> layers{{.scale{0.5, 1, 1}, .position{-1, 1, 0}}, {.position{-2, 2, 0}}};
         MeshSet shaded = MeshSet(set).add(square_mesh(), veil, layers);
         CHECK(MeshSet(shaded)
-                  .add(square_mesh(), matte(colour))
+                  .add(square_mesh(), matte(base_colour))
                   .under_sun({-1, 1, 0})
-                  .shows(from_rgb(colour) * (passed * passed * std::sqrt(0.5) / pi)));
+                  .shows(from_rgb(base_colour) * (passed * passed * std::sqrt(0.5) / pi)));
         shaded.scene.camera.eye = {1, -1, 0};
-        CHECK(shaded.under_sky().shows(white * (passed * passed)));
+        CHECK(shaded.under_sky().shows(unit_radiance * (passed * passed)));
     };
     check(AlphaMode::Opaque, 0.5F, 0);
     check(AlphaMode::Mask, 0.29F, 0);
@@ -245,7 +245,7 @@ TEST_CASE("masks and blends let through what they should, to the eye and in shad
 
 /// The share of the bounces that dips under the true surface meets it again, and is lit again.
 Vec3 tilted_matte(Vec3 normal, Vec3 light) {
-    return each_channel(from_rgb(colour), [&](double albedo) {
+    return each_channel(from_rgb(base_colour), [&](double albedo) {
         return albedo * dot(normal, light) / pi / (1 - albedo * (1 - normal.y) / 2);
     });
 }
@@ -254,7 +254,7 @@ TEST_CASE("a normal map leans the normal to its right and its top, however the t
     const Vec3 light = unit({0.3, 0.8, -0.5});
     const auto check = [&](const Mesh& mesh, Vec3 scale, Vec3 right, Vec3 top) {
         MeshSet set;
-        MeshMaterial material = matte(colour);
+        MeshMaterial material = matte(base_colour);
         material.normal_texture = set.texture({1, 1, {{204, 153, 255, 255}}});
         material.normal_scale = 0.5F;
         const Vec3 normal = unit(right * 0.3 + top * 0.1 + Vec3{0, 1, 0});
@@ -276,7 +276,7 @@ TEST_CASE("a normal map leans the normal to its right and its top, however the t
 TEST_CASE("a height map tilts the normal away from its rising side, and an unlit surface shows its colour") {
     const Vec3 light = unit({0.3, 0.8, -0.5});
     MeshSet set;
-    MeshMaterial material = matte(colour);
+    MeshMaterial material = matte(base_colour);
     // It rises by 0.2 to the right and by 0.4 upwards, over half of its width.
     material.height_texture = set.texture({2, 2, {{102}, {153}, {0}, {51}}});
     material.height_texture.u_row = {0.01F, 0, 0.495F};
@@ -286,9 +286,9 @@ TEST_CASE("a height map tilts the normal away from its rising side, and an unlit
     const Vec3 normal = unit({-0.2, 1, 0.4});
     CHECK(set.add(square_mesh(), material).under_sun(light).shows(tilted_matte(normal, light)));
     CHECK(MeshSet()
-              .add(square_mesh(), {.colour = colour, .unlit = true})
+              .add(square_mesh(), {.colour = base_colour, .unlit = true})
               .under_sky({5, 5, 5})
-              .shows(from_rgb(colour)));
+              .shows(from_rgb(base_colour)));
 }
 
 TEST_CASE("a steep normal map loses no light, whatever the material") {
@@ -298,7 +298,7 @@ TEST_CASE("a steep normal map loses no light, whatever the material") {
         set.scene.max_depth = 60;
         set.add(square_mesh(),
                 {.colour{1, 1, 1}, .metallic = metallic, .roughness = roughness, .normal_texture = steep});
-        CHECK(set.under_sky().shows(white));
+        CHECK(set.under_sky().shows(unit_radiance));
     }
 }
 

@@ -9,6 +9,8 @@ namespace equilux::test {
 
 using std::numbers::pi;
 
+constexpr Rgb white{1, 1, 1};
+
 /// From -1 to 1 in the plane y = 0, facing +y. Its texture's top left is towards -x and -z.
 Mesh square_mesh();
 /// Closed, of radius 1, with about 4 rings^2 triangles.

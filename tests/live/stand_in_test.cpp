@@ -32,7 +32,7 @@ TEST_CASE("the built-in device gives a picture of each change while the others c
     workers.push_back(std::make_unique<StillCompiling>(release.get_future().share()));
     LiveRender live(std::move(workers), [] {}, make_workers({native_cpu()}));
     for (int change = 0; change < 2; ++change) {
-        const std::uint64_t version = live.show(builtin_scene(), Change::KernelData, {});
+        const std::uint64_t version = live.show(builtin_scene(), Change::View, {});
         const auto shown = [&] { return live.frame() && live.frame()->version == version; };
         for (int waits = 0; waits < 6000 && !shown(); ++waits)
             std::this_thread::sleep_for(std::chrono::milliseconds(10));
