@@ -19,6 +19,7 @@
 #define __kernel inline
 #define INLINE inline
 #define OUT_OF_LINE inline
+#define KERNEL_BODY inline
 #define ANY_WIDTH inline
 #define ALSO_FOR_FLOAT(name)
 #define UNROLL

@@ -58,24 +58,29 @@ INLINE void run_jobs(World world, Launch* launch) {
     }
 }
 
-__kernel void render(WORLD_PARAMETERS, __global const Block* blocks, uint block_count, __global Tally* tally,
-                     uint slot_count, __global const float4* learned, __global uint* training,
-                     __global PausedJob* paused_jobs, uint step_budget) {
-    if (HAS_BVH && *(volatile __global uint*)&tally->paused != 0) return;
+KERNEL_BODY void run_work_item(World world, __global const Block* blocks, uint block_count, __global Tally* tally,
+                               uint slot_count, __global PausedJob* paused, uint step_budget) {
     uint steps = 0;
-    World world = WORLD_FROM_PARAMETERS;
-    world.learned = learned;
-    world.training = training;
     world.steps = &steps;
     struct TrainingLog log;
     world.log = &log;
     __global uint* sums = (__global uint*)tally + TALLY_BYTES / sizeof(uint);
     Launch launch = {blocks, block_count * JOBS_PER_BLOCK, tally, sums,
                      (__global SlotCounts*)(sums + 2 * CHANNELS * TILE_PIXELS * slot_count),
-                     paused_jobs + get_global_id(0), step_budget, 0, 0};
+                     paused, step_budget, 0, 0};
     run_jobs(world, &launch);
     if (launch.samples == 0) return;
     atomic_add(&tally->samples, launch.samples);
     atomic_add(&tally->checksum, launch.checksum);
     if (steps > step_budget) atomic_inc(&tally->paused);
+}
+
+__kernel void render(WORLD_PARAMETERS, __global const Block* blocks, uint block_count, __global Tally* tally,
+                     uint slot_count, __global const float4* learned, __global uint* training,
+                     __global PausedJob* paused_jobs, uint step_budget) {
+    if (HAS_BVH && *(volatile __global uint*)&tally->paused != 0) return;
+    World world = WORLD_FROM_PARAMETERS;
+    world.learned = learned;
+    world.training = training;
+    run_work_item(world, blocks, block_count, tally, slot_count, paused_jobs + get_global_id(0), step_budget);
 }

@@ -4,6 +4,12 @@
 
 #define INLINE static inline __attribute__((always_inline))
 #define OUT_OF_LINE static __attribute__((noinline))
+// PoCL compiles three copies of all that is inlined into a kernel.
+#if ON_CPU || defined(__x86_64__)
+#define KERNEL_BODY OUT_OF_LINE
+#else
+#define KERNEL_BODY INLINE
+#endif
 #define UNROLL _Pragma("unroll")
 #define PASTE(name, lanes) name##lanes
 #define WITH_LANES(name, lanes) PASTE(name, lanes)

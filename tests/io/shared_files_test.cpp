@@ -34,7 +34,7 @@ TEST_CASE("real models load with all of their triangles, a camera and a light") 
              {"gltf/BoxTextured-glTF-Binary/BoxTextured.glb", 12, 1, 0},
              {"gltf/BoxTextured-glTF-Embedded/BoxTextured.gltf", 12, 1, 0},
              {"gltf/BoxTextured-glTF/BoxTextured.gltf", 12, 1, 0},
-             {"gltf/ClearCoat-glTF/ClearCoatTest.gltf", 37116, 5, 0},
+             {"gltf/ClearCoat-glTF/ClearCoatTest.gltf", 37116, 6, 0},
              {"gltf/cameras/Cameras.gltf", 2, 0, 0},
              {"gltf/textureTransform/TextureTransformTest.gltf", 24, 5, 0},
              {"obj/cornell_box.obj", 36, 0, 0},

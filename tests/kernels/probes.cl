@@ -1,7 +1,7 @@
 // Kernels for Probe. Each turns four numbers in a lane into four others, given two rows of settings.
 
 #define PROBE(name)                                                                                   \
-    INLINE real4 name##_of(World world, float4 first, float4 second, real4 in);                               \
+    KERNEL_BODY real4 name##_of(World world, float4 first, float4 second, real4 in);                        \
     __kernel void name(WORLD_PARAMETERS, __global const float4* settings, __global float4* rows) {          \
         const World world = WORLD_FROM_PARAMETERS;                                                    \
         IntegerLanes place;                                                                           \
@@ -12,7 +12,7 @@
             rows[place.lane[lane]] = (float4)(x.lane[lane], y.lane[lane], z.lane[lane], w.lane[lane]);   \
         }                                                                                             \
     }                                                                                                 \
-    INLINE real4 name##_of(World world, float4 first, float4 second, real4 in)
+    KERNEL_BODY real4 name##_of(World world, float4 first, float4 second, real4 in)
 
 INLINE real4 rows_of(Vector vector, real last) {
     const real4 rows = {vector.x, vector.y, vector.z, last};

@@ -141,7 +141,7 @@ TEST_CASE("emission is scaled to suit the fixed-point sums") {
         const float stored = colour_row(*packed.tables, 0).y;
         CHECK(std::ldexp(stored, packed.exponent) == emission);
         CHECK(stored >= 1);
-        CHECK(stored < 1 << kernel::FRACTION_BITS);
+        CHECK(stored < 0x1p27F);  // a sample may be 32 times that
     }
 }
 

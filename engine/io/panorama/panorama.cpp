@@ -8,11 +8,15 @@
 
 namespace equilux {
 
-EnvironmentMap empty_panorama(std::int64_t width, std::int64_t height, const Import& import) {
+void check_panorama_size(std::int64_t width, std::int64_t height, const Import& import) {
     if (width < 1 || height < 1 || width > texture_side_limit || height > texture_side_limit / 2) {
         import.fail("found {}x{} pixels, and the limit is {}x{}", width, height, texture_side_limit,
                     texture_side_limit / 2);
     }
+}
+
+EnvironmentMap empty_panorama(std::int64_t width, std::int64_t height, const Import& import) {
+    check_panorama_size(width, height, import);
     const std::uint64_t bytes = sizeof(Rgb) * width * height;
     EnvironmentMap map{.width = static_cast<int>(width), .height = static_cast<int>(height)};
     try {

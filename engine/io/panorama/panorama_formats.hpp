@@ -6,6 +6,8 @@
 
 namespace equilux {
 
+void check_panorama_size(std::int64_t width, std::int64_t height, const Import& import);
+
 /// A map of that size with room for its texels, but with none yet. Refuses one that is over the limit, or
 /// that memory cannot hold.
 EnvironmentMap empty_panorama(std::int64_t width, std::int64_t height, const Import& import);

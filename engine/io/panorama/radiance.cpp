@@ -43,12 +43,13 @@ public:
         if (!is_valid(outer) || !is_valid(inner) || outer.axis == inner.axis)
             import_.fail("damaged or truncated Radiance file: expected a size such as -Y 512 +X 1024");
         const bool by_rows = outer.axis == 'Y';
-        EnvironmentMap map =
-            empty_panorama((by_rows ? inner : outer).count, (by_rows ? outer : inner).count, import_);
+        const std::int64_t width = (by_rows ? inner : outer).count, height = (by_rows ? outer : inner).count;
+        check_panorama_size(width, height, import_);
         // At best, a run of 127 pixels takes 8 bytes.
         if (static_cast<std::uintmax_t>(outer.count * inner.count) >
             16 * std::filesystem::file_size(import_.path()))
             import_.fail("the file is truncated");
+        EnvironmentMap map = empty_panorama(width, height, import_);
         map.texels.resize(outer.count * inner.count);
 
         std::array<float, 256> scales{};

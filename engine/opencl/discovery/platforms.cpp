@@ -34,6 +34,12 @@ void give_pocl_a_cache() {
     }
 }
 
+void set_up_pocl() {
+    give_pocl_a_cache();
+    // It would compile the kernel again for each work-group size, which gains nothing with resident work-items.
+    ::setenv("POCL_WORK_GROUP_SPECIALIZATION", "0", 0);
+}
+
 Device describe_device(const cl::Platform& platform, const cl::Device& source) {
     Device device;
     device.info.name = product_name(source);
@@ -73,7 +79,7 @@ Device describe_device(const cl::Platform& platform, const cl::Device& source) {
 
 PlatformDevices list_platform_devices() {
     static std::once_flag once;
-    std::call_once(once, give_pocl_a_cache);
+    std::call_once(once, set_up_pocl);
 
     std::vector<cl::Platform> platforms;
     try {
