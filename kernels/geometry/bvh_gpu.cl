@@ -4,6 +4,7 @@
 #if COMPACT_NODES
 
 #define MISSED 0x7f000000u
+#define NODES_PER_STEP 2
 
 typedef struct {
     int child;
@@ -83,25 +84,34 @@ INLINE bool test_triangle(World world, Traversal* traversal, int id) {
                                         triangle->b, triangle->c));
 }
 
-/// Visits a node, a leaf, or a node and then its nearest leaf.
-INLINE void step_traversal(World world, Traversal* traversal, StackEntry* stack) {
-    if (traversal->child < 0 || enter_node(world, traversal, stack)) {
-        if (traversal->child >= 0) return;
-        const int id = ~traversal->child;
-        if (!HAS_INSTANCES || id < FIRST_INSTANCE) {
-            const bool found =
-                is_leaf_sphere(id) ? test_sphere(world, traversal, id) : test_triangle(world, traversal, id);
-            if (found && is_settled(traversal)) traversal->top = 0;
-        } else {
-            traversal->child = cross_instance(world, traversal);
-            if (traversal->child != LEAVE_INSTANCE) {
-                postpone(traversal, stack, LEAVE_INSTANCE, 0);
-                return;
-            }
-        }
-    }
+INLINE void take_up_postponed(Traversal* traversal, const StackEntry* stack) {
     while (traversal->top > 0 && stack[traversal->top - 1].entry > search_limit(traversal)) --traversal->top;
     traversal->child = traversal->top > 0 ? stack[--traversal->top].child : TRAVERSAL_DONE;
+}
+
+INLINE void visit_leaf(World world, Traversal* traversal, StackEntry* stack) {
+    const int id = ~traversal->child;
+    if (!HAS_INSTANCES || id < FIRST_INSTANCE) {
+        const bool found =
+            is_leaf_sphere(id) ? test_sphere(world, traversal, id) : test_triangle(world, traversal, id);
+        if (found && is_settled(traversal)) traversal->top = 0;
+    } else {
+        traversal->child = cross_instance(world, traversal);
+        if (traversal->child != LEAVE_INSTANCE) {
+            postpone(traversal, stack, LEAVE_INSTANCE, 0);
+            return;
+        }
+    }
+    take_up_postponed(traversal, stack);
+}
+
+/// Visits a few nodes and then a leaf. A warp pays for a leaf if any lane has one, so those are let gather.
+INLINE void step_traversal(World world, Traversal* traversal, StackEntry* stack) {
+#pragma unroll 1
+    for (int visits = 0; visits < NODES_PER_STEP && traversal->child >= 0; ++visits) {
+        if (!enter_node(world, traversal, stack)) take_up_postponed(traversal, stack);
+    }
+    if (traversal->child < 0 && traversal->child != TRAVERSAL_DONE) visit_leaf(world, traversal, stack);
 }
 
 typedef struct {

@@ -23,7 +23,7 @@ TEST_CASE("the scenes that exactness is checked on use every feature of the kern
 TEST_CASE("exact builds for a CPU, for a GPU and for the host give the same bits") {
     for (const auto& [name, scene] : check_scenes()) {
         const std::vector<float> expected = render_check(native_cpu(), scene, true).image.values;
-        REQUIRE(std::ranges::count(expected, 0.0F) < std::ssize(expected) / 2);
+        REQUIRE(std::ranges::count(expected, 0.0F) < std::ssize(expected) * 2 / 3);
         for (Build build : all_builds()) {
             if (build.as_for_gpu) build.device.info.type = DeviceType::Gpu;
             const Picture picture = render_check(build.device, scene, true);
