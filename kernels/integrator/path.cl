@@ -15,6 +15,7 @@ typedef struct {
     integer solid;                  // the material that it is inside, or -1
     mask in_pane;                   // it has entered a solid, and not yet left it
     real inner_stretch, nearer_by;  // for a ray that is not bent: see shadow_rays.cl
+    real nearness;                  // one over the distance from the vertex to the light
     integer crossings;
 } ShadowRay;
 

@@ -24,6 +24,7 @@ INLINE void aim_shadow_ray(ShadowRay* shadow, const SurfaceInteraction* surface,
     shadow->to_delta_light = light.is_delta;
     shadow->to_light = scaled(shadow->ray.direction, is_near ? shadow->distance : REAL(1.0f));
     shadow->inner_stretch = REAL(1.0f);
+    shadow->nearness = is_near ? inverse_distance : REAL(0.0f);
 }
 
 /// For the lanes whose shadow rays met nothing.
@@ -35,10 +36,8 @@ INLINE void reach_light(World world, Path* path, const ShadowRay* shadow, mask a
 
 /// What a pane adds to a light beyond it: the reflections between its faces, and to a near light the little
 /// that refraction brings it closer by.
-INLINE real pane_gain(const ShadowRay* shadow, real reflectance, real inner_length, real remaining) {
-    const real nearer = shadow->distance < FAR
-                            ? fast_div(shadow->nearer_by * inner_length, remaining + inner_length)
-                            : REAL(0.0f);
+INLINE real pane_gain(const ShadowRay* shadow, real reflectance, real inner_length) {
+    const real nearer = shadow->nearer_by * inner_length * shadow->nearness;
     return fast_div(1.0f + 2.0f * nearer, greater(1.0f - reflectance * reflectance, REAL(0.01f)));
 }
 
@@ -63,12 +62,11 @@ INLINE mask cross_clear_glass(World world, Path* path, Hit hit, HitKind kind, ma
         along(shadow->to_light, shadow->ray.direction, is_near ? -hit.distance : REAL(0.0f));
     const real inverse_distance = fast_rsqrt(dot3(to_light, to_light) + 1e-36f);
     const Vector aim = scaled(to_light, inverse_distance);
-    const real remaining = dot3(to_light, aim);
     const mask in_turn = !solid || (enters ? !shadow->in_pane
                                            : shadow->in_pane && is_undeviated(normalised(shadow->to_light),
                                                                               passage.direction));
     const real gain = leaves && shadow->in_pane
-                          ? pane_gain(shadow, passage.reflectance, hit.distance, remaining)
+                          ? pane_gain(shadow, passage.reflectance, hit.distance)
                           : REAL(1.0f);
     shadow->radiance = scaled(times(shadow->radiance, passage.transmittance), gain);
 

@@ -13,8 +13,10 @@ typedef struct {
 INLINE SphericalTriangle spherical_triangle(float4 a, float4 b, float4 c) {
     SphericalTriangle seen = {unit_or(a, FLOAT4(0.0f)), unit_or(b, FLOAT4(0.0f)), unit_or(c, FLOAT4(0.0f))};
     seen.volume = fabs(dot_xyz(seen.a, cross_xyz(seen.b - seen.a, seen.c - seen.a)));
-    seen.sides = dot_xyz(seen.a, seen.c) + dot_xyz(seen.b, seen.c);
-    seen.base = 1.0f + dot_xyz(seen.a, seen.b);
+    // From their sum, since the corners of a near and wide triangle are almost opposite.
+    const float4 middle = seen.a + seen.b;
+    seen.sides = dot_xyz(middle, seen.c);
+    seen.base = 0.5f * dot_xyz(middle, middle);
     seen.solid_angle = 4.0f * PI * atan2_turns(seen.volume, seen.base + seen.sides);
     return seen;
 }

@@ -168,9 +168,10 @@ INLINE Vector around(Vector axis, real cosine, real sine, real turn) {
     x *= sine;
     y *= sine;
     // Reflects (x, y, -+cosine) in the plane that swaps the z axis with `axis`, which needs no basis.
-    const real pole = flip_sign(REAL(1.0f), axis.z);
+    // A wall's normal has a z of 0 but for rounding, which must not decide the pole.
+    const real pole = flip_sign(REAL(1.0f), HAS_TRIANGLES ? axis.z + 0.003f : axis.z);
     const real side = mul_add(axis.x, x, axis.y * y);
-    const real slide = cosine - fast_div(side, 1.0f + fabs(axis.z));
+    const real slide = cosine - fast_div(side, mul_add(pole, axis.z, REAL(1.0f)));
     return triple(mul_add(axis.x, slide, x), mul_add(axis.y, slide, y),
                   mul_add(axis.z, cosine, -(pole * side)));
 }

@@ -245,13 +245,14 @@ TEST_CASE_FIXTURE(Ranks, "a rank whose kernels differ by one letter is refused")
     CHECK(count(outcome.err, "(build ") == 2);
 }
 
-TEST_CASE_FIXTURE(Ranks, "a rank with no device is left out, and Open MPI's default binding gets a warning") {
+TEST_CASE_FIXTURE(Ranks, "a rank with no OpenCL uses the built-in device, and Open MPI's default binding gets a warning") {
     launcher_options = {"-n", "2"};
     on_other_ranks = "export OCL_ICD_VENDORS=/nonexistent";
-    const Outcome outcome = run(command(picture + Words{"--spp", "2"}));
+    const Outcome outcome = run(command(picture + Words{"--spp", "2", "--report", "report.json"}));
     CAPTURE(outcome.err);
     CHECK(outcome.code == 0);
-    CHECK(count(outcome.err, "rank 1 is left out") == 1);
+    CHECK(count(outcome.err, "is left out") == 0);
+    CHECK(json("report.json").at("devices").size() == 2);
     // Open MPI does not bind when it has fewer cores than ranks.
     const Outcome binding = run({{"mpirun", "--allow-run-as-root", "--oversubscribe", "-n", "2", "env"}});
     CHECK(count(outcome.err, "--bind-to none") == (has(binding.out, "bound_at_launch") ? 1 : 0));

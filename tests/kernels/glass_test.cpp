@@ -85,7 +85,8 @@ TEST_CASE("passing through glass does not use up the depth") {
 TEST_CASE("glass can let a transparent background through") {
     MeshSet set = looking_down();
     add_slab(set, liquid(1.5F, {0.25F, 0.25F, 0.25F}), 0, 1).scene.environment.transparent = true;
-    const auto alpha = [&] { return render_tile(native_builds().front(), set.pack(), 16)[3][0]; };
+    constexpr int middle = tile_pixels / 2 + tile_side / 2;
+    const auto alpha = [&] { return render_tile(native_builds().front(), set.pack(), 16)[3][middle]; };
     CHECK(alpha() == doctest::Approx(1));
     set.scene.transparent_glass = true;
     CHECK(alpha() == doctest::Approx(0.75).epsilon(0.001));

@@ -66,10 +66,11 @@ TEST_CASE("a distant triangle's samples are even over it, and state their solid 
     for (int bin = 0; bin < side * side; ++bin)
         chances[bin] = std::clamp(side - bin / side - bin % side, 0, 2) / double{side * side};
 
+    const kernel::float4 eye = set.pack().data.eye;
     for (const auto& probe : probes_of(set)) {
         std::vector<double> counts(chances.size());
         double worst = 0;
-        for (const Quad& sample : probe->run("other_light_samples", {}, some_numbers())) {
+        for (const Quad& sample : probe->run("other_light_samples", {{{eye.x, eye.y, eye.z}}}, some_numbers())) {
             const Vec3 near = from_quad(sample),
                        point = near * (dot(corner - viewpoint, area) / dot(near, area));
             const Vec3 weights = to_weights.point(point);

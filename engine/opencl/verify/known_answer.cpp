@@ -36,6 +36,13 @@ kernel::KernelData nudged(kernel::KernelData data, float size, std::minstd_rand&
     return data;
 }
 
+/// The same for a camera that moves, whose rays are not in the KernelData.
+kernel::Block nudged(kernel::Block block, float size) {
+    block.pixel_width *= 1 + size;
+    block.pixel_height *= 1 - size;
+    return block;
+}
+
 bool took_another_way(const HostSample& a, const HostSample& b) {
     const auto near = [](float x, float y) { return std::abs(x - y) < 0.01F; };
     return a.segments != b.segments || !std::ranges::equal(a.last_direction, b.last_direction, near);
@@ -148,7 +155,8 @@ bool KnownAnswer::rounding_explains(std::size_t probe, const Values& found) cons
     Values low = known.values, high = known.values;
     std::minstd_rand random(probe + 1);
     for (int nudge = 0; nudge < nudges; ++nudge) {
-        const HostSample other = trace(nudged(data_, std::ldexp(2e-7F, nudge % 8), random), block_, probe);
+        const float size = std::ldexp(2e-7F, nudge % 8);
+        const HostSample other = trace(nudged(data_, size, random), nudged(block_, size * nudge / 8), probe);
         bool covered = true;
         for (std::size_t channel = 0; channel < found.size(); ++channel) {
             low[channel] = std::min(low[channel], other.values[channel]);
