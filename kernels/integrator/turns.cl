@@ -5,9 +5,9 @@
 #define TAKES_TURNS (HAS_BVH && !ON_CPU)
 
 #if TAKES_TURNS
-#define STEPS_AT_A_TIME (HAS_TRIANGLES ? 8 : 14)
+#define STEPS_AT_A_TIME (HAS_TRIANGLES ? 4 : 7)
 #define SHADES_BELOW 6  // lanes of 32 that are still traversing
-#define STEPS_PER_BLIND_TURN 24  // where a lane cannot know what the others are doing
+#define STEPS_PER_BLIND_TURN 12  // where a lane cannot know what the others are doing
 
 typedef struct {
     Traversal traversal;

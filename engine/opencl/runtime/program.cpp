@@ -58,11 +58,14 @@ std::string_view kernel_text() {
 ProgramRecipe program_recipe(const Device& device, const Features& features, bool exact) {
     // Exact builds traverse one ray at a time anyway, and with many lanes they take minutes to compile.
     const int lanes = exact && features.bvh() ? 1 : device.lanes;
+    const bool on_nvidia = device.platform == "NVIDIA CUDA";
+    // Left alone, its compiler takes 160 registers or more, and too few warps remain to hide the BVH's loads.
+    const char* register_limit = on_nvidia && features.triangles ? " -cl-nv-maxrregcount=96" : "";
     // Flushing denormals is only a permission, which devices take up differently.
     return {std::string(embedded::kernel_source),
-            fmt::format("-cl-std=CL1.2 -w {} -DLANES={} -DON_CPU={:d} -DON_NVIDIA={:d}{} {}",
-                        exact ? "-DEXACT=1" : "-DEXACT=0 -cl-denorms-are-zero", lanes,
-                        device.info.type == DeviceType::Cpu, device.platform == "NVIDIA CUDA",
+            fmt::format("-cl-std=CL1.2 -w{} {} -DLANES={} -DON_CPU={:d} -DON_NVIDIA={:d}{} {}",
+                        register_limit, exact ? "-DEXACT=1" : "-DEXACT=0 -cl-denorms-are-zero", lanes,
+                        device.info.type == DeviceType::Cpu, on_nvidia,
                         features.definitions(), extra_options() != nullptr ? extra_options() : ""),
             fmt::format("{}\n{}\n{}", device.info.name, device.platform, device.driver), features, exact};
 }
