@@ -4,7 +4,7 @@
 
 INLINE real phase_pdf(real cosine) {
     const real falloff = fast_rsqrt(1.0f + ANISOTROPY * ANISOTROPY - 2.0f * ANISOTROPY * cosine);
-    return (1.0f - ANISOTROPY * ANISOTROPY) / (4.0f * PI) * falloff * falloff * falloff;
+    return (1.0f - ANISOTROPY * ANISOTROPY) * (0.25f / PI) * falloff * falloff * falloff;
 }
 
 INLINE real phase_sample_cosine(real u) {

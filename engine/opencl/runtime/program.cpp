@@ -59,12 +59,15 @@ ProgramRecipe program_recipe(const Device& device, const Features& features, boo
     // Exact builds traverse one ray at a time anyway, and with many lanes they take minutes to compile.
     const int lanes = exact && features.bvh() ? 1 : device.lanes;
     const bool on_nvidia = device.platform == "NVIDIA CUDA";
-    // Left alone, its compiler takes 160 registers or more, and too few warps remain to hide the BVH's loads.
-    const char* register_limit = on_nvidia && features.triangles ? " -cl-nv-maxrregcount=96" : "";
+    std::string vendor_options;
+    // Left alone, NVIDIA's compiler takes so many registers that too few warps remain to hide the BVH's loads.
+    if (on_nvidia && features.bvh()) vendor_options += " -cl-nv-maxrregcount=96";
+    // It would divide even constants approximately.
+    if (on_nvidia && exact) vendor_options += " -cl-fp32-correctly-rounded-divide-sqrt";
     // Flushing denormals is only a permission, which devices take up differently.
     return {std::string(embedded::kernel_source),
             fmt::format("-cl-std=CL1.2 -w{} {} -DLANES={} -DON_CPU={:d} -DON_NVIDIA={:d}{} {}",
-                        register_limit, exact ? "-DEXACT=1" : "-DEXACT=0 -cl-denorms-are-zero", lanes,
+                        vendor_options, exact ? "-DEXACT=1" : "-DEXACT=0 -cl-denorms-are-zero", lanes,
                         device.info.type == DeviceType::Cpu, on_nvidia,
                         features.definitions(), extra_options() != nullptr ? extra_options() : ""),
             fmt::format("{}\n{}\n{}", device.info.name, device.platform, device.driver), features, exact};
