@@ -11,6 +11,14 @@ INLINE BsdfContext context_at(World world, const Path* path, const SurfaceIntera
     return context;
 }
 
+/// False if none is left. A lone lane's mask becomes a constant, which NVIDIA's compiler would not work out.
+INLINE bool keep_lanes(mask* alive, mask wanted) {
+    *alive = *alive && wanted;
+    if (!ANY(*alive)) return false;
+    if (LANES == 1) *alive = !INTEGER(0);
+    return true;
+}
+
 /// Shades the end of a segment. Returns the lanes that go on.
 INLINE mask shade(World world, Path* path, Hit hit, mask alive) {
     const KernelData* data = world.data;
@@ -21,8 +29,7 @@ INLINE mask shade(World world, Path* path, Hit hit, mask alive) {
     const mask escapes = alive && hit.id < 0 && !scatters;
     gather_lamps(world, path, hit.distance, alive);
     gather_environment(world, path, escapes);
-    alive = alive && !escapes;
-    if (!ANY(alive)) return alive;
+    if (!keep_lanes(&alive, !escapes)) return alive;
 
     const SurfaceInteraction surface = interaction_at(world, path->ray, hit, alive, scatters);
     const HitKind kind = kind_of_hit(world, hit, alive && !scatters);
@@ -38,10 +45,9 @@ INLINE mask shade(World world, Path* path, Hit hit, mask alive) {
     path->was_after_matte = path->after_matte;
     path->after_matte = scatters ? path->after_matte : INTEGER(data->classic) && bsdf.is_matte;
     path->segments_left -= 1;
-    const mask at_depth_limit = (path->after_matte ? path->segments_left + 1 : path->segments_left) <= 0;
-    alive =
-        alive && bsdf.reflects && (!at_depth_limit || (HAS_MESH_GLASS ? surface.is_permeable : INTEGER(0)));
-    if (!ANY(alive)) return alive;
+    const mask spent = (path->after_matte ? path->segments_left + 1 : path->segments_left) <= 0;
+    const mask at_depth_limit = HAS_MESH_GLASS ? spent && surface.is_permeable : INTEGER(0);
+    if (!keep_lanes(&alive, bsdf.reflects && (!spent || at_depth_limit))) return alive;
     note_bounce(path, alive);
     if (HAS_MEDIA) change_medium(world, path, &surface, bsdf.scn.transmits);
 
@@ -56,8 +62,7 @@ INLINE mask shade(World world, Path* path, Hit hit, mask alive) {
     if (ANY(sees_lights))
         sample_direct_light(world, path, &surface, &bsdf, prospects, kind, sees_lights, ends_here);
 
-    alive = alive && !ends_here;
-    if (!ANY(alive)) return alive;
+    if (!keep_lanes(&alive, !ends_here)) return alive;
     const mask goes_on = scatter(world, path, &surface, &bsdf, prospects, kind, at_depth_limit, alive);
     return alive && goes_on;
 }

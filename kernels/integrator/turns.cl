@@ -6,7 +6,8 @@
 
 #if TAKES_TURNS
 #define STEPS_AT_A_TIME (HAS_TRIANGLES ? 4 : 7)
-#define SHADES_BELOW 6  // lanes of 32 that are still traversing
+// Lanes of 32 that are still traversing. The more shading costs, the more lanes should share it.
+#define SHADES_BELOW (HAS_MESH_GLASS || HAS_CLEARCOAT || HAS_SHEEN ? 2 : 8)
 #define STEPS_PER_BLIND_TURN 12  // where a lane cannot know what the others are doing
 
 typedef struct {

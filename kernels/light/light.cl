@@ -74,8 +74,7 @@ INLINE Emission emission_of(World world, const SurfaceInteraction* surface, mask
 INLINE real light_pdf(World world, const SurfaceInteraction* surface, Vector viewpoint, real travelled,
                       mask wanted) {
     const Hit hit = surface->hit;
-    RealLanes pdf = {HAS_SPHERES ? sphere_light_pdf(gather(world.spheres, sphere_index(hit.id)), viewpoint)
-                                 : REAL(0.0f)};
+    RealLanes pdf = {HAS_SPHERES ? sphere_light_pdf(light_sphere(world, hit.id), viewpoint) : REAL(0.0f)};
     for (int lane = 0; HAS_EMISSIVE_TRIANGLES && lane < LANES; ++lane) {
         if (!integer_in(wanted && surface->on_triangle, lane)) continue;
         pdf.lane[lane] = triangle_light_pdf(RECORD(world, triangles, integer_in(hit.id, lane) - FIRST_TRIANGLE),

@@ -60,8 +60,8 @@ ProgramRecipe program_recipe(const Device& device, const Features& features, boo
     const int lanes = exact && features.bvh() ? 1 : device.lanes;
     const bool on_nvidia = device.platform == "NVIDIA CUDA";
     std::string vendor_options;
-    // Left alone, NVIDIA's compiler takes so many registers that too few warps remain to hide the BVH's loads.
-    if (on_nvidia && features.bvh()) vendor_options += " -cl-nv-maxrregcount=96";
+    // Left alone, NVIDIA's compiler takes so many registers that too few warps remain to hide latency.
+    if (on_nvidia) vendor_options += fmt::format(" -cl-nv-maxrregcount={}", features.triangles ? 80 : 96);
     // It would divide even constants approximately.
     if (on_nvidia && exact) vendor_options += " -cl-fp32-correctly-rounded-divide-sqrt";
     // Flushing denormals is only a permission, which devices take up differently.
