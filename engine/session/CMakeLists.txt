@@ -4,7 +4,7 @@ equilux_library(session
     bench.cpp camera_list.cpp checkpointer.cpp footprint.cpp frames.cpp
     job.cpp json.cpp option_table.cpp outputs.cpp overrides.cpp
     projection.cpp scene_options.cpp sequence.cpp session.cpp values.cpp
-    exposure_warning.cpp old_checkpoints.cpp scene_summary.cpp
+    exposure_warning.cpp lamp_warning.cpp old_checkpoints.cpp scene_summary.cpp
     check_scenes.cpp device_check.cpp
     first_hits.cpp passes.cpp
     USES equilux_checkpoint equilux_io equilux_learn equilux_opencl

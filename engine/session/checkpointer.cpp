@@ -40,8 +40,9 @@ void Checkpointer::resume(const Scene& scene) {
     std::ifstream file(settings_.checkpoint, std::ios::binary);
     if (!file) throw std::system_error(errno, std::generic_category(), "cannot read " + name);
     try {
-        // Exact arithmetic and regions are newer than version 1, so such a render is refused for those.
-        const bool is_old = checkpoint_version(file) == 1 && !settings_.exact && !settings_.region;
+        // Exact arithmetic, regions and variants are newer than version 1, so such a render is refused.
+        const bool is_old = checkpoint_version(file) == 1 && !settings_.exact && !settings_.region &&
+                            settings_.scene_options.variant.empty();
         const PictureIdentity expected = is_old ? first_release_identity(scene, settings_) : identity_;
         read_checkpoint(file, expected, *film_);
         is_drawn_differently_ = is_old && (!scene.models.empty() || expected != identity_);

@@ -9,6 +9,7 @@
 #include "engine/io/panorama/panorama.hpp"
 #include "engine/scene/ground.hpp"
 #include "engine/scene/texture_limit.hpp"
+#include "engine/session/lamp_warning.hpp"
 #include "engine/session/outputs.hpp"
 #include "engine/session/values.hpp"
 
@@ -104,6 +105,7 @@ void adjust_scene(LoadedScene& loaded, const SceneOptions& options) {
     scene.regularise |= options.regularise;
     if (options.ground && !scene.ground) scene.ground = ground_under(scene);
     scene.transparent_glass |= options.transparent_glass;
+    if (const auto warning = lamp_warning(scene)) loaded.warnings.push_back(*warning);
     if (options.focus_distance && scene.camera.lens_radius == 0) {
         loaded.warnings.emplace_back("--focus does nothing without --lens-radius");
     }

@@ -53,7 +53,7 @@ struct Figure {
     double noise;  ///< At 96x64 and 128 spp. Lower it when the renderer improves.
 };
 constexpr Figure figures[] = {
-    {"cornell.scn", 1.79e-4}, {"lanterns.scn", 8.43e-4}, {"still-life.glb", 9.04e-4}, {"chess.scn", 4.78e-4}};
+    {"cornell.scn", 1.79e-4}, {"lanterns.scn", 8.43e-4}, {"still-life.glb", 7.79e-4}, {"chess.scn", 4.78e-4}};
 
 }  // namespace
 
@@ -63,12 +63,22 @@ TEST_CASE("noise at a fixed sample count is no worse than it has been") {
         CAPTURE(scene);
         const double noise = noise_of(scene, {"--size", "96x64", "--spp", "128"});
         CHECK(noise < allowance * figure.noise);
-        WARN_MESSAGE(noise > figure.noise / allowance, "this scene's figure can be lowered");
+        WARN_MESSAGE(noise > figure.noise / allowance, "this scene's figure can be lowered to ", noise);
     }
 }
 
 TEST_CASE("that limit notices a quarter of the samples missing") {
     CHECK(noise_of(figures[0].scene, {"--size", "96x64", "--spp", "96"}) > allowance * figures[0].noise);
+}
+
+TEST_CASE("learning takes away the noise of a sun that cannot get into a room, and none of the room's light") {
+    const TemporaryFolder folder;
+    std::filesystem::copy(source_folder() / "tests/models/scenes", folder.path());
+    const std::string scene = folder / "room.scn";
+    write_file(scene, read_file(scene) + "lamp sun intensity 1000 1000 1000 direction 0 -1 0.2\n");
+    const Words learned{"--size", "48x48", "--fov", "28", "--spp", "128"}, plain = with(learned, {"--no-learning"});
+    CHECK(noise_of(scene, learned) < 0.5 * noise_of(scene, plain));
+    CHECK(std::abs(difference(render(scene, learned).image, render(scene, plain).image, 4, 4).bias) < 0.01);
 }
 
 TEST_CASE("--noise reaches its level with uneven samples, and reports the true error") {

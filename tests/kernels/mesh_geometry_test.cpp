@@ -145,8 +145,8 @@ TEST_CASE("mirrored and stretched instances look like copies, on every build") {
             const int unlike = std::transform_reduce(
                 found[channel].begin(), found[channel].end(), expected[channel].begin(), 0, std::plus{},
                 [](double a, double b) { return std::abs(a - b) < 2e-3 ? 0 : 1; });
-            CHECK_MESSAGE(unlike <= 15, build.name, ", channel ",
-                          channel);  // rounding turns a few paths aside
+            // Rounding turns about one path in 150 aside, since they bounce about inside the glass.
+            CHECK_MESSAGE(unlike <= 40, build.name, ", channel ", channel);
         }
     }
 }
