@@ -74,6 +74,7 @@ Outcome render_frames(Session& session, Scene scene, const Options& options, Pro
 
 Scene scene_for(Options& options) {
     LoadedScene loaded = load_scene_for(options);
+    use_look(options, loaded);
     for (const std::string& warning : loaded.warnings) warn(warning);
     fit_height(options, loaded);
     return std::move(loaded.scene);

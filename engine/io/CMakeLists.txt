@@ -26,7 +26,8 @@ equilux_library(io
     obj/mtl_factors.cpp obj/mtl_library.cpp obj/mtl_reader.cpp obj/obj_reader.cpp
     panorama/exr.cpp panorama/panorama.cpp panorama/radiance.cpp
     scn/scn_additions.cpp scn/scn_lamps.cpp scn/scn_reader.cpp scn/scn_writer.cpp
-    USES equilux_scene
+    scn/scn_edits.cpp scn/scn_look.cpp scn/scn_parameters.cpp
+    USES equilux_film equilux_scene
     PRIVATE PkgConfig::openexr PkgConfig::stb PkgConfig::tinygltf PkgConfig::assimp PkgConfig::pugixml PkgConfig::zip
             PkgConfig::draco PkgConfig::webp PkgConfig::xxhash meshoptimizer::meshoptimizer nlohmann_json::nlohmann_json)
 equilux_embed(equilux_io cornell_scn ${PROJECT_SOURCE_DIR}/scenes/cornell.scn)

@@ -82,11 +82,6 @@ void pool_images_of_all_models(const Scene& scene) {
     if (models.size() > 1) pool_images(models);
 }
 
-/// The angles that bring a file's `up` axis to +y. Its reader may have brought z there already.
-Vec3 turn_upright(Axis up, bool z_is_up) {
-    return {90.0 * ((z_is_up ? 1 : 0) - (up == Axis::Z ? 1 : 0)), 0, up == Axis::X ? 90.0 : 0};
-}
-
 Camera turned(Camera camera, const Transform& turn) {
     camera.eye = turn.point(camera.eye);
     camera.target = turn.point(camera.target);
@@ -102,6 +97,8 @@ LoadedScene load_model_as_scene(const std::filesystem::path& path, const LoadOpt
     Import import(path, loaded.warnings, options.reading, options.variant);
     Scene& scene = loaded.scene;
     scene.models.push_back({read_model(import)});
+    loaded.edits.emplace_back();
+    loaded.has_z_up.push_back(import.has_z_up());
     const Model& model = *scene.models[0].model;
     Placement& placement = scene.models[0].placement;
     if (options.up) placement.rotation = turn_upright(*options.up, import.has_z_up());
@@ -147,6 +144,10 @@ LoadedScene load_scn(const std::filesystem::path& path, const LoadOptions& optio
 
 }  // namespace
 
+Vec3 turn_upright(Axis up, bool z_is_up) {
+    return {90.0 * ((z_is_up ? 1 : 0) - (up == Axis::Z ? 1 : 0)), 0, up == Axis::X ? 90.0 : 0};
+}
+
 LoadedScene load_scene(const std::filesystem::path& path, const LoadOptions& options) {
     LoadedScene loaded = naming_foreign_files(path, [&] {
         return model_reader(path) != nullptr ? load_model_as_scene(path, options) : load_scn(path, options);
@@ -168,10 +169,8 @@ LoadedScene load_scene(const std::filesystem::path& path, const LoadOptions& opt
     return loaded;
 }
 
-std::shared_ptr<const Model> load_model(const std::filesystem::path& path, std::vector<std::string>& warnings,
-                                        Reading reading, const std::string& variant) {
-    Import import(path, warnings, reading, variant);
-    return naming_foreign_files(path, [&] { return read_model(import); });
+std::shared_ptr<const Model> load_model(Import& import) {
+    return naming_foreign_files(import.path(), [&] { return read_model(import); });
 }
 
 Scene builtin_scene() {

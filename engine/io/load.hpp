@@ -6,7 +6,8 @@
 #include <vector>
 
 #include "engine/io/import.hpp"
-#include "engine/scene/scene.hpp"
+#include "engine/io/look.hpp"
+#include "engine/scene/model_edits.hpp"
 
 namespace equilux {
 
@@ -14,9 +15,16 @@ struct LoadedScene {
     Scene scene;
     std::vector<std::string> warnings;
     double camera_aspect = 0;  ///< Width over height, if the file's camera gives it.
+    Look look;
+    // These have an entry for each of the models that were read.
+    std::vector<ModelEdits> edits;
+    std::vector<bool> has_z_up;  ///< Its reader has turned the file's z to y.
 };
 
 enum class Axis { X, Y, Z };
+
+/// The angles that bring a file's `up` axis to +y. Its reader may have brought z there already.
+Vec3 turn_upright(Axis up, bool z_is_up);
 
 struct LoadOptions {
     double aspect = 4.0 / 3;  ///< The picture's width over its height, for framing a model with no camera.
@@ -32,8 +40,7 @@ struct LoadOptions {
 LoadedScene load_scene(const std::filesystem::path& path, const LoadOptions& options = {});
 
 /// Reads a model that holds at least one triangle. Throws InputError.
-std::shared_ptr<const Model> load_model(const std::filesystem::path& path, std::vector<std::string>& warnings,
-                                        Reading reading = Reading::Current, const std::string& variant = {});
+std::shared_ptr<const Model> load_model(Import& import);
 
 /// The Cornell box of scenes/cornell.scn, which is compiled into the program.
 Scene builtin_scene();

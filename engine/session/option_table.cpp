@@ -52,6 +52,14 @@ std::vector<Option> path_options(SceneOptions& scene) {
     };
 }
 
+Option noting(bool& given, Option option) {
+    option.read = [&given, read = std::move(option.read)](Text text) {
+        read(text);
+        given = true;
+    };
+    return option;
+}
+
 std::vector<Option> display_options(RenderSettings& settings) {
     const auto read_exposure = [&display = settings.display](Text text) {
         const bool automatic = lower_case(text) == "auto";
@@ -59,14 +67,17 @@ std::vector<Option> display_options(RenderSettings& settings) {
         display.auto_exposure = automatic;
     };
     return {
-        {"--exposure", "STOPS|auto", "Brighten or darken the displayed picture", read_exposure,
-         [&settings] {
-             return settings.display.auto_exposure ? "auto" : Spelling::of(settings.display.exposure);
-         }},
-        choice<Tonemap>("--tonemap", "Clip highlights (default), or roll them off", settings.display.tonemap,
-                        {tonemap_names.begin(), tonemap_names.end()}),
+        noting(settings.exposure_given,
+               {"--exposure", "STOPS|auto", "Brighten or darken the displayed picture", read_exposure,
+                [&settings] {
+                    return settings.display.auto_exposure ? "auto" : Spelling::of(settings.display.exposure);
+                }}),
+        noting(settings.tonemap_given,
+               choice<Tonemap>("--tonemap", "Clip highlights (default), or roll them off",
+                               settings.display.tonemap, {tonemap_names.begin(), tonemap_names.end()})),
         flag("--no-learning", "Sample without learning from the scene, for comparison", settings.no_learning),
-        flag("--denoise", "Filter the noise with Open Image Denoise", settings.denoise),
+        noting(settings.denoise_given,
+               flag("--denoise", "Filter the noise with Open Image Denoise", settings.denoise)),
     };
 }
 

@@ -6,6 +6,7 @@
 
 #include <fmt/core.h>
 
+#include "engine/film/denoise.hpp"
 #include "engine/io/panorama/panorama.hpp"
 #include "engine/scene/ground.hpp"
 #include "engine/scene/texture_limit.hpp"
@@ -92,6 +93,19 @@ void fit_height(RenderSettings& settings, const LoadedScene& loaded) {
         throw InputError(fmt::format("--size: the camera's shape gives a height of {}, over the limit of {}",
                                      height, image_side_limit));
     settings.size.height = static_cast<int>(height);
+}
+
+void use_look(RenderSettings& settings, LoadedScene& loaded) {
+    const Look& look = loaded.look;
+    if (!settings.exposure_given) {
+        settings.display.exposure = look.exposure;
+        settings.display.auto_exposure = look.auto_exposure;
+    }
+    if (!settings.tonemap_given) settings.display.tonemap = look.tonemap;
+    if (settings.denoise_given) return;
+    settings.denoise = look.denoise && missing_denoiser().empty();
+    if (settings.denoise != look.denoise)
+        loaded.warnings.push_back(fmt::format("the scene's denoise line is ignored: {}", missing_denoiser()));
 }
 
 void adjust_scene(LoadedScene& loaded, const SceneOptions& options) {

@@ -14,6 +14,9 @@ LoadedScene load_scene_for(const RenderSettings& settings, Reading reading = Rea
 /// Completes a size that is only a width, from the shape of the scene's camera. Throws InputError.
 void fit_height(RenderSettings& settings, const LoadedScene& loaded);
 
+/// Takes the file's exposure, tone map and denoising, where no option has set them. It may add a warning.
+void use_look(RenderSettings& settings, LoadedScene& loaded);
+
 /// Applies those options that need no file to be read. Throws InputError.
 void adjust_scene(LoadedScene& loaded, const SceneOptions& options);
 void adjust_environment(Environment& environment, const SceneOptions& options);

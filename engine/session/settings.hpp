@@ -86,6 +86,8 @@ struct RenderSettings {
     Display display;
     bool no_learning = false;
     bool denoise = false;
+    /// Whether options have set these, and so overrule the scene's file.
+    bool exposure_given = false, tonemap_given = false, denoise_given = false;
     bool layers = false;
     std::vector<std::string> passes;
 

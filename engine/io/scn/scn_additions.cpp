@@ -5,7 +5,9 @@
 
 #include "engine/io/import.hpp"
 #include "engine/io/panorama/panorama.hpp"
-#include "engine/scene/material_parameters.hpp"
+#include "engine/io/scn/scn_edits.hpp"
+#include "engine/io/scn/scn_look.hpp"
+#include "engine/io/scn/scn_parameters.hpp"
 
 namespace equilux {
 
@@ -39,7 +41,7 @@ bool ScnAdditions::read_header(const std::string& keyword) {
     } else if (keyword == "regularise") {
         scene_.regularise = true;
     } else {
-        return false;
+        return read_look(lines_, keyword, loaded_.look);
     }
     return true;
 }
@@ -79,22 +81,20 @@ void ScnAdditions::read_mesh() {
     MeshMaterial material;
     std::set<std::string> seen;
     while (!lines_.at_line_end()) {
-        const std::string keyword = lines_.keyword();
-        if (!seen.insert(keyword).second) lines_.fail_expecting("each option only once");
+        const std::string keyword = read_new_option(lines_, seen);
         if (keyword == "variant") {
             variant = lines_.file_name();
-        } else if (read_material(keyword, material)) {
+        } else if (read_material_option(lines_, keyword, material)) {
             placed.material = material;
-        } else if (!read_placement(keyword, placed.placement)) {
-            std::string options = "scale, rotate, translate, variant";
-            for (const MaterialParameter& parameter : material_parameters())
-                options += fmt::format(", {}", parameter.name);
-            lines_.fail_expecting(options);
+        } else if (!read_placement_option(lines_, keyword, placed.placement)) {
+            lines_.fail_expecting("scale, rotate, translate, variant, " + material_option_names());
         }
     }
-    auto& [model, bounds] = models_[{std::filesystem::weakly_canonical(file), variant}];
+    auto& [model, bounds, has_z_up] = models_[{std::filesystem::weakly_canonical(file), variant}];
     if (!model) {
-        model = load_model(file, warnings_, reading_, variant);
+        Import import(file, warnings_, reading_, variant);
+        model = load_model(import);
+        has_z_up = import.has_z_up();
         bounds = model_bounds(*model);
         for (const Mesh& mesh : model->meshes) triangle_count_ += mesh.triangles.size();
         if (triangle_count_ > triangle_limit) lines_.fail("more triangles than the limit of 100 million");
@@ -107,49 +107,26 @@ void ScnAdditions::read_mesh() {
             lines_.fail("the mesh reaches further than the limit of 1e15 from the origin");
     }
     scene_.models.push_back(std::move(placed));
+    loaded_.edits.emplace_back();
+    loaded_.has_z_up.push_back(has_z_up);
 }
 
-bool ScnAdditions::read_placement(const std::string& keyword, Placement& placement) {
-    if (keyword == "scale") {
-        const auto factor = [&] {
-            const double value = lines_.number("a scale factor", any_number);
-            if (std::abs(value) < smallest_magnitude)
-                lines_.fail_expecting("a scale factor that is not zero");
-            return value;
-        };
-        const double first = factor();
-        placement.scale = lines_.at_number() ? Vec3{first, factor(), factor()} : Vec3{first, first, first};
-    } else if (keyword == "rotate") {
-        placement.rotation = lines_.point("an angle in degrees");
-    } else if (keyword == "translate") {
-        placement.position = lines_.point("a coordinate");
-    } else {
-        return false;
-    }
-    return true;
+void ScnAdditions::read_model_edit(const std::string& keyword) {
+    if (scene_.models.empty())
+        lines_.fail(
+            fmt::format("found '{}' before any mesh, expected it below the mesh that it edits", keyword));
+    read_edit(lines_, keyword, *scene_.models.back().model, loaded_.edits.back());
 }
 
-bool ScnAdditions::read_material(const std::string& keyword, MeshMaterial& material) {
-    const MaterialParameter* parameter = find_material_parameter(keyword);
-    if (parameter == nullptr) return false;
-    std::vector<float> values;
-    if (parameter->kind() == MaterialParameter::Kind::Switch) {
-        const std::string word = lines_.keyword();
-        const bool yes = word == "yes" || word == "true" || word == "on" || word == "1";
-        if (!yes && word != "no" && word != "false" && word != "off" && word != "0")
-            lines_.fail_expecting("yes or no");
-        values.push_back(yes ? 1 : 0);
-    } else if (parameter->kind() == MaterialParameter::Kind::Mode) {
-        const auto* found = std::ranges::find(alpha_mode_names, lines_.keyword());
-        if (found == alpha_mode_names.end()) lines_.fail_expecting("opaque, mask or blend");
-        values.push_back(static_cast<float>(found - alpha_mode_names.begin()));
-    } else {
-        values = parameter->get(material);
-        for (float& value : values)
-            value = lines_.single(parameter->meaning, {parameter->least, parameter->most});
+void ScnAdditions::apply_model_edits() try {
+    for (std::size_t index = 0; index < scene_.models.size(); ++index) {
+        ModelEdits& edits = loaded_.edits[index];
+        if (edits.objects.empty() && edits.lights.empty() && edits.materials.empty()) continue;
+        apply_edits(scene_.models[index], edits);
+        require_in_range(scene_.models[index]);
     }
-    parameter->set(material, values);
-    return true;
+} catch (const InputError& error) {
+    throw InputError(fmt::format("{}: {}", path_.string(), error.what()));
 }
 
 std::filesystem::path ScnAdditions::read_path() {

@@ -18,29 +18,37 @@ public:
     ScnAdditions(TextLines& lines, std::filesystem::path path, LoadedScene& loaded, Reading reading)
         : lines_(lines),
           path_(std::move(path)),
+          loaded_(loaded),
           scene_(loaded.scene),
           warnings_(loaded.warnings),
           reading_(reading) {}
 
     void read_mesh();
+    /// Reads the rest of an `object`, `light` or `material` line.
+    void read_model_edit(const std::string& keyword);
+    /// For the end of the file.
+    void apply_model_edits();
 
     /// Reads the rest of the line, if `keyword` is one of the added headers.
     bool read_header(const std::string& keyword);
 
 private:
+    struct Source {
+        std::shared_ptr<const Model> model;
+        Bounds bounds;
+        bool has_z_up = false;
+    };
+
     void read_environment();
-    bool read_placement(const std::string& keyword, Placement& placement);
-    bool read_material(const std::string& keyword, MeshMaterial& material);
     std::filesystem::path read_path();
 
     TextLines& lines_;
     std::filesystem::path path_;
+    LoadedScene& loaded_;
     Scene& scene_;
     std::vector<std::string>& warnings_;
     Reading reading_;
-    /// By file and variant.
-    std::map<std::pair<std::filesystem::path, std::string>, std::pair<std::shared_ptr<const Model>, Bounds>>
-        models_;
+    std::map<std::pair<std::filesystem::path, std::string>, Source> models_;  // by file and variant
     std::size_t triangle_count_ = 0;
     std::size_t instance_count_ = 0;
 };

@@ -7,6 +7,8 @@
 
 #include <fmt/format.h>
 
+#include "engine/io/scn/scn_parameters.hpp"
+
 namespace equilux {
 
 namespace {
@@ -25,6 +27,12 @@ std::vector<std::string_view> options_of(LightKind kind) {
             break;
     }
     return {"intensity", "at", "towards", "direction", "radius", "range"};
+}
+
+std::vector<std::string_view> light_options_of(LightKind kind) {
+    std::vector<std::string_view> options = options_of(kind);
+    for (const std::string_view placing : {"at", "towards", "direction", "up"}) std::erase(options, placing);
+    return options;
 }
 
 PunctualLight usual_lamp(TextLines& lines) {
@@ -94,7 +102,7 @@ std::string option_text(std::string_view option, const PunctualLight& lamp) {
     if (option == "cone") return angle_text(lamp.inner_angle) + ' ' + angle_text(lamp.outer_angle);
     if (option == "angle") return angle_text(lamp.sun_angle);
     if (option == "radius") return fmt::format("{}", lamp.radius);
-    return option == "range" && lamp.range > 0 ? fmt::format("{}", lamp.range) : "";
+    return option == "range" ? fmt::format("{}", lamp.range) : "";
 }
 
 }  // namespace
@@ -126,10 +134,29 @@ PunctualLight read_lamp(TextLines& lines) {
 std::string lamp_line(const PunctualLight& lamp) {
     std::string line = fmt::format("lamp {}", lamp_kind_names[static_cast<std::size_t>(lamp.kind)]);
     for (const std::string_view option : options_of(lamp.kind)) {
-        if (const std::string text = option_text(option, lamp); !text.empty())
-            line += fmt::format("  {} {}", option, text);
+        if (option != "towards" && (option != "range" || lamp.range > 0))
+            line += fmt::format("  {} {}", option, option_text(option, lamp));
     }
     return line + '\n';
+}
+
+void read_light_options(TextLines& lines, PunctualLight& light) {
+    const std::vector<std::string_view> options = light_options_of(light.kind);
+    for (std::set<std::string> seen; !lines.at_line_end();) {
+        const std::string option = read_new_option(lines, seen);
+        if (std::ranges::find(options, option) == options.end())
+            lines.fail_expecting(fmt::format("one of {}", fmt::join(options, ", ")));
+        read_option(lines, option, light);
+    }
+}
+
+std::string light_options(const PunctualLight& light, const PunctualLight& before) {
+    std::string text;
+    for (const std::string_view option : light_options_of(light.kind)) {
+        if (const std::string values = option_text(option, light); values != option_text(option, before))
+            text += fmt::format("  {} {}", option, values);
+    }
+    return text;
 }
 
 }  // namespace equilux

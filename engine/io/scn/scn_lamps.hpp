@@ -12,4 +12,9 @@ PunctualLight read_lamp(TextLines& lines);
 /// A whole line, which reads back as the same lamp.
 std::string lamp_line(const PunctualLight& lamp);
 
+/// The options of a model's light, which are a lamp's without those that place it.
+void read_light_options(TextLines& lines, PunctualLight& light);
+/// Those that turn `before` into `light`, each after two spaces.
+std::string light_options(const PunctualLight& light, const PunctualLight& before);
+
 }  // namespace equilux

@@ -9,7 +9,9 @@
 
 #include "engine/base/error.hpp"
 #include "engine/io/scn/scn_additions.hpp"
+#include "engine/io/scn/scn_edits.hpp"
 #include "engine/io/scn/scn_lamps.hpp"
+#include "engine/io/scn/scn_parameters.hpp"
 #include "engine/io/text_lines.hpp"
 #include "engine/scene/framing.hpp"
 #include "engine/scene/ground.hpp"
@@ -30,6 +32,8 @@ public:
                 read_sphere();
             } else if (keyword == "mesh") {
                 additions_.read_mesh();
+            } else if (is_edit_keyword(keyword)) {
+                additions_.read_model_edit(keyword);
             } else if (keyword == "lamp") {
                 scene_.lamps.push_back(read_lamp(lines_));
             } else {
@@ -63,12 +67,12 @@ private:
             use_extended_dialect(keyword);
             scene_.medium.absorption = lines_.single("the absorption rate", not_negative);
         } else if (keyword == "ground") {
-            if (!lines_.at_line_end()) ground_height_ = lines_.number("the height of the ground", any_number);
+            read_ground();
         } else if (!additions_.read_header(keyword)) {
             lines_.fail_expecting(
-                "camera, size, sphere, mesh, lamp, environment, lighting, maxdepth, defaultsigmas, "
-                "defaultsigmaa, "
-                "background, ground, clamp, regularise, up, fov, orthographic, near or lens");
+                "camera, size, sphere, mesh, object, light, material, lamp, environment, lighting, maxdepth, "
+                "defaultsigmas, defaultsigmaa, background, ground, clamp, regularise, up, fov, orthographic, "
+                "near, lens, exposure, tonemap or denoise");
         }
         lines_.require_line_end();
     }
@@ -97,6 +101,29 @@ private:
         declared_count_ =
             lines_.whole_number("the number of spheres", sphere_limit, "the limit is 16 million");
         size_place_ = lines_.place();
+    }
+
+    void read_ground() {
+        if (lines_.at_number()) ground_height_ = lines_.number("the height of the ground", any_number);
+        for (std::set<std::string> seen; !lines_.at_line_end();) {
+            const std::string option = read_new_option(lines_, seen);
+            if (option == "centre" || option == "center") {
+                ground_centre_ = {lines_.number("a coordinate", any_number), 0,
+                                  lines_.number("a coordinate", any_number)};
+            } else if (option == "width") {
+                ground_width_ = lines_.number("the width", {2 * smallest_magnitude, 2 * largest_magnitude});
+            } else {
+                lines_.fail_expecting("the height of the ground, centre or width");
+            }
+        }
+    }
+
+    void finish_ground() {
+        Ground& ground = scene_.ground.emplace(ground_under(scene_));
+        const double height = ground_height_.value_or(ground.centre.y);
+        ground.centre = ground_centre_.value_or(ground.centre);
+        ground.centre.y = height;
+        if (ground_width_) ground.half_width = *ground_width_ / 2;
     }
 
     void read_lighting() {
@@ -179,6 +206,7 @@ private:
 
     LoadedScene finish(double aspect) {
         finish_camera(aspect);
+        additions_.apply_model_edits();
         if (scene_.spheres.size() < declared_count_) {
             throw InputError(fmt::format("{}: found {} of the {} spheres that this size line declares",
                                          size_place_, scene_.spheres.size(), *declared_count_));
@@ -188,8 +216,7 @@ private:
             scene_.environment.colour = {1, 1, 1};
             scene_.environment.map = builtin_sky().map;
         }
-        if (header_lines_.contains("ground")) scene_.ground = ground_under(scene_);
-        if (ground_height_) scene_.ground->centre.y = *ground_height_;
+        if (header_lines_.contains("ground")) finish_ground();
         if (spare_spheres_ > 0) {
             loaded_.warnings.push_back(fmt::format(
                 "{}: ignoring {} spare sphere{} from here on, because size is {}", first_spare_place_,
@@ -206,7 +233,8 @@ private:
     ScnAdditions additions_{lines_, path_, loaded_, reading_};
     bool extended_ = false;
     std::optional<Lighting> lighting_;
-    std::optional<double> ground_height_;
+    std::optional<double> ground_height_, ground_width_;
+    std::optional<Vec3> ground_centre_;
     std::map<std::string, std::size_t> header_lines_;
     std::optional<std::size_t> declared_count_;
     std::string size_place_;

@@ -6,8 +6,11 @@
 #include <fmt/core.h>
 
 #include "engine/base/error.hpp"
+#include "engine/io/scn/scn_edits.hpp"
 #include "engine/io/scn/scn_lamps.hpp"
-#include "engine/scene/material_parameters.hpp"
+#include "engine/io/scn/scn_look.hpp"
+#include "engine/io/scn/scn_parameters.hpp"
+#include "engine/scene/ground.hpp"
 
 namespace equilux {
 
@@ -64,9 +67,7 @@ void append_path(std::string& text, const std::filesystem::path& path, const std
         throw InputError(
             fmt::format("{}: a .scn file cannot name a file with a line break in its path", name));
     }
-    text += " \"";
-    for (const char letter : name) text.append(letter == '"' ? 2 : 1, letter);
-    text += '"';
+    text += ' ' + in_quotes(name);
 }
 
 void append_camera(std::string& text, const Camera& camera) {
@@ -84,12 +85,6 @@ void append_camera(std::string& text, const Camera& camera) {
         append(text, "lens {} {}\n", camera.lens_radius, camera.focus_distance);
 }
 
-template <typename Triple>
-void append_option(std::string& text, std::string_view name, Triple value) {
-    append(text, "  {}", name);
-    append_triple(text, value);
-}
-
 void append_environment(std::string& text, const Scene& scene, const std::filesystem::path& folder) {
     const Environment& environment = scene.environment;
     if (environment.transparent)
@@ -103,40 +98,37 @@ void append_environment(std::string& text, const Scene& scene, const std::filesy
         if (environment.rotation != 0) append(text, "  rotate {}", environment.rotation);
     }
     if (!environment.map || environment.colour != Rgb{1, 1, 1})
-        append_option(text, "colour", environment.colour);
+        append_triple(text.append("  colour"), environment.colour);
     text += '\n';
 }
 
-void append_material(std::string& text, const MeshMaterial& material) {
-    for (const MaterialParameter& parameter : material_parameters()) {
-        // A line with no parameter at all would keep the model's own materials.
-        if (parameter.is_default(material) && parameter.name != "colour") continue;
-        append(text, "  {}", parameter.name);
-        if (parameter.kind() == MaterialParameter::Kind::Switch) {
-            text += parameter.get(material)[0] != 0 ? " yes" : " no";
-        } else if (parameter.kind() == MaterialParameter::Kind::Mode) {
-            append(text, " {}", alpha_mode_names.at(static_cast<std::size_t>(material.alpha_mode)));
-        } else {
-            for (const float value : parameter.get(material)) append(text, " {}", value);
-        }
-    }
+void append_ground(std::string& text, const Scene& scene) {
+    const Ground ground = *scene.ground, fitted = ground_under(scene);
+    text += "ground";
+    if (ground.centre.y != fitted.centre.y) append(text, " {}", ground.centre.y);
+    if (ground.centre.x != fitted.centre.x || ground.centre.z != fitted.centre.z)
+        append(text, "  centre {} {}", ground.centre.x, ground.centre.z);
+    if (ground.half_width != fitted.half_width) append(text, "  width {}", 2 * ground.half_width);
+    text += '\n';
 }
 
 void append_model(std::string& text, const PlacedModel& placed, const std::filesystem::path& folder) {
     text += "mesh";
     append_path(text, placed.model->path, folder);
     if (!placed.model->variant.empty()) append_path(text.append("  variant"), placed.model->variant, {});
-    const Placement& placement = placed.placement;
-    if (placement.scale != Placement{}.scale) append_option(text, "scale", placement.scale);
-    if (placement.rotation != Vec3{}) append_option(text, "rotate", placement.rotation);
-    if (placement.position != Vec3{}) append_option(text, "translate", placement.position);
-    if (placed.material) append_material(text, *placed.material);
+    text += placement_options(placed.placement);
+    if (placed.material) {
+        // A line with no parameter at all would keep the model's own materials.
+        const std::string options = material_options(*placed.material, {});
+        text += options.empty() ? fmt::format("  roughness {}", placed.material->roughness) : options;
+    }
     text += '\n';
 }
 
 }  // namespace
 
-std::string to_scn(const Scene& scene, const std::filesystem::path& folder) {
+std::string to_scn(const Scene& scene, const std::filesystem::path& folder, const Look& look,
+                   std::span<const ModelEdits> edits) {
     const bool classic = fits_classic_dialect(scene);
     std::string text;
     append_camera(text, scene.camera);
@@ -150,9 +142,13 @@ std::string to_scn(const Scene& scene, const std::filesystem::path& folder) {
         text += scene.lighting == Lighting::Physical ? "lighting physical\n" : "lighting classic\n";
     }
     append_environment(text, scene, folder);
-    for (const PlacedModel& placed : scene.models) append_model(text, placed, folder);
+    text += look_lines(look);
+    for (std::size_t index = 0; index < scene.models.size(); ++index) {
+        append_model(text, scene.models[index], folder);
+        if (!edits.empty()) text += edit_lines(edits[index]);
+    }
     for (const PunctualLight& lamp : scene.lamps) text += lamp_line(lamp);
-    if (scene.ground) append(text, "ground {}\n", scene.ground->centre.y);
+    if (scene.ground) append_ground(text, scene);
     if (scene.clamp > 0) append(text, "clamp {}\n", scene.clamp);
     if (scene.regularise) text += "regularise\n";
     append(text, "size {}\n", scene.spheres.size());

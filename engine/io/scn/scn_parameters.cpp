@@ -1,0 +1,104 @@
+#include "engine/io/scn/scn_parameters.hpp"
+
+#include <algorithm>
+
+#include <fmt/format.h>
+
+#include "engine/scene/material_parameters.hpp"
+
+namespace equilux {
+
+std::string read_new_option(TextLines& lines, std::set<std::string>& seen) {
+    std::string option = lines.keyword();
+    if (!seen.insert(option).second) lines.fail_expecting("each option only once");
+    return option;
+}
+
+bool read_switch(TextLines& lines) {
+    const std::string word = lines.keyword();
+    const bool yes = word == "yes" || word == "true" || word == "on" || word == "1";
+    if (!yes && word != "no" && word != "false" && word != "off" && word != "0")
+        lines.fail_expecting("yes or no");
+    return yes;
+}
+
+bool read_placement_option(TextLines& lines, const std::string& option, Placement& placement) {
+    if (option == "scale") {
+        const auto factor = [&] {
+            const double value = lines.number("a scale factor", any_number);
+            if (std::abs(value) < smallest_magnitude) lines.fail_expecting("a scale factor that is not zero");
+            return value;
+        };
+        const double first = factor();
+        placement.scale = lines.at_number() ? Vec3{first, factor(), factor()} : Vec3{first, first, first};
+    } else if (option == "rotate") {
+        placement.rotation = lines.point("an angle in degrees");
+    } else if (option == "translate") {
+        placement.position = lines.point("a coordinate");
+    } else {
+        return false;
+    }
+    return true;
+}
+
+bool read_material_option(TextLines& lines, const std::string& option, MeshMaterial& material) {
+    const MaterialParameter* parameter = find_material_parameter(option);
+    if (parameter == nullptr) return false;
+    std::vector<float> values;
+    if (parameter->kind() == MaterialParameter::Kind::Switch) {
+        values.push_back(read_switch(lines) ? 1 : 0);
+    } else if (parameter->kind() == MaterialParameter::Kind::Mode) {
+        const auto* found = std::ranges::find(alpha_mode_names, lines.keyword());
+        if (found == alpha_mode_names.end()) lines.fail_expecting("opaque, mask or blend");
+        values.push_back(static_cast<float>(found - alpha_mode_names.begin()));
+    } else {
+        values = parameter->get(material);
+        for (float& value : values)
+            value = lines.single(parameter->meaning, {parameter->least, parameter->most});
+    }
+    parameter->set(material, values);
+    return true;
+}
+
+std::string material_option_names() {
+    std::vector<std::string_view> names;
+    for (const MaterialParameter& parameter : material_parameters()) names.push_back(parameter.name);
+    return fmt::format("{}", fmt::join(names, ", "));
+}
+
+std::string placement_options(const Placement& placement) {
+    const auto option = [](std::string_view name, Vec3 value, Vec3 usual) {
+        return value == usual ? "" : fmt::format("  {} {} {} {}", name, value.x, value.y, value.z);
+    };
+    const double factor = placement.scale.x;
+    const bool uniform = factor != 1 && placement.scale == Vec3{factor, factor, factor};
+    return (uniform ? fmt::format("  scale {}", factor) : option("scale", placement.scale, {1, 1, 1})) +
+           option("rotate", placement.rotation, {}) + option("translate", placement.position, {});
+}
+
+std::string material_options(const MeshMaterial& material, const MeshMaterial& before) {
+    std::string text;
+    for (const MaterialParameter& parameter : material_parameters()) {
+        const std::vector<float> values = parameter.get(material);
+        if (values == parameter.get(before) || parameter.kind() == MaterialParameter::Kind::Mode) continue;
+        text += parameter.kind() == MaterialParameter::Kind::Switch
+                    ? fmt::format("  {} {}", parameter.name, values[0] != 0 ? "yes" : "no")
+                    : fmt::format("  {} {}", parameter.name, fmt::join(values, " "));
+    }
+    // The mode comes last, because an opacity under 1 changes it.
+    const bool blends =
+        material.opacity != before.opacity && material.opacity < 1 && before.alpha_mode == AlphaMode::Opaque;
+    if (material.alpha_mode != (blends ? AlphaMode::Blend : before.alpha_mode)) {
+        text += fmt::format("  alpha_mode {}",
+                            alpha_mode_names.at(static_cast<std::size_t>(material.alpha_mode)));
+    }
+    return text;
+}
+
+std::string in_quotes(const std::string& name) {
+    std::string text = "\"";
+    for (const char letter : name) text.append(letter == '"' ? 2 : 1, letter);
+    return text + '"';
+}
+
+}  // namespace equilux

@@ -1,0 +1,31 @@
+#pragma once
+
+// The options that a `mesh` line shares with the lines that edit its model.
+
+#include <set>
+#include <string>
+
+#include "engine/io/text_lines.hpp"
+
+namespace equilux {
+
+/// The next word in lower case. It must not be among those `seen`, which it then joins.
+std::string read_new_option(TextLines& lines, std::set<std::string>& seen);
+bool read_switch(TextLines& lines);
+
+/// Each reads the option's values, if it knows the option.
+bool read_placement_option(TextLines& lines, const std::string& option, Placement& placement);
+bool read_material_option(TextLines& lines, const std::string& option, MeshMaterial& material);
+
+/// For messages.
+std::string material_option_names();
+
+/// The options that give `placement`, each after two spaces.
+std::string placement_options(const Placement& placement);
+/// Likewise those that turn `before` into `material`.
+std::string material_options(const MeshMaterial& material, const MeshMaterial& before);
+
+/// In double quotes, as TextLines::file_name() reads it.
+std::string in_quotes(const std::string& name);
+
+}  // namespace equilux

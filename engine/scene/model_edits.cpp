@@ -1,0 +1,138 @@
+#include "engine/scene/model_edits.hpp"
+
+#include <algorithm>
+#include <set>
+
+#include <fmt/core.h>
+
+#include "engine/base/error.hpp"
+#include "engine/scene/hierarchy.hpp"
+
+namespace equilux {
+
+namespace {
+
+Transform transform_above(const Model& model, std::size_t node) {
+    Transform above;
+    for (int parent = model.nodes[node].parent; parent >= 0; parent = model.nodes[parent].parent)
+        above = model.nodes[parent].local_transform() * above;
+    return above;
+}
+
+/// Only its joints place a skinned mesh, so it is moved by those at the top of its skeleton.
+std::vector<std::size_t> nodes_that_place(const Model& model, std::size_t node) {
+    const int skin = model.nodes[node].skin;
+    if (skin < 0 || model.skins[skin].empty()) return {node};
+    std::set<int> joints;
+    for (const Joint& joint : model.skins[skin]) joints.insert(static_cast<int>(joint.node));
+    std::vector<std::size_t> roots;
+    for (const int joint : joints) {
+        int above = model.nodes[joint].parent;
+        while (above >= 0 && !joints.contains(above)) above = model.nodes[above].parent;
+        if (above < 0) roots.push_back(joint);
+    }
+    return roots;
+}
+
+Transform about_middle(const Placement& placement, const Model& model, std::size_t node) {
+    if (placement == Placement{.position = placement.position}) return placement.transform();
+    const Vec3 middle = node_bounds(model, node).centre();
+    return Transform{.origin = middle} * placement.transform() * Transform{.origin = middle * -1};
+}
+
+void place_node(Model& model, const Model& rest, std::size_t index, const Transform& change) {
+    const Transform above = transform_above(rest, index);
+    if (!above.is_invertible()) return;
+    Node& node = model.nodes[index];
+    const bool may_be_animated = !node.matrix && !model.animations.empty();
+    node.matrix = above.inverse() * change * above * node.local_transform();
+    if (!(node.matrix->magnitude() <= largest_magnitude))
+        throw InputError(fmt::format("object {} would be over the limit of 1e15", index));
+    if (may_be_animated) node.split_matrix();
+}
+
+}  // namespace
+
+void apply_edits(PlacedModel& placed, ModelEdits& edits) {
+    Model rest = *placed.model;
+    if (rest.nodes.empty()) flatten(rest);
+    if (!edits.unedited) {
+        edits.unedited = std::make_shared<const Model>(
+            Model{.materials = rest.materials, .nodes = rest.nodes, .node_lights = rest.node_lights});
+    }
+    rest.materials = edits.unedited->materials;
+    rest.nodes = edits.unedited->nodes;
+    rest.node_lights = edits.unedited->node_lights;
+
+    Model model = rest;
+    for (const auto& [index, material] : edits.materials) model.materials.at(index) = material;
+    for (const auto& [node, light] : edits.lights) {
+        // Other nodes may share the light, and an animation refers to it by its number.
+        int& index = model.nodes.at(node).light;
+        if (std::ranges::count(model.nodes, index, &Node::light) > 1) {
+            index = static_cast<int>(model.node_lights.size());
+            model.node_lights.emplace_back();
+        }
+        model.node_lights.at(index) = light;
+    }
+    for (const auto& [node, edit] : edits.objects) {
+        model.nodes.at(node).visible = edit.visible.value_or(model.nodes.at(node).visible);
+        if (edit.placement == Placement{}) continue;
+        const Transform change = about_middle(edit.placement, rest, node);
+        for (const std::size_t target : nodes_that_place(rest, node)) place_node(model, rest, target, change);
+    }
+    flatten(model);
+    placed.model = std::make_shared<Model>(std::move(model));
+}
+
+void require_in_range(const PlacedModel& placed) {
+    const Bounds bounds = model_bounds(*placed.model);
+    if (bounds.empty()) return;
+    for (const Vec3 corner : bounds.corners()) {
+        if (length(placed.placement.transform().point(corner)) <= largest_magnitude) continue;
+        throw InputError(fmt::format("{} would reach further than the limit of 1e15 from the origin",
+                                     placed.model->path.filename().string()));
+    }
+}
+
+Bounds node_bounds(const Model& model, std::size_t node, const Transform& placement) {
+    const std::vector<Transform> transforms = node_transforms(model);
+    std::vector<bool> within(model.nodes.size());
+    std::map<int, Bounds> boxes;
+    Bounds all;
+    for (std::size_t index = node; index < model.nodes.size(); ++index) {
+        const Node& part = model.nodes[index];
+        within[index] = index == node || (part.parent >= 0 && within[part.parent]);
+        if (!within[index]) continue;
+        Transform place = placement * transforms[index];
+        if (part.light >= 0) all.include(place.origin);
+        if (part.mesh < 0) continue;
+        if (part.skin >= 0 && !model.skins[part.skin].empty()) {
+            const Joint& first = model.skins[part.skin].front();
+            place = placement * transforms[first.node] * first.inverse_bind;
+        }
+        Bounds& box = boxes[part.mesh];
+        if (box.empty()) {
+            const Mesh& mesh = model.meshes[part.mesh];
+            for (const Triangle& triangle : mesh.triangles) {
+                for (const std::uint32_t corner : triangle.corners)
+                    box.include(to_vec3(mesh.positions[corner]));
+            }
+        }
+        for (const Vec3 corner : box.corners()) {
+            if (part.copies.empty()) all.include(place.point(corner));
+            for (const Transform& copy : part.copies) all.include(place.point(copy.point(corner)));
+        }
+    }
+    if (all.empty()) all.include(placement.point(transforms[node].origin));
+    return all;
+}
+
+Transform edit_axes(const Model& model, const ModelEdits& edits, std::size_t node) {
+    if (!edits.unedited) return {};
+    const std::size_t target = nodes_that_place(model, node).front();
+    const Transform before = transform_above(*edits.unedited, target);
+    return before.is_invertible() ? transform_above(model, target) * before.inverse() : Transform{};
+}
+
+}  // namespace equilux
