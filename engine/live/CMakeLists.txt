@@ -1,1 +1,3 @@
-equilux_library(live display_thread.cpp live_render.cpp navigation.cpp recent_work.cpp USES equilux_session)
+equilux_library(live
+    display_thread.cpp items.cpp live_render.cpp navigation.cpp picking.cpp recent_work.cpp shot.cpp undo_history.cpp
+    USES equilux_session)

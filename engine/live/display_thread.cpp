@@ -20,16 +20,6 @@ std::uint64_t tile_samples(const Film& film) {
     return total;
 }
 
-void fill_tile(Image& image, TileRect rect, const Image& small) {
-    for (std::ptrdiff_t y = rect.y; y < rect.y + rect.height; ++y) {
-        const std::ptrdiff_t row = y * small.height / image.height * small.width;
-        for (std::ptrdiff_t x = rect.x; x < rect.x + rect.width; ++x) {
-            std::copy_n(&small.values[(row + x * small.width / image.width) * image.channels], image.channels,
-                        &image.values[(y * image.width + x) * image.channels]);
-        }
-    }
-}
-
 /// Says when a costly look at a growing film is due.
 class Pace {
 public:
@@ -50,9 +40,10 @@ public:
         rest_until_ =
             now + std::max(std::min(age() / 8, Seconds(0.5)), std::min(cost * rest_per_cost_, age() / 2));
     }
-    Seconds age() const { return Clock::now() - born_; }
 
 private:
+    Seconds age() const { return Clock::now() - born_; }
+
     double rest_per_cost_;
     std::uint64_t samples_ = 0;
     Clock::time_point born_ = Clock::now(), began_ = born_;
@@ -102,7 +93,7 @@ std::shared_ptr<const Frame> DisplayThread::frame() const {
 }
 
 void DisplayThread::run() {
-    constexpr Seconds look_interval{0.05}, patchwork_age{0.7};
+    constexpr Seconds look_interval{0.05};
     const auto fresh_paces = [] { return std::pair{Pace(8), Pace(3)}; };
     auto [plain, filtered] = fresh_paces();
     Source source;
@@ -118,7 +109,7 @@ void DisplayThread::run() {
         lock.unlock();
         if (!source.preview) continue;
 
-        if (source.version != before.version || source.denoise != before.denoise) {
+        if (source.preview != before.preview || source.denoise != before.denoise) {
             std::tie(plain, filtered) = fresh_paces();
             latest.reset();
         }
@@ -134,14 +125,12 @@ void DisplayThread::run() {
                 outdated = true;
             }
         }
-        if (source.denoise && !denoising.valid() && filtered.due(samples, growing) &&
-            source.film->spp() > 0) {
+        const bool begun = source.film && source.film->spp() > 0;
+        if (source.denoise && begun && !denoising.valid() && filtered.due(samples, growing)) {
             filtered.begin(samples);
             denoising = in_background([source] { return denoised(read_film(source)); });
         }
-        // A patchwork of tiles and preview looks worse than either, so it is shown only on a slow render.
-        const bool due =
-            plain.due(samples, growing) && (source.film->spp() > 0 || plain.age() > patchwork_age);
+        const bool due = begun && plain.due(samples, growing);
         if (!(latest && latest->frame.denoised) && (due || (outdated && !latest))) {
             plain.begin(samples);
             latest = read_film(source);
@@ -154,21 +143,12 @@ void DisplayThread::run() {
 }
 
 DisplayThread::LinearFrame DisplayThread::read_film(const Source& source) {
-    const Film& film = source.film ? *source.film : *source.preview;
-    // The states come first: a tile that they show as begun is sure to be in the snapshot.
-    const std::vector<Film::TileState> tiles = film.tile_states();
-    LinearFrame linear{{source.version, film.grid(), {}, source.film ? spp_limit : 0}, film.snapshot()};
-    std::optional<Image> preview;
-    linear.frame.tile_owners.resize(tiles.size());
-    for (std::uint32_t tile = 0; tile < tiles.size(); ++tile) {
-        linear.frame.spp = std::min(linear.frame.spp, tiles[tile].samples.count());
-        if (tiles[tile].samples.count() > 0) {
-            linear.frame.tile_owners[tile] = tiles[tile].last_worker;
-        } else {
-            if (!preview) preview = source.preview->snapshot();
-            fill_tile(linear.image, film.grid().rect(tile), *preview);
-        }
-    }
+    // A patchwork of tiles and preview looks worse than either.
+    const std::uint32_t spp = source.film ? source.film->spp() : 0;
+    const Film& film = spp > 0 ? *source.film : *source.preview;
+    LinearFrame linear{{source.version, film.grid(), {}, spp}, film.snapshot()};
+    for (const Film::TileState& tile : film.tile_states())
+        linear.frame.tile_owners.push_back(tile.last_worker);
     return linear;
 }
 

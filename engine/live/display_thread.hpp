@@ -13,12 +13,12 @@
 
 namespace equilux {
 
-/// A picture for the screen. All of it shows one version of the scene.
+/// A picture for the screen. All of it shows one version of the scene, at one resolution.
 struct Frame {
     std::uint64_t version = 0;
     TileGrid size;
-    std::vector<std::optional<WorkerId>> tile_owners;  ///< Who last added to each tile.
-    std::uint32_t spp = 0;                             ///< 0 while any of it is the preview's.
+    std::vector<WorkerId> tile_owners;  ///< Who last added to each tile.
+    std::uint32_t spp = 0;              ///< 0 for a preview.
     bool denoised = false;
     std::string denoiser_error;
     bool transparent = false;
@@ -32,9 +32,9 @@ public:
     explicit DisplayThread(std::function<void()> on_frame);
     ~DisplayThread();
 
-    /// Shows a small, finished film of a new version at once.
+    /// Shows a small, finished film at once: of a new version, or a finer one of the same.
     void show_preview(std::uint64_t version, std::shared_ptr<const Film> preview);
-    /// Shows that version's real film from now on. The preview stands in for its empty tiles.
+    /// Shows that version's real film, as soon as all of its tiles have a sample.
     void follow(std::shared_ptr<const Film> film);
     /// Previews are never denoised.
     void set_display(const Display& display, bool denoise);

@@ -17,7 +17,8 @@ using namespace std::chrono_literals;
 // A change waits for the two leases that each device holds, then for its preview.
 constexpr double lease_seconds = 0.01;
 constexpr double preview_seconds = 0.015;
-constexpr double stand_in_seconds = 0.25;
+constexpr double stall_seconds = 0.1;      // after which a preview is taken to be waiting for a compiler
+constexpr double slow_pass_seconds = 0.4;  // a longer wait for the first whole picture gets finer previews
 constexpr double preview_pixel_limit = 400'000;  // developing more would take longer than a GPU's tracing
 constexpr double preview_spp_limit = 64;
 constexpr auto stillness = 120ms;  // longer than the gaps between a held key's repeats
@@ -45,12 +46,16 @@ void copy_view(const Scene& from, Scene& to) {
     to.lighting = from.lighting;
 }
 
-/// The job, cut down to what the devices can do in that time.
-Job preview_of(const Job& job, const RenderStatus& status, double seconds = preview_seconds) {
+double usable_rate(const RenderStatus& status) {
     double rate = 0;
     for (const WorkerStatus& worker : status.workers)
         rate += worker.state == WorkerState::Ok ? worker.rate : 0;
-    const double samples = std::max(rate * status.share_efficiency * seconds, 4.0 * tile_pixels);
+    return rate * status.share_efficiency;
+}
+
+/// The job, cut down to what the devices can do in that time.
+Job preview_of(const Job& job, const RenderStatus& status, double seconds = preview_seconds) {
+    const double samples = std::max(usable_rate(status) * seconds, 4.0 * tile_pixels);
     const auto pixels = static_cast<double>(job.size.pixels());
     const double scale = std::sqrt(std::min({samples, preview_pixel_limit, pixels}) / pixels);
     const auto scaled = [&](int side) { return std::max(1, static_cast<int>(std::lround(side * scale))); };
@@ -185,6 +190,7 @@ void LiveRender::take_up_change(Lock& lock) {
     if (!previewed || changed_.wait_until(lock, changed_at_ + stillness, [&] { return interrupted(); }))
         return;
     lock.unlock();
+    refine_preview(job, version);
     const std::shared_ptr<Film> film = make_film(job);
     lock.lock();
     if (interrupted()) return;
@@ -197,36 +203,73 @@ void LiveRender::take_up_change(Lock& lock) {
 
 /// Returns false if it gave way to a newer change.
 bool LiveRender::preview(const Job& job, std::uint64_t version) {
-    // Previews are seen through even when out of date, or a steady drag would show nothing.
+    preview_samples_ = 0;
+    // Until this preview is done, the devices may be compiling for it, whatever the next change needs.
     const std::pair program(job.scene.features, job.exact);
-    const bool compiles = stand_ins_ && compiled_ != program;
-    const auto patient_until = Clock::now() + (compiles ? 0s : 1s);
+    const bool compiles = std::exchange(compiled_, std::nullopt) != program;
     render_.start(preview_of(job, render_.status()));
     render_.set_paused(false);
-    if (compiles) preview_meanwhile(job, version);
-    while (render_.status().state != RenderState::Complete) {
-        render_.wait(0.05);
-        const std::scoped_lock lock(mutex_);
-        if (stopping_ || (change_ && Clock::now() > patient_until)) return false;
+    const auto stalled_at = Clock::now() + std::chrono::duration<double>(compiles ? 0 : stall_seconds);
+    while (render_.status().state == RenderState::Running && Clock::now() < stalled_at) render_.wait(0.01);
+    if (stand_ins_ && render_.status().state == RenderState::Running) {
+        preview_meanwhile(job, version);
+        stand_ins_->set_paused(true);
     }
+    // The first preview is seen through even when out of date, or a steady drag would show nothing.
+    if (!wait_for_preview(Clock::now() + (preview_samples_ > 0 ? 0s : 1s))) return false;
     compiled_ = program;
-    display_thread_.show_preview(version, render_.film());
+    show_preview(version, render_.film());
     return true;
 }
 
-/// While the devices compile: a quick preview, and then a finer one unless the scene has changed again.
+/// While the devices compile: a quick preview, and then ever finer ones until the scene changes again.
 void LiveRender::preview_meanwhile(Job job, std::uint64_t version) {
     job.exact = false;
-    for (const double seconds : {preview_seconds, stand_in_seconds}) {
+    for (const double seconds : {preview_seconds, 0.1, 0.5, 2.0, 8.0}) {
         stand_ins_->start(preview_of(job, stand_ins_->status(), seconds));
+        stand_ins_->set_paused(false);
         for (RenderState state{}; (state = stand_ins_->status().state) != RenderState::Complete;) {
-            if (state == RenderState::NoWorkers || render_.status().state == RenderState::Complete) return;
+            if (state == RenderState::NoWorkers || render_.status().state != RenderState::Running) return;
             stand_ins_->wait(0.005);
             const std::scoped_lock lock(mutex_);
-            if (stopping_ || (change_ && seconds == stand_in_seconds)) return;
+            if (stopping_ || (change_ && preview_samples_ > 0)) return;
         }
-        display_thread_.show_preview(version, stand_ins_->film());
+        show_preview(version, stand_ins_->film());
     }
+}
+
+/// Steps towards a picture whose first pass is slow. Together they take at most a third as long as that.
+void LiveRender::refine_preview(const Job& job, std::uint64_t version) {
+    const double rate = usable_rate(render_.status());
+    const double pass_seconds = rate > 0 ? static_cast<double>(job.size.pixels()) / rate : 0;
+    for (const double part : {1.0 / 64, 1.0 / 16, 1.0 / 4}) {
+        const Job finer = preview_of(job, render_.status(), part * pass_seconds);
+        if (pass_seconds < slow_pass_seconds || finer.size.pixels() * finer.spp < 2 * preview_samples_)
+            continue;
+        {
+            const std::scoped_lock lock(mutex_);
+            if (interrupted() || paused_) return;
+        }
+        render_.start(finer);
+        if (!wait_for_preview(Clock::now())) return;
+        show_preview(version, render_.film());
+    }
+}
+
+bool LiveRender::wait_for_preview(Clock::time_point patient_until) {
+    while (render_.status().state != RenderState::Complete) {
+        render_.wait(0.005);
+        const std::scoped_lock lock(mutex_);
+        if (stopping_ || (change_ && Clock::now() > patient_until)) return false;
+    }
+    return true;
+}
+
+void LiveRender::show_preview(std::uint64_t version, std::shared_ptr<const Film> film) {
+    const std::size_t samples = film->grid().pixels() * film->spp();
+    if (samples <= preview_samples_) return;
+    preview_samples_ = samples;
+    display_thread_.show_preview(version, std::move(film));
 }
 
 }  // namespace equilux

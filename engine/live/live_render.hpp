@@ -53,6 +53,9 @@ private:
     void take_up_change(Lock& lock);
     bool preview(const Job& job, std::uint64_t version);
     void preview_meanwhile(Job job, std::uint64_t version);
+    void refine_preview(const Job& job, std::uint64_t version);
+    bool wait_for_preview(Clock::time_point patient_until);
+    void show_preview(std::uint64_t version, std::shared_ptr<const Film> film);
     bool interrupted() const { return stopping_ || change_; }
 
     Session session_;
@@ -73,9 +76,10 @@ private:
     bool stopping_ = false;
     std::string failure_;
 
-    Scene scene_;  // these three are the thread's own
+    Scene scene_;  // these are the thread's own
     std::optional<PackedScene> packed_;
     std::optional<std::pair<Features, bool>> compiled_;  // and whether it was exact
+    std::size_t preview_samples_ = 0;                    // of the present version's finest
     std::thread thread_;
 };
 

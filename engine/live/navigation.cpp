@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include "engine/scene/framing.hpp"
+#include "engine/live/picking.hpp"
 
 namespace equilux {
 
@@ -40,44 +40,22 @@ Camera shifted(Camera camera, Vec3 offset) {
     return camera;
 }
 
-struct Hit {
-    std::size_t sphere;
-    double distance;
-};
-
-std::optional<Hit> trace(const Scene& scene, PicturePoint point) {
-    const Axes axes = axes_of(scene.camera);
-    const Vec3 offset = (axes.right * point.x + axes.above * point.y) * scene.camera.view_height();
-    const Vec3 origin = is_orthographic(scene.camera) ? scene.camera.eye + offset : scene.camera.eye;
-    const Vec3 direction = is_orthographic(scene.camera) ? axes.forward : unit(axes.forward + offset);
-    std::optional<Hit> nearest;
-    for (std::size_t index = 0; index < scene.spheres.size(); ++index) {
-        const Sphere& sphere = scene.spheres[index];
-        const double along = dot(sphere.centre - origin, direction);
-        const Vec3 miss = sphere.centre - origin - direction * along;
-        const double squared = sphere.radius * sphere.radius - dot(miss, miss);
-        if (squared < 0) continue;
-        const double half = std::sqrt(squared);
-        const double distance = along - half > scene.camera.ray_start ? along - half : along + half;
-        if (distance > scene.camera.ray_start && (!nearest || distance < nearest->distance))
-            nearest = {index, distance};
-    }
-    return nearest;
-}
-
 }  // namespace
 
 double subject_distance(const Scene& scene) {
     std::vector<double> distances;
     for (const PlacedModel& placed : scene.models) {
         const Bounds bounds = model_bounds(*placed.model, placed.placement.transform());
+        if (bounds.empty()) continue;
         distances.push_back(
             std::max(length(bounds.centre() - scene.camera.eye), length(bounds.high - bounds.low) / 4));
     }
     constexpr int side = 7;
     for (int ray = 0; ray < side * side && scene.models.empty(); ++ray) {
         const int column = ray % side - side / 2, row = ray / side - side / 2;
-        if (const auto hit = trace(scene, {0.1 * column, 0.1 * row})) distances.push_back(hit->distance);
+        const PicturePoint point{0.1 * column, 0.1 * row};
+        if (const auto hit = pick(scene, point))
+            distances.push_back(hit->depth * length(ray_through(scene.camera, point).direction));
     }
     const double reach = reach_of(scene.camera);
     if (distances.empty()) return reach;
@@ -142,9 +120,64 @@ Camera projected(Camera camera, Projection projection) {
     return camera;
 }
 
-std::optional<std::size_t> sphere_at(const Scene& scene, PicturePoint point) {
-    const std::optional<Hit> hit = trace(scene, point);
-    return hit ? std::optional(hit->sphere) : std::nullopt;
+Camera framed(Camera camera, const Bounds& bounds, double aspect) {
+    constexpr double filled = 0.9;
+    const Axes axes = axes_of(camera);
+    double height = 0, distance = 0;
+    for (const Vec3 corner : bounds.corners()) {
+        const Vec3 offset = corner - bounds.centre();
+        const double needed =
+            2 / filled *
+            std::max(std::abs(dot(offset, axes.right)) / aspect, std::abs(dot(offset, axes.above)));
+        height = std::max(height, needed);
+        distance = std::max(distance, needed / camera.view_height() - dot(offset, axes.forward));
+    }
+    if (is_orthographic(camera)) {
+        camera.orthographic_height = std::clamp(height, smallest_magnitude, largest_magnitude);
+        distance = std::max(reach_of(camera), length(bounds.high - bounds.low));
+    }
+    camera.target = bounds.centre();
+    camera.eye = camera.target - axes.forward * distance;
+    camera.focus_distance = 0;
+    if (camera.ray_start > distance / 4) camera.ray_start = 0;
+    return camera;
+}
+
+double rounded(double value, double precision) {
+    // Whole powers of ten are exact, and their reciprocals are not. Adding zero turns -0 into 0.
+    const double exponent = std::floor(std::log10(precision)), power = std::pow(10, std::abs(exponent));
+    if (!std::isfinite(value * power)) return value;
+    return (exponent < 0 ? std::round(value * power) / power : std::round(value / power) * power) + 0.0;
+}
+
+Vec3 rounded(Vec3 point, double precision) {
+    return {rounded(point.x, precision), rounded(point.y, precision), rounded(point.z, precision)};
+}
+
+Camera rounded(Camera camera) {
+    const double precision = 1e-4 * std::min(reach_of(camera), height_at(camera, reach_of(camera)));
+    camera.eye = rounded(camera.eye, precision);
+    camera.target = rounded(camera.target, precision);
+    return camera;
+}
+
+ViewRay ray_through(const Camera& camera, PicturePoint point) {
+    const Axes axes = axes_of(camera);
+    const Vec3 offset = (axes.right * point.x + axes.above * point.y) * camera.view_height();
+    return is_orthographic(camera) ? ViewRay{camera.eye + offset, axes.forward}
+                                   : ViewRay{camera.eye, axes.forward + offset};
+}
+
+double depth_of(const Camera& camera, Vec3 point) {
+    return dot(point - camera.eye, axes_of(camera).forward);
+}
+
+std::optional<PicturePoint> in_picture(const Camera& camera, Vec3 point) {
+    const Axes axes = axes_of(camera);
+    const Vec3 offset = point - camera.eye;
+    const double depth = dot(offset, axes.forward), height = height_at(camera, depth);
+    if (depth <= 0) return std::nullopt;
+    return PicturePoint{dot(offset, axes.right) / height, dot(offset, axes.above) / height};
 }
 
 std::vector<std::optional<PicturePoint>> outline_of(const Sphere& sphere, const Camera& camera) {

@@ -2,7 +2,7 @@
 
 #include <optional>
 
-#include "engine/scene/scene.hpp"
+#include "engine/scene/framing.hpp"
 
 // Moving a camera by hand, and relating the picture's points to the scene.
 
@@ -32,8 +32,24 @@ Camera zoomed(Camera camera, double factor);
 /// What lies at the target keeps its size.
 Camera projected(Camera camera, Projection projection);
 
-/// The nearest sphere at that point. Meshes are seen through.
-std::optional<std::size_t> sphere_at(const Scene& scene, PicturePoint point);
+/// Looks the same way, from where the box just fits a picture `aspect` times as wide as it is high.
+Camera framed(Camera camera, const Bounds& bounds, double aspect);
+
+/// To the power of ten at or below `precision`, so that what was moved by hand is short when it is saved.
+double rounded(double value, double precision);
+Vec3 rounded(Vec3 point, double precision);
+/// Its eye and target, by far less than a pixel.
+Camera rounded(Camera camera);
+
+/// Each unit along it is a unit of depth along the view.
+struct ViewRay {
+    Vec3 origin, direction;
+};
+
+ViewRay ray_through(const Camera& camera, PicturePoint point);
+double depth_of(const Camera& camera, Vec3 point);
+/// Nothing for a point that is not in front of the eye.
+std::optional<PicturePoint> in_picture(const Camera& camera, Vec3 point);
 /// Points around the sphere's silhouette, with none where it lies behind the eye. Empty from inside it, and
 /// for a wall, whose silhouette is a horizon.
 std::vector<std::optional<PicturePoint>> outline_of(const Sphere& sphere, const Camera& camera);

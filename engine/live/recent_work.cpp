@@ -1,6 +1,7 @@
 #include "engine/live/recent_work.hpp"
 
 #include <algorithm>
+#include <numeric>
 
 namespace equilux {
 
@@ -43,6 +44,26 @@ std::vector<WorkDone> work_on_picture(const RenderStatus& status) {
     for (const WorkerStatus& worker : status.workers)
         totals.push_back({static_cast<double>(worker.samples), worker.busy_seconds});
     return over(status.seconds, totals);
+}
+
+std::vector<int> apportion(std::span<const double> weights, int total) {
+    const double sum = std::accumulate(weights.begin(), weights.end(), 0.0);
+    std::vector<int> shares(weights.size());
+    if (sum <= 0) return shares;
+    // The largest remainders get what rounding down leaves over.
+    std::vector<double> remainders;
+    int left = total;
+    for (std::size_t i = 0; i < weights.size(); ++i) {
+        const double exact = weights[i] / sum * total;
+        left -= shares[i] = static_cast<int>(exact);
+        remainders.push_back(exact - shares[i]);
+    }
+    for (; left > 0; --left) {
+        const auto largest = std::ranges::max_element(remainders);
+        ++shares[largest - remainders.begin()];
+        *largest -= 1;
+    }
+    return shares;
 }
 
 }  // namespace equilux

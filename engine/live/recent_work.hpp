@@ -21,4 +21,7 @@ std::vector<WorkDone> work_between(std::span<const Activity> timeline, std::size
 /// For each worker, over the whole picture.
 std::vector<WorkDone> work_on_picture(const RenderStatus& status);
 
+/// Each weight's share of `total`, in whole numbers that add up to it, unless all the weights are zero.
+std::vector<int> apportion(std::span<const double> weights, int total);
+
 }  // namespace equilux
