@@ -8,7 +8,6 @@
 
 #include "app/common/process.hpp"
 #include "engine/base/background.hpp"
-#include "engine/session/job.hpp"
 
 namespace equilux::gui {
 
@@ -45,14 +44,14 @@ void Application::update() {
         if (document->file_changed()) reload();
     }
     if (!devices) return;
-    if (document && options.display.encoding != encoding_for(document->scene))
-        set_display(options.display, options.denoise);
     devices->update();
     frame = devices->live.frame();
     const std::uint64_t shown = frame ? frame->version : 0;
     if (frame && options.denoise && !frame->denoiser_error.empty()) {
         complain(frame->denoiser_error);
-        set_display(options.display, false);
+        Look look = document->shot.look;
+        look.denoise = false;
+        set_look(look);
     }
     newly_shown_ = std::exchange(version_shown_, shown) != shown;
     if (newly_shown_ || shown == version_) caught_up_ = now;
@@ -63,22 +62,25 @@ void Application::receive_devices() {
     devices.emplace(finding_.get(), options, settings, on_frame_);
     set_paused(paused);
     set_target(options.spp);
-    set_display(options.display, options.denoise);
+    devices->live.set_display(options.display, options.denoise);
     if (devices->recalled()) tell("The devices are set as you left them");
 }
 
-void Application::commit() {
+void Application::commit(bool in_gesture) {
     // Only now is the picture's shape known, which a model with no camera is framed for.
     if (!document && !reading_.valid()) reading_ = read_scene(options);
     const auto samples_depend_on = [](const RenderSettings& of) {
-        return std::tie(of.size, of.seed, of.seconds, of.noise, of.exact);
+        // Noise is measured in the displayed picture.
+        return std::tuple(of.size, of.seed, of.seconds, of.noise, of.exact,
+                          of.noise ? of.display : Display{});
     };
+    if (document && !in_gesture) document->end_step(seconds_since_launch());
     if (!devices || !document) return;
     if (!change_ && samples_depend_on(options) == samples_depend_on(shown_settings_)) return;
     shown_settings_ = options;
     if (version_shown_ == version_) caught_up_ = seconds_since_launch();
     version_ =
-        devices->live.show(document->scene, std::exchange(change_, {}).value_or(Change::View), options);
+        devices->live.show(document->shot.scene, std::exchange(change_, {}).value_or(Change::View), options);
 }
 
 std::string Application::hold_up() const {
@@ -87,14 +89,19 @@ std::string Application::hold_up() const {
     if (!devices) return "Looking for devices…";
     if (!document || (version_shown_ > 0 && seconds_since_launch() - caught_up_ < noticeable_seconds))
         return {};
-    std::string compiling;
-    for (const WorkerStatus& worker : devices->status.workers) {
-        if (worker.state == WorkerState::Preparing)
-            compiling += (compiling.empty() ? "" : ", ") + worker.info.id;
-    }
+    const std::string ids = compiling();
     const double seconds = seconds_since_launch() - caught_up_;
-    return compiling.empty() ? "Preparing the scene…"
-                             : fmt::format("Compiling the kernels for {}…  {:.0f} s", compiling, seconds);
+    return ids.empty() ? "Preparing the scene…"
+                       : fmt::format("Compiling the kernels for {}…  {:.0f} s", ids, seconds);
+}
+
+std::string Application::compiling() const {
+    std::string ids;
+    if (!devices) return ids;
+    for (const WorkerStatus& worker : devices->status.workers) {
+        if (worker.state == WorkerState::Preparing) ids += (ids.empty() ? "" : ", ") + worker.info.id;
+    }
+    return ids;
 }
 
 bool Application::expects_preview() const {
@@ -133,20 +140,11 @@ void Application::attempt(const std::function<void()>& action) {
 
 void Application::restart(Change change) {
     change_ = std::max(change, change_.value_or(change));
-}
-
-void Application::set_camera(const Camera& camera) {
-    if (document->set_camera(camera)) restart();
-}
-
-void Application::set_sphere(const Sphere& sphere) {
-    document->set_sphere(*selected_sphere, sphere);
-    restart(Change::Contents);
-}
-
-void Application::select_sphere(std::optional<std::size_t> index) {
-    selected_sphere = index;
-    if (index) settings.tab = Settings::scene_tab;
+    document->touch();
+    posed_.reset();
+    if (change == Change::View) return;
+    marks_.reset();
+    ++contents_version_;
 }
 
 void Application::set_paused(bool pause) {
@@ -157,18 +155,6 @@ void Application::set_paused(bool pause) {
 void Application::set_target(std::optional<std::uint32_t> spp) {
     options.spp = spp;
     if (devices) devices->live.set_target(spp.value_or(spp_limit));
-}
-
-void Application::set_environment(const Environment& environment) {
-    document->scene.environment = environment;
-    restart(Change::Contents);
-}
-
-void Application::set_display(const Display& display, bool denoise) {
-    options.display = display;
-    if (document) options.display.encoding = encoding_for(document->scene);
-    options.denoise = denoise;
-    if (devices) devices->live.set_display(options.display, denoise);
 }
 
 void Application::quit() {

@@ -12,7 +12,6 @@
 #include "engine/base/text.hpp"
 #include "engine/film/image_file.hpp"
 #include "engine/io/panorama/panorama.hpp"
-#include "engine/io/scn/scn_writer.hpp"
 #include "engine/scene/playback.hpp"
 #include "engine/session/outputs.hpp"
 #include "engine/session/scene_options.hpp"
@@ -55,7 +54,7 @@ void Application::receive_environment() {
     attempt([&] {
         LoadedScene loaded = reading_environment_.get();
         pass_on(loaded.warnings);
-        loaded.scene.environment.transparent = document->scene.environment.transparent;
+        loaded.scene.environment.transparent = document->shot.scene.environment.transparent;
         set_environment(loaded.scene.environment);
     });
 }
@@ -76,9 +75,11 @@ void Application::receive_scene() {
     if (!document) return adopt(reading_.get(), false);
     attempt([&] {
         const auto arrival = std::make_shared<Arrival>(reading_.get());
+        const auto take_it = [this, arrival, same = reloading_] { adopt(std::move(*arrival), same); };
+        if (reloading_ && !document->objects_edited()) return take_it();
         unless_edits_are_lost(reloading_ ? "Save them before its file is read again?"
                                          : "Save them before opening another scene?",
-                              [this, arrival, same = reloading_] { adopt(std::move(*arrival), same); });
+                              take_it);
     });
 }
 
@@ -92,10 +93,11 @@ void Application::adopt(Arrival arrival, bool same_scene) {
     } else {
         document.emplace(std::move(arrival));
     }
-    if (!same_scene || selected_sphere >= document->scene.spheres.size()) selected_sphere.reset();
+    if (!same_scene || (selection && !holds_item(document->shot.scene, *selection))) select({});
+    set_look(document->shot.look);
     const std::string& animation = options.sequence.animation;
     if (!same_scene ||
-        (!animation.empty() && std::ranges::count(animation_names(document->scene), animation) == 0) ||
+        (!animation.empty() && std::ranges::count(animation_names(document->shot.scene), animation) == 0) ||
         last_frame() == 0) {
         options.sequence = {};
         set_playing(false);
@@ -111,7 +113,7 @@ void Application::save_scene(const fs::path& path) {
 }
 
 fs::path Application::copy_scene_into(const fs::path& folder) const {
-    const std::string text = to_scn(document->scene);
+    const std::string text = document->shot.text();
     const fs::path path = folder / fmt::format("{}-{:016x}.scn", stem(), std::hash<std::string>{}(text));
     fs::create_directories(folder);
     write_file(path, text);
@@ -136,7 +138,7 @@ void Application::save_image(const fs::path& path) {
     const std::shared_ptr<const Film> film = devices ? devices->live.film() : nullptr;
     if (!film || film->spp() == 0) throw InputError("nothing was saved: some pixels have no sample yet");
     const RenderSettings how{.display = options.display, .denoise = options.denoise, .outputs = {path}};
-    require_sources_kept(how, document->scene);
+    require_sources_kept(how, document->shot.scene);
     require_writable(path);
     writing_.emplace_back(path, in_background([=] {
                               Image image = film->snapshot();
@@ -158,8 +160,12 @@ void Application::receive_images() {
 
 std::string Application::command_line() {
     RenderSettings source = document->options();
-    if (document->outdated() || !describe_scene(document->scene, document->original(), source))
-        source = {.scene = copy_scene_into(cache_folder() / "scenes")};
+    Look file_look = document->file_look();
+    if (document->outdated() || !describe_scene(document->shot.scene, document->original(), source)) {
+        source = {.scene = copy_scene_into(cache_folder() / "scenes"),
+                  .scene_options = {.texture_limit = source.scene_options.texture_limit}};
+        file_look = document->shot.look;
+    }
     RenderSettings line = options;
     line.scene = source.scene;
     line.scene_options = source.scene_options;
@@ -169,7 +175,7 @@ std::string Application::command_line() {
     // Not the scene's bare name, which a model's texture often has.
     line.outputs = {fs::path(".") / (stem() + "-render.png")};
     devices->describe(line);
-    return render_command_line(line);
+    return render_command_line(line, file_look);
 }
 
 }  // namespace equilux::gui

@@ -12,7 +12,7 @@
 namespace equilux::gui {
 
 int Application::last_frame() const {
-    return document ? last_frame_of(document->scene, options.sequence) : 0;
+    return document ? last_frame_of(document->shot.scene, options.sequence) : 0;
 }
 
 int Application::shown_frame() const {

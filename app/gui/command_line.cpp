@@ -6,6 +6,7 @@
 
 #include <fmt/core.h>
 
+#include "engine/scene/ground.hpp"
 #include "engine/session/option_table.hpp"
 
 namespace equilux::gui {
@@ -68,21 +69,29 @@ bool describe_environment(const Environment& environment, const Environment& ori
 bool describe_scene(const Scene& scene, const Scene& original, RenderSettings& options) {
     if (scene.lighting != original.lighting) options.scene_options.lighting = scene.lighting;
     if (scene.max_depth != original.max_depth) options.scene_options.max_depth = scene.max_depth;
-    return scene.spheres == original.spheres &&
+    const bool adds_ground = scene.ground && !original.ground && scene.ground == ground_under(scene);
+    options.scene_options.ground |= adds_ground;
+    return scene.spheres == original.spheres && scene.lamps == original.lamps &&
+           scene.models == original.models && (adds_ground || scene.ground == original.ground) &&
            describe_camera(scene, original.camera, options.scene_options) &&
            describe_environment(scene.environment, original.environment, options.scene_options);
 }
 
-std::string render_command_line(RenderSettings options) {
+std::string render_command_line(RenderSettings options, const Look& file_look) {
     std::string line = "equilux render";
     if (!options.scene.empty()) line += ' ' + shell_word(std::filesystem::absolute(options.scene).string());
     const std::vector<std::filesystem::path> outputs = std::exchange(options.outputs, {});
     RenderSettings defaults{.size = {0, 0}};  // the window's size is always worth stating
-    const std::vector<Option> asked = options_of(options), usual = options_of(defaults);
+    RenderSettings from_file = defaults;
+    from_file.display = {file_look.exposure, file_look.tonemap, file_look.auto_exposure};
+    from_file.denoise = file_look.denoise;
+    const std::vector<Option> asked = options_of(options), usual = options_of(defaults),
+                              filed = options_of(from_file);
     for (std::size_t i = 0; i < asked.size(); ++i) {
-        if (asked[i].text() == usual[i].text()) continue;
+        const std::string value = asked[i].text();
+        if (value == usual[i].text() && value == filed[i].text()) continue;
         line += ' ' + asked[i].name;
-        if (!asked[i].value_name.empty()) line += ' ' + shell_word(asked[i].text());
+        line += !asked[i].value_name.empty() ? ' ' + shell_word(value) : value == "true" ? "" : "=false";
     }
     for (const std::filesystem::path& output : outputs) line += " -o " + shell_word(output.string());
     return line;

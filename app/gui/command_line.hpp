@@ -8,6 +8,7 @@ namespace equilux::gui {
 bool describe_scene(const Scene& scene, const Scene& original, RenderSettings& options);
 
 /// The `equilux render` command with these options, quoted for a POSIX shell. Defaults are left out.
-std::string render_command_line(RenderSettings options);
+/// It overrules whatever in the look of the scene's file differs from the options.
+std::string render_command_line(RenderSettings options, const Look& file_look = {});
 
 }  // namespace equilux::gui

@@ -9,8 +9,13 @@ namespace equilux::gui {
 
 namespace {
 
-std::string percent(double fraction) {
-    return fmt::format("{:.{}f}%", 100 * fraction, fraction > 0 && fraction < 0.0995 ? 1 : 0);
+/// In tenths of a percent, rounded so that all the devices' add up to 100%.
+std::string share_text(const DeviceList& devices, WorkerId id,
+                       const std::function<double(WorkerId)>& weight) {
+    std::vector<double> weights;
+    weights.reserve(devices.members.size());
+    for (WorkerId other = 0; other < devices.members.size(); ++other) weights.push_back(weight(other));
+    return fmt::format("{:.1f}%", apportion(weights, 1000)[id] / 10.0);
 }
 
 void draw_ratio(DeviceList& devices) {
@@ -49,13 +54,12 @@ void draw_identity(DeviceList& devices, WorkerId id) {
     ImGui::SameLine();
     ImGui::SetCursorPos({state_left, ImGui::GetCursorPosY() + em(0.07)});
     text(state, state_colour, Font::Small);
-    if (worker.state != WorkerState::Ok && worker.state != WorkerState::Off)
-        wrapped(worker.reason, state_colour);
+    if (!worker.reason.empty()) tooltip(worker.reason);
 }
 
 void draw_figures(const DeviceList& devices, WorkerId id) {
     const DeviceList::Member& member = devices.members[id];
-    const float left = ImGui::GetCursorPosX(), width = share_of_row(1);
+    const float left = ImGui::GetCursorPosX();
     text(with_prefix(member.done.samples_per_second), colour::text, Font::Medium);
     ImGui::SameLine(0, em(0.3));
     text("samples/s", colour::dim);
@@ -64,26 +68,29 @@ void draw_figures(const DeviceList& devices, WorkerId id) {
     history_plot(member.history, std::ranges::max(member.history), colour::of_device(id),
                  {share_of_row(1), em(1.3)});
 
-    const std::pair<const char*, double> figures[] = {
-        {"asked", member.asked_share}, {"achieved", member.done.share}, {"busy", member.done.busy}};
-    const float columns[] = {0, 0.33F, 0.74F};
-    for (int column = 0; column < 3; ++column) {
+    const std::pair<const char*, std::string> figures[] = {
+        {"achieved", share_text(devices, id, [&](WorkerId one) { return devices.members[one].done.share; })},
+        {"busy", fmt::format("{:.0f}%", 100 * member.done.busy)}};
+    for (int column = 0; column < 2; ++column) {
         if (column > 0) ImGui::SameLine();
-        ImGui::SetCursorPosX(left + columns[column] * width);
+        ImGui::SetCursorPosX(left + column * em(8.2));
         text(figures[column].first, colour::dim, Font::Small);
         ImGui::SameLine(0, em(0.3));
-        text(percent(figures[column].second), colour::text, Font::Small);
+        text(figures[column].second, colour::text, Font::Small);
     }
 }
 
 void draw_share(DeviceList& devices, WorkerId id) {
-    auto share = static_cast<float>(100 * devices.share(id));
-    label("Share");
-    ImGui::PushStyleColor(ImGuiCol_SliderGrab, colour::faded(colour::of_device(id), 170));
-    ImGui::PushStyleColor(ImGuiCol_SliderGrabActive, colour::of_device(id));
-    if (ImGui::SliderFloat("##share", &share, 0, 100, "%.1f%%", ImGuiSliderFlags_AlwaysClamp))
-        devices.set_share(id, share / 100.0);
-    ImGui::PopStyleColor(2);
+    const auto asked = [&](WorkerId one) {
+        return devices.manual() ? devices.share(one) : devices.members[one].asked_share;
+    };
+    auto share = static_cast<float>(asked(id));
+    label("Asked share");
+    if (!slider("##share", share, 1, share_text(devices, id, asked), colour::of_device(id)) ||
+        devices.members.size() < 2)
+        return;
+    devices.set_manual(true);
+    devices.set_share(id, share);
 }
 
 void draw_work_group(DeviceList& devices, WorkerId id) {
@@ -114,11 +121,11 @@ void draw_work_group(DeviceList& devices, WorkerId id) {
     if (ImGui::Button("Sweep", {button, 0})) devices.live.render().sweep(id);
     ImGui::EndDisabled();
     tooltip("Time this device at several sizes. The others go on rendering.");
-    wrapped(member.entry_error.empty() ? worker.refusal : member.entry_error, colour::bad);
 }
 
 void draw_sweep(DeviceList& devices, WorkerId id) {
     const WorkerStatus& worker = devices.status.workers[id];
+    if (worker.sweeping || !worker.sweep.empty()) heading(worker.info.id + ": samples/s by work-group size");
     if (worker.sweeping) {
         spinner(colour::of_device(id));
         ImGui::SameLine();
@@ -153,6 +160,19 @@ void draw_sweep(DeviceList& devices, WorkerId id) {
     }
 }
 
+void draw_remarks(const DeviceList& devices, WorkerId id) {
+    const WorkerStatus& worker = devices.status.workers[id];
+    const auto remark = [&](const std::string& words, ImU32 ink) {
+        if (!words.empty()) wrapped(worker.info.id + ": " + words, ink);
+    };
+    const std::string& typing_error = devices.members[id].entry_error;
+    remark(typing_error.empty() ? worker.refusal : typing_error, colour::bad);
+    if (worker.state == WorkerState::Failed || worker.state == WorkerState::Excluded)
+        remark(worker.reason, colour::bad);
+    if (worker.state == WorkerState::Parked) remark(worker.reason, colour::accent);
+}
+
+/// Every card has the same height in every state, so that none moves under the pointer.
 void draw_member(DeviceList& devices, WorkerId id) {
     ImGui::PushID(static_cast<int>(id));
     const bool marked = id == devices.selected && devices.members.size() > 1;
@@ -160,9 +180,8 @@ void draw_member(DeviceList& devices, WorkerId id) {
         draw_identity(devices, id);
         ImGui::BeginDisabled(!devices.members[id].asked.enabled);
         draw_figures(devices, id);
-        if (devices.manual()) draw_share(devices, id);
+        draw_share(devices, id);
         draw_work_group(devices, id);
-        draw_sweep(devices, id);
         ImGui::EndDisabled();
     });
     if (ImGui::IsItemHovered(ImGuiHoveredFlags_AllowWhenBlockedByActiveItem) && ImGui::IsMouseClicked(0))
@@ -188,6 +207,13 @@ void draw_devices_tab(Application& app) {
     ImGui::Checkbox("Tint tiles by device", &app.settings.overlay);
     ImGui::SameLine(0, em(1.2));
     ImGui::Checkbox("Timeline", &app.settings.timeline);
+    // Whatever comes and goes is below all that stays.
+    for (WorkerId id = 0; id < devices.members.size(); ++id) {
+        ImGui::PushID(static_cast<int>(id));
+        draw_sweep(devices, id);
+        ImGui::PopID();
+    }
+    for (WorkerId id = 0; id < devices.members.size(); ++id) draw_remarks(devices, id);
 }
 
 }  // namespace equilux::gui

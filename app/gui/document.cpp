@@ -5,8 +5,8 @@
 
 #include "engine/base/background.hpp"
 #include "engine/base/files.hpp"
-#include "engine/io/scn/scn_writer.hpp"
 #include "engine/live/navigation.hpp"
+#include "engine/scene/ground.hpp"
 #include "engine/session/scene_options.hpp"
 
 namespace equilux::gui {
@@ -36,6 +36,13 @@ bool in_range(Vec3 point) {
     return length(point) <= largest_magnitude;
 }
 
+Look look_of(const Arrival& arrival) {
+    const RenderSettings& options = arrival.options;
+    // A file's denoise line is kept even where there is no denoiser.
+    return {options.display.exposure, options.display.auto_exposure, options.display.tonemap,
+            options.denoise_given ? options.denoise : arrival.loaded.look.denoise};
+}
+
 }  // namespace
 
 std::future<Arrival> read_scene(const RenderSettings& options) {
@@ -43,6 +50,7 @@ std::future<Arrival> read_scene(const RenderSettings& options) {
         // Taken first, so that a change made during the reading is noticed.
         const auto stamp = stamp_of(options.scene);
         Arrival arrival{options, load_scene_for(options)};
+        use_look(arrival.options, arrival.loaded);
         arrival.stamps = stamps_of(options.scene, arrival.loaded.scene);
         arrival.stamps.front() = stamp;
         arrival.scale = subject_distance(arrival.loaded.scene);
@@ -51,9 +59,12 @@ std::future<Arrival> read_scene(const RenderSettings& options) {
 }
 
 Document::Document(Arrival arrival)
-    : scene(std::move(arrival.loaded.scene)),
+    : shot{std::move(arrival.loaded.scene), look_of(arrival), std::move(arrival.loaded.edits)},
       options_(std::move(arrival.options)),
-      original_(scene),
+      original_(shot),
+      file_look_(arrival.loaded.look),
+      has_z_up_(std::move(arrival.loaded.has_z_up)),
+      history_(shot),
       scale_(arrival.scale),
       reach_(scale_),
       stamps_(std::move(arrival.stamps)),
@@ -63,22 +74,39 @@ std::string Document::name() const {
     return path().empty() ? "Cornell box" : path().filename().string();
 }
 
+bool Document::edited() const {
+    if (!edited_) edited_ = shot != original_;
+    return *edited_;
+}
+
+bool Document::objects_edited() const {
+    const Scene& scene = shot.scene;
+    return scene.spheres != original().spheres || scene.lamps != original().lamps ||
+           scene.models != original().models;
+}
+
 void Document::refresh(Arrival arrival) {
     const Document old = std::exchange(*this, Document(std::move(arrival)));
-    if (original_.max_depth == old.original_.max_depth) scene.max_depth = old.scene.max_depth;
-    if (original_.lighting == old.original_.lighting) scene.lighting = old.scene.lighting;
-    if (same_environment(original_.environment, old.original_.environment) &&
-        old.scene.environment != old.original_.environment) {
-        scene.environment = old.scene.environment;
+    const auto keep = [&](auto member) {
+        const bool unchanged = original().*member == old.original().*member;
+        if (unchanged) shot.scene.*member = old.shot.scene.*member;
+        return unchanged;
+    };
+    keep(&Scene::max_depth);
+    keep(&Scene::lighting);
+    if (keep(&Scene::camera)) reach_ = old.reach_;
+    if (same_environment(original().environment, old.original().environment) &&
+        old.shot.scene.environment != old.original().environment) {
+        shot.scene.environment = old.shot.scene.environment;
     }
-    if (original_.camera == old.original_.camera) {
-        scene.camera = old.scene.camera;
-        reach_ = old.reach_;
-    }
+    if (const bool ground = old.shot.scene.ground.has_value(); ground != old.original().ground.has_value())
+        shot.scene.ground = ground ? std::optional(ground_under(shot.scene)) : std::nullopt;
+    if (original_.look == old.original_.look) shot.look = old.shot.look;
+    history_ = UndoHistory(shot);
 }
 
 bool Document::file_changed() {
-    const Stamps previous = std::exchange(latest_stamps_, stamps_of(path(), original_));
+    const Stamps previous = std::exchange(latest_stamps_, stamps_of(path(), original()));
     if (latest_stamps_ != previous || latest_stamps_ == stamps_) return false;
     stamps_ = latest_stamps_;
     outdated_ = true;
@@ -86,23 +114,41 @@ bool Document::file_changed() {
 }
 
 void Document::save(const fs::path& path) {
-    write_file(path, to_scn(scene, fs::absolute(path).parent_path()));
-    options_ = {.scene = path, .size = options_.size};
-    original_ = scene;
+    write_file(path, shot.text(fs::absolute(path).parent_path()));
+    options_ = {.scene = path,
+                .scene_options = {.texture_limit = options_.scene_options.texture_limit},
+                .size = options_.size};
+    original_ = shot;
+    file_look_ = shot.look;
     edited_ = outdated_ = false;
-    stamps_ = latest_stamps_ = stamps_of(path, original_);
+    stamps_ = latest_stamps_ = stamps_of(path, original());
 }
 
-void Document::set_sphere(std::size_t index, const Sphere& sphere) {
-    if (in_range(sphere.centre)) scene.spheres.at(index) = sphere;
-    edited_ = scene.spheres != original_.spheres;
+void Document::touch() {
+    edited_.reset();
+    step_open_ = true;
 }
 
-Camera Document::steerable_camera() const {
-    return aimed_at(scene.camera, reach_);
+void Document::end_step(double seconds) {
+    if (std::exchange(step_open_, false)) history_.record(shot, seconds);
+}
+
+bool Document::can_take(Step step) const {
+    return step == Step::Undo ? history_.can_undo() : history_.can_redo();
+}
+
+void Document::take(Step step, double seconds) {
+    end_step(seconds);
+    const Camera before = shot.scene.camera;
+    shot = step == Step::Undo ? history_.undo() : history_.redo();
+    edited_.reset();
+    const Camera& camera = shot.scene.camera;
+    if (camera.eye != before.eye || camera.target != before.target)
+        reach_ = camera == original().camera ? scale_ : length(camera.target - camera.eye);
 }
 
 bool Document::set_camera(const Camera& camera) {
+    Scene& scene = shot.scene;
     const Vec3 view = camera.target - camera.eye;
     const bool upright = camera.up == Camera{}.up || camera.up_is_across_view();
     const double shortest = std::max(1e-6 * scale_, smallest_magnitude);
@@ -114,8 +160,8 @@ bool Document::set_camera(const Camera& camera) {
 }
 
 void Document::use_camera(const Camera& camera) {
-    scene.camera = camera;
-    reach_ = subject_distance(scene);
+    shot.scene.camera = camera;
+    reach_ = subject_distance(shot.scene);
 }
 
 }  // namespace equilux::gui

@@ -4,7 +4,7 @@
 #include <future>
 #include <optional>
 
-#include "engine/io/load.hpp"
+#include "engine/live/undo_history.hpp"
 #include "engine/session/settings.hpp"
 
 namespace equilux::gui {
@@ -23,9 +23,11 @@ struct Arrival {
 /// Reads the options' scene on another thread.
 std::future<Arrival> read_scene(const RenderSettings& options);
 
-/// The scene on show, and its file.
+/// The shot on show, its earlier states, and its file.
 class Document {
 public:
+    enum class Step { Undo, Redo };
+
     explicit Document(Arrival arrival);
 
     /// Empty for the built-in scene.
@@ -33,36 +35,53 @@ public:
     std::string name() const;
     const RenderSettings& options() const { return options_; }
     /// What those options gave, or what was last saved.
-    const Scene& original() const { return original_; }
-    /// Whether a sphere differs from the file. The camera, the environment and the like are settings.
-    bool edited() const { return edited_; }
+    const Scene& original() const { return original_.scene; }
+    /// As the file has it, whatever the options said.
+    const Look& file_look() const { return file_look_; }
+    /// Whether anything differs from what was opened or last saved.
+    bool edited() const;
+    /// Whether there are edits that refresh() would lose: those to spheres, lamps and models.
+    bool objects_edited() const;
     /// Whether the file has changed since it was last read with success.
     bool outdated() const { return outdated_; }
     /// The length by which moves are measured.
     double scale() const { return scale_; }
+    /// How far in front of the eye moves turn about.
+    double reach() const { return reach_; }
+    /// The rotation that makes an axis of a model's file point up.
+    Vec3 upright_rotation(std::size_t model, Axis up) const { return turn_upright(up, has_z_up_[model]); }
 
-    /// Takes the file's new contents, but keeps the user's settings wherever the file's have not changed.
+    /// Takes the file's new contents, but keeps the user's camera, environment, ground, look and light paths
+    /// wherever the file's have not changed.
     void refresh(Arrival arrival);
     /// True once for each change of the scene's files, when they have stopped changing.
     bool file_changed();
     void save(const std::filesystem::path& path);
 
-    void set_sphere(std::size_t index, const Sphere& sphere);
-    /// The camera, with its target where moves should turn about.
-    Camera steerable_camera() const;
+    /// Must follow each change to `shot`.
+    void touch();
+    /// Makes one step of all the changes since the last.
+    void end_step(double seconds);
+    bool can_take(Step step) const;
+    void take(Step step, double seconds);
+
     /// Returns false, and does nothing, for a camera that no scene may have.
     bool set_camera(const Camera& camera);
     /// Jumps to a camera of the file's.
     void use_camera(const Camera& camera);
 
-    Scene scene;
+    Shot shot;
 
 private:
     RenderSettings options_;
-    Scene original_;
+    Shot original_;
+    Look file_look_;
+    std::vector<bool> has_z_up_;
+    UndoHistory history_;
     double scale_;
     double reach_;
-    bool edited_ = false;
+    mutable std::optional<bool> edited_;  // comparing a million spheres is too slow for every frame
+    bool step_open_ = false;
     bool outdated_ = false;
     Stamps stamps_, latest_stamps_;
 };

@@ -24,8 +24,14 @@ char32_t key_for(int code, int modifiers) {
     for (const auto& [glfw_key, key] : keys) {
         if (glfw_key == code) return key;
     }
-    if (code == GLFW_KEY_O && (modifiers & GLFW_MOD_CONTROL) != 0) return CtrlO;
-    if (code == GLFW_KEY_S && (modifiers & GLFW_MOD_CONTROL) != 0) return CtrlS;
+    if ((modifiers & GLFW_MOD_CONTROL) == 0 || code == GLFW_KEY_UNKNOWN) return 0;
+    // A code stands for a place on a US keyboard, and Y and Z lie elsewhere on a German or French one.
+    const char* name = glfwGetKeyName(code, 0);
+    if (name != nullptr && *name >= 'a' && *name <= 'z') code = GLFW_KEY_A + (*name - 'a');
+    if (code == GLFW_KEY_Z) return (modifiers & GLFW_MOD_SHIFT) != 0 ? Redo : Undo;
+    if (code == GLFW_KEY_Y) return Redo;
+    if (code == GLFW_KEY_O) return CtrlO;
+    if (code == GLFW_KEY_S) return CtrlS;
     return 0;
 }
 

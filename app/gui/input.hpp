@@ -10,7 +10,20 @@ struct GLFWwindow;
 namespace equilux::gui {
 
 /// Keys that type nothing, beside the characters in Input::keys.
-enum Key : char32_t { Escape = 0xF0000, Left, Right, Up, Down, PageUp, PageDown, Home, CtrlO, CtrlS };
+enum Key : char32_t {
+    Escape = 0xF0000,
+    Left,
+    Right,
+    Up,
+    Down,
+    PageUp,
+    PageDown,
+    Home,
+    CtrlO,
+    CtrlS,
+    Undo,
+    Redo
+};
 
 /// What the user did since the last frame.
 struct Input {

@@ -2,6 +2,7 @@
 
 #include "app/gui/application.hpp"
 #include "app/gui/desktop.hpp"
+#include "app/gui/move_handles.hpp"
 #include "app/gui/widgets.hpp"
 
 // The parts of the window. Each draws one frame of itself, and acts on what the user does to it.
@@ -17,7 +18,9 @@ public:
 
 private:
     void load(std::shared_ptr<const Frame> frame);
+    void use_mouse(Application& app, const Placing& placing);
 
+    MoveHandles handles_;
     std::shared_ptr<const Frame> frame_;
     Texture picture_{Texture::Filter::Smooth};
     Texture tints_{Texture::Filter::Blocks};
@@ -28,6 +31,12 @@ void draw_panel(Application& app);
 void draw_devices_tab(Application& app);
 void draw_picture_tab(Application& app);
 void draw_scene_tab(Application& app);
+void draw_objects_tab(Application& app);
+
+void draw_properties(Application& app, Item item);
+void draw_up_axis(Application& app, std::size_t model);
+void draw_mesh_material(Application& app, Item item);
+void draw_sphere_material(Material& material);
 
 float timeline_height(const Application& app);
 void draw_timeline(const DeviceList& devices, ImVec2 position, ImVec2 size);

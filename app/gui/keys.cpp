@@ -1,4 +1,5 @@
 #include <algorithm>
+#include <utility>
 
 #include "app/gui/interface.hpp"
 #include "engine/live/navigation.hpp"
@@ -9,7 +10,7 @@ namespace {
 
 // In its own Cornell box these come to about SmallptGPU's steps.
 constexpr double camera_step = 0.05;  // of the scene's scale
-constexpr double sphere_step = 0.025;
+constexpr double object_step = 0.025;
 constexpr double turn_step = radians(2);
 constexpr double share_step = 0.05;
 
@@ -19,30 +20,33 @@ double sign(char32_t key, char32_t less, char32_t more) {
 }
 
 void steer_camera(Application& app, char32_t key) {
-    const Camera before = app.document->steerable_camera();
+    const Camera before = app.steerable_camera();
     const double step = camera_step * app.document->scale();
     Camera camera =
         moved(before, step * sign(key, 'a', 'd'), step * sign(key, 's', 'w'), step * sign(key, 'f', 'r'));
     camera.target = camera.target + unit(camera.up) * (step * sign(key, PageDown, PageUp));
     const double right = sign(key, Left, Right), up = sign(key, Down, Up);
     if (right != 0 || up != 0) camera = turned(camera, turn_step * right, turn_step * up);
-    if (camera != before) app.set_camera(camera);
+    if (camera != before) app.set_camera(rounded(camera));
 }
 
-void steer_sphere(Application& app, char32_t key) {
-    const std::vector<Sphere>& spheres = app.document->scene.spheres;
-    const std::size_t count = spheres.size();
-    const std::optional<std::size_t> selected = app.selected_sphere;
-    if (count == 0) return;
-    if (key == '+' || key == '=') app.select_sphere(selected ? (*selected + 1) % count : 0);
-    if (key == '-') app.select_sphere((selected.value_or(0) + count - 1) % count);
+void select_next(Application& app, bool forwards) {
+    const std::vector<ItemRow> rows = list_items(app.document->shot.scene, ItemGroup::Objects);
+    if (rows.empty()) return;
+    const std::size_t count = rows.size(),
+                      at = std::ranges::find(rows, app.selection, &ItemRow::item) - rows.begin();
+    app.select(rows[forwards ? (at + 1 < count ? at + 1 : 0) : (at + count - 1) % count].item);
+}
 
+void steer_selection(Application& app, char32_t key) {
+    if (key == '+' || key == '=' || key == '-') select_next(app, key != '-');
     const Vec3 direction{sign(key, '4', '6'), sign(key, '3', '9'), sign(key, '8', '2')};
     if (direction == Vec3{}) return;
-    app.select_sphere(selected.value_or(0));
-    Sphere sphere = spheres[*app.selected_sphere];
-    sphere.centre = sphere.centre + direction * (sphere_step * app.document->scale());
-    app.set_sphere(sphere);
+    if (!app.selection) select_next(app, true);
+    if (!app.selection || app.selection->kind == Item::Kind::Material) return;
+    app.settings.tab = Settings::objects_tab;
+    app.move(*app.selection, app.document->shot.position(*app.selection),
+             direction * (object_step * app.document->scale()));
 }
 
 void steer_devices(Application& app, char32_t key) {
@@ -72,7 +76,7 @@ void draw_topic(const Topic& topic) {
     heading(topic.name);
     for (const auto& [keys, meaning] : topic.keys) {
         text(keys, colour::accent, Font::Small);
-        ImGui::SameLine(em(6));
+        ImGui::SameLine(em(6.5));
         text(meaning, colour::text, Font::Small);
     }
 }
@@ -81,7 +85,7 @@ void draw_topic(const Topic& topic) {
 
 void press_key(Application& app, char32_t key) {
     if (key >= 'A' && key <= 'Z') key += 'a' - 'A';
-    if (key == Escape) app.quit();
+    if (key == Escape && !std::exchange(app.picks_focus, false)) app.quit();
     if (key == 'h') app.help = !app.help;
     if (key == 'k') app.settings.overlay = !app.settings.overlay;
     if (!app.devices || !app.document) return;
@@ -92,13 +96,17 @@ void press_key(Application& app, char32_t key) {
     if (key == CtrlS) app.dialog = Dialog::SaveScene;
     if (key == 'j') app.set_playing(!app.playing());
     if (key == ',' || key == '.') app.scrub_to(app.shown_frame() + (key == '.' ? 1 : -1));
+    if (key == Undo || key == Redo)
+        app.step_history(key == Undo ? Document::Step::Undo : Document::Step::Redo);
+    if (key == 'e') app.frame_all();
+    if (key == 'g') app.frame_selection();
     steer_camera(app, key);
-    steer_sphere(app, key);
+    steer_selection(app, key);
     steer_devices(app, key);
 }
 
 void draw_help(Application& app, ImVec2 centre) {
-    constexpr float half_width = 17, half_height = 12;  // in ems, and a little over
+    constexpr float half_width = 17, half_height = 14;  // in ems, and a little over
     begin_floating("help", {std::max(centre.x, em(half_width)), std::max(centre.y, em(half_height))},
                    {0.5F, 0.5F});
     ImGui::BeginGroup();
@@ -111,10 +119,15 @@ void draw_help(Application& app, ImVec2 centre) {
                  {"R  F", "Up, down"},
                  {"Arrows", "Turn"},
                  {"PgUp  PgDn", "Raise, lower the target"},
-                 {"Home", "Back to the scene's view"}}});
-    draw_topic(
-        {"Spheres",
-         {{"Click  +  -", "Select"}, {"4  6", "Move in x"}, {"8  2", "Move in z"}, {"9  3", "Move in y"}}});
+                 {"Home", "Back to the scene's view"},
+                 {"E  G", "Frame all, the selection"},
+                 {"Ctrl+click", "Focus there"}}});
+    draw_topic({"Objects",
+                {{"Click  +  -", "Select"},
+                 {"Drag arrows", "Move"},
+                 {"4  6", "Move in x"},
+                 {"8  2", "Move in z"},
+                 {"9  3", "Move in y"}}});
     ImGui::EndGroup();
     ImGui::SameLine(0, em(2));
     ImGui::BeginGroup();
@@ -127,11 +140,12 @@ void draw_help(Application& app, ImVec2 centre) {
                 {{"Space", "Restart"},
                  {"J  ,  .", "Play, or step a frame"},
                  {"P", "Save a PNG"},
+                 {"Ctrl+Z  Ctrl+Y", "Undo, redo"},
                  {"Ctrl+O", "Open (or drop a file)"},
                  {"Ctrl+S", "Save the scene"},
                  {"H", "This help"},
                  {"Esc", "Quit"}}});
-    ImGui::Dummy({0, em(1.8)});
+    ImGui::Dummy({0, em(4.3)});
     if (ImGui::Button("Close", {em(6), 0})) app.help = false;
     ImGui::EndGroup();
     ImGui::End();

@@ -42,11 +42,13 @@ void draw_totals(const Application& app, const RenderStatus& status) {
     const std::pair<std::string, std::string> totals[] = {
         {with_prefix(app.devices ? app.devices->samples_per_second() : 0), "samples/s"},
         {std::to_string(status.spp), target ? fmt::format("of {} spp", *target) : "spp"},
-        {format_duration(status.seconds),
-         status.noise ? fmt::format("noise {:.2g}", *status.noise) : "elapsed"}};
+        {status.noise ? fmt::format("{:.{}f}", *status.noise, *status.noise < 0.00995 ? 4 : 3) : "–",
+         "noise"},
+        {format_duration(status.seconds), "elapsed"}};
+    constexpr float columns[] = {0, 0.27F, 0.53F, 0.79F};
     const float width = ImGui::GetContentRegionAvail().x;
-    for (int column = 0; column < 3; ++column) {
-        if (column > 0) ImGui::SameLine(ImGui::GetStyle().WindowPadding.x + column * 0.355F * width);
+    for (int column = 0; column < 4; ++column) {
+        if (column > 0) ImGui::SameLine(ImGui::GetStyle().WindowPadding.x + columns[column] * width);
         ImGui::BeginGroup();
         text(totals[column].first, colour::text, Font::Large);
         ImGui::SetCursorPosY(ImGui::GetCursorPosY() - ImGui::GetStyle().ItemSpacing.y);
@@ -64,18 +66,25 @@ void draw_totals(const Application& app, const RenderStatus& status) {
 }
 
 void draw_run_buttons(Application& app) {
-    const ImVec2 size{share_of_row(3), 0};
+    const ImVec2 size{share_of_row(5), 0};
     if (ImGui::Button(app.paused ? "Resume###pause" : "Pause###pause", size)) app.set_paused(!app.paused);
     ImGui::SameLine();
     if (ImGui::Button("Restart", size)) app.restart();
     ImGui::SameLine();
+    for (const auto& [name, step] :
+         {std::pair{"Undo", Document::Step::Undo}, {"Redo", Document::Step::Redo}}) {
+        ImGui::BeginDisabled(!app.document || !app.document->can_take(step));
+        if (ImGui::Button(name, size)) app.step_history(step);
+        ImGui::EndDisabled();
+        ImGui::SameLine();
+    }
     if (ImGui::Button("Help", {share_of_row(1), 0})) app.help = !app.help;
 }
 
 void draw_tabs(int& chosen) {
-    const ImVec2 size{share_of_row(1) / 3, ImGui::GetFrameHeight()};
+    const ImVec2 size{share_of_row(1) / 4, ImGui::GetFrameHeight()};
     int index = 0;
-    for (const char* name : {"Devices", "Picture", "Scene"}) {
+    for (const char* name : {"Devices", "Picture", "Scene", "Objects"}) {
         if (index > 0) ImGui::SameLine(0, 0);
         if (ImGui::InvisibleButton(name, size)) chosen = index;
         const bool open = index++ == chosen;
@@ -126,7 +135,8 @@ void draw_panel(Application& app) {
     ImGui::Dummy({0, em(0.1)});
     ImGui::PushID(app.settings.tab);
     ImGui::BeginChild("tab", {0, -2 * ImGui::GetFrameHeightWithSpacing() - em(0.5)});
-    if (ready) std::array{draw_devices_tab, draw_picture_tab, draw_scene_tab}[app.settings.tab](app);
+    constexpr std::array tabs{draw_devices_tab, draw_picture_tab, draw_scene_tab, draw_objects_tab};
+    if (ready) tabs.at(app.settings.tab)(app);
     ImGui::EndChild();
     ImGui::PopID();
     ImGui::Dummy({0, em(0.1)});

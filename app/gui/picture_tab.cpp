@@ -61,10 +61,12 @@ void draw_sampling(Application& app) {
     setting("Time limit, s", text_or_empty(options.seconds), "none", {}, [&](Text typed) {
         options.seconds = typed.empty() ? std::nullopt : std::optional(parse_number(typed, 0.001, 1e9));
     });
-    setting("Target noise", text_or_empty(options.noise), "none", {"", "0.02", "0.01", "0.005"},
-            [&](Text typed) {
-                options.noise = typed.empty() ? std::nullopt : std::optional(parse_number(typed, 1e-4, 1));
-            });
+    setting(
+        "Target noise", text_or_empty(options.noise), "none", {"", "0.02", "0.01", "0.005"}, [&](Text typed) {
+            if (!typed.empty() && options.display.auto_exposure)
+                throw InputError("noise is measured in the displayed picture, so it needs a fixed exposure");
+            options.noise = typed.empty() ? std::nullopt : std::optional(parse_number(typed, 1e-4, 1));
+        });
     setting("Seed", std::to_string(options.seed), "0", {},
             [&](Text typed) { options.seed = typed.empty() ? 0 : parse_whole(typed, 0, UINT64_MAX); });
     label("Arithmetic");
@@ -72,7 +74,7 @@ void draw_sampling(Application& app) {
 }
 
 void draw_light_paths(Application& app) {
-    Scene& scene = app.document->scene;
+    Scene& scene = app.document->shot.scene;
     heading("Light paths");
     setting("Depth", std::to_string(scene.max_depth), "", {"0", "1", "2", "4", "6", "12", "32"},
             [&](Text typed) {
@@ -87,29 +89,25 @@ void draw_light_paths(Application& app) {
 }
 
 void draw_display(Application& app) {
-    Display display = app.options.display;
+    Look look = app.document->shot.look;
     heading("Display");
-    label("Exposure");
-    if (number("##exposure", display.exposure, 0.02, -64, 64, "%+.2f stops")) {
-        display.auto_exposure = false;
-        display.exposure = std::round(display.exposure * 100) / 100;
-    }
-    label("Tone map");
-    if (int curve = static_cast<int>(display.tonemap); segments({"Standard", "Filmic"}, curve))
-        display.tonemap = static_cast<Tonemap>(curve);
-    label("");
-    constexpr int second_row = static_cast<int>(Tonemap::Agx);
-    if (int curve = static_cast<int>(display.tonemap) - second_row; segments({"AgX", "Neutral"}, curve))
-        display.tonemap = static_cast<Tonemap>(second_row + curve);
-    label("Noise");
-    bool denoise = app.options.denoise;
-    ImGui::BeginDisabled(!missing_denoiser().empty());
-    ImGui::Checkbox("Denoise", &denoise);
+    label("Exposure", em(4.6));
+    if (number("##exposure", look.exposure, 0.02, -64, 64, look.auto_exposure ? "metered" : "%+.2f stops"))
+        look.auto_exposure = false;
+    ImGui::SameLine();
+    ImGui::BeginDisabled(app.options.noise && !look.auto_exposure);
+    if (ImGui::Checkbox("Auto", &look.auto_exposure)) look.exposure = 0;
     ImGui::EndDisabled();
-    label("Metering");
-    if (ImGui::Checkbox("Automatic exposure", &display.auto_exposure)) display.exposure = 0;
-    if (display != app.options.display || denoise != app.options.denoise) app.set_display(display, denoise);
-    if (const auto& frame = app.frame; denoise && frame) {
+    label("Tone map");
+    int curve = static_cast<int>(look.tonemap);
+    segments({"Standard", "Filmic", "AgX", "Neutral"}, curve);
+    look.tonemap = static_cast<Tonemap>(curve);
+    label("Noise");
+    ImGui::BeginDisabled(!missing_denoiser().empty());
+    ImGui::Checkbox("Denoise", &look.denoise);
+    ImGui::EndDisabled();
+    if (look != app.document->shot.look) app.set_look(look);
+    if (const auto& frame = app.frame; app.options.denoise && frame) {
         ImGui::SameLine();
         text(frame->denoised ? fmt::format("from {} spp", frame->spp) : "working…", colour::dim);
         if (!app.has_passes()) wrapped("Restart to keep edges and textures sharper.");

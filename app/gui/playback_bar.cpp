@@ -1,5 +1,7 @@
 #include <algorithm>
 
+#include <fmt/core.h>
+
 #include "app/gui/interface.hpp"
 #include "engine/scene/playback.hpp"
 
@@ -28,13 +30,13 @@ void draw_playback_bar(Application& app, ImVec2 room) {
     if (ImGui::Button(app.playing() ? "Stop###play" : "Play###play", {em(4), 0}))
         app.set_playing(!app.playing());
     ImGui::SameLine();
-    int frame = app.shown_frame();
+    auto frame = static_cast<float>(app.shown_frame());
     ImGui::SetNextItemWidth(std::clamp(room.x - em(18), em(6), em(26)));
-    if (ImGui::SliderInt("##frame", &frame, 0, last, app.options.sequence.frames ? "frame %d" : "at rest",
-                         ImGuiSliderFlags_AlwaysClamp)) {
-        app.scrub_to(frame);
-    }
-    if (const std::vector<std::string> names = animation_names(app.document->scene); names.size() > 1) {
+    const std::string caption =
+        app.options.sequence.frames ? fmt::format("frame {} of {}", app.shown_frame(), last) : "at rest";
+    slider("##frame", frame, static_cast<float>(last), caption, colour::accent);
+    if (ImGui::IsItemActive()) app.scrub_to(static_cast<int>(std::lround(frame)));
+    if (const std::vector<std::string> names = animation_names(app.document->shot.scene); names.size() > 1) {
         ImGui::SameLine();
         draw_animations(app, names);
     }

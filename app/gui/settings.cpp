@@ -31,7 +31,7 @@ Settings read_settings(const std::filesystem::path& path) {
     settings.panel_width =
         std::clamp(settings.panel_width, Settings::narrowest_panel, Settings::widest_panel);
     settings.zoom = std::clamp(settings.zoom, 0.75F, 2.0F);
-    settings.tab = std::clamp(settings.tab, Settings::devices_tab, Settings::scene_tab);
+    settings.tab = std::clamp(settings.tab, Settings::devices_tab, Settings::objects_tab);
     for (DeviceSettings& device : settings.devices) {
         device.work_group = std::max(device.work_group, 0);
         device.weight = std::clamp(device.weight, 0.0, 1e15);

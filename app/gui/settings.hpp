@@ -18,7 +18,7 @@ struct DeviceSettings {
 
 /// What the window remembers, as docs/window.md describes. Add fields, but never rename or redefine one.
 struct Settings {
-    static constexpr int devices_tab = 0, picture_tab = 1, scene_tab = 2;
+    static constexpr int devices_tab = 0, picture_tab = 1, scene_tab = 2, objects_tab = 3;
     static constexpr float narrowest_panel = 340, widest_panel = 720;
 
     float width = 1280, height = 720;  ///< Sizes are as on a screen of ordinary density.

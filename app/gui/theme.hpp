@@ -17,6 +17,7 @@ inline constexpr ImU32 dim = IM_COL32(150, 156, 169, 255);
 inline constexpr ImU32 accent = IM_COL32(255, 184, 74, 255);
 inline constexpr ImU32 good = IM_COL32(120, 205, 140, 255);
 inline constexpr ImU32 bad = IM_COL32(255, 125, 115, 255);
+inline constexpr ImU32 shade = IM_COL32(0, 0, 0, 130);  ///< Around what is drawn over the picture.
 
 ImU32 of_device(std::size_t worker);
 constexpr ImU32 faded(ImU32 colour, ImU32 alpha) {

@@ -4,7 +4,7 @@
 #include <fmt/core.h>
 
 #include "app/gui/interface.hpp"
-#include "engine/live/navigation.hpp"
+#include "app/gui/marks.hpp"
 #include "engine/session/footprint.hpp"
 
 namespace equilux::gui {
@@ -14,17 +14,6 @@ namespace {
 constexpr double orbit_per_height = 2.5;  // radians
 constexpr double zoom_per_notch = 0.9;
 
-/// Where the picture lies on the screen.
-struct Placing {
-    ImVec2 corner, size;
-
-    ImVec2 centre() const { return corner + ImVec2(size.x / 2, size.y / 2); }
-    PicturePoint offset(ImVec2 pixels) const { return {pixels.x / size.y, -pixels.y / size.y}; }
-    ImVec2 on_screen(PicturePoint point) const {
-        return centre() + ImVec2(point.x * size.y, -point.y * size.y);
-    }
-};
-
 Placing place(TileGrid picture, ImVec2 room) {
     const float scale = std::min(room.x / picture.width, room.y / picture.height);
     const ImVec2 size{std::max(1.0F, std::round(picture.width * scale)),
@@ -32,27 +21,16 @@ Placing place(TileGrid picture, ImVec2 room) {
     return {{std::floor((room.x - size.x) / 2), std::floor((room.y - size.y) / 2)}, size};
 }
 
-void use_mouse(Application& app, const Placing& placing) {
-    const ImGuiIO& io = ImGui::GetIO();
-    const Camera camera = app.document->steerable_camera();
-    if (ImGui::IsItemHovered() && io.MouseWheel != 0)
-        app.set_camera(zoomed(camera, std::pow(zoom_per_notch, io.MouseWheel)));
+bool shows_marks(const Application& app) {
+    return app.document && app.settings.tab == Settings::objects_tab;
+}
 
-    const bool dragged = io.MouseDragMaxDistanceSqr[0] >= io.MouseDragThreshold * io.MouseDragThreshold;
-    if (ImGui::IsItemDeactivated() && ImGui::IsMouseReleased(ImGuiMouseButton_Left) && !dragged) {
-        const PicturePoint point = placing.offset(io.MousePos - placing.centre());
-        const bool inside = ImGui::IsMouseHoveringRect(placing.corner, placing.corner + placing.size);
-        const std::optional<std::size_t> sphere =
-            inside ? sphere_at(app.document->scene, point) : std::nullopt;
-        app.select_sphere(sphere == app.selected_sphere ? std::nullopt : sphere);
-    }
-
-    const PicturePoint drag = placing.offset(io.MouseDelta);
-    if (!ImGui::IsItemActive() || ImGui::IsItemActivated() || (drag.x == 0 && drag.y == 0)) return;
-    if (io.MouseDown[ImGuiMouseButton_Left] && !dragged) return;
-    const bool orbits = io.MouseDown[ImGuiMouseButton_Left] && !io.KeyShift;
-    app.set_camera(orbits ? orbited(camera, drag.x * orbit_per_height, drag.y * orbit_per_height)
-                          : panned(camera, drag));
+void click_picture(Application& app, const Placing& placing) {
+    const ImVec2 pixel = ImGui::GetMousePos();
+    if (!ImGui::IsMouseHoveringRect(placing.corner, placing.corner + placing.size)) return app.select({});
+    if (app.picks_focus || ImGui::GetIO().KeyCtrl) return app.focus_at(placing.point_at(pixel));
+    const std::optional<Item> lamp = shows_marks(app) ? lamp_at(app, placing, pixel) : std::nullopt;
+    lamp ? app.select(lamp == app.selection ? std::nullopt : lamp) : app.select_at(placing.point_at(pixel));
 }
 
 void draw_checks(const Placing& placing) {
@@ -69,18 +47,17 @@ void draw_checks(const Placing& placing) {
     draw->PopClipRect();
 }
 
-void draw_outline(const Sphere& sphere, const Camera& camera, const Placing& placing) {
-    const std::vector<std::optional<PicturePoint>> points = outline_of(sphere, camera);
-    ImDrawList* draw = ImGui::GetWindowDrawList();
-    draw->PushClipRect(placing.corner, placing.corner + placing.size, true);
-    for (const auto& [colour, width] : {std::pair{IM_COL32(0, 0, 0, 110), 0.25F}, {colour::accent, 0.12F}}) {
-        for (std::size_t i = 0; i < points.size(); ++i) {
-            const auto &from = points[i], &to = points[(i + 1) % points.size()];
-            if (from && to)
-                draw->AddLine(placing.on_screen(*from), placing.on_screen(*to), colour, em(width));
-        }
+/// In a corner, for what does not keep the picture from the screen.
+void draw_status_badge(const Application& app) {
+    const std::string compiling = app.compiling();
+    if (compiling.empty() && !app.picks_focus) return;
+    begin_floating("badge", {em(0.8), em(0.8)}, {0, 0});
+    if (!app.picks_focus) {
+        spinner(colour::accent);
+        ImGui::SameLine();
     }
-    draw->PopClipRect();
+    text(app.picks_focus ? "Click what should be sharp" : "Compiling the kernels for " + compiling);
+    ImGui::End();
 }
 
 /// Says why the picture is not coming, and returns whether it had to.
@@ -131,13 +108,33 @@ void require_showable(TileGrid size) {
     require_memory_for(size, Image::normal + 3);
 }
 
+void View::use_mouse(Application& app, const Placing& placing) {
+    const ImGuiIO& io = ImGui::GetIO();
+    if (ImGui::IsItemHovered() && app.picks_focus) ImGui::SetMouseCursor(ImGuiMouseCursor_Hand);
+    if (shows_marks(app) && !app.picks_focus && handles_.use_mouse(app, placing)) return;
+    if (ImGui::IsItemHovered() && io.MouseWheel != 0)
+        app.set_camera(rounded(zoomed(app.steerable_camera(), std::pow(zoom_per_notch, io.MouseWheel))));
+
+    const bool dragged = io.MouseDragMaxDistanceSqr[0] >= io.MouseDragThreshold * io.MouseDragThreshold;
+    if (ImGui::IsItemDeactivated() && ImGui::IsMouseReleased(ImGuiMouseButton_Left) && !dragged)
+        click_picture(app, placing);
+
+    const PicturePoint drag = placing.offset(io.MouseDelta);
+    if (!ImGui::IsItemActive() || ImGui::IsItemActivated() || (drag.x == 0 && drag.y == 0)) return;
+    if (io.MouseDown[ImGuiMouseButton_Left] && !dragged) return;
+    const Camera camera = app.steerable_camera();
+    const bool orbits = io.MouseDown[ImGuiMouseButton_Left] && !io.KeyShift;
+    app.set_camera(rounded(orbits ? orbited(camera, drag.x * orbit_per_height, drag.y * orbit_per_height)
+                                  : panned(camera, drag)));
+}
+
 void View::load(std::shared_ptr<const Frame> frame) {
     frame_ = std::move(frame);
     picture_.load(frame_->size.width, frame_->size.height, frame_->bytes);
     std::vector<ImU32> tints;
     tints.reserve(frame_->tile_owners.size());
-    for (const std::optional<WorkerId> owner : frame_->tile_owners)
-        tints.push_back(owner ? colour::faded(colour::of_device(*owner), 100) : 0);
+    for (const WorkerId owner : frame_->tile_owners)
+        tints.push_back(colour::faded(colour::of_device(owner), 100));
     tints_.load(frame_->size.columns(), frame_->size.rows(),
                 {reinterpret_cast<const std::uint8_t*>(tints.data()), tints.size() * sizeof(ImU32)});
 }
@@ -172,11 +169,14 @@ void View::draw(Application& app, ImVec2 size) {
                        {0, static_cast<float>(grid.height) / (tile_side * grid.rows())},
                        {static_cast<float>(grid.width) / (tile_side * grid.columns()), 0});
     }
-    if (app.selected_sphere && app.settings.tab == Settings::scene_tab) {
-        const Scene& scene = app.document->scene;
-        draw_outline(scene.spheres[*app.selected_sphere], scene.camera, placing);
+    if (shows_marks(app)) {
+        draw->PushClipRect(placing.corner, end, true);
+        draw_marks(app, placing);
+        handles_.draw(app, placing);
+        draw->PopClipRect();
     }
     ImGui::End();
+    if (!held_up) draw_status_badge(app);
     draw_notices(app.notices, size);
 }
 

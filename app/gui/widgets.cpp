@@ -8,6 +8,7 @@
 #include <fmt/core.h>
 
 #include "engine/base/error.hpp"
+#include "engine/live/navigation.hpp"
 
 namespace equilux::gui {
 
@@ -44,12 +45,14 @@ float width_of(std::string_view words, Font which) {
 }
 
 void shortened(const std::string& words, float width, ImU32 colour, Font which) {
-    if (width_of(words, which) <= width) return text(words, colour, which);
-    const char* end = words.c_str();
+    std::string line = words;
+    std::ranges::replace_if(line, [](unsigned char letter) { return letter < ' '; }, ' ');
+    if (width_of(line, which) <= width) return text(line, colour, which);
+    const char* end = line.c_str();
     const float limit = std::max(0.0F, width - width_of("…", which));
-    font(which)->CalcTextSizeA(font(which)->FontSize, limit, 0, words.c_str(), nullptr, &end);
-    text(std::string(words.c_str(), end) + "…", colour, which);
-    tooltip(words);
+    font(which)->CalcTextSizeA(font(which)->FontSize, limit, 0, line.c_str(), nullptr, &end);
+    text(std::string(line.c_str(), end) + "…", colour, which);
+    tooltip(line);
 }
 
 void centred(const std::string& words, ImVec2 place, ImU32 colour, Font which) {
@@ -77,7 +80,8 @@ void label(std::string_view words, float spare) {
     const float start = ImGui::GetCursorPosX();
     ImGui::AlignTextToFramePadding();
     text(words, colour::dim);
-    ImGui::SameLine();
+    // A long label gets a line of its own.
+    if (width_of(words) < em(6)) ImGui::SameLine();
     ImGui::SetCursorPosX(start + em(6.2));
     ImGui::SetNextItemWidth(room() - spare);
 }
@@ -86,33 +90,40 @@ float share_of_row(int count) {
     return std::floor((room() - ImGui::GetStyle().ItemSpacing.x * (count - 1)) / count);
 }
 
-bool segments(std::initializer_list<const char*> names, int& chosen) {
-    const float gap = em(0.12), count = names.size(), width = (room() - gap * (count - 1)) / count;
+bool segments(std::initializer_list<const char*> names, int& chosen, float spare) {
+    const float gap = em(0.12), count = names.size();
+    float padding = room() - spare - gap * (count - 1), widest = 0;
+    for (const char* name : names) widest = std::max(widest, width_of(name));
+    // They are equally wide, unless that would cut a name short.
+    const bool equal = widest + em(0.8) <= padding / count;
+    for (const char* name : names) padding -= equal ? widest : width_of(name);
+    ImGui::PushStyleVar(ImGuiStyleVar_FramePadding, {0, ImGui::GetStyle().FramePadding.y});
     const int before = chosen;
     int index = 0;
     for (const char* name : names) {
         if (index > 0) ImGui::SameLine(0, gap);
         ImGui::PushStyleColor(ImGuiCol_Button, index == before ? colour::line : colour::well);
         ImGui::PushStyleColor(ImGuiCol_Text, index == before ? colour::accent : colour::dim);
-        if (ImGui::Button(name, {width, 0})) chosen = index;
+        if (ImGui::Button(name, {(equal ? widest : width_of(name)) + padding / count, 0})) chosen = index;
         ImGui::PopStyleColor(2);
         ++index;
     }
+    ImGui::PopStyleVar();
     return chosen != before;
 }
 
-bool entry(const std::string& words, bool selected, ImU32 colour) {
+bool entry(const std::string& words, bool selected, ImU32 colour, float indent) {
     const float left = ImGui::GetCursorPosX();
     ImGui::PushID(static_cast<int>(ImGui::GetCursorPosY()));
     const bool clicked = ImGui::Selectable("##entry", selected, ImGuiSelectableFlags_AllowDoubleClick);
     ImGui::PopID();
-    ImGui::SameLine(left);
+    ImGui::SameLine(left + indent);
     shortened(words, room(), colour);
     return clicked;
 }
 
-bool begin_choices(const char* id) {
-    ImGui::SameLine(0, 0);
+bool begin_choices(const char* id, float left) {
+    ImGui::SameLine(left, 0);
     return ImGui::BeginCombo(
         id, nullptr,
         ImGuiComboFlags_NoPreview | ImGuiComboFlags_PopupAlignLeft | ImGuiComboFlags_HeightLarge);
@@ -150,9 +161,14 @@ void field(const char* id, const std::string& value, const std::string& hint, st
 bool numbers(const char* id, std::span<double> values, double speed, double least, double most,
              const char* format) {
     if (speed == 0) speed = std::max(0.005 * std::abs(values[0]), values[0] == 0 ? 1e-5 : 0);
-    return ImGui::DragScalarN(id, ImGuiDataType_Double, values.data(), static_cast<int>(values.size()),
-                              static_cast<float>(speed), &least, &most, format,
-                              ImGuiSliderFlags_AlwaysClamp | ImGuiSliderFlags_NoRoundToFormat);
+    const std::vector<double> before(values.begin(), values.end());
+    const bool changed = ImGui::DragScalarN(
+        id, ImGuiDataType_Double, values.data(), static_cast<int>(values.size()), static_cast<float>(speed),
+        &least, &most, format, ImGuiSliderFlags_AlwaysClamp | ImGuiSliderFlags_NoRoundToFormat);
+    for (std::size_t i = 0; i < values.size() && ImGui::IsMouseDown(ImGuiMouseButton_Left); ++i) {
+        if (values[i] != before[i]) values[i] = std::clamp(rounded(values[i], speed), least, most);
+    }
+    return changed;
 }
 
 bool number(const char* id, double& value, double speed, double least, double most, const char* format) {
@@ -164,6 +180,32 @@ bool number(const char* id, float& value, double speed, double least, double mos
     const bool changed = number(id, wide, speed, least, most, "%.4g");
     value = static_cast<float>(wide);
     return changed;
+}
+
+bool slider(const char* id, float& value, float most, const std::string& caption, ImU32 colour) {
+    const ImVec2 corner = ImGui::GetCursorScreenPos(), size{ImGui::CalcItemWidth(), ImGui::GetFrameHeight()};
+    ImGui::InvisibleButton(id, size);
+    const float before = value;
+    if (ImGui::IsItemActive())
+        value = most * std::clamp((ImGui::GetMousePos().x - corner.x) / size.x, 0.0F, 1.0F);
+    const bool lit = ImGui::IsItemHovered() || ImGui::IsItemActive();
+    const float rounding = ImGui::GetStyle().FrameRounding, filled = most > 0 ? size.x * value / most : 0;
+    ImDrawList* draw = ImGui::GetWindowDrawList();
+    draw->AddRectFilled(corner, corner + size, ImGui::GetColorU32(colour::well), rounding);
+    draw->PushClipRect(corner, corner + ImVec2(filled, size.y), true);
+    draw->AddRectFilled(corner, corner + size, ImGui::GetColorU32(colour::faded(colour, lit ? 120 : 90)),
+                        rounding);
+    draw->PopClipRect();
+    draw->AddRect(corner, corner + size, ImGui::GetColorU32(ImGuiCol_Border), rounding);
+    centred(caption, corner + ImVec2(size.x / 2, ImGui::GetStyle().FramePadding.y),
+            ImGui::GetColorU32(colour::text), Font::Regular);
+    return value != before;
+}
+
+void edged_lines(std::span<const Segment> lines, ImU32 colour) {
+    for (const auto& [ink, width] : {std::pair{colour::shade, 0.25F}, {colour, 0.12F}}) {
+        for (const auto& [from, to] : lines) ImGui::GetWindowDrawList()->AddLine(from, to, ink, em(width));
+    }
 }
 
 void history_plot(std::span<const float> values, float top, ImU32 colour, ImVec2 size) {

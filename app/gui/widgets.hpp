@@ -1,10 +1,12 @@
 #pragma once
 
+#include <cmath>
 #include <functional>
 #include <initializer_list>
 #include <span>
 #include <string>
 #include <string_view>
+#include <utility>
 
 #include "app/gui/theme.hpp"
 
@@ -18,10 +20,16 @@ inline ImVec2 operator+(ImVec2 a, ImVec2 b) {
 inline ImVec2 operator-(ImVec2 a, ImVec2 b) {
     return {a.x - b.x, a.y - b.y};
 }
+inline ImVec2 operator*(ImVec2 a, float factor) {
+    return {a.x * factor, a.y * factor};
+}
+inline float length_of(ImVec2 a) {
+    return std::hypot(a.x, a.y);
+}
 
 void text(std::string_view words, ImU32 colour = colour::text, Font which = Font::Regular);
 void wrapped(std::string_view words, ImU32 colour = colour::dim, Font which = Font::Small);
-/// Cut to `width` with an ellipsis, and whole in a tooltip.
+/// On one line, cut to `width` with an ellipsis, and whole in a tooltip.
 void shortened(const std::string& words, float width, ImU32 colour = colour::text,
                Font which = Font::Regular);
 /// Drawn with the middle of its top at that place on the screen, outside the layout.
@@ -36,11 +44,12 @@ void label(std::string_view words, float spare = 0);
 /// The width of each of `count` items that share the rest of the row.
 float share_of_row(int count);
 /// A row of buttons of which one is down. Returns whether another was pressed.
-bool segments(std::initializer_list<const char*> names, int& chosen);
+bool segments(std::initializer_list<const char*> names, int& chosen, float spare = 0);
 /// A line of a list. Returns whether it was clicked.
-bool entry(const std::string& words, bool selected, ImU32 colour = colour::text);
-/// An arrow after the last item that opens a list. If true, add the entries and call ImGui::EndCombo().
-bool begin_choices(const char* id);
+bool entry(const std::string& words, bool selected, ImU32 colour = colour::text, float indent = 0);
+/// An arrow that opens a list, after the last item or at `left`. If true, add the entries and call
+/// ImGui::EndCombo().
+bool begin_choices(const char* id, float left = 0);
 
 bool text_box(const char* id, const std::string& hint, std::string& value, ImGuiInputTextFlags flags = 0);
 /// Calls `accept`, and leaves in `error` the message of any InputError that it throws.
@@ -55,7 +64,12 @@ bool numbers(const char* id, std::span<double> values, double speed, double leas
 bool number(const char* id, double& value, double speed, double least, double most,
             const char* format = "%.5g");
 bool number(const char* id, float& value, double speed, double least, double most);
+/// A bar that fills up to its value, with no knob to hide the caption.
+bool slider(const char* id, float& value, float most, const std::string& caption, ImU32 colour);
 
+using Segment = std::pair<ImVec2, ImVec2>;
+/// With dark edges, so that they show on any picture.
+void edged_lines(std::span<const Segment> lines, ImU32 colour);
 void history_plot(std::span<const float> values, float top, ImU32 colour, ImVec2 size);
 void spinner(ImU32 colour);
 

@@ -46,7 +46,7 @@ void draw_frame(Desktop& desktop, Application& app, View& view) {
         draw_dialog(app, escapes_dialog);
     }
     if (app.dialog != dialog) desktop.events().rest(frames_to_open_a_dialog);
-    app.commit();
+    app.commit(ImGui::IsAnyItemActive());
     // With a software OpenGL, painting the old picture once more would double the wait for the new one.
     desktop.end_frame(!app.expects_preview());
     if (const auto& document = app.document)

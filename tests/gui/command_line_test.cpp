@@ -17,6 +17,11 @@ TEST_CASE("a copied command gives the shell each name as it is, and the terminal
     CHECK(shell.out == "<render></" + name + "><--size><1024x768><--camera><" + name + ">");
 }
 
+TEST_CASE("a copied command overrules the look in the scene's file") {
+    CHECK(gui::render_command_line({}, {-2, false, Tonemap::Agx, true}) ==
+          "equilux render --size 1024x768 --exposure 0 --tonemap standard --denoise=false");
+}
+
 TEST_CASE("a panorama that was named from the working folder is copied by its full path") {
     Scene scene;
     scene.environment = {{1, 1, 1}, std::make_shared<EnvironmentMap>(EnvironmentMap{"/skies/noon.hdr"})};

@@ -8,6 +8,7 @@ import struct
 import subprocess
 import tempfile
 import time
+import zlib
 from collections.abc import Callable
 from pathlib import Path
 from typing import Any
@@ -39,6 +40,7 @@ class Screen:
     """An Xvfb server, whose pixels can be read."""
 
     def __init__(self, width: int = 1280, height: int = 720) -> None:
+        self._width, self._height = width, height
         self._folder = tempfile.TemporaryDirectory()
         command = ["Xvfb", "-displayfd", "1", "-screen", "0", f"{width}x{height}x24", "-nolisten", "tcp",
                    "-noreset", "-fbdir", self._folder.name]
@@ -66,6 +68,21 @@ class Screen:
         rows = range(start, start + side * self._row_bytes, self._row_bytes)
         pixels = b"".join(self._xwd[row:row + 4 * side] for row in rows)
         return [sum(pixels[channel::4]) / side**2 for channel in (2, 1, 0)]
+
+    def save(self, file: Path) -> None:
+        """Writes a screenshot as a PNG."""
+        def chunk(body: bytes) -> bytes:
+            return struct.pack(">I", len(body) - 4) + body + struct.pack(">I", zlib.crc32(body))
+
+        rows = bytearray()
+        for y in range(self._height):
+            start, row = self._first_pixel + y * self._row_bytes, bytearray(1 + 3 * self._width)
+            for channel in range(3):
+                row[1 + channel::3] = self._xwd[start + 2 - channel:start + 4 * self._width:4]
+            rows += row
+        header = b"IHDR" + struct.pack(">IIBBBBB", self._width, self._height, 8, 2, 0, 0, 0)
+        file.write_bytes(b"\x89PNG\r\n\x1a\n" + chunk(header) + chunk(b"IDAT" + zlib.compress(rows)) +
+                         chunk(b"IEND"))
 
 
 class Window:

@@ -59,8 +59,8 @@ void until(const std::function<bool()>& condition) {
 struct Easel {
     std::vector<std::unique_ptr<Worker>> workers() const {
         std::vector<std::unique_ptr<Worker>> both;
-        both.push_back(std::make_unique<Painter>(4e6, std::make_shared<std::atomic<bool>>()));
-        both.push_back(std::make_unique<Painter>(4e5, slow_is_stuck));
+        both.push_back(std::make_unique<Painter>(rate, std::make_shared<std::atomic<bool>>()));
+        both.push_back(std::make_unique<Painter>(rate / 10, slow_is_stuck));
         return both;
     }
     void inspect() {
@@ -69,6 +69,7 @@ struct Easel {
         const std::uint8_t expected = to_display({1, 1, 3, {grey, grey, grey}}, {exposure})[0];
         if (!frame->denoised && frame->bytes != std::vector(frame->bytes.size(), expected)) ++faulty_frames;
         if (frame->size.pixels() < size.pixels()) ++previews;
+        if (frame->size == size && frame->spp == 0) ++faulty_frames;  // a patchwork of tiles and preview
     }
     void change() {
         scene.max_depth = ++version;
@@ -85,6 +86,7 @@ struct Easel {
         CHECK(faulty_frames.load() == 0);
     }
 
+    double rate = 4e6;
     Switch slow_is_stuck = std::make_shared<std::atomic<bool>>();
     std::atomic<int> faulty_frames = 0, previews = 0;
     std::atomic<double> exposure = 0;
@@ -102,6 +104,13 @@ TEST_CASE("each change is previewed coarsely, and no frame has a tile that is st
     }
     CHECK(easel.previews.load() >= 4);
     CHECK(easel.live.frame()->size == easel.size);
+}
+
+TEST_CASE("a slow picture gets finer previews, and is shown only when it is whole") {
+    Easel easel{.rate = 2e5};
+    easel.change();
+    easel.until_shown(1);
+    CHECK(easel.previews.load() >= 3);
 }
 
 TEST_CASE("a device that is stuck in an old picture does not hold up the new one") {
@@ -162,6 +171,12 @@ TEST_CASE("the denoiser stays on across changes, and switching it off loses no s
     until([&] { return !easel.live.frame()->denoised; });
     CHECK(easel.live.frame()->spp == 2);
     CHECK(easel.live.film() == film);
+}
+
+TEST_CASE("rounded shares add up") {
+    CHECK(apportion(std::array{1.0, 1.0, 1.0}, 100) == std::vector{34, 33, 33});
+    CHECK(apportion(std::array{0.126, 0.0, 0.127, 0.747}, 100) == std::vector{12, 0, 13, 75});
+    CHECK(apportion(std::array{0.0, 0.0}, 100) == std::vector{0, 0});
 }
 
 TEST_CASE("recent work counts the leases within its stretch of time") {

@@ -3,6 +3,7 @@
 #include <doctest/doctest.h>
 
 #include "engine/io/load.hpp"
+#include "engine/live/picking.hpp"
 
 namespace equilux::test {
 namespace {
@@ -45,6 +46,27 @@ TEST_CASE("the view never turns over a pole, and can leave one") {
     CHECK(close(turned({{0, 10, 0}, {0, 0, 0}}, 0, radians(90)).target, {0, 10, -10}));
 }
 
+TEST_CASE("a framed box just fits the picture, in either projection") {
+    const Bounds box{{1, 2, 3}, {9, 3, 5}};
+    for (const Projection projection : {Projection::Perspective, Projection::Orthographic}) {
+        const Camera camera = framed({.eye{3, 4, 5}, .target{}, .projection = projection}, box, 2);
+        CHECK(close(unit(camera.eye - camera.target), unit({3, 4, 5})));
+        double furthest = 0;
+        for (const Vec3 corner : box.corners()) {
+            const PicturePoint point = in_picture(camera, corner).value();
+            furthest = std::max({furthest, std::abs(point.x) / 2, std::abs(point.y)});
+        }
+        CHECK(furthest == Approx(0.45));
+    }
+}
+
+TEST_CASE("rounding gives the number that a short decimal reads as") {
+    CHECK(rounded(0.1 + 0.2, 0.002) == 0.3);
+    CHECK(rounded(-1234.5678, 0.05) == -1234.57);
+    CHECK(rounded(123456, 300) == 123500);
+    CHECK(!std::signbit(rounded(-1e-9, 0.01)));
+}
+
 TEST_CASE("a sphere is picked just inside its outline and not just outside, in either projection") {
     Scene scene = builtin_scene();
     constexpr std::size_t glass = 6;
@@ -56,7 +78,9 @@ TEST_CASE("a sphere is picked just inside its outline and not just outside, in e
             const PicturePoint edge = outline[i].value(),
                                far = outline[(i + outline.size() / 2) % outline.size()].value();
             const auto at = [&](double part) {
-                return sphere_at(scene, {std::lerp(edge.x, far.x, part), std::lerp(edge.y, far.y, part)});
+                return pick(scene, {std::lerp(edge.x, far.x, part), std::lerp(edge.y, far.y, part)})
+                    .value()
+                    .item.index;
             };
             CHECK(at(0.001) == glass);
             CHECK(at(-0.001) != glass);

@@ -1,7 +1,7 @@
 #include <doctest/doctest.h>
 
 #include <algorithm>
-#include <future>
+#include <atomic>
 
 #include "engine/io/load.hpp"
 #include "engine/live/live_render.hpp"
@@ -10,38 +10,52 @@
 namespace equilux::test {
 namespace {
 
-class StillCompiling final : public Worker {
+/// The built-in device, with a compiler that takes as long as the test likes.
+class SlowCompiler final : public Worker {
 public:
-    explicit StillCompiling(std::shared_future<void> released) : released_(std::move(released)) {}
+    explicit SlowCompiler(std::shared_ptr<std::atomic<bool>> compiling) : compiling_(std::move(compiling)) {}
 
-    WorkerInfo info() const override { return {"gpu0", "Slow compiler", DeviceType::Gpu, 1}; }
-    WorkerSetup prepare(const Job& /*job*/, const WorkerSettings& /*settings*/) override {
-        released_.wait();
-        throw std::runtime_error("the test is over");
+    WorkerInfo info() const override { return worker_->info(); }
+    WorkerSetup prepare(const Job& job, const WorkerSettings& settings) override {
+        compiling_->wait(true);
+        return worker_->prepare(job, settings);
     }
-    void submit(const Lease& /*lease*/) override {}
-    LeaseResult collect() override { return {}; }
+    void submit(const Lease& lease) override { worker_->submit(lease); }
+    LeaseResult collect() override { return worker_->collect(); }
 
 private:
-    std::shared_future<void> released_;
+    std::shared_ptr<std::atomic<bool>> compiling_;
+    std::unique_ptr<Worker> worker_ = std::move(make_workers({native_cpu()}).front());
 };
 
-TEST_CASE("the built-in device gives a picture of each change while the others compile") {
-    std::promise<void> release;
+bool comes_true(const std::function<bool()>& condition) {
+    for (int waits = 0; waits < 6000 && !condition(); ++waits)
+        std::this_thread::sleep_for(std::chrono::milliseconds(10));
+    return condition();
+}
+
+TEST_CASE("the built-in device gives a picture of each change while the others compile, at first and later") {
+    const auto compiling = std::make_shared<std::atomic<bool>>();
     std::vector<std::unique_ptr<Worker>> workers;
-    workers.push_back(std::make_unique<StillCompiling>(release.get_future().share()));
+    workers.push_back(std::make_unique<SlowCompiler>(compiling));
     LiveRender live(std::move(workers), [] {}, make_workers({native_cpu()}));
-    for (int change = 0; change < 2; ++change) {
-        const std::uint64_t version = live.show(builtin_scene(), Change::View, {});
-        const auto shown = [&] { return live.frame() && live.frame()->version == version; };
-        for (int waits = 0; waits < 6000 && !shown(); ++waits)
-            std::this_thread::sleep_for(std::chrono::milliseconds(10));
-        REQUIRE(shown());
-        const std::shared_ptr<const Frame> frame = live.frame();
-        CHECK(std::ranges::count(frame->bytes, 0) < std::ssize(frame->bytes) / 2);
-        CHECK(live.film() == nullptr);
+    live.set_target(1);
+    Scene lit = builtin_scene();
+    lit.environment = builtin_sky();
+    for (int round = 0; round < 2; ++round) {
+        *compiling = true;
+        // The second time, the first and last of these need the kernels that the device has just run.
+        for (const Scene& scene : {builtin_scene(), lit, builtin_scene()}) {
+            const std::uint64_t version = live.show(scene, Change::Contents, {.size{64, 48}});
+            CHECK(comes_true([&] { return live.frame() && live.frame()->version == version; }));
+            const std::shared_ptr<const Frame> frame = live.frame();
+            CHECK((frame && std::ranges::count(frame->bytes, 0) < std::ssize(frame->bytes) / 2));
+            CHECK(live.film() == nullptr);
+        }
+        *compiling = false;
+        compiling->notify_all();
+        CHECK(comes_true([&] { return live.status().state == RenderState::Complete; }));
     }
-    release.set_value();
 }
 
 }  // namespace
