@@ -106,7 +106,7 @@ void press_key(Application& app, char32_t key) {
 }
 
 void draw_help(Application& app, ImVec2 centre) {
-    constexpr float half_width = 17, half_height = 14;  // in ems, and a little over
+    constexpr float half_width = 17, half_height = 12.5;  // in ems, and a little over
     begin_floating("help", {std::max(centre.x, em(half_width)), std::max(centre.y, em(half_height))},
                    {0.5F, 0.5F});
     ImGui::BeginGroup();
@@ -122,12 +122,9 @@ void draw_help(Application& app, ImVec2 centre) {
                  {"Home", "Back to the scene's view"},
                  {"E  G", "Frame all, the selection"},
                  {"Ctrl+click", "Focus there"}}});
-    draw_topic({"Objects",
-                {{"Click  +  -", "Select"},
-                 {"Drag arrows", "Move"},
-                 {"4  6", "Move in x"},
-                 {"8  2", "Move in z"},
-                 {"9  3", "Move in y"}}});
+    draw_topic(
+        {"Objects",
+         {{"Click  +  -", "Select"}, {"Drag arrows", "Move"}, {"4 6   9 3   8 2", "Move in x, y, z"}}});
     ImGui::EndGroup();
     ImGui::SameLine(0, em(2));
     ImGui::BeginGroup();
@@ -145,7 +142,7 @@ void draw_help(Application& app, ImVec2 centre) {
                  {"Ctrl+S", "Save the scene"},
                  {"H", "This help"},
                  {"Esc", "Quit"}}});
-    ImGui::Dummy({0, em(4.3)});
+    ImGui::Dummy({0, em(1.8)});
     if (ImGui::Button("Close", {em(6), 0})) app.help = false;
     ImGui::EndGroup();
     ImGui::End();

@@ -94,6 +94,7 @@ std::shared_ptr<const Frame> DisplayThread::frame() const {
 
 void DisplayThread::run() {
     constexpr Seconds look_interval{0.05};
+    constexpr std::uint32_t even_spp = 8;
     const auto fresh_paces = [] { return std::pair{Pace(8), Pace(3)}; };
     auto [plain, filtered] = fresh_paces();
     Source source;
@@ -130,7 +131,10 @@ void DisplayThread::run() {
             filtered.begin(samples);
             denoising = in_background([source] { return denoised(read_film(source)); });
         }
-        const bool due = begun && plain.due(samples, growing);
+        // While one more sample still shows, a pass that is partly done would look like a patchwork.
+        const bool mid_pass = begun && growing && latest && latest->frame.spp < even_spp &&
+                              latest->frame.spp == source.film->spp();
+        const bool due = begun && !mid_pass && plain.due(samples, growing);
         if (!(latest && latest->frame.denoised) && (due || (outdated && !latest))) {
             plain.begin(samples);
             latest = read_film(source);

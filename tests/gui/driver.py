@@ -15,21 +15,25 @@ from typing import Any
 
 SOURCE = Path(__file__).resolve().parents[2]
 PROGRAM = Path(os.environ.get("EQUILUX_PROGRAM", SOURCE / "build/equilux")).resolve()
-PATIENCE_SECONDS = 240  # only there to end a hung test
+PATIENCE_SECONDS = float(os.environ.get("EQUILUX_PATIENCE", 240))  # only there to end a hung test
 Point = tuple[int, int]
 
 
 class Place:
     """Where things are in a 1280x720 window with two devices."""
 
-    PAUSE = (970, 102)
-    DEVICES_TAB, PICTURE_TAB, SCENE_TAB = (970, 140), (1090, 140), (1210, 140)
+    NOISE_DIGITS, PAUSE, UNDO = (1125, 38), (946, 102), (1090, 102)
+    DEVICES_TAB, PICTURE_TAB, SCENE_TAB, OBJECTS_TAB = (958, 140), (1046, 140), (1134, 140), (1222, 140)
     MANUAL, FIRST_SWITCH = (1200, 178), (936, 248)
-    FIRST_SHARE_AT_ONE_FIFTH, FIRST_WORK_GROUP_WHEN_MANUAL = (1075, 324), (1080, 354)
-    RESOLUTION, TARGET_SPP, PHYSICAL, EXPOSURE = (1100, 200), (1100, 230), (1200, 381), (1140, 442)
-    FILMIC = (1200, 472)
-    RADIUS = (1140, 230)
-    MODEL_FIELD_OF_VIEW, MODEL_SKY_STRENGTH, MODEL_SKY_ROTATION = (1140, 290), (1140, 412), (1140, 442)
+    FIRST_SHARE_AT_ONE_FIFTH, FIRST_WORK_GROUP = (1070, 324), (1080, 354)
+    RESOLUTION, TARGET_SPP, EXACT, PHYSICAL = (1100, 200), (1100, 230), (1024, 350), (1200, 441)
+    EXPOSURE, AGX = (1100, 502), (1173, 532)
+    FRAME_ALL, PICK_FOCUS = (964, 200), (1233, 380)
+    MODEL_FIELD_OF_VIEW, MODEL_SKY_STRENGTH, MODEL_SKY_ROTATION = (1140, 320), (1140, 471), (1140, 501)
+    MODEL_GROUND, MODEL_Z_UP = (1124, 531), (1224, 561)
+    FIND, FIRST_ROW = (1210, 178), (1050, 210)
+    RADIUS, LAMP_STRENGTH = (1140, 401), (1140, 431)
+    VISIBLE, OBJECT_RED, OBJECT_GREEN = (1117, 341), (1046, 491), (1117, 491)
     MIDDLE_OF_SCRUBBER = (418, 686)
     COPY_COMMAND = (1090, 696)
     SAVE_EDITS, DISCARD_EDITS = (510, 394), (614, 394)
@@ -74,11 +78,11 @@ class Screen:
         def chunk(body: bytes) -> bytes:
             return struct.pack(">I", len(body) - 4) + body + struct.pack(">I", zlib.crc32(body))
 
-        rows = bytearray()
+        pixels, rows = self._xwd[:], bytearray()
         for y in range(self._height):
             start, row = self._first_pixel + y * self._row_bytes, bytearray(1 + 3 * self._width)
             for channel in range(3):
-                row[1 + channel::3] = self._xwd[start + 2 - channel:start + 4 * self._width:4]
+                row[1 + channel::3] = pixels[start + 2 - channel:start + 4 * self._width:4]
             rows += row
         header = b"IHDR" + struct.pack(">IIBBBBB", self._width, self._height, 8, 2, 0, 0, 0)
         file.write_bytes(b"\x89PNG\r\n\x1a\n" + chunk(header) + chunk(b"IDAT" + zlib.compress(rows)) +

@@ -12,6 +12,7 @@ from pathlib import Path
 from driver import SOURCE, Place, Screen, Window
 
 KEYS = "w s a d r f Left Right Up Down Prior Next plus minus 4 6 8 2 9 3 space k n m v b l p".split()
+KEYS += ["e", "g", "ctrl+z", "ctrl+y"]
 
 
 class StressTest(unittest.TestCase):
@@ -20,7 +21,7 @@ class StressTest(unittest.TestCase):
         self.addCleanup(screen.close)
         folder = Path(self.enterContext(tempfile.TemporaryDirectory()))
         (folder / "box.scn").write_text((SOURCE / "scenes/cornell.scn").read_text())
-        window = Window(screen, folder, "box.scn", "--cpu-split", "2")
+        window = Window(screen, folder, "box.scn", "--cpu-split", "2", "--devices", "native")
         self.addCleanup(window.close)
         window.ready()
         chance = random.Random(1)
@@ -45,7 +46,7 @@ class StressTest(unittest.TestCase):
             lambda: window.resize(chance.randrange(640, 1280), chance.randrange(400, 720)),
             lambda: at_full_size(lambda: toggle_twice(Place.DEVICES_TAB, Place.FIRST_SWITCH)),
             lambda: at_full_size(lambda: toggle_twice(Place.PAUSE)),
-            lambda: at_full_size(lambda: window.click(Place.PICTURE_TAB, Place.PHYSICAL, Place.FILMIC)),
+            lambda: at_full_size(lambda: window.click(Place.PICTURE_TAB, Place.PHYSICAL, Place.AGX)),
             lambda: time.sleep(0.2),  # long enough for a real picture to begin
         ]
         for _ in range(int(os.environ.get("EQUILUX_STRESS_ROUNDS", 3))):

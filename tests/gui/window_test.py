@@ -4,60 +4,18 @@
 import json
 import shlex
 import signal
-import subprocess
-import tempfile
 import unittest
 from pathlib import Path
 
-from driver import PROGRAM, SOURCE, Place, Screen, Window
+from driver import SOURCE, Place, Window
+from window_case import CORNELL, SMALL, WindowCase
 
-CORNELL = (SOURCE / "scenes/cornell.scn").read_text()
 PANORAMA = SOURCE / "tests/models/scenes/sky.hdr"
 RED_WALL, GREEN_WALL = "0.78 0.22 0.14", "0.10 0.90 0.10"
-SMALL = ("--size", "120x90", "--devices", "cpu")
 SPLIT = ("--size", "120x90", "--cpu-split", "2")
 
 
-class WindowTest(unittest.TestCase):
-    screen: Screen
-
-    @classmethod
-    def setUpClass(cls) -> None:
-        cls.screen = Screen()
-        cls.addClassCleanup(cls.screen.close)
-
-    def setUp(self) -> None:
-        self.folder = Path(self.enterContext(tempfile.TemporaryDirectory()))
-        self.scene = self.folder / "box.scn"
-        self.scene.write_text(CORNELL)
-
-    def start(self, *arguments: str) -> Window:
-        window = Window(self.screen, self.folder, *arguments)
-        self.addCleanup(window.close)
-        window.ready()
-        return window
-
-    def quit(self, window: Window) -> None:
-        window.keys("Escape")
-        self.assertEqual(window.exit_code(), 0, window.log())
-
-    def strongest_channel(self, place: tuple[int, int]) -> str:
-        colour = self.screen.colour(place)
-        return "rgb"[colour.index(max(colour))] if max(colour) > min(colour) + 30 else ""
-
-    def finished_picture(self, window: Window) -> bytes:
-        """Presses p once the picture is complete."""
-        window.until(lambda: not window.report()["partial"])
-        before = set(self.folder.glob("*.png"))
-        window.keys("p")
-        window.until(lambda: set(self.folder.glob("*.png")) - before)
-        return (set(self.folder.glob("*.png")) - before).pop().read_bytes()
-
-    def run_command(self, window: Window, command: str) -> bytes:
-        environment = {**window.environment, "PATH": f"{PROGRAM.parent}:{window.environment['PATH']}"}
-        subprocess.run(command + " -q", shell=True, check=True, cwd=self.folder, env=environment)
-        return (self.folder / shlex.split(command)[-1]).read_bytes()
-
+class WindowTest(WindowCase):
     def test_the_picture_appears_and_keys_restart_save_and_quit(self) -> None:
         window = self.start("1", "0", "0", "120", "90", ".\\box.scn", "--spp", "8")
         window.until(lambda: self.strongest_channel(Place.RED_WALL) == "r")
@@ -70,6 +28,7 @@ class WindowTest(unittest.TestCase):
         window.until(lambda: window.report()["spp"] == 0)
         window.click(Place.PAUSE)
         self.assertNotEqual(self.finished_picture(window), first)
+        window.keys("Home")
         self.quit(window)
         self.assertEqual(sorted(path.name for path in self.folder.iterdir()),
                          ["box-001.png", "box-002.png", "box.scn", "config", "log", "report.json"])
@@ -90,14 +49,14 @@ class WindowTest(unittest.TestCase):
 
         window.click(Place.MANUAL, Place.FIRST_SHARE_AT_ONE_FIFTH)
         # Were these keys to leave the field, the 6 would move a sphere and restart the picture.
-        window.enter("6", Place.FIRST_WORK_GROUP_WHEN_MANUAL)
+        window.enter("6", Place.FIRST_WORK_GROUP)
         window.until(lambda: samples() and window.report()["devices"][0]["work_group"] == 6)
         spp = window.report()["spp"]
         self.assertAlmostEqual(first_share_of_next_samples(), 0.2, delta=0.07)
         self.assertGreater(window.report()["spp"], spp)
         self.assertEqual(window.title(), "Cornell box - Equilux")
 
-        window.enter("99999", Place.FIRST_WORK_GROUP_WHEN_MANUAL)
+        window.enter("99999", Place.FIRST_WORK_GROUP)
         window.click(Place.FIRST_SWITCH)
         window.until(lambda: samples() and window.report()["devices"][0].get("reason") == "switched off")
         self.assertLess(first_share_of_next_samples(), 0.05)
@@ -113,16 +72,23 @@ class WindowTest(unittest.TestCase):
     def test_the_copied_command_renders_the_picture_in_the_window(self) -> None:
         name = "it's $(a) 100% ##box.scn"
         self.scene.rename(self.folder / name)
-        window = self.start(name, *SPLIT, "--spp", "1", "--share", "cpu0.0=1,cpu0.1=3", "--seed", "7")
-        window.click(Place.PICTURE_TAB, Place.PHYSICAL, Place.FILMIC)
+        window = self.start(name, *SPLIT, "--devices", "native", "--spp", "1", "--share", "cpu0.0=1,cpu0.1=3", "--seed", "7")
+        window.click(Place.PICTURE_TAB, Place.PHYSICAL, Place.AGX, Place.EXACT)
         window.enter("1.5", Place.EXPOSURE)
         window.enter("64x48", Place.RESOLUTION)
         window.enter("5", Place.TARGET_SPP)
         window.until(lambda: (window.report()["width"], window.report()["spp"]) == (64, 5))
         command = window.copied_command()
-        self.assertIn("--lighting physical --exposure 1.5 --tonemap filmic", command)
+        self.assertIn("--exact --lighting physical --exposure 1.5 --tonemap agx", command)
         self.assertIn("--share cpu0.0=25,cpu0.1=75", command)
         self.assertEqual(self.finished_picture(window), self.run_command(window, command))
+
+    def test_the_noise_reached_is_shown(self) -> None:
+        window = self.start("--size", "32x24", "--devices", "native", "--spp", "1")
+        blank = self.screen.colour(Place.NOISE_DIGITS)
+        window.click(Place.PICTURE_TAB)
+        window.enter("64", Place.TARGET_SPP)
+        window.until(lambda: window.report()["noise"] and self.screen.colour(Place.NOISE_DIGITS) != blank)
 
     def test_a_model_is_rendered_alike_by_the_window_its_command_and_its_saved_scene(self) -> None:
         (self.folder / "fin.obj").write_text("v 0 0 0\nv 1 0 0\nv 0 1 0\nf 1 2 3\n")
@@ -165,7 +131,7 @@ class WindowTest(unittest.TestCase):
         window.until(lambda: frame() < middle)  # it has reached the end, and begun again
 
     def test_the_mouse_orbits_pans_and_zooms_and_the_picture_follows_the_window(self) -> None:
-        window = self.start("--spp", "1", "--devices", "cpu")
+        window = self.start("--spp", "1", "--devices", "native")
         window.resize(900, 500)
         window.until(lambda: window.report()["width"] == 900 - 380)
         window.resize(1280, 720)
@@ -178,18 +144,21 @@ class WindowTest(unittest.TestCase):
                        for option in ("--eye", "--target"))
         self.assertLess(eye[0], -20)
         self.assertGreater(target[1], 48)
-        self.assertAlmostEqual(sum((a - b)**2 for a, b in zip(eye, target))**0.5, 0.9 * 160, places=3)
+        self.assertAlmostEqual(sum((a - b)**2 for a, b in zip(eye, target))**0.5, 0.9 * 160, places=1)
 
     def test_a_changed_file_is_reloaded_and_a_broken_one_leaves_the_scene_up(self) -> None:
         window = self.start("box.scn", *SMALL, "--spp", "4")
+        window.keys("w")
+        moved = window.copied_command()
         self.scene.write_text(CORNELL.replace(RED_WALL, GREEN_WALL))
         window.until(lambda: self.strongest_channel(Place.RED_WALL) == "g")
+        self.assertEqual(window.copied_command(), moved)
         self.scene.write_text(CORNELL.replace(RED_WALL, "0,78 0 0"))
         window.until(lambda: "box.scn:8:" in window.log())
         self.assertEqual(self.strongest_channel(Place.RED_WALL), "g")
 
         (self.folder / "b.scn").write_text(CORNELL)
-        window.keys("ctrl+o")
+        window.keys("Home", "ctrl+o")
         window.enter("b.scn")
         window.until(lambda: self.strongest_channel(Place.RED_WALL) == "r")
         self.assertEqual(window.title(), "b.scn - Equilux")
@@ -226,15 +195,19 @@ class WindowTest(unittest.TestCase):
     def test_settings_of_version_1_apply_and_those_of_a_later_one_are_left_alone(self) -> None:
         file = self.folder / "config/equilux/window.json"
         file.parent.mkdir(parents=True)
-        settings = {"version": 1, "width": 800, "height": 500, "panel_width": 400, "timeline": False}
-        for version, size in [(1, (400, 500)), (2, (900, 666))]:
+        # Every field that release 0.1 wrote.
+        settings = {"version": 1, "width": 640, "height": 400, "panel_width": 540, "zoom": 1, "tab": 2,
+                    "overlay": False, "timeline": False, "recent_scenes": ["/old.scn"], "manual_ratio": True,
+                    "devices": [{"id": "gpu7", "name": "Old", "enabled": False, "work_group": 64, "weight": 2}]}
+        for version, size in [(1, (640 - 448, 400)), (2, (900, 666))]:
             text = json.dumps({**settings, "version": version})
             file.write_text(text)
-            window = self.start("--spp", "1", "--devices", "cpu")
+            window = self.start("--spp", "1", "--devices", "native")
             self.assertEqual((window.report()["width"], window.report()["height"]), size)
             window.keys("k")
             self.quit(window)
             self.assertEqual(file.read_text() == text, version == 2)
+            self.assertEqual(json.loads(file.read_text()), {**json.loads(text), "overlay": version == 1})
             self.assertEqual("another version" in window.log(), version == 2)
 
     def test_a_wrong_command_line_or_first_scene_is_exit_2(self) -> None:

@@ -104,6 +104,37 @@ TEST_CASE_FIXTURE(ShotFiles, "the lines of a shot mean what they say") {
     CHECK(loaded.look == Look{-1.5, false, Tonemap::Neutral, true});
 }
 
+TEST_CASE_FIXTURE(ShotFiles, "a file in the form that release 0.1 saved is read whole") {
+    load("a.scn", R"(camera  1 2 3  0 0.5 0
+up 0 0 1
+fov 35
+orthographic 4
+near 0
+lens 0.25 3
+maxdepth 12
+defaultsigmas 0.5
+defaultsigmaa 0
+lighting classic
+background transparent
+environment sky  rotate -90  colour  0.5 0.5 0.5
+mesh "a.gltf"  scale  2 2 2  rotate  0 30 0  translate  1 0 0  colour  1 0 0  emission  0 1 0  )"
+                  R"(metallic 1  roughness 0.25  specular 0.5  transmission 0.75  index 1.33
+size 1
+sphere 2  1 2 3  0 0 0  4  0.9 0.8 0.7  50
+)");
+    const MeshMaterial material{{1, 0, 0}, {0, 1, 0}, 1, 0.25F, 0.5F, 0.75F, 1.33F};
+    const Scene expected{
+        .camera{{1, 2, 3}, {0, 0.5, 0}, {0, 0, 1}, Projection::Orthographic, 35, 4, 0, 0.25, 3},
+        .max_depth = 12,
+        .medium{0.5F, 0},
+        .spheres{{{1, 2, 3}, 2, {.kind = MaterialKind::Glossy, .colour{0.9F, 0.8F, 0.7F}, .exponent = 50}}},
+        .models{{loaded.scene.models[0].model, {{2, 2, 2}, {0, 30, 0}, {1, 0, 0}}, material}},
+        .environment{{0.5F, 0.5F, 0.5F}, builtin_sky().map, -90, true}};
+    CHECK(loaded.scene == expected);
+    CHECK(loaded.look == Look{});
+    CHECK(loaded.warnings.empty());
+}
+
 TEST_CASE_FIXTURE(ShotFiles, "mistakes in the lines of a shot are named") {
     CHECK(refusal_of("a.scn", "object key visible no") ==
           Contains("a.scn:1:1: found 'object' before any mesh"));

@@ -69,7 +69,8 @@ struct Easel {
         const std::uint8_t expected = to_display({1, 1, 3, {grey, grey, grey}}, {exposure})[0];
         if (!frame->denoised && frame->bytes != std::vector(frame->bytes.size(), expected)) ++faulty_frames;
         if (frame->size.pixels() < size.pixels()) ++previews;
-        if (frame->size == size && frame->spp == 0) ++faulty_frames;  // a patchwork of tiles and preview
+        // Only a tiny picture is previewed at its full size. For any other that is a patchwork.
+        if (frame->size == size && frame->spp == 0 && size.pixels() > tile_pixels) ++faulty_frames;
     }
     void change() {
         scene.max_depth = ++version;
