@@ -29,7 +29,8 @@ bool parameter_row(const MaterialParameter& parameter, std::vector<float>& value
     }
     if (parameter.kind() == Colour) {
         Rgb colour{values[0], values[1], values[2]};
-        const bool changed = colour_row(name.c_str(), colour, parameter.most > 1);
+        bool changed = colour_row(name.c_str(), colour, parameter.most > 1);
+        if (parameter.name == "emission" && !colour.is_black()) changed |= strength_row(colour);
         values = {colour.r, colour.g, colour.b};
         return changed;
     }

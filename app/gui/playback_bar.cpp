@@ -11,9 +11,9 @@ namespace {
 
 void draw_animations(Application& app, const std::vector<std::string>& names) {
     const std::string& chosen = app.options.sequence.animation;
-    shortened(chosen.empty() ? "All animations" : chosen, em(8), colour::dim);
-    ImGui::SameLine();
-    if (!begin_choices("##animations")) return;
+    const float arrow_left = ImGui::GetCursorPosX() + em(6.4);
+    shortened(chosen.empty() ? "All animations" : chosen, em(6), colour::dim);
+    if (!begin_choices("##animations", arrow_left)) return;
     if (entry("All animations", chosen.empty())) app.choose_animation({});
     for (const std::string& name : names) {
         if (entry(name, name == chosen)) app.choose_animation(name);

@@ -80,9 +80,10 @@ void label(std::string_view words, float spare) {
     const float start = ImGui::GetCursorPosX();
     ImGui::AlignTextToFramePadding();
     text(words, colour::dim);
-    // A long label gets a line of its own.
-    if (width_of(words) < em(6)) ImGui::SameLine();
-    ImGui::SetCursorPosX(start + em(6.2));
+    // A long label takes room from its item, or a line of its own if there are several items.
+    const bool is_long = width_of(words) > em(5.9), above = is_long && spare > 0;
+    if (!above) ImGui::SameLine();
+    ImGui::SetCursorPosX(start + em(is_long && !above ? 11.5 : 6.2));
     ImGui::SetNextItemWidth(room() - spare);
 }
 

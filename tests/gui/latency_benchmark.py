@@ -1,5 +1,8 @@
 #!/usr/bin/env python3
-"""Times a camera key, from before xdotool starts until the screen changes. Arguments go to equilux."""
+"""Times the Cornell box's first picture, and a camera key from before xdotool starts until the screen changes.
+
+Arguments go to equilux, such as --devices gpu. It needs Xvfb and xdotool.
+"""
 
 import random
 import statistics
@@ -8,7 +11,7 @@ import tempfile
 import time
 from pathlib import Path
 
-from driver import Screen, Window
+from driver import Place, Screen, Window
 
 MOVES = 40
 # One step sideways carries the lamp's edge, and the corner of the box, across these.
@@ -45,9 +48,15 @@ def measure(screen: Screen, window: Window) -> list[float]:
 def main() -> None:
     screen = Screen()
     with tempfile.TemporaryDirectory() as folder:
+        start = time.perf_counter()
         window = Window(screen, Path(folder), *sys.argv[1:])
         try:
+            window.until(lambda: screen.colour(Place.RED_WALL)[0] > screen.colour(Place.RED_WALL)[2] + 30)
+            first_picture = time.perf_counter() - start
             window.ready()
+            names = ", ".join(device["name"] for device in window.report()["devices"])
+            print(f"{names}: first picture after {first_picture:.1f} s, "
+                  f"first whole pass after {time.perf_counter() - start:.1f} s")
             times = sorted(measure(screen, window))
         finally:
             window.close()
