@@ -1,5 +1,5 @@
 #!/usr/bin/env python3
-"""Times the Cornell box's first picture, and a camera key from before xdotool starts until the screen changes.
+"""Times the first picture, and a camera key from before xdotool starts until the screen changes.
 
 Arguments go to equilux, such as --devices gpu. It needs Xvfb and xdotool.
 """

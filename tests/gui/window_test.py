@@ -72,7 +72,8 @@ class WindowTest(WindowCase):
     def test_the_copied_command_renders_the_picture_in_the_window(self) -> None:
         name = "it's $(a) 100% ##box.scn"
         self.scene.rename(self.folder / name)
-        window = self.start(name, *SPLIT, "--devices", "native", "--spp", "1", "--share", "cpu0.0=1,cpu0.1=3", "--seed", "7")
+        window = self.start(name, *SPLIT, "--devices", "native", "--spp", "1",
+                            "--share", "cpu0.0=1,cpu0.1=3", "--seed", "7")
         window.click(Place.PICTURE_TAB, Place.PHYSICAL, Place.AGX, Place.EXACT)
         window.enter("1.5", Place.EXPOSURE)
         window.enter("64x48", Place.RESOLUTION)
@@ -112,7 +113,7 @@ class WindowTest(WindowCase):
         self.assertEqual(self.run_command(window, command), picture)
 
     def test_an_animation_is_played_and_scrubbed_and_its_frame_copied(self) -> None:
-        window = self.start(str(SOURCE / "tests/cli/slide.gltf"), "--size=120x90", "--devices=native", "--spp=2")
+        window = self.start(str(SOURCE / "tests/cli/slide.gltf"), *SMALL, "--spp=2")
 
         def frame() -> int:
             words = shlex.split(window.copied_command())
@@ -196,9 +197,10 @@ class WindowTest(WindowCase):
         file = self.folder / "config/equilux/window.json"
         file.parent.mkdir(parents=True)
         # Every field that release 0.1 wrote.
+        device = {"id": "gpu7", "name": "Old", "enabled": False, "work_group": 64, "weight": 2}
         settings = {"version": 1, "width": 640, "height": 400, "panel_width": 540, "zoom": 1, "tab": 2,
                     "overlay": False, "timeline": False, "recent_scenes": ["/old.scn"], "manual_ratio": True,
-                    "devices": [{"id": "gpu7", "name": "Old", "enabled": False, "work_group": 64, "weight": 2}]}
+                    "devices": [device]}
         for version, size in [(1, (640 - 448, 400)), (2, (900, 666))]:
             text = json.dumps({**settings, "version": version})
             file.write_text(text)
