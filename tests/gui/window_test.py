@@ -86,10 +86,15 @@ class WindowTest(WindowCase):
 
     def test_the_noise_reached_is_shown(self) -> None:
         window = self.start("--size", "32x24", "--devices", "native", "--spp", "1")
-        blank = self.screen.colour(Place.NOISE_DIGITS)
+
+        def has_digits() -> bool:
+            return max(self.screen.colour(Place.NOISE_DIGITS)) > 50
+
+        window.until(lambda: self.strongest_channel(Place.RED_WALL) == "r")
+        self.assertFalse(has_digits())
         window.click(Place.PICTURE_TAB)
         window.enter("64", Place.TARGET_SPP)
-        window.until(lambda: window.report()["noise"] and self.screen.colour(Place.NOISE_DIGITS) != blank)
+        window.until(lambda: window.report()["noise"] and has_digits())
 
     def test_a_model_is_rendered_alike_by_the_window_its_command_and_its_saved_scene(self) -> None:
         (self.folder / "fin.obj").write_text("v 0 0 0\nv 1 0 0\nv 0 1 0\nf 1 2 3\n")
