@@ -16,6 +16,7 @@
     FLAG(instances, HAS_INSTANCES)                                                                           \
     FLAG(motion, HAS_MOTION)  /* of the camera or of instances, while the shutter is open */                 \
     FLAG(culling, HAS_CULLING)  /* some rays pass some triangles */                                          \
+    FLAG(lobe_visibility, HAS_LOBE_VISIBILITY)  /* by the kind of lobe that sent them */                     \
     FLAG(catcher, HAS_CATCHER)                                                                               \
     FLAG(cutouts, HAS_CUTOUTS)                                                                               \
                                                                                                              \

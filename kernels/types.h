@@ -92,6 +92,10 @@ enum {
     TRIANGLE_SINGLE_SIDED = 8,
     TRIANGLE_HIDDEN = 16,  // from the camera
     TRIANGLE_CATCHER = 32,
+    TRIANGLE_NO_SHADOW = 64,
+    TRIANGLE_NO_DIFFUSE = 256,  // these three hide it from the rays that such a lobe sends
+    TRIANGLE_NO_GLOSSY = 512,
+    TRIANGLE_NO_TRANSMISSION = 1024,
 };
 
 /// Anticlockwise from outside.

@@ -88,6 +88,8 @@ struct View {
     double orthographic_height = 0;  ///< Unless it is 0, rays are parallel and the picture is this high.
     double lens_radius = 0;
     double focus_distance = 0;  ///< 0 focuses on the target.
+    double shift_x = 0;         ///< Lens shift, to the right and upwards, in the picture's heights.
+    double shift_y = 0;
 };
 
 /// What to render. Copies are independent. A call that throws leaves the scene as it was.

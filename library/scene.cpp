@@ -96,7 +96,9 @@ View Scene::view() const {
             to_point(camera.up),
             camera.projection == Projection::Orthographic ? camera.orthographic_height : 0,
             camera.lens_radius,
-            camera.focus_distance};
+            camera.focus_distance,
+            camera.shift_x,
+            camera.shift_y};
 }
 
 void Scene::set_view(const View& view) {
@@ -106,7 +108,9 @@ void Scene::set_view(const View& view) {
                   .field_of_view = checked(view.field_of_view, field_of_view_range, "the field of view"),
                   .ray_start = 0,
                   .lens_radius = checked(view.lens_radius, not_negative, "the lens's radius"),
-                  .focus_distance = checked(view.focus_distance, not_negative, "the focus distance")};
+                  .focus_distance = checked(view.focus_distance, not_negative, "the focus distance"),
+                  .shift_x = checked(view.shift_x, {-1e3, 1e3}, "the lens's shift"),
+                  .shift_y = checked(view.shift_y, {-1e3, 1e3}, "the lens's shift")};
     if (view.eye == view.target)
         throw std::invalid_argument("found a target equal to the eye, expected another point");
     if (view.up != View{}.up && !camera.up_is_across_view())

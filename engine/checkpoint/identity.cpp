@@ -51,8 +51,9 @@ private:
     void feed(const Rgb& colour) { add(colour.r, colour.g, colour.b); }
 
     void feed(const Camera& camera) {
-        const auto& [eye, target, up, projection, field, height, start, lens, focus] = camera;
+        const auto& [eye, target, up, projection, field, height, start, lens, focus, right, above] = camera;
         add(eye, target, up, projection, field, height, start, lens, focus);
+        if (right != 0 || above != 0) add(right, above);
     }
 
     void feed(const Medium& medium) {

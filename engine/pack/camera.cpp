@@ -22,7 +22,8 @@ void pack_camera(const Camera& camera, PackedScene& packed) {
     const double span = orthographic ? 1 : camera.view_height();
     kernel::KernelData& data = packed.data;
     data.eye = to_float4(camera.eye - packed.anchor, camera.ray_start);
-    data.corner = to_float4(forward - (right + above) * (span / 2));
+    data.corner = to_float4(forward - (right + above) * (span / 2) +
+                            (right * camera.shift_x + above * camera.shift_y) * span);
     data.across = to_float4(right * span);
     data.up = to_float4(above * span);
     data.forward = to_float4(forward, orthographic ? camera.view_height() : 0);
@@ -38,7 +39,9 @@ void find_shortcuts(const Scene& scene, PackedScene& packed) {
     if (!scene.models.empty() || packed.features.sky || packed.features.lamps || packed.features.lens) return;
 
     const Vec3 eye = scene.camera.eye;
-    const double rays_start_within = 5 * scene.camera.ray_start * std::max(1.0, scene.camera.view_height());
+    const double widening = 1 + std::abs(scene.camera.shift_x) + std::abs(scene.camera.shift_y);
+    const double rays_start_within =
+        5 * scene.camera.ray_start * std::max(1.0, scene.camera.view_height()) * widening;
     std::vector<const Sphere*> lights;
     for (const Sphere& sphere : scene.spheres) {
         if (emits(sphere)) lights.push_back(&sphere);

@@ -56,7 +56,11 @@ int triangle_flags(const MeshMaterial& material) {
            flag(material.transmission > 0 && material.solid, kernel::TRIANGLE_SOLID) |
            flag(!material.double_sided, kernel::TRIANGLE_SINGLE_SIDED) |
            flag(!material.camera_visible, kernel::TRIANGLE_HIDDEN) |
-           flag(material.shadow_catcher, kernel::TRIANGLE_CATCHER);
+           flag(material.shadow_catcher, kernel::TRIANGLE_CATCHER) |
+           flag(!material.casts_shadow, kernel::TRIANGLE_NO_SHADOW) |
+           flag(!material.diffuse_visible, kernel::TRIANGLE_NO_DIFFUSE) |
+           flag(!material.glossy_visible, kernel::TRIANGLE_NO_GLOSSY) |
+           flag(!material.transmission_visible, kernel::TRIANGLE_NO_TRANSMISSION);
 }
 
 void add_features(const MeshMaterial& material, Features& features) {
@@ -65,7 +69,10 @@ void add_features(const MeshMaterial& material, Features& features) {
     features.clear_glass |= is_clear(material);
     features.solid_glass |= material.transmission > 0 && material.solid;
     features.catcher |= material.shadow_catcher;
-    features.culling |= !material.double_sided || !material.camera_visible || material.shadow_catcher;
+    features.lobe_visibility |=
+        !material.diffuse_visible || !material.glossy_visible || !material.transmission_visible;
+    features.culling |= !material.double_sided || !material.camera_visible || material.shadow_catcher ||
+                        !material.casts_shadow || features.lobe_visibility;
     features.dispersion |= material.transmission > 0 && material.solid && material.dispersion > 0;
     features.specular_colour |= material.specular_colour != Rgb{1, 1, 1} ||
                                 material.specular_colour_texture || material.glossiness_texture;

@@ -18,6 +18,8 @@ struct Camera {
     double ray_start = 0.1;     ///< Rays begin on the plane this far in front of the eye.
     double lens_radius = 0;     ///< Zero keeps everything sharp.
     double focus_distance = 0;  ///< Along the view. Zero focuses on the target.
+    /// Lens shift: how far the picture's middle lies to the right of the view and above it, in its heights.
+    double shift_x = 0, shift_y = 0;
 
     /// The height of the picture one unit in front of the eye.
     double view_height() const {

@@ -33,7 +33,8 @@ CameraMatrices matrices_of(const Camera& camera, const RenderSettings& settings)
 
     const Region region = settings.region.value_or(Region{});
     const double scale = settings.size.height / camera.view_height();
-    const double x = settings.size.width / 2.0 - region.left, y = settings.size.height / 2.0 - region.top;
+    const double x = settings.size.width / 2.0 - region.left - camera.shift_x * settings.size.height;
+    const double y = settings.size.height / 2.0 - region.top + camera.shift_y * settings.size.height;
     const Matrix4 to_pixel =
         camera.projection == Projection::Perspective
             ? Matrix4{{{scale, 0, -x, 0}, {0, -scale, -y, 0}, {0, 0, -1, 0}, {0, 0, -1, 0}}}

@@ -41,7 +41,11 @@
     X(Number, iridescence_least_thickness, 100,  0,     1e6,  "the film's thickness where its map is black") \
     X(Number, dispersion,                  0,    0,     1e3,  "the dispersion, 20 over the Abbe number") \
     X(Number, diffuse_transmission,        0,    0,     1,    "the diffuse transmission") \
-    X(Colour, diffuse_transmission_colour, 1,    0,     1,    "the colour of the diffuse transmission")
+    X(Colour, diffuse_transmission_colour, 1,    0,     1,    "the colour of the diffuse transmission") \
+    X(Switch, casts_shadow,                1,    0,     1,    "whether it casts a shadow") \
+    X(Switch, diffuse_visible,             1,    0,     1,    "whether diffuse bounces see it") \
+    X(Switch, glossy_visible,              1,    0,     1,    "whether reflections see it") \
+    X(Switch, transmission_visible,        1,    0,     1,    "whether it is seen through glass")
 
 /// X(name, NAME, channels). Srgb and Linear are three channels, and only Srgb is encoded. A map multiplies the
 /// parameter of its name, unless a comment says otherwise.

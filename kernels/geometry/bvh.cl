@@ -12,7 +12,7 @@
 
 // A ray's rules: these, and the TRIANGLE_ flags of what it passes through.
 enum {
-    RAY_SHADOW = 64,  // any hit will do, but for clear glass, of which the nearest is wanted
+    RAY_SHADOW = TRIANGLE_NO_SHADOW,  // any hit will do, but for clear glass, of which the nearest is wanted
     RAY_FROM_CAMERA = TRIANGLE_HIDDEN | 128,  // it also passes the back of what is single-sided
 };
 

@@ -75,7 +75,8 @@ INLINE Hit begin_segment(World world, Path* path) {
 }
 
 INLINE integer segment_rules(const Path* path) {
-    return HAS_CULLING ? (path->segments == 0 ? INTEGER(RAY_FROM_CAMERA) : catcher_rules(path)) : INTEGER(0);
+    const integer later = HAS_LOBE_VISIBILITY ? catcher_rules(path) | path->lobe_rule : catcher_rules(path);
+    return HAS_CULLING ? (path->segments == 0 ? INTEGER(RAY_FROM_CAMERA) : later) : INTEGER(0);
 }
 
 /// Traces one segment and shades its end. Returns the lanes that go on.

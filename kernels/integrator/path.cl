@@ -51,6 +51,7 @@ typedef struct {
     Vector before_pane;     // its direction as it entered
     mask only_transmitted;  // it has met nothing but smooth glass, and gone through
     real least_roughness;
+    integer lobe_rule;  // the TRIANGLE_ flag of what the last bounce does not see
     Sampler sampler;
     bits time;  // within the shutter's interval
     ShadowRay shadow;

@@ -16,6 +16,11 @@ INLINE mask leave_vertex(World world, Path* path, const SurfaceInteraction* surf
     path->bsdf_pdf = passes_on ? path->bsdf_pdf : sample.is_delta ? REAL(0.0f) : pdf;
     path->travelled = passes_on ? path->travelled + surface->hit.distance : REAL(0.0f);
     path->after_matte = passes_on ? path->was_after_matte : path->after_matte;
+    if (HAS_LOBE_VISIBILITY) {
+        path->lobe_rule = crosses_surface(surface, sample.direction) ? INTEGER(TRIANGLE_NO_TRANSMISSION)
+                          : sample.is_diffuse                        ? INTEGER(TRIANGLE_NO_DIFFUSE)
+                                                                     : INTEGER(TRIANGLE_NO_GLOSSY);
+    }
     if (!HAS_MESH_GLASS) return INTEGER(0);
 
     const mask solid = (kind.flags & TRIANGLE_SOLID) != 0;

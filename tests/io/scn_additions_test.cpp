@@ -72,6 +72,7 @@ TEST_CASE_FIXTURE(ModelFiles, "the added lines are read, and are saved as they w
         fov 20
         near 0
         lens 0.5 7
+        shift 0.25 -0.5
         background transparent
         environment file sky.hdr rotate 90 colour 1 2 3
         mesh "parts\a ""b"" #1.obj" translate 1 2 3 rotate 0 0 90 scale 2 metallic 1 colour 1 0.5 0
@@ -84,7 +85,9 @@ TEST_CASE_FIXTURE(ModelFiles, "the added lines are read, and are saved as they w
                                  .field_of_view = 20,
                                  .ray_start = 0,
                                  .lens_radius = 0.5,
-                                 .focus_distance = 7});
+                                 .focus_distance = 7,
+                                 .shift_x = 0.25,
+                                 .shift_y = -0.5});
     CHECK(first.environment == Environment{{1, 2, 3}, first.environment.map, 90, true});
     CHECK(first.models.at(0).model == first.models.at(1).model);
     CHECK(close_to(first.models[0].placement.transform().point({1, 0, 0}), {1, 4, 3}));

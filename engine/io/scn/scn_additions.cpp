@@ -20,6 +20,9 @@ bool ScnAdditions::read_header(const std::string& keyword) {
         camera.orthographic_height = lines_.number("the height of the view", positive);
     } else if (keyword == "near") {
         camera.ray_start = lines_.number("the distance at which rays start", not_negative);
+    } else if (keyword == "shift") {
+        camera.shift_x = lines_.number("the lens's shift to the right", {-1e3, 1e3});
+        camera.shift_y = lines_.number("the lens's shift upwards", {-1e3, 1e3});
     } else if (keyword == "lens") {
         camera.lens_radius = lines_.number("the radius of the lens", not_negative);
         if (!lines_.at_line_end())

@@ -82,6 +82,8 @@ void append_camera(std::string& text, const Camera& camera) {
     if (camera.ray_start != usual.ray_start) append(text, "near {}\n", camera.ray_start);
     if (camera.lens_radius != 0 || camera.focus_distance != 0)
         append(text, "lens {} {}\n", camera.lens_radius, camera.focus_distance);
+    if (camera.shift_x != 0 || camera.shift_y != 0)
+        append(text, "shift {} {}\n", camera.shift_x, camera.shift_y);
 }
 
 template <typename Triple>
