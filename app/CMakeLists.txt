@@ -1,5 +1,6 @@
 add_subdirectory(common)
 add_subdirectory(cli)
+add_subdirectory(blender)
 
 add_executable(equilux main.cpp)
 target_link_libraries(equilux PRIVATE equilux_cli)

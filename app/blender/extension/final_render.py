@@ -1,0 +1,127 @@
+"""F12: a still, or one frame of an animation."""
+
+from typing import Any
+
+from . import devices, notes
+from .baking import Baker
+from .cache import Cache
+from .cameras import read_camera
+from .child import start_engine
+from .passes import Pass, missing_passes, passes_of
+from .protocol import Json, Message
+from .scene_reader import SceneReader
+from .scene_sender import SceneSender
+from .settings import render_options
+
+# It outlives each job, so that pressing F12 again bakes only what has changed.
+_textures = Cache()
+
+
+def _scene_notes(depsgraph: Any) -> list[str]:
+    render = depsgraph.scene_eval.render
+    return notes.unmet(
+        {
+            "motion blur is left out": render.use_motion_blur,
+            "pixels are square": render.pixel_aspect_x != render.pixel_aspect_y,
+            "only one view of a stereo pair is rendered": render.use_multiview,
+            **{f"there is no {name} pass": True for name in missing_passes(depsgraph.view_layer_eval)},
+        }
+    )
+
+
+def status_of(progress: Json) -> str:
+    report = progress["report"]
+    if progress["denoising"]:
+        return "Denoising"
+    if report["samples"] == 0:
+        return "Preparing the devices"
+    shares = ", ".join(f"{device['id']} {device['share']:.0%}" for device in report["devices"])
+    return f"Sample {report['spp']} | {report['samples_per_second'] / 1e6:.2f} Msamples/s | {shares}"
+
+
+class RenderJob:
+    """Lasts for all the frames and layers of a render, so that each sends only what has changed."""
+
+    def __init__(self) -> None:
+        self.engine = start_engine()
+        self._host: Any = None
+        self._reader = SceneReader()
+        self._sender = SceneSender(self.engine, _textures)
+        self._baker = Baker(_textures, lambda: self._host.test_break(), lambda: self._say("Baking"))
+        self._warned: set[str] = set()
+
+    def close(self) -> None:
+        self.engine.close()
+        self._baker.close()
+
+    def render(self, host: Any, depsgraph: Any) -> None:
+        """`host` is Blender's RenderEngine. Raises RenderError or CancelledError."""
+        self._host = host
+        scene, passes = depsgraph.scene_eval, passes_of(depsgraph.view_layer_eval)
+        render = scene.render
+        percentage = render.resolution_percentage
+        size = (render.resolution_x * percentage // 100, render.resolution_y * percentage // 100)
+        options = render_options(scene, size, viewport=False) | devices.device_options()
+        if (host.resolution_x, host.resolution_y) != size:
+            left, bottom = int(render.border_min_x * size[0]), int(render.border_min_y * size[1])
+            top = size[1] - bottom - host.resolution_y
+            options["region"] = f"{left},{top},{host.resolution_x},{host.resolution_y}"
+        if passes:
+            options["passes"] = ",".join(dict.fromkeys(one.source for one in passes))
+        self.engine.send({"kind": "open_devices", "settings": options})  # while the scene is read
+
+        self._say("Reading the scene")
+        source, camera_notes = host.camera_override.evaluated_get(depsgraph), list[str]()
+        camera = read_camera(source, depsgraph, size, camera_notes)
+        found = self._sender.send(self._reader.read(depsgraph), self._baker)
+        self.engine.send({"kind": "render", "camera": camera, "settings": options})
+        found.add(f"Camera '{source.name_full}'", camera_notes)
+        found.add(f"Scene '{scene.name_full}'", _scene_notes(depsgraph))
+        notes.publish(found)
+        self._warn(found.lines())
+
+        self._say("Building the BVH")
+        result = host.begin_result(0, 0, host.resolution_x, host.resolution_y, layer=depsgraph.view_layer.name)
+        try:
+            self._follow(result, passes, scene.equilux.time_limit)
+        finally:
+            host.end_result(result)  # with the picture so far, whatever has happened
+
+    def _say(self, text: str) -> None:
+        self._host.update_stats("", text)
+
+    def _warn(self, lines: list[str]) -> None:
+        for line in lines:
+            if line not in self._warned:
+                self._warned.add(line)
+                self._host.report({"WARNING"}, f"Equilux: {line}")
+
+    def _follow(self, result: Any, passes: list[Pass], time_limit: float) -> None:
+        targets = result.layers[0].passes
+        while True:
+            message = self.engine.wait(self._host.test_break)
+            header = message.header
+            if header["kind"] == "warning":
+                self._warn([header["text"]])
+            elif header["kind"] == "progress":
+                report = header["report"]
+                self._warn(devices.record(report))
+                self._say(status_of(header))
+                of_samples = report["samples"] / max(report["samples"] + header["samples_left"], 1)
+                of_time = report["render_seconds"] / time_limit if time_limit else 0
+                self._host.update_progress(min(max(of_samples, of_time), 1))
+            else:
+                targets["Combined"].rect.foreach_set(message.arrays["pixels"].ravel())
+                if header["finished"]:
+                    self._set_passes(message, targets, passes)
+                    return
+                self._host.update_result(result)
+
+    def _set_passes(self, message: Message, targets: Any, passes: list[Pass]) -> None:
+        for one in passes:
+            targets[one.name].rect.foreach_set(one.values(message.arrays).ravel())
+        layer, whole = targets.data.name, self._host.get_result()
+        for attributes in message.header["attributes"].values():
+            for key, text in attributes.items():
+                # Blender knows a Cryptomatte layer by the view layer's name too.
+                whole.stamp_data_add_field(key, f"{layer}.{text}" if key.endswith("/name") else text)

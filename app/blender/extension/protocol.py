@@ -1,0 +1,56 @@
+"""Messages between processes. server/channel.hpp describes their form."""
+
+import json
+import socket
+from dataclasses import dataclass, field
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+Array = NDArray[Any]
+Json = dict[str, Any]
+
+_LENGTH_BYTES = 8
+
+
+@dataclass(frozen=True)
+class Message:
+    header: Json
+    arrays: dict[str, Array] = field(default_factory=dict)
+
+
+def write_message(connection: socket.socket, message: Message) -> None:
+    arrays = {name: np.ascontiguousarray(array) for name, array in message.arrays.items()}
+    listing = [
+        {"name": name, "type": array.dtype.str, "shape": array.shape, "bytes": array.nbytes}
+        for name, array in arrays.items()
+    ]
+    text = json.dumps({**message.header, "arrays": listing}, allow_nan=False).encode()
+    # Without the flag, writing to a process that has died would kill Blender with SIGPIPE.
+    connection.sendall(len(text).to_bytes(_LENGTH_BYTES, "little") + text, socket.MSG_NOSIGNAL)
+    for array in arrays.values():
+        if array.size:
+            connection.sendall(array.data.cast("B"), socket.MSG_NOSIGNAL)
+
+
+def _read_bytes(connection: socket.socket, count: int) -> Array:
+    result = np.empty(count, np.uint8)
+    rest = result.data
+    while len(rest):
+        received = connection.recv_into(rest, 0, socket.MSG_WAITALL)
+        if received == 0:
+            raise EOFError
+        rest = rest[received:]
+    return result
+
+
+def read_message(connection: socket.socket) -> Message:
+    """Raises EOFError once the other end has gone."""
+    length = int.from_bytes(_read_bytes(connection, _LENGTH_BYTES).tobytes(), "little")
+    header = json.loads(_read_bytes(connection, length).tobytes())
+    arrays = {
+        item["name"]: _read_bytes(connection, item["bytes"]).view(item["type"]).reshape(item["shape"])
+        for item in header.pop("arrays")
+    }
+    return Message(header, arrays)

@@ -1,0 +1,84 @@
+// The engine behind the Blender extension. It is a process of its own, so that a driver that crashes or hangs
+// leaves Blender alone, and so that Blender's TBB, Embree and LLVM never meet ours.
+
+#include <csignal>
+#include <cstdlib>
+
+#include "app/blender/server/requests.hpp"
+#include "app/blender/server/scene_store.hpp"
+#include "app/blender/server/still.hpp"
+#include "app/blender/server/viewport.hpp"
+#include "engine/base/error.hpp"
+#include "engine/session/json.hpp"
+
+namespace equilux::blender {
+
+namespace {
+
+class Server {
+public:
+    explicit Server(Channel& channel) : channel_(channel), viewport_(channel) {}
+
+    [[noreturn]] void run() {
+        for (double patience = 0;;) {
+            const std::optional<Message> message = channel_.receive(patience);
+            if (message) handle(*message);
+            patience = message ? 0 : viewport_.advance();
+        }
+    }
+
+private:
+    void handle(const Message& message) {
+        const Json& header = message.header;
+        const std::string kind = header.at("kind");
+        if (kind == "mesh") return store_.add_mesh(message);
+        if (kind == "image") return store_.add_image(message);
+        if (kind == "panorama") return store_.add_panorama(message);
+        if (kind == "scene") {
+            scene_changed_ = true;
+            return store_.set_scene(message);
+        }
+        const RenderSettings settings = settings_of(header);
+        if (kind == "find_devices") {
+            Json reply = Json::parse(devices_json(find_devices(settings.devices)));
+            reply["kind"] = "devices";
+            channel_.send(std::move(reply));
+        } else if (kind == "open_devices") {
+            session_.devices(settings);
+        } else if (kind == "render") {
+            render_still(session_, scene_for(store_.scene(), header, settings), settings, channel_);
+        } else if (kind == "view") {
+            const bool only_view = !std::exchange(scene_changed_, false) && header.at("only_view");
+            viewport_.show(scene_for(store_.scene(), header, settings), only_view, settings,
+                           header.at("version"));
+        } else {
+            throw InputError("there is no request '" + kind + "'");
+        }
+    }
+
+    Channel& channel_;
+    SceneStore store_;
+    bool scene_changed_ = false;
+    Session session_;
+    Viewport viewport_;
+};
+
+}  // namespace
+
+}  // namespace equilux::blender
+
+// NOLINTNEXTLINE(bugprone-exception-escape): an error that cannot be sent is as well reported by an abort
+int main() {
+    using namespace equilux::blender;
+    std::signal(SIGPIPE, SIG_IGN);
+    Channel channel;
+    Server server(channel);
+    try {
+        server.run();
+    } catch (const std::bad_alloc&) {
+        channel.send({{"kind", "error"}, {"text", "out of memory"}});
+    } catch (const std::exception& error) {
+        channel.send({{"kind", "error"}, {"text", error.what()}});
+    }
+    std::_Exit(1);  // a thread may be inside a driver
+}

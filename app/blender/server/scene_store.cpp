@@ -1,0 +1,145 @@
+#include "app/blender/server/scene_store.hpp"
+
+#include <algorithm>
+#include <cstring>
+
+#include <fmt/core.h>
+
+#include "app/blender/server/mesh_reader.hpp"
+#include "app/blender/server/requests.hpp"
+#include "engine/base/error.hpp"
+#include "engine/scene/hierarchy.hpp"
+#include "engine/scene/material_parameters.hpp"
+
+namespace equilux::blender {
+
+namespace {
+
+using MatrixRows = std::array<Float4, 3>;
+
+template <typename Picture>
+void read_texels(const Message& message, Picture& picture) {
+    picture.width = message.header.at("width");
+    picture.height = message.header.at("height");
+    const auto texels = message.array<typename decltype(picture.texels)::value_type>("texels");
+    if (picture.width < 1 || picture.height < 1 ||
+        texels.size() != static_cast<std::size_t>(picture.width) * picture.height) {
+        throw InputError("an image's texels do not match its size");
+    }
+    picture.texels.assign(texels.begin(), texels.end());
+}
+
+template <typename Resource>
+const Resource& take(const std::string& key, const std::map<std::string, Resource>& all,
+                     std::map<std::string, Resource>& used) {
+    return used.try_emplace(key, all.at(key)).first->second;
+}
+
+void set_parameters(const Json& parameters, MeshMaterial& material) {
+    for (const auto& [name, values] : parameters.items()) {
+        try {
+            material_parameter(name).set(material, values.get<std::vector<float>>());
+        } catch (const InputError& error) {
+            throw InputError(fmt::format("material '{}': {}", material.name, error.what()));
+        }
+    }
+}
+
+Transform transform_of(const MatrixRows& rows) {
+    const auto column = [&](int i) { return Vec3{rows[0][i], rows[1][i], rows[2][i]}; };
+    return {column(0), column(1), column(2), column(3)};
+}
+
+PunctualLight lamp_of(const Json& source) {
+    const auto* kind = std::ranges::find(lamp_kind_names, source.at("kind").get<std::string>());
+    if (kind == lamp_kind_names.end()) throw InputError("a lamp is of no known kind");
+    return {.kind = static_cast<LightKind>(kind - lamp_kind_names.begin()),
+            .intensity = colour_of(source.at("intensity")),
+            .position = vector_of(source.at("position")),
+            .direction = vector_of(source.at("direction")),
+            .inner_angle = source.value("inner_angle", 0.0F),
+            .outer_angle = source.value("outer_angle", 0.0F),
+            .radius = source.value("radius", 0.0F),
+            .sun_angle = source.value("sun_angle", 0.0F),
+            .width = source.value("width", 0.0F),
+            .height = source.value("height", 0.0F),
+            .up = vector_of(source.at("up"))};
+}
+
+}  // namespace
+
+void SceneStore::add_mesh(const Message& message) {
+    StoredMesh stored;
+    stored.only.push_back(read_mesh(message));
+    stored.material_count = std::size_t{std::ranges::max(message.array<std::uint32_t>("materials"))} + 1;
+    resources_.meshes[message.header.at("key")] = std::move(stored);
+}
+
+void SceneStore::add_image(const Message& message) {
+    SharedList<TextureImage> only;
+    read_texels(message, only.emplace_back());
+    resources_.images[message.header.at("key")] = std::move(only);
+}
+
+void SceneStore::add_panorama(const Message& message) {
+    const auto map = std::make_shared<EnvironmentMap>();
+    read_texels(message, *map);
+    resources_.panoramas[message.header.at("key")] = map;
+}
+
+void SceneStore::add_material(const Json& source, Model& model, Resources& used) const {
+    MeshMaterial& material = model.materials.emplace_back();
+    material.name = source.at("name");
+    set_parameters(source.at("parameters"), material);
+    for (const auto& [name, map] : source.at("maps").items()) {
+        const SharedList<TextureImage>& image = take(map.at("image"), resources_.images, used.images);
+        std::size_t index = 0;
+        while (index < model.images.size() && &model.images[index] != &image[0]) ++index;
+        if (index == model.images.size()) model.images.share(image, 0);
+        const auto wrap = static_cast<Wrap>(std::clamp<int>(map.at("wrap"), 0, static_cast<int>(Wrap::Mirror)));
+        material.*material_map(name).member = {.image = static_cast<int>(index),
+                                               .uv_set = map.at("uv_set") == 1 ? 1 : 0,
+                                               .u_row = map.at("u_row"),
+                                               .v_row = map.at("v_row"),
+                                               .wrap_u = wrap,
+                                               .wrap_v = wrap,
+                                               .nearest = map.at("nearest")};
+    }
+}
+
+void SceneStore::set_scene(const Message& message) {
+    const Json& header = message.header;
+    Scene scene{.lighting = Lighting::Physical};
+    Resources used;
+    std::span<const MatrixRows> matrices = message.array<MatrixRows>("matrices");
+    for (const Json& shape : header.at("shapes")) {
+        Model model;
+        const StoredMesh& mesh = take(shape.at("mesh"), resources_.meshes, used.meshes);
+        model.meshes.share(mesh.only, 0);
+        for (const Json& index : shape.at("materials")) {
+            add_material(header.at("materials").at(index.get<std::size_t>()), model, used);
+            set_parameters(shape.at("parameters"), model.materials.back());
+        }
+        if (model.materials.size() < mesh.material_count) throw InputError("a mesh lacks a material");
+        for (const Json& object : shape.at("objects")) {
+            const std::size_t count = object.at("count");
+            if (count > matrices.size()) throw InputError("an object lacks a matrix");
+            Node& node = model.nodes.emplace_back(Node{.name = object.at("name"), .mesh = 0});
+            for (const MatrixRows& rows : matrices.first(count)) node.copies.push_back(transform_of(rows));
+            matrices = matrices.subspan(count);
+        }
+        flatten(model);
+        if (!model.instances.empty()) scene.models.push_back({std::make_shared<const Model>(std::move(model))});
+    }
+    for (const Json& lamp : header.at("lamps")) scene.lamps.push_back(lamp_of(lamp));
+    const Json& world = header.at("world");
+    scene.environment.colour = colour_of(world.at("colour"));
+    if (world.contains("panorama")) {
+        scene.environment.map = take(world.at("panorama"), resources_.panoramas, used.panoramas);
+        scene.environment.rotation = world.at("rotation");
+    }
+    scene_ = std::move(scene);
+    resources_ = std::move(used);
+}
+
+}  // namespace equilux::blender

@@ -1,0 +1,38 @@
+#pragma once
+
+#include "app/blender/server/channel.hpp"
+#include "engine/scene/scene.hpp"
+
+namespace equilux::blender {
+
+/// Meshes, images and panoramas arrive once, each with a key, and a scene then names them. Packing knows them
+/// by their addresses, so a later scene costs only what has changed. Every call throws InputError.
+class SceneStore {
+public:
+    void add_mesh(const Message& message);
+    void add_image(const Message& message);
+    void add_panorama(const Message& message);
+    /// Forgets whatever this scene does not name.
+    void set_scene(const Message& message);
+
+    /// Without its camera.
+    const Scene& scene() const { return scene_; }
+
+private:
+    struct StoredMesh {
+        SharedList<Mesh> only;
+        std::size_t material_count = 0;
+    };
+    struct Resources {
+        std::map<std::string, StoredMesh> meshes;
+        std::map<std::string, SharedList<TextureImage>> images;
+        std::map<std::string, std::shared_ptr<const EnvironmentMap>> panoramas;
+    };
+
+    void add_material(const Json& source, Model& model, Resources& used) const;
+
+    Resources resources_;
+    Scene scene_;
+};
+
+}  // namespace equilux::blender
