@@ -1,5 +1,8 @@
-"""Bakes graphs with Cycles. This runs in a second Blender, which baking.py starts, since the first cannot run an
-operator while it renders, and its file should not be touched."""
+"""Bakes graphs with Cycles.
+
+This runs in a second Blender, which baking.py starts, since the first cannot run an operator while it
+renders, and its file should not be touched.
+"""
 
 import math
 import os
@@ -51,7 +54,9 @@ def _new_object(name: str, data: Any) -> Any:
 
 
 def _new_image(texels: Array) -> Any:
-    image = bpy.data.images.new("", texels.shape[1], texels.shape[0], alpha=True, float_buffer=True, is_data=True)
+    image = bpy.data.images.new(
+        "", texels.shape[1], texels.shape[0], alpha=True, float_buffer=True, is_data=True
+    )
     image.alpha_mode = "CHANNEL_PACKED"
     image.pixels.foreach_set(texels.ravel())
     return image
@@ -101,7 +106,9 @@ def _build(tree: Any, message: Message, target: Any) -> None:
 def _new_scene(samples: int) -> Any:
     data = bpy.data
     kinds = (data.objects, data.meshes, data.materials, data.worlds, data.cameras, data.images)
-    data.batch_remove([item for kind in kinds for item in kind if getattr(item, "type", "") != "RENDER_RESULT"])
+    data.batch_remove(
+        [item for kind in kinds for item in kind if getattr(item, "type", "") != "RENDER_RESULT"]
+    )
     scene = bpy.context.scene
     scene.render.engine = "CYCLES"
     _set_all(scene.cycles, {"samples": samples, "use_denoising": False, "use_adaptive_sampling": False})
@@ -195,13 +202,17 @@ def _bake_world(message: Message) -> Array:
     world.use_nodes = True
     world.cycles.sampling_method = "NONE"
     background = world.node_tree.nodes.new("ShaderNodeBackground")
-    world.node_tree.links.new(background.outputs[0], world.node_tree.get_output_node("CYCLES").inputs["Surface"])
+    world.node_tree.links.new(
+        background.outputs[0], world.node_tree.get_output_node("CYCLES").inputs["Surface"]
+    )
     _build(world.node_tree, message, background.inputs["Color"])
     scene.camera = _new_object("", bpy.data.cameras.new(""))
     scene.camera.rotation_euler = (math.pi / 2, 0, -math.pi / 2)
     _set_all(scene.camera.data, {"type": "PANO", "panorama_type": "EQUIRECTANGULAR"})
     _set_all(scene.render, {"resolution_x": width, "resolution_y": height, "use_border": False})
-    _set_all(scene.render.image_settings, {"file_format": "OPEN_EXR", "color_depth": "32", "exr_codec": "NONE"})
+    _set_all(
+        scene.render.image_settings, {"file_format": "OPEN_EXR", "color_depth": "32", "exr_codec": "NONE"}
+    )
     scene.cycles.pixel_filter_type = "BOX"
     texels = _rendered(scene)
 

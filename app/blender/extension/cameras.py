@@ -45,7 +45,9 @@ def _view(to_world: Any, projection: Any, lens: tuple[float, float], view_range:
         **view,
         "eye": start,
         # In double precision, or a distant eye would lose the direction's digits.
-        "target": [at + step * (view_range + behind) for at, step in zip(start, to_engine(forward), strict=True)],
+        "target": [
+            at + step * (view_range + behind) for at, step in zip(start, to_engine(forward), strict=True)
+        ],
         "up": to_engine(to_world.col[1].xyz.normalized()),
         "ray_start": near + behind,
         "lens_radius": lens[0],

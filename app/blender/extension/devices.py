@@ -40,7 +40,11 @@ class EquiluxDevice(bpy.types.PropertyGroup):
     exclusion: StringProperty()
     use: BoolProperty(name="Use", description="Render on this device", default=True)
     weight: FloatProperty(
-        name="Weight", description="Its part of the work, against the others' weights", default=1, min=0, max=1e6
+        name="Weight",
+        description="Its part of the work, against the others' weights",
+        default=1,
+        min=0,
+        max=1e6,
     )
     work_group: IntProperty(
         name="Work Group", description="The size of its work-groups, or 0 for the tuned size", min=0, max=4096
@@ -51,7 +55,9 @@ class EquiluxPreferences(bpy.types.AddonPreferences):
     bl_idname = __package__
 
     devices: CollectionProperty(type=EquiluxDevice)
-    manual_ratio: BoolProperty(name="Manual Ratio", description="Divide the work by weights, and not by speed")
+    manual_ratio: BoolProperty(
+        name="Manual Ratio", description="Divide the work by weights, and not by speed"
+    )
     native: BoolProperty(
         name="Built-in CPU Only",
         description="Render on the CPU without OpenCL, which is slower but needs no driver or compiling",
@@ -72,7 +78,11 @@ def device_options() -> dict[str, str]:
     if usable and not used:
         raise RenderError("every device is switched off")
     options = {
-        "devices": "native" if own.native else ",".join(one.name for one in used) if used != usable else "all",
+        "devices": "native"
+        if own.native
+        else ",".join(one.name for one in used)
+        if used != usable
+        else "all",
         "low-priority": str(own.low_priority).lower(),
         "share": ",".join(f"{one.name}={one.weight}" for one in used if own.manual_ratio),
         "work-group": ",".join(f"{one.name}={one.work_group}" for one in used if one.work_group),

@@ -108,7 +108,10 @@ def _result_of(node: Node, output: str, inputs: list[Array]) -> Any:
         return _dot(inputs[0], np.array(LUMINANCE, np.float32))
     if kind == "ValToRGB":
         return _ramp(node, output, inputs[0])
-    if kind == "MapRange" and (properties["data_type"], properties["interpolation_type"]) == ("FLOAT", "LINEAR"):
+    if kind == "MapRange" and (properties["data_type"], properties["interpolation_type"]) == (
+        "FLOAT",
+        "LINEAR",
+    ):
         value, start, end, low, high = inputs
         part = _quotient(value - start, end - start)
         return low + (part.clip(0, 1) if properties["clamp"] else part) * (high - low)
@@ -144,7 +147,9 @@ def _image_field(node: Node, output: str) -> Field:
     if node.image is None or uv is None or wrap is None or node.properties["projection"] != "FLAT":
         raise NeedsBakingError
     u_row, v_row = ((row[0], row[1], row[3]) for row in matrix[:2])
-    lookup = Lookup(uv.properties["uv_map"], u_row, v_row, wrap, node.properties["interpolation"] == "Closest")
+    lookup = Lookup(
+        uv.properties["uv_map"], u_row, v_row, wrap, node.properties["interpolation"] == "Closest"
+    )
     return Field(node.image.alpha() if output == "Alpha" else node.image.colour(), lookup)
 
 

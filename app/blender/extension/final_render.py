@@ -81,7 +81,9 @@ class RenderJob:
         self._warn(found.lines())
 
         self._say("Building the BVH")
-        result = host.begin_result(0, 0, host.resolution_x, host.resolution_y, layer=depsgraph.view_layer.name)
+        result = host.begin_result(
+            0, 0, host.resolution_x, host.resolution_y, layer=depsgraph.view_layer.name
+        )
         try:
             self._follow(result, passes, scene.equilux.time_limit)
         finally:

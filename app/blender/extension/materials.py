@@ -13,9 +13,15 @@ from .mixtures import absorption_of, surface_parameters
 from .node_trees import TreeReader
 from .shaders import Parameters
 
-_VARYING = ("UVMap", "Attribute", "NewGeometry", "Bump", "NormalMap", "AmbientOcclusion", "Bevel", "Wireframe",
-            "Tangent", "Tex")  # fmt: skip
-_CLEAR_SOLID: Parameters = {"colour": 1.0, "transmission": 1.0, "roughness": 0.0, "index": 1.0, "specular": 0.0}
+_VARYING = ("UVMap", "Attribute", "NewGeometry", "Bump", "NormalMap", "AmbientOcclusion", "Bevel",
+            "Wireframe", "Tangent", "Tex")  # fmt: skip
+_CLEAR_SOLID: Parameters = {
+    "colour": 1.0,
+    "transmission": 1.0,
+    "roughness": 0.0,
+    "index": 1.0,
+    "specular": 0.0,
+}
 
 
 @dataclass(frozen=True, eq=False)

@@ -76,7 +76,7 @@ def _finite(values: Array) -> Array:
 
 def _generated(mesh: Any, corner_vertices: Array) -> Array:
     space = mesh.texture_mesh or mesh
-    offsets = _array(mesh.vertices, "undeformed_co", 3) - np.array(space.texspace_location, np.float32)
+    offsets: Array = _array(mesh.vertices, "undeformed_co", 3) - np.array(space.texspace_location, np.float32)
     return np.asarray(offsets / (2 * np.array(space.texspace_size, np.float32)) + 0.5)[corner_vertices]
 
 
@@ -125,7 +125,9 @@ def read_mesh(mesh: Any, slot_count: int, uv_maps: frozenset[str], attributes: f
     for name in sorted(attributes):
         values = _attribute(mesh, name, corner_vertices)
         if values is None:
-            notes.append(f"it has no attribute '{name}' that can be read".replace(f"'{DEFAULT_COLOUR}'", "of colours"))
+            notes.append(
+                f"it has no attribute '{name}' that can be read".replace(f"'{DEFAULT_COLOUR}'", "of colours")
+            )
         read_attributes[name] = np.zeros((len(corner_vertices), 4), np.float32) if values is None else values
     domain = mesh.normals_domain
     return Mesh(

@@ -57,7 +57,9 @@ def _blend(parts: list[_Part]) -> Parameters:
 
     result: Parameters = {"colour": 0.0, "specular": 0.0}
     for name in dict.fromkeys(name for part in parts for name in part.parameters):
-        values = [(weight_of(part, name), part.parameters.get(name, _WHERE_ABSENT.get(name))) for part in parts]
+        values = [
+            (weight_of(part, name), part.parameters.get(name, _WHERE_ABSENT.get(name))) for part in parts
+        ]
         result[name] = _mean([(weight, value) for weight, value in values if value is not None])
     return result
 
@@ -100,7 +102,9 @@ class _Mixture:
             weight = multiply(weight, alpha)
             self._parts.append(_Part(weight, bsdf_parameters(node, self._notes), node.kind))
             if "Emission Color" in inputs:
-                self._emitters.append((weight, multiply(inputs["Emission Color"], inputs["Emission Strength"])))
+                self._emitters.append(
+                    (weight, multiply(inputs["Emission Color"], inputs["Emission Strength"]))
+                )
 
     def _add_transparency(self, colour: Value, weight: Value) -> None:
         if not (colour.is_number if isinstance(colour, Link) else len(set(triple(colour))) == 1):
@@ -124,9 +128,20 @@ class _Mixture:
             self.add(second, multiply(weight, clamped(factor)))
 
     def _add_fresnel_layer(self, base: Value | None, glossy: Parameters, index: Value, weight: Value) -> None:
-        layer = {**glossy, "metallic": 0.0, "specular": 1.0, "specular_colour": glossy["colour"], "index": index}
+        layer = {
+            **glossy,
+            "metallic": 0.0,
+            "specular": 1.0,
+            "specular_colour": glossy["colour"],
+            "index": index,
+        }
         if node := node_of(base, "BsdfTransparent"):
-            pane: Parameters = {"colour": node.inputs["Color"], "transmission": 1.0, "solid": 0.0, "roughness": 0.0}
+            pane: Parameters = {
+                "colour": node.inputs["Color"],
+                "transmission": 1.0,
+                "solid": 0.0,
+                "roughness": 0.0,
+            }
             self._parts.append(_Part(weight, layer | pane))
         elif node := node_of(base, "BsdfDiffuse", "BsdfRefraction"):
             self._parts.append(_Part(weight, layer | bsdf_parameters(node, self._notes) | {"specular": 1.0}))
@@ -135,14 +150,18 @@ class _Mixture:
             self.add(base, weight)
             for part in self._parts[first:]:
                 part.parameters |= {"clearcoat": 1.0, "clearcoat_roughness": glossy["roughness"]}
-            self._notes.append("a Glossy BSDF that is mixed by Fresnel becomes a colourless coat of index 1.5")
+            self._notes.append(
+                "a Glossy BSDF that is mixed by Fresnel becomes a colourless coat of index 1.5"
+            )
 
     def _gloss_over_diffuse(self, opacity: Value) -> Parameters:
         """A specular layer whose reflectance hardly varies with the angle gives each its own colour."""
         glossy = [part for part in self._parts if part.kind == "BsdfAnisotropic"]
         diffuse = [part for part in self._parts if part.kind == "BsdfDiffuse"]
         layer, base = _blend(glossy), _blend(diffuse)
-        gloss, matte = (divide(_total([part.weight for part in parts]), opacity) for parts in (glossy, diffuse))
+        gloss, matte = (
+            divide(_total([part.weight for part in parts]), opacity) for parts in (glossy, diffuse)
+        )
         specular = minimum(gloss, 1.0)
         passage = subtract(1.0, multiply(specular, largest(layer["colour"])))
         return {

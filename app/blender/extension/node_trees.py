@@ -88,7 +88,7 @@ class TreeReader:
     def _input(self, socket: Any) -> Value | None:
         link = self._links.get(socket)
         value = self._source(link.from_node, link.from_socket) if link else None
-        if value is None:
+        if link is None or value is None:
             return None if socket.hide_value and socket.type == "VECTOR" else _constant_of(socket)
         if socket.type in ("VALUE", "INT", "BOOLEAN"):
             if link.from_socket.type == "SHADER":
@@ -170,7 +170,9 @@ class TreeReader:
         own = getattr(node, "texture_mapping", None)
         if own and "Vector" in inputs and (any(own.translation) or any(own.rotation) or {*own.scale} != {1}):
             placement = {"Location": own.translation[:], "Rotation": own.rotation[:], "Scale": own.scale[:]}
-            mapping = Node("Mapping", {"Vector": inputs["Vector"], **placement}, {"vector_type": own.vector_type})
+            mapping = Node(
+                "Mapping", {"Vector": inputs["Vector"], **placement}, {"vector_type": own.vector_type}
+            )
             inputs["Vector"] = Link(mapping, "Vector")
         image = self._image_of(node.image) if getattr(node, "image", None) else None
         if image:

@@ -44,7 +44,7 @@ def _mapped(node: Node) -> Field:
         if np.abs(normals[..., :2]).max() > 1e-3:
             raise NeedsBakingError
         return _STRAIGHT_UP
-    # Blender's tangents follow the UV map, and the engine's follow the image, which may be turned or mirrored.
+    # Blender's tangents follow the UV map, and the engine's the image, which may be turned or mirrored.
     (a, b), (c, d) = _linear_part(colour.lookup)
     side = 1 if a * d >= b * c else -1
     normals[..., :2] = normals[..., :2] @ _unit(np.array([[d * side, -c * side], [c, d]])).T

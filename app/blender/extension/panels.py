@@ -108,7 +108,9 @@ class EQUILUX_PT_devices(_Panel, bpy.types.Panel):
             box.label(text="Not measured yet")
             return
         rate, share = report["samples_per_second"] / 1e6, report["share"]
-        box.progress(factor=share, text=f"{share:.1%}, {rate:.2f} Msamples/s, groups of {report['work_group']}")
+        box.progress(
+            factor=share, text=f"{share:.1%}, {rate:.2f} Msamples/s, groups of {report['work_group']}"
+        )
         if "reason" in report:
             _draw_text(box, context, report["reason"], "INFO")
 
@@ -149,7 +151,9 @@ class EQUILUX_PT_passes(_Panel, bpy.types.Panel):
         self.group(layer, "use_pass_z", "use_pass_position", "use_pass_normal", heading="Data")
         self.group(layer.equilux, "use_pass_albedo", "use_pass_samples")
         self.group(layer.equilux, "use_pass_emitted", "use_pass_direct", "use_pass_indirect", heading="Light")
-        self.group(layer, "use_pass_cryptomatte_object", "use_pass_cryptomatte_material", heading="Cryptomatte")
+        self.group(
+            layer, "use_pass_cryptomatte_object", "use_pass_cryptomatte_material", heading="Cryptomatte"
+        )
         self.group(layer, "material_override", heading="Override")
 
 

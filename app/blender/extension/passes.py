@@ -40,7 +40,14 @@ _PASSES = (
     ),
     Pass("Samples", "samples", "equilux.use_pass_samples", "X", "VALUE"),
     *(
-        Pass(f"Crypto{name.title()}{level:02}", name, f"use_pass_cryptomatte_{name}", "rgba", "COLOR", 4 * level)
+        Pass(
+            f"Crypto{name.title()}{level:02}",
+            name,
+            f"use_pass_cryptomatte_{name}",
+            "rgba",
+            "COLOR",
+            4 * level,
+        )
         for name in ("object", "material")
         for level in range(3)
     ),
@@ -55,6 +62,8 @@ def missing_passes(layer: Any) -> list[str]:
     """The names of those that the layer asks for, and the engine does not make."""
     known = {one.switch for one in _PASSES} | {"use_pass_combined", "use_pass_cryptomatte_accurate"}
     switches = [about for about in layer.bl_rna.properties if about.identifier.startswith("use_pass_")]
-    asked = [about for about in switches if about.identifier not in known and getattr(layer, about.identifier)]
+    asked = [
+        about for about in switches if about.identifier not in known and getattr(layer, about.identifier)
+    ]
     names = [about.identifier.removeprefix("use_pass_").replace("_", " ") for about in asked]
     return names + [item.name for item in (*layer.aovs, *layer.lightgroups)]

@@ -104,7 +104,9 @@ class EquiluxRenderEngine(bpy.types.RenderEngine):
 
         if pixels is not self._drawn:
             data = gpu.types.Buffer("FLOAT", pixels.size, pixels.ravel())
-            self._texture = gpu.types.GPUTexture((pixels.shape[1], pixels.shape[0]), format="RGBA16F", data=data)
+            self._texture = gpu.types.GPUTexture(
+                (pixels.shape[1], pixels.shape[0]), format="RGBA16F", data=data
+            )
             self._drawn = pixels
         gpu.state.blend_set("ALPHA_PREMULT")
         self.bind_display_space_shader(scene)

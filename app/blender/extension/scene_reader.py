@@ -1,4 +1,4 @@
-"""Copies what a render needs out of Blender's dependency graph. Nothing that comes after it touches Blender."""
+"""Copies what a render needs out of Blender's dependency graph. No later step touches Blender."""
 
 from collections.abc import Hashable
 from dataclasses import dataclass, field
@@ -10,7 +10,14 @@ from .cache import Cache
 from .graph import Value
 from .images import Image, read_image
 from .lamps import read_lamp
-from .materials import NO_MATERIAL, Material, depends_on_object, depends_on_scale, read_emission, read_material
+from .materials import (
+    NO_MATERIAL,
+    Material,
+    depends_on_object,
+    depends_on_scale,
+    read_emission,
+    read_material,
+)
 from .meshes import Mesh, read_mesh
 from .notes import Notes, unmet
 from .protocol import Json
@@ -106,7 +113,12 @@ class SceneReader:
             elif source.type in _UNSUPPORTED:
                 snapshot.notes.add(f"Object '{source.name_full}'", [_UNSUPPORTED[source.type]])
             elif source.type == "MESH":
-                key = (source.data.as_pointer(), source.name_full, parent and parent.name_full, instance.show_self)
+                key = (
+                    source.data.as_pointer(),
+                    source.name_full,
+                    parent and parent.name_full,
+                    instance.show_self,
+                )
                 if key not in places:
                     self._note_hair(source)
                     places[key] = self._matrices_of(instance) if instance.show_self else None
@@ -160,7 +172,9 @@ class SceneReader:
         def read() -> Mesh | None:
             # In edit mode, the data only stands in for the mesh that is being edited.
             in_edit_mode = source.data.is_editmode or (parent or source).mode == "EDIT"
-            mesh = read_mesh(source.to_mesh() if in_edit_mode else source.data, len(materials), uv_maps, attributes)
+            mesh = read_mesh(
+                source.to_mesh() if in_edit_mode else source.data, len(materials), uv_maps, attributes
+            )
             if in_edit_mode:
                 source.to_mesh_clear()
             return mesh

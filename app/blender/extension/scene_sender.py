@@ -18,7 +18,9 @@ from .worlds import describe_world
 _UNUSED_SLOT: Json = {"name": "", "parameters": {}, "maps": {}}
 
 
-def _mesh_arrays(shape: Shape, fitted: dict[int, FittedMaterial], layouts: dict[int, Array]) -> dict[str, Array]:
+def _mesh_arrays(
+    shape: Shape, fitted: dict[int, FittedMaterial], layouts: dict[int, Array]
+) -> dict[str, Array]:
     """A corner has only one material, so each material fills the engine's attributes in its own way."""
     mesh = shape.mesh.unshared() if layouts else shape.mesh
     arrays = mesh.geometry() | {"materials": mesh.slots}

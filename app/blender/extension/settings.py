@@ -33,9 +33,15 @@ class EquiluxSceneSettings(bpy.types.PropertyGroup):
     )
     denoise: BoolProperty(name="Denoise", description="Filter the noise with Open Image Denoise")
     viewport_samples: IntProperty(
-        name="Samples", description="Samples for each pixel of a viewport", default=64, min=1, max=_MOST_SAMPLES
+        name="Samples",
+        description="Samples for each pixel of a viewport",
+        default=64,
+        min=1,
+        max=_MOST_SAMPLES,
     )
-    viewport_denoise: BoolProperty(name="Denoise", description="Filter a viewport once it has all its samples")
+    viewport_denoise: BoolProperty(
+        name="Denoise", description="Filter a viewport once it has all its samples"
+    )
     seed: IntProperty(name="Seed", description="Another seed gives other noise", min=0)
     exact: BoolProperty(name="Exact", description="The same pixels on every kind of device, more slowly")
     max_bounces: IntProperty(name="Max Bounces", description="The longest path", default=12, min=0, max=1023)

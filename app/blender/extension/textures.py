@@ -17,8 +17,9 @@ from .protocol import Array, Json
 
 _SRGB_MAPS = ("colour", "emission", "specular_colour", "sheen_colour", "diffuse_transmission_colour")
 _NORMAL_MAPS = ("normal", "clearcoat_normal")
-_GREY_MAPS = ("transmission", "roughness", "metallic", "opacity", "specular", "clearcoat", "clearcoat_roughness",
-              "sheen_roughness", "iridescence", "iridescence_thickness", "diffuse_transmission")  # fmt: skip
+_GREY_MAPS = ("transmission", "roughness", "metallic", "opacity", "specular", "clearcoat",
+              "clearcoat_roughness", "sheen_roughness", "iridescence", "iridescence_thickness",
+              "diffuse_transmission")  # fmt: skip
 _RANGES = {
     "emission": (0, 1e12),
     "specular_colour": (0, 1e3),
@@ -86,7 +87,11 @@ def _split_attribute(colour: Value) -> tuple[str | None, Value]:
     if isinstance(colour, Link) and colour.node.kind == "Attribute" and colour.output == "Color":
         return colour.node.properties["attribute_name"], 1.0
     node = node_of(colour, "Mix", "MixRGB")
-    if node and node.properties["blend_type"] == "MULTIPLY" and node.properties.get("data_type", "RGBA") == "RGBA":
+    if (
+        node
+        and node.properties["blend_type"] == "MULTIPLY"
+        and node.properties.get("data_type", "RGBA") == "RGBA"
+    ):
         factor, one, other = node.inputs.values()
         for first, second in ((one, other), (other, one)):
             name, rest = _split_attribute(first)

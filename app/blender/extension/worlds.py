@@ -39,7 +39,9 @@ def _turned_image(value: Value) -> tuple[Image, float]:
     return node.image, -math.degrees(angle)
 
 
-def describe_world(radiance: Value, baker: Baker, cache: Cache, bake_size: int) -> tuple[Json, Panorama | None]:
+def describe_world(
+    radiance: Value, baker: Baker, cache: Cache, bake_size: int
+) -> tuple[Json, Panorama | None]:
     if is_uniform(radiance):
         return {"colour": [max(part, 0) for part in baker.uniform(radiance)]}, None
     strength: tuple[float, ...] = (1, 1, 1)

@@ -1,0 +1,199 @@
+"""The engine's process, its devices, and the panels."""
+
+import re
+import signal
+import subprocess
+from collections.abc import Callable
+from typing import Any
+from unittest import mock
+
+import bpy
+import numpy as np
+from building import add_mesh, set_all
+from harness import SCRATCH, BlenderTest, module, new_scene, notes, render
+
+ENDLESS = 1 << 20
+
+
+class Process(BlenderTest):
+    def setUp(self) -> None:
+        self.scene = new_scene(empty=False, samples=4)
+        self.process: Any = None
+
+    def once_sampling(self, action: Callable[[], object]) -> None:
+        """Acts when the engine first reports samples, which is in the middle of an endless render."""
+        self.scene.equilux.samples = ENDLESS
+        record = module("devices").record
+
+        def act(report: dict[str, Any]) -> Any:
+            if report["spp"] > 0 and self.process is None:
+                self.process = module("render_engine").job.engine.process
+                action()
+            return record(report)
+
+        self.enterContext(mock.patch.object(module("devices"), "record", act))
+
+    def assert_recovers(self) -> None:
+        self.assertIsNotNone(self.process.wait(60))
+        self.scene.equilux.samples = 4
+        self.assertGreater(render().colour.mean(), 0.01)
+
+    def test_killing_the_engine_leaves_blender_alive_with_a_message(self) -> None:
+        self.once_sampling(lambda: self.process.kill())
+        with self.assertRaisesRegex(RuntimeError, r"Equilux: the engine was ended by a signal \(Killed\)"):
+            render()
+        self.assert_recovers()
+
+    def test_an_engine_that_hangs_is_given_up(self) -> None:
+        child = module("child")
+        self.addCleanup(setattr, child, "SILENCE_SECONDS", limit := child.SILENCE_SECONDS)
+
+        def hang() -> None:
+            self.process.send_signal(signal.SIGSTOP)
+            child.SILENCE_SECONDS = 0.2
+
+        self.once_sampling(hang)
+        with self.assertRaisesRegex(RuntimeError, "the engine has not answered"):
+            render()
+        child.SILENCE_SECONDS = limit
+        self.assert_recovers()
+
+    def test_cancelling_keeps_the_partial_picture_even_if_the_engine_hangs(self) -> None:
+        self.scene.equilux.samples = ENDLESS
+        engine = module("render_engine").EquiluxRenderEngine
+        pictures: list[Any] = []
+
+        # Nobody can press Esc in the background, so Blender's answer is replaced.
+        class Host:
+            def __init__(self, real: Any) -> None:
+                self.real = real
+
+            def __getattr__(self, name: str) -> Any:
+                return getattr(self.real, name)
+
+            def test_break(self) -> bool:
+                return len(pictures) == 2
+
+            def update_result(self, result: Any) -> None:
+                pictures.append(np.array(result.layers[0].passes["Combined"].rect))
+                self.real.update_result(result)
+
+        def render_job(job: Any, host: Any, depsgraph: Any) -> None:
+            self.assertIsInstance(host, engine)
+            self.process = job.engine.process
+            try:
+                real_render(job, Host(host), depsgraph)
+            finally:
+                self.process.send_signal(signal.SIGSTOP)
+
+        real_render = module("final_render").RenderJob.render
+        with mock.patch.object(module("final_render").RenderJob, "render", render_job):
+            kept = render().colour
+        self.assertFalse(np.array_equal(*pictures))
+        np.testing.assert_array_equal(kept[::-1].reshape(-1, 3), pictures[1][:, :3])
+        self.assertGreater(kept.mean(), 0.01)
+        self.assert_recovers()
+
+    def test_an_animation_has_one_engine_and_sends_a_mesh_once(self) -> None:
+        child = module("child").Child
+        set_all(self.scene.render, engine="EQUILUX", filepath=str(SCRATCH / "frame#"))
+        self.scene.frame_end = 3
+        with mock.patch.object(child, "send", autospec=True, side_effect=child.send) as send:
+            bpy.ops.render.render(animation=True)
+        kinds = [call.args[1]["kind"] for call in send.call_args_list]
+        self.assertEqual((kinds.count("mesh"), kinds.count("render")), (1, 3))
+        (engine,) = {call.args[0] for call in send.call_args_list}
+        self.assertIsNotNone(engine.process.wait(60))
+
+    def test_odd_scenes(self) -> None:
+        cube = bpy.data.objects["Cube"]
+        cube.data.vertices[0].co.x = float("nan")
+        add_mesh("circle")  # which has no faces
+        add_mesh("plane").scale = (0, 0, 0)
+        self.assertTrue(np.isfinite(render().colour).all())
+        self.assertEqual(notes(), {"Object 'Cube'": ["faces whose positions are not finite are left out"]})
+        bpy.data.batch_remove([item for item in bpy.data.objects if item.type != "CAMERA"])
+        np.testing.assert_allclose(render().colour, 0.0509, atol=1e-3)
+        self.scene.camera.data.type = "PANO"
+        with self.assertRaisesRegex(RuntimeError, "neither a perspective nor an orthographic camera"):
+            render()
+
+    def test_the_engine_refuses_a_damaged_mesh(self) -> None:
+        engine = module("child").start_engine()
+        self.addCleanup(engine.close)
+        indices = np.array([0, 1, 7], np.int32)
+        arrays = {"positions": np.eye(3, dtype=np.float32), "corner_vertices": indices, "triangles": indices}
+        engine.send({"kind": "mesh", "key": "a"}, arrays)
+        with self.assertRaisesRegex(module("child").RenderError, "out of range"):
+            engine.receive(60)
+
+    def test_the_archive_carries_its_libraries(self) -> None:
+        render()
+        program = module("child").ENGINE
+        listing = subprocess.check_output(["ldd", program], text=True)
+        outside = {
+            name for name, path in re.findall(r"(\S+)\.so\S* => (\S+)", listing) if "/bin/lib/" not in path
+        }
+        self.assertLessEqual(
+            outside, {"libc", "libm", "libz", "libstdc++", "libgcc_s", "libdl", "libpthread", "librt"}
+        )
+
+    def test_devices_and_overrides(self) -> None:
+        devices = module("devices")
+        self.assertEqual(bpy.ops.equilux.find_devices(), {"FINISHED"})
+        (cpu,) = devices.preferences().devices
+        self.assertEqual(cpu.name, "cpu0")
+        usual = render().colour
+        devices.preferences().manual_ratio, cpu.weight, cpu.work_group = True, 3, 2
+        np.testing.assert_array_equal(render().colour, usual)
+        self.assertEqual((devices.measured["cpu0"]["share"], devices.measured["cpu0"]["work_group"]), (1, 2))
+        self.assertGreater(devices.measured["cpu0"]["samples_per_second"], 0)
+        cpu.weight = 0
+        with self.assertRaisesRegex(RuntimeError, "every weight is 0"):
+            render()
+        cpu.use = False
+        with self.assertRaisesRegex(RuntimeError, "every device is switched off"):
+            render()
+
+    def test_the_bundled_loader_finds_the_systems_opencl(self) -> None:
+        preferences = module("devices").preferences()
+        bpy.ops.equilux.find_devices()
+        native = preferences.devices[0].label
+        preferences.native = False
+        bpy.ops.equilux.find_devices()
+        self.assertTrue([device for device in preferences.devices if device.label != native])
+
+    def test_panels_draw_properties_that_exist(self) -> None:
+        self.scene.render.film_transparent = self.scene.render.use_motion_blur = True
+        bpy.ops.equilux.find_devices()
+        module("devices").preferences().manual_ratio = True
+        render()
+        cube, drawn = bpy.data.objects["Cube"], list[str]()
+        module("notes").latest.add("Material 'Material'", ["a note"])
+
+        # Blender makes no real layout in the background.
+        layout = mock.Mock()
+        for part in (layout.column, layout.row, layout.box):
+            part.return_value = layout
+        layout.prop.side_effect = lambda owner, name, **_: drawn.append(
+            owner.bl_rna.properties[name].identifier
+        )
+        context = mock.Mock(
+            engine="EQUILUX", scene=self.scene, view_layer=bpy.context.view_layer, object=cube
+        )
+        context.configure_mock(material=cube.active_material, light=bpy.data.lights[0])
+        context.configure_mock(preferences=bpy.context.preferences, region=mock.Mock(width=400))
+        for panel in module("panels").PANELS:
+            self.assertTrue(panel.is_registered and panel.poll(context), panel)
+            members = {
+                name: value for name, value in vars(panel).items() if name[:2] != "bl" and name[0] != "_"
+            }
+            type("Stand", (module("panels")._Panel,), members | {"layout": layout})().draw(context)
+        settings = set(self.scene.equilux.bl_rna.properties.keys()) - {"rna_type", "name"}
+        self.assertLessEqual(
+            settings | {"weight", "work_group", "manual_ratio", "is_shadow_catcher"}, set(drawn)
+        )
+        self.assertRegex(layout.progress.call_args.kwargs["text"], r"100.0%, [\d.]+ Msamples/s")
+        self.assertIn(
+            "motion blur is left out", [call.kwargs["text"] for call in layout.label.call_args_list]
+        )

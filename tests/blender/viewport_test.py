@@ -1,0 +1,133 @@
+"""The viewport, as far as it goes without a window.
+
+Blender never calls view_update() or view_draw() in the background, and has no GPU there. So a handler passes
+its real updates to the real methods, with stand-ins for the region and for the calls that draw.
+"""
+
+import gc
+import time
+from collections.abc import Callable
+from types import SimpleNamespace
+from typing import Any
+from unittest import mock
+
+import bpy
+import numpy as np
+from building import add_mesh, matte
+from harness import HEIGHT, WIDTH, Array, BlenderTest, errors, module, new_scene, render
+
+
+class Viewport(BlenderTest):
+    def setUp(self) -> None:
+        self.scene = new_scene(empty=False, samples=32)
+        self.scene.equilux.viewport_samples = 32
+        self.engine = mock.Mock(viewport=None, **{"get_preview_pixel_size.return_value": 1})
+        self.methods = module("render_engine").EquiluxRenderEngine
+        self.context = SimpleNamespace(
+            region=SimpleNamespace(width=WIDTH, height=HEIGHT),
+            space_data=next(
+                area for area in bpy.data.screens["Layout"].areas if area.type == "VIEW_3D"
+            ).spaces[0],
+        )
+        self.look_through_camera()
+        self.update(None, bpy.context.evaluated_depsgraph_get())
+        bpy.app.handlers.depsgraph_update_post.append(self.update)
+        self.addCleanup(bpy.app.handlers.depsgraph_update_post.remove, self.update)
+        self.addCleanup(lambda: self.engine.viewport and self.engine.viewport.close())
+
+    def update(self, _: Any, depsgraph: Any) -> None:
+        self.methods.view_update(self.engine, self.context, depsgraph)
+
+    def look_through_camera(self) -> None:
+        camera, depsgraph = self.scene.camera, bpy.context.evaluated_depsgraph_get()
+        self.context.region_data = SimpleNamespace(
+            view_matrix=camera.matrix_world.inverted(),
+            window_matrix=camera.calc_matrix_camera(depsgraph, x=WIDTH, y=HEIGHT),
+            view_perspective="CAMERA",
+            view_distance=10,
+        )
+
+    def draw_until(self, is_done: Callable[[], bool]) -> None:
+        deadline = time.monotonic() + 120
+        while True:
+            self.methods.view_draw(self.engine, self.context, bpy.context.evaluated_depsgraph_get())
+            if is_done():
+                return
+            self.assertIsNotNone(self.engine.viewport.feed, self.engine.viewport.status)
+            self.assertLess(time.monotonic(), deadline, self.engine.viewport.status)
+            time.sleep(0.01)
+            module("render_engine")._redraw_on_news(lambda: self.engine)
+
+    def finished(self) -> Array:
+        self.draw_until(lambda: self.engine.viewport.is_finished)
+        return np.asarray(self.engine._draw.call_args.args[0][::-1, :, :3])
+
+    def test_it_follows_edits_in_one_process_and_sends_only_new_meshes(self) -> None:
+        cube, lamp = bpy.data.objects["Cube"], bpy.data.lights["Light"]
+        colour = cube.active_material.node_tree.nodes["Principled BSDF"].inputs["Base Color"]
+
+        def reshape() -> None:
+            cube.data.vertices[0].co *= 2
+            cube.data.update()
+
+        def edit_in_edit_mode() -> None:
+            bpy.context.view_layer.objects.active = cube
+            bpy.ops.object.mode_set(mode="EDIT")
+            bpy.ops.mesh.select_all(action="SELECT")
+            bpy.ops.mesh.bevel(offset=0.6)
+
+        def move_camera() -> None:
+            self.scene.camera.location.z += 1
+            self.look_through_camera()
+
+        edits: list[tuple[Callable[[], object], int]] = [
+            (lambda: setattr(cube, "location", (0, 1, 0)), 0),
+            (lambda: setattr(colour, "default_value", (0.8, 0.1, 0.1, 1)), 0),
+            (lambda: setattr(lamp, "energy", 2000), 0),
+            (move_camera, 0),
+            (reshape, 1),
+            (lambda: add_mesh("cone", matte(), location=(1, -2, 0)), 1),
+            (lambda: bpy.data.objects.remove(bpy.data.objects["Cone"]), 0),
+            (edit_in_edit_mode, 1),
+        ]
+        before, child = self.finished(), self.engine.viewport.feed.engine
+        for number, (edit, meshes) in enumerate(edits):
+            with self.subTest(number), mock.patch.object(child, "send", side_effect=child.send) as send:
+                edit()
+                after = self.finished()
+                self.assertEqual([call.args[0]["kind"] for call in send.call_args_list].count("mesh"), meshes)
+                self.assertGreater(errors(after, before)[1], 0.1)
+                before = after
+        self.assertIs(self.engine.viewport.feed.engine, child)
+        self.engine.tag_redraw.assert_called()
+        self.assert_agrees(before, render().colour)
+
+    def test_a_change_of_view_shows_a_whole_coarse_picture_first(self) -> None:
+        self.context.region.width, self.context.region.height = 40 * WIDTH, 40 * HEIGHT
+        self.draw_until(lambda: self.engine._draw.called)
+        pixels = self.engine._draw.call_args.args[0]
+        self.assertLess(pixels.shape[1], self.context.region.width)
+        self.assertGreater(np.median(pixels[..., 0]), 0.04)
+
+    def test_an_orthographic_view_sees_what_is_behind_its_eye(self) -> None:
+        self.scene.camera.data.type = "ORTHO"
+        self.look_through_camera()
+        expected, view = render().colour, self.context.region_data
+        # As in a viewport, the eye is at the pivot, and the view reaches as far behind it as in front.
+        view.view_matrix.translation.z += 20
+        view.window_matrix[2][2:] = (-2 / 1000, 0)
+        self.assert_agrees(self.finished(), expected)
+
+    def test_a_crash_is_shown_and_the_next_edit_starts_again(self) -> None:
+        before, viewport = self.finished(), self.engine.viewport
+        viewport.feed.engine.process.kill()
+        self.draw_until(lambda: viewport.feed is None)
+        self.assertIn("the engine was ended by a signal", self.engine.update_stats.call_args.args[1])
+        bpy.data.objects["Cube"].location.z += 0.001
+        self.assert_agrees(self.finished(), before)
+
+    def test_the_engine_ends_with_the_viewport(self) -> None:
+        self.finished()
+        process, self.engine.viewport = self.engine.viewport.feed.engine.process, None
+        gc.collect()
+        self.assertIsNotNone(process.wait(60))
