@@ -8,9 +8,6 @@
 
 namespace equilux {
 
-namespace {
-
-/// Austin Appleby's MurmurHash3, of 32 bits and with a seed of 0.
 std::uint32_t murmur_hash(std::string_view text) {
     std::uint32_t hash = 0;
     for (std::size_t start = 0; start < text.size(); start += 4) {
@@ -26,6 +23,8 @@ std::uint32_t murmur_hash(std::string_view text) {
     hash = (hash ^ hash >> 13) * 0xc2b2ae35U;
     return hash ^ hash >> 16;
 }
+
+namespace {
 
 /// A compositor hashes the names that it reads in the manifest, so bytes that JSON cannot hold are replaced
 /// first.

@@ -11,6 +11,9 @@
 
 namespace equilux {
 
+/// Austin Appleby's MurmurHash3, of 32 bits and with a seed of 0.
+std::uint32_t murmur_hash(std::string_view text);
+
 /// The bits of the float that stands for a name, by the Cryptomatte specification 1.2.
 std::uint32_t cryptomatte_id(std::string_view name);
 

@@ -1,6 +1,5 @@
 """Installs the extension from its zip file, as a user would, and renders with it and with Cycles."""
 
-import atexit
 import importlib
 import os
 import unittest
@@ -20,8 +19,6 @@ WIDTH, HEIGHT, BLOCK = 64, 48, 8
 bpy.ops.extensions.package_install_files(
     filepath=os.environ["EQUILUX_ARCHIVE"], repo="user_default", enable_on_install=True
 )
-# Python hangs as it exits if a render engine is still registered.
-atexit.register(bpy.ops.preferences.addon_disable, module=PACKAGE)
 
 
 def module(name: str) -> Any:

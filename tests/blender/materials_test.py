@@ -10,13 +10,13 @@ from harness import BlenderTest, module, new_scene, notes, render
 
 def pattern() -> Any:
     """No turn or mirroring leaves it as it is."""
-    u, v = np.meshgrid(np.linspace(0, 1, 32), np.linspace(0, 1, 16))
+    u, v = np.meshgrid(np.linspace(0, 1, 256), np.linspace(0, 1, 128))
     return np.dstack([u, v**2, (u > 0.3) & (v > 0.6), 1 - (u < 0.4) * (v < 0.5)])
 
 
 class Materials(BlenderTest):
     def setUp(self) -> None:
-        new_scene().camera = None
+        new_scene(samples=48)
         self.floor = add_stage()
         bpy.context.scene.camera.data.lens = 70
 
@@ -101,6 +101,9 @@ class Materials(BlenderTest):
                 inputs = {"Color": image} if kind == "NormalMap" else {"Height": image, "Distance": 1}
                 normal = nodes.new(kind, {**inputs, "Strength": 0.8})
                 self.add_card(nodes.output(nodes.new("BsdfDiffuse", {"Normal": normal})))
+                # Cycles darkens tilted normals unless this is off. A low sun shows which way they tilt.
+                nodes.owner.cycles.use_bump_map_correction = False
+                bpy.data.objects["Sun"].rotation_euler = (0.2, 1, 0)
                 self.assert_like_cycles()
 
     def test_colour_attribute_beside_another_material(self) -> None:
@@ -137,6 +140,7 @@ class Materials(BlenderTest):
         self.assert_like_cycles()
 
     def test_baking_of_images_curves_and_object_info(self) -> None:
+        self.floor.scale = (0.4, 0.4, 1)
         nodes = material_nodes()
         image = nodes.new("TexImage", image=add_image(pattern()))
         curves = nodes.new("RGBCurve", {"Color": nodes.new("HueSaturation", {"Color": image, "Hue": 0.2})})
@@ -178,7 +182,6 @@ class Materials(BlenderTest):
         )
 
     def test_every_shader_node_renders(self) -> None:
-        """One material for each, so that a node that cannot be read or baked fails here."""
         scene = bpy.context.scene
         scene.equilux.samples, scene.equilux.bake_size = 1, 16
         every = material_nodes("Every value")

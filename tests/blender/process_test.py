@@ -141,7 +141,7 @@ class Process(BlenderTest):
     def test_devices_and_overrides(self) -> None:
         devices = module("devices")
         self.assertEqual(bpy.ops.equilux.find_devices(), {"FINISHED"})
-        (cpu,) = devices.preferences().devices
+        (cpu,) = [device for device in devices.preferences().devices if not device.exclusion]
         self.assertEqual(cpu.name, "cpu0")
         usual = render().colour
         devices.preferences().manual_ratio, cpu.weight, cpu.work_group = True, 3, 2
@@ -157,11 +157,11 @@ class Process(BlenderTest):
 
     def test_the_bundled_loader_finds_the_systems_opencl(self) -> None:
         preferences = module("devices").preferences()
-        bpy.ops.equilux.find_devices()
-        native = preferences.devices[0].label
-        preferences.native = False
-        bpy.ops.equilux.find_devices()
-        self.assertTrue([device for device in preferences.devices if device.label != native])
+        found = []
+        for preferences.native in (True, False):
+            bpy.ops.equilux.find_devices()
+            found.append({device.label for device in preferences.devices if not device.exclusion})
+        self.assertTrue(found[1] - found[0])
 
     def test_panels_draw_properties_that_exist(self) -> None:
         self.scene.render.film_transparent = self.scene.render.use_motion_blur = True
@@ -186,7 +186,7 @@ class Process(BlenderTest):
         for panel in module("panels").PANELS:
             self.assertTrue(panel.is_registered and panel.poll(context), panel)
             members = {
-                name: value for name, value in vars(panel).items() if name[:2] != "bl" and name[0] != "_"
+                name: value for name, value in vars(panel).items() if name[:2] not in ("bl", "__")
             }
             type("Stand", (module("panels")._Panel,), members | {"layout": layout})().draw(context)
         settings = set(self.scene.equilux.bl_rna.properties.keys()) - {"rna_type", "name"}

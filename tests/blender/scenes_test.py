@@ -56,7 +56,7 @@ class Scenes(BlenderTest):
         self.assertEqual(notes(), {})
 
     def test_lamplit_room(self) -> None:
-        new_scene(samples=128)
+        new_scene()
         add_mesh("cube", matte((0.6, 0.55, 0.5)), location=(0, 0, 1.4), scale=(2.5, 3, 1.4))
         add_mesh("cube", matte((0.4, 0.2, 0.1)), location=(0.6, 1, 0.35), scale=(0.8, 0.5, 0.35))
         add_mesh("plane", material("Emission", {"Color": (0.4, 0.6, 1), "Strength": 3}), size=0.7,
@@ -110,7 +110,7 @@ class Scenes(BlenderTest):
         self.assert_like_cycles()
 
     def test_procedural_material(self) -> None:
-        new_scene().equilux.bake_size = 256
+        new_scene().equilux.bake_size = 512
         floor = add_stage()
         nodes = material_nodes("Marble")
         noise = nodes.new("TexNoise", {"Scale": 2.5})
@@ -119,12 +119,13 @@ class Scenes(BlenderTest):
         set_all(ramp.color_ramp.elements[1], position=0.58, color=(0.1, 0.5, 0.8, 1))
         bump = nodes.new("Bump", {"Height": noise, "Distance": 0.5, "Strength": 0.7})
         marble = nodes.output(nodes.new("BsdfPrincipled", {"Base Color": ramp, "Normal": bump}))
+        marble.cycles.use_bump_map_correction = False  # which darkens bumps near a shadow's edge
         add_mesh("uv_sphere", marble, smooth=True, location=(0, 0, 1), calc_uvs=False).scale.x = 1.4
         nodes = material_nodes("Tiles")
         place = nodes.new("NewGeometry").outputs["Position"]
         tiles = nodes.new("TexChecker", {"Vector": place, "Scale": 0.6})
         floor.data.materials[0] = nodes.output(nodes.new("BsdfDiffuse", {"Color": tiles}))
-        floor.location = (0.4, 0, -0.01)
+        floor.location, floor.scale = (0.4, 0, -0.01), (0.5, 0.5, 1)
         self.assert_like_cycles()
         self.assertEqual(notes(), {})
 
@@ -186,7 +187,7 @@ class Scenes(BlenderTest):
     def test_ray_visibility(self) -> None:
         for ray in ("camera", "shadow", "diffuse", "glossy", "transmission"):
             with self.subTest(ray):
-                new_scene()
+                new_scene(samples=16)
                 floor = add_stage()
                 bpy.data.lights["SUN"].angle = 0
                 cube = add_mesh("cube", matte((0.8, 0.1, 0.1)), size=1.6, location=(0, 0.5, 1.1))
@@ -207,7 +208,7 @@ class Scenes(BlenderTest):
                 self.assertGreater(errors(seen, unseen)[1], 0.16)
 
     def test_lamp_colours_and_units(self) -> None:
-        new_scene(samples=32)
+        new_scene(samples=128)
         add_camera((0, -1, 9), (0, 0, 0))
         add_mesh("plane", matte(), size=12)
         add_lamp("POINT", (-2, 1, 1), energy=10, exposure=1, use_temperature=True, temperature=3000)

@@ -9,6 +9,7 @@ import subprocess
 import tempfile
 import threading
 import time
+import weakref
 from collections.abc import Callable
 from pathlib import Path
 
@@ -39,6 +40,8 @@ class Child:
         self._fault = ""
         self._log = tempfile.TemporaryFile()  # noqa: SIM115
         self._socket, theirs = socket.socketpair()
+        for file in (self._log, self._socket):
+            weakref.finalize(self, file.close)  # when neither thread can still be using it
         with theirs:
             self.process = subprocess.Popen(
                 command,

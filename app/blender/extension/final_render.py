@@ -2,6 +2,8 @@
 
 from typing import Any
 
+import numpy as np
+
 from . import devices, notes
 from .baking import Baker
 from .cache import Cache
@@ -57,15 +59,23 @@ class RenderJob:
     def render(self, host: Any, depsgraph: Any) -> None:
         """`host` is Blender's RenderEngine. Raises RenderError or CancelledError."""
         self._host = host
+        # It comes back cut down to the render region.
+        result = host.begin_result(0, 0, host.resolution_x, host.resolution_y, layer=depsgraph.view_layer.name)
+        try:
+            self._render_into(result, depsgraph)
+        finally:
+            host.end_result(result)  # with the picture so far, whatever has happened
+
+    def _render_into(self, result: Any, depsgraph: Any) -> None:
+        host = self._host
         scene, passes = depsgraph.scene_eval, passes_of(depsgraph.view_layer_eval)
-        render = scene.render
-        percentage = render.resolution_percentage
-        size = (render.resolution_x * percentage // 100, render.resolution_y * percentage // 100)
+        size, (width, height) = (host.resolution_x, host.resolution_y), (result.resolution_x, result.resolution_y)
         options = render_options(scene, size, viewport=False) | devices.device_options()
-        if (host.resolution_x, host.resolution_y) != size:
-            left, bottom = int(render.border_min_x * size[0]), int(render.border_min_y * size[1])
-            top = size[1] - bottom - host.resolution_y
-            options["region"] = f"{left},{top},{host.resolution_x},{host.resolution_y}"
+        if (width, height) != size:
+            # In single precision, as Blender works it out.
+            corner = np.multiply((scene.render.border_min_x, scene.render.border_min_y), size, dtype=np.float32)
+            left, bottom = corner.astype(int)
+            options["region"] = f"{left},{size[1] - bottom - height},{width},{height}"
         if passes:
             options["passes"] = ",".join(dict.fromkeys(one.source for one in passes))
         self.engine.send({"kind": "open_devices", "settings": options})  # while the scene is read
@@ -74,20 +84,14 @@ class RenderJob:
         source, camera_notes = host.camera_override.evaluated_get(depsgraph), list[str]()
         camera = read_camera(source, depsgraph, size, camera_notes)
         found = self._sender.send(self._reader.read(depsgraph), self._baker)
-        self.engine.send({"kind": "render", "camera": camera, "settings": options})
+        self.engine.send({"kind": "render", "camera": camera, "settings": options, "layer": depsgraph.view_layer.name})
         found.add(f"Camera '{source.name_full}'", camera_notes)
         found.add(f"Scene '{scene.name_full}'", _scene_notes(depsgraph))
         notes.publish(found)
         self._warn(found.lines())
 
         self._say("Building the BVH")
-        result = host.begin_result(
-            0, 0, host.resolution_x, host.resolution_y, layer=depsgraph.view_layer.name
-        )
-        try:
-            self._follow(result, passes, scene.equilux.time_limit)
-        finally:
-            host.end_result(result)  # with the picture so far, whatever has happened
+        self._follow(result, passes, scene.equilux.time_limit)
 
     def _say(self, text: str) -> None:
         self._host.update_stats("", text)
@@ -122,8 +126,5 @@ class RenderJob:
     def _set_passes(self, message: Message, targets: Any, passes: list[Pass]) -> None:
         for one in passes:
             targets[one.name].rect.foreach_set(one.values(message.arrays).ravel())
-        layer, whole = targets.data.name, self._host.get_result()
-        for attributes in message.header["attributes"].values():
-            for key, text in attributes.items():
-                # Blender knows a Cryptomatte layer by the view layer's name too.
-                whole.stamp_data_add_field(key, f"{layer}.{text}" if key.endswith("/name") else text)
+        for key, text in message.header["metadata"].items():
+            self._host.get_result().stamp_data_add_field(key, text)

@@ -3,7 +3,6 @@
 import operator
 from collections.abc import Callable
 from dataclasses import dataclass, field, replace
-from functools import cached_property
 
 from .cache import digest_of
 from .images import Image
@@ -24,10 +23,12 @@ class Node:
     """By their sockets' identifiers. An unlinked socket that has no value, such as a normal, is left out."""
     properties: Json = field(default_factory=dict)
     image: Image | None = None
+    digest: str = field(init=False)
 
-    @cached_property
-    def digest(self) -> str:
-        return digest_of(self.kind, self.inputs, self.properties, self.image and self.image.digest)
+    def __post_init__(self) -> None:
+        # At once, while the inputs' are known, so that a long chain of nodes does not recurse.
+        digest = digest_of(self.kind, self.inputs, self.properties, self.image and self.image.digest)
+        object.__setattr__(self, "digest", digest)
 
     def __repr__(self) -> str:
         return self.digest

@@ -21,10 +21,26 @@ class Image:
     """RGBA in rows from the bottom: bytes, or linear floats."""
     is_srgb: bool = False
     notes: tuple[str, ...] = ()
+    has_coverage: bool = False
+    """Its alpha is not data, and not all 1. Then bytes are straight, and floats are premultiplied."""
 
     @cached_property
     def digest(self) -> str:
         return digest_of(self.texels, self.is_srgb)
+
+    def for_node(self, *, reads_alpha: bool) -> "Image":
+        """Cycles gives straight colour to a node whose alpha is used, and otherwise premultiplied colour."""
+        is_straight = self.texels.dtype == np.uint8
+        return self._other_form if self.has_coverage and reads_alpha != is_straight else self
+
+    @cached_property
+    def _other_form(self) -> "Image":
+        texels, alpha = self.texels.copy(), self.alpha()
+        if texels.dtype == np.uint8:
+            texels[..., :3] = np.rint(texels[..., :3] * alpha)
+        else:
+            texels[..., :3] /= np.where(alpha > 0, alpha, 1)
+        return Image(texels, self.is_srgb, self.notes)
 
     def colour(self) -> Array:
         colour = self.texels[..., :3]
@@ -62,8 +78,10 @@ def read_image(image: Any) -> Image:
             ),
         }
     )
-    # Blender has already made a float image linear.
-    if image.is_float:
-        return Image(np.nan_to_num(texels, copy=False, posinf=65504, neginf=0), notes=tuple(notes))
+    is_data = image.alpha_mode == "CHANNEL_PACKED" or image.colorspace_settings.is_data
+    has_coverage = not is_data and bool(texels[..., 3].min() < 1)
+    if image.is_float:  # which Blender has already made linear
+        return Image(np.nan_to_num(texels, copy=False, posinf=65504, neginf=0), False, tuple(notes), has_coverage)
     texels *= 255
-    return Image(np.rint(texels, out=texels).astype(np.uint8), space not in _LINEAR_SPACES, tuple(notes))
+    codes = np.rint(texels, out=texels).astype(np.uint8)
+    return Image(codes, space not in _LINEAR_SPACES, tuple(notes), has_coverage)

@@ -177,4 +177,5 @@ class TreeReader:
         image = self._image_of(node.image) if getattr(node, "image", None) else None
         if image:
             self._notes += image.notes
+            image = image.for_node(reads_alpha=kind == "TexImage" and node.outputs["Alpha"].is_linked)
         return Node(kind, inputs, _properties_of(node), image)

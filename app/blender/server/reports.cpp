@@ -24,11 +24,9 @@ void send_picture(const Channel& channel, const Image& image, Json header) {
         std::copy_n(&image.values[i * image.channels], std::min(image.channels, rgba), &pixels[i * rgba]);
     std::vector<FloatArray> arrays{{"pixels", {image.height, image.width, rgba}, pixels}};
     header["kind"] = "picture";
-    header["attributes"] = Json::object();
     for (const auto& [name, pass] : image.passes) {
         const auto channels = static_cast<int>(pass.channel_names.size());
         arrays.push_back({name, {image.height, image.width, channels}, pass.values});
-        header["attributes"][name] = pass.attributes;
     }
     channel.send(std::move(header), arrays);
 }

@@ -1,10 +1,31 @@
 #include "app/blender/server/still.hpp"
 
+#include <fmt/core.h>
+
 #include "app/blender/server/reports.hpp"
+#include "engine/film/cryptomatte.hpp"
 
 namespace equilux::blender {
 
-void render_still(Session& session, const Scene& scene, const RenderSettings& settings,
+namespace {
+
+/// Blender puts the view layer's name before a Cryptomatte layer's, and the keys hold a hash of the two.
+Json cryptomatte_metadata(const Image& image, const std::string& view_layer) {
+    Json metadata = Json::object();
+    for (const auto& [name, pass] : image.passes) {
+        std::map<std::string, std::string> fields;
+        for (const auto& [key, text] : pass.attributes) fields[key.substr(key.rfind('/') + 1)] = text;
+        if (!fields.contains("manifest")) continue;
+        fields["name"] = view_layer + "." + fields["name"];
+        for (const auto& [field, text] : fields)
+            metadata[fmt::format("cryptomatte/{:07x}/{}", murmur_hash(fields["name"]) >> 4, field)] = text;
+    }
+    return metadata;
+}
+
+}  // namespace
+
+void render_still(Session& session, const Scene& scene, const RenderSettings& settings, const std::string& view_layer,
                   const Channel& channel) {
     Session::Task task = session.plan(scene, settings);
     PicturePace pace;
@@ -23,7 +44,8 @@ void render_still(Session& session, const Scene& scene, const RenderSettings& se
     session.trace(task, listener);
     send_progress(channel, task.report.status, settings.denoise);
     require_devices(task.report.status);
-    send_picture(channel, Session::finish(std::move(task), listener).image, {{"finished", true}});
+    const Image image = Session::finish(std::move(task), listener).image;
+    send_picture(channel, image, {{"finished", true}, {"metadata", cryptomatte_metadata(image, view_layer)}});
 }
 
 }  // namespace equilux::blender
