@@ -50,12 +50,6 @@ inline Subtree single(const Box& box, std::uint32_t id) {
     return {box, ~static_cast<std::int32_t>(id), ~static_cast<std::int32_t>(id)};
 }
 
-enum class BuildEffort {
-    Quick,     ///< By Morton codes.
-    Usual,     ///< By the surface area heuristic.
-    Thorough,  ///< With spatial splits too (Stich et al. 2009).
-};
-
 /// Appends a tree over at least one triangle, each given by its index in the table.
 Subtree build_triangle_tree(std::span<const std::uint32_t> triangles, BuildEffort effort, Tables& tables);
 

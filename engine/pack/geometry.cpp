@@ -39,15 +39,15 @@ bool same_but_for_origin(const Transform& a, const Transform& b) {
 
 }  // namespace
 
-void PackedGeometry::update(std::vector<Piece> pieces, std::vector<Subtree> spheres, bool interactive,
+void PackedGeometry::update(std::vector<Piece> pieces, std::vector<Subtree> spheres, const PackOptions& options,
                             PackedScene& packed, Tables& tables) {
     const std::size_t vertex_rows = packed.features.textures ? 3 : 1;
     const Table triangles = tables_.triangles;
     bool moved = true;
     if (has_layout_of(pieces, vertex_rows)) {
-        moved = apply_edits(std::move(pieces), interactive);
+        moved = apply_edits(std::move(pieces), options);
     } else {
-        start_again(std::move(pieces), vertex_rows);
+        start_again(std::move(pieces), vertex_rows, options.effort);
     }
     if (!tables_.triangles.same_version(triangles)) number_emitters();
     moved |=
@@ -76,7 +76,7 @@ bool PackedGeometry::has_layout_of(const std::vector<Piece>& pieces, std::size_t
            });
 }
 
-void PackedGeometry::start_again(std::vector<Piece> pieces, std::size_t vertex_rows) {
+void PackedGeometry::start_again(std::vector<Piece> pieces, std::size_t vertex_rows, BuildEffort effort) {
     *this = {};
     pieces_ = std::move(pieces);
     vertex_rows_ = vertex_rows;
@@ -92,15 +92,15 @@ void PackedGeometry::start_again(std::vector<Piece> pieces, std::size_t vertex_r
         if (!pieces_[index].is_instanced()) {
             in_world.push_back(index);
         } else if (const auto triangles = triangles_with_area({&index, 1}); !triangles.empty()) {
-            mesh_trees_[index] = build_triangle_tree(triangles, BuildEffort::Thorough, tables_);
+            mesh_trees_[index] = build_triangle_tree(triangles, effort, tables_);
         }
     }
     mesh_trees_end_ = mark();
-    add_world_tree(std::move(in_world), BuildEffort::Thorough);
+    add_world_tree(std::move(in_world), effort);
 }
 
 /// Returns whether anything moved.
-bool PackedGeometry::apply_edits(std::vector<Piece> pieces, bool interactive) {
+bool PackedGeometry::apply_edits(std::vector<Piece> pieces, const PackOptions& options) {
     const std::vector<Piece> before = std::exchange(pieces_, std::move(pieces));
     std::vector<std::uint32_t> moved, rewritten;
     Box region;
@@ -132,8 +132,8 @@ bool PackedGeometry::apply_edits(std::vector<Piece> pieces, bool interactive) {
     if (moved.empty()) return instances_moved;
     copied.get();
     prune(thinned, only_moved, region);
-    const bool hurried = interactive && triangle_count(moved) > quick_build_threshold;
-    add_world_tree(std::move(moved), hurried ? BuildEffort::Quick : BuildEffort::Usual);
+    const bool hurried = options.interactive && triangle_count(moved) > quick_build_threshold;
+    add_world_tree(std::move(moved), hurried ? BuildEffort::Quick : std::min(options.effort, BuildEffort::Usual));
     return true;
 }
 

@@ -13,7 +13,7 @@ class PackedGeometry {
 public:
     /// Brings it up to date with `pieces` and the spheres that belong in the BVH, and fills in its tables and
     /// its part of `packed`. The meshes of the last update must still exist.
-    void update(std::vector<Piece> pieces, std::vector<Subtree> spheres, bool interactive,
+    void update(std::vector<Piece> pieces, std::vector<Subtree> spheres, const PackOptions& options,
                 PackedScene& packed, Tables& tables);
 
     const std::vector<Piece>& pieces() const { return pieces_; }
@@ -33,8 +33,8 @@ private:
     };
 
     bool has_layout_of(const std::vector<Piece>& pieces, std::size_t vertex_rows) const;
-    void start_again(std::vector<Piece> pieces, std::size_t vertex_rows);
-    bool apply_edits(std::vector<Piece> pieces, bool interactive);
+    void start_again(std::vector<Piece> pieces, std::size_t vertex_rows, BuildEffort effort);
+    bool apply_edits(std::vector<Piece> pieces, const PackOptions& options);
     std::vector<bool> leave_trees(std::vector<std::uint32_t>& moved);
     void prune(const std::vector<bool>& thinned, std::span<const std::uint32_t> moved, const Box& region);
     void add_world_tree(std::vector<std::uint32_t> pieces, BuildEffort effort);

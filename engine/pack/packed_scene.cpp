@@ -109,7 +109,7 @@ PackedScene pack_scene(const Scene& scene, const PackOptions& options) {
     if (kept_images) tables.texels = history->texels;
     if (!kept_images) history->images = {};
     history->geometry.update(lay_out_pieces(scene, history->summaries, history->images, packed, tables),
-                             std::move(spheres), options.interactive, packed, tables);
+                             std::move(spheres), options, packed, tables);
     history->texels = tables.texels;
     if (packed.features.catcher)
         packed.features.channels = std::max<int>(packed.features.channels, kernel::CATCHER_CHANNELS);

@@ -6,6 +6,7 @@
 #include <span>
 #include <vector>
 
+#include "engine/pack/build_effort.hpp"
 #include "engine/pack/features.hpp"
 #include "engine/pack/table.hpp"
 #include "engine/scene/scene.hpp"
@@ -54,6 +55,7 @@ struct PackOptions {
     /// camera or a sphere never changes the features, and a large object that moves gets a quicker, worse
     /// tree.
     bool interactive = false;
+    BuildEffort effort = BuildEffort::Thorough;  ///< The most that any tree gets.
 };
 
 PackedScene pack_scene(const Scene& scene, const PackOptions& options = {});

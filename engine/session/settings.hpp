@@ -8,6 +8,7 @@
 #include "engine/film/display.hpp"
 #include "engine/io/load.hpp"
 #include "engine/opencl/discovery/devices.hpp"
+#include "engine/pack/build_effort.hpp"
 
 namespace equilux {
 
@@ -83,6 +84,7 @@ struct RenderSettings {
     bool even = false;  ///< A render with a time limit gives all pixels alike.
     std::uint64_t seed = 0;
     bool exact = false;
+    BuildEffort bvh = BuildEffort::Thorough;
     Display display;
     bool no_learning = false;
     bool denoise = false;
