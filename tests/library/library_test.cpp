@@ -158,3 +158,29 @@ TEST_CASE("a session's pictures are those of renders by themselves, and a region
     cropped.settings = {{"region", "40,0,41,8"}};
     CHECK_THROWS_WITH_AS(session.render(scene, cropped), Contains("outside the picture"), Refusal);
 }
+
+TEST_CASE("a lens shift moves the picture and its matrices alike") {
+    Scene scene = square_scene({.colour{}});
+    equilux::View view = scene.view();
+    view.shift_x = -0.5;
+    view.shift_y = 0.25;
+    scene.set_view(view);
+    const Picture picture = render(scene, {.width = 16, .height = 8, .spp = 4, .devices{"native"}});
+    // The square's corner, which is the origin, was in the middle.
+    const equilux::Matrix& to_pixel = picture.camera.world_to_pixel;
+    CHECK(to_pixel[0][3] / to_pixel[3][3] == Approx(12));
+    CHECK(to_pixel[1][3] / to_pixel[3][3] == Approx(6));
+    CHECK(channel_at(picture, 11, 5, 0) == 0);
+    CHECK(channel_at(picture, 12, 5, 0) == Approx(1));
+    CHECK(channel_at(picture, 11, 6, 0) == Approx(1));
+}
+
+TEST_CASE("what casts no shadow, and is hidden from the camera and from bounces, changes nothing") {
+    Scene scene = square_scene({});
+    const Picture open = render(scene, tiny);
+    scene.add_object("roof", {{{-99, -99, 0.5}, {99, -99, 0.5}, {0, 99, 0.5}}, {{0, 1, 2}}},
+                     {{{"camera_visible", {0}}, {"colour", {0}}, {"specular", {0}}}});
+    CHECK(channel_at(render(scene, tiny), 6, 2, 0) < 0.1);
+    scene.set_material("roof", {{{"casts_shadow", {0}}, {"diffuse_visible", {0}}}});
+    CHECK(channel_at(render(scene, tiny), 6, 2, 0) == Approx(channel_at(open, 6, 2, 0)).epsilon(0.05));
+}
