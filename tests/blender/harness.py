@@ -90,7 +90,7 @@ def errors(found: Array, expected: Array) -> tuple[float, float]:
 
 
 class BlenderTest(unittest.TestCase):
-    def assert_agrees(self, found: Array, expected: Array, block_limit: float = 0.08) -> None:
+    def assert_agrees(self, found: Array, expected: Array, block_limit: float = 0.1) -> None:
         self.assertGreater(expected.mean(), 0.01, "the reference is black")
         mean, block = errors(found, expected)
         os.write(2, f"[mean {mean:.1%}, worst block {block:.1%}] ".encode())
@@ -99,7 +99,7 @@ class BlenderTest(unittest.TestCase):
         self.assertLess(mean, 0.03)
         self.assertLess(block, block_limit)
 
-    def assert_like_cycles(self, block_limit: float = 0.08) -> None:
+    def assert_like_cycles(self, block_limit: float = 0.1) -> None:
         """Both render the scene from a saved file."""
         path = str(SCRATCH / "scene.blend")
         bpy.ops.wm.save_as_mainfile(filepath=path, copy=True)

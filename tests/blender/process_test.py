@@ -105,6 +105,12 @@ class Process(BlenderTest):
         (engine,) = {call.args[0] for call in send.call_args_list}
         self.assertIsNotNone(engine.process.wait(60))
 
+    def test_the_bvh_does_not_change_the_picture(self) -> None:
+        add_mesh("monkey", size=3).modifiers.new("", "SUBSURF")
+        usual = render().colour
+        for self.scene.equilux.bvh in ("QUICK", "THOROUGH"):
+            np.testing.assert_array_equal(render().colour, usual)
+
     def test_odd_scenes(self) -> None:
         cube = bpy.data.objects["Cube"]
         cube.data.vertices[0].co.x = float("nan")

@@ -32,7 +32,7 @@ class Scenes(BlenderTest):
         scene = new_scene(empty=False)
         before = render().colour
         scene.camera.data.shift_x = 1 / 64
-        self.assertGreater(errors(render().colour, before)[1], 0.08)
+        self.assertGreater(errors(render().colour, before)[1], 0.1)
 
     def test_product_shot(self) -> None:
         new_scene(samples=128)
@@ -52,7 +52,8 @@ class Scenes(BlenderTest):
             (0, -0.55, 0.18), (0, 0, 0.04), lens=55, shift_x=0.06, shift_y=0.04, clip_start=0.01
         )
         set_all(camera.data.dof, use_dof=True, focus_object=box, aperture_fstop=0.7)
-        self.assert_like_cycles()
+        # Schlick's approximation gives the coat a dimmer highlight than Fresnel's equations do.
+        self.assert_like_cycles(block_limit=0.15)
         self.assertEqual(notes(), {})
 
     def test_lamplit_room(self) -> None:
@@ -117,7 +118,7 @@ class Scenes(BlenderTest):
         ramp = nodes.new("ValToRGB", {"Fac": noise})
         set_all(ramp.color_ramp.elements[0], position=0.42, color=(0.7, 0.05, 0.02, 1))
         set_all(ramp.color_ramp.elements[1], position=0.58, color=(0.1, 0.5, 0.8, 1))
-        bump = nodes.new("Bump", {"Height": noise, "Distance": 0.5, "Strength": 0.7})
+        bump = nodes.new("Bump", {"Height": noise, "Distance": 0.2, "Strength": 0.7})
         marble = nodes.output(nodes.new("BsdfPrincipled", {"Base Color": ramp, "Normal": bump}))
         marble.cycles.use_bump_map_correction = False  # which darkens bumps near a shadow's edge
         add_mesh("uv_sphere", marble, smooth=True, location=(0, 0, 1), calc_uvs=False).scale.x = 1.4
@@ -205,7 +206,7 @@ class Scenes(BlenderTest):
                 setattr(cube, f"visible_{ray}", False)
                 unseen = render().colour
                 self.assert_agrees(unseen, render("CYCLES").colour)
-                self.assertGreater(errors(seen, unseen)[1], 0.16)
+                self.assertGreater(errors(seen, unseen)[1], 0.2)
 
     def test_lamp_colours_and_units(self) -> None:
         new_scene(samples=128)

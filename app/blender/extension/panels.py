@@ -54,7 +54,7 @@ class EQUILUX_PT_sampling(_Panel, bpy.types.Panel):
 
     def draw(self, context: Any) -> None:
         own = context.scene.equilux
-        self.group(own, "samples", "time_limit", "noise", "denoise", heading="Render")
+        self.group(own, "samples", "time_limit", "noise", "denoise", "bvh", heading="Render")
         self.group(own, "viewport_samples", "viewport_denoise", heading="Viewport")
         self.group(context.scene.render, "preview_pixel_size")
         self.group(own, "seed", "exact", "bake_size", heading="Both")

@@ -6,7 +6,7 @@
 from typing import Any
 
 import bpy
-from bpy.props import BoolProperty, FloatProperty, IntProperty, PointerProperty
+from bpy.props import BoolProperty, EnumProperty, FloatProperty, IntProperty, PointerProperty
 
 _MOST_SAMPLES = 1 << 20
 
@@ -57,6 +57,16 @@ class EquiluxSceneSettings(bpy.types.PropertyGroup):
     transparent_glass: BoolProperty(
         name="Transparent Glass", description="The transparent background shows through glass too"
     )
+    bvh: EnumProperty(
+        name="BVH",
+        description="How long to spend on the tree that rays search. The picture is the same",
+        items=[
+            ("QUICK", "Quick", "Start soonest"),
+            ("USUAL", "Usual", "Trace faster"),
+            ("THOROUGH", "Thorough", "Split long, thin triangles too, which suits long renders of buildings"),
+        ],
+        default="USUAL",
+    )
     bake_size: IntProperty(
         name="Bake Size",
         description="The side of a baked texture, and the height of a baked sky",
@@ -76,6 +86,7 @@ def render_options(scene: Any, size: tuple[int, int], *, viewport: bool) -> dict
         "denoise": own.viewport_denoise if viewport else own.denoise,
         "seed": own.seed,
         "exact": own.exact,
+        "bvh": "usual" if viewport else own.bvh,
         # Cycles does not count the first surface, whose direct light it always takes.
         "max-depth": own.max_bounces + 1,
         "clamp": own.clamp,
