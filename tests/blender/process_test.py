@@ -9,7 +9,7 @@ from unittest import mock
 
 import bpy
 import numpy as np
-from building import add_mesh, set_all
+from building import add_mesh, material_nodes, set_all
 from harness import SCRATCH, BlenderTest, module, new_scene, notes, render
 
 ENDLESS = 1 << 20
@@ -111,6 +111,18 @@ class Process(BlenderTest):
         for self.scene.equilux.bvh in ("QUICK", "THOROUGH"):
             np.testing.assert_array_equal(render().colour, usual)
 
+    def test_a_second_render_bakes_only_what_has_changed(self) -> None:
+        nodes, cube = material_nodes(), bpy.data.objects["Cube"]
+        noise = nodes.new("TexNoise")
+        cube.data.materials[0] = nodes.output(nodes.new("BsdfDiffuse", {"Color": noise}))
+        render()
+        with mock.patch.object(module("baking"), "_SCRIPT", "raise SystemExit('no baking today')"):
+            cube.location.x += 1
+            render()
+            noise.inputs["Scale"].default_value = 2
+            with self.assertRaisesRegex(RuntimeError, "the baker ended with code 1: no baking today"):
+                render()
+
     def test_odd_scenes(self) -> None:
         cube = bpy.data.objects["Cube"]
         cube.data.vertices[0].co.x = float("nan")
@@ -199,7 +211,7 @@ class Process(BlenderTest):
         self.assertLessEqual(
             settings | {"weight", "work_group", "manual_ratio", "is_shadow_catcher"}, set(drawn)
         )
-        self.assertRegex(layout.progress.call_args.kwargs["text"], r"100.0%, [\d.]+ Msamples/s")
-        self.assertIn(
-            "motion blur is left out", [call.kwargs["text"] for call in layout.label.call_args_list]
-        )
+        self.assertEqual(layout.progress.call_args.kwargs["text"], "100.0% of the work")
+        labels = "\n".join(call.kwargs["text"] for call in layout.label.call_args_list)
+        self.assertRegex(labels, r"[\d.]+ Msamples/s")
+        self.assertIn("motion blur is left out", labels)

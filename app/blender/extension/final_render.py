@@ -51,6 +51,7 @@ class RenderJob:
         self._sender = SceneSender(self.engine, _textures)
         self._baker = Baker(_textures, lambda: self._host.test_break(), lambda: self._say("Baking"))
         self._warned: set[str] = set()
+        self._frame: int | None = None
 
     def close(self) -> None:
         self.engine.close()
@@ -80,6 +81,9 @@ class RenderJob:
             options["passes"] = ",".join(dict.fromkeys(one.source for one in passes))
         self.engine.send({"kind": "open_devices", "settings": options})  # while the scene is read
 
+        if self._frame != scene.frame_current:  # not for each view layer, or each would drop the others' bakes
+            self._frame = scene.frame_current
+            _textures.sweep()
         self._say("Reading the scene")
         source, camera_notes = host.camera_override.evaluated_get(depsgraph), list[str]()
         camera = read_camera(source, depsgraph, size, camera_notes)

@@ -81,20 +81,19 @@ class EQUILUX_PT_devices(_Panel, bpy.types.Panel):
 
     def draw(self, context: Any) -> None:
         own, measured = devices.preferences(), dict(devices.measured)
-        self.group(own, "manual_ratio", "low_priority", "native")
+        for name in ("manual_ratio", "low_priority", "native"):
+            self.layout.prop(own, name)
         for device in own.devices:
             box = self.layout.box()
-            box.use_property_split = False
             box.enabled = not device.exclusion
             box.prop(device, "use", text=f"{device.name}: {device.label}", translate=False)
             if device.exclusion:
                 _draw_text(box, context, device.exclusion, "ERROR")
                 continue
             self._draw_measurement(box, context, measured.pop(device.name, None))
-            row = box.row()
-            row.prop(device, "work_group")
+            box.prop(device, "work_group")
             if own.manual_ratio:
-                row.prop(device, "weight")
+                box.prop(device, "weight")
         # A render may come before any search.
         for name, report in measured.items():
             box = self.layout.box()
@@ -108,9 +107,8 @@ class EQUILUX_PT_devices(_Panel, bpy.types.Panel):
             box.label(text="Not measured yet")
             return
         rate, share = report["samples_per_second"] / 1e6, report["share"]
-        box.progress(
-            factor=share, text=f"{share:.1%}, {rate:.2f} Msamples/s, groups of {report['work_group']}"
-        )
+        box.progress(factor=share, text=f"{share:.1%} of the work")
+        _draw_text(box, context, f"{rate:.2f} Msamples/s, in groups of {report['work_group']}")
         if "reason" in report:
             _draw_text(box, context, report["reason"], "INFO")
 

@@ -39,7 +39,7 @@ def _mesh_arrays(
 
 class SceneSender:
     def __init__(self, engine: Child, cache: Cache) -> None:
-        """The cache keeps textures, which are slow to bake, and may outlive the engine."""
+        """The cache keeps baked textures, and may outlive the engine. Its owner sweeps it."""
         self._engine, self._cache = engine, cache
         self._held: set[tuple[str, str]] = set()
         self._needed: set[tuple[str, str]] = set()
@@ -73,7 +73,6 @@ class SceneSender:
         rows = np.array(matrices, np.float32).reshape(-1, 4, 4)[:, :3]
         self._engine.send(header, {"matrices": TO_ENGINE @ rows})
         self._held = self._needed
-        self._cache.sweep()
         return snapshot.notes
 
     def _send_once(self, header: Json, arrays: Callable[[], dict[str, Array]]) -> None:

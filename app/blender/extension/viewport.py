@@ -50,6 +50,7 @@ class _Feed:
                     break
                 if snapshot:
                     notes.publish(sender.send(snapshot, baker))
+                    self._textures.sweep()
                     self.is_baking = False
                 self.engine.send({"kind": "view", "only_view": view["settings"] == settings, **view})
                 settings = view["settings"]
