@@ -39,8 +39,8 @@ bool same_but_for_origin(const Transform& a, const Transform& b) {
 
 }  // namespace
 
-void PackedGeometry::update(std::vector<Piece> pieces, std::vector<Subtree> spheres, const PackOptions& options,
-                            PackedScene& packed, Tables& tables) {
+void PackedGeometry::update(std::vector<Piece> pieces, std::vector<Subtree> spheres,
+                            const PackOptions& options, PackedScene& packed, Tables& tables) {
     const std::size_t vertex_rows = packed.features.textures ? 3 : 1;
     const Table triangles = tables_.triangles;
     bool moved = true;
@@ -133,7 +133,8 @@ bool PackedGeometry::apply_edits(std::vector<Piece> pieces, const PackOptions& o
     copied.get();
     prune(thinned, only_moved, region);
     const bool hurried = options.interactive && triangle_count(moved) > quick_build_threshold;
-    add_world_tree(std::move(moved), hurried ? BuildEffort::Quick : std::min(options.effort, BuildEffort::Usual));
+    add_world_tree(std::move(moved),
+                   hurried ? BuildEffort::Quick : std::min(options.effort, BuildEffort::Usual));
     return true;
 }
 

@@ -27,8 +27,10 @@ Adaptation adaptation_for(const RenderSettings& settings) {
 
 PackedScene pack_for(const Scene& scene, const RenderSettings& settings, const PackedScene* previous,
                      bool interactive) {
-    return pack_scene(
-        scene, {.before_edit = previous, .channels = channels_for(settings), .interactive = interactive, .effort = settings.bvh});
+    return pack_scene(scene, {.before_edit = previous,
+                              .channels = channels_for(settings),
+                              .interactive = interactive,
+                              .effort = settings.bvh});
 }
 
 Job job_for(PackedScene scene, const RenderSettings& settings) {

@@ -203,9 +203,7 @@ class Process(BlenderTest):
         context.configure_mock(preferences=bpy.context.preferences, region=mock.Mock(width=400))
         for panel in module("panels").PANELS:
             self.assertTrue(panel.is_registered and panel.poll(context), panel)
-            members = {
-                name: value for name, value in vars(panel).items() if name[:2] not in ("bl", "__")
-            }
+            members = {name: value for name, value in vars(panel).items() if name[:2] not in ("bl", "__")}
             type("Stand", (module("panels")._Panel,), members | {"layout": layout})().draw(context)
         settings = set(self.scene.equilux.bl_rna.properties.keys()) - {"rna_type", "name"}
         self.assertLessEqual(

@@ -61,7 +61,9 @@ class RenderJob:
         """`host` is Blender's RenderEngine. Raises RenderError or CancelledError."""
         self._host = host
         # It comes back cut down to the render region.
-        result = host.begin_result(0, 0, host.resolution_x, host.resolution_y, layer=depsgraph.view_layer.name)
+        result = host.begin_result(
+            0, 0, host.resolution_x, host.resolution_y, layer=depsgraph.view_layer.name
+        )
         try:
             self._render_into(result, depsgraph)
         finally:
@@ -70,25 +72,34 @@ class RenderJob:
     def _render_into(self, result: Any, depsgraph: Any) -> None:
         host = self._host
         scene, passes = depsgraph.scene_eval, passes_of(depsgraph.view_layer_eval)
-        size, (width, height) = (host.resolution_x, host.resolution_y), (result.resolution_x, result.resolution_y)
+        size, (width, height) = (
+            (host.resolution_x, host.resolution_y),
+            (result.resolution_x, result.resolution_y),
+        )
         options = render_options(scene, size, viewport=False) | devices.device_options()
         if (width, height) != size:
             # In single precision, as Blender works it out.
-            corner = np.multiply((scene.render.border_min_x, scene.render.border_min_y), size, dtype=np.float32)
+            corner = np.multiply(
+                (scene.render.border_min_x, scene.render.border_min_y), size, dtype=np.float32
+            )
             left, bottom = corner.astype(int)
             options["region"] = f"{left},{size[1] - bottom - height},{width},{height}"
         if passes:
             options["passes"] = ",".join(dict.fromkeys(one.source for one in passes))
         self.engine.send({"kind": "open_devices", "settings": options})  # while the scene is read
 
-        if self._frame != scene.frame_current:  # not for each view layer, or each would drop the others' bakes
+        if (
+            self._frame != scene.frame_current
+        ):  # not for each view layer, or each would drop the others' bakes
             self._frame = scene.frame_current
             _textures.sweep()
         self._say("Reading the scene")
         source, camera_notes = host.camera_override.evaluated_get(depsgraph), list[str]()
         camera = read_camera(source, depsgraph, size, camera_notes)
         found = self._sender.send(self._reader.read(depsgraph), self._baker)
-        self.engine.send({"kind": "render", "camera": camera, "settings": options, "layer": depsgraph.view_layer.name})
+        self.engine.send(
+            {"kind": "render", "camera": camera, "settings": options, "layer": depsgraph.view_layer.name}
+        )
         found.add(f"Camera '{source.name_full}'", camera_notes)
         found.add(f"Scene '{scene.name_full}'", _scene_notes(depsgraph))
         notes.publish(found)

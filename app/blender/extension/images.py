@@ -81,7 +81,9 @@ def read_image(image: Any) -> Image:
     is_data = image.alpha_mode == "CHANNEL_PACKED" or image.colorspace_settings.is_data
     has_coverage = not is_data and bool(texels[..., 3].min() < 1)
     if image.is_float:  # which Blender has already made linear
-        return Image(np.nan_to_num(texels, copy=False, posinf=65504, neginf=0), False, tuple(notes), has_coverage)
+        return Image(
+            np.nan_to_num(texels, copy=False, posinf=65504, neginf=0), False, tuple(notes), has_coverage
+        )
     texels *= 255
     codes = np.rint(texels, out=texels).astype(np.uint8)
     return Image(codes, space not in _LINEAR_SPACES, tuple(notes), has_coverage)

@@ -46,7 +46,8 @@ private:
         } else if (kind == "open_devices") {
             session_.devices(settings);
         } else if (kind == "render") {
-            render_still(session_, scene_for(store_.scene(), header, settings), settings, header.at("layer"), channel_);
+            render_still(session_, scene_for(store_.scene(), header, settings), settings, header.at("layer"),
+                         channel_);
         } else if (kind == "view") {
             const bool only_view = !std::exchange(scene_changed_, false) && header.at("only_view");
             viewport_.show(scene_for(store_.scene(), header, settings), only_view, settings,

@@ -96,7 +96,8 @@ void SceneStore::add_material(const Json& source, Model& model, Resources& used)
         std::size_t index = 0;
         while (index < model.images.size() && &model.images[index] != &image[0]) ++index;
         if (index == model.images.size()) model.images.share(image, 0);
-        const auto wrap = static_cast<Wrap>(std::clamp<int>(map.at("wrap"), 0, static_cast<int>(Wrap::Mirror)));
+        const auto wrap =
+            static_cast<Wrap>(std::clamp<int>(map.at("wrap"), 0, static_cast<int>(Wrap::Mirror)));
         material.*material_map(name).member = {.image = static_cast<int>(index),
                                                .uv_set = map.at("uv_set") == 1 ? 1 : 0,
                                                .u_row = map.at("u_row"),
@@ -129,7 +130,8 @@ void SceneStore::set_scene(const Message& message) {
             matrices = matrices.subspan(count);
         }
         flatten(model);
-        if (!model.instances.empty()) scene.models.push_back({std::make_shared<const Model>(std::move(model))});
+        if (!model.instances.empty())
+            scene.models.push_back({std::make_shared<const Model>(std::move(model))});
     }
     for (const Json& lamp : header.at("lamps")) scene.lamps.push_back(lamp_of(lamp));
     const Json& world = header.at("world");

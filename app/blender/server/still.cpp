@@ -25,8 +25,8 @@ Json cryptomatte_metadata(const Image& image, const std::string& view_layer) {
 
 }  // namespace
 
-void render_still(Session& session, const Scene& scene, const RenderSettings& settings, const std::string& view_layer,
-                  const Channel& channel) {
+void render_still(Session& session, const Scene& scene, const RenderSettings& settings,
+                  const std::string& view_layer, const Channel& channel) {
     Session::Task task = session.plan(scene, settings);
     PicturePace pace;
     const auto send_partial = [&] {

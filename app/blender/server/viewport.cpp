@@ -46,7 +46,8 @@ Job coarse_job(const Job& job, const RenderStatus& status) {
 
 }  // namespace
 
-Viewport::Viewport(const Channel& channel) : channel_(channel), session_(local_workers, interactive_options()) {}
+Viewport::Viewport(const Channel& channel)
+    : channel_(channel), session_(local_workers, interactive_options()) {}
 
 void Viewport::show(Scene scene, bool only_view_changed, RenderSettings settings, int version) {
     scene_ = std::move(scene);
