@@ -72,19 +72,19 @@ const std::vector<Item>& checked_attribute(const std::vector<Item>& items, const
     return items;
 }
 
-PunctualLight light_of(const Lamp& lamp) {
+SceneLamp light_of(const Lamp& lamp) {
     const Vec3 direction = checked_point(lamp.direction, "a coordinate of the direction");
     checked(length(direction), positive, "the direction's length");
     checked(lamp.outer_angle, {0, 90}, "the outer angle");
     checked(lamp.inner_angle, {0, lamp.outer_angle}, "the inner angle");
-    static_assert(static_cast<int>(Lamp::Kind::Disc) == static_cast<int>(LightKind::Disc));
-    PunctualLight light{.kind = static_cast<LightKind>(lamp.kind),
-                        .intensity = checked_colour(lamp.intensity, not_negative, "the intensity"),
-                        .position = checked_point(lamp.position, "a coordinate of the position"),
-                        .direction = unit(direction),
-                        .inner_angle = static_cast<float>(radians(lamp.inner_angle)),
-                        .outer_angle = static_cast<float>(radians(lamp.outer_angle)),
-                        .up = checked_point(lamp.up, "a coordinate of the up direction")};
+    static_assert(static_cast<int>(Lamp::Kind::Disc) == static_cast<int>(LampKind::Disc));
+    SceneLamp light{.kind = static_cast<LampKind>(lamp.kind),
+                    .intensity = checked_colour(lamp.intensity, not_negative, "the intensity"),
+                    .position = checked_point(lamp.position, "a coordinate of the position"),
+                    .direction = unit(direction),
+                    .inner_angle = static_cast<float>(radians(lamp.inner_angle)),
+                    .outer_angle = static_cast<float>(radians(lamp.outer_angle)),
+                    .up = checked_point(lamp.up, "a coordinate of the up direction")};
     const auto single = [](double value, Range range, std::string_view what) {
         return static_cast<float>(checked(value, range, what));
     };

@@ -38,25 +38,25 @@ void draw_placement(Application& app, Item item) {
 
 void draw_light(Application& app, Item item) {
     const double speed = drag_per_pixel * app.document->scale();
-    const PunctualLight before = *app.document->shot.light(item);
-    PunctualLight light = before;
+    const SceneLamp before = *app.document->shot.light(item);
+    SceneLamp light = before;
     if (item.kind == Item::Kind::Lamp) {
         point_row("Position", light.position, speed);
-        if (light.kind != LightKind::Point)
+        if (light.kind != LampKind::Point)
             point_row("Direction", light.direction, 0.003 * length(light.direction), "%.3g");
     }
     colour_row("Intensity", light.intensity, true);
     strength_row(light.intensity);
-    if (light.kind == LightKind::Directional) {
+    if (light.kind == LampKind::Sun) {
         angle_row("Sun's width", light.sun_angle, 0, 180);
-    } else if (light.kind == LightKind::Rectangle) {
+    } else if (light.kind == LampKind::Rectangle) {
         number_row("Width", light.width, speed, smallest_magnitude, largest_magnitude);
         number_row("Height", light.height, speed, smallest_magnitude, largest_magnitude);
     } else {
-        number_row("Radius", light.radius, speed, light.kind == LightKind::Disc ? smallest_magnitude : 0,
+        number_row("Radius", light.radius, speed, light.kind == LampKind::Disc ? smallest_magnitude : 0,
                    largest_magnitude);
     }
-    if (light.kind == LightKind::Spot) {
+    if (light.kind == LampKind::Spot) {
         if (angle_row("Inner angle", light.inner_angle, 0, 90))
             light.outer_angle = std::max(light.outer_angle, light.inner_angle);
         if (angle_row("Outer angle", light.outer_angle, 0, 90))

@@ -97,12 +97,12 @@ private:
         add(width, height, texels);
     }
 
-    void feed(const PunctualLight& light) {
+    void feed(const SceneLamp& light) {
         const auto& [kind, intensity, position, direction, inner_angle, outer_angle, radius, sun_angle, width,
                      height, up, range] = light;
         add(kind, intensity, position, direction, inner_angle, outer_angle);
         if (light.has_size() || range > 0) add(radius, sun_angle, width, height, range);
-        if (kind == LightKind::Rectangle) add(up);
+        if (kind == LampKind::Rectangle) add(up);
     }
 
     XXH3_state_t state_{};
@@ -151,7 +151,7 @@ void add_models(Digests& parts, const std::vector<PlacedModel>& models) {
         for (std::size_t slot = 0; slot < materials.size(); ++slot)
             add_material_extensions(parts, number, slot, materials[slot]);
         for (const TextureImage& image : model->images) parts["textures"].add(number, image);
-        for (const PunctualLight& light : model->lights) parts["lights of models"].add(number, light);
+        for (const SceneLamp& light : model->lights) parts["lights of models"].add(number, light);
     }
 }
 
@@ -176,7 +176,7 @@ PictureIdentity identify_picture(const Scene& scene, std::uint64_t seed) {
         for (const auto& [instance, path] : motion->paths)
             parts["motion"].add(instance.first, instance.second, path);
     }
-    for (const PunctualLight& lamp : lamps) parts["lamps"].add(lamp);
+    for (const SceneLamp& lamp : lamps) parts["lamps"].add(lamp);
     if (ground) parts["ground"].add(ground->centre, ground->half_width);
     if (transparent_glass) parts["transparent glass"].add(transparent_glass);
     if (clamp > 0) parts["clamp"].add(clamp);

@@ -109,18 +109,18 @@ std::vector<double> radiances(const Model& model) {
     return all;
 }
 
-double irradiance_from(const PunctualLight& light, const SurfacePoint& point) {
-    if (light.kind == LightKind::Directional)
+double irradiance_from(const SceneLamp& light, const SurfacePoint& point) {
+    if (light.kind == LampKind::Sun)
         return mean(light.intensity) * std::max(0.0, -dot(light.direction, point.normal));
     const Vec3 way = light.position - point.position;
     if (way == Vec3{} ||
-        (light.kind == LightKind::Spot && -dot(unit(way), light.direction) < std::cos(light.outer_angle)))
+        (light.kind == LampKind::Spot && -dot(unit(way), light.direction) < std::cos(light.outer_angle)))
         return 0;
     return mean(light.intensity) * std::max(0.0, dot(unit(way), point.normal)) / dot(way, way);
 }
 
 /// The part of the model's surface that glows or is lit, if nothing cast a shadow.
-double lit_part(const Model& model, const std::vector<PunctualLight>& lamps) {
+double lit_part(const Model& model, const std::vector<SceneLamp>& lamps) {
     const std::vector<double> radiance = radiances(model);
     const std::vector<SurfacePoint> emitters = sample_surface(model, radiance);
     const auto is_lit = [&](const SurfacePoint& point) {
@@ -134,7 +134,7 @@ double lit_part(const Model& model, const std::vector<PunctualLight>& lamps) {
                 radiance[emitter.material] * emitter.area * std::max(0.0, dot(unit(way), point.normal)) *
                 std::abs(dot(unit(way), emitter.normal)) / (dot(way, way) + emitter.area / std::numbers::pi);
         }
-        for (const PunctualLight& lamp : lamps) irradiance += irradiance_from(lamp, point);
+        for (const SceneLamp& lamp : lamps) irradiance += irradiance_from(lamp, point);
         return radiance[point.material] >= bright || irradiance / std::numbers::pi >= lit;
     };
     const auto points = sample_surface(model, std::vector<double>(model.materials.size(), 1));
@@ -155,10 +155,10 @@ bool needs_default_sky(const Model& model) {
     const Bounds bounds = model_bounds(model);
     if (model.cameras.empty()) {
         // It is a product, seen from outside. A single lamp is a part of it, and so are lamps within it.
-        std::vector<PunctualLight> rig = model.lights;
-        std::erase_if(rig, [&](const PunctualLight& lamp) {
+        std::vector<SceneLamp> rig = model.lights;
+        std::erase_if(rig, [&](const SceneLamp& lamp) {
             return model.lights.size() == 1 ||
-                   (lamp.kind != LightKind::Directional && is_inside(lamp.position, bounds));
+                   (lamp.kind != LampKind::Sun && is_inside(lamp.position, bounds));
         });
         return lit_part(model, rig) < 0.5;
     }

@@ -20,7 +20,7 @@ using namespace kernel;
 constexpr std::uint64_t least_first_paths = 1 << 14;
 constexpr std::size_t most_stages = 4;
 constexpr std::size_t most_counters = 1'500'000;  // they cross to the host with every training lease
-constexpr std::uint64_t enough_paths = 1 << 24;  // in one stage: another would change little
+constexpr std::uint64_t enough_paths = 1 << 24;   // in one stage: another would change little
 constexpr std::size_t header_rows = sizeof(LearnedHeader) / sizeof(float4);
 
 /// Half by each cluster's light at the eye, as if nothing were in the way, and half evenly.

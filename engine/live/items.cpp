@@ -12,7 +12,7 @@ namespace equilux {
 
 namespace {
 
-std::string lamp_name(const PunctualLight& lamp, std::size_t index) {
+std::string lamp_name(const SceneLamp& lamp, std::size_t index) {
     return fmt::format("Lamp {} ({})", index + 1, lamp_kind_names.at(static_cast<std::size_t>(lamp.kind)));
 }
 
@@ -163,11 +163,11 @@ std::vector<ItemRow> list_items(const Scene& scene, ItemGroup group, std::string
 
 std::vector<LampPlace> lamp_places(const Scene& scene) {
     std::vector<LampPlace> places;
-    const auto add = [&](Item item, LightKind kind, Vec3 position, Vec3 direction) {
-        const bool all_round = kind == LightKind::Point || length(direction) == 0;
+    const auto add = [&](Item item, LampKind kind, Vec3 position, Vec3 direction) {
+        const bool all_round = kind == LampKind::Point || length(direction) == 0;
         places.push_back({item, position, all_round ? Vec3{} : unit(direction)});
     };
-    for (const PunctualLight& lamp : scene.lamps)
+    for (const SceneLamp& lamp : scene.lamps)
         add({Item::Kind::Lamp, places.size()}, lamp.kind, lamp.position, lamp.direction);
     for (std::size_t index = 0; index < scene.models.size(); ++index) {
         const Model& model = *scene.models[index].model;

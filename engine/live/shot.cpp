@@ -75,7 +75,7 @@ void Shot::set_position(Item item, Vec3 position) {
     set_placement(item, moved);
 }
 
-const PunctualLight* Shot::light(Item item) const {
+const SceneLamp* Shot::light(Item item) const {
     if (item.kind == Item::Kind::Lamp) return &scene.lamps[item.index];
     if (item.kind != Item::Kind::Node) return nullptr;
     const Model& model = *scene.models[item.index].model;
@@ -83,7 +83,7 @@ const PunctualLight* Shot::light(Item item) const {
     return index < 0 ? nullptr : &model.node_lights[index];
 }
 
-void Shot::set_light(Item item, const PunctualLight& light) {
+void Shot::set_light(Item item, const SceneLamp& light) {
     if (item.kind == Item::Kind::Node)
         return edit_model(*this, item.index, Geometry::Kept,
                           [&](ModelEdits& all) { all.lights[item.part] = light; });

@@ -23,8 +23,8 @@ struct Shot {
     void set_position(Item item, Vec3 position);
 
     /// Null unless it is a lamp, or a node with a light.
-    const PunctualLight* light(Item item) const;
-    void set_light(Item item, const PunctualLight& light);
+    const SceneLamp* light(Item item) const;
+    void set_light(Item item, const SceneLamp& light);
 
     const MeshMaterial& material(Item item) const;
     void set_material(Item item, const MeshMaterial& material);

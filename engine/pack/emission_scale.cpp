@@ -12,16 +12,16 @@ double peak(Rgb colour) {
 }
 
 /// Lamps have no radiance to go by, so this is a guess at the irradiance that they give together.
-double lamps_irradiance(const std::vector<PunctualLight>& lamps, const Transform& place, const Bounds& lit) {
+double lamps_irradiance(const std::vector<SceneLamp>& lamps, const Transform& place, const Bounds& lit) {
     const double scale = std::cbrt(std::abs(place.determinant()));
     const double size = lit.empty() ? 1 : std::max(length(lit.high - lit.low) / 2, smallest_magnitude);
     double irradiance = 0;
-    for (const PunctualLight& lamp : lamps) {
+    for (const SceneLamp& lamp : lamps) {
         const double intensity = peak(lamp.intensity);
         const double distance =
             lit.empty() ? 1 : std::max(length(place.point(lamp.position) - lit.centre()), size) / scale;
         // A vast floor makes the scene seem far from a lamp that stands just above it.
-        irradiance += lamp.kind == LightKind::Directional
+        irradiance += lamp.kind == LampKind::Sun
                           ? intensity
                           : std::max(intensity / (distance * distance), std::min(intensity, 1.0) / 1024);
     }

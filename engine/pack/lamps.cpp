@@ -12,15 +12,15 @@ namespace {
 // Below this width, in radians, single precision cannot tell a sun's rays apart.
 constexpr double narrowest_sun = 1e-4;
 
-int kernel_kind(LightKind kind) {
-    return kind == LightKind::Directional ? kernel::LAMP_SUN
-           : kind == LightKind::Rectangle ? kernel::LAMP_RECTANGLE
-           : kind == LightKind::Disc      ? kernel::LAMP_DISC
-                                          : kernel::LAMP_POINT;
+int kernel_kind(LampKind kind) {
+    return kind == LampKind::Sun         ? kernel::LAMP_SUN
+           : kind == LampKind::Rectangle ? kernel::LAMP_RECTANGLE
+           : kind == LampKind::Disc      ? kernel::LAMP_DISC
+                                         : kernel::LAMP_POINT;
 }
 
 /// A lamp keeps its look when its model is scaled.
-kernel::Lamp pack_lamp(const PunctualLight& light, const Transform& place, const PackedScene& packed) {
+kernel::Lamp pack_lamp(const SceneLamp& light, const Transform& place, const PackedScene& packed) {
     const double scale = std::cbrt(std::abs(place.determinant()));
     const Vec3 direction = unit(place.direction(light.direction));
     kernel::Lamp lamp{
@@ -29,17 +29,17 @@ kernel::Lamp pack_lamp(const PunctualLight& light, const Transform& place, const
         .intensity = to_float4(to_vec3(emission_row(light.intensity, packed)) * (scale * scale)),
         .fade_offset = 1,
         .kind = kernel_kind(light.kind)};
-    if (light.kind == LightKind::Directional) {
+    if (light.kind == LampKind::Sun) {
         const double half_chord = light.sun_angle < narrowest_sun ? 0 : std::sin(light.sun_angle / 4.0);
         lamp.position = to_float4({}, 2 * half_chord * half_chord);
         lamp.intensity = emission_row(light.intensity, packed);
-    } else if (light.kind == LightKind::Spot) {
+    } else if (light.kind == LampKind::Spot) {
         const double outer = std::cos(light.outer_angle),
                      slope = 1 / std::max(1e-3, std::cos(light.inner_angle) - outer);
         lamp.fade_slope = static_cast<float>(slope);
         lamp.fade_offset = static_cast<float>(-outer * slope);
-    } else if (light.kind != LightKind::Point) {
-        const bool is_disc = light.kind == LightKind::Disc;
+    } else if (light.kind != LampKind::Point) {
+        const bool is_disc = light.kind == LampKind::Disc;
         Vec3 right = cross(direction, unit(place.direction(light.up)));
         if (!(length(right) > 1e-9))
             right = cross(direction, std::abs(direction.y) > 0.5 ? Vec3{0, 0, -1} : Vec3{0, 1, 0});
@@ -56,8 +56,8 @@ kernel::Lamp pack_lamp(const PunctualLight& light, const Transform& place, const
 
 void pack_lamps(const Scene& scene, PackedScene& packed, Tables& tables) {
     std::vector<kernel::Lamp> lamps;
-    const auto add = [&](const std::vector<PunctualLight>& lights, const Transform& place) {
-        for (const PunctualLight& light : lights) {
+    const auto add = [&](const std::vector<SceneLamp>& lights, const Transform& place) {
+        for (const SceneLamp& light : lights) {
             if (!light.intensity.is_black()) lamps.push_back(pack_lamp(light, place, packed));
         }
     };

@@ -17,9 +17,11 @@ namespace equilux {
 
 /// The tables that kernels/tables.h lists. None is empty in a packed scene.
 struct Tables {
+// NOLINTBEGIN(bugprone-macro-parentheses): these are members' names
 #define EQUILUX_TABLE_MEMBER(Record, name) Table name;
 #define EQUILUX_TABLE_ADDRESS(Record, name) &name,
 #define EQUILUX_TABLE_NAME(Record, name) #name,
+    // NOLINTEND(bugprone-macro-parentheses)
     FOR_EACH_TABLE(EQUILUX_TABLE_MEMBER)
 
     static constexpr std::array names{FOR_EACH_TABLE(EQUILUX_TABLE_NAME)};

@@ -83,7 +83,7 @@ void edit_material(Scene& scene, std::string_view name, const std::function<void
     });
 }
 
-void edit_light(Scene& scene, std::string_view name, const std::function<void(PunctualLight&)>& edit) {
+void edit_light(Scene& scene, std::string_view name, const std::function<void(SceneLamp&)>& edit) {
     edit_named(scene, {"light", name}, [&](Model& model, const auto& matches) {
         for (const Node& node : model.nodes) {
             if (node.light >= 0 && matches(node.name)) edit(model.node_lights[node.light]);

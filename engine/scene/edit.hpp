@@ -19,7 +19,7 @@ bool edit_models(Scene& scene, const std::function<bool(Model&)>& edit);
 void edit_node(Scene& scene, std::string_view name, const std::function<void(Node&)>& edit);
 void edit_material(Scene& scene, std::string_view name, const std::function<void(MeshMaterial&)>& edit);
 /// A light goes by its node's name, and is moved by moving that.
-void edit_light(Scene& scene, std::string_view name, const std::function<void(PunctualLight&)>& edit);
+void edit_light(Scene& scene, std::string_view name, const std::function<void(SceneLamp&)>& edit);
 /// Likewise a camera, of which this changes the lens. The scene's own view is left as it is.
 void edit_camera(Scene& scene, std::string_view name, const std::function<void(Camera&)>& edit);
 

@@ -21,7 +21,7 @@ void make_nodes(Model& model) {
                                .matrix = instance.transform,
                                .mesh = static_cast<int>(instance.mesh)});
     }
-    for (const PunctualLight& light : model.lights) {
+    for (const SceneLamp& light : model.lights) {
         model.nodes.push_back({.matrix = looking(light.position, light.direction, light.up),
                                .light = static_cast<int>(model.node_lights.size())});
         model.node_lights.push_back(light);
@@ -57,7 +57,7 @@ public:
             if (node.camera >= 0)
                 model_.cameras.push_back(camera_at(model_.node_cameras[node.camera], transform));
             if (visible.back() && node.light >= 0) {
-                PunctualLight& light = model_.lights.emplace_back(model_.node_lights[node.light]);
+                SceneLamp& light = model_.lights.emplace_back(model_.node_lights[node.light]);
                 light.position = transform.origin;
                 light.direction = unit(transform.z) * -1;
                 light.up = unit(transform.y);

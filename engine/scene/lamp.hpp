@@ -8,7 +8,7 @@
 
 namespace equilux {
 
-enum class LightKind { Point, Spot, Directional, Rectangle, Disc };
+enum class LampKind { Point, Spot, Sun, Rectangle, Disc };
 
 /// As .scn files and the library spell them.
 inline constexpr std::array<std::string_view, 5> lamp_kind_names{"point", "spot", "sun", "rectangle", "disc"};
@@ -16,8 +16,8 @@ inline constexpr std::array<std::string_view, 5> lamp_kind_names{"point", "spot"
 /// A light that is not part of the geometry: the camera does not see it, and it casts no shadow. One with a
 /// size gives soft shadows and shows in reflections. Changing its size does not change how much light it
 /// gives.
-struct PunctualLight {
-    LightKind kind = LightKind::Point;
+struct SceneLamp {
+    LampKind kind = LampKind::Point;
     Rgb intensity;  ///< Per steradian, along its direction; for a sun, the irradiance.
     Vec3 position;
     Vec3 direction{0, 0, -1};  ///< The way that the light travels. It is not zero.
@@ -32,7 +32,7 @@ struct PunctualLight {
     float range = 0;  ///< The light fades to nothing at this distance. Zero is no limit.
 
     bool has_size() const { return radius > 0 || sun_angle > 0 || width > 0; }
-    friend bool operator==(const PunctualLight&, const PunctualLight&) = default;
+    friend bool operator==(const SceneLamp&, const SceneLamp&) = default;
 };
 
 }  // namespace equilux

@@ -90,13 +90,13 @@ struct Model {
 
     std::vector<Node> nodes;
     SharedList<Skin> skins;
-    std::vector<PunctualLight> node_lights;  ///< Each is at its node, and shines along the node's -z.
+    std::vector<SceneLamp> node_lights;  ///< Each is at its node, and shines along the node's -z.
     std::vector<NodeCamera> node_cameras;
     SharedList<Animation> animations;
 
     // What is rendered. flatten() works these out from the nodes.
     std::vector<Instance> instances;
-    std::vector<PunctualLight> lights;
+    std::vector<SceneLamp> lights;
     std::vector<NamedCamera> cameras;
     std::vector<Pose> poses;  ///< Of the last meshes, which flatten() made.
 };

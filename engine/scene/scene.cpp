@@ -7,7 +7,7 @@ namespace equilux {
 
 namespace {
 
-bool shines(const PunctualLight& lamp) {
+bool shines(const SceneLamp& lamp) {
     return !lamp.intensity.is_black();
 }
 

@@ -94,8 +94,8 @@ struct Scene {
     std::vector<PlacedModel> models;
     Environment environment;
     std::shared_ptr<const Motion>
-        motion;                        ///< Of one frame, as scene_at() made it. Null if nothing is blurred.
-    std::vector<PunctualLight> lamps;  ///< Besides those of the models.
+        motion;                    ///< Of one frame, as scene_at() made it. Null if nothing is blurred.
+    std::vector<SceneLamp> lamps;  ///< Besides those of the models.
     std::optional<Ground> ground;
     bool transparent_glass = false;  ///< A transparent background also shows through glass.
 

@@ -35,9 +35,7 @@ const MeshMaterial* curved_glass(const PlacedModel& placed) {
 }  // namespace
 
 std::optional<std::string> lamp_warning(const Scene& scene) {
-    const auto all_sized = [](const auto& lamps) {
-        return std::ranges::all_of(lamps, &PunctualLight::has_size);
-    };
+    const auto all_sized = [](const auto& lamps) { return std::ranges::all_of(lamps, &SceneLamp::has_size); };
     if (all_sized(scene.lamps) && std::ranges::all_of(scene.models, [&](const PlacedModel& each) {
             return all_sized(each.model->lights);
         }))

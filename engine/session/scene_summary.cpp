@@ -43,8 +43,8 @@ std::string describe(const Camera& camera) {
                            : fmt::format("{:.3g} degrees high", camera.field_of_view));
 }
 
-std::string describe(const PunctualLight& light, const Transform& placement) {
-    if (light.kind == LightKind::Directional) {
+std::string describe(const SceneLamp& light, const Transform& placement) {
+    if (light.kind == LampKind::Sun) {
         return fmt::format("directional, along {}, irradiance {}",
                            text_of(unit(placement.direction(light.direction))), text_of(light.intensity));
     }
@@ -86,7 +86,7 @@ struct Contents {
         instances += model.instances.size();
         for (const Instance& instance : model.instances)
             triangles += model.meshes[instance.mesh].triangles.size();
-        for (const PunctualLight& light : model.lights) lights.push_back(describe(light, placement));
+        for (const SceneLamp& light : model.lights) lights.push_back(describe(light, placement));
         if (placed.material) add_material(*placed.material);
     }
 
@@ -124,7 +124,7 @@ Contents contents_of(const Scene& scene) {
         contents.add_placement(placed);
         if (seen.insert(placed.model.get()).second) contents.add_model(*placed.model);
     }
-    for (const PunctualLight& lamp : scene.lamps) contents.lights.push_back(describe(lamp, {}));
+    for (const SceneLamp& lamp : scene.lamps) contents.lights.push_back(describe(lamp, {}));
     for (const Sphere& sphere : scene.spheres) {
         for (const double side : {-sphere.radius, sphere.radius})
             contents.bounds.include(sphere.centre + Vec3{side, side, side});

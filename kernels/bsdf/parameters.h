@@ -1,6 +1,6 @@
 // Every parameter and texture of a triangle's material, declared once. The host's MeshMaterial, the kernels'
-// record, the options of a .scn `mesh` line, checkpoint digests and setting by name all come from these lists.
-// Add to their ends: checkpoints depend on the order.
+// record, the options of a .scn `mesh` line, checkpoint digests and setting by name all come from these
+// lists. Add to their ends: checkpoints depend on the order.
 #ifndef EQUILUX_PARAMETERS_H
 #define EQUILUX_PARAMETERS_H
 

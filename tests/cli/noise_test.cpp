@@ -71,12 +71,14 @@ TEST_CASE("that limit notices a quarter of the samples missing") {
     CHECK(noise_of(figures[0].scene, {"--size", "96x64", "--spp", "96"}) > allowance * figures[0].noise);
 }
 
-TEST_CASE("learning takes away the noise of a sun that cannot get into a room, and none of the room's light") {
+TEST_CASE(
+    "learning takes away the noise of a sun that cannot get into a room, and none of the room's light") {
     const TemporaryFolder folder;
     std::filesystem::copy(source_folder() / "tests/models/scenes", folder.path());
     const std::string scene = folder / "room.scn";
     write_file(scene, read_file(scene) + "lamp sun intensity 1000 1000 1000 direction 0 -1 0.2\n");
-    const Words learned{"--size", "48x48", "--fov", "28", "--spp", "128"}, plain = with(learned, {"--no-learning"});
+    const Words learned{"--size", "48x48", "--fov", "28", "--spp", "128"},
+        plain = with(learned, {"--no-learning"});
     CHECK(noise_of(scene, learned) < 0.5 * noise_of(scene, plain));
     CHECK(std::abs(difference(render(scene, learned).image, render(scene, plain).image, 4, 4).bias) < 0.01);
 }

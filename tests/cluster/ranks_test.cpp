@@ -245,7 +245,8 @@ TEST_CASE_FIXTURE(Ranks, "a rank whose kernels differ by one letter is refused")
     CHECK(count(outcome.err, "(build ") == 2);
 }
 
-TEST_CASE_FIXTURE(Ranks, "a rank with no OpenCL uses the built-in device, and Open MPI's default binding gets a warning") {
+TEST_CASE_FIXTURE(
+    Ranks, "a rank with no OpenCL uses the built-in device, and Open MPI's default binding gets a warning") {
     launcher_options = {"-n", "2"};
     on_other_ranks = "export OCL_ICD_VENDORS=/nonexistent";
     const Outcome outcome = run(command(picture + Words{"--spp", "2", "--report", "report.json"}));

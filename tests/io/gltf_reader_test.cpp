@@ -229,8 +229,8 @@ TEST_CASE_FIXTURE(GltfFiles, "punctual lights are placed, and Blender's lumens b
     set("/nodes/0/children", "[1]");
     set("/nodes/1",
         R"({"translation": [0, 3, 0], "rotation": [-1, 0, 0, 1], "extensions": {"KHR_lights_punctual": {"light": 0}}})");
-    const PunctualLight light = model().lights.at(0);
-    CHECK(light.kind == LightKind::Spot);
+    const SceneLamp light = model().lights.at(0);
+    CHECK(light.kind == LampKind::Spot);
     CHECK(light.intensity == Rgb{1366, 683, 0});
     CHECK(light.position == Vec3{0, 3, 0});
     CHECK(close_to(light.direction, {0, -1, 0}));

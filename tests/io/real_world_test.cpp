@@ -172,7 +172,7 @@ TEST_CASE_FIXTURE(ModelFiles, "the default sky stays unless a model's own light 
     Model model = lit_by("0.01", "20");
     CHECK(loaded.scene.environment == builtin_sky());
 
-    const PunctualLight lamp{.intensity = {5, 5, 5}, .position = {0, 2, 0}};
+    const SceneLamp lamp{.intensity = {5, 5, 5}, .position = {0, 2, 0}};
     model.lights = {lamp};
     CHECK_MESSAGE(needs_default_sky(model), "one lamp is a part of the product");
     model.lights = {lamp, lamp};

@@ -15,7 +15,7 @@ MeshSet& add_slab(MeshSet& set, const MeshMaterial& material, double bottom, dou
                    {{.scale = wide, .position{0, top, 0}}, {.scale{100, -1, 100}, .position{0, bottom, 0}}});
 }
 
-MeshSet dark_floor(const PunctualLight& lamp) {
+MeshSet dark_floor(const SceneLamp& lamp) {
     MeshSet set;
     set.add(square_mesh(), matte({faint, faint, faint})).scene.lamps = {lamp};
     return set;
@@ -28,12 +28,12 @@ Vec3 dark_floor_under(double irradiance) {
 TEST_CASE("lamps and suns of any size shine through a sheet or a pane, less what it reflects") {
     MeshMaterial sheet = clear;
     sheet.solid = false;
-    const PunctualLight sun{.kind = LightKind::Directional, .intensity{100, 100, 100}, .direction{0, -1, 0}};
-    const PunctualLight bulb{.intensity{1e4, 1e4, 1e4}, .position{0, 10, 0}};
-    PunctualLight wide_sun = sun, globe = bulb;
+    const SceneLamp sun{.kind = LampKind::Sun, .intensity{100, 100, 100}, .direction{0, -1, 0}};
+    const SceneLamp bulb{.intensity{1e4, 1e4, 1e4}, .position{0, 10, 0}};
+    SceneLamp wide_sun = sun, globe = bulb;
     wide_sun.sun_angle = 0.9F;
     globe.radius = 3;
-    for (const PunctualLight& lamp : {sun, wide_sun, bulb, globe}) {
+    for (const SceneLamp& lamp : {sun, wide_sun, bulb, globe}) {
         INFO("angle ", lamp.sun_angle, ", radius ", lamp.radius, ", height ", lamp.position.y);
         CHECK(dark_floor(lamp)
                   .add(square_mesh(), sheet, {{.scale{100, 1, 100}, .position{0, 3, 0}}})
@@ -69,8 +69,7 @@ TEST_CASE("solids absorb by depth, when they are nested, overlap or touch") {
     add_slab(add_slab(add_slab(touching, bottle, 2, 3), wine, 1, 2), bottle, 0, 1);
     CHECK(touching.shows({0.25, 0.5, 1}));
 
-    MeshSet tinted =
-        dark_floor({.kind = LightKind::Directional, .intensity{100, 100, 100}, .direction{0, -1, 0}});
+    MeshSet tinted = dark_floor({.kind = LampKind::Sun, .intensity{100, 100, 100}, .direction{0, -1, 0}});
     const Vec3 lit = dark_floor_under(100);
     CHECK(add_slab(tinted, wine, 2, 4).shows({lit.x, lit.y / 4, lit.z}));
 }

@@ -5,8 +5,7 @@
 namespace equilux::test {
 namespace {
 
-
-MeshSet floor_lit_by(const PunctualLight& lamp) {
+MeshSet floor_lit_by(const SceneLamp& lamp) {
     MeshSet set;
     set.add(square_mesh(), matte(white)).scene.lamps = {lamp};
     return set;
@@ -16,15 +15,14 @@ Vec3 white_floor_under(double irradiance) {
     return Vec3{1, 1, 1} * (irradiance / pi);
 }
 
-PunctualLight overhead(LightKind kind, double height) {
+SceneLamp overhead(LampKind kind, double height) {
     return {.kind = kind, .intensity{6, 6, 6}, .position{0, height, 0}, .direction{0, -1, 0}};
 }
 
 TEST_CASE("a rectangle and a disc light a floor as their form factors say, and only in front") {
     for (const double height : {0.3, 20.0}) {
         INFO("height ", height);
-        PunctualLight rectangle = overhead(LightKind::Rectangle, height),
-                      disc = overhead(LightKind::Disc, height);
+        SceneLamp rectangle = overhead(LampKind::Rectangle, height), disc = overhead(LampKind::Disc, height);
         rectangle.width = 2;
         rectangle.height = 1;
         const auto side = [&](double near, double far) {
@@ -39,19 +37,18 @@ TEST_CASE("a rectangle and a disc light a floor as their form factors say, and o
 }
 
 TEST_CASE("a radius or an angle softens a lamp without changing its light") {
-    PunctualLight sphere = overhead(LightKind::Point, 2), spot = overhead(LightKind::Spot, 2);
+    SceneLamp sphere = overhead(LampKind::Point, 2), spot = overhead(LampKind::Spot, 2);
     sphere.radius = spot.radius = 1;
     spot.inner_angle = 0.6F;
     spot.outer_angle = 0.7F;
     CHECK(floor_lit_by(sphere).shows(white_floor_under(1.5)));
     CHECK(floor_lit_by(spot).shows(white_floor_under(1.5)));
-    const PunctualLight sun{
-        .kind = LightKind::Directional, .intensity{2, 2, 2}, .direction{3, -4, 0}, .sun_angle = 0.8F};
+    const SceneLamp sun{.kind = LampKind::Sun, .intensity{2, 2, 2}, .direction{3, -4, 0}, .sun_angle = 0.8F};
     CHECK(floor_lit_by(sun).shows(white_floor_under(1.6)));
 }
 
 TEST_CASE("a lamp fades towards its range, and gives nothing beyond it") {
-    PunctualLight bulb = overhead(LightKind::Point, 2);
+    SceneLamp bulb = overhead(LampKind::Point, 2);
     bulb.range = 4;
     CHECK(floor_lit_by(bulb).shows(white_floor_under(1.5 * 15 / 16)));
     bulb.range = 1.9F;
@@ -63,7 +60,7 @@ TEST_CASE("a mirror shows each lamp in line, and the camera sees none") {
     set.add(square_mesh(), {.colour = white, .metallic = 1, .roughness = 0});
     const Vec3 reflection{-0.6, 0.8, 0};
     set.scene.lamps = {{.intensity = white, .position = reflection * 2, .radius = 0.5F},
-                       {.kind = LightKind::Rectangle,
+                       {.kind = LampKind::Rectangle,
                         .intensity{3, 3, 3},
                         .position = reflection * 4,
                         .direction = reflection * -1,
@@ -74,7 +71,7 @@ TEST_CASE("a mirror shows each lamp in line, and the camera sees none") {
 }
 
 TEST_CASE("a shadow ray is stopped by what lies just before the light") {
-    MeshSet set = floor_lit_by(overhead(LightKind::Point, 10));
+    MeshSet set = floor_lit_by(overhead(LampKind::Point, 10));
     CHECK(set.add(square_mesh(), matte({}), {{.position{0, 9.999, 0}}}).shows({}));
 }
 
@@ -105,10 +102,10 @@ TEST_CASE(
 
     MeshMaterial hidden = glowing({2, 2, 2});
     hidden.camera_visible = false;
-    MeshSet shaded = floor_lit_by(overhead(LightKind::Point, 2));
+    MeshSet shaded = floor_lit_by(overhead(LampKind::Point, 2));
     CHECK(shaded.add(square_mesh(), hidden, {upside_down}).shows({2, 2, 2}));
     hidden.emission = {};
-    MeshSet dark = floor_lit_by(overhead(LightKind::Point, 2));
+    MeshSet dark = floor_lit_by(overhead(LampKind::Point, 2));
     CHECK(dark.add(square_mesh(), hidden, {upside_down}).shows({}));
 }
 

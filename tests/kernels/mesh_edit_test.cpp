@@ -68,7 +68,7 @@ TEST_CASE("a picture does not depend on the edits that came before it") {
         [&] { move(scene, "7", {.rotation{0, 0, 20}}); },
         [&] { edit_material(scene, "loose", [](MeshMaterial& material) { material.emission = {}; }); },
         [&] { move(scene, "bulb", {.position{-4, 0, 0}}); },
-        [&] { edit_light(scene, "bulb", [](PunctualLight& light) { light.intensity.g = 20; }); },
+        [&] { edit_light(scene, "bulb", [](SceneLamp& light) { light.intensity.g = 20; }); },
         [&] { move(scene, "5", {.position{0.5, 0, 0}}); },
         [&] { scene.camera.eye.x += 1; }};
     for (int i = 0; i < 2 * loose_count; ++i) {
@@ -122,7 +122,7 @@ TEST_CASE("an edit makes new versions only of the tables that it touches") {
 TEST_CASE("an edit of something that is not there names what is, and changes nothing") {
     Scene scene = furnished_scene();
     const Scene before = scene;
-    CHECK_THROWS_WITH_AS(edit_light(scene, "sun", [](PunctualLight&) {}),
+    CHECK_THROWS_WITH_AS(edit_light(scene, "sun", [](SceneLamp&) {}),
                          "there is no light 'sun'; the names include 'bulb'", InputError);
     CHECK_THROWS_AS(move(scene, "3", {.position{NAN, 0, 0}}), InputError);
     CHECK(scene == before);

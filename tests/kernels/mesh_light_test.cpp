@@ -29,7 +29,7 @@ double triangle_irradiance() {
     return std::abs(sum) / 2;
 }
 
-const PunctualLight far_bulb{LightKind::Point, {50, 50, 50}, {0, 4, 3}};
+const SceneLamp far_bulb{LampKind::Point, {50, 50, 50}, {0, 4, 3}};
 constexpr double bulb_irradiance = 50 * 0.8 / 25;
 
 TEST_CASE("a glowing triangle shines from both sides, as far as it is there") {
@@ -62,7 +62,8 @@ TEST_CASE("a point lamp falls off with the square, and keeps its look when its m
 TEST_CASE("a spot fades between its two angles") {
     const auto spot = [](float inner, float outer) {
         MeshSet set = matte_floor();
-        set.model.lights = {{LightKind::Spot, far_bulb.intensity, far_bulb.position, {0, -1, 0}, inner, outer}};
+        set.model.lights = {
+            {LampKind::Spot, far_bulb.intensity, far_bulb.position, {0, -1, 0}, inner, outer}};
         return set;
     };
     const double fade = (0.8 - std::cos(0.9)) / (std::cos(0.3) - std::cos(0.9));

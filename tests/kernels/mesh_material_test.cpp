@@ -86,9 +86,10 @@ Vec3 regained(const MeshMaterial& material, Vec3 view, bool through) {
         return through ? tint_of(material) * (material.transmission * (1 - mean_of(0.04)))
                        : unit_radiance * mean_of(0.04);
     const double lost = mean_loss(material, 1);
-    return each_channel(material.metallic == 1 ? tint_of(material) : unit_radiance * 0.04, [&](double head_on) {
-        return through ? 0 : std::pow(mean_of(head_on), 2) * (1 - lost) / (1 - mean_of(head_on) * lost);
-    });
+    return each_channel(
+        material.metallic == 1 ? tint_of(material) : unit_radiance * 0.04, [&](double head_on) {
+            return through ? 0 : std::pow(mean_of(head_on), 2) * (1 - lost) / (1 - mean_of(head_on) * lost);
+        });
 }
 
 Vec3 microfacet_answer(const MeshMaterial& material, Vec3 view, Vec3 light) {

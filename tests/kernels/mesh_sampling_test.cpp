@@ -70,7 +70,8 @@ TEST_CASE("a distant triangle's samples are even over it, and state their solid 
     for (const auto& probe : probes_of(set)) {
         std::vector<double> counts(chances.size());
         double worst = 0;
-        for (const Quad& sample : probe->run("other_light_samples", {{{eye.x, eye.y, eye.z}}}, some_numbers())) {
+        for (const Quad& sample :
+             probe->run("other_light_samples", {{{eye.x, eye.y, eye.z}}}, some_numbers())) {
             const Vec3 near = from_quad(sample),
                        point = near * (dot(corner - viewpoint, area) / dot(near, area));
             const Vec3 weights = to_weights.point(point);

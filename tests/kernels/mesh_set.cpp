@@ -48,7 +48,7 @@ MeshSet& MeshSet::under_sky(Rgb colour) {
 }
 
 MeshSet& MeshSet::under_sun(Vec3 from, Rgb irradiance) {
-    model.lights.push_back({LightKind::Directional, irradiance, {}, unit(from) * -1});
+    model.lights.push_back({LampKind::Sun, irradiance, {}, unit(from) * -1});
     return *this;
 }
 

@@ -50,10 +50,10 @@ Transform transform_of(const MatrixRows& rows) {
     return {column(0), column(1), column(2), column(3)};
 }
 
-PunctualLight lamp_of(const Json& source) {
+SceneLamp lamp_of(const Json& source) {
     const auto* kind = std::ranges::find(lamp_kind_names, source.at("kind").get<std::string>());
     if (kind == lamp_kind_names.end()) throw InputError("a lamp is of no known kind");
-    return {.kind = static_cast<LightKind>(kind - lamp_kind_names.begin()),
+    return {.kind = static_cast<LampKind>(kind - lamp_kind_names.begin()),
             .intensity = colour_of(source.at("intensity")),
             .position = vector_of(source.at("position")),
             .direction = vector_of(source.at("direction")),

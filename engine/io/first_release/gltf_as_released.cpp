@@ -110,15 +110,15 @@ private:
     }
 
     void add_light(const tinygltf::Light& source, const Transform& place) {
-        PunctualLight& light = model_.lights.emplace_back();
+        SceneLamp& light = model_.lights.emplace_back();
         light.intensity =
             to_rgb(triple(source.color, {1, 1, 1}) * (source.intensity / (file_.from_blender() ? 683 : 1)),
                    largest_magnitude);
         light.position = place.origin;
         light.direction = unit(place.z) * -1;
-        if (source.type == "directional") light.kind = LightKind::Directional;
+        if (source.type == "directional") light.kind = LampKind::Sun;
         if (source.type != "spot") return;
-        light.kind = LightKind::Spot;
+        light.kind = LampKind::Spot;
         light.outer_angle = clamped(source.spot.outerConeAngle, 0, radians(90));
         light.inner_angle = clamped(source.spot.innerConeAngle, 0, light.outer_angle);
     }

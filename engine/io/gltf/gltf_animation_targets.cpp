@@ -191,11 +191,11 @@ void GltfTargets::add_light(int index) {
         };
     };
     add({{"color", {1, 1, 1}}, {"intensity", {1}}},
-        each([=](PunctualLight& light, Values v) { light.intensity = scaled_colour(v, v[3] / factor); }));
+        each([=](SceneLamp& light, Values v) { light.intensity = scaled_colour(v, v[3] / factor); }));
     add({{"range", {0}}},
-        each([](PunctualLight& light, Values v) { light.range = clamped(v[0], 0, largest_magnitude); }));
+        each([](SceneLamp& light, Values v) { light.range = clamped(v[0], 0, largest_magnitude); }));
     add({{"spot/innerConeAngle", {0}}, {"spot/outerConeAngle", {static_cast<float>(radians(45))}}},
-        each([](PunctualLight& light, Values v) {
+        each([](SceneLamp& light, Values v) {
             light.outer_angle = clamped(v[1], 0, radians(90));
             light.inner_angle = clamped(v[0], 0, light.outer_angle);
         }));

@@ -271,19 +271,19 @@ private:
         flatten(model_);
     }
 
-    PunctualLight read_light(const tinygltf::Light& source) const {
+    SceneLamp read_light(const tinygltf::Light& source) const {
         const Vec3 intensity = vec3_or(source.color, {1, 1, 1}) *
                                (source.intensity / blender_light_factor(document_.asset.generator, source));
         const auto channel = [](double value) { return clamped(value, 0, largest_magnitude); };
-        PunctualLight light{.intensity = {channel(intensity.x), channel(intensity.y), channel(intensity.z)}};
+        SceneLamp light{.intensity = {channel(intensity.x), channel(intensity.y), channel(intensity.z)}};
         if (source.type != "directional") light.range = channel(source.range);
         if (source.type == "spot") {
-            light.kind = LightKind::Spot;
+            light.kind = LampKind::Spot;
             light.outer_angle = static_cast<float>(std::clamp(source.spot.outerConeAngle, 0.0, radians(90)));
             light.inner_angle =
                 static_cast<float>(std::clamp<double>(source.spot.innerConeAngle, 0, light.outer_angle));
         } else if (source.type == "directional") {
-            light.kind = LightKind::Directional;
+            light.kind = LampKind::Sun;
         } else if (source.type != "point") {
             import_.fail("found a light of type '{}', expected point, spot or directional", source.type);
         }

@@ -13,37 +13,37 @@ namespace equilux {
 
 namespace {
 
-std::vector<std::string_view> options_of(LightKind kind) {
+std::vector<std::string_view> options_of(LampKind kind) {
     switch (kind) {
-        case LightKind::Point:
+        case LampKind::Point:
             return {"intensity", "at", "radius", "range"};
-        case LightKind::Spot:
+        case LampKind::Spot:
             return {"intensity", "at", "towards", "direction", "cone", "radius", "range"};
-        case LightKind::Directional:
+        case LampKind::Sun:
             return {"intensity", "at", "towards", "direction", "angle"};
-        case LightKind::Rectangle:
+        case LampKind::Rectangle:
             return {"intensity", "at", "towards", "direction", "size", "up", "range"};
-        case LightKind::Disc:
+        case LampKind::Disc:
             break;
     }
     return {"intensity", "at", "towards", "direction", "radius", "range"};
 }
 
-std::vector<std::string_view> light_options_of(LightKind kind) {
+std::vector<std::string_view> light_options_of(LampKind kind) {
     std::vector<std::string_view> options = options_of(kind);
     for (const std::string_view placing : {"at", "towards", "direction", "up"}) std::erase(options, placing);
     return options;
 }
 
-PunctualLight usual_lamp(TextLines& lines) {
+SceneLamp usual_lamp(TextLines& lines) {
     const std::string word = lines.keyword();
     const bool sphere = word == "sphere";
     const auto name = std::ranges::find(lamp_kind_names, sphere ? "point" : word == "disk" ? "disc" : word);
     if (name == lamp_kind_names.end()) lines.fail_expecting("point, sphere, spot, sun, rectangle or disc");
-    PunctualLight lamp{static_cast<LightKind>(name - lamp_kind_names.begin()), {1, 1, 1}, {}, {0, -1, 0}};
-    if (sphere || lamp.kind == LightKind::Disc) lamp.radius = 0.5F;
-    if (lamp.kind == LightKind::Rectangle) lamp.width = lamp.height = 1;
-    if (lamp.kind == LightKind::Spot) lamp.outer_angle = static_cast<float>(radians(45));
+    SceneLamp lamp{static_cast<LampKind>(name - lamp_kind_names.begin()), {1, 1, 1}, {}, {0, -1, 0}};
+    if (sphere || lamp.kind == LampKind::Disc) lamp.radius = 0.5F;
+    if (lamp.kind == LampKind::Rectangle) lamp.width = lamp.height = 1;
+    if (lamp.kind == LampKind::Spot) lamp.outer_angle = static_cast<float>(radians(45));
     return lamp;
 }
 
@@ -51,7 +51,7 @@ float read_angle(TextLines& lines, std::string_view what, Range range) {
     return static_cast<float>(radians(lines.number(what, range)));
 }
 
-void read_option(TextLines& lines, const std::string& option, PunctualLight& lamp) {
+void read_option(TextLines& lines, const std::string& option, SceneLamp& lamp) {
     if (option == "intensity") {
         const auto level = [&] { return lines.single("the intensity", not_negative); };
         const float first = level();
@@ -63,7 +63,7 @@ void read_option(TextLines& lines, const std::string& option, PunctualLight& lam
     } else if (option == "up") {
         lamp.up = lines.point("a component of the up direction");
     } else if (option == "radius") {
-        lamp.radius = lines.single("the radius", lamp.kind == LightKind::Disc ? positive : not_negative);
+        lamp.radius = lines.single("the radius", lamp.kind == LampKind::Disc ? positive : not_negative);
     } else if (option == "size") {
         lamp.width = lines.single("the width", positive);
         lamp.height = lines.at_number() ? lines.single("the height", positive) : lamp.width;
@@ -89,7 +89,7 @@ std::string angle_text(float angle) {
     }
 }
 
-std::string option_text(std::string_view option, const PunctualLight& lamp) {
+std::string option_text(std::string_view option, const SceneLamp& lamp) {
     const auto triple = [](const auto& values) {
         const auto& [x, y, z] = values;
         return fmt::format("{} {} {}", x, y, z);
@@ -107,8 +107,8 @@ std::string option_text(std::string_view option, const PunctualLight& lamp) {
 
 }  // namespace
 
-PunctualLight read_lamp(TextLines& lines) {
-    PunctualLight lamp = usual_lamp(lines);
+SceneLamp read_lamp(TextLines& lines) {
+    SceneLamp lamp = usual_lamp(lines);
     const std::vector<std::string_view> options = options_of(lamp.kind);
     std::set<std::string> seen;
     std::optional<Vec3> target;
@@ -131,7 +131,7 @@ PunctualLight read_lamp(TextLines& lines) {
     return lamp;
 }
 
-std::string lamp_line(const PunctualLight& lamp) {
+std::string lamp_line(const SceneLamp& lamp) {
     std::string line = fmt::format("lamp {}", lamp_kind_names[static_cast<std::size_t>(lamp.kind)]);
     for (const std::string_view option : options_of(lamp.kind)) {
         if (option != "towards" && (option != "range" || lamp.range > 0))
@@ -140,7 +140,7 @@ std::string lamp_line(const PunctualLight& lamp) {
     return line + '\n';
 }
 
-void read_light_options(TextLines& lines, PunctualLight& light) {
+void read_light_options(TextLines& lines, SceneLamp& light) {
     const std::vector<std::string_view> options = light_options_of(light.kind);
     for (std::set<std::string> seen; !lines.at_line_end();) {
         const std::string option = read_new_option(lines, seen);
@@ -150,7 +150,7 @@ void read_light_options(TextLines& lines, PunctualLight& light) {
     }
 }
 
-std::string light_options(const PunctualLight& light, const PunctualLight& before) {
+std::string light_options(const SceneLamp& light, const SceneLamp& before) {
     std::string text;
     for (const std::string_view option : light_options_of(light.kind)) {
         if (const std::string values = option_text(option, light); values != option_text(option, before))

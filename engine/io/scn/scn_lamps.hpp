@@ -7,14 +7,14 @@
 namespace equilux {
 
 /// Reads what follows the word `lamp`.
-PunctualLight read_lamp(TextLines& lines);
+SceneLamp read_lamp(TextLines& lines);
 
 /// A whole line, which reads back as the same lamp.
-std::string lamp_line(const PunctualLight& lamp);
+std::string lamp_line(const SceneLamp& lamp);
 
 /// The options of a model's light, which are a lamp's without those that place it.
-void read_light_options(TextLines& lines, PunctualLight& light);
+void read_light_options(TextLines& lines, SceneLamp& light);
 /// Those that turn `before` into `light`, each after two spaces.
-std::string light_options(const PunctualLight& light, const PunctualLight& before);
+std::string light_options(const SceneLamp& light, const SceneLamp& before);
 
 }  // namespace equilux

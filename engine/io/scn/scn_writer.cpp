@@ -149,7 +149,7 @@ std::string to_scn(const Scene& scene, const std::filesystem::path& folder, cons
         append_model(text, scene.models[index], folder);
         if (!edits.empty()) text += edit_lines(edits[index]);
     }
-    for (const PunctualLight& lamp : scene.lamps) text += lamp_line(lamp);
+    for (const SceneLamp& lamp : scene.lamps) text += lamp_line(lamp);
     if (scene.ground) append_ground(text, scene);
     if (scene.clamp > 0) append(text, "clamp {}\n", scene.clamp);
     if (scene.regularise) text += "regularise\n";

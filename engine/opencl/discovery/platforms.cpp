@@ -36,7 +36,8 @@ void give_pocl_a_cache() {
 
 void set_up_pocl() {
     give_pocl_a_cache();
-    // It would compile the kernel again for each work-group size, which gains nothing with resident work-items.
+    // It would compile the kernel again for each work-group size, which gains nothing with resident
+    // work-items.
     ::setenv("POCL_WORK_GROUP_SPECIALIZATION", "0", 0);
 }
 

@@ -68,8 +68,8 @@ ProgramRecipe program_recipe(const Device& device, const Features& features, boo
     return {std::string(embedded::kernel_source),
             fmt::format("-cl-std=CL1.2 -w{} {} -DLANES={} -DON_CPU={:d} -DON_NVIDIA={:d}{} {}",
                         vendor_options, exact ? "-DEXACT=1" : "-DEXACT=0 -cl-denorms-are-zero", lanes,
-                        device.info.type == DeviceType::Cpu, on_nvidia,
-                        features.definitions(), extra_options() != nullptr ? extra_options() : ""),
+                        device.info.type == DeviceType::Cpu, on_nvidia, features.definitions(),
+                        extra_options() != nullptr ? extra_options() : ""),
             fmt::format("{}\n{}\n{}", device.info.name, device.platform, device.driver), features, exact};
 }
 
