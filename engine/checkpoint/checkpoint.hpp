@@ -6,7 +6,7 @@
 #include "engine/checkpoint/identity.hpp"
 #include "engine/film/film.hpp"
 
-// The format is described in docs/checkpoints-and-clusters.md.
+// The format is described in docs/checkpoints.md.
 
 namespace equilux {
 

@@ -8,7 +8,7 @@ namespace equilux::test {
 
 inline constexpr std::size_t first_record = 12;
 
-/// Mends the checksums, as docs/checkpoints-and-clusters.md defines them, so that the checks behind them run.
+/// Mends the checksums, as docs/checkpoints.md defines them, so that the checks behind them run.
 inline std::string resealed(std::string bytes) {
     std::uint64_t checksum = 0;
     for (std::size_t at = first_record; at + 4 <= bytes.size();) {
