@@ -11,7 +11,7 @@ from harness import BlenderTest, block_means, new_scene, render
 
 class Film(BlenderTest):
     def setUp(self) -> None:
-        self.scene = new_scene()
+        self.scene = new_scene(samples=32)
         self.floor = add_stage()
         add_mesh("cube", matte((0.8, 0.2, 0.1)), size=1.5, location=(0, 0, 0.75), rotation=(0, 0, 0.5))
 
@@ -30,7 +30,7 @@ class Film(BlenderTest):
         self.assert_agrees(ours.layer("Albedo", "RGB"), theirs.layer("DiffCol", "RGB"))
         light = sum(ours.layer(name, "RGB") for name in ("Emitted", "Direct", "Indirect"))
         np.testing.assert_allclose(light, ours.colour, atol=1e-3)
-        np.testing.assert_equal(ours.layer("Samples", "X"), 64)
+        np.testing.assert_equal(ours.layer("Samples", "X"), 32)
         ids = [picture.layer("CryptoObject00", "r") for picture in (ours, theirs)]
         self.assertGreater((ids[0] == ids[1]).mean(), 0.97)
         for key, text in theirs.attributes.items():

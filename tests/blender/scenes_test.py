@@ -57,7 +57,7 @@ class Scenes(BlenderTest):
         self.assertEqual(notes(), {})
 
     def test_lamplit_room(self) -> None:
-        new_scene()
+        new_scene(samples=48)
         add_mesh("cube", matte((0.6, 0.55, 0.5)), location=(0, 0, 1.4), scale=(2.5, 3, 1.4))
         add_mesh("cube", matte((0.4, 0.2, 0.1)), location=(0.6, 1, 0.35), scale=(0.8, 0.5, 0.35))
         add_mesh("plane", material("Emission", {"Color": (0.4, 0.6, 1), "Strength": 3}), size=0.7,
@@ -69,7 +69,7 @@ class Scenes(BlenderTest):
         self.assertEqual(notes(), {})
 
     def test_instances(self) -> None:
-        scene = new_scene()
+        scene = new_scene(samples=16)
         add_stage()
         monkey = add_mesh("monkey", matte((0.7, 0.2, 0.1)), smooth=True, size=0.9, location=(-1.6, 0, 0.5))
         set_all(monkey.modifiers.new("", "SUBSURF"), levels=0, render_levels=2)
@@ -92,7 +92,7 @@ class Scenes(BlenderTest):
         self.assert_like_cycles()
 
     def test_geometry_nodes(self) -> None:
-        new_scene()
+        new_scene(samples=16)
         add_stage()
         tree = bpy.data.node_groups.new("", "GeometryNodeTree")
         tree.interface.new_socket("Geometry", in_out="OUTPUT", socket_type="NodeSocketGeometry")
@@ -131,7 +131,7 @@ class Scenes(BlenderTest):
         self.assertEqual(notes(), {})
 
     def test_animation(self) -> None:
-        scene = new_scene()
+        scene = new_scene(samples=16)
         add_stage()
         paint = matte()
         colour = paint.node_tree.nodes["Diffuse BSDF"].inputs["Color"]
@@ -164,7 +164,7 @@ class Scenes(BlenderTest):
         self.assert_like_cycles()
 
     def test_panorama(self) -> None:
-        new_scene()
+        new_scene(samples=16)
         add_camera((0, -4, 0.5), (0, 0, 0), lens=16)
         add_mesh("uv_sphere", matte(), smooth=True)
         u, v = np.meshgrid(np.linspace(0, 1, 64), np.linspace(0, 1, 32))
@@ -209,7 +209,7 @@ class Scenes(BlenderTest):
                 self.assertGreater(errors(seen, unseen)[1], 0.2)
 
     def test_lamp_colours_and_units(self) -> None:
-        new_scene(samples=128)
+        new_scene()
         add_camera((0, -1, 9), (0, 0, 0))
         add_mesh("plane", matte(), size=12)
         add_lamp("POINT", (-2, 1, 1), energy=10, exposure=1, use_temperature=True, temperature=3000)

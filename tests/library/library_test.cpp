@@ -177,10 +177,11 @@ TEST_CASE("a lens shift moves the picture and its matrices alike") {
 
 TEST_CASE("what casts no shadow, and is hidden from the camera and from bounces, changes nothing") {
     Scene scene = square_scene({});
-    const Picture open = render(scene, tiny);
+    const equilux::RenderOptions native{.width = 16, .height = 8, .spp = 64, .devices{"native"}};
+    const Picture open = render(scene, native);
     scene.add_object("roof", {{{-99, -99, 0.5}, {99, -99, 0.5}, {0, 99, 0.5}}, {{0, 1, 2}}},
                      {{{"camera_visible", {0}}, {"colour", {0}}, {"specular", {0}}}});
-    CHECK(channel_at(render(scene, tiny), 6, 2, 0) < 0.1);
+    CHECK(channel_at(render(scene, native), 6, 2, 0) < 0.1);
     scene.set_material("roof", {{{"casts_shadow", {0}}, {"diffuse_visible", {0}}}});
-    CHECK(channel_at(render(scene, tiny), 6, 2, 0) == Approx(channel_at(open, 6, 2, 0)).epsilon(0.05));
+    CHECK(channel_at(render(scene, native), 6, 2, 0) == Approx(channel_at(open, 6, 2, 0)).epsilon(0.05));
 }
