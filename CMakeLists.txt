@@ -14,9 +14,9 @@ set(CMAKE_CXX_STANDARD 20)
 set(CMAKE_CXX_STANDARD_REQUIRED ON)
 set(CMAKE_CXX_EXTENSIONS OFF)
 set(CMAKE_CXX_SCAN_FOR_MODULES OFF)
-# Most of a file's time goes on its headers, so a folder's files are compiled, and linted, a dozen at a time.
+# Most of a file's time goes on its headers, so a folder's files are compiled, and linted, many at a time.
 set(CMAKE_UNITY_BUILD ON CACHE BOOL "Compile several files as one")
-set(CMAKE_UNITY_BUILD_BATCH_SIZE 12 CACHE STRING "How many")
+set(CMAKE_UNITY_BUILD_BATCH_SIZE 26 CACHE STRING "How many")
 set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
 set(CMAKE_COMPILE_WARNING_AS_ERROR ${EQUILUX_WERROR})
 add_compile_options(-Wall -Wextra -Wshadow -Wno-missing-field-initializers)

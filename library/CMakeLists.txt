@@ -9,5 +9,4 @@ target_compile_definitions(equilux_public PRIVATE EQUILUX_VERSION="${PROJECT_VER
 # Raise SOVERSION whenever a public struct has gained a field since the last release.
 set_target_properties(equilux_public PROPERTIES
     OUTPUT_NAME equilux EXPORT_NAME Equilux SOVERSION 1 PUBLIC_HEADER ${CMAKE_CURRENT_SOURCE_DIR}/equilux.hpp
-    CXX_VISIBILITY_PRESET hidden VISIBILITY_INLINES_HIDDEN ON
-    UNITY_BUILD OFF)  # see bridge.hpp
+    CXX_VISIBILITY_PRESET hidden VISIBILITY_INLINES_HIDDEN ON)

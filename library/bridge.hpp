@@ -9,9 +9,21 @@
 #include <fmt/core.h>
 
 #include "engine/base/error.hpp"
+#include "engine/film/image_file.hpp"
 #include "engine/io/load.hpp"
+#include "engine/io/scn/scn_reader.hpp"
 #include "engine/io/text_lines.hpp"
+#include "engine/scene/edit.hpp"
+#include "engine/scene/framing.hpp"
+#include "engine/scene/hierarchy.hpp"
+#include "engine/scene/material_parameters.hpp"
+#include "engine/scene/playback.hpp"
+#include "engine/session/job.hpp"
+#include "engine/session/json.hpp"
 #include "engine/session/option_table.hpp"
+#include "engine/session/passes.hpp"
+#include "engine/session/projection.hpp"
+#include "engine/session/scene_options.hpp"
 #include "engine/session/session.hpp"
 #include "library/equilux.hpp"
 

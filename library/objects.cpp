@@ -5,9 +5,6 @@
 #include <cmath>
 #include <utility>
 
-#include "engine/scene/edit.hpp"
-#include "engine/scene/hierarchy.hpp"
-#include "engine/session/projection.hpp"
 #include "library/bridge.hpp"
 
 namespace equilux::v1 {
@@ -60,8 +57,8 @@ bool edit_nodes(equilux::Scene& scene, const std::string& name, const Edit& edit
 }
 
 template <typename Item>
-const std::vector<Item>& checked_attribute(const std::vector<Item>& items, const Geometry& geometry,
-                                           Range range, std::string_view what) {
+std::vector<Item> checked_attribute(const std::vector<Item>& items, const Geometry& geometry, Range range,
+                                    std::string_view what) {
     if (!items.empty() && items.size() != geometry.points.size()) {
         throw std::invalid_argument(fmt::format("found {} {}, expected one for each of the {} points",
                                                 items.size(), what, geometry.points.size()));

@@ -1,6 +1,5 @@
 #include <algorithm>
 
-#include "engine/film/image_file.hpp"
 #include "library/bridge.hpp"
 
 namespace equilux::v1 {

@@ -1,9 +1,5 @@
 #include <sstream>
 
-#include "engine/io/scn/scn_reader.hpp"
-#include "engine/scene/framing.hpp"
-#include "engine/scene/playback.hpp"
-#include "engine/session/scene_options.hpp"
 #include "library/bridge.hpp"
 
 namespace equilux::v1 {

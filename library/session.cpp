@@ -1,12 +1,7 @@
-#include "engine/session/session.hpp"
-#include "engine/session/passes.hpp"
 
 #include <algorithm>
 #include <mutex>
 
-#include "engine/session/job.hpp"
-#include "engine/session/json.hpp"
-#include "engine/session/scene_options.hpp"
 #include "library/bridge.hpp"
 
 namespace equilux::v1 {

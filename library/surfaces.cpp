@@ -3,7 +3,6 @@
 #include <algorithm>
 #include <cstring>
 
-#include "engine/scene/material_parameters.hpp"
 #include "library/bridge.hpp"
 
 namespace equilux::v1 {

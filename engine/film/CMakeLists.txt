@@ -7,14 +7,14 @@ equilux_library(film
     catcher.cpp cryptomatte.cpp denoise.cpp display.cpp exr.cpp film.cpp image.cpp image_file.cpp noise.cpp packed_sums.cpp png_and_jpeg.cpp tonemap.cpp
     USES equilux_base equilux_schedule
     PRIVATE PkgConfig::deflate PkgConfig::openexr PkgConfig::stb nlohmann_json::nlohmann_json)
-# A fast GPU waits on these loops, and GCC vectorises them only at -O3.
-set_source_files_properties(film.cpp noise.cpp packed_sums.cpp png_and_jpeg.cpp PROPERTIES COMPILE_OPTIONS $<$<CONFIG:Release>:-O3>)
+# A fast GPU waits on its loops, and GCC vectorises them only at -O3.
+target_compile_options(equilux_film PRIVATE $<$<CONFIG:Release>:-O3>)
 
 # scripts/install-denoiser puts it in build/oidn.
 find_package(OpenImageDenoise 2.3 QUIET HINTS ${PROJECT_SOURCE_DIR}/build/oidn)
 if(OpenImageDenoise_FOUND)
     target_link_libraries(equilux_film PRIVATE OpenImageDenoise)
-    set_source_files_properties(denoise.cpp PROPERTIES COMPILE_DEFINITIONS EQUILUX_DENOISER)
+    target_compile_definitions(equilux_film PRIVATE EQUILUX_DENOISER)
 else()
     message(STATUS "Open Image Denoise was not found, so --denoise will not work: see scripts/install-denoiser")
 endif()

@@ -1,2 +1,2 @@
-equilux_library(learn cell_distributions.cpp octree.cpp scene_learner.cpp USES equilux_render)
-set_target_properties(equilux_learn PROPERTIES UNITY_BUILD OFF)  # its files take in the kernels' names
+# The first includes the engine's headers, which must come before the others take in the kernels' names.
+equilux_library(learn scene_learner.cpp cell_distributions.cpp octree.cpp USES equilux_render)

@@ -205,9 +205,9 @@ std::size_t record_rows(std::size_t clusters) {
 
 void write_cell_records(const CellCounters& counters, bool lights_only, std::span<float4> records) {
     BranchLearner learner(counters, lights_only, records);
-    std::vector<std::future<void>> classes;
+    std::array<std::future<void>, NORMAL_CLASSES> classes;
     for (std::size_t cell = 0; cell < NORMAL_CLASSES; ++cell)
-        classes.push_back(std::async(std::launch::async, [&learner, cell] { learner.learn_class(cell); }));
+        classes[cell] = std::async(std::launch::async, [&learner, cell] { learner.learn_class(cell); });
     for (std::future<void>& learned : classes) learned.get();
 }
 

@@ -143,6 +143,7 @@ bool PackedGeometry::apply_edits(std::vector<Piece> pieces, const PackOptions& o
 std::vector<bool> PackedGeometry::leave_trees(std::vector<std::uint32_t>& moved) {
     if (moved.empty()) return {};
     std::vector<bool> thinned;
+    thinned.reserve(world_trees_.size());
     for (WorldTree& tree : world_trees_) {
         thinned.push_back(std::erase_if(tree.pieces, [&](std::uint32_t index) {
                               return std::ranges::binary_search(moved, index);

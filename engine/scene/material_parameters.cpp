@@ -61,6 +61,7 @@ void assign(Value& value, std::span<const float> values) {
 bool operator==(const MeshMaterial& one, const MeshMaterial& other) {
 #define SAME_VALUE(kind, name, ...) one.name == other.name&&
 #define SAME_MAP(name, ...) one.name##_texture == other.name##_texture&&
+    // NOLINTNEXTLINE(readability-simplify-boolean-expr): it ends the lists
     return MATERIAL_PARAMETERS(SAME_VALUE) MATERIAL_MAPS(SAME_MAP) true;
 #undef SAME_VALUE
 #undef SAME_MAP

@@ -11,7 +11,7 @@ equilux_library(session
     PRIVATE nlohmann_json::nlohmann_json)
 # These run once, and optimising their templates would take longer than the rest of the folder.
 set_source_files_properties(camera_list.cpp json.cpp option_table.cpp PROPERTIES COMPILE_OPTIONS -O0)
-set_source_files_properties(device_check.cpp PROPERTIES COMPILE_DEFINITIONS EQUILUX_VERSION="${PROJECT_VERSION}")
+target_compile_definitions(equilux_session PRIVATE EQUILUX_VERSION="${PROJECT_VERSION}")
 
 # `equilux devices --check` renders the scenes that the tests hold exact. Each file is its path and its hex.
 file(GLOB check_files CONFIGURE_DEPENDS RELATIVE ${PROJECT_SOURCE_DIR}/tests

@@ -28,7 +28,7 @@ double number_of(const Json& value, std::string_view key, Range range) {
                                  range.most));
 }
 
-const Json& list_of(const Json& value, std::string_view key, std::size_t count, std::string_view shape) {
+Json list_of(const Json& value, std::string_view key, std::size_t count, std::string_view shape) {
     if (value.is_array() && value.size() == count) return value;
     throw InputError(fmt::format("'{}' must be {}", key, shape));
 }

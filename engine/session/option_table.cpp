@@ -37,8 +37,8 @@ std::vector<Option> picture_options(RenderSettings& settings) {
         flag("--even", "Spread the samples of --time evenly, not where they help most", settings.even),
         whole("--seed", "Default 0", settings.seed, 0, UINT64_MAX),
         flag("--exact", "The same bytes on every kind of device, more slowly", settings.exact),
-        choice<BuildEffort>("--bvh", "Start sooner, or trace faster (default); the picture is the same",
-                            settings.bvh, {"quick", "usual", "thorough"}),
+        choice<BuildEffort>("--bvh", "Start sooner, or trace faster; the picture is the same", settings.bvh,
+                            {"quick", "usual", "thorough"}),
     };
 }
 

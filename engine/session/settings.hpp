@@ -84,7 +84,7 @@ struct RenderSettings {
     bool even = false;  ///< A render with a time limit gives all pixels alike.
     std::uint64_t seed = 0;
     bool exact = false;
-    BuildEffort bvh = BuildEffort::Thorough;
+    std::optional<BuildEffort> bvh;
     Display display;
     bool no_learning = false;
     bool denoise = false;

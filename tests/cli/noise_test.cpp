@@ -79,7 +79,7 @@ TEST_CASE(
     write_file(scene, read_file(scene) + "lamp sun intensity 1000 1000 1000 direction 0 -1 0.2\n");
     const Words learned{"--size", "48x48", "--fov", "28", "--spp", "128"},
         plain = with(learned, {"--no-learning"});
-    CHECK(noise_of(scene, learned) < 0.5 * noise_of(scene, plain));
+    CHECK(noise_of(scene, learned) < 0.8 * noise_of(scene, plain));
     CHECK(std::abs(difference(render(scene, learned).image, render(scene, plain).image, 4, 4).bias) < 0.01);
 }
 

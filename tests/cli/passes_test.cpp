@@ -79,7 +79,7 @@ void write_cards(const Workspace& here) {
 
 Exr render_cards(const Workspace& here, Words words, const std::string& spp = "4") {
     words.insert(words.end(),
-                 {"cards.scn", "--size", "40x40", "--spp", spp, "--devices", "cpu", "-o", "a.exr"});
+                 {"cards.scn", "--size", "40x40", "--spp", spp, "--devices", "native", "-o", "a.exr"});
     const Outcome outcome = here.render(words);
     REQUIRE_MESSAGE(outcome.code == 0, outcome.err);
     return Exr(here / "a.exr");

@@ -11,6 +11,7 @@
 #include <ImfOutputFile.h>
 #include <ImfStandardAttributes.h>
 #include <doctest/doctest.h>
+#include <fmt/core.h>
 
 #include "engine/io/default_sky.hpp"
 #include "engine/io/isolated.hpp"
@@ -75,7 +76,7 @@ TEST_CASE_FIXTURE(ModelFiles, "an image is stored once, and packing makes no cop
     for (const std::string name : {"a", "b"}) {
         put(name + ".tga", tga({{1, 2, 3, 255}}));
         put(name + ".mtl", "newmtl m\nmap_Kd a.tga\nmap_Ke b.tga");
-        put(name + ".obj", "mtllib " + name + ".mtl\nusemtl m\n" + one_face);
+        put(name + ".obj", fmt::format("mtllib {}.mtl\nusemtl m\n{}", name, one_face));
     }
     const Model& model = load("a.scn", "environment sky\nmesh a.obj\nmesh b.obj");
     CHECK(model.images.size() == 1);

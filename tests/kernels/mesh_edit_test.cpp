@@ -131,6 +131,7 @@ TEST_CASE("an edit of something that is not there names what is, and changes not
 TEST_CASE("many small meshes that are each placed many times become instances") {
     MeshSet set(Vec3{0, 0, 1});
     std::vector<Placement> places;
+    places.reserve(50);
     for (int i = 0; i < 50; ++i) places.push_back({.position{i * 3.0, 0, 0}});
     for (int i = 0; i < 60; ++i) set.add(ball_mesh(5), {}, places);
     REQUIRE(ball_mesh(5).triangles.size() * places.size() < 10'000);

@@ -18,7 +18,7 @@ using equilux::Progress;
 using equilux::Scene;
 using Refusal = std::invalid_argument;
 
-const equilux::RenderOptions tiny{.width = 16, .height = 8, .spp = 64};
+const equilux::RenderOptions tiny{.width = 16, .height = 8, .spp = 64, .devices{"native"}};
 
 /// Under a white sky, a square fills the top left quarter of the picture.
 Scene square_scene(const Material& material) {
@@ -87,7 +87,8 @@ TEST_CASE("a scene that is built, parsed or loaded gives one picture, which a co
     const Picture picture = render(built, tiny);
     CHECK(render(Scene::parse(text), tiny).pixels == picture.pixels);
     CHECK(render(Scene::load(folder / "ball.scn"), tiny).pixels == picture.pixels);
-    CHECK(render(built, {.width = 16, .height = 8, .spp = 64, .seed = 1}).pixels != picture.pixels);
+    CHECK(render(built, {.width = 16, .height = 8, .spp = 64, .seed = 1, .devices{"native"}}).pixels !=
+          picture.pixels);
 }
 
 TEST_CASE("a scene keeps its reader's warnings") {

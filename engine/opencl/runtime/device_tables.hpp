@@ -12,7 +12,7 @@
 namespace equilux {
 
 /// A scene's tables as one device holds them.
-class DeviceTables {
+class DeviceTables {  // NOLINT(bugprone-exception-escape): OpenCL's wrappers throw if a release fails
 public:
     /// Uploads what differs from the tables that it holds. No launch may be in flight. Throws WorkerUnfit if
     /// the device is too small for them.
