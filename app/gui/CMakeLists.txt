@@ -13,9 +13,9 @@ endif()
 equilux_library(gui
     command_line.cpp device_list.cpp desktop.cpp devices_tab.cpp dialogs.cpp document.cpp input.cpp keys.cpp panel.cpp
     picture_tab.cpp scene_tab.cpp settings.cpp application.cpp application_files.cpp theme.cpp timeline.cpp view.cpp
-    application_playback.cpp playback_bar.cpp widgets.cpp window_command.cpp
+    application_playback.cpp playback_bar.cpp widgets.cpp
     application_editing.cpp form_rows.cpp marks.cpp material_editor.cpp move_handles.cpp objects_tab.cpp properties.cpp
-    ${backends}
+    window_command.cpp ${backends}
     USES equilux_common equilux_live
     PRIVATE PkgConfig::imgui glfw OpenGL::GL ${CMAKE_DL_LIBS} nlohmann_json::nlohmann_json)
 list(TRANSFORM imgui_INCLUDE_DIRS APPEND /backends OUTPUT_VARIABLE backend_headers)

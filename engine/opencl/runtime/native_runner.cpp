@@ -15,7 +15,7 @@ namespace equilux {
 
 namespace {
 
-struct Flight {
+struct NativeFlight {
     HostLaunch launch;
     std::vector<kernel::Block> blocks;
     std::unique_ptr<NodeMemory> results;
@@ -52,7 +52,7 @@ public:
     }
 
     void reserve(std::size_t slots, std::size_t /*counters*/) override {
-        for (Flight& flight : flights_) grow(flight, slots);
+        for (NativeFlight& flight : flights_) grow(flight, slots);
     }
 
     int work_group_limit() const override { return cpu_work_group_limit; }
@@ -61,7 +61,7 @@ public:
 private:
     void start(const kernel::KernelData& data, std::span<const kernel::Block> blocks, LaunchShape shape,
                const LaunchLearning& learning) override {
-        Flight& flight = flights_[launched_++ % flights_.size()];
+        NativeFlight& flight = flights_[launched_++ % flights_.size()];
         const kernel::uint slots = std::ranges::max(blocks, {}, &kernel::Block::slot).slot + 1;
         grow(flight, slots);
         std::memset(flight.results->data(), 0, result_bytes(slots, features_.channels));
@@ -84,7 +84,7 @@ private:
     }
 
     LaunchResult await(std::size_t index) override {
-        const Flight& flight = flights_[index];
+        const NativeFlight& flight = flights_[index];
         std::unique_lock lock(mutex_);
         finished_.wait(lock, [&] { return flight.unfinished == 0; });
         LaunchResult result =
@@ -99,14 +99,14 @@ private:
         dispatch(flights_[index]);
     }
 
-    void grow(Flight& flight, std::size_t slots) const {
+    void grow(NativeFlight& flight, std::size_t slots) const {
         const std::size_t bytes = result_bytes(slots, features_.channels);
         if (bytes <= flight.capacity) return;
         flight.results = std::make_unique<NodeMemory>(bytes, device_.numa_node);
         flight.capacity = bytes;
     }
 
-    void dispatch(Flight& flight) {
+    void dispatch(NativeFlight& flight) {
         const std::scoped_lock lock(mutex_);
         while (std::ssize(threads_) < flight.work_items) {
             queues_.emplace_back();
@@ -124,7 +124,7 @@ private:
         }
         std::unique_lock lock(mutex_);
         while (dispatched_.wait(lock, stop, [&] { return !queues_[id].empty(); })) {
-            Flight& flight = *queues_[id].front();
+            NativeFlight& flight = *queues_[id].front();
             queues_[id].pop_front();
             lock.unlock();
             kernel_(flight.launch, id);
@@ -139,13 +139,13 @@ private:
     Tables tables_;
     std::array<const kernel::float4*, Tables::count> rows_{};
     std::array<std::unique_ptr<NodeMemory>, Tables::count> near_rows_;
-    std::array<Flight, Worker::leases_in_flight> flights_;
+    std::array<NativeFlight, Worker::leases_in_flight> flights_;
     std::size_t launched_ = 0;
 
     std::mutex mutex_;
     std::condition_variable_any dispatched_, finished_;
-    std::deque<std::deque<Flight*>> queues_;  // one for each thread
-    std::vector<std::jthread> threads_;       // last, so that they end first
+    std::deque<std::deque<NativeFlight*>> queues_;  // one for each thread
+    std::vector<std::jthread> threads_;             // last, so that they end first
 };
 
 }  // namespace
