@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <deque>
 #include <future>
+#include <set>
 #include <utility>
 
 #include <fmt/core.h>
@@ -162,8 +163,10 @@ private:
     void receive() {
         const Finished finished = finishing_.front().get();
         finishing_.pop_front();
-        for (const auto& [kind, text] : finished.messages)
+        for (const auto& [kind, text] : finished.messages) {
+            if (kind == MessageKind::Warning && !warnings_given_.insert(text).second) continue;
             listener_.render.on_message(kind, fmt::format("frame {}: {}", finished.frame.frame, text));
+        }
         add_to_totals(result_.report, finished.report);
         if (frames_.range().first == frames_.range().last) result_.report.camera = finished.report.camera;
         result_.faultless &= finished.faultless;
@@ -181,6 +184,7 @@ private:
     const RenderSettings& settings_;
     const SequenceListener& listener_;
     SequenceResult result_;
+    std::set<std::string> warnings_given_;
     std::deque<std::future<Finished>> finishing_;  // if anything throws, these still finish
 };
 

@@ -70,6 +70,13 @@ TEST_CASE_FIXTURE(Shot, "frames are at N/fps seconds, and have the same bytes al
     CHECK(names().size() == 9);
 }
 
+TEST_CASE_FIXTURE(Shot, "a warning that many frames share is given once") {
+    const std::string said =
+        succeed({"--frames", "0-3", "--eye", "0,0,5", "--target", "0,0,9", "-o", "away-#.png"}).err;
+    CHECK(has(said, "frame 0: the picture is almost black"));
+    CHECK(said.find("almost black") == said.rfind("almost black"));
+}
+
 TEST_CASE_FIXTURE(Shot, "a keyframed camera is followed, or said to be at rest") {
     CHECK(has(succeed({"-o", "rest.pfm"}).err, "the camera is keyframed"));
     succeed({"--animation", "pan", "--frames", "12", "-o", "panned.pfm", "--report", "report.json"});
