@@ -60,10 +60,8 @@ std::shared_ptr<const Model> read_model(Import& import) {
     Model model = reader(import);
     if (model.nodes.empty() && !import.as_first_released()) flatten(model);
     if (model.instances.empty()) import.fail("found no triangles to render");
-    const Bounds bounds = model_bounds(model);
-    if (!is_moderate(length(bounds.low)) || !is_moderate(length(bounds.high))) {
+    if (!model_bounds(model).is_in_range())
         import.fail("the model reaches further than the limit of {:g} from the origin", largest_magnitude);
-    }
     model.referenced_files = import.referenced_files();
     model.variant = import.variant();
     model.path = std::filesystem::absolute(import.path());

@@ -66,6 +66,14 @@ std::array<Vec3, 8> Bounds::corners() const {
     return all;
 }
 
+bool Bounds::is_in_range(const Transform& placement) const {
+    return std::ranges::all_of(corners(), [&](Vec3 corner) {
+        const auto [x, y, z] = placement.point(corner);
+        return std::abs(x) <= largest_magnitude && std::abs(y) <= largest_magnitude &&
+               std::abs(z) <= largest_magnitude;
+    });
+}
+
 Bounds model_bounds(const Model& model, const Transform& placement) {
     // Moving each mesh's box, not its vertices, keeps a forest of instances cheap.
     std::vector<Bounds> boxes;

@@ -15,6 +15,8 @@ struct Bounds {
     bool empty() const { return low.x > high.x; }
     Vec3 centre() const { return (low + high) * 0.5; }
     std::array<Vec3, 8> corners() const;
+    /// Whether no coordinate of the box is beyond largest_magnitude, after `placement`.
+    bool is_in_range(const Transform& placement = {}) const;
 };
 
 /// A box around all of a model's instances, after `placement`.

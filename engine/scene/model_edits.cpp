@@ -87,12 +87,9 @@ void apply_edits(PlacedModel& placed, ModelEdits& edits) {
 
 void require_in_range(const PlacedModel& placed) {
     const Bounds bounds = model_bounds(*placed.model);
-    if (bounds.empty()) return;
-    for (const Vec3 corner : bounds.corners()) {
-        if (length(placed.placement.transform().point(corner)) <= largest_magnitude) continue;
-        throw InputError(fmt::format("{} would reach further than the limit of 1e15 from the origin",
-                                     placed.model->path.filename().string()));
-    }
+    if (bounds.empty() || bounds.is_in_range(placed.placement.transform())) return;
+    throw InputError(fmt::format("{} would reach further than the limit of 1e15 from the origin",
+                                 placed.model->path.filename().string()));
 }
 
 Bounds node_bounds(const Model& model, std::size_t node, const Transform& placement) {

@@ -78,6 +78,15 @@ TEST_CASE_FIXTURE(MeshFiles, "an up axis is one of the file's own") {
     CHECK(close_to(loaded.scene.camera.target, {0.5, 1.5, 0}));
 }
 
+TEST_CASE_FIXTURE(MeshFiles, "a model at the limit of coordinates opens in a scene file as it does alone") {
+    const std::string far = "solid\nfacet\nouter loop\nvertex 9e14 0 0\nvertex 0 -9e14 0\nvertex 0 0 9e14\n"
+                            "endloop\nendfacet\nendsolid\n";
+    CHECK(load("far.stl", far).meshes[0].triangles.size() == 1);
+    const std::string start = "camera 0 0 1 0 0 0\nsize 0\nmesh far.stl";
+    CHECK(load("a.scn", start).meshes[0].triangles.size() == 1);
+    CHECK(refusal_of("a.scn", start + " scale 1.2") == Contains("further than the limit"));
+}
+
 TEST_CASE_FIXTURE(MeshFiles, "a binary STL's facet colours are read in both conventions") {
     CHECK(load("a.stl", binary_stl("", 1, 0x8000 | 31)).meshes[0].colours.at(0) == Float4{0, 0, 1, 1});
     CHECK(load("a.stl", binary_stl("COLOR=\1\1\1\1", 1, 31)).meshes[0].colours.at(0) == Float4{1, 0, 0, 1});

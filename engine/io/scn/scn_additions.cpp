@@ -105,10 +105,8 @@ void ScnAdditions::read_mesh() {
     instance_count_ += model->instances.size();
     if (instance_count_ > instance_limit) lines_.fail("more instances than the limit of 10 million");
     placed.model = model;
-    for (const Vec3 corner : bounds.corners()) {
-        if (!is_moderate(length(placed.placement.transform().point(corner))))
-            lines_.fail("the mesh reaches further than the limit of 1e15 from the origin");
-    }
+    if (!bounds.is_in_range(placed.placement.transform()))
+        lines_.fail("the mesh reaches further than the limit of 1e15 from the origin");
     scene_.models.push_back(std::move(placed));
     loaded_.edits.emplace_back();
     loaded_.has_z_up.push_back(has_z_up);
