@@ -5,7 +5,7 @@ string(REGEX REPLACE ".*embree([34]).*" "\\1" embree_major ${EMBREE_LIBRARY})
 equilux_library(pack
     alias_table.cpp bvh.cpp features.cpp materials.cpp caustic_targets.cpp lights.cpp meshes.cpp packed_scene.cpp sky.cpp
     spheres.cpp camera.cpp table.cpp
-    bvh_nodes.cpp bvh_pruning.cpp geometry.cpp history.cpp pieces.cpp
+    bvh_nodes.cpp bvh_pruning.cpp geometry.cpp history.cpp pieces.cpp triangle_splitting.cpp
     albedo_tables.cpp surface_names.cpp tangents.cpp
     emission_scale.cpp emissive_triangles.cpp lamps.cpp light_tree.cpp
     USES equilux_scene PRIVATE ${EMBREE_LIBRARY})

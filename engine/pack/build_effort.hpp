@@ -6,7 +6,7 @@ namespace equilux {
 enum class BuildEffort {
     Quick,     ///< By Morton codes.
     Usual,     ///< By the surface area heuristic.
-    Thorough,  ///< With spatial splits too (Stich et al. 2009).
+    Thorough,  ///< After splitting long triangles: see triangle_splitting.hpp.
 };
 
 }  // namespace equilux

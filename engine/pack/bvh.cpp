@@ -14,14 +14,13 @@
 
 #include "engine/pack/bvh_nodes.hpp"
 #include "engine/pack/rows.hpp"
+#include "engine/pack/triangle_splitting.hpp"
 
 namespace equilux {
 
 namespace {
 
 constexpr unsigned triangles_per_leaf = bvh_width;
-/// Spatial splits may add this many references for each triangle.
-constexpr double split_allowance = 0.3;
 
 /// What Embree builds: a leaf of primitives, or a Branch.
 struct Draft {
@@ -72,42 +71,14 @@ RTCBuildArguments build_arguments(unsigned leaf_size) {
     arguments.createLeaf = [](RTCThreadLocalAllocator allocator, const RTCBuildPrimitive* primitives,
                               std::size_t count, void*) -> void* {
         auto* leaf = allocate<Draft>(allocator);
-        leaf->count = static_cast<unsigned>(count);
-        leaf->primitives.fill(UINT32_MAX);
-        for (std::size_t i = 0; i < count; ++i) leaf->primitives[i] = primitives[i].primID;
-        // Their order depends on how the threads happened to run.
-        std::ranges::sort(leaf->primitives);
+        const std::span held = std::span(leaf->primitives).first(count);
+        for (std::size_t i = 0; i < count; ++i) held[i] = primitives[i].primID;
+        // Their order depends on how the threads happened to run, and pieces of one triangle may meet again.
+        std::ranges::sort(held);
+        leaf->count = static_cast<unsigned>(count - std::ranges::unique(held).size());
         return leaf;
     };
     return arguments;
-}
-
-/// The boxes of the parts of a triangle on each side of a plane.
-void split_triangle(const RTCBuildPrimitive* primitive, unsigned axis, float position, RTCBounds* below,
-                    RTCBounds* above, void* tables) {
-    const auto& triangle =
-        records<kernel::Triangle>(static_cast<Tables*>(tables)->triangles)[primitive->primID];
-    const std::array corners{to_vec3(triangle.a), to_vec3(triangle.b), to_vec3(triangle.c)};
-    std::array<Box, 2> sides;
-    for (std::size_t i = 0; i < corners.size(); ++i) {
-        const Vec3 from = corners[i], to = corners[(i + 1) % corners.size()];
-        const Float3 corner = to_float3(from);
-        const double start = corner[axis], end = to_float3(to)[axis];
-        if (start <= position) sides[0].include({corner, corner});
-        if (start >= position) sides[1].include({corner, corner});
-        if (std::min(start, end) < position && position < std::max(start, end)) {
-            Float3 crossing = to_float3(from + (to - from) * ((position - start) / (end - start)));
-            crossing[axis] = position;
-            for (Box& side : sides) side.include({crossing, crossing});
-        }
-    }
-    const Box whole = to_box(*primitive);
-    const auto clipped = [&](const Box& side) {
-        const auto [low, high] = side.within(whole);
-        return RTCBounds{low[0], low[1], low[2], 0, high[0], high[1], high[2], 0};
-    };
-    *below = clipped(sides[0]);
-    *above = clipped(sides[1]);
 }
 
 /// Writes a draft to the tables. A node's children lie side by side, to share cache lines.
@@ -185,15 +156,14 @@ void make_room(Table& table, std::size_t count) {
     if (needed > rows.capacity()) rows.reserve(std::max(needed, 2 * rows.capacity()));
 }
 
-/// The arguments say how many of `primitives` there are; the rest is room for splits.
 Subtree build(RTCBuildArguments arguments, std::vector<RTCBuildPrimitive> primitives, TreeWriter writer) {
     Box box;
-    for (std::size_t i = 0; i < arguments.primitiveCount; ++i) box.include(to_box(primitives[i]));
+    for (const RTCBuildPrimitive& primitive : primitives) box.include(to_box(primitive));
     static RTCDevice device = rtcNewDevice(nullptr);
     const std::unique_ptr<RTCBVHTy, decltype(&rtcReleaseBVH)> bvh(rtcNewBVH(device), rtcReleaseBVH);
     arguments.bvh = bvh.get();
     arguments.primitives = primitives.data();
-    arguments.primitiveArrayCapacity = primitives.size();
+    arguments.primitiveCount = arguments.primitiveArrayCapacity = primitives.size();
     const void* root = rtcBuildBVH(&arguments);
     if (root == nullptr) {
         const RTCError error = rtcGetDeviceError(device);
@@ -208,26 +178,26 @@ Subtree build(RTCBuildArguments arguments, std::vector<RTCBuildPrimitive> primit
 }  // namespace
 
 Subtree build_triangle_tree(std::span<const std::uint32_t> triangles, BuildEffort effort, Tables& tables) {
-    const std::size_t count = triangles.size();
     RTCBuildArguments arguments = build_arguments(triangles_per_leaf);
-    arguments.primitiveCount = count;
     arguments.maxDepth = kernel::TRIANGLE_TREE_DEPTH_LIMIT;
-    std::size_t room = count;
     if (effort == BuildEffort::Quick) {
         arguments.buildQuality = RTC_BUILD_QUALITY_LOW;
         arguments.minLeafSize = triangles_per_leaf;
-    } else if (effort == BuildEffort::Thorough) {
-        arguments.buildQuality = RTC_BUILD_QUALITY_HIGH;
-        arguments.splitPrimitive = split_triangle;
-        arguments.userPtr = &tables;
-        room += static_cast<std::size_t>(split_allowance * static_cast<double>(count));
     }
+    const bool splits = effort == BuildEffort::Thorough;
+    const auto room =
+        static_cast<std::size_t>((splits ? 1 + split_allowance : 1) * static_cast<double>(triangles.size()));
     std::vector<RTCBuildPrimitive> primitives;
     primitives.reserve(room);
-    for (const std::uint32_t index : triangles)
-        primitives.push_back(
-            to_primitive(box_around(records<kernel::Triangle>(tables.triangles)[index]), index));
-    primitives.resize(room);
+    const auto add = [&](const Box& box, std::uint32_t index) {
+        primitives.push_back(to_primitive(box, index));
+    };
+    if (splits) {
+        split_triangles(triangles, tables, add);
+    } else {
+        for (const std::uint32_t index : triangles)
+            add(box_around(records<kernel::Triangle>(tables.triangles)[index]), index);
+    }
     make_room<kernel::TriangleLeaf>(tables.leaves, room / 2);
     make_room<kernel::Node>(tables.nodes, room / 4);
     make_room<kernel::CompactNode>(tables.compact_nodes, 2 * room / 3);
@@ -240,11 +210,9 @@ Subtree join_subtrees(std::span<const Subtree> subtrees, Tables& tables) {
     primitives.reserve(subtrees.size());
     for (const Subtree& subtree : subtrees)
         primitives.push_back(to_primitive(subtree.box, static_cast<std::uint32_t>(primitives.size())));
-    RTCBuildArguments arguments = build_arguments(1);
-    arguments.primitiveCount = primitives.size();
     make_room<kernel::Node>(tables.nodes, 2 * subtrees.size() / 3);
     make_room<kernel::CompactNode>(tables.compact_nodes, 2 * subtrees.size() / 3);
-    return build(arguments, std::move(primitives), {tables, subtrees});
+    return build(build_arguments(1), std::move(primitives), {tables, subtrees});
 }
 
 }  // namespace equilux

@@ -1,7 +1,6 @@
 #include "engine/session/job.hpp"
 
 #include <cmath>
-#include <thread>
 #include <utility>
 
 #include "engine/learn/scene_learner.hpp"
@@ -24,16 +23,14 @@ Adaptation adaptation_for(const RenderSettings& settings) {
                         display.tonemap == Tonemap::Standard ? 0U : 1U}};
 }
 
-/// Spatial splits take ten times as long to build, so they are made only where that is a second or two.
-BuildEffort usual_effort(const Scene& scene, bool exact) {
-    constexpr std::size_t triangles_per_thread = 80'000;
+/// Splitting triangles takes one thread about half a second for each million.
+BuildEffort usual_effort(const Scene& scene) {
+    constexpr std::size_t most_to_split = 2'000'000;
     std::size_t triangles = 0;
     for (const PlacedModel& placed : scene.models) {
         for (const Mesh& mesh : placed.model->meshes) triangles += mesh.triangles.size();
     }
-    // Nothing in an exact render may depend on the machine.
-    const std::size_t threads = exact ? 2 : std::thread::hardware_concurrency();
-    return triangles <= threads * triangles_per_thread ? BuildEffort::Thorough : BuildEffort::Usual;
+    return triangles <= most_to_split ? BuildEffort::Thorough : BuildEffort::Usual;
 }
 
 }  // namespace
@@ -43,7 +40,7 @@ PackedScene pack_for(const Scene& scene, const RenderSettings& settings, const P
     return pack_scene(scene, {.before_edit = previous,
                               .channels = channels_for(settings),
                               .interactive = interactive,
-                              .effort = settings.bvh.value_or(usual_effort(scene, settings.exact))});
+                              .effort = settings.bvh ? *settings.bvh : usual_effort(scene)});
 }
 
 Job job_for(PackedScene scene, const RenderSettings& settings) {
