@@ -29,7 +29,7 @@ constexpr float most_guided = 0.8F;
 constexpr float blur = 0.08F;
 /// Rays are kept more readily than the moments suggest: stratification takes away some of the noise that they
 /// foretell, and training misses the rarest bright paths.
-constexpr float roulette_window = 0.25F;
+constexpr float roulette_window = 0.45F;
 constexpr float direct_window = 2;
 
 constexpr float counter_unit = 1.0F / (1 << VALUE_BITS);

@@ -5,7 +5,10 @@
 
 #define ROULETTE_BELOW 0.4f  // the throughput under which a path may be ended
 #define LEAST_SURVIVAL 0.1f  // a cell may hide something bright that its training missed
-#define SHADOW_WINDOW 2.0f   // a shadow ray is sure to be traced if it brings the noise over this
+// A cell's moments are averaged over all views, and say little of what a glossy lobe is about to find. Its
+// rays are taken to matter up to this many times more.
+#define GLOSSY_CAUTION 16.0f
+#define SHADOW_WINDOW 2.0f  // a shadow ray is sure to be traced if it brings the noise over this
 
 /// What the paths through a vertex are expected to matter for.
 typedef struct {
@@ -28,7 +31,8 @@ INLINE Prospects prospects_at(World world, Path* path, const SurfaceInteraction*
     const real noise = prospects.weight * cell.deviation;
     path->roulette_scale =
         path->roulette_scale == 0.0f && noise > 1e-30f ? fast_div(REAL(1.0f), noise) : path->roulette_scale;
-    const real scale = prospects.weight * path->roulette_scale;
+    const real gloss = 1.0f - bsdf->diffuse_probability;
+    const real scale = prospects.weight * path->roulette_scale * (1.0f + GLOSSY_CAUTION * gloss * gloss);
     const mask known = cell.deviation > 0.0f && scale > 0.0f;
     prospects.direct_survival =
         known ? lesser(greater(scale * cell.direct, REAL(LEAST_SURVIVAL)), REAL(1.0f)) : REAL(1.0f);

@@ -27,10 +27,25 @@ INLINE mask leave_vertex(World world, Path* path, const SurfaceInteraction* surf
     if (HAS_SOLID_GLASS)
         cross_solid(path, surface, kind.material, solid && crosses_surface(surface, sample.direction));
     path->only_transmitted = path->only_transmitted && sample.transmits && sample.is_delta;
-    const mask is_free = (sample.transmits || (solid && !surface->from_outside && !sample.is_diffuse && path->segments + world.data->segment_limit <= LEAST_DEPTH_IN_GLASS)) &&
-                         path->segments < world.data->segment_limit + FREE_CROSSINGS;
+    const mask is_free =
+        (sample.transmits || (solid && !surface->from_outside && !sample.is_diffuse &&
+                              path->segments + world.data->segment_limit <= LEAST_DEPTH_IN_GLASS)) &&
+        path->segments < world.data->segment_limit + FREE_CROSSINGS;
     path->segments_left = is_free ? path->segments_left + 1 : path->segments_left;
     return is_free;
+}
+
+/// With --regularise, no surface after this bounce is smoother. Going by the sample's pdf instead would blur
+/// light into the rare tails of sharp lobes, and so make fireflies of its own.
+INLINE real lobe_roughness(const Bsdf* bsdf, const SurfaceInteraction* surface, BsdfSample sample) {
+    const GltfBsdf* gltf = &bsdf->gltf;
+    real roughness = gltf->ggx.roughness;
+    if (HAS_CLEARCOAT)
+        roughness = gltf->coat.weight > 0.0f ? lesser(roughness, gltf->coat.ggx.roughness) : roughness;
+    roughness = greater(roughness, sample.is_diffuse ? bsdf->diffuse_probability : REAL(0.0f));
+    if (HAS_SPHERES)
+        roughness = surface->on_triangle ? roughness : is_diffuse(bsdf->scn.lobe) ? REAL(1.0f) : REAL(0.0f);
+    return sample.is_delta ? REAL(0.0f) : lesser(roughness, REAL(MOST_REGULARISED));
 }
 
 /// Aims the next ray; false where the path ends.
@@ -59,11 +74,8 @@ INLINE mask scatter(World world, Path* path, const SurfaceInteraction* surface, 
             choose(lobe.sharp, lobe.axis, sample_mixture(world, mixture, lobe, surface->point, u, turn));
 
     BsdfValue value = bsdf_eval(bsdf, surface, sample.direction);
-    if (REGULARISES) {
-        // As in Cycles' filter for glossy: the less likely the bounce, the rougher all that follows.
-        const real roughness = sample.is_delta ? REAL(0.0f) : MOST_REGULARISED * safe_sqrt(1.0f - value.pdf);
-        path->least_roughness = greater(path->least_roughness, roughness);
-    }
+    if (REGULARISES)
+        path->least_roughness = greater(path->least_roughness, lobe_roughness(bsdf, surface, sample));
     if (LEARNS) {
         const real pdf = guided_pdf(world, prospects.cell, surface, bsdf, sample.direction, value.pdf,
                                     wanted && !sample.is_delta);

@@ -81,6 +81,29 @@ TEST_CASE("passing through glass does not use up the depth") {
     CHECK(set.shows({1, 1, 1}));
 }
 
+TEST_CASE("a clamp limits light that has bounced twice, and no other") {
+    MeshSet mirror = looking_down(), slab = looking_down();
+    mirror.scene.clamp = slab.scene.clamp = 0.25;
+    CHECK(mirror.add(square_mesh(), {.colour = white, .metallic = 1, .roughness = 0}).shows({1, 1, 1}));
+    CHECK(add_slab(slab, liquid(1.5F, white), 0, 1).shows({0.25, 0.25, 0.25}));
+}
+
+TEST_CASE("regularising lets a mirror pass on the light of a lamp that has no size") {
+    MeshSet set = dark_floor({.kind = LampKind::Spot,
+                              .intensity{1e4, 1e4, 1e4},
+                              .position{0, 5, 0},
+                              .direction{0, 1, 0},
+                              .inner_angle = 1,
+                              .outer_angle = 1.1F});
+    set.add(square_mesh(), {.colour = white, .metallic = 1, .roughness = 0},
+            {{.scale{100, -1, 100}, .position{0, 7.5, 0}}});
+    set.scene.regularise = true;
+    constexpr int middle = tile_pixels / 2 + tile_side / 2;
+    // The lamp's image is 10 away. Blurring it loses the part that falls outside the spot's cone.
+    const double lit = render_tile(native_builds().front(), set.pack(), 1024)[0][middle];
+    CHECK(lit == doctest::Approx(dark_floor_under(100).x).epsilon(0.3).scale(0));
+}
+
 TEST_CASE("glass can let a transparent background through") {
     MeshSet set = looking_down();
     add_slab(set, liquid(1.5F, {0.25F, 0.25F, 0.25F}), 0, 1).scene.environment.transparent = true;
