@@ -16,6 +16,7 @@
 #include "kernels/math/single_lane.cl"
 #include "kernels/math/cones.cl"
 #include "kernels/math/warp.cl"
+#include "kernels/math/counters.cl"
 #include "kernels/geometry/pieces.cl"
 #include "kernels/geometry/world.cl"
 #include "kernels/math/sampler.cl"

@@ -19,24 +19,13 @@ INLINE bool keep_lanes(mask* alive, mask wanted) {
     return true;
 }
 
-/// Shades the end of a segment. Returns the lanes that go on.
-INLINE mask shade(World world, Path* path, Hit hit, mask alive) {
+/// Takes a path on from a surface, or from a point in a medium. Returns the lanes that go on.
+INLINE mask bounce(World world, Path* path, SurfaceInteraction surface, Bsdf bsdf, HitKind kind, mask alive) {
     const KernelData* data = world.data;
-    log_arrival(world, path->segments, average(path->radiance), alive);
-    path->segments += 1;
-    if (HAS_CATCHER) gather_unshadowed(world, path, alive);
-    const mask scatters = HAS_MEDIA ? cross_medium(path, &hit) : INTEGER(0);
-    const mask escapes = alive && hit.id < 0 && !scatters;
-    gather_lamps(world, path, hit.distance, alive);
-    gather_environment(world, path, escapes);
-    if (!keep_lanes(&alive, !escapes)) return alive;
-
-    const SurfaceInteraction surface = interaction_at(world, path->ray, hit, alive, scatters);
-    const HitKind kind = kind_of_hit(world, hit, alive && !scatters);
-    path->throughput = absorbed(world, path->throughput, path->solids[0], hit.distance);
-    gather_emission(world, path, &surface, alive);
-    const BsdfContext context = context_at(world, path, &surface, kind);
-    const Bsdf bsdf = bsdf_at(world, &surface, context, alive);
+    const mask scatters = surface.in_medium;
+    // Clearing all of the last shadow ray frees a GPU's registers.
+    const ShadowRay none = {0};
+    if (HAS_BVH && LANES == 1) path->shadow = none;
     if (HAS_UNLIT) add_light(path, alive, carried(path, path->throughput, bsdf.unlit_radiance, REAL(1.0f)));
     if (HAS_DISPERSION) narrow_spectrum(path, alive && bsdf.disperses);
     write_passes(path, alive, REAL(1.0f), bsdf.albedo, surface.shading_normal);
@@ -67,6 +56,40 @@ INLINE mask shade(World world, Path* path, Hit hit, mask alive) {
     return alive && goes_on;
 }
 
+/// Shades the end of a segment, and returns the lanes that go on. With `for_shadow` it does so for shadow
+/// rays that have met clear glass, so that a GPU needs only one copy of the long code that makes a BSDF.
+INLINE mask shade(World world, Path* path, Hit hit, mask alive, bool for_shadow) {
+    mask scatters = INTEGER(0);
+    if (!for_shadow) {
+        log_arrival(world, path->segments, average(path->radiance), alive);
+        path->segments += 1;
+        if (HAS_CATCHER) gather_unshadowed(world, path, alive);
+        if (HAS_MEDIA) scatters = cross_medium(path, &hit);
+        const mask escapes = alive && hit.id < 0 && !scatters;
+        gather_lamps(world, path, hit.distance, alive);
+        gather_environment(world, path, escapes);
+        if (!keep_lanes(&alive, !escapes)) return alive;
+    }
+
+    SurfaceInteraction surface =
+        interaction_at(world, for_shadow ? path->shadow.ray : path->ray, hit, alive, scatters);
+    const HitKind kind = kind_of_hit(world, hit, alive && !scatters);
+    const mask from_outside = surface.from_outside;
+    BsdfContext context = context_at(world, path, &surface, kind);
+    if (for_shadow) {
+        // A ray that is not bent meets each face at the angle of the light outside.
+        surface.from_outside = from_outside || path->shadow.to_delta_light;
+        context.outer_index = index_of_solid(world, solid_around_pane(path, kind));
+        context.least_roughness = REAL(0.0f);
+    } else {
+        path->throughput = absorbed(world, path->throughput, path->solids[0], hit.distance);
+        gather_emission(world, path, &surface, alive);
+    }
+    const Bsdf bsdf = bsdf_at(world, &surface, context, alive);
+    if (for_shadow) return cross_clear_glass(path, &surface, &bsdf, kind, from_outside, alive);
+    return bounce(world, path, surface, bsdf, kind, alive);
+}
+
 /// The nearest listed sphere on the next segment.
 INLINE Hit begin_segment(World world, Path* path) {
     next_bounce(&path->sampler);
@@ -82,14 +105,17 @@ INLINE integer segment_rules(const Path* path) {
 /// Traces one segment and shades its end. Returns the lanes that go on.
 INLINE mask advance(World world, Path* path, mask alive) {
     Hit hit = begin_segment(world, path);
-    if (!HAS_BVH) return shade(world, path, hit, alive);
+    if (!HAS_BVH) return shade(world, path, hit, alive, false);
     hit = search_bvh(world, path->ray, hit, alive, INTEGER(-1), segment_rules(path), salt_of(path));
     path->shadow.pending = INTEGER(0);
-    alive = shade(world, path, hit, alive);
-    for (const ShadowRay* shadow = &path->shadow; ANY(shadow->pending);) {
-        finish_shadow_ray(world, path,
-                          search_bvh(world, shadow->ray, no_hit(shadow->distance), shadow->pending,
-                                     shadow->light, RAY_SHADOW | catcher_rules(path), shadow_salt_of(path)));
+    alive = shade(world, path, hit, alive, false);
+    for (ShadowRay* shadow = &path->shadow; ANY(shadow->pending);) {
+        hit = search_bvh(world, shadow->ray, no_hit(shadow->distance), shadow->pending, shadow->light,
+                         RAY_SHADOW | catcher_rules(path), shadow_salt_of(path));
+        end_shadow_ray(world, path, hit);
+        if (!HAS_CLEAR_GLASS) break;
+        shadow->pending = (kind_of_hit(world, hit, shadow->pending).flags & TRIANGLE_CLEAR) != 0;
+        if (ANY(shadow->pending)) shadow->pending = shade(world, path, hit, shadow->pending, true);
     }
     return alive;
 }

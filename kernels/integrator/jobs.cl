@@ -24,14 +24,9 @@ typedef struct {
     uint samples, checksum;
 } Launch;
 
-/// Adds to a 64-bit sum with the 32-bit atomics that every device has.
 INLINE void store_sum(Launch* launch, uint slot, int channel, int place, Fixed total) {
-    if (total == 0) return;
-    __global uint* halves = launch->sums + 2 * ((slot * CHANNELS + channel) * TILE_PIXELS + place);
-    const uint low = (uint)total, before = atomic_add(halves, low);
-    const uint high = (uint)(total >> 32) + (before + low < before ? 1u : 0u);
-    if (high != 0) atomic_add(halves + 1, high);
-    launch->checksum += low + high;
+    launch->checksum +=
+        add_to_halves(launch->sums + 2 * ((slot * CHANNELS + channel) * TILE_PIXELS + place), total);
 }
 
 INLINE void store_count(Launch* launch, __global uint* counter, uint count) {
@@ -78,10 +73,14 @@ INLINE bool open_job(const Launch* launch, Job* job, uint number, integer taken)
     const integer first = inside ? taken + (int)block->first_sample : end;
     IntegerLanes phase;
     for (int lane = 0; lane < LANES; ++lane) phase.lane[lane] = (int)phase_of(integer_in(first, lane));
-    const Job opened = {number,
-                        {to_real(x) * block->pixel_width, to_real(y) * block->pixel_height, block->pixel_width, block->pixel_height},
-                        {as_bits(phase.all), pixel_shift(as_bits(x), as_bits(y), block->seed_low, block->seed_high)},
-                        first, first, end};
+    const Job opened = {
+        number,
+        {to_real(x) * block->pixel_width, to_real(y) * block->pixel_height, block->pixel_width,
+         block->pixel_height},
+        {as_bits(phase.all), pixel_shift(as_bits(x), as_bits(y), block->seed_low, block->seed_high)},
+        first,
+        first,
+        end};
     *job = opened;
     return ANY(first < end);
 }
@@ -97,7 +96,8 @@ INLINE void store_unusual(Launch* launch, uint job, const Path* path, mask wante
         UNROLL
         for (int channel = 0; channel < CHANNELS; ++channel) {
             if (!may_be_bright(channel)) continue;
-            store_sum(launch, slot, channel, integer_in(place_of(job), lane), excess_of(real_in(values[channel], lane)));
+            store_sum(launch, slot, channel, integer_in(place_of(job), lane),
+                      excess_of(real_in(values[channel], lane)));
         }
         const float4 light = float4_in(path->radiance, lane);
         if (light.x > SAMPLE_CAP || light.y > SAMPLE_CAP || light.z > SAMPLE_CAP)
@@ -111,11 +111,14 @@ INLINE void store_job(Launch* launch, const Job* job) {
     const IntegerLanes place = {place_of(job->number)};
     UNROLL
     for (int channel = 0; channel < CHANNELS; ++channel) {
-        const IntegerLanes whole = {job->channels[channel].whole}, fraction = {job->channels[channel].fraction};
+        const IntegerLanes whole = {job->channels[channel].whole},
+                           fraction = {job->channels[channel].fraction};
         for (int lane = 0; lane < LANES; ++lane)
-            store_sum(launch, slot, channel, place.lane[lane], fixed_point(whole.lane[lane], fraction.lane[lane]));
+            store_sum(launch, slot, channel, place.lane[lane],
+                      fixed_point(whole.lane[lane], fraction.lane[lane]));
     }
-    store_count(launch, launch->counts[slot].segments + job->number % SEGMENT_COUNTERS, lane_total(job->segments));
+    store_count(launch, launch->counts[slot].segments + job->number % SEGMENT_COUNTERS,
+                lane_total(job->segments));
     launch->samples += lane_total(job->sample - job->first);
 }
 

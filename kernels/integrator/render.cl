@@ -1,6 +1,7 @@
 // The kernel. A lane whose path ends starts its next sample at once.
 
-// Paths among triangles differ so much in length that a GPU's lane does not wait for its warp to finish a job.
+// Paths among triangles differ so much in length that a GPU's lane does not wait for its warp to finish a
+// job.
 #define CHANGES_JOBS_ALONE (TAKES_TURNS && HAS_TRIANGLES)
 
 INLINE void finish_sample(World world, Launch* launch, Job* job, const Path* path, mask ended) {
@@ -30,18 +31,24 @@ INLINE void run_jobs(World world, Launch* launch) {
     StackEntry stack[STACK_SIZE];
     Turn turn = {.traversal.child = TRAVERSAL_DONE, .goes_on = true};
 #endif
-    bool has_job = false;
+    bool has_job = false, out_of_jobs = false;
     for (uint warp = whole_warp();;) {
-        if (!has_job && (has_job = next_job(launch, &job, job.number, taken.all, *world.steps <= launch->step_budget))) {
+        if (!has_job && !out_of_jobs &&
+            (has_job = next_job(launch, &job, job.number, taken.all, *world.steps <= launch->step_budget))) {
             world.trains = block_of(launch, job.number)->trains;
             start_path(world, &path, !INTEGER(0), job.pixel, job.sampler);
         }
-        warp = lanes_where(warp, has_job);
-        if (!has_job) return;
+        const uint working = lanes_where(warp, has_job);
+        if (!SHADES_TOGETHER && !has_job) return;
+        if (!SHADES_TOGETHER) warp = working;
+        out_of_jobs = !has_job;
         do {
             const mask alive = LANES == 1 ? !INTEGER(0) : job.sample < job.end;
 #if TAKES_TURNS
-            const mask goes_on = take_turn(world, &path, &turn, stack, warp);
+            if (has_job) traverse_for_a_turn(world, &path, &turn, stack, working);
+            if (SHADES_TOGETHER && !any_in_work_group(has_job)) return;
+            if (out_of_jobs) break;
+            const mask goes_on = shade_arrival(world, &path, &turn);
 #else
             const mask goes_on = advance(world, &path, alive);
             if (HAS_BVH) *world.steps += STEPS_PER_SHADING;
@@ -51,23 +58,30 @@ INLINE void run_jobs(World world, Launch* launch) {
             // Idle lanes restart too: left alone they drift into NaNs and denormals, which are slow on a CPU.
             if (has_job && ANY(!goes_on)) start_path(world, &path, !goes_on, job.pixel, job.sampler);
         } while (has_job && !CHANGES_JOBS_ALONE);
-        if (has_job) continue;
+        if (has_job || out_of_jobs) continue;
         if (LANES == 1 && ANY(is_unusual(&path))) store_unusual(launch, job.number, &path, !INTEGER(0));
         store_job(launch, &job);
         taken.all = job.sample - (int)block_of(launch, job.number)->first_sample;
     }
 }
 
-KERNEL_BODY void run_work_item(World world, __global const Block* blocks, uint block_count, __global Tally* tally,
-                               uint slot_count, __global PausedJob* paused, uint step_budget) {
+KERNEL_BODY void run_work_item(World world, __global const Block* blocks, uint block_count,
+                               __global Tally* tally, uint slot_count, __global PausedJob* paused,
+                               uint step_budget) {
     uint steps = 0;
     world.steps = &steps;
     struct TrainingLog log;
     world.log = &log;
     __global uint* sums = (__global uint*)tally + TALLY_BYTES / sizeof(uint);
-    Launch launch = {blocks, block_count * JOBS_PER_BLOCK, tally, sums,
+    Launch launch = {blocks,
+                     block_count * JOBS_PER_BLOCK,
+                     tally,
+                     sums,
                      (__global SlotCounts*)(sums + 2 * CHANNELS * TILE_PIXELS * slot_count),
-                     paused, step_budget, 0, 0};
+                     paused,
+                     step_budget,
+                     0,
+                     0};
     run_jobs(world, &launch);
     if (launch.samples == 0) return;
     atomic_add(&tally->samples, launch.samples);

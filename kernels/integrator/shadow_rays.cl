@@ -41,21 +41,25 @@ INLINE real pane_gain(const ShadowRay* shadow, real reflectance, real inner_leng
     return fast_div(1.0f + 2.0f * nearer, greater(1.0f - reflectance * reflectance, REAL(0.01f)));
 }
 
+INLINE mask is_solid(HitKind kind) {
+    return HAS_SOLID_GLASS ? (kind.flags & TRIANGLE_SOLID) != 0 : INTEGER(0);
+}
+
+/// The material outside the glass that a shadow ray has met.
+INLINE integer solid_around_pane(const Path* path, HitKind kind) {
+    return is_solid(kind) && !path->shadow.to_delta_light ? path->solids[0] : INTEGER(-1);
+}
+
 /// Sends the shadow rays that have met clear glass on from its far side. Returns those that still carry
-/// light.
-INLINE mask cross_clear_glass(World world, Path* path, Hit hit, HitKind kind, mask wanted) {
+/// light. `from_outside` is the true side, which `surface` does not give for a ray that goes straight.
+INLINE mask cross_clear_glass(Path* path, const SurfaceInteraction* surface, const Bsdf* bsdf, HitKind kind,
+                              mask from_outside, mask wanted) {
     ShadowRay* shadow = &path->shadow;
-    SurfaceInteraction surface = interaction_at(world, shadow->ray, hit, wanted, INTEGER(0));
-    const mask solid = HAS_SOLID_GLASS ? (kind.flags & TRIANGLE_SOLID) != 0 : INTEGER(0);
-    const mask enters = solid && surface.from_outside, leaves = solid && !surface.from_outside;
+    const Hit hit = surface->hit;
+    const mask solid = is_solid(kind), enters = solid && from_outside, leaves = solid && !from_outside;
     const mask straight = shadow->to_delta_light;
-    // A ray that is not bent meets each face at the angle of the light outside.
-    surface.from_outside = surface.from_outside || straight;
-    const integer around = solid && !straight ? path->solids[0] : INTEGER(-1);
-    const BsdfContext context = {REAL(0.0f), index_of_solid(world, around), REAL(0.0f),
-                                 fabs(path->place_in_spectrum)};
-    const Bsdf bsdf = bsdf_at(world, &surface, context, wanted);
-    const ClearPassage passage = clear_passage(&bsdf, &surface);
+    const integer around = solid_around_pane(path, kind);
+    const ClearPassage passage = clear_passage(bsdf, surface);
 
     const mask is_near = shadow->distance < FAR;
     const Vector to_light =
@@ -65,14 +69,13 @@ INLINE mask cross_clear_glass(World world, Path* path, Hit hit, HitKind kind, ma
     const mask in_turn = !solid || (enters ? !shadow->in_pane
                                            : shadow->in_pane && is_undeviated(normalised(shadow->to_light),
                                                                               passage.direction));
-    const real gain = leaves && shadow->in_pane
-                          ? pane_gain(shadow, passage.reflectance, hit.distance)
-                          : REAL(1.0f);
+    const real gain =
+        leaves && shadow->in_pane ? pane_gain(shadow, passage.reflectance, hit.distance) : REAL(1.0f);
     shadow->radiance = scaled(times(shadow->radiance, passage.transmittance), gain);
 
-    const real cosine = dot3(surface.shading_normal, surface.outgoing);
-    const real inner_cosine = fabs(dot3(surface.shading_normal, passage.direction));
-    const mask is_flat = dot3(surface.shading_normal, surface.normal) > 0.99999f;
+    const real cosine = dot3(surface->shading_normal, surface->outgoing);
+    const real inner_cosine = fabs(dot3(surface->shading_normal, passage.direction));
+    const mask is_flat = dot3(surface->shading_normal, surface->normal) > 0.99999f;
     if (HAS_SOLID_GLASS) {
         shadow->inner_stretch = enters && straight ? fast_div(cosine, inner_cosine + 1e-6f)
                                 : solid            ? REAL(1.0f)
@@ -84,8 +87,8 @@ INLINE mask cross_clear_glass(World world, Path* path, Hit hit, HitKind kind, ma
     }
     shadow->ray.direction =
         choose(enters && !straight, normalised(passage.direction), choose(solid, aim, shadow->ray.direction));
-    shadow->ray.origin = along(surface.point, surface.normal, -surface.clearance);
-    shadow->to_light = along(to_light, surface.normal, is_near ? surface.clearance : REAL(0.0f));
+    shadow->ray.origin = along(surface->point, surface->normal, -surface->clearance);
+    shadow->to_light = along(to_light, surface->normal, is_near ? surface->clearance : REAL(0.0f));
     shadow->distance = is_near ? dot3(shadow->to_light, aim) : REAL(FAR);
     shadow->crossings += 1;
     return wanted && (straight || in_turn) && largest(shadow->radiance) > 0.0f &&
@@ -98,16 +101,4 @@ INLINE void end_shadow_ray(World world, Path* path, Hit hit) {
     const integer solid = shadow->pending && hit.distance < FAR ? shadow->solid : INTEGER(-1);
     shadow->radiance = absorbed(world, shadow->radiance, solid, hit.distance * shadow->inner_stretch);
     reach_light(world, path, shadow, shadow->pending && hit.id < 0);
-}
-
-/// The same, and afterwards only those that go on through glass are pending.
-INLINE void finish_shadow_ray(World world, Path* path, Hit hit) {
-    ShadowRay* shadow = &path->shadow;
-    const mask traced = shadow->pending;
-    end_shadow_ray(world, path, hit);
-    shadow->pending = INTEGER(0);
-    if (!HAS_CLEAR_GLASS) return;
-    const HitKind kind = kind_of_hit(world, hit, traced);
-    const mask on_glass = (kind.flags & TRIANGLE_CLEAR) != 0;
-    if (ANY(on_glass)) shadow->pending = cross_clear_glass(world, path, hit, kind, on_glass);
 }

@@ -18,11 +18,7 @@ INLINE bool trains(World world) {
 }
 
 INLINE void add_to_counter(World world, uint counter, Fixed amount) {
-    if (amount == 0) return;
-    __global uint* halves = world.training + 2 * counter;
-    const uint low = (uint)amount, before = atomic_add(halves, low);
-    const uint high = (uint)(amount >> 32) + (before + low < before ? 1u : 0u);
-    if (high != 0) atomic_add(halves + 1, high);
+    add_to_halves(world.training + 2 * counter, amount);
 }
 
 INLINE void add_value(World world, uint counter, float value) {

@@ -94,7 +94,7 @@ TEST_CASE("tuning picks the fastest size that runs") {
 
 TEST_CASE("only a long render is tuned") {
     const auto pays = [](std::uint32_t spp, double seconds) {
-        return tuning_pays({{}, {1024, 768}, 0, spp, seconds}, DeviceType::Gpu, 5e9);
+        return tuning_pays({{}, {1024, 768}, 0, spp, seconds}, {.info = {.type = DeviceType::Gpu}}, 5e9);
     };
     CHECK_FALSE(pays(256, Job{}.seconds));
     CHECK_FALSE(pays(spp_limit, 1));

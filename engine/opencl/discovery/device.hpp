@@ -33,6 +33,8 @@ struct Device {
     int items_per_unit = 2048;      ///< As many work-items as a GPU's compute unit can keep resident.
     bool native = false;            ///< It is the built-in CPU device, and has no handle.
     bool low_priority = false;
+
+    bool on_nvidia() const { return platform == "NVIDIA CUDA"; }
 };
 
 }  // namespace equilux

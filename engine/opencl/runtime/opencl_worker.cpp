@@ -65,14 +65,15 @@ private:
         unmeasured_ |= change.speed;
 
         const bool tunes = settings.work_group == 0 && !launcher_->held_back() && !device_.native;
-        const int preferred = tunes && tuned_ != 0 ? tuned_ : default_work_group(device_.info.type);
+        const int preferred =
+            tunes && tuned_ != 0 ? tuned_ : tuning_candidates(device_, job.scene.features).front();
         const int size =
             settings.work_group != 0 ? settings.work_group : launcher_->runnable_up_to(preferred);
         if (tunes && size != preferred) tuned_ = 0;
         unmeasured_ |= launcher_->prove_or_settle(size);
         const bool measures = std::exchange(unmeasured_, false);
         if (measures) measure();
-        if (tunes && tuned_ == 0 && tuning_pays(job, device_.info.type, rate_)) tune();
+        if (tunes && tuned_ == 0 && tuning_pays(job, device_, rate_)) tune();
         return {{measures ? rate_ : 0, latency_, launcher_->span_limit()},
                 launcher_->work_group(),
                 launcher_->work_group_limit(),
@@ -159,7 +160,8 @@ private:
     }
 
     void tune() {
-        const auto points = time_sizes(tuning_candidates(device_.info.type), tuning_trial_seconds);
+        const auto points =
+            time_sizes(tuning_candidates(device_, launcher_->job().scene.features), tuning_trial_seconds);
         tuned_ = best_work_group(points).value_or(launcher_->work_group());
         launcher_->prove(tuned_);
         write_cache("work-group", cache_key(), std::to_string(tuned_));

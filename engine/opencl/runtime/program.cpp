@@ -30,6 +30,12 @@ std::timed_mutex& turn_for(const std::string& target) {
     return (*turns)[target];
 }
 
+/// Left alone, NVIDIA's compiler takes so many registers that too few warps remain to hide latency. Layered
+/// materials would spill too much without them.
+int register_limit(const Features& features) {
+    return features.layered() ? 128 : features.triangles ? 80 : 96;
+}
+
 cl::Program compile(const cl::Context& context, const cl::Device& device, const ProgramRecipe& recipe) {
     cl::Program program(context, recipe.source);
     const cl_int result = clBuildProgram(program(), 0, nullptr, recipe.options.c_str(), nullptr, nullptr);
@@ -58,10 +64,9 @@ std::string_view kernel_text() {
 ProgramRecipe program_recipe(const Device& device, const Features& features, bool exact) {
     // Exact builds traverse one ray at a time anyway, and with many lanes they take minutes to compile.
     const int lanes = exact && features.bvh() ? 1 : device.lanes;
-    const bool on_nvidia = device.platform == "NVIDIA CUDA";
+    const bool on_nvidia = device.on_nvidia();
     std::string vendor_options;
-    // Left alone, NVIDIA's compiler takes so many registers that too few warps remain to hide latency.
-    if (on_nvidia) vendor_options += fmt::format(" -cl-nv-maxrregcount={}", features.triangles ? 80 : 96);
+    if (on_nvidia) vendor_options += fmt::format(" -cl-nv-maxrregcount={}", register_limit(features));
     // It would divide even constants approximately.
     if (on_nvidia && exact) vendor_options += " -cl-fp32-correctly-rounded-divide-sqrt";
     // Flushing denormals is only a permission, which devices take up differently.

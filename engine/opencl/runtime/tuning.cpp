@@ -4,12 +4,11 @@
 
 namespace equilux {
 
-int default_work_group(DeviceType type) {
-    return tuning_candidates(type).front();
-}
-
-std::vector<int> tuning_candidates(DeviceType type) {
-    return type == DeviceType::Gpu ? std::vector{64, 32, 128, 256, 512} : std::vector{1, 8};
+std::vector<int> tuning_candidates(const Device& device, const Features& features) {
+    if (device.info.type != DeviceType::Gpu) return {1, 8};
+    if (!device.on_nvidia() || !features.long_shading()) return {64, 32, 128, 256, 512};
+    // These kernels' work-groups shade together: see kernels/integrator/turns.cl.
+    return features.layered() ? std::vector{512, 256, 128} : std::vector{256, 384, 128, 64};
 }
 
 std::vector<int> sweep_candidates(DeviceType type) {
@@ -18,16 +17,17 @@ std::vector<int> sweep_candidates(DeviceType type) {
                                    : std::vector{1, 8, 64};
 }
 
-bool tuning_pays(const Job& job, DeviceType type, double samples_per_second) {
+bool tuning_pays(const Job& job, const Device& device, double samples_per_second) {
     constexpr double likely_gain = 0.02;
     constexpr double cpu_compile_seconds = 3;
     constexpr double patience_seconds = 30;  // how long a render with no end is taken to last
     const double samples = static_cast<double>(job.size.pixels()) * job.spp;
     const bool endless = job.spp == spp_limit && job.seconds == Job{}.seconds;
     const double seconds = endless ? patience_seconds : std::min(job.seconds, samples / samples_per_second);
-    const double each =
-        leases_per_trial * tuning_trial_seconds + (type == DeviceType::Cpu ? cpu_compile_seconds : 0);
-    return likely_gain * seconds > each * static_cast<double>(tuning_candidates(type).size());
+    const double each = leases_per_trial * tuning_trial_seconds +
+                        (device.info.type == DeviceType::Cpu ? cpu_compile_seconds : 0);
+    return likely_gain * seconds >
+           each * static_cast<double>(tuning_candidates(device, job.scene.features).size());
 }
 
 std::vector<SweepPoint> time_work_groups(const std::vector<int>& sizes, const WorkGroupTimer& timer) {

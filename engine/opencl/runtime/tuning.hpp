@@ -4,7 +4,7 @@
 #include <optional>
 #include <vector>
 
-#include "engine/render/worker.hpp"
+#include "engine/opencl/discovery/device.hpp"
 
 namespace equilux {
 
@@ -15,15 +15,12 @@ using WorkGroupTimer = std::function<double(int work_group)>;
 inline constexpr double tuning_trial_seconds = 0.01;
 inline constexpr int leases_per_trial = 10;
 
-/// The size to use untuned.
-int default_work_group(DeviceType type);
-
 /// The sizes worth tuning over, the default first, and the longer list for a sweep.
-std::vector<int> tuning_candidates(DeviceType type);
+std::vector<int> tuning_candidates(const Device& device, const Features& features);
 std::vector<int> sweep_candidates(DeviceType type);
 
 /// Whether tuning is likely to save more time on this job than it takes.
-bool tuning_pays(const Job& job, DeviceType type, double samples_per_second);
+bool tuning_pays(const Job& job, const Device& device, double samples_per_second);
 
 /// Times each size, surviving those that fail.
 std::vector<SweepPoint> time_work_groups(const std::vector<int>& sizes, const WorkGroupTimer& timer);
