@@ -8,10 +8,55 @@
 namespace equilux::kernel {
 namespace {
 
-World world_of(const Tables& tables, const KernelData& data) {
+struct HostTracer : Kernels {
+    using Kernels::Kernels;
+
+    static World world_of(const Tables& tables, const KernelData& data) {
 #define TABLE_RECORDS(Record, name) records<Record>(tables.name).data(),
-    return {FOR_EACH_TABLE(TABLE_RECORDS) & data};
-}
+        return {FOR_EACH_TABLE(TABLE_RECORDS) & data};
+    }
+
+    HostSample trace(const PackedScene& scene, const KernelData& data, const Block& block, int column,
+                     int row, const LearnedTable* learned) {
+        HostSample sample;
+        World world = world_of(*scene.tables, data);
+        world.learned = learned != nullptr ? learned->rows.data() : nullptr;
+        world.steps = &sample.steps;
+        const uint x = block.x + column, y = block.y + row;
+        const Pixel pixel{static_cast<float>(x) * block.pixel_width,
+                          static_cast<float>(y) * block.pixel_height, block.pixel_width, block.pixel_height};
+        Path path{};
+        start_path(world, &path, 1, pixel,
+                   {phase_of(block.first_sample), pixel_shift(x, y, block.seed_low, block.seed_high)});
+        while (advance(world, &path, 1) != 0) {
+        }
+        std::array<Sum, ALL_CHANNELS> sums{};
+        add_path(sums.data(), &path, 1);
+        for (int channel = 0; channel < scene.features.channels; ++channel)
+            sample.values[channel] = fixed_point(sums[channel].whole, sums[channel].fraction);
+        std::array<float, ALL_CHANNELS> values{};
+        channel_values(&path, values.data());
+        for (int channel = 0; channel < scene.features.channels; ++channel)
+            sample.values[channel] += excess_of(values[channel]);
+        sample.segments = path.segments;
+        sample.last_direction = {path.ray.direction.x, path.ray.direction.y, path.ray.direction.z};
+        return sample;
+    }
+
+    FirstHit first_hit(const PackedScene& scene, const KernelData& data, PictureArea area,
+                       std::optional<std::uint32_t> sample) {
+        const World world = world_of(*scene.tables, data);
+        // Unshifted, the lattice's points would coincide in pairs when they are folded.
+        const Sampler sampler = sample ? Sampler{phase_of(*sample), 1U << 24} : Sampler{phase_of(1), 0};
+        Path path{};
+        start_path(world, &path, 1, {area.left, area.bottom, area.width, area.height}, sampler);
+        Hit hit = begin_segment(world, &path);
+        if (HAS_BVH) hit = search_bvh(world, path.ray, hit, 1, -1, segment_rules(&path), salt_of(&path));
+        const auto widened = [](Vector vector) { return Vec3{vector.x, vector.y, vector.z}; };
+        return {hit.id, hit.instance,
+                scene.anchor + widened(path.ray.origin) + widened(path.ray.direction) * hit.distance};
+    }
+};
 
 }  // namespace
 }  // namespace equilux::kernel
@@ -34,49 +79,14 @@ void run_exact_kernel(const HostLaunch& launch, int work_item) {
 
 HostSample trace_on_host(const PackedScene& scene, const kernel::KernelData& data, const kernel::Block& block,
                          int column, int row, const LearnedTable* learned) {
-    using namespace kernel;
     use_standard_arithmetic();
-    specialise_on(scene.features);
-    HostSample sample;
-    World world = world_of(*scene.tables, data);
-    world.learned = learned != nullptr ? learned->rows.data() : nullptr;
-    world.steps = &sample.steps;
-    const uint x = block.x + column, y = block.y + row;
-    const Pixel pixel{static_cast<float>(x) * block.pixel_width, static_cast<float>(y) * block.pixel_height,
-                      block.pixel_width, block.pixel_height};
-    Path path{};
-    start_path(world, &path, 1, pixel,
-               {phase_of(block.first_sample), pixel_shift(x, y, block.seed_low, block.seed_high)});
-    while (advance(world, &path, 1) != 0) {
-    }
-    std::array<Sum, ALL_CHANNELS> sums{};
-    add_path(sums.data(), &path, 1);
-    for (int channel = 0; channel < scene.features.channels; ++channel)
-        sample.values[channel] = fixed_point(sums[channel].whole, sums[channel].fraction);
-    std::array<float, ALL_CHANNELS> values{};
-    channel_values(&path, values.data());
-    for (int channel = 0; channel < scene.features.channels; ++channel)
-        sample.values[channel] += excess_of(values[channel]);
-    sample.segments = path.segments;
-    sample.last_direction = {path.ray.direction.x, path.ray.direction.y, path.ray.direction.z};
-    return sample;
+    return kernel::HostTracer(scene.features).trace(scene, data, block, column, row, learned);
 }
 
 FirstHit first_hit_on_host(const PackedScene& scene, const kernel::KernelData& data, PictureArea area,
                            std::optional<std::uint32_t> sample) {
-    using namespace kernel;
     use_standard_arithmetic();
-    specialise_on(scene.features);
-    const World world = world_of(*scene.tables, data);
-    // Unshifted, the lattice's points would coincide in pairs when they are folded.
-    const Sampler sampler = sample ? Sampler{phase_of(*sample), 1U << 24} : Sampler{phase_of(1), 0};
-    Path path{};
-    start_path(world, &path, 1, {area.left, area.bottom, area.width, area.height}, sampler);
-    Hit hit = begin_segment(world, &path);
-    if (HAS_BVH) hit = search_bvh(world, path.ray, hit, 1, -1, segment_rules(&path), salt_of(&path));
-    const auto widened = [](Vector vector) { return Vec3{vector.x, vector.y, vector.z}; };
-    return {hit.id, hit.instance,
-            scene.anchor + widened(path.ray.origin) + widened(path.ray.direction) * hit.distance};
+    return kernel::HostTracer(scene.features).first_hit(scene, data, area, sample);
 }
 
 }  // namespace equilux

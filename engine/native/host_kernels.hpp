@@ -10,29 +10,31 @@ namespace equilux::kernel {
 
 namespace {  // NOLINT(cert-dcl59-cpp,google-build-namespaces,misc-anonymous-namespace-in-header)
 
-// What a device's compiler gets as -D options. In a shared library, any other model makes each a call.
-#define DECLARE(member, name, ...) [[gnu::tls_model("initial-exec")]] thread_local int name;
-KERNEL_FEATURES(DECLARE, DECLARE)  // NOLINT(readability-identifier-naming)
+/// The kernels' functions are members, so that they see one launch's features by the names that a device's
+/// compiler gets as -D options. Thread-local variables would each cost a call under MinGW.
+struct Kernels {
+    // NOLINTBEGIN(readability-identifier-naming)
+#define DECLARE(member, name, ...) const int name;
+    KERNEL_FEATURES(DECLARE, DECLARE)
+    // NOLINTEND(readability-identifier-naming)
+    const int work_item_id;
+
+#define FROM_FEATURES(member, name, ...) name(features.member),
+    explicit Kernels(const Features& features, int work_item = 0)
+        : KERNEL_FEATURES(FROM_FEATURES, FROM_FEATURES) work_item_id(work_item) {}
+
 #define STACK_SIZE STACK_LIMIT
-
-thread_local int work_item_id;
 #define get_global_id(dimension) work_item_id
-
 #include "kernels/kernels.cl"
-
-inline void specialise_on(const Features& features) {
-#define ASSIGN(member, name, ...) name = features.member;
-    KERNEL_FEATURES(ASSIGN, ASSIGN)
-}
+};
 
 inline void run_kernel(const HostLaunch& launch, int work_item) {
-    specialise_on(launch.features);
-    work_item_id = work_item;
+    Kernels kernels(launch.features, work_item);
 #define TABLE_POINTER(Record, name) reinterpret_cast<const Record*>(launch.tables[table_index::name]),
-    render(launch.data, FOR_EACH_TABLE(TABLE_POINTER) launch.blocks.data(),
-           static_cast<uint>(launch.blocks.size()), static_cast<Tally*>(launch.results), launch.slot_count,
-           launch.learned, static_cast<uint*>(launch.training),
-           reinterpret_cast<PausedJob*>(launch.paused_jobs), launch.step_budget);
+    kernels.render(launch.data, FOR_EACH_TABLE(TABLE_POINTER) launch.blocks.data(),
+                   static_cast<uint>(launch.blocks.size()), static_cast<Tally*>(launch.results),
+                   launch.slot_count, launch.learned, static_cast<uint*>(launch.training),
+                   reinterpret_cast<Kernels::PausedJob*>(launch.paused_jobs), launch.step_budget);
 }
 
 }  // namespace

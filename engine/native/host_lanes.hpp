@@ -11,6 +11,7 @@
 #include <cmath>
 #include <cstdint>
 
+#include "engine/native/fused_multiply_add.hpp"
 #include "kernels/learn/layout.h"
 #include "kernels/light/records.h"
 #include "kernels/types.h"
@@ -81,8 +82,8 @@ inline float4 operator+(float4 a, float b) { return as_float4(floats(a) + b); }
 inline float4 entry_or(float4 enter, float4 leave, float missed) { return as_float4(ints(enter) - 8 <= ints(leave) ? ints(enter) : ints(FLOAT4(missed))); }
 
 #if EXACT
-inline float mul_add(float a, float b, float c) { return std::fma(a, b, c); }
-inline float4 mul_add(float4 a, float4 b, float4 c) { return {std::fma(a.x, b.x, c.x), std::fma(a.y, b.y, c.y), std::fma(a.z, b.z, c.z), std::fma(a.w, b.w, c.w)}; }
+inline float mul_add(float a, float b, float c) { return fused_multiply_add(a, b, c); }
+inline float4 mul_add(float4 a, float4 b, float4 c) { return {mul_add(a.x, b.x, c.x), mul_add(a.y, b.y, c.y), mul_add(a.z, b.z, c.z), mul_add(a.w, b.w, c.w)}; }
 inline float4 sooner(float4 a, float4 b) { return as_float4(ints(a) < ints(b) ? ints(a) : ints(b)); }
 inline float4 later(float4 a, float4 b) { return as_float4(ints(a) > ints(b) ? ints(a) : ints(b)); }
 #else
