@@ -1,6 +1,8 @@
 add_subdirectory(common)
 add_subdirectory(cli)
-add_subdirectory(blender)
+if(LINUX)
+    add_subdirectory(blender)
+endif()
 
 add_executable(equilux main.cpp)
 target_link_libraries(equilux PRIVATE equilux_cli)

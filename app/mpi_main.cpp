@@ -7,6 +7,7 @@
 #include "app/cli/commands.hpp"
 #include "app/common/process.hpp"
 #include "engine/cluster/cluster.hpp"
+#include "engine/system/process.hpp"
 
 namespace equilux {
 
@@ -17,7 +18,7 @@ int render_on_ranks(Network& network, const Options& options) {
         throw InputError("equilux-mpi only renders; use: mpirun equilux-mpi render [SCENE] -o picture.png");
     std::thread([&network] {
         await_stop_request(network);
-        if (stop_signal_exit_code() == 0) ::kill(::getpid(), SIGTERM);
+        if (os::stop_signal_exit_code() == 0) ::kill(::getpid(), SIGTERM);
     }).detach();
     return render_command(options,
                           [&](const DeviceChoice& choice) { return enlist_ranks(network, choice, warn); });
@@ -26,8 +27,8 @@ int render_on_ranks(Network& network, const Options& options) {
 /// A rank that died of a signal would end the job before rank 0 had saved, so it asks rank 0 to stop instead.
 /// SIGINT is not passed on: it reaches every rank, and rank 0 would take it for a second one.
 bool was_told_to_stop() {
-    catch_stop_signals();  // again and again, because LLVM installs handlers of its own
-    return stop_signal_exit_code() != 0 && stop_signal_exit_code() != 128 + SIGINT;
+    os::catch_stop_signals();  // again and again, because LLVM installs handlers of its own
+    return os::stop_signal_exit_code() != 0 && os::stop_signal_exit_code() != 128 + SIGINT;
 }
 
 }  // namespace

@@ -2,6 +2,7 @@
 set(CMAKE_POSITION_INDEPENDENT_CODE ON)
 set(CMAKE_CXX_VISIBILITY_PRESET hidden)
 
+add_subdirectory(system)
 add_subdirectory(base)
 add_subdirectory(scene)
 add_subdirectory(io)

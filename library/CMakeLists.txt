@@ -2,7 +2,7 @@
 add_library(equilux_public SHARED objects.cpp picture.cpp scene.cpp session.cpp settings.cpp surfaces.cpp)
 add_library(Equilux::Equilux ALIAS equilux_public)
 target_link_libraries(equilux_public PRIVATE equilux_session)
-target_link_options(equilux_public PRIVATE LINKER:--exclude-libs,ALL)
+target_link_options(equilux_public PRIVATE $<$<PLATFORM_ID:Linux>:LINKER:--exclude-libs,ALL>)
 target_include_directories(equilux_public INTERFACE $<BUILD_INTERFACE:${CMAKE_CURRENT_SOURCE_DIR}>)
 target_compile_features(equilux_public INTERFACE cxx_std_17)
 target_compile_definitions(equilux_public PRIVATE EQUILUX_VERSION="${PROJECT_VERSION}")

@@ -24,12 +24,6 @@ if(EQUILUX_GUI)
     install(FILES ${PROJECT_SOURCE_DIR}/assets/icon.svg DESTINATION ${icons}/scalable/apps RENAME equilux.svg)
 endif()
 
-# The notices of what is compiled into the programs, where the system has them.
-foreach(package libcli11-dev nlohmann-json3-dev libimgui-dev fonts-roboto-unhinted)
-    install(FILES /usr/share/doc/${package}/copyright OPTIONAL
-            DESTINATION ${CMAKE_INSTALL_DOCDIR}/third-party RENAME ${package})
-endforeach()
-
 set(package_folder ${CMAKE_INSTALL_LIBDIR}/cmake/Equilux)
 install(TARGETS equilux_public EXPORT Equilux INCLUDES DESTINATION ${CMAKE_INSTALL_INCLUDEDIR})
 install(EXPORT Equilux NAMESPACE Equilux:: FILE EquiluxConfig.cmake DESTINATION ${package_folder})
@@ -52,4 +46,6 @@ if(denoiser_is_in_checkout)
     set_target_properties(equilux_public PROPERTIES INSTALL_RPATH $ORIGIN/equilux)
 endif()
 
-include(Debian.cmake)
+if(LINUX)
+    include(Debian.cmake)
+endif()

@@ -1,3 +1,9 @@
+# The notices of what is compiled into the programs, where the system has them.
+foreach(package libcli11-dev nlohmann-json3-dev libfast-float-dev libimgui-dev fonts-roboto-unhinted)
+    install(FILES /usr/share/doc/${package}/copyright OPTIONAL
+            DESTINATION ${CMAKE_INSTALL_DOCDIR}/third-party RENAME ${package})
+endforeach()
+
 set(CPACK_GENERATOR DEB)
 set(CPACK_SOURCE_GENERATOR "")
 set(CPACK_PACKAGE_NAME equilux)

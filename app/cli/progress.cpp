@@ -1,7 +1,5 @@
 #include "app/cli/progress.hpp"
 
-#include <unistd.h>
-
 #include <algorithm>
 #include <cmath>
 #include <cstdio>
@@ -10,6 +8,7 @@
 
 #include "app/common/process.hpp"
 #include "app/common/units.hpp"
+#include "engine/system/process.hpp"
 
 namespace equilux {
 
@@ -23,14 +22,14 @@ ProgressDisplay::ProgressDisplay(const Options& options)
     : time_limit_(options.seconds.value_or(Job{}.seconds)),
       noise_level_(options.noise.value_or(0)),
       quiet_(options.quiet),
-      on_terminal_(::isatty(STDERR_FILENO) != 0) {}
+      on_terminal_(os::standard_error_is_terminal()) {}
 
 Listener ProgressDisplay::listener() {
     const auto on_progress = [this](const RenderStatus& status) {
         // Again and again, because LLVM installs handlers of its own when a runtime first compiles.
-        catch_stop_signals();
+        os::catch_stop_signals();
         update(status);
-        return stop_signal_exit_code() == 0;
+        return os::stop_signal_exit_code() == 0;
     };
     return {on_progress, [this](MessageKind kind, const std::string& text) { show(kind, text); }};
 }

@@ -9,6 +9,7 @@
 #include "engine/session/outputs.hpp"
 #include "engine/session/scene_options.hpp"
 #include "engine/session/sequence.hpp"
+#include "engine/system/process.hpp"
 
 namespace equilux {
 
@@ -106,16 +107,16 @@ int render_command(Options options, const WorkerSource& find_workers) {
     const bool written = session.write_reports(report, options, progress.listener()) && outcome.faultless;
 
     if (report.status.state != RenderState::Complete) {
-        const bool interrupted = stop_signal_exit_code() != 0;
+        const bool interrupted = os::stop_signal_exit_code() != 0;
         const char* cause = interrupted                                     ? "interrupted"
                             : report.status.state == RenderState::NoWorkers ? "no usable device is left"
                                                                             : "stopped";
         note(fmt::format("equilux: {}; {}", cause, outcome.if_partial));
-        return interrupted && written ? stop_signal_exit_code() : 1;
+        return interrupted && written ? os::stop_signal_exit_code() : 1;
     }
     if (written && !options.quiet)
         report.status.workers.empty() ? say(outcome.names) : print_summary(outcome.names, report);
-    return written ? stop_signal_exit_code() : 1;
+    return written ? os::stop_signal_exit_code() : 1;
 }
 
 }  // namespace equilux

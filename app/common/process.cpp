@@ -1,26 +1,19 @@
 #include "app/common/process.hpp"
 
-#include <atomic>
 #include <cerrno>
 #include <chrono>
-#include <csignal>
 #include <cstdio>
-#include <cstdlib>
 
 #include <fmt/format.h>
+
+#include "engine/io/isolated.hpp"
+#include "engine/system/process.hpp"
 
 namespace equilux {
 
 namespace {
 
 const auto launch_time = std::chrono::steady_clock::now();
-std::atomic<int> stop_signal{0};
-
-/// Read at launch, before any runtime has put a handler of its own in place.
-const bool under_nohup = [] {
-    struct sigaction inherited{};
-    return sigaction(SIGHUP, nullptr, &inherited) == 0 && inherited.sa_handler == SIG_IGN;
-}();
 
 /// Spells out, as in \x1b, whatever a terminal would obey or hide, and bytes that are not UTF-8.
 std::string plain_text(std::string_view text) {
@@ -55,8 +48,8 @@ int run_guarded(std::vector<std::string> arguments, const std::function<int(cons
 
 void run_program(std::vector<std::string> arguments, const std::function<int(const Options&)>& command,
                  const std::function<void(int code)>& before_exit) {
-    std::signal(SIGPIPE, SIG_IGN);
-    std::signal(SIGXFSZ, SIG_IGN);  // so that `ulimit -f` acts like a full disk
+    os::serve_if_confined(arguments, isolated_decoders());
+    os::prepare_process();
     int code = run_guarded(std::move(arguments), command);
     // A reader that has gone wanted no more, but a full disk has lost the results.
     if (std::fflush(stdout) != 0 && errno != EPIPE) {
@@ -64,23 +57,7 @@ void run_program(std::vector<std::string> arguments, const std::function<int(con
         if (code == 0) code = 1;
     }
     if (before_exit) before_exit(code);
-    std::_Exit(code);
-}
-
-void catch_stop_signals() {
-    struct sigaction action{};
-    action.sa_handler = [](int signal) {
-        // A second Ctrl-C means now. SIGTERM may well come twice, from a shell and from a job manager.
-        if (stop_signal.exchange(signal) != 0 && signal == SIGINT) std::_Exit(128 + signal);
-    };
-    action.sa_flags = SA_RESTART;
-    sigaction(SIGINT, &action, nullptr);
-    sigaction(SIGTERM, &action, nullptr);
-    if (!under_nohup) sigaction(SIGHUP, &action, nullptr);
-}
-
-int stop_signal_exit_code() {
-    return stop_signal == 0 ? 0 : 128 + stop_signal;
+    os::exit_at_once(code);
 }
 
 double seconds_since_launch() {

@@ -13,11 +13,6 @@ namespace equilux {
                               const std::function<int(const Options&)>& command,
                               const std::function<void(int code)>& before_exit = {});
 
-/// From now on the first SIGINT, SIGTERM or SIGHUP is only noted, so that the picture can be written.
-void catch_stop_signals();
-/// 128 plus its number once such a signal has come, and otherwise 0.
-int stop_signal_exit_code();
-
 double seconds_since_launch();
 
 /// A line for standard output, and two for standard error. Names in them cannot command a terminal.

@@ -2,10 +2,11 @@ find_package(glfw3 3.3 REQUIRED)
 find_package(OpenGL REQUIRED)
 find_package(nlohmann_json REQUIRED)
 pkg_check_modules(imgui REQUIRED IMPORTED_TARGET imgui)
+pkg_check_modules(stb REQUIRED IMPORTED_TARGET stb)
 
-# Debian 12 builds Dear ImGui's back ends into its library; later packages have only their source.
-if(imgui_VERSION VERSION_GREATER 1.86)
-    find_path(IMGUI_BACKENDS imgui_impl_glfw.cpp PATHS /usr/share/doc/libimgui-dev/examples/backends REQUIRED)
+# Most packages build Dear ImGui's back ends into its library. Debian's later ones have only their source.
+find_path(IMGUI_BACKENDS imgui_impl_glfw.cpp PATHS ${imgui_PREFIX}/share/doc/libimgui-dev/examples/backends)
+if(IMGUI_BACKENDS AND imgui_VERSION VERSION_GREATER 1.86)
     set(backends ${IMGUI_BACKENDS}/imgui_impl_glfw.cpp ${IMGUI_BACKENDS}/imgui_impl_opengl3.cpp)
     set_source_files_properties(${backends} PROPERTIES COMPILE_OPTIONS -w)
 endif()
@@ -17,7 +18,7 @@ equilux_library(gui
     application_editing.cpp form_rows.cpp marks.cpp material_editor.cpp move_handles.cpp objects_tab.cpp properties.cpp
     window_command.cpp ${backends}
     USES equilux_common equilux_live
-    PRIVATE PkgConfig::imgui glfw OpenGL::GL ${CMAKE_DL_LIBS} nlohmann_json::nlohmann_json)
+    PRIVATE PkgConfig::imgui PkgConfig::stb glfw OpenGL::GL ${CMAKE_DL_LIBS} nlohmann_json::nlohmann_json)
 list(TRANSFORM imgui_INCLUDE_DIRS APPEND /backends OUTPUT_VARIABLE backend_headers)
 target_include_directories(equilux_gui SYSTEM PRIVATE ${backend_headers})
 target_compile_definitions(equilux_gui INTERFACE EQUILUX_GUI)
@@ -25,8 +26,10 @@ target_compile_definitions(equilux_gui INTERFACE EQUILUX_GUI)
 target_compile_options(equilux_gui PRIVATE -O0)
 
 # The fonts and the icon go into the program, so that it runs from any folder.
-find_path(ROBOTO_FOLDER Roboto-Regular.ttf REQUIRED PATHS /usr/share/fonts
+list(TRANSFORM CMAKE_SYSTEM_PREFIX_PATH APPEND /share/fonts OUTPUT_VARIABLE font_folders)
+find_path(ROBOTO_FOLDER Roboto-Regular.ttf REQUIRED DOC "The folder of Roboto-Regular.ttf and Roboto-Medium.ttf"
+          PATHS ${font_folders} ~/Library/Fonts /Library/Fonts $ENV{WINDIR}/Fonts
           PATH_SUFFIXES truetype/roboto/unhinted/RobotoTTF google-roboto TTF)
-equilux_embed_bytes(equilux_gui regular_font ${ROBOTO_FOLDER}/Roboto-Regular.ttf)
-equilux_embed_bytes(equilux_gui medium_font ${ROBOTO_FOLDER}/Roboto-Medium.ttf)
-equilux_embed_bytes(equilux_gui icon_png ${PROJECT_SOURCE_DIR}/assets/icon.png)
+equilux_embed(equilux_gui regular_font ${ROBOTO_FOLDER}/Roboto-Regular.ttf)
+equilux_embed(equilux_gui medium_font ${ROBOTO_FOLDER}/Roboto-Medium.ttf)
+equilux_embed(equilux_gui icon_png ${PROJECT_SOURCE_DIR}/assets/icon.png)

@@ -1,33 +1,17 @@
 #include "app/gui/command_line.hpp"
 
 #include <algorithm>
-#include <cctype>
 #include <utility>
 
 #include <fmt/core.h>
 
 #include "engine/scene/ground.hpp"
 #include "engine/session/option_table.hpp"
+#include "engine/system/process.hpp"
 
 namespace equilux::gui {
 
 namespace {
-
-std::string shell_word(const std::string& word) {
-    const auto plain = [](unsigned char letter) {
-        return std::isalnum(letter) != 0 || std::string_view("+,-./:=_").find(letter) != std::string::npos;
-    };
-    if (!word.empty() && std::ranges::all_of(word, plain)) return word;
-    std::string text = "'";
-    for (const char letter : word) {
-        // A terminal obeys a pasted control character, even between quotes.
-        const bool control = static_cast<unsigned char>(letter) < ' ' || letter == '\x7f';
-        text += control          ? fmt::format(R"('$'\x{:02x}'')", int{letter})
-                : letter == '\'' ? R"('\'')"
-                                 : std::string(1, letter);
-    }
-    return text + "'";
-}
 
 bool describe_camera(const Scene& scene, const Camera& original, SceneOptions& options) {
     const Camera& camera = scene.camera;
@@ -79,7 +63,8 @@ bool describe_scene(const Scene& scene, const Scene& original, RenderSettings& o
 
 std::string render_command_line(RenderSettings options, const Look& file_look) {
     std::string line = "equilux render";
-    if (!options.scene.empty()) line += ' ' + shell_word(std::filesystem::absolute(options.scene).string());
+    if (!options.scene.empty())
+        line += ' ' + os::shell_word(std::filesystem::absolute(options.scene).string());
     const std::vector<std::filesystem::path> outputs = std::exchange(options.outputs, {});
     RenderSettings defaults{.size = {0, 0}};  // the window's size is always worth stating
     RenderSettings from_file = defaults;
@@ -91,9 +76,9 @@ std::string render_command_line(RenderSettings options, const Look& file_look) {
         const std::string value = asked[i].text();
         if (value == usual[i].text() && value == filed[i].text()) continue;
         line += ' ' + asked[i].name;
-        line += !asked[i].value_name.empty() ? ' ' + shell_word(value) : value == "true" ? "" : "=false";
+        line += !asked[i].value_name.empty() ? ' ' + os::shell_word(value) : value == "true" ? "" : "=false";
     }
-    for (const std::filesystem::path& output : outputs) line += " -o " + shell_word(output.string());
+    for (const std::filesystem::path& output : outputs) line += " -o " + os::shell_word(output.string());
     return line;
 }
 

@@ -21,6 +21,7 @@ namespace equilux::gui {
 namespace {
 
 constexpr std::chrono::milliseconds shortest_frame{8};
+constexpr GLint clamp_to_edge = 0x812F;  // Windows' header stops at OpenGL 1.1
 
 [[noreturn]] void fail() {
     const char* cause = nullptr;
@@ -31,7 +32,11 @@ constexpr std::chrono::milliseconds shortest_frame{8};
 
 GLFWwindow* open_window(ImVec2 size) {
     if (!glfwInit()) fail();
+    // macOS has nothing between this and 2.1.
     glfwWindowHint(GLFW_CONTEXT_VERSION_MAJOR, 3);
+    glfwWindowHint(GLFW_CONTEXT_VERSION_MINOR, 2);
+    glfwWindowHint(GLFW_OPENGL_PROFILE, GLFW_OPENGL_CORE_PROFILE);
+    glfwWindowHint(GLFW_OPENGL_FORWARD_COMPAT, GLFW_TRUE);
     glfwWindowHint(GLFW_DEPTH_BITS, 0);
     glfwWindowHint(GLFW_STENCIL_BITS, 0);
     glfwWindowHint(GLFW_VISIBLE, GLFW_FALSE);
@@ -70,7 +75,7 @@ Desktop::Desktop(ImVec2 size) : window_(open_window(size)) {
     ImGui::GetIO().IniFilename = nullptr;
     ImGui::GetIO().ConfigDragClickToInputText = true;
     ImGui_ImplGlfw_InitForOpenGL(window_, false);
-    ImGui_ImplOpenGL3_Init();
+    ImGui_ImplOpenGL3_Init("#version 150");
     ImGui_ImplOpenGL3_CreateDeviceObjects();
     events_ = std::make_unique<Events>(window_);
     glfwShowWindow(window_);
@@ -147,7 +152,7 @@ Texture::Texture(Filter filter) {
     for (const GLenum use : {GL_TEXTURE_MIN_FILTER, GL_TEXTURE_MAG_FILTER})
         glTexParameteri(GL_TEXTURE_2D, use, filter == Filter::Smooth ? GL_LINEAR : GL_NEAREST);
     for (const GLenum axis : {GL_TEXTURE_WRAP_S, GL_TEXTURE_WRAP_T})
-        glTexParameteri(GL_TEXTURE_2D, axis, GL_CLAMP_TO_EDGE);
+        glTexParameteri(GL_TEXTURE_2D, axis, clamp_to_edge);
 }
 
 Texture::~Texture() {

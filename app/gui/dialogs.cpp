@@ -5,6 +5,7 @@
 
 #include "app/gui/interface.hpp"
 #include "engine/base/text.hpp"
+#include "engine/system/folders.hpp"
 
 namespace equilux::gui {
 
@@ -34,12 +35,14 @@ Purpose purpose_of(Dialog dialog) {
             &Application::open};
 }
 
-/// The program is in PREFIX/bin once it is installed, and in the checkout's build folder until then.
+/// The program is beside its scenes in the Windows archive, in PREFIX/bin once it is installed, and in the
+/// checkout's build folder until then.
 fs::path example_folder() {
-    std::error_code missing;
-    const fs::path top = fs::read_symlink("/proc/self/exe", missing).parent_path().parent_path();
-    const fs::path installed = top / "share/equilux/scenes";
-    return fs::is_directory(installed, missing) ? installed : top / "scenes";
+    const fs::path own = os::program_file().parent_path(), top = own.parent_path();
+    for (const fs::path& folder : {own / "scenes", top / "share/equilux/scenes"}) {
+        if (std::error_code missing; fs::is_regular_file(folder / "cornell.scn", missing)) return folder;
+    }
+    return top / "scenes";
 }
 
 /// Lists a folder, and takes a name in it or any path.
@@ -130,8 +133,8 @@ private:
     }
 
     bool submit(Application& app) {
-        const char* home = std::getenv("HOME");
-        if (name_.starts_with("~/") && home != nullptr) name_.replace(0, 1, home);
+        const std::string home = os::home_folder().string();
+        if (name_.starts_with("~/") && !home.empty()) name_.replace(0, 1, home);
         if (fs::is_directory(folder_ / name_)) {
             enter(folder_ / std::exchange(name_, {}));
             return false;

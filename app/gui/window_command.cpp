@@ -6,6 +6,7 @@
 #include "app/gui/interface.hpp"
 #include "engine/base/files.hpp"
 #include "engine/session/json.hpp"
+#include "engine/system/process.hpp"
 
 namespace equilux {
 
@@ -66,9 +67,9 @@ void write_report(Application& app) {
 void run_window(Desktop& desktop, Application& app) {
     View view;
     double drawn = 0, reported = 0, active = 0;
-    for (bool has_input = true; !app.finished && stop_signal_exit_code() == 0;) {
+    for (bool has_input = true; !app.finished && os::stop_signal_exit_code() == 0;) {
         // Again and again, because LLVM installs handlers of its own when a runtime first compiles.
-        catch_stop_signals();
+        os::catch_stop_signals();
         app.update();
         const double now = seconds_since_launch();
         const double tick = app.playing()           ? playing_tick_seconds
@@ -129,7 +130,7 @@ int window_command(const Options& options) {
     if (app.devices) app.devices->remember(app.settings);
     if (unreadable.empty() && app.settings != remembered)
         app.attempt([&] { write_settings(settings_file, app.settings); });
-    return stop_signal_exit_code();
+    return os::stop_signal_exit_code();
 }
 
 }  // namespace equilux

@@ -1,1 +1,1 @@
-equilux_library(base files.cpp memory.cpp USES fmt::fmt Threads::Threads)
+equilux_library(base files.cpp USES equilux_system)

@@ -4,6 +4,8 @@
 #include <string>
 #include <string_view>
 
+#include "engine/system/files.hpp"
+
 namespace equilux {
 
 /// A file that appears whole or not at all: it is written under a temporary name, then renamed.
@@ -27,7 +29,7 @@ private:
     std::filesystem::path path_;
     std::filesystem::path target_;
     std::filesystem::path temporary_;
-    int descriptor_ = -1;
+    os::File file_ = os::no_file;
 };
 
 /// Marks a file as in use for as long as this lives, or until the process dies. The lock is on a hidden file
@@ -43,7 +45,7 @@ public:
 
 private:
     std::filesystem::path path_;
-    int descriptor_ = -1;
+    os::File file_ = os::no_file;
 };
 
 void write_file(const std::filesystem::path& path, std::string_view bytes);
@@ -55,7 +57,7 @@ void remove_unfinished(const std::filesystem::path& path);
 /// Throws what writing `path` would throw, and leaves it untouched.
 void require_writable(const std::filesystem::path& path);
 
-/// Equilux's folders under the XDG base directories. They may not exist yet.
+/// Equilux's folders among the user's own. They may not exist yet.
 std::filesystem::path cache_folder();
 std::filesystem::path config_folder();
 

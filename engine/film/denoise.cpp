@@ -114,8 +114,12 @@ void denoise(Image& image, DenoiseQuality quality) {
 #else
 
 std::string_view missing_denoiser() {
+#ifdef _WIN32
+    return "this Windows build has no Open Image Denoise; write an .exr with --layers, and denoise that";
+#else
     return "this build has no Open Image Denoise; run scripts/install-denoiser, or install version 2.3 or "
            "later yourself, and build again";
+#endif
 }
 
 void denoise(Image& /*image*/, DenoiseQuality /*quality*/) {

@@ -1,3 +1,4 @@
+find_package(FastFloat REQUIRED)
 find_package(meshoptimizer REQUIRED)
 find_package(nlohmann_json REQUIRED)
 pkg_check_modules(assimp REQUIRED IMPORTED_TARGET assimp)
@@ -29,5 +30,6 @@ equilux_library(io
     scn/scn_edits.cpp scn/scn_look.cpp scn/scn_parameters.cpp
     USES equilux_film equilux_scene
     PRIVATE PkgConfig::openexr PkgConfig::stb PkgConfig::tinygltf PkgConfig::assimp PkgConfig::pugixml PkgConfig::zip
-            PkgConfig::draco PkgConfig::webp PkgConfig::xxhash meshoptimizer::meshoptimizer nlohmann_json::nlohmann_json)
+            PkgConfig::draco PkgConfig::webp PkgConfig::xxhash meshoptimizer::meshoptimizer nlohmann_json::nlohmann_json
+            FastFloat::fast_float)
 equilux_embed(equilux_io cornell_scn ${PROJECT_SOURCE_DIR}/scenes/cornell.scn)

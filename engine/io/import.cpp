@@ -5,8 +5,8 @@
 #include <iterator>
 #include <system_error>
 
-#include "engine/base/memory.hpp"
 #include "engine/base/text.hpp"
+#include "engine/system/memory.hpp"
 
 namespace equilux {
 
@@ -96,7 +96,7 @@ std::string read_input(const fs::path& path) {
     if (!is_ordinary_file(path)) return {std::istreambuf_iterator<char>(file), {}};
     const std::uintmax_t size = fs::file_size(path);
     constexpr std::uintmax_t large = 64U << 20U;
-    if (size > large && size > available_memory()) {
+    if (size > large && size > os::available_memory()) {
         throw InputError(fmt::format("cannot read {}: its {} MiB are more than the memory available",
                                      path.string(), size >> 20U));
     }
@@ -107,7 +107,8 @@ std::string read_input(const fs::path& path) {
     return bytes;
 }
 
-std::optional<fs::path> find_referenced_file(const fs::path& referrer, std::string name, Reading reading) {
+std::optional<fs::path> find_referenced_file(const fs::path& referrer, std::string name,
+                                             Reading reading) try {
     const fs::path folder = referrer.parent_path();
     const fs::path as_written = folder / name;
     std::ranges::replace(name, '\\', '/');
@@ -122,6 +123,8 @@ std::optional<fs::path> find_referenced_file(const fs::path& referrer, std::stri
         if (fs::path candidate = in_any_case(folder, relative); is_ordinary_file(candidate)) return candidate;
     }
     return std::nullopt;
+} catch (const fs::filesystem_error&) {
+    return std::nullopt;  // on Windows, a name that is not UTF-8 cannot be a path
 }
 
 }  // namespace equilux

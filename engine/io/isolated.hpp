@@ -1,18 +1,24 @@
 #pragma once
 
 #include <cstddef>
-#include <functional>
+#include <span>
 #include <string>
 #include <string_view>
 
 #include "engine/io/import.hpp"
+#include "engine/system/confinement.hpp"
 
 namespace equilux {
 
-/// Runs `decode` in a child process, and returns its bytes. A damaged file can make a decoding library crash,
-/// loop or take all memory; each of those then refuses the file, as does any exception from `decode`. The
-/// child gets time and memory in proportion to `input_size`. `what` names the data: "FBX file".
-std::string decode_isolated(const Import& import, std::string_view what, std::size_t input_size,
-                            const std::function<std::string()>& decode);
+extern const os::Task assimp_decoder, draco_decoder;
+
+/// All of them, for os::serve_if_confined().
+std::span<const os::Task> isolated_decoders();
+
+/// Runs `decoder` in a child process, and returns its bytes. A damaged file can make a decoding library
+/// crash, loop or take all memory; each of those then refuses the file, as does any exception from `decoder`.
+/// The child gets time in proportion to `unpacked_size`. `what` names the data: "FBX file".
+std::string decode_isolated(const Import& import, std::string_view what, const os::Task& decoder,
+                            std::string_view input, std::size_t unpacked_size);
 
 }  // namespace equilux

@@ -1,12 +1,12 @@
 #include "engine/io/text_lines.hpp"
 
 #include <algorithm>
-#include <charconv>
 #include <cmath>
 #include <istream>
 #include <limits>
 #include <utility>
 
+#include <fast_float/fast_float.h>
 #include <fmt/core.h>
 
 #include "engine/base/error.hpp"
@@ -29,12 +29,13 @@ Real parse(std::string_view word) {
     if (word.starts_with('+') && !word.starts_with("+-")) word.remove_prefix(1);
     const char* const end = word.data() + word.size();
     Real value = std::numeric_limits<Real>::quiet_NaN();
-    const auto [stop, error] = std::from_chars(word.data(), end, value);
-    if (stop != end) return std::numeric_limits<Real>::quiet_NaN();
-    if constexpr (!std::is_same_v<Real, long double>) {
-        // A value too small for the type is a harmless zero, and the wider type tells it from a huge one.
-        if (error == std::errc::result_out_of_range && std::abs(parse<long double>(word)) < 1) return 0;
-    }
+    // Not every standard library's from_chars reads fractions.
+    if (fast_float::from_chars(word.data(), end, value).ptr != end)
+        return std::numeric_limits<Real>::quiet_NaN();
+    // A value too large for the type is no number, and one too small is a harmless zero, without its sign.
+    if (std::isinf(value) && word.find_first_of("iI") == word.npos)
+        return std::numeric_limits<Real>::quiet_NaN();
+    if (value == 0 && word.find_first_of("123456789") < word.find_first_of("eE")) return 0;
     return value;
 }
 

@@ -10,4 +10,4 @@ equilux_library(pack
     emission_scale.cpp emissive_triangles.cpp lamps.cpp light_tree.cpp
     USES equilux_scene PRIVATE ${EMBREE_LIBRARY})
 target_compile_definitions(equilux_pack PRIVATE EQUILUX_EMBREE=${embree_major})
-equilux_embed_bytes(equilux_pack albedo_planes ${CMAKE_CURRENT_SOURCE_DIR}/albedo_tables.bin)
+equilux_embed(equilux_pack albedo_planes ${CMAKE_CURRENT_SOURCE_DIR}/albedo_tables.bin)

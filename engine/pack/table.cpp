@@ -1,7 +1,5 @@
 #include "engine/pack/table.hpp"
 
-#include <sys/mman.h>
-
 #include <algorithm>
 #include <atomic>
 #include <cstdint>
@@ -9,6 +7,8 @@
 #include <mutex>
 #include <new>
 #include <stdexcept>
+
+#include "engine/system/memory.hpp"
 
 namespace equilux {
 
@@ -59,17 +59,14 @@ struct Spare {
 
 void* allocate_table_memory(std::size_t bytes) {
     if (bytes < huge_page) return ::operator new(bytes, small_alignment);
-    void* memory = mmap(nullptr, bytes, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
-    if (memory == MAP_FAILED) throw std::bad_alloc();
-    madvise(memory, bytes, MADV_HUGEPAGE);
-    return memory;
+    return os::allocate_pages(bytes);
 }
 
 void free_table_memory(void* memory, std::size_t bytes) {
     if (bytes < huge_page) {
         ::operator delete(memory, small_alignment);
     } else {
-        munmap(memory, bytes);
+        os::free_pages(memory, bytes);
     }
 }
 

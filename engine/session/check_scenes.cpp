@@ -1,8 +1,7 @@
 #include "engine/session/check_scenes.hpp"
 
-#include <cerrno>
-#include <cstdlib>
 #include <filesystem>
+#include <random>
 #include <sstream>
 #include <system_error>
 
@@ -24,10 +23,10 @@ namespace fs = std::filesystem;
 class Unpacked {
 public:
     Unpacked() {
-        std::string name = fs::temp_directory_path() / "equilux-check-XXXXXX";
-        if (::mkdtemp(name.data()) == nullptr)
-            throw std::system_error(errno, std::generic_category(), "cannot create " + name);
-        folder_ = name;
+        std::random_device random;
+        do {
+            folder_ = fs::temp_directory_path() / ("equilux-check-" + std::to_string(random()));
+        } while (!fs::create_directory(folder_));
     }
     Unpacked(const Unpacked&) = delete;
     Unpacked& operator=(const Unpacked&) = delete;

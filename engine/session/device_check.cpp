@@ -1,7 +1,5 @@
 #include "engine/session/device_check.hpp"
 
-#include <sys/utsname.h>
-
 #include <algorithm>
 #include <cmath>
 #include <numeric>
@@ -11,6 +9,7 @@
 #include "engine/opencl/runtime/opencl_worker.hpp"
 #include "engine/session/check_scenes.hpp"
 #include "engine/session/job.hpp"
+#include "engine/system/process.hpp"
 
 namespace equilux {
 
@@ -62,10 +61,7 @@ Features checked_features(const Scene& scene) {
 }
 
 bool check_devices(const std::vector<Device>& devices, const std::function<void(const std::string&)>& print) {
-    utsname system{};
-    ::uname(&system);
-    print(fmt::format("Equilux {} on {} {} {}", EQUILUX_VERSION, system.sysname, system.release,
-                      system.machine));
+    print(fmt::format("Equilux {} on {}", EQUILUX_VERSION, os::system_name()));
     const std::map<std::string, Scene> scenes = check_scenes();
     std::map<std::string, Picture> expected;
     for (const auto& [name, scene] : scenes) {

@@ -3,7 +3,7 @@
 #include <fmt/core.h>
 
 #include "engine/base/error.hpp"
-#include "engine/base/memory.hpp"
+#include "engine/system/memory.hpp"
 
 namespace equilux {
 
@@ -20,7 +20,7 @@ std::uint64_t values_in(TileGrid size, int channels) {
 /// Returns the bytes that are still to be taken.
 std::uint64_t require(TileGrid size, int channels, std::uint64_t bytes_held) {
     const std::uint64_t needed = picture_bytes(size, channels), held = values_in(size, channels) * bytes_held;
-    if (const std::uint64_t available = available_memory(); needed - held > available) {
+    if (const std::uint64_t available = os::available_memory(); needed - held > available) {
         throw InputError(
             fmt::format("--size: {}x{} needs {} MiB, over the limit of the memory available, {} MiB",
                         size.width, size.height, needed >> 20, (available + held) >> 20));
@@ -39,7 +39,7 @@ void require_memory_for(TileGrid size, int channels) {
 }
 
 std::uint64_t pictures_that_fit(TileGrid size, int channels) {
-    return available_memory() / picture_bytes(size, channels);
+    return os::available_memory() / picture_bytes(size, channels);
 }
 
 MemoryReserve reserve_finishing_memory(TileGrid size, int channels) {

@@ -6,6 +6,7 @@
 #include <fmt/core.h>
 
 #include "engine/base/text.hpp"
+#include "engine/io/text_lines.hpp"
 
 namespace equilux {
 
@@ -26,11 +27,14 @@ template <typename Number>
 std::optional<Number> read_number(std::string_view text, Number least, Number most) {
     const std::string word = tidy(text);
     Number value{};
-    const char* end = word.data() + word.size();
-    const auto result = std::from_chars(word.data() + (word.starts_with('+') ? 1 : 0), end, value);
-    if (result.ec != std::errc{} || result.ptr != end || !(value >= least && value <= most))
-        return std::nullopt;
-    return value;
+    if constexpr (std::is_floating_point_v<Number>) {
+        value = parse_number(word);
+    } else {
+        const char* end = word.data() + word.size();
+        const auto result = std::from_chars(word.data() + (word.starts_with('+') ? 1 : 0), end, value);
+        if (result.ec != std::errc{} || result.ptr != end) return std::nullopt;
+    }
+    return value >= least && value <= most ? std::optional(value) : std::nullopt;
 }
 
 std::vector<Assignment<std::string>> parse_assignments(std::string_view text, bool bare_allowed) {

@@ -8,7 +8,7 @@
 #include <future>
 #include <system_error>
 
-#include "engine/base/memory.hpp"
+#include "engine/system/memory.hpp"
 #include "tests/support/folders.hpp"
 
 namespace equilux::test {
@@ -83,11 +83,11 @@ TEST_CASE("the memory available heeds the process's limit") {
     REQUIRE(::getrlimit(RLIMIT_DATA, &before) == 0);
     const rlimit lower{64 << 20, before.rlim_max};
     REQUIRE(::setrlimit(RLIMIT_DATA, &lower) == 0);
-    const std::uint64_t limited = available_memory();
+    const std::uint64_t limited = os::available_memory();
     ::setrlimit(RLIMIT_DATA, &before);
     CHECK(limited < lower.rlim_cur);  // some of it is taken already
-    CHECK(available_memory() > lower.rlim_cur);
-    CHECK(available_memory() < std::uint64_t{1} << 50);
+    CHECK(os::available_memory() > lower.rlim_cur);
+    CHECK(os::available_memory() < std::uint64_t{1} << 50);
 }
 
 TEST_CASE("the memory available is what is left in the tightest control group, of either version") {
@@ -97,21 +97,21 @@ TEST_CASE("the memory available is what is left in the tightest control group, o
         write_file(root / name, text);
     };
     put("proc/meminfo", "MemTotal: 99 kB\nMemAvailable: 8 kB\n");
-    CHECK(available_memory(root.path()) == 8192);
+    CHECK(os::available_memory(root.path()) == 8192);
 
     put("proc/self/cgroup", "0::/slurm/job_7/step_0\n");
     put("sys/fs/cgroup/slurm/job_7/step_0/memory.max", "max\n");
     put("sys/fs/cgroup/slurm/job_7/memory.max", "5000\n");
     put("sys/fs/cgroup/slurm/job_7/memory.current", "1500\n");
     put("sys/fs/cgroup/slurm/job_7/memory.stat", "anon 1000\ninactive_file 300\nactive_file 200\n");
-    CHECK(available_memory(root.path()) == 4000);
+    CHECK(os::available_memory(root.path()) == 4000);
 
     put("proc/self/cgroup", "5:cpu,cpuacct:/other\n4:memory:/slurm/uid_1/job_7\n0::/\n");
     put("sys/fs/cgroup/memory/other/memory.limit_in_bytes", "1\n");
     put("sys/fs/cgroup/memory/slurm/uid_1/job_7/memory.limit_in_bytes", "9223372036854771712\n");
     put("sys/fs/cgroup/memory/slurm/uid_1/memory.limit_in_bytes", "3000\n");
     put("sys/fs/cgroup/memory/slurm/uid_1/memory.usage_in_bytes", "1000\n");
-    CHECK(available_memory(root.path()) == 2000);
+    CHECK(os::available_memory(root.path()) == 2000);
 }
 
 }  // namespace

@@ -60,16 +60,18 @@ TEST_CASE_FIXTURE(ModelFiles, "skins, morph targets, instances and visibility ea
 TEST_CASE("a decoder that breaks down only refuses its file") {
     std::vector<std::string> warnings;
     const Import import("a.fbx", warnings);
-    const auto outcome = [&](const std::function<std::string()>& decode) {
-        return message_of([&] { decode_isolated(import, "FBX file", 0, decode); });
+    const auto outcome = [&](std::string (*decode)(std::string_view)) {
+        return message_of([&] { decode_isolated(import, "FBX file", {"test", decode}, "", 0); });
     };
-    CHECK(decode_isolated(import, "FBX file", 0, [] { return std::string(1'000'000, 'x'); }) ==
-          std::string(1'000'000, 'x'));
-    CHECK(outcome([] { return std::to_string(std::raise(SIGSEGV)); }) ==
+    const os::Task repeat{"repeat",
+                          [](std::string_view input) { return std::string(1'000'000, input.at(0)); }};
+    CHECK(decode_isolated(import, "FBX file", repeat, "x", 0) == std::string(1'000'000, 'x'));
+    CHECK(outcome([](std::string_view) { return std::to_string(std::raise(SIGSEGV)); }) ==
           "a.fbx: damaged FBX file: its decoder broke down");
-    CHECK(outcome([]() -> std::string { throw std::runtime_error("no root"); }) ==
+    CHECK(outcome([](std::string_view) -> std::string { throw std::runtime_error("no root"); }) ==
           Contains("FBX file: no root"));
-    CHECK(outcome([]() -> std::string { throw std::bad_alloc(); }) == Contains("needs more memory"));
+    CHECK(outcome([](std::string_view) -> std::string { throw std::bad_alloc(); }) ==
+          Contains("needs more memory"));
 }
 
 TEST_CASE_FIXTURE(ModelFiles, "an image is stored once, and packing makes no copy of it or of a panorama") {

@@ -31,6 +31,12 @@ std::string to_bytes(AssimpScene scene) {
     return std::move(writer.bytes);
 }
 
+std::string answer_assimp_request(std::string_view request) {
+    ByteReader reader(request);
+    const auto ending = reader.take<std::string>();
+    return to_bytes(decode_with_assimp(reader.take_bytes(reader.take<std::uint64_t>()), ending));
+}
+
 AssimpScene from_bytes(std::string_view bytes) {
     ByteReader reader(bytes);
     const auto get = [&](auto&... lists) { reader.get(lists...); };
@@ -142,9 +148,11 @@ Model read_with_assimp(Import& import, std::string_view what, const std::string&
     if (bytes.empty()) import.fail("the file is empty");
     const bool is_zipped = bytes.starts_with("PK");
     // Zipped text takes as long to parse as the ten times that it unpacks to.
-    AssimpScene scene = from_bytes(decode_isolated(import, what, (is_zipped ? 10 : 1) * bytes.size(), [&] {
-        return to_bytes(decode_with_assimp(bytes, is_zipped ? zipped_ending : plain_ending));
-    }));
+    const std::size_t unpacked_size = (is_zipped ? 10 : 1) * bytes.size();
+    ByteWriter request;
+    request.put(is_zipped ? zipped_ending : plain_ending, bytes);
+    AssimpScene scene =
+        from_bytes(decode_isolated(import, what, assimp_decoder, request.bytes, unpacked_size));
     for (const std::string& warning : scene.warnings) import.warn("{}", warning);
     if (scene.has_z_up != 0) import.note_z_up();
     Model model;
@@ -156,6 +164,8 @@ Model read_with_assimp(Import& import, std::string_view what, const std::string&
 }
 
 }  // namespace
+
+const os::Task assimp_decoder{"assimp", answer_assimp_request};
 
 Model read_fbx(Import& import) {
     return read_with_assimp(import, "FBX file", "fbx", "fbx");

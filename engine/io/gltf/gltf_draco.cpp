@@ -22,7 +22,19 @@ int index_in(const tinygltf::Value& value) {
     return value.IsInt() ? value.GetNumberAsInt() : -1;
 }
 
+std::string answer_draco_request(std::string_view request) {
+    ByteWriter writer;
+    for (ByteReader reader(request); !reader.at_end();) {
+        const auto attributes = reader.take<std::vector<DracoAttribute>>();
+        const std::string_view bytes = reader.take_bytes(reader.take<std::uint64_t>());
+        for (const std::string& array : decode_draco(bytes, attributes)) writer.put(array);
+    }
+    return std::move(writer.bytes);
+}
+
 }  // namespace
+
+const os::Task draco_decoder{"draco", answer_draco_request};
 
 void GltfFile::decompress_draco() {
     std::vector<Compressed> all;
@@ -51,13 +63,9 @@ void GltfFile::decompress_draco() {
     }
     if (all.empty()) return;
 
-    const std::string decoded = decode_isolated(import_, "Draco mesh", size, [&] {
-        ByteWriter writer;
-        for (const Compressed& each : all) {
-            for (const std::string& array : decode_draco(each.bytes, each.attributes)) writer.put(array);
-        }
-        return std::move(writer.bytes);
-    });
+    ByteWriter request;
+    for (const Compressed& each : all) request.put(each.attributes, each.bytes);
+    const std::string decoded = decode_isolated(import_, "Draco mesh", draco_decoder, request.bytes, size);
     ByteReader reader(decoded);
     const auto next_accessor = [&](int component_type, int type) {
         auto bytes = reader.take<std::string>();

@@ -1,6 +1,5 @@
 #include "engine/io/images/image_set.hpp"
 
-#include <malloc.h>
 #include <xxhash.h>
 
 #include <algorithm>
@@ -11,7 +10,7 @@
 #include <set>
 #include <thread>
 
-#include "engine/base/memory.hpp"
+#include "engine/system/memory.hpp"
 
 namespace equilux {
 
@@ -80,9 +79,9 @@ void ImageSet::decode(std::span<Entry* const> entries) const {
     std::int64_t total = 0;
     for (const Entry* entry : entries) total += entry->pixels;
     constexpr std::int64_t large = 1 << 22;
-    if (const std::uint64_t bytes = 4 * total; total > large && bytes > available_memory()) {
+    if (const std::uint64_t bytes = 4 * total; total > large && bytes > os::available_memory()) {
         import_.fail("its textures need {} MiB, and only {} MiB of memory is available", bytes >> 20U,
-                     available_memory() >> 20U);
+                     os::available_memory() >> 20U);
     }
     MemoryGate gate(total);
     std::atomic<std::size_t> next = 0;
@@ -103,7 +102,7 @@ void ImageSet::decode(std::span<Entry* const> entries) const {
     work();
     for (std::future<void>& other : others) other.get();
     // Each thread's heap would otherwise keep its decoder's freed buffers.
-    if (total > large) ::malloc_trim(0);
+    if (total > large) os::trim_heap();
 }
 
 void ImageSet::decode_ahead(std::span<const ImageSource> sources) {

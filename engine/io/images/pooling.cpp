@@ -1,7 +1,5 @@
 #include "engine/io/images/pooling.hpp"
 
-#include <sys/mman.h>
-#include <unistd.h>
 #include <xxhash.h>
 
 #include <algorithm>
@@ -11,18 +9,17 @@
 #include <utility>
 #include <vector>
 
+#include "engine/system/memory.hpp"
+
 namespace equilux {
 
 void move_texels(std::span<Texel> source, Texels& target) {
-    static const auto page = static_cast<std::size_t>(::sysconf(_SC_PAGESIZE));
     while (!source.empty()) {
         const std::span<Texel> part = source.first(std::min<std::size_t>(source.size(), 1U << 20U));
         target.resize(target.size() + part.size());
         std::ranges::copy(part, target.end() - std::ssize(part));
         source = source.subspan(part.size());
-        void* start = part.data();
-        if (std::size_t bytes = part.size_bytes(); std::align(page, page, start, bytes) != nullptr)
-            ::madvise(start, bytes / page * page, MADV_DONTNEED);
+        os::discard_pages(part.data(), part.size_bytes());
     }
 }
 

@@ -56,7 +56,7 @@ public:
         if (names_[0] == "Y" && file.header().channels().findChannel("RY") != nullptr) {
             // Only this interface rebuilds colour from luminance and subsampled chroma.
             halves_.resize(row_.size());
-            chroma_file_.emplace(import.path().c_str());
+            chroma_file_.emplace(import.path().string().c_str());
             const Imf::Slice origin = Imf::Slice::Make(Imf::HALF, halves_.data(),
                                                        Imath::V2i(window_.min.x, 0), 1, 1, sizeof(Imf::Rgba));
             chroma_file_->setFrameBuffer(reinterpret_cast<Imf::Rgba*>(origin.base), 1, 0);
@@ -108,7 +108,7 @@ void convert_primaries(const Imf::Chromaticities& stated, EnvironmentMap& map) {
 }  // namespace
 
 EnvironmentMap read_exr(const Import& import) try {
-    Imf::InputFile file(import.path().c_str());
+    Imf::InputFile file(import.path().string().c_str());
     const Imf::Header& header = file.header();
     // The picture is the display window. Data beyond it is cut off, and where there is none it is black.
     const Imath::Box2i data = header.dataWindow(),

@@ -3,8 +3,8 @@
 #include <algorithm>
 #include <new>
 
-#include "engine/base/memory.hpp"
 #include "engine/io/panorama/panorama_formats.hpp"
+#include "engine/system/memory.hpp"
 
 namespace equilux {
 
@@ -20,7 +20,7 @@ EnvironmentMap empty_panorama(std::int64_t width, std::int64_t height, const Imp
     const std::uint64_t bytes = sizeof(Rgb) * width * height;
     EnvironmentMap map{.width = static_cast<int>(width), .height = static_cast<int>(height)};
     try {
-        if (bytes > available_memory()) throw std::bad_alloc();
+        if (bytes > os::available_memory()) throw std::bad_alloc();
         map.texels.reserve(width * height);
     } catch (const std::bad_alloc&) {
         import.fail("its {}x{} pixels need {} MiB, which is more memory than is available", width, height,

@@ -1,7 +1,6 @@
 #include "engine/io/scn/scn_lamps.hpp"
 
 #include <algorithm>
-#include <charconv>
 #include <optional>
 #include <set>
 
@@ -83,9 +82,7 @@ void read_option(TextLines& lines, const std::string& option, SceneLamp& lamp) {
 std::string angle_text(float angle) {
     for (int digits = 3;; ++digits) {
         const std::string text = fmt::format("{:.{}g}", degrees(angle), digits);
-        double read = 0;
-        std::from_chars(text.data(), text.data() + text.size(), read);
-        if (static_cast<float>(radians(read)) == angle || digits == 17) return text;
+        if (static_cast<float>(radians(parse_number(text))) == angle || digits == 17) return text;
     }
 }
 

@@ -62,7 +62,8 @@ void append_extended_material(std::string& text, const Material& material) {
 }
 
 void append_path(std::string& text, const std::filesystem::path& path, const std::filesystem::path& folder) {
-    const std::string name = (folder.empty() ? path : std::filesystem::proximate(path, folder)).string();
+    const std::string name =
+        (folder.empty() ? path : std::filesystem::proximate(path, folder)).generic_string();
     if (name.find_first_of("\r\n") != std::string::npos) {
         throw InputError(
             fmt::format("{}: a .scn file cannot name a file with a line break in its path", name));

@@ -11,6 +11,8 @@
 #include "engine/opencl/discovery/partition.hpp"
 #include "engine/opencl/discovery/platforms.hpp"
 #include "engine/opencl/discovery/topology.hpp"
+#include "engine/system/opencl.hpp"
+#include "engine/system/process.hpp"
 
 namespace equilux {
 
@@ -123,7 +125,7 @@ void lower_priority(std::vector<Device>& devices) {
 std::vector<Device> list_devices(bool native_wanted, bool low_priority) {
     // A CPU runtime starts its threads when it is first asked for its devices, and they inherit the priority.
     const auto list = [&] {
-        if (low_priority) lower_thread_priority();
+        if (low_priority) os::lower_thread_priority();
         return list_platform_devices();
     };
     auto [devices, trouble] =
@@ -133,11 +135,12 @@ std::vector<Device> list_devices(bool native_wanted, bool low_priority) {
     if (!native_wanted && std::ranges::any_of(devices, offers_cpu)) return devices;
     Device native = native_cpu();
     if (!native_wanted) {
-        native.note = devices.empty() ? fmt::format(
-                                            "no OpenCL device was found{}: install your GPU's OpenCL driver, "
-                                            "and for a faster CPU, install pocl-opencl-icd",
-                                            trouble)
-                                      : "for a faster CPU, install pocl-opencl-icd";
+        native.note = fmt::format("for a faster CPU, install {}", os::cpu_runtime_name());
+        if (devices.empty()) {
+            native.note =
+                fmt::format("no OpenCL device was found{}: install your GPU's OpenCL driver, and {}", trouble,
+                            native.note);
+        }
     }
     devices.push_back(native);
     return devices;

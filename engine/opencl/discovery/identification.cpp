@@ -1,14 +1,12 @@
 #include "engine/opencl/discovery/identification.hpp"
 
-#include <unistd.h>
-
 #include <array>
 #include <cstdlib>
-#include <filesystem>
 #include <optional>
-#include <set>
 
 #include <fmt/format.h>
+
+#include "engine/system/opencl.hpp"
 
 namespace equilux {
 
@@ -38,12 +36,7 @@ std::string visible_gpus() {
                              "CUDA_VISIBLE_DEVICES", "ZE_AFFINITY_MASK"}) {
         if (const char* value = std::getenv(name)) text += fmt::format(" {}={}", name, value);
     }
-    std::set<std::string> permitted;  // by its cgroup, as under Slurm
-    std::error_code none;
-    for (const auto& node : std::filesystem::directory_iterator("/dev/dri", none)) {
-        if (::access(node.path().c_str(), R_OK) == 0) permitted.insert(node.path().filename());
-    }
-    return fmt::format("{} {}", text, fmt::join(permitted, " "));
+    return fmt::format("{} {}", text, os::permitted_gpu_files());
 }
 
 }  // namespace

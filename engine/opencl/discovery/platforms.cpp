@@ -1,45 +1,16 @@
 #include "engine/opencl/discovery/platforms.hpp"
 
-#include <sys/stat.h>
-#include <unistd.h>
-
-#include <cstdlib>
 #include <map>
-#include <mutex>
 
 #include <fmt/core.h>
 
-#include "engine/base/files.hpp"
 #include "engine/opencl/api.hpp"
 #include "engine/opencl/discovery/identification.hpp"
+#include "engine/system/opencl.hpp"
 
 namespace equilux {
 
 namespace {
-
-namespace fs = std::filesystem;
-
-/// Without a writable cache PoCL lists no device, or fails every build with an empty log.
-void give_pocl_a_cache() {
-    const fs::path usual = cache_folder().parent_path() / "pocl";
-    std::error_code ignored;
-    fs::create_directories(usual, ignored);
-    if (::access(usual.c_str(), W_OK) == 0) return;
-    const fs::path spare = fs::temp_directory_path(ignored) / fmt::format("equilux-pocl-{}", ::getuid());
-    ::mkdir(spare.c_str(), 0700);
-    // PoCL runs the code that it finds there, so the folder must be ours.
-    struct stat status{};
-    if (::lstat(spare.c_str(), &status) == 0 && S_ISDIR(status.st_mode) && status.st_uid == ::getuid()) {
-        ::setenv("POCL_CACHE_DIR", spare.c_str(), 0);
-    }
-}
-
-void set_up_pocl() {
-    give_pocl_a_cache();
-    // It would compile the kernel again for each work-group size, which gains nothing with resident
-    // work-items.
-    ::setenv("POCL_WORK_GROUP_SPECIALIZATION", "0", 0);
-}
 
 Device describe_device(const cl::Platform& platform, const cl::Device& source) {
     Device device;
@@ -79,8 +50,8 @@ Device describe_device(const cl::Platform& platform, const cl::Device& source) {
 }  // namespace
 
 PlatformDevices list_platform_devices() {
-    static std::once_flag once;
-    std::call_once(once, set_up_pocl);
+    static const bool has_loader = os::prepare_opencl();
+    if (!has_loader) return {};
 
     std::vector<cl::Platform> platforms;
     try {

@@ -1,7 +1,6 @@
 #include "engine/opencl/discovery/topology.hpp"
 
 #include <hwloc.h>
-#include <sys/resource.h>
 
 #include <memory>
 #include <new>
@@ -75,11 +74,6 @@ std::string cpu_model() {
     const char* model = package != nullptr ? hwloc_obj_get_info_by_name(package, "CPUModel") : nullptr;
     const std::string name = model != nullptr ? model : "CPU";
     return name.substr(0, name.find_last_not_of(' ') + 1);
-}
-
-void lower_thread_priority() {
-    // On Linux, each thread has a priority of its own.
-    ::setpriority(PRIO_PROCESS, 0, 19);
 }
 
 bool bind_thread(const NumaNode& node) {

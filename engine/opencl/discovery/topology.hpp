@@ -22,9 +22,6 @@ std::optional<int> cpu_allowance();
 /// Such as "AMD EPYC 7763 64-Core Processor".
 std::string cpu_model();
 
-/// Lets everything else run before the calling thread, and before any that it starts afterwards.
-void lower_thread_priority();
-
 /// Binds the calling thread, and reads the binding back to see that it held.
 bool bind_thread(const NumaNode& node);
 

@@ -12,6 +12,7 @@
 #include "engine/opencl/runtime/disk_cache.hpp"
 #include "engine/opencl/runtime/launcher.hpp"
 #include "engine/opencl/runtime/tuning.hpp"
+#include "engine/system/process.hpp"
 
 namespace equilux {
 
@@ -28,7 +29,7 @@ public:
     WorkerInfo info() const override { return device_.info; }
 
     WorkerSetup prepare(const Job& job, const WorkerSettings& settings) override {
-        if (device_.low_priority) lower_thread_priority();
+        if (device_.low_priority) os::lower_thread_priority();
         if (std::exchange(failed_, false)) launcher_.reset();
         return noting_failure([&] { return get_ready(job, settings); });
     }

@@ -44,8 +44,8 @@ kernel::Block nudged(kernel::Block block, float size) {
 }
 
 bool took_another_way(const HostSample& a, const HostSample& b) {
-    const auto near = [](float x, float y) { return std::abs(x - y) < 0.01F; };
-    return a.segments != b.segments || !std::ranges::equal(a.last_direction, b.last_direction, near);
+    const auto agree = [](float x, float y) { return std::abs(x - y) < 0.01F; };
+    return a.segments != b.segments || !std::ranges::equal(a.last_direction, b.last_direction, agree);
 }
 
 std::string accusation(std::size_t wrong, std::size_t all) {
@@ -98,12 +98,12 @@ void KnownAnswer::check_fast(std::span<const std::uint64_t> slot) {
     std::vector<Votes> channels(scene_.features.channels);
     for (std::size_t probe = 0; probe < found.size(); ++probe) {
         const Values& known = samples_[probe].values;
-        const auto near = [](std::uint64_t a, std::uint64_t b) { return is_near(a, b, b); };
+        const auto agree = [](std::uint64_t a, std::uint64_t b) { return is_near(a, b, b); };
         const bool excused =
-            !std::ranges::equal(found[probe], known, near) && rounding_explains(probe, found[probe]);
+            !std::ranges::equal(found[probe], known, agree) && rounding_explains(probe, found[probe]);
         for (std::size_t channel = 0; channel < channels.size(); ++channel) {
             Votes& votes = channels[channel];
-            if (!near(found[probe][channel], known[channel])) {
+            if (!agree(found[probe][channel], known[channel])) {
                 ++(excused ? votes.excused : votes.wrong);
             } else if (known[channel] > 0) {
                 ++votes.agreed;

@@ -1,4 +1,4 @@
-#include "engine/base/memory.hpp"
+#include "engine/system/memory.hpp"
 
 #include <sys/resource.h>
 
@@ -7,7 +7,7 @@
 #include <optional>
 #include <string>
 
-namespace equilux {
+namespace equilux::os {
 
 namespace {
 
@@ -76,4 +76,4 @@ std::uint64_t available_memory(const fs::path& root) {
     return bytes;
 }
 
-}  // namespace equilux
+}  // namespace equilux::os

@@ -1,0 +1,20 @@
+#include "engine/system/opencl.hpp"
+
+#include "engine/system/windows/win32.hpp"
+
+namespace equilux::os {
+
+bool prepare_opencl() {
+    // The loader comes with a driver, so the program binds to it only at the first call.
+    return ::LoadLibraryExW(L"OpenCL.dll", nullptr, LOAD_LIBRARY_SEARCH_DEFAULT_DIRS) != nullptr;
+}
+
+std::string permitted_gpu_files() {
+    return {};
+}
+
+std::string_view cpu_runtime_name() {
+    return "Intel's CPU runtime for OpenCL";
+}
+
+}  // namespace equilux::os

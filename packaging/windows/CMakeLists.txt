@@ -1,0 +1,26 @@
+enable_language(RC)
+target_sources(equilux PRIVATE equilux.rc)
+set_source_files_properties(equilux.rc TARGET_DIRECTORY equilux PROPERTIES
+    OBJECT_DEPENDS ${CMAKE_CURRENT_SOURCE_DIR}/equilux.manifest)
+if(MINGW)
+    # One file that needs no DLL but the system's, and whose threads have as much stack as on Linux.
+    target_link_options(equilux PRIVATE -static LINKER:--stack,8388608)
+endif()
+
+# What the static libraries use in turn.
+target_link_directories(equilux PRIVATE ${CMAKE_PREFIX_PATH}/lib)
+target_link_libraries(equilux PRIVATE $<LINK_LIBRARY:WHOLE_ARCHIVE,z>)
+target_link_libraries(equilux_io PRIVATE minizip)
+target_link_libraries(equilux_pack PRIVATE lexers tasking simd math sys)  # Embree's
+
+install(TARGETS equilux DESTINATION .)
+install(DIRECTORY ${PROJECT_SOURCE_DIR}/scenes DESTINATION . PATTERN source EXCLUDE)
+install(DIRECTORY ${PROJECT_SOURCE_DIR}/docs ${PROJECT_SOURCE_DIR}/assets DESTINATION .)
+install(FILES ${PROJECT_SOURCE_DIR}/LICENSE DESTINATION . RENAME LICENSE.txt)
+install(DIRECTORY ${CMAKE_PREFIX_PATH}/licences DESTINATION .)
+
+set(CPACK_GENERATOR ZIP)
+set(CPACK_SOURCE_GENERATOR "")
+set(CPACK_PACKAGE_FILE_NAME equilux-windows)
+set(CPACK_STRIP_FILES ON)
+include(CPack)
