@@ -109,6 +109,7 @@ std::optional<Options> parse_options(std::vector<std::string> arguments) {
         "A path tracer that puts every GPU and CPU to work on one picture.\n"
         "Without a command, it opens a window.",
         "equilux");
+    app.allow_windows_style_options(false);  // a path may start with a slash there too
     app.footer(
         "SmallptGPU's forms open the window too, or render if -o FILE follows them:\n"
         "  equilux CPU GPU GROUP WIDTH HEIGHT SCENE\n"

@@ -8,6 +8,7 @@
 #include <atomic>
 #include <cctype>
 #include <csignal>
+#include <cstdio>
 #include <cstdlib>
 
 #include <fmt/core.h>
@@ -37,6 +38,7 @@ BOOL WINAPI note_console_event(DWORD event) {
 
 void prepare_process() {
     ::SetConsoleOutputCP(CP_UTF8);
+    std::setvbuf(stderr, nullptr, _IONBF, 0);  // Windows buffers it when it is redirected
     const HANDLE errors = ::GetStdHandle(STD_ERROR_HANDLE);
     if (DWORD mode = 0; ::GetConsoleMode(errors, &mode) != FALSE)
         ::SetConsoleMode(errors, mode | ENABLE_VIRTUAL_TERMINAL_PROCESSING);
