@@ -14,7 +14,7 @@ pkg_check_modules(zip REQUIRED IMPORTED_TARGET libzip)
 equilux_library(io
     default_sky.cpp formats.cpp import.cpp isolated.cpp load.cpp text_lines.cpp uri.cpp
     3mf/3mf_reader.cpp 3mf/package.cpp
-    assimp/assimp_reader.cpp assimp/assimp_scene.cpp
+    assimp/assimp_reader.cpp assimp/assimp_scene.cpp assimp/collada_accessors.cpp
     first_release/first_release.cpp first_release/gltf_as_released.cpp
     mesh/polygon.cpp mesh/polygons.cpp mesh/smoother.cpp
     ply/ply_file.cpp ply/ply_reader.cpp

@@ -79,8 +79,9 @@ TEST_CASE_FIXTURE(MeshFiles, "an up axis is one of the file's own") {
 }
 
 TEST_CASE_FIXTURE(MeshFiles, "a model at the limit of coordinates opens in a scene file as it does alone") {
-    const std::string far = "solid\nfacet\nouter loop\nvertex 9e14 0 0\nvertex 0 -9e14 0\nvertex 0 0 9e14\n"
-                            "endloop\nendfacet\nendsolid\n";
+    const std::string far =
+        "solid\nfacet\nouter loop\nvertex 9e14 0 0\nvertex 0 -9e14 0\nvertex 0 0 9e14\n"
+        "endloop\nendfacet\nendsolid\n";
     CHECK(load("far.stl", far).meshes[0].triangles.size() == 1);
     const std::string start = "camera 0 0 1 0 0 0\nsize 0\nmesh far.stl";
     CHECK(load("a.scn", start).meshes[0].triangles.size() == 1);
@@ -157,6 +158,16 @@ TEST_CASE_FIXTURE(MeshFiles, "an FBX, COLLADA or 3MF file is refused by name whe
         for (std::size_t size = 0; size < whole.size() * 3 / 4; size += whole.size() / 8)
             CHECK(refusal_of(name, whole.substr(0, size)) == Contains(name.c_str()));
     }
+}
+
+TEST_CASE_FIXTURE(MeshFiles, "a COLLADA accessor is not read beyond its array") {
+    const auto post_with = [](const std::string& old_text, const std::string& text) {
+        std::string post = exported("post.dae");
+        return post.replace(post.find(old_text), old_text.size(), text);
+    };
+    CHECK(refusal_of("a.dae", post_with(R"(count="12")", R"(count="6")")) == Contains("index"));
+    CHECK(refusal_of("a.dae", post_with(R"(stride="3")", R"(stride="3" offset="1")")) == Contains("index"));
+    CHECK(close_to(far_corner("a.dae", post_with(R"(count="4")", R"(count="12")")), {2, 3, 0}));
 }
 
 TEST_CASE_FIXTURE(MeshFiles, "damaged meshes and files of other kinds are named for what they are") {

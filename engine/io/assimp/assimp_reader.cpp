@@ -7,6 +7,7 @@
 
 #include "engine/base/bytes.hpp"
 #include "engine/io/assimp/assimp_scene.hpp"
+#include "engine/io/assimp/collada_accessors.hpp"
 #include "engine/io/images/image_set.hpp"
 #include "engine/io/isolated.hpp"
 #include "engine/io/model_readers.hpp"
@@ -34,7 +35,9 @@ std::string to_bytes(AssimpScene scene) {
 std::string answer_assimp_request(std::string_view request) {
     ByteReader reader(request);
     const auto ending = reader.take<std::string>();
-    return to_bytes(decode_with_assimp(reader.take_bytes(reader.take<std::uint64_t>()), ending));
+    const std::string_view file = reader.take_bytes(reader.take<std::uint64_t>());
+    const std::optional<std::string> mended = ending == "dae" ? with_accessors_in_range(file) : std::nullopt;
+    return to_bytes(decode_with_assimp(mended ? *mended : file, ending));
 }
 
 AssimpScene from_bytes(std::string_view bytes) {
