@@ -20,7 +20,6 @@ struct Features {
     bool bvh() const { return leaf_spheres || triangles; }
     bool light_tree() const { return triangles || lamps || sky_map; }
     bool layered() const { return clearcoat || sheen || iridescence; }
-    bool long_shading() const { return mesh_glass || layered(); }
 
     /// As -D options for the OpenCL compiler.
     std::string definitions() const;

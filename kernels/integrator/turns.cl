@@ -4,13 +4,15 @@
 
 #define TAKES_TURNS (HAS_BVH && !ON_CPU)
 // Long shading does not fit NVIDIA's instruction cache. A work-group that goes through it together fetches it
-// only once.
-#define SHADES_TOGETHER (TAKES_TURNS && ON_NVIDIA && HAS_LONG_SHADING)
+// only once. The host decides where that pays.
+#ifndef SHADES_TOGETHER
+#define SHADES_TOGETHER 0
+#endif
 
 #if TAKES_TURNS
 #define STEPS_AT_A_TIME (HAS_TRIANGLES ? 4 : 7)
 // Lanes of 32 that are still traversing. The more shading costs, the more lanes should share it.
-#define SHADES_BELOW (HAS_LONG_SHADING ? 2 : 8)
+#define SHADES_BELOW (SHADES_TOGETHER ? 2 : 8)
 #define STEPS_PER_BLIND_TURN 12  // where a lane cannot know what the others are doing
 
 typedef struct {

@@ -66,8 +66,7 @@ private:
         unmeasured_ |= change.speed;
 
         const bool tunes = settings.work_group == 0 && !launcher_->held_back() && !device_.native;
-        const int preferred =
-            tunes && tuned_ != 0 ? tuned_ : tuning_candidates(device_, job.scene.features).front();
+        const int preferred = tunes && tuned_ != 0 ? tuned_ : tuning_candidates(device_, job).front();
         const int size =
             settings.work_group != 0 ? settings.work_group : launcher_->runnable_up_to(preferred);
         if (tunes && size != preferred) tuned_ = 0;
@@ -161,8 +160,7 @@ private:
     }
 
     void tune() {
-        const auto points =
-            time_sizes(tuning_candidates(device_, launcher_->job().scene.features), tuning_trial_seconds);
+        const auto points = time_sizes(tuning_candidates(device_, launcher_->job()), tuning_trial_seconds);
         tuned_ = best_work_group(points).value_or(launcher_->work_group());
         launcher_->prove(tuned_);
         write_cache("work-group", cache_key(), std::to_string(tuned_));

@@ -61,12 +61,19 @@ std::string_view kernel_text() {
     return embedded::kernel_source;
 }
 
+bool shades_together(const Device& device, const Features& features, bool exact) {
+    // Cut-outs make some traversals very long, and the whole group would wait for them.
+    const bool fairly_long = features.triangles && (features.lamps || exact) && !features.cutouts;
+    return device.on_nvidia() && (features.mesh_glass || features.layered() || fairly_long);
+}
+
 ProgramRecipe program_recipe(const Device& device, const Features& features, bool exact) {
     // Exact builds traverse one ray at a time anyway, and with many lanes they take minutes to compile.
     const int lanes = exact && features.bvh() ? 1 : device.lanes;
     const bool on_nvidia = device.on_nvidia();
     std::string vendor_options;
     if (on_nvidia) vendor_options += fmt::format(" -cl-nv-maxrregcount={}", register_limit(features));
+    if (shades_together(device, features, exact)) vendor_options += " -DSHADES_TOGETHER=1";
     // It would divide even constants approximately.
     if (on_nvidia && exact) vendor_options += " -cl-fp32-correctly-rounded-divide-sqrt";
     // Flushing denormals is only a permission, which devices take up differently.

@@ -27,6 +27,9 @@ struct ProgramRecipe {
 /// The source of all the kernels.
 std::string_view kernel_text();
 
+/// Whether each work-group waits to shade together: see kernels/integrator/turns.cl.
+bool shades_together(const Device& device, const Features& features, bool exact);
+
 /// EQUILUX_KERNEL_OPTIONS adds to the compiler's options, and makes the compiler's log appear.
 ProgramRecipe program_recipe(const Device& device, const Features& features, bool exact = false);
 

@@ -2,12 +2,14 @@
 
 #include <algorithm>
 
+#include "engine/opencl/runtime/program.hpp"
+
 namespace equilux {
 
-std::vector<int> tuning_candidates(const Device& device, const Features& features) {
+std::vector<int> tuning_candidates(const Device& device, const Job& job) {
+    const Features& features = job.scene.features;
     if (device.info.type != DeviceType::Gpu) return {1, 8};
-    if (!device.on_nvidia() || !features.long_shading()) return {64, 32, 128, 256, 512};
-    // These kernels' work-groups shade together: see kernels/integrator/turns.cl.
+    if (!shades_together(device, features, job.exact)) return {64, 32, 128, 256, 512};
     return features.layered() ? std::vector{512, 256, 128} : std::vector{256, 384, 128, 64};
 }
 
@@ -26,8 +28,7 @@ bool tuning_pays(const Job& job, const Device& device, double samples_per_second
     const double seconds = endless ? patience_seconds : std::min(job.seconds, samples / samples_per_second);
     const double each = leases_per_trial * tuning_trial_seconds +
                         (device.info.type == DeviceType::Cpu ? cpu_compile_seconds : 0);
-    return likely_gain * seconds >
-           each * static_cast<double>(tuning_candidates(device, job.scene.features).size());
+    return likely_gain * seconds > each * static_cast<double>(tuning_candidates(device, job).size());
 }
 
 std::vector<SweepPoint> time_work_groups(const std::vector<int>& sizes, const WorkGroupTimer& timer) {

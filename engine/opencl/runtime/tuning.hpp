@@ -16,7 +16,7 @@ inline constexpr double tuning_trial_seconds = 0.01;
 inline constexpr int leases_per_trial = 10;
 
 /// The sizes worth tuning over, the default first, and the longer list for a sweep.
-std::vector<int> tuning_candidates(const Device& device, const Features& features);
+std::vector<int> tuning_candidates(const Device& device, const Job& job);
 std::vector<int> sweep_candidates(DeviceType type);
 
 /// Whether tuning is likely to save more time on this job than it takes.
