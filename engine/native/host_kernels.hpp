@@ -25,7 +25,9 @@ struct Kernels {
 
 #define STACK_SIZE STACK_LIMIT
 #define get_global_id(dimension) work_item_id
+#define __global  // only here, since libc++ uses the name
 #include "kernels/kernels.cl"
+#undef __global
 };
 
 inline void run_kernel(const HostLaunch& launch, int work_item) {

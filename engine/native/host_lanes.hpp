@@ -16,7 +16,6 @@
 #include "kernels/light/records.h"
 #include "kernels/types.h"
 
-#define __global
 #define __kernel inline
 #define INLINE inline
 #define OUT_OF_LINE inline

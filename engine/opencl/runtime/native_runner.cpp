@@ -29,6 +29,13 @@ struct NativeFlight {
 class NativeRunner final : public KernelRunner {
 public:
     explicit NativeRunner(Device device) : device_(std::move(device)) {}
+    ~NativeRunner() override {
+        std::unique_lock lock(mutex_);
+        stopping_ = true;
+        lock.unlock();
+        dispatched_.notify_all();
+        for (std::thread& thread : threads_) thread.join();
+    }
 
     void load_program(const ProgramRecipe& recipe) override {
         features_ = recipe.features;
@@ -110,20 +117,21 @@ private:
         const std::scoped_lock lock(mutex_);
         while (std::ssize(threads_) < flight.work_items) {
             queues_.emplace_back();
-            threads_.emplace_back([this, id = static_cast<int>(threads_.size())](
-                                      const std::stop_token& stop) { work(id, stop); });
+            threads_.emplace_back(&NativeRunner::work, this, static_cast<int>(threads_.size()));
         }
         flight.unfinished = flight.work_items;
         for (int id = 0; id < flight.work_items; ++id) queues_[id].push_back(&flight);
         dispatched_.notify_all();
     }
 
-    void work(int id, const std::stop_token& stop) {
+    void work(int id) {
         for (const NumaNode& node : numa_nodes()) {
             if (node.index == device_.numa_node && numa_nodes().size() > 1) bind_thread(node);
         }
         std::unique_lock lock(mutex_);
-        while (dispatched_.wait(lock, stop, [&] { return !queues_[id].empty(); })) {
+        for (;;) {
+            dispatched_.wait(lock, [&] { return stopping_ || !queues_[id].empty(); });
+            if (queues_[id].empty()) return;
             NativeFlight& flight = *queues_[id].front();
             queues_[id].pop_front();
             lock.unlock();
@@ -143,9 +151,10 @@ private:
     std::size_t launched_ = 0;
 
     std::mutex mutex_;
-    std::condition_variable_any dispatched_, finished_;
+    std::condition_variable dispatched_, finished_;
     std::deque<std::deque<NativeFlight*>> queues_;  // one for each thread
-    std::vector<std::jthread> threads_;             // last, so that they end first
+    std::vector<std::thread> threads_;              // not std::jthread, which libc++ lacks before version 20
+    bool stopping_ = false;
 };
 
 }  // namespace
