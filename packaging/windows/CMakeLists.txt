@@ -7,7 +7,7 @@ if(MINGW)
     target_link_options(equilux PRIVATE -static LINKER:--stack,8388608)
 endif()
 
-# What the static libraries use in turn.
+# What the static libraries use in turn. Several use zlib, and taking it whole makes its place in the order harmless.
 target_link_directories(equilux PRIVATE ${CMAKE_PREFIX_PATH}/lib)
 target_link_libraries(equilux PRIVATE $<LINK_LIBRARY:WHOLE_ARCHIVE,z>)
 target_link_libraries(equilux_io PRIVATE minizip)
