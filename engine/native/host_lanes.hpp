@@ -46,8 +46,6 @@ using real4 = float4;
 using std::fabs;
 using std::floor;
 using std::isnan;
-using std::max;
-using std::min;
 
 // clang-format off
 inline int to_integer(float value) { return static_cast<int>(value); }
@@ -58,18 +56,23 @@ inline int as_integer(auto value) { return std::bit_cast<int>(value); }
 inline int as_int(auto value) { return std::bit_cast<int>(value); }
 inline uint as_bits(auto value) { return std::bit_cast<uint>(value); }
 inline uint as_uint(auto value) { return std::bit_cast<uint>(value); }
+
+// By value: std::min and std::max return references, of which GCC makes branches.
+template <typename Number> Number min(Number a, Number b) { return b < a ? b : a; }
+template <typename Number> Number max(Number a, Number b) { return a < b ? b : a; }
+
 inline uint mul_hi(uint a, uint b) { return static_cast<uint>(std::uint64_t{a} * b >> 32); }
 
 inline uint atomic_add(uint* counter, uint value) { return std::atomic_ref(*counter).fetch_add(value, std::memory_order_relaxed); }
 inline uint atomic_inc(uint* counter) { return atomic_add(counter, 1); }
 inline real4 gather(const float4* table, int index) { return table[index]; }
 
-// A float4 is worked on as one of the compiler's vectors.
+// A float4 is worked on as one of the compiler's vectors. GCC would send a bit_cast of it through memory.
 using Floats [[gnu::vector_size(16)]] = float;
 using Ints [[gnu::vector_size(16)]] = int;
-inline Floats floats(float4 a) { return std::bit_cast<Floats>(a); }
-inline Ints ints(float4 a) { return std::bit_cast<Ints>(a); }
-inline float4 as_float4(auto vector) { return std::bit_cast<float4>(vector); }
+inline Floats floats(float4 a) { return Floats{a.x, a.y, a.z, a.w}; }
+inline Ints ints(float4 a) { return std::bit_cast<Ints>(floats(a)); }
+inline float4 as_float4(auto vector) { const auto a = std::bit_cast<Floats>(vector); return {a[0], a[1], a[2], a[3]}; }
 
 inline float4 make_float4(float x, float y, float z, float w) { return {x, y, z, w}; }
 inline float4 operator*(float4 a, float4 b) { return as_float4(floats(a) * floats(b)); }

@@ -1,13 +1,24 @@
 #include <doctest/doctest.h>
 
 #include <algorithm>
+#include <limits>
 
+#include "engine/native/host_launch.hpp"
 #include "engine/session/check_scenes.hpp"
 #include "engine/session/device_check.hpp"
 #include "tests/kernels/builds.hpp"
 
 namespace equilux::test {
 namespace {
+
+TEST_CASE("a thread that has run the built-in fast kernel keeps its denormals for the exact one") {
+    std::array<kernel::uint, kernel::TALLY_BYTES / sizeof(kernel::uint)> tally{};
+    std::array<kernel::uint, 2> paused_jobs{};
+    run_fast_kernel({.results = tally.data(), .paused_jobs = paused_jobs.data()}, 0);
+    const volatile float least_normal = std::numeric_limits<float>::min();
+    const volatile float denormal = least_normal / 2;
+    CHECK(denormal * 2 == std::numeric_limits<float>::min());
+}
 
 TEST_CASE("the scenes that exactness is checked on use every feature of the kernels") {
     const std::map<std::string, Scene> scenes = check_scenes();
