@@ -3,13 +3,11 @@
 #include <xxhash.h>
 
 #include <algorithm>
-#include <atomic>
 #include <condition_variable>
-#include <future>
 #include <mutex>
 #include <set>
-#include <thread>
 
+#include "engine/base/parallel.hpp"
 #include "engine/system/memory.hpp"
 
 namespace equilux {
@@ -84,23 +82,15 @@ void ImageSet::decode(std::span<Entry* const> entries) const {
                      os::available_memory() >> 20U);
     }
     MemoryGate gate(total);
-    std::atomic<std::size_t> next = 0;
-    const auto work = [&] {
-        for (std::size_t i = next++; i < entries.size(); i = next++) {
-            Entry& entry = *entries[i];
-            entry.decoded = with_bytes(entry.source, [&](std::string_view bytes) {
-                gate.enter(entry.pixels);
-                DecodedImage decoded = decode_image(bytes);
-                gate.leave(entry.pixels);
-                return decoded;
-            });
-        }
-    };
-    std::vector<std::future<void>> others;
-    while (others.size() + 1 < std::min<std::size_t>(entries.size(), std::thread::hardware_concurrency()))
-        others.push_back(std::async(std::launch::async | std::launch::deferred, work));
-    work();
-    for (std::future<void>& other : others) other.get();
+    visit_in_parallel(entries.size(), entries.size(), [&](std::size_t index) {
+        Entry& entry = *entries[index];
+        entry.decoded = with_bytes(entry.source, [&](std::string_view bytes) {
+            gate.enter(entry.pixels);
+            DecodedImage decoded = decode_image(bytes);
+            gate.leave(entry.pixels);
+            return decoded;
+        });
+    });
     // Each thread's heap would otherwise keep its decoder's freed buffers.
     if (total > large) os::trim_heap();
 }
