@@ -28,13 +28,8 @@ double lamps_irradiance(const std::vector<SceneLamp>& lamps, const Transform& pl
     return irradiance;
 }
 
-double brightest_emission(const Scene& scene, Bounds bounds) {
-    double brightest = scene.environment.map ? 0 : 1;
-    if (scene.environment.map) {
-        for (const auto& texel : scene.environment.map->texels) brightest = std::max(brightest, peak(texel));
-    }
-    brightest *= peak(scene.environment.colour);
-
+double brightest_emission(const Scene& scene, Bounds bounds, double sky_peak) {
+    double brightest = sky_peak * peak(scene.environment.colour);
     for (const Sphere& sphere : scene.spheres) {
         brightest = std::max(brightest, peak(sphere.material.emission));
         for (const double side : {-1, 1})
@@ -55,9 +50,15 @@ double brightest_emission(const Scene& scene, Bounds bounds) {
 
 }  // namespace
 
+double brightest_texel(const EnvironmentMap& map) {
+    double brightest = 0;
+    for (const Rgb& texel : map.texels) brightest = std::max(brightest, peak(texel));
+    return brightest;
+}
+
 // A sample holds from 2^-20 to 2^32 units.
-int emission_exponent(const Scene& scene, const Bounds& models) {
-    const double brightest = brightest_emission(scene, models);
+int emission_exponent(const Scene& scene, const Bounds& models, double sky_peak) {
+    const double brightest = brightest_emission(scene, models, sky_peak);
     if (brightest == 0) return 0;
     const int exponent = std::ilogb(brightest);
     return exponent - std::clamp(exponent, 0, 26);

@@ -26,6 +26,7 @@ struct PackHistory {
     Table texels;
     PackedGeometry geometry;
     RememberedStep sky, lights;
+    double sky_peak = 1;  ///< As emission_exponent() takes it.
 
     Tables lit_tables;  ///< As the lights' step found them.
 };

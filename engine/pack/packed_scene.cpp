@@ -89,7 +89,9 @@ PackedScene pack_scene(const Scene& scene, const PackOptions& options) {
     history->summaries = summarise_meshes(scene, history->summaries);
     const Bounds bounds = bounds_of_models(scene, history->summaries);
     packed.anchor = anchor_for(scene, bounds);
-    packed.exponent = emission_exponent(scene, bounds);
+    if (const auto& map = scene.environment.map; map != before.environment.map)
+        history->sky_peak = map ? brightest_texel(*map) : 1;
+    packed.exponent = emission_exponent(scene, bounds, history->sky_peak);
     const bool same_spheres =
         options.interactive && previous != nullptr && previous->sphere_count == scene.spheres.size();
     packed.sphere_count = scene.spheres.size();

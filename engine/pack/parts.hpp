@@ -17,8 +17,12 @@ std::vector<const Sphere*> sphere_packing_order(const Scene& scene, const std::v
 /// Returns those that belong in the BVH.
 std::vector<Subtree> pack_spheres(const Scene& scene, PackedScene& packed, Tables& tables);
 
-/// The power of two that emission is divided by, to suit the film's fixed-point sums.
-int emission_exponent(const Scene& scene, const Bounds& models);
+/// The greatest value of any channel.
+double brightest_texel(const EnvironmentMap& map);
+
+/// The power of two that emission is divided by, to suit the film's fixed-point sums. `sky_peak` is the
+/// environment's brightest texel, or 1 if it has no map.
+int emission_exponent(const Scene& scene, const Bounds& models, double sky_peak);
 
 void pack_sky(const Environment& environment, PackedScene& packed, Tables& tables);
 void pack_lamps(const Scene& scene, PackedScene& packed, Tables& tables);

@@ -145,6 +145,21 @@ TEST_CASE("emission is scaled to suit the fixed-point sums") {
     }
 }
 
+TEST_CASE("the film's unit follows a panorama that is replaced, or taken away") {
+    Scene scene;
+    scene.environment.colour = {1, 1, 1};
+    PackedScene packed = pack_scene(scene);
+    for (const int exponent : {-9, -20, 0}) {
+        const float peak = std::ldexp(1.0F, exponent);
+        const EnvironmentMap map{.width = 2, .height = 1, .texels = {{0, 0, 0}, {0, peak, 0}}};
+        scene.environment.map = exponent != 0 ? std::make_shared<EnvironmentMap>(map) : nullptr;
+        for (int again = 0; again < 2; ++again) {
+            packed = pack_scene(scene, {.before_edit = &packed});
+            CHECK(packed.exponent == exponent);
+        }
+    }
+}
+
 TEST_CASE("a target right at the eye spoils neither the film's unit nor the lens") {
     Scene scene = load_scene(source_folder() / "tests/models/scenes/lamps.scn").scene;
     scene.camera = {.target{0, 0, -1}};
