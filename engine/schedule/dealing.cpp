@@ -14,14 +14,17 @@ namespace {
 constexpr double shortest_lease_seconds = 0.002;
 constexpr double shortest_training_seconds = 0.01;  // its counters cost the host a few milliseconds
 constexpr double much_faster = 2;
+constexpr double far_faster = 10;
+constexpr double starting_seconds = 0.005;  // what a CPU's busy cores cost a GPU in a short render
 
 }  // namespace
 
 std::optional<Lease> Scheduler::request(WorkerId worker, double now) {
-    const std::vector<double> rates = working_rates();
+    std::vector<double> rates = working_rates();
+    const bool manual = quotas_.in_force(rates);
+    if (!manual) leave_out_needless(rates, now);
     if (rates[worker] == 0 || past_deadline(now)) return std::nullopt;
     Member& member = workers_[worker];
-    const bool manual = quotas_.in_force(rates);
 
     // A full network lowers the measured rates. If spans and rounds grew shallower with them, each sample
     // would cost more bytes and the network would choke, so their depths follow what remote devices claim.
@@ -66,8 +69,22 @@ std::optional<Lease> Scheduler::request(WorkerId worker, double now) {
     const auto samples = static_cast<double>(lease.samples);
     quotas_.charge(worker, samples);
     member.loans.push_back({lease, now, std::max(samples / rates[worker], member.traits.latency)});
+    member.last_epoch = epoch_;
     last_lease_ = now;
     return lease;
+}
+
+/// The far slower workers do not start on a picture that they could shorten by only a moment, all together.
+void Scheduler::leave_out_needless(std::vector<double>& rates, double now) const {
+    const double least_fast = std::ranges::max(rates) / far_faster;
+    double fast = 0, slow = 0;
+    for (WorkerId id = 0; id < rates.size(); ++id)
+        (rates[id] >= least_fast ? fast : slow) += rates[id] / workers_[id].slowdown(now);
+    const auto samples = static_cast<double>(ledger_.unclaimed());
+    if (slow == 0 || samples / fast - samples / (fast + slow) > starting_seconds) return;
+    for (WorkerId id = 0; id < rates.size(); ++id) {
+        if (rates[id] < least_fast && workers_[id].last_epoch != epoch_) rates[id] = 0;
+    }
 }
 
 /// Long enough that the worker's latency is a small part of it. A deeper tile is hardly more bytes, so longer

@@ -93,6 +93,7 @@ private:
         WorkerTraits traits;
         Rate rate;
         std::deque<Loan> loans;
+        std::uint64_t last_epoch = 0;  // in which it took a lease
         double last_completion = -std::numeric_limits<double>::infinity();
         double last_progress = -std::numeric_limits<double>::infinity();
 
@@ -107,6 +108,7 @@ private:
     std::vector<double> able_rates() const;
     std::vector<double> working_rates() const;
     bool past_deadline(double now) const { return now >= deadline_ && ledger_.covers_image(); }
+    void leave_out_needless(std::vector<double>& rates, double now) const;
     double lease_seconds(const Member& member) const;
     double fair_portion(WorkerId worker, std::vector<double> rates, double now) const;
     double training_portion(WorkerId worker, const std::vector<double>& rates, bool has_other_work,

@@ -151,6 +151,21 @@ TEST_CASE("CPUs cost a short GPU render at most 2% and two round trips, even if 
     });
 }
 
+TEST_CASE("far slower devices stay out of a picture only if together they would save just a moment") {
+    const auto samples_of_cpus = [](double seconds, int cpus, double gpu_stalls_at = never) {
+        Scenario scenario{.workers = {{.speed = 1e9, .throttled_from = gpu_stalls_at, .throttle = 0}}};
+        scenario.size_for(seconds);
+        scenario.workers.insert(scenario.workers.end(), cpus, {.speed = 1e7});
+        const History history = simulate(scenario);
+        CHECK(history.counted_once(scenario.spp));
+        return history.total_samples() - history.samples(0);
+    };
+    CHECK(samples_of_cpus(0.1, 1) < 1);
+    CHECK(samples_of_cpus(0.1, 20) > 0.7 * 20 * 1e7 * 0.1 / 1.2);
+    CHECK(samples_of_cpus(2, 1) > 1e7 * 1.5);  // a trial for parking pauses it for a third of a second
+    CHECK(samples_of_cpus(0.1, 1, 0) > 0.99 * 1e9 * 0.1);
+}
+
 TEST_CASE("a hang of either of two equal devices costs a lease or two, not a time-out") {
     for_all(100, [] {
         Scenario scenario{.workers = {{1e9, 2e-4}, {0.99e9, 2e-4}}};
