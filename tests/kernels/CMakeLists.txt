@@ -6,7 +6,7 @@ target_compile_options(equilux_kernel_harness PRIVATE -O0)
 # It bins millions of samples.
 set_source_files_properties(chi_square.cpp PROPERTIES COMPILE_OPTIONS -O2)
 
-equilux_test(kernels furnace_test.cpp oclgrind_test.cpp sampling_test.cpp transport_test.cpp
+equilux_test(kernels blocks_test.cpp furnace_test.cpp oclgrind_test.cpp sampling_test.cpp transport_test.cpp
     USES equilux_kernel_harness)
 
 equilux_test(exact exact_test.cpp USES equilux_kernel_harness equilux_session)

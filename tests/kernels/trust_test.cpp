@@ -158,6 +158,21 @@ TEST_CASE("an error in any one channel is noticed, and in exact arithmetic so is
     }
 }
 
+TEST_CASE("probes that are carried over to another table judge afresh, and dark ones are not carried") {
+    const Job job = job_of(MeshSet().add(square_mesh(), matte({0.8F, 0.5F, 0.2F})).under_sky().pack());
+    KnownAnswer first(job, 8, nullptr);
+    const Slot right = answer_to(first, job);
+    first.check_fast(right);
+    REQUIRE(first.is_well_lit());
+    KnownAnswer next = first.under(std::make_shared<LearnedTable>());
+    next.work_out();
+    CHECK_NOTHROW(next.check_exact(right));
+    CHECK_THROWS_AS(next.check_fast(Slot(right.size())), Disagreement);
+
+    const Scene dark = scene_from("camera 0 0 10  0 0 0\nsphere 0.45  0 0 0  1 1 1  0 0 0  0");
+    CHECK_FALSE(KnownAnswer(job_of(pack_scene(dark)), 8, nullptr).is_well_lit());
+}
+
 TEST_CASE("a black answer is noticed in a scene of which a hundredth is lit") {
     const PackedScene scene =
         pack_scene(scene_from("camera 0 0 10  0 0 0\nsphere 0.45  0 0 0  1 1 1  0 0 0  0"));

@@ -1,6 +1,7 @@
 #include "engine/opencl/runtime/blocks.hpp"
 
 #include <algorithm>
+#include <numeric>
 
 namespace equilux {
 
@@ -31,13 +32,31 @@ kernel::Block make_block(TileGrid image, TileRect area, SampleRange samples, std
             .seed_high = static_cast<uint>(key >> 32)};
 }
 
-void append_blocks(std::vector<kernel::Block>& blocks, const Job& job, std::span<const Span> spans,
-                   int lanes) {
-    constexpr std::uint64_t shallowest = 4;
-    std::uint64_t left = 0;
-    for (const Span& span : spans) left += job.size.pixels(span.tile) * span.samples.count();
+void BlockCutter::note(const Job& job, const Span& span, const SpanCounts& counts) {
+    segments_[span.tile] = static_cast<double>(counts.segments) /
+                           static_cast<double>(job.size.pixels(span.tile) * span.samples.count());
+}
 
-    for (std::size_t slot = 0; slot < spans.size(); ++slot) {
+void BlockCutter::append(std::vector<kernel::Block>& blocks, const Job& job, std::span<const Span> spans,
+                         Grain grain) const {
+    // A path's last segment is not shaded, so it costs about half as much as the others.
+    const double dearest = std::ranges::max(segments_);
+    const auto cost_of = [&](std::uint32_t tile) {
+        return std::max(1.0, segments_[tile] > 0 ? segments_[tile] : dearest) - 0.5;
+    };
+    const auto work_in = [&](std::uint32_t tile, std::uint32_t depth) {
+        return cost_of(tile) * static_cast<double>(job.size.pixels(tile) * depth);
+    };
+    double left = 0;
+    for (const Span& span : spans) left += work_in(span.tile, span.samples.count());
+
+    // The longest jobs go first, so that cheap ones fill the time that they take (Graham 1969).
+    std::vector<std::size_t> slots(spans.size());
+    std::iota(slots.begin(), slots.end(), 0);
+    std::ranges::stable_sort(slots, std::greater{},
+                             [&](std::size_t slot) { return cost_of(spans[slot].tile); });
+
+    for (const std::size_t slot : slots) {
         const auto [tile, samples] = spans[slot];
         TileRect area = job.size.rect(tile);
         area.x += job.crop.left;
@@ -45,15 +64,13 @@ void append_blocks(std::vector<kernel::Block>& blocks, const Job& job, std::span
         kernel::Block block = make_block(job.whole_size(), area, samples, job.seed);
         block.slot = static_cast<kernel::uint>(slot);
         while (block.first_sample < samples.end) {
-            // Deep blocks keep the lanes of a warp or vector level with each other. They get shallower
-            // towards the end, so that the whole device finishes together.
-            const std::uint64_t depth = std::clamp<std::uint64_t>(
-                left / (2 * static_cast<std::uint64_t>(lanes)), shallowest, kernel::BLOCK_DEPTH_LIMIT);
-            const std::uint64_t rest = samples.end - block.first_sample, pieces = (rest + depth - 1) / depth;
-            block.sample_count = static_cast<kernel::uint>(rest / pieces);
+            const auto depth = static_cast<std::uint32_t>(std::clamp<double>(
+                left / (cost_of(tile) * grain.jobs), grain.shallowest, kernel::BLOCK_DEPTH_LIMIT));
+            const std::uint32_t rest = samples.end - block.first_sample, pieces = (rest + depth - 1) / depth;
+            block.sample_count = rest / pieces;
             blocks.push_back(block);
             block.first_sample += block.sample_count;
-            left -= job.size.pixels(tile) * block.sample_count;
+            left -= work_in(tile, block.sample_count);
         }
     }
 }

@@ -149,11 +149,15 @@ struct DeviceContext::Objects {
     }
 
     void await(const cl::Event& event) const {
-        // NVIDIA's blocking calls spin a whole core.
+        // NVIDIA's blocking calls spin a whole core. A short launch may be all that its device has to do, so
+        // it is watched more closely.
+        using namespace std::chrono_literals;
+        const auto soon = std::chrono::steady_clock::now() + 8ms;
         for (cl_int status = CL_QUEUED; !on_cpu() && status != CL_COMPLETE;) {
             status = event.getInfo<CL_EVENT_COMMAND_EXECUTION_STATUS>();
             if (status < CL_COMPLETE) throw cl::Error(status, "a launch");
-            if (status > CL_COMPLETE) std::this_thread::sleep_for(std::chrono::microseconds(150));
+            if (status > CL_COMPLETE)
+                std::this_thread::sleep_for(std::chrono::steady_clock::now() < soon ? 40us : 200us);
         }
         // Only a wait makes the results visible: Intel's driver flushes its caches there.
         event.wait();
@@ -185,6 +189,8 @@ void DeviceContext::reserve(std::size_t slots, std::size_t counters) {
     constexpr std::size_t usual_blocks = 16384;
     with_readable_errors([&] {
         for (Flight& flight : cl_->flights) {
+            // NVIDIA's driver waits for every launch when it frees a buffer, so the old tables go now.
+            flight.learned = cl_->nothing;
             cl_->grow(flight.results, cl_->result_bytes(slots));
             cl_->grow(flight.blocks, usual_blocks * sizeof(kernel::Block));
             if (counters > 0) cl_->grow(flight.training, counters * sizeof(std::uint64_t));

@@ -8,7 +8,6 @@
 
 #include <fmt/core.h>
 
-#include "engine/opencl/runtime/blocks.hpp"
 #include "engine/opencl/runtime/device_context.hpp"
 #include "engine/opencl/runtime/native_runner.hpp"
 #include "engine/opencl/verify/tally.hpp"
@@ -64,6 +63,7 @@ Launcher::Change Launcher::load(const Job& job, int compute_units) {
     units_ = compute_units;
     data_ = job.kernel_data();
     probes_.reset();
+    cutter_.begin(job);
     runner_->reserve(span_limit() + 1, job.first_table ? job.first_table->counters : 0);
     return change;
 }
@@ -119,14 +119,18 @@ bool Launcher::prove_or_settle(int size) {
 
 void Launcher::submit(const Lease& lease) {
     const LaunchLearning learning{lease.table ? lease.table : job_.first_table, lease.trains};
-    if (!probes_ || probes_->table() != learning.table)
-        probes_ = std::make_shared<KnownAnswer>(job_, probes_per_lease_side, learning.table);
+    if (!probes_ || probes_->table() != learning.table) {
+        probes_ = std::make_shared<KnownAnswer>(
+            probes_ && probes_->is_well_lit() ? probes_->under(learning.table)
+                                              : KnownAnswer(job_, probes_per_lease_side, learning.table));
+    }
     // The probes go first, so that their few paths do not trail behind a finished launch.
     std::vector blocks{probes_->block(lease.spans.size())};
-    append_blocks(blocks, job_, lease.spans, lanes());
+    cutter_.append(blocks, job_, lease.spans, grain());
     for (kernel::Block& block : std::span(blocks).subspan(1)) block.trains = lease.trains ? 1 : 0;
     runner_->launch(data_, blocks, shape(work_group_), learning);
     submitted_.push_back({lease, probes_});
+    probes_->work_out();
 }
 
 LeaseResult Launcher::collect() {
@@ -141,9 +145,11 @@ LeaseResult Launcher::collect() {
         for (const Submitted& again : doubtful) submit(again.lease);
         return collect();
     }
-    submitted_.pop_front();
     counts_.resize(result.counts.size() - 1);
     std::ranges::transform(result.counts.first(counts_.size()), counts_.begin(), span_counts);
+    const std::vector<Span>& spans = submitted_.front().lease.spans;
+    for (std::size_t slot = 0; slot < spans.size(); ++slot) cutter_.note(job_, spans[slot], counts_[slot]);
+    submitted_.pop_front();
     return {result.sums.first(result.sums.size() - values_per_slot()), counts_, result.counters};
 }
 
@@ -176,6 +182,13 @@ void Launcher::check(KnownAnswer& answer, std::span<const std::uint64_t> slot) c
 
 int Launcher::lanes() const {
     return units_ * (on_cpu() ? device_.lanes : held_back() ? work_group_ : device_.items_per_unit / 2);
+}
+
+/// Deep jobs keep the lanes of a warp or vector level with each other. But among triangles a GPU's lanes
+/// change jobs one by one, and there a deep job can keep a whole work-group running for a single lane.
+BlockCutter::Grain Launcher::grain() const {
+    if (on_cpu() || !job_.scene.features.triangles) return {.jobs = 2.0 * lanes(), .shallowest = 4};
+    return {.jobs = 24.0 * lanes(), .shallowest = 1};
 }
 
 std::size_t Launcher::span_limit() const {

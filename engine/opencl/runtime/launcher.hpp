@@ -3,6 +3,7 @@
 #include <deque>
 #include <functional>
 
+#include "engine/opencl/runtime/blocks.hpp"
 #include "engine/opencl/runtime/kernel_runner.hpp"
 #include "engine/opencl/verify/known_answer.hpp"
 
@@ -48,6 +49,7 @@ public:
 private:
     bool on_cpu() const { return device_.info.type == DeviceType::Cpu; }
     std::size_t values_per_slot() const { return job_.scene.features.channels * std::size_t{tile_pixels}; }
+    BlockCutter::Grain grain() const;
     LaunchShape shape(int work_group) const;
     bool can_run(int work_group) { return runner_->can_launch(shape(work_group)); }
     void require_runnable(int size);
@@ -71,6 +73,7 @@ private:
     Job job_;
     kernel::KernelData data_{};
     std::shared_ptr<KnownAnswer> probes_;
+    BlockCutter cutter_;
     std::deque<Submitted> submitted_;
     std::vector<SpanCounts> counts_;
     std::size_t piece_rows_ = 0;

@@ -15,6 +15,7 @@ namespace {
 
 constexpr std::uint64_t steps_allowed_per_probe = 4096;  // an ordinary path takes a few hundred
 constexpr std::uint32_t sets_tried_in_the_dark = 16;
+constexpr int well_lit_samples = 12;
 constexpr int nudges = 32;
 
 bool is_lit(const HostSample& sample) {
@@ -71,6 +72,22 @@ KnownAnswer::KnownAnswer(const Job& job, int side, std::shared_ptr<const Learned
         block_ = block_of(sample);
         samples_ = std::move(others);
     }
+}
+
+bool KnownAnswer::is_well_lit() const {
+    return std::ranges::count_if(samples_, is_lit) >= well_lit_samples;
+}
+
+KnownAnswer KnownAnswer::under(std::shared_ptr<const LearnedTable> table) const {
+    KnownAnswer other = *this;
+    other.table_ = std::move(table);
+    other.samples_.clear();
+    other.accepted_.clear();
+    return other;
+}
+
+void KnownAnswer::work_out() {
+    if (samples_.empty()) trace(block_, UINT64_MAX, samples_);
 }
 
 kernel::Block KnownAnswer::block(std::size_t slot) const {

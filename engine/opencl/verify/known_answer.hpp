@@ -22,6 +22,14 @@ public:
     /// trace. In a dark scene it looks for samples that are lit.
     KnownAnswer(const Job& job, int side, std::shared_ptr<const LearnedTable> table);
 
+    /// Whether so many of its samples are lit that some will be under any table.
+    bool is_well_lit() const;
+    /// The same samples under another table. The device can start on them at once, but work_out() must come
+    /// before a check.
+    KnownAnswer under(std::shared_ptr<const LearnedTable> table) const;
+    /// Traces the samples, unless that has been done.
+    void work_out();
+
     const std::shared_ptr<const LearnedTable>& table() const { return table_; }
     /// What to have the device render.
     kernel::Block block(std::size_t slot) const;
