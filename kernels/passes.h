@@ -22,11 +22,14 @@
 /// Each is made by the function NAME_pass in engine/session/passes.cpp.
 #define DERIVED_PASSES(X) \
     X(indirect, DIRECT) \
-    X(depth,    NONE) \
-    X(position, NONE) \
-    X(object,   NONE) \
-    X(material, NONE) \
     X(samples,  NONE)
+
+/// The passes that the host traces, in the same file. They need no film, so they are made while it fills.
+#define TRACED_PASSES(X) \
+    X(depth) \
+    X(position) \
+    X(object) \
+    X(material)
 
 // clang-format on
 

@@ -84,6 +84,6 @@ Model model_of(const Geometry& geometry, MeshMaterial material);
 void apply_surface(const Surface& surface, Model& model, std::size_t material);
 
 /// An image with no values gives a black picture of that size.
-Picture picture_of(const Image& image, TileGrid size, const Display& display);
+Picture picture_of(Image image, TileGrid size, const Display& display);
 
 }  // namespace equilux::v1

@@ -17,10 +17,13 @@ constexpr int rgba = 4;
 /// Copies as many channels as both sides have. The engine's rows run upwards, and a Picture's downwards.
 void copy_flipped(TileGrid size, const float* from, int from_channels, float* to, int to_channels,
                   int channels) {
-    for (std::ptrdiff_t y = size.height - 1; y >= 0; --y) {
-        const float* pixel = from + y * size.width * from_channels;
-        for (int x = 0; x < size.width; ++x, pixel += from_channels, to += to_channels)
-            std::copy_n(pixel, channels, to);
+    for (std::ptrdiff_t y = size.height - 1; y >= 0; --y, to += std::ptrdiff_t{size.width} * to_channels) {
+        const float* row = from + y * size.width * from_channels;
+        // A channel at a time, since a call to copy a pixel's few bytes costs far more than they do.
+        for (int channel = 0; channel < channels; ++channel) {
+            for (std::ptrdiff_t x = 0; x < size.width; ++x)
+                to[x * to_channels + channel] = row[x * from_channels + channel];
+        }
     }
 }
 
@@ -48,12 +51,11 @@ std::map<std::string, Pass> passes_of(const Image& image) {
 
 }  // namespace
 
-Picture picture_of(const Image& image, TileGrid size, const Display& display) {
+Picture picture_of(Image image, TileGrid size, const Display& display) {
     Picture picture{.width = size.width, .height = size.height};
     picture.gamma_2_2 = display.encoding == Encoding::Gamma22;
-    picture.pixels.resize(size.pixels() * rgba);
-    for (std::size_t i = Image::alpha; i < picture.pixels.size(); i += rgba) picture.pixels[i] = 1;
-    if (image.values.empty()) return picture;
+    picture.pixels.assign(size.pixels() * rgba, 1);
+    if (image.values.empty()) image = {size.width, size.height, 3, std::vector<float>(3 * size.pixels())};
 
     copy_flipped(size, image.values.data(), image.channels, picture.pixels.data(), rgba,
                  image.is_transparent() ? rgba : 3);
@@ -62,8 +64,8 @@ Picture picture_of(const Image& image, TileGrid size, const Display& display) {
         picture.camera = {camera->camera_to_world, camera->world_to_camera, camera->camera_to_pixel,
                           camera->world_to_pixel};
     }
-    picture.details = std::make_shared<const Picture::Details>(
-        Picture::Details{display, !picture.passes.empty() ? image : Image{.camera = image.camera}});
+    if (picture.passes.empty()) image = {.camera = image.camera};
+    picture.details = std::make_shared<const Picture::Details>(Picture::Details{display, std::move(image)});
     return picture;
 }
 

@@ -72,12 +72,12 @@ Picture render_with(equilux::Session& engine, std::optional<Display>& display, c
                                 if (kind == MessageKind::Warning || kind == MessageKind::Failure)
                                     adjusted.warnings.push_back(text);
                             }};
-    const equilux::Picture rendered = engine.render(std::move(adjusted.scene), settings, listener);
+    equilux::Picture rendered = engine.render(std::move(adjusted.scene), settings, listener);
     const RenderStatus& status = rendered.report.status;
     listener.on_progress(status);
     engine.write_reports(rendered.report, settings, listener);
 
-    Picture picture = picture_of(rendered.image, status.size, *display);
+    Picture picture = picture_of(std::move(rendered.image), status.size, *display);
     picture.spp = status.spp;
     picture.noise = status.noise.value_or(0);
     picture.complete = rendered.complete();
@@ -108,8 +108,8 @@ Picture Session::partial_picture() const {
     const std::scoped_lock lock(contents_->mutex);
     if (!contents_->display)
         throw std::invalid_argument("a partial picture can be had only from within on_progress");
-    const equilux::Picture partial = contents_->engine.partial_picture();
-    Picture picture = picture_of(partial.image, partial.report.status.size, *contents_->display);
+    equilux::Picture partial = contents_->engine.partial_picture();
+    Picture picture = picture_of(std::move(partial.image), partial.report.status.size, *contents_->display);
     picture.spp = partial.report.status.spp;
     return picture;
 }

@@ -3,14 +3,16 @@
 #include <algorithm>
 #include <array>
 #include <cmath>
+#include <span>
 
 #include "kernels/passes.h"
 
 namespace equilux {
 
-void resolve_catcher(std::span<float> pixel) {
+namespace {
+
+void resolve_pixel(std::span<float> pixel) {
     using namespace kernel;
-    if (pixel.size() < CATCHER_CHANNELS) return;
     std::array<float, COLOUR_CHANNELS> ratios{};
     for (int i = 0; i < COLOUR_CHANNELS; ++i) {
         const float lit = pixel[CAUGHT_LIGHT_CHANNEL + i], unshadowed = pixel[UNSHADOWED_CHANNEL + i];
@@ -26,6 +28,14 @@ void resolve_catcher(std::span<float> pixel) {
         pixel[i] = std::max(pixel[i] - pixel[CAUGHT_LIGHT_CHANNEL + i], 0.0F) + shown;
         if (pixel.size() > EMITTED_LAST_CHANNEL) pixel[EMITTED_CHANNEL + i] += shown;
     }
+}
+
+}  // namespace
+
+void resolve_catcher(Image& image) {
+    if (image.channels < kernel::CATCHER_CHANNELS) return;
+    for (std::size_t first = 0; first < image.values.size(); first += image.channels)
+        resolve_pixel(std::span(image.values).subspan(first, image.channels));
 }
 
 }  // namespace equilux

@@ -1,11 +1,11 @@
 #pragma once
 
-#include <span>
+#include "engine/film/image.hpp"
 
 namespace equilux {
 
-/// Replaces the light of a shadow catcher, in one pixel's means, with what it does to the background. See
-/// kernels/integrator/catcher.cl. A pixel that has no such channels is left alone.
-void resolve_catcher(std::span<float> pixel);
+/// Replaces the light of a shadow catcher, in a film's means, with what it does to the background. See
+/// kernels/integrator/catcher.cl. An image that has no such channels is left alone.
+void resolve_catcher(Image& image);
 
 }  // namespace equilux

@@ -113,19 +113,20 @@ Image Film::snapshot() const {
         const TileRect rect = grid_.rect(index);
         for (int y = 0; y < rect.height; ++y) {
             const std::uint64_t* sums = &sums_[index * values_per_tile() + y * tile_side];
-            float* value =
+            float* row =
                 &image.values[(static_cast<std::size_t>(rect.y + y) * grid_.width + rect.x) * channels_];
-            for (int x = 0; x < rect.width; ++x) {
-                for (int channel = 0; channel < channels_; ++channel) {
-                    const auto sum = static_cast<double>(sums[channel * tile_pixels + x]);
-                    const Scale scale = channel_scales[channel];
-                    const double mean = sum * (scale == Scale::Light ? colour_scale : layer_scale);
-                    *value++ = static_cast<float>(scale == Scale::Signed ? 2 * mean - 1 : mean);
+            for (int channel = 0; channel < channels_; ++channel) {
+                const Scale scale = channel_scales[channel];
+                const double factor = scale == Scale::Light ? colour_scale : layer_scale;
+                for (int x = 0; x < rect.width; ++x) {
+                    const double mean = static_cast<double>(sums[channel * tile_pixels + x]) * factor;
+                    row[x * channels_ + channel] =
+                        static_cast<float>(scale == Scale::Signed ? 2 * mean - 1 : mean);
                 }
-                resolve_catcher({value - channels_, value});
             }
         }
     }
+    resolve_catcher(image);
     return image;
 }
 

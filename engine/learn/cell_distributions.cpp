@@ -5,9 +5,9 @@
 #include <bit>
 #include <cmath>
 #include <cstring>
-#include <future>
 #include <numeric>
 
+#include "engine/base/parallel.hpp"
 #include "kernels/light/records.h"
 
 namespace equilux {
@@ -34,8 +34,15 @@ constexpr float direct_window = 2;
 
 constexpr float counter_unit = 1.0F / (1 << VALUE_BITS);
 
+/// In a fixed order, so that every host learns the same table, and in one that suits vectors.
 float sum_of(ConstValues values) {
-    return std::reduce(values.begin(), values.end());
+    std::array<float, 8> parts{};
+    const std::size_t rest = values.size() % parts.size();
+    for (std::size_t first = rest; first < values.size(); first += parts.size()) {
+        for (std::size_t i = 0; i < parts.size(); ++i) parts[i] += values[first + i];
+    }
+    return std::accumulate(values.begin(), values.begin() + static_cast<std::ptrdiff_t>(rest),
+                           std::accumulate(parts.begin(), parts.end(), 0.0F));
 }
 
 /// How many equal samples would be as informative (Kish 1965).
@@ -92,9 +99,11 @@ std::array<float, GUIDE_BINS> blurred(const std::array<float, GUIDE_BINS>& bins)
         const float* own = &bins[row * GUIDE_SIDE];
         const float *below = row > 0 ? own - GUIDE_SIDE : own,
                     *above = row < GUIDE_SIDE - 1 ? own + GUIDE_SIDE : own;
+        std::array<float, GUIDE_SIDE + 2> wrapped{own[GUIDE_SIDE - 1]};
+        std::copy_n(own, GUIDE_SIDE, &wrapped[1]);
+        wrapped.back() = own[0];
         for (int column = 0; column < GUIDE_SIDE; ++column) {
-            const float around = own[(column + 1) % GUIDE_SIDE] +
-                                 own[(column + GUIDE_SIDE - 1) % GUIDE_SIDE] + below[column] + above[column];
+            const float around = wrapped[column + 2] + wrapped[column] + below[column] + above[column];
             result[row * GUIDE_SIDE + column] = (1 - 4 * blur) * own[column] + blur * around;
         }
     }
@@ -103,20 +112,23 @@ std::array<float, GUIDE_BINS> blurred(const std::array<float, GUIDE_BINS>& bins)
 
 /// It grows with the variance that sampling by the cosine would have, and is 0 where guiding would not pay.
 float guided_fraction(const std::array<float, GUIDE_BINS>& bins) {
-    float variance = -1;
-    for (int bin = 0; bin < GUIDE_BINS; ++bin) variance += bins[bin] * bins[bin] / cosine_probability(bin);
+    std::array<float, GUIDE_BINS> squares{};
+    for (int bin = 0; bin < GUIDE_BINS; ++bin) squares[bin] = bins[bin] * bins[bin] / cosine_probability(bin);
+    const float variance = sum_of(squares) - 1;
     return variance < 0.15F ? 0 : std::min(most_guided, variance / (variance + 0.5F));
 }
 
 /// Every bin keeps at least one step, so that nothing is out of reach.
 std::uint16_t* write_cdf(ConstValues probabilities, std::uint16_t* cdf) {
-    const float scale = static_cast<float>(CDF_TOTAL - probabilities.size()) / sum_of(probabilities);
-    float so_far = 0;
+    // Integers add up sooner than floats do.
+    constexpr int fraction_bits = 14;
+    const auto spare_steps = static_cast<int>(CDF_TOTAL - probabilities.size());
+    const float scale = static_cast<float>(spare_steps << fraction_bits) / sum_of(probabilities);
+    int so_far = 0;
     *cdf++ = 0;
     for (std::size_t bin = 1; bin < probabilities.size(); ++bin) {
-        so_far += probabilities[bin - 1] * scale;
-        *cdf++ = static_cast<std::uint16_t>(
-            std::min(static_cast<std::size_t>(so_far), CDF_TOTAL - probabilities.size()) + bin);
+        so_far += static_cast<int>(probabilities[bin - 1] * scale);
+        *cdf++ = static_cast<std::uint16_t>(std::min(so_far >> fraction_bits, spare_steps) + bin);
     }
     *cdf++ = CDF_TOTAL;
     return cdf;
@@ -144,57 +156,70 @@ void write_record(const Belief& belief, const CellCounters& counters, bool light
                    roulette_window * in_film_units(std::max(variance, 0.01F * mean * mean))});
 }
 
-/// Learns the cells of one branch of the octree after another.
-class BranchLearner {
+/// What is believed of each cell that has children, from all that its branch saw. With these, every cell's
+/// record can be worked out by itself.
+class Branches {
 public:
-    BranchLearner(const CellCounters& counters, bool lights_only, std::span<float4> records)
-        : counters_(counters),
-          lights_only_(lights_only),
-          records_(records),
-          children_(counters.parents.size()),
-          branch_totals_(counters.parents.size()) {
-        for (std::size_t cell = NORMAL_CLASSES; cell < children_.size(); ++cell)
-            children_[counters.parents[cell]].push_back(cell);
+    explicit Branches(const CellCounters& counters) : counters_(counters), places_(counters.parents.size()) {
+        const std::span parents = counters.parents;
+        std::uint32_t count = 1;
+        for (const std::size_t parent : parents.subspan(NORMAL_CLASSES)) {
+            if (places_[parent] == 0) places_[parent] = count++;
+        }
+
+        // A parent comes before its children.
+        const std::size_t per_cell = counters.per_cell();
+        std::vector<float> all_totals(count * per_cell);
+        const auto totals_of = [&](std::size_t cell) {
+            return Values(all_totals).subspan(places_[cell] * per_cell, per_cell);
+        };
+        for (std::size_t cell = parents.size(); cell-- > 0;) {
+            const bool has_children = places_[cell] != 0;
+            if (has_children) add_own_totals(cell, totals_of(cell));
+            if (cell < NORMAL_CLASSES) continue;
+            const Values above = totals_of(parents[cell]);
+            if (has_children) {
+                std::ranges::transform(above, totals_of(cell), above.begin(), std::plus{});
+            } else {
+                add_own_totals(cell, above);
+            }
+        }
+
+        beliefs_.resize(count);
+        Belief& unknown = beliefs_.front();
+        for (int bin = 0; bin < GUIDE_BINS; ++bin) unknown.directions[bin] = cosine_probability(bin);
+        std::ranges::copy(counters.cluster_prior, unknown.clusters.begin());
+        for (std::size_t cell = 0; cell < parents.size(); ++cell) {
+            if (places_[cell] != 0) beliefs_[places_[cell]] = updated(inherited(cell), totals_of(cell));
+        }
     }
 
-    /// Different classes may be learned at the same time.
-    void learn_class(std::size_t cell) {
-        Belief unknown;
-        for (int bin = 0; bin < GUIDE_BINS; ++bin) unknown.directions[bin] = cosine_probability(bin);
-        std::ranges::copy(counters_.cluster_prior, unknown.clusters.begin());
-        add_up(cell);
-        descend(cell, unknown);
+    /// A cell with children serves only the part of its cube that they leave.
+    Belief belief_of(std::size_t cell) const {
+        std::array<float, std::size_t{COUNTER_CLUSTERS} + LIGHT_CLUSTER_LIMIT> room{};
+        const Values own = Values(room).first(counters_.per_cell());
+        add_own_totals(cell, own);
+        return updated(places_[cell] != 0 ? beliefs_[places_[cell]] : inherited(cell), own);
     }
 
 private:
-    std::vector<float> own_totals(std::size_t cell) const {
-        std::vector<float> totals(counters_.per_cell());
+    const Belief& inherited(std::size_t cell) const {
+        return beliefs_[cell < NORMAL_CLASSES ? 0 : places_[counters_.parents[cell]]];
+    }
+
+    void add_own_totals(std::size_t cell, Values totals) const {
         const auto counts = counters_.totals.subspan(cell * totals.size(), totals.size());
-        for (std::size_t i = 0; i < totals.size(); ++i)
-            totals[i] = static_cast<float>(static_cast<std::int64_t>(counts[i] >> 1)) * (2 * counter_unit);
-        return totals;
-    }
-
-    const std::vector<float>& add_up(std::size_t cell) {
-        std::vector<float>& totals = branch_totals_[cell] = own_totals(cell);
-        for (const std::size_t child : children_[cell])
-            std::ranges::transform(totals, add_up(child), totals.begin(), std::plus{});
-        return totals;
-    }
-
-    void descend(std::size_t cell, const Belief& parent) {
-        const Belief branch = updated(parent, branch_totals_[cell]);
-        // A cell with children serves only the part of its cube that they leave.
-        write_record(children_[cell].empty() ? branch : updated(branch, own_totals(cell)), counters_,
-                     lights_only_, &records_[cell * record_rows(counters_.cluster_prior.size())]);
-        for (const std::size_t child : children_[cell]) descend(child, branch);
+        for (std::size_t i = 0; i < totals.size(); ++i) {
+            // In halves, since few processors convert vectors of 64-bit integers.
+            const auto high = static_cast<std::int32_t>(counts[i] >> 33),
+                       low = static_cast<std::int32_t>(counts[i] >> 2 & INT32_MAX);
+            totals[i] += (static_cast<float>(high) * 0x1p31F + static_cast<float>(low)) * (4 * counter_unit);
+        }
     }
 
     const CellCounters& counters_;
-    bool lights_only_;
-    std::span<float4> records_;
-    std::vector<std::vector<std::size_t>> children_;
-    std::vector<std::vector<float>> branch_totals_;
+    std::vector<std::uint32_t> places_;  // in beliefs_; 0 for a cell with no children
+    std::vector<Belief> beliefs_;        // the first is of a cell that has seen nothing
 };
 
 }  // namespace
@@ -204,11 +229,12 @@ std::size_t record_rows(std::size_t clusters) {
 }
 
 void write_cell_records(const CellCounters& counters, bool lights_only, std::span<float4> records) {
-    BranchLearner learner(counters, lights_only, records);
-    std::array<std::future<void>, NORMAL_CLASSES> classes;
-    for (std::size_t cell = 0; cell < NORMAL_CLASSES; ++cell)
-        classes[cell] = std::async(std::launch::async, [&learner, cell] { learner.learn_class(cell); });
-    for (std::future<void>& learned : classes) learned.get();
+    constexpr std::size_t cells_worth_a_thread = 96;
+    const Branches branches(counters);
+    const std::size_t cells = counters.parents.size(), rows = record_rows(counters.cluster_prior.size());
+    visit_in_parallel(cells, cells / cells_worth_a_thread, [&](std::size_t cell) {
+        write_record(branches.belief_of(cell), counters, lights_only, &records[cell * rows]);
+    });
 }
 
 double mean_reflected_light(const CellCounters& counters) {

@@ -44,8 +44,9 @@ std::vector<float> cluster_prior(const PackedScene& scene) {
 /// better samples than the last had.
 class SceneLearner final : public Learner {
 public:
-    SceneLearner(const PackedScene& scene, std::uint64_t pixels)
+    SceneLearner(const PackedScene& scene, std::uint64_t pixels, std::uint32_t end)
         : pixels_(pixels),
+          end_(end),
           unit_(std::bit_ceil((least_first_paths + pixels - 1) / pixels)),
           prior_(cluster_prior(scene)) {
         const auto view_height = static_cast<float>(length(to_vec3(scene.data.up)));
@@ -64,12 +65,14 @@ public:
         for (std::uint32_t first = 2 * unit;
              all.size() < most_stages && pixels_ * all.back().training.count() < enough_paths; first *= 4)
             all.push_back({{first, (all.size() + 1 == most_stages ? 2 : 3) * first}, 4 * first});
+        std::erase_if(all, [&](const LearningStage& stage) { return stage.first_use >= end_; });
         return all;
     }
 
     LearnedTable first_table() const override {
-        LearnedTable table{std::vector<float4>(header_rows),
-                           first_cell_counter(first_header_) + NORMAL_CLASSES * per_cell()};
+        LearnedTable table{
+            std::vector<float4>(header_rows),
+            stages().empty() ? 0 : first_cell_counter(first_header_) + NORMAL_CLASSES * per_cell()};
         std::memcpy(table.rows.data(), &first_header_, sizeof first_header_);
         return table;
     }
@@ -116,6 +119,7 @@ private:
     std::size_t cell_limit() const { return std::min<std::size_t>(most_counters / per_cell(), 65535); }
 
     std::uint64_t pixels_;
+    std::uint32_t end_;
     std::uint64_t unit_;  // the first stage's samples per pixel
     std::vector<float> prior_;
     LearnedHeader first_header_{};
@@ -123,9 +127,10 @@ private:
 
 }  // namespace
 
-void learn_during(Job& job) {
+void learn_during(Job& job, std::uint32_t end) {
     job.scene.features.learns = job.scene.features.triangles && job.scene.data.segment_limit > 1;
-    if (job.scene.features.learns) job.learner = std::make_shared<SceneLearner>(job.scene, job.size.pixels());
+    if (job.scene.features.learns)
+        job.learner = std::make_shared<SceneLearner>(job.scene, job.size.pixels(), end);
 }
 
 }  // namespace equilux

@@ -3,18 +3,12 @@
 #define EXACT 1
 #include "engine/native/host_kernels.hpp"
 #include "engine/native/host_tracer.hpp"
-#include "engine/pack/rows.hpp"
 
 namespace equilux::kernel {
 namespace {
 
 struct HostTracer : Kernels {
     using Kernels::Kernels;
-
-    static World world_of(const Tables& tables, const KernelData& data) {
-#define TABLE_RECORDS(Record, name) records<Record>(tables.name).data(),
-        return {FOR_EACH_TABLE(TABLE_RECORDS) & data};
-    }
 
     HostSample trace(const PackedScene& scene, const KernelData& data, const Block& block, int column,
                      int row, const LearnedTable* learned) {
@@ -42,20 +36,6 @@ struct HostTracer : Kernels {
         sample.last_direction = {path.ray.direction.x, path.ray.direction.y, path.ray.direction.z};
         return sample;
     }
-
-    FirstHit first_hit(const PackedScene& scene, const KernelData& data, PictureArea area,
-                       std::optional<std::uint32_t> sample) {
-        const World world = world_of(*scene.tables, data);
-        // Unshifted, the lattice's points would coincide in pairs when they are folded.
-        const Sampler sampler = sample ? Sampler{phase_of(*sample), 1U << 24} : Sampler{phase_of(1), 0};
-        Path path{};
-        start_path(world, &path, 1, {area.left, area.bottom, area.width, area.height}, sampler);
-        Hit hit = begin_segment(world, &path);
-        if (HAS_BVH) hit = search_bvh(world, path.ray, hit, 1, -1, segment_rules(&path), salt_of(&path));
-        const auto widened = [](Vector vector) { return Vec3{vector.x, vector.y, vector.z}; };
-        return {hit.id, hit.instance,
-                scene.anchor + widened(path.ray.origin) + widened(path.ray.direction) * hit.distance};
-    }
 };
 
 }  // namespace
@@ -81,12 +61,6 @@ HostSample trace_on_host(const PackedScene& scene, const kernel::KernelData& dat
                          int column, int row, const LearnedTable* learned) {
     use_standard_arithmetic();
     return kernel::HostTracer(scene.features).trace(scene, data, block, column, row, learned);
-}
-
-FirstHit first_hit_on_host(const PackedScene& scene, const kernel::KernelData& data, PictureArea area,
-                           std::optional<std::uint32_t> sample) {
-    use_standard_arithmetic();
-    return kernel::HostTracer(scene.features).first_hit(scene, data, area, sample);
 }
 
 }  // namespace equilux

@@ -4,6 +4,7 @@
 
 #include "engine/native/host_lanes.hpp"
 #include "engine/native/host_launch.hpp"
+#include "engine/pack/rows.hpp"
 #include "engine/pack/table_index.hpp"
 
 namespace equilux::kernel {
@@ -28,6 +29,11 @@ struct Kernels {
 #define __global  // only here, since libc++ uses the name
 #include "kernels/kernels.cl"
 #undef __global
+
+    static World world_of(const Tables& tables, const KernelData& data) {
+#define TABLE_RECORDS(Record, name) records<Record>(tables.name).data(),
+        return {FOR_EACH_TABLE(TABLE_RECORDS) & data};
+    }
 };
 
 inline void run_kernel(const HostLaunch& launch, int work_item) {

@@ -31,8 +31,9 @@ struct FirstHit {
     Vec3 point;                  ///< In the scene's space.
 };
 
-/// What a camera ray meets, by the same code. `sample` chooses its place in the area, on the lens and in the
-/// shutter's interval, the same for every area. Without one it is in the middle of the interval.
+/// What a camera ray meets, by the same code in plain IEEE arithmetic. `sample` chooses its place in the
+/// area, on the lens and in the shutter's interval, the same for every area. Without one it is in the middle
+/// of the interval.
 FirstHit first_hit_on_host(const PackedScene& scene, const kernel::KernelData& data, PictureArea area,
                            std::optional<std::uint32_t> sample);
 

@@ -1,12 +1,9 @@
 #include "engine/session/first_hits.hpp"
 
 #include <algorithm>
-#include <atomic>
-#include <functional>
-#include <future>
 #include <span>
-#include <thread>
 
+#include "engine/base/parallel.hpp"
 #include "engine/native/host_tracer.hpp"
 
 namespace equilux {
@@ -14,26 +11,19 @@ namespace equilux {
 namespace {
 
 /// Calls `visit` for every pixel, on several threads, with its index and its area of the whole picture.
-void for_each_pixel(const Job& job, const std::function<void(std::size_t, PictureArea)>& visit) {
+void for_each_pixel(const Job& job, std::size_t rays_each, const std::atomic<bool>& abandoned,
+                    const auto& visit) {
+    constexpr std::size_t rays_worth_a_thread = 8192;
     const float width = 1 / static_cast<float>(job.whole_size().width),
                 height = 1 / static_cast<float>(job.whole_size().height);
-    std::atomic<int> next_row = 0;
-    const auto work = [&] {
-        for (int y = next_row++; y < job.size.height; y = next_row++) {
-            for (int x = 0; x < job.size.width; ++x) {
-                visit(static_cast<std::size_t>(y) * job.size.width + x,
-                      {static_cast<float>(x + job.crop.left) * width,
-                       static_cast<float>(y + job.crop.bottom) * height, width, height});
+    visit_in_parallel(
+        job.size.height, job.size.pixels() * rays_each / rays_worth_a_thread, [&](std::size_t y) {
+            for (int x = 0; x < job.size.width && !abandoned; ++x) {
+                visit(y * job.size.width + x,
+                      PictureArea{static_cast<float>(x + job.crop.left) * width,
+                                  static_cast<float>(y + job.crop.bottom) * height, width, height});
             }
-        }
-    };
-    constexpr std::size_t pixels_worth_a_thread = 2048;
-    std::vector<std::future<void>> others;
-    while (others.size() + 1 < std::min<std::size_t>(job.size.pixels() / pixels_worth_a_thread,
-                                                     std::thread::hardware_concurrency()))
-        others.push_back(std::async(work));
-    work();
-    for (std::future<void>& other : others) other.get();
+        });
 }
 
 PictureArea point_of(PictureArea pixel, float across, float up) {
@@ -55,25 +45,25 @@ void rank(std::vector<std::uint32_t>& names, std::uint32_t sample_count, std::sp
 
 }  // namespace
 
-std::vector<std::optional<Vec3>> first_points(const Job& job) {
+std::vector<std::optional<Vec3>> first_points(const Job& job, const std::atomic<bool>& abandoned) {
     kernel::KernelData data = job.kernel_data();
     data.lens.x = 0;
     data.lens.z = 0;  // a moving camera stands where its matrices say
     std::vector<std::optional<Vec3>> points(job.size.pixels());
-    for_each_pixel(job, [&](std::size_t index, PictureArea pixel) {
+    for_each_pixel(job, 1, abandoned, [&](std::size_t index, PictureArea pixel) {
         const FirstHit hit = first_hit_on_host(job.scene, data, point_of(pixel, 0.5F, 0.5F), {});
         if (hit.id >= 0) points[index] = hit.point;
     });
     return points;
 }
 
-Mattes first_surfaces(const Job& job, const SurfaceNames& names) {
+Mattes first_surfaces(const Job& job, const SurfaceNames& names, const std::atomic<bool>& abandoned) {
     // A few samples and the corners find any edge, and only a pixel with an edge takes them all.
     constexpr std::uint32_t few_samples = 4, all_samples = 64;
     const kernel::KernelData data = job.kernel_data();
     Mattes mattes;
     mattes.objects = mattes.materials = std::vector<Coverage>(job.size.pixels() * cryptomatte_ranks);
-    for_each_pixel(job, [&](std::size_t index, PictureArea pixel) {
+    for_each_pixel(job, 2 * std::size_t{few_samples}, abandoned, [&](std::size_t index, PictureArea pixel) {
         std::vector<std::uint32_t> objects, materials;
         const auto add = [&](PictureArea area, std::uint32_t sample) {
             const FirstHit hit = first_hit_on_host(job.scene, data, area, sample);

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <atomic>
 #include <optional>
 #include <vector>
 
@@ -7,19 +8,19 @@
 #include "engine/pack/surface_names.hpp"
 #include "engine/render/worker.hpp"
 
-// What the camera sees first, traced on the host in exact arithmetic. It is the same whatever rendered the
-// picture, and for however long. Pixels are in an Image's order.
+// What the camera sees first, traced on the host. It is the same whatever rendered the picture, and for
+// however long. Pixels are in an Image's order. Those not yet traced when `abandoned` is set are left empty.
 
 namespace equilux {
 
 /// In the scene's space, through the middle of each pixel and of the lens.
-std::vector<std::optional<Vec3>> first_points(const Job& job);
+std::vector<std::optional<Vec3>> first_points(const Job& job, const std::atomic<bool>& abandoned);
 
 /// cryptomatte_ranks entries for each pixel.
 struct Mattes {
     std::vector<Coverage> objects, materials;
 };
 
-Mattes first_surfaces(const Job& job, const SurfaceNames& names);
+Mattes first_surfaces(const Job& job, const SurfaceNames& names, const std::atomic<bool>& abandoned);
 
 }  // namespace equilux

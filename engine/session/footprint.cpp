@@ -13,6 +13,9 @@ namespace {
 constexpr std::uint64_t film_bytes = 8;
 constexpr std::uint64_t finishing_bytes = 8;  // a snapshot in floats, and a file being made of it
 
+// Asking the system takes longer than making so small a film.
+constexpr std::uint64_t too_small_to_check = 8 << 20;
+
 std::uint64_t values_in(TileGrid size, int channels) {
     return std::uint64_t{size.count()} * tile_pixels * channels;
 }
@@ -20,6 +23,7 @@ std::uint64_t values_in(TileGrid size, int channels) {
 /// Returns the bytes that are still to be taken.
 std::uint64_t require(TileGrid size, int channels, std::uint64_t bytes_held) {
     const std::uint64_t needed = picture_bytes(size, channels), held = values_in(size, channels) * bytes_held;
+    if (needed < too_small_to_check) return needed - held;
     if (const std::uint64_t available = os::available_memory(); needed - held > available) {
         throw InputError(
             fmt::format("--size: {}x{} needs {} MiB, over the limit of the memory available, {} MiB",

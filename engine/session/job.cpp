@@ -43,7 +43,7 @@ PackedScene pack_for(const Scene& scene, const RenderSettings& settings, const P
                               .effort = settings.bvh ? *settings.bvh : usual_effort(scene)});
 }
 
-Job job_for(PackedScene scene, const RenderSettings& settings) {
+Job job_for(PackedScene scene, const RenderSettings& settings, bool is_final) {
     Job job{std::move(scene), settings.picture_size(), settings.seed};
     job.spp = settings.spp.value_or(settings.seconds || settings.noise ? spp_limit : default_spp);
     job.seconds = settings.seconds.value_or(job.seconds);
@@ -51,7 +51,8 @@ Job job_for(PackedScene scene, const RenderSettings& settings) {
     job.adaptation = adaptation_for(settings);
     if (const auto& region = settings.region)
         job.crop = {settings.size, region->left, settings.size.height - region->top - region->size.height};
-    if (!settings.no_learning) learn_during(job);
+    // Where a tile stops for its noise depends on all the stages.
+    if (!settings.no_learning) learn_during(job, is_final && !settings.noise ? job.spp : spp_limit);
     return job;
 }
 

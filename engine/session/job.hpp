@@ -9,8 +9,8 @@ namespace equilux {
 PackedScene pack_for(const Scene& scene, const RenderSettings& settings, const PackedScene* previous,
                      bool interactive = false);
 
-/// What the workers need to know of the settings.
-Job job_for(PackedScene scene, const RenderSettings& settings);
+/// What the workers need to know of the settings. With `is_final`, its film is never taken past their spp.
+Job job_for(PackedScene scene, const RenderSettings& settings, bool is_final = false);
 
 /// Scenes of spheres alone keep SmallptGPU's gamma.
 inline Encoding encoding_for(const Scene& scene) {

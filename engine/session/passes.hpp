@@ -1,6 +1,9 @@
 #pragma once
 
+#include <atomic>
+#include <future>
 #include <memory>
+#include <set>
 #include <string>
 #include <vector>
 
@@ -21,8 +24,23 @@ int channels_for(const RenderSettings& settings);
 std::shared_ptr<const SurfaceNames> surface_names_for(const RenderSettings& settings, const Scene& scene,
                                                       const PackedScene& packed);
 
-/// Fills in image.passes. The image is the film's snapshot with its camera, and is not yet denoised.
-void add_passes(const RenderSettings& settings, const Job& job, const Film& film, const SurfaceNames* names,
-                Image& image);
+/// Makes one picture's passes. Those that the host traces may be begun at once, on other threads.
+class Passes {
+public:
+    Passes(const RenderSettings& settings, const Job& job, const CameraMatrices& camera,
+           std::shared_ptr<const SurfaceNames> surface_names);
+    Passes(const Passes&) = delete;
+    Passes& operator=(const Passes&) = delete;
+    ~Passes() { abandoned_ = true; }
+
+    /// Fills in image.passes, once. The image is the film's snapshot, and is not yet denoised.
+    void add_to(Image& image, const Film& film);
+
+private:
+    std::set<std::string> names_;
+    std::atomic<bool> abandoned_ = false;
+    std::future<std::map<std::string, ImagePass>>
+        traced_;  // last, since it waits for threads that use the rest
+};
 
 }  // namespace equilux

@@ -16,7 +16,6 @@
 #include "engine/session/option_table.hpp"
 #include "engine/session/outputs.hpp"
 #include "engine/session/overrides.hpp"
-#include "engine/session/passes.hpp"
 #include "engine/session/projection.hpp"
 
 namespace equilux {
@@ -61,7 +60,7 @@ Session::Task Session::plan(const Scene& scene, const RenderSettings& settings) 
     require_sources_kept(settings, scene);
     packed_ = pack_for(scene, settings, packed_ ? &*packed_ : nullptr);
     require_memory_for(settings.picture_size(), packed_->features.channels);
-    Task task{settings, job_for(*packed_, settings)};
+    Task task{settings, job_for(*packed_, settings, /*is_final=*/settings.checkpoint.empty())};
     task.settings.display.encoding = encoding_for(scene);
     task.report.camera = matrices_of(scene.camera, settings);
     task.names = surface_names_for(settings, scene, task.job.scene);
@@ -78,6 +77,7 @@ void Session::trace(Task& task, const Listener& listener) {
     const Overrides overrides = resolve_overrides(task.settings, workers_of(render));
     overrides.apply_to(render);
     for (const std::string& warning : overrides.warnings) listener.on_message(MessageKind::Warning, warning);
+    task.passes = std::make_unique<Passes>(task.settings, task.job, *task.report.camera, task.names);
     bool memory_checked = false;
     const auto on_progress = [&](const RenderStatus& status) {
         // Only now have the runtimes taken their share, and a refusal still costs no more than a moment.
@@ -108,8 +108,7 @@ Picture Session::finish(Task task, const Listener& listener) {
     if (status.samples + picture.report.resumed_samples == 0) return picture;
     picture.image = task.film->snapshot();
     picture.image.camera = picture.report.camera;
-    picture.faultless &= attempt_writing(
-        [&] { add_passes(task.settings, task.job, *task.film, task.names.get(), picture.image); }, listener);
+    picture.faultless &= attempt_writing([&] { task.passes->add_to(picture.image, *task.film); }, listener);
     picture.faultless &= finish_image(task.settings, picture.image, listener);
     picture.faultless &= write_outputs(task.settings, picture.image, listener);
     if (std::ranges::any_of(task.settings.outputs, is_display_format)) {

@@ -10,6 +10,7 @@
 #include "engine/session/checkpointer.hpp"
 #include "engine/session/footprint.hpp"
 #include "engine/session/listener.hpp"
+#include "engine/session/passes.hpp"
 #include "engine/session/results.hpp"
 #include "engine/session/settings.hpp"
 
@@ -58,6 +59,7 @@ public:
         MemoryReserve reserve;
         Report report;
         std::shared_ptr<const SurfaceNames> names;
+        std::unique_ptr<Passes> passes;
     };
     /// Checks the settings, packs the scene and reads the checkpoint. It may overlap trace() of another task.
     Task plan(const Scene& scene, const RenderSettings& settings);

@@ -83,6 +83,18 @@ TEST_CASE(
     CHECK(std::abs(difference(render(scene, learned).image, render(scene, plain).image, 4, 4).bias) < 0.01);
 }
 
+TEST_CASE("a render that trains only what it will use has the bytes of one that can be resumed") {
+    const TemporaryFolder folder;
+    // At this size the tables come into use at 2, 8 and 32 samples.
+    for (const std::string spp : {"2", "3", "8", "20"}) {
+        CAPTURE(spp);
+        const Words options{"--size", "128x128", "--spp", spp};
+        const Words saving = with(options, {"--checkpoint", folder / "a.ckpt", "--resume"});
+        CHECK((render("still-life.glb", options).image.values ==
+               render("still-life.glb", saving).image.values));
+    }
+}
+
 TEST_CASE("--noise reaches its level with uneven samples, and reports the true error") {
     const Words options{"--size", "160x96", "--noise", "0.02"};
     const Json report = render("cornell.scn", options).report;

@@ -119,6 +119,25 @@ TEST_CASE("the callback follows a render to its end, and can stop it") {
                     std::domain_error);
 }
 
+TEST_CASE("passes are whole after a render that was stopped, had a time limit, or followed an exception") {
+    const Scene scene = square_scene({});
+    const equilux::RenderOptions options{
+        .width = 400, .height = 300, .spp = 1, .passes = {"depth", "object"}};
+    equilux::Session session;
+    const Picture expected = session.render(scene, options);
+    CHECK(std::ranges::max(expected.passes.at("depth").values) > 0);
+    CHECK_THROWS_AS(session.render(scene, options, [](Progress) -> bool { throw std::domain_error("mine"); }),
+                    std::domain_error);
+    equilux::RenderOptions endless = options, timed = options;
+    endless.spp = 0;
+    timed.seconds = 0.1;
+    for (const Picture& picture : {session.render(scene, endless, [](Progress now) { return now.spp == 0; }),
+                                   session.render(scene, timed)}) {
+        CHECK((picture.passes.at("depth").values == expected.passes.at("depth").values));
+        CHECK(picture.passes.at("object").manifest == expected.passes.at("object").manifest);
+    }
+}
+
 TEST_CASE("bad input is refused by name, and leaves the scene as it was") {
     Scene scene;
     CHECK_THROWS_WITH_AS(Scene::load("absent.glb"), Contains("absent.glb"), Refusal);
