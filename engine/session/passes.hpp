@@ -39,8 +39,8 @@ public:
 private:
     std::set<std::string> names_;
     std::atomic<bool> abandoned_ = false;
-    std::future<std::map<std::string, ImagePass>>
-        traced_;  // last, since it waits for threads that use the rest
+    // Last, since its destructor waits for the threads that use the others.
+    std::future<std::map<std::string, ImagePass>> traced_;
 };
 
 }  // namespace equilux
