@@ -15,11 +15,6 @@ constexpr double share_of_average = 1.0 / 16;
 // Tiles that need less than this part of the average have little to gain from learning.
 constexpr double weight_to_spare = 1.0 / 4;
 
-/// A path's last segment is not shaded, so it costs about half as much as the others.
-double cost_of(const TileNoise& noise) {
-    return std::max(1.0F, noise.segments) - 0.5;
-}
-
 }  // namespace
 
 Rounds::Rounds(TileGrid grid, std::span<const std::uint32_t> counts)
@@ -101,7 +96,8 @@ std::vector<double> Rounds::weights() const {
     for (std::size_t tile = 0; tile < own.size(); ++tile) {
         const TileNoise& noise = noise_[tile];
         if (!noise.known()) continue;
-        own[tile] = std::sqrt(static_cast<double>(noise.mean_square) * noise.samples / cost_of(noise));
+        own[tile] =
+            std::sqrt(static_cast<double>(noise.mean_square) * noise.samples / path_cost(noise.segments));
         ++known;
     }
     const double average = std::reduce(own.begin(), own.end()) / known;

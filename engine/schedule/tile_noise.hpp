@@ -1,5 +1,6 @@
 #pragma once
 
+#include <algorithm>
 #include <bit>
 #include <cstdint>
 
@@ -20,5 +21,11 @@ struct TileNoise {
         return samples == 0 ? first_boundary : std::bit_ceil(samples + (samples + 1) / 2);
     }
 };
+
+/// What a sample of that many segments costs. The last is not shaded, so it costs about half as much as the
+/// others.
+inline double path_cost(double segments) {
+    return std::max(1.0, segments) - 0.5;
+}
 
 }  // namespace equilux

@@ -3,6 +3,8 @@
 #include <algorithm>
 #include <numeric>
 
+#include "engine/schedule/tile_noise.hpp"
+
 namespace equilux {
 
 namespace {
@@ -39,10 +41,9 @@ void BlockCutter::note(const Job& job, const Span& span, const SpanCounts& count
 
 void BlockCutter::append(std::vector<kernel::Block>& blocks, const Job& job, std::span<const Span> spans,
                          Grain grain) const {
-    // A path's last segment is not shaded, so it costs about half as much as the others.
     const double dearest = std::ranges::max(segments_);
     const auto cost_of = [&](std::uint32_t tile) {
-        return std::max(1.0, segments_[tile] > 0 ? segments_[tile] : dearest) - 0.5;
+        return path_cost(segments_[tile] > 0 ? segments_[tile] : dearest);
     };
     const auto work_in = [&](std::uint32_t tile, std::uint32_t depth) {
         return cost_of(tile) * static_cast<double>(job.size.pixels(tile) * depth);

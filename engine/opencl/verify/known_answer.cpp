@@ -18,8 +18,10 @@ constexpr std::uint32_t sets_tried_in_the_dark = 16;
 constexpr int well_lit_samples = 12;
 constexpr int nudges = 32;
 
-bool is_lit(const HostSample& sample) {
-    return sample.values[0] + sample.values[1] + sample.values[2] > 0;
+std::ptrdiff_t lit_count(const std::vector<HostSample>& samples) {
+    return std::ranges::count_if(samples, [](const HostSample& sample) {
+        return sample.values[0] + sample.values[1] + sample.values[2] > 0;
+    });
 }
 
 /// Whether `found` lies in the range, widened by twice its own width and by what rounding always does.
@@ -64,18 +66,19 @@ KnownAnswer::KnownAnswer(const Job& job, int side, std::shared_ptr<const Learned
     while (!trace(block_ = block_of(0), side > 1 ? step_limit : UINT64_MAX, samples_)) side /= 2;
 
     // Samples that are all black could not tell a black lease from a good one.
-    const auto lit = [](const std::vector<HostSample>& set) { return std::ranges::count_if(set, is_lit); };
     const std::uint32_t sets = side < tile_side ? sets_tried_in_the_dark : 1;
-    for (std::uint32_t sample = 1; sample < sets && lit(samples_) < 2 && steps_ < step_limit; ++sample) {
+    for (std::uint32_t sample = 1; sample < sets && lit_count(samples_) < 2 && steps_ < step_limit;
+         ++sample) {
         std::vector<HostSample> others;
-        if (!trace(block_of(sample), step_limit, others) || lit(others) <= lit(samples_)) continue;
+        if (!trace(block_of(sample), step_limit, others) || lit_count(others) <= lit_count(samples_))
+            continue;
         block_ = block_of(sample);
         samples_ = std::move(others);
     }
 }
 
 bool KnownAnswer::is_well_lit() const {
-    return std::ranges::count_if(samples_, is_lit) >= well_lit_samples;
+    return lit_count(samples_) >= well_lit_samples;
 }
 
 KnownAnswer KnownAnswer::under(std::shared_ptr<const LearnedTable> table) const {
