@@ -1,5 +1,5 @@
 cmake_minimum_required(VERSION 3.25)
-project(Equilux VERSION 0.1.0 LANGUAGES C CXX)
+project(Equilux VERSION 0.3.0 LANGUAGES C CXX)
 
 option(EQUILUX_GUI "Build the window, which needs GLFW, OpenGL and Dear ImGui" ON)
 option(EQUILUX_PYTHON "Define the Python module, which pip builds" OFF)

@@ -238,7 +238,7 @@ private:
     std::unique_ptr<Contents> contents_;
 };
 
-/// Such as "0.1.0".
+/// Such as "0.3.0".
 const char* version();
 
 }  // namespace v1

@@ -12,9 +12,12 @@ namespace equilux {
 
 namespace {
 
-/// Another release may lay its tables out differently.
+/// Names the layout of the learned tables and their counters, which checkpoints store. When that changes, set
+/// this to the program's version, so that older tables are learned again. Release 0.2 wrote this value.
+constexpr std::string_view table_layout = "0.1.0";
+
 std::uint64_t digest_of(const std::vector<LearningStage>& stages, const LearnedTable& first) {
-    const std::string rest = ByteWriter().put(std::string(EQUILUX_VERSION), stages, first.counters).bytes;
+    const std::string rest = ByteWriter().put(std::string(table_layout), stages, first.counters).bytes;
     return XXH3_64bits_withSeed(first.rows.data(), std::span(first.rows).size_bytes(),
                                 XXH3_64bits(rest.data(), rest.size())) |
            1;

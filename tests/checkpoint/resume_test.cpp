@@ -147,6 +147,23 @@ TEST_CASE_FIXTURE(LongRender,
     check_picture_is_that_of("9");
 }
 
+TEST_CASE("a checkpoint of release 0.2 keeps its samples and its learned tables") {
+    const TemporaryFolder folder;
+    const fs::path stored = source_folder() / "tests/checkpoint";
+    fs::copy_file(stored / "version2/render.ckpt", folder / "a.ckpt");
+    const auto render_with = [&](const std::string& name) {
+        const Outcome outcome = run(equilux_command(
+            {"render", stored / "version1/scene.scn", "--size", "40x32", "--spp", "160", "--exact", "--devices",
+             "native", "--checkpoint", folder / (name + ".ckpt"), "--resume", "-o", folder / "a.pfm"}));
+        REQUIRE_MESSAGE(outcome.code == 0, outcome.err);
+        return std::pair{outcome.err, read_file(folder / "a.pfm")};
+    };
+    const auto [said, resumed] = render_with("a");
+    CHECK(String(said.c_str()) == Contains("at 40 spp"));
+    INFO("If the tables' layout has changed, so must table_layout in engine/render/learning.cpp.");
+    CHECK((resumed == render_with("fresh").second));
+}
+
 TEST_CASE_FIXTURE(LongRender, "a damaged checkpoint or a wrong command line costs no file") {
     write_file(picture, "an earlier picture");
     write_file(checkpoint, "EQLXCKPT");
