@@ -75,11 +75,15 @@ TEST_CASE(
     "learning takes away the noise of a sun that cannot get into a room, and none of the room's light") {
     const TemporaryFolder folder;
     std::filesystem::copy(source_folder() / "tests/models/scenes", folder.path());
-    const std::string scene = folder / "room.scn";
-    write_file(scene, read_file(scene) + "lamp sun intensity 1000 1000 1000 direction 0 -1 0.2\n");
+    const std::string room = folder / "room.scn", scene = folder / "sunlit.scn";
+    write_file(scene, read_file(room) + "lamp sun intensity 1000 1000 1000 direction 0 -1 0.2\n");
     const Words learned{"--size", "48x48", "--fov", "28", "--spp", "128"},
         plain = with(learned, {"--no-learning"});
-    CHECK(noise_of(scene, learned) < 0.8 * noise_of(scene, plain));
+    // The room's own lamp makes about 0.6 of the plain noise, and no choice between lights can remove that.
+    const double with_learning = noise_of(scene, learned), without = noise_of(scene, plain);
+    const double sunless = noise_of(room, plain);
+    CHECK(with_learning - sunless < 0.5 * (without - sunless));
+    CHECK(with_learning < 0.8 * without);
     CHECK(std::abs(difference(render(scene, learned).image, render(scene, plain).image, 4, 4).bias) < 0.01);
 }
 
