@@ -1,6 +1,8 @@
 #include <doctest/doctest.h>
+#include <sys/stat.h>
 
 #include <csignal>
+#include <thread>
 
 #include "tests/cli/workspace.hpp"
 #include "tests/support/pictures.hpp"
@@ -20,10 +22,10 @@ Environment cache_in(const TemporaryFolder& folder) {
     return {{"XDG_CACHE_HOME", folder.path()}, {"POCL_CACHE_DIR", std::nullopt}};
 }
 
-TEST_CASE("SIGINT and SIGTERM write the picture so far") {
+TEST_CASE("SIGINT, SIGTERM and SIGUSR1 write the picture so far") {
     const Workspace here;
     write_file(here / "glow.scn", glow_scene);
-    for (const int signal : {SIGINT, SIGTERM}) {
+    for (const int signal : {SIGINT, SIGTERM, SIGUSR1}) {
         const std::string name = std::to_string(signal);
         Process process(here.command({"glow.scn", "--size", "640x480", "--spp", "16777216", "-o",
                                       name + ".pfm", "--report", "a.json"}));
@@ -38,6 +40,34 @@ TEST_CASE("SIGINT and SIGTERM write the picture so far") {
         CHECK(has(outcome.err, "the picture is partial"));
         CHECK(mean_of(read_pfm(here / (name + ".pfm"))) == doctest::Approx(2.75 / 3));
         CHECK(has(read_file(here / "a.json"), "\"partial\": true"));
+    }
+}
+
+TEST_CASE("two SIGINTs at once, as from timeout, are one request, and a later one ends the program") {
+    const Workspace here;
+    write_file(here / "glow.scn", glow_scene);
+    // The program cannot finish writing until the pipe is read, so every signal finds it alive.
+    REQUIRE(::mkfifo((here / "a.pfm").c_str(), 0600) == 0);
+    Process process(here.command({"glow.scn", "--size", "640x480", "--spp", "16777216", "-o", "a.pfm"}));
+    process.wait_until([&] { return has(process.err(), "samples/s"); });
+    const auto interrupt = [&] {
+        process.signal(SIGINT);
+        // Two that are pending together would be delivered as one.
+        const std::string status = "/proc/" + std::to_string(process.id()) + "/status";
+        while (process.running() && !has(read_file(status), "ShdPnd:\t0000000000000000")) {
+        }
+    };
+    interrupt();
+    interrupt();
+    std::this_thread::sleep_for(std::chrono::milliseconds(700));
+    REQUIRE(process.running());
+    SUBCASE("the picture is written") {
+        CHECK(read_file(here / "a.pfm").size() > 640 * 480 * 12);
+        CHECK(has(process.wait().err, "the picture is partial"));
+    }
+    SUBCASE("the user insists") {
+        interrupt();
+        CHECK(process.wait().code == 130);
     }
 }
 

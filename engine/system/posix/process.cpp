@@ -8,7 +8,9 @@
 #include <atomic>
 #include <cctype>
 #include <csignal>
+#include <cstdint>
 #include <cstdlib>
+#include <ctime>
 
 #include <fmt/core.h>
 
@@ -17,6 +19,20 @@ namespace equilux::os {
 namespace {
 
 std::atomic<int> stop_signal{0};
+std::atomic<std::int64_t> first_signal_milliseconds{0};
+
+void note_stop_signal(int signal) {
+    // `timeout` signals its child and then its whole group, which is one request. A person takes longer.
+    constexpr std::int64_t same_request_milliseconds = 500;
+    timespec time{};
+    ::clock_gettime(CLOCK_MONOTONIC, &time);  // a signal handler may call this
+    const std::int64_t now = std::int64_t{time.tv_sec} * 1000 + time.tv_nsec / 1'000'000;
+    if (std::int64_t first = 0; first_signal_milliseconds.compare_exchange_strong(first, now)) {
+        stop_signal = signal;
+    } else if (signal == SIGINT && now - first > same_request_milliseconds) {
+        std::_Exit(128 + signal);  // a second Ctrl-C means now; a job manager may repeat the others
+    }
+}
 
 /// Read at launch, before any runtime has put a handler of its own in place.
 const bool under_nohup = [] {
@@ -37,10 +53,7 @@ void exit_at_once(int code) {
 
 void catch_stop_signals() {
     struct sigaction action{};
-    action.sa_handler = [](int signal) {
-        // A second Ctrl-C means now. SIGTERM may well come twice, from a shell and from a job manager.
-        if (stop_signal.exchange(signal) != 0 && signal == SIGINT) std::_Exit(128 + signal);
-    };
+    action.sa_handler = note_stop_signal;
     action.sa_flags = SA_RESTART;
     sigaction(SIGINT, &action, nullptr);
     sigaction(SIGTERM, &action, nullptr);
