@@ -1,5 +1,6 @@
-// Every file of the kernels, in order. A device compiles them joined into one text, and the host includes this.
+// Every file of the kernels, in order. A device compiles them as one text, and the host includes this.
 
+// clang-format off: it would sort them
 #ifdef __OPENCL_VERSION__
 #include "kernels/bsdf/parameters.h"
 #include "kernels/passes.h"

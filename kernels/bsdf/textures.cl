@@ -60,5 +60,6 @@ enum { CHANNELS_Red, CHANNELS_Green, CHANNELS_Blue, CHANNELS_Alpha, CHANNELS_Lin
 INLINE float4 look_up(World world, __global const Material* material, int map, float4 coordinates) {
     if (!has_map(material, map)) return FLOAT4(1.0f);
     const float4 place = texture_place(material->maps + map, coordinates);
-    return filtered(PIECES(world, texels), material->maps + map, place.x, place.y, MATERIAL_MAPS(IS_SRGB_MAP) false);
+    return filtered(PIECES(world, texels), material->maps + map, place.x, place.y,
+                    MATERIAL_MAPS(IS_SRGB_MAP) false);
 }

@@ -3,16 +3,16 @@
 // Their records are reached one at a time through RECORD, which in any other build is an addition.
 
 #if PIECE_ROWS
-#define DECLARE_PIECES(Record, name)                                                   \
-    typedef struct {                                                                   \
-        __global const Record *first, *second, *third, *fourth;                        \
-    } name##_pieces;                                                                   \
-    INLINE __global const Record* name##_record(name##_pieces table, uint index) {     \
-        const ulong each = (ulong)PIECE_ROWS * sizeof(float4) / sizeof(Record);        \
-        return index < each       ? table.first + index                                \
-               : index < 2 * each ? table.second + (index - each)                      \
-               : index < 3 * each ? table.third + (index - 2 * each)                   \
-                                  : table.fourth + (index - 3 * each);                 \
+#define DECLARE_PIECES(Record, name)                                               \
+    typedef struct {                                                               \
+        __global const Record *first, *second, *third, *fourth;                    \
+    } name##_pieces;                                                               \
+    INLINE __global const Record* name##_record(name##_pieces table, uint index) { \
+        const ulong each = (ulong)PIECE_ROWS * sizeof(float4) / sizeof(Record);    \
+        return index < each       ? table.first + index                            \
+               : index < 2 * each ? table.second + (index - each)                  \
+               : index < 3 * each ? table.third + (index - 2 * each)               \
+                                  : table.fourth + (index - 3 * each);             \
     }
 #define PIECES(world, name) (world).all_##name
 #define RECORD_IN(table, name, index) name##_record(table, index)

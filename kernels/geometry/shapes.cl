@@ -9,7 +9,8 @@ INLINE HitKind kind_of_hit(World world, Hit hit, mask wanted) {
     IntegerLanes material = {INTEGER(-1)}, flags = {INTEGER(0)};
     for (int lane = 0; HAS_TRIANGLE_FLAGS && lane < LANES; ++lane) {
         if (!integer_in(wanted && hit.id >= FIRST_TRIANGLE, lane)) continue;
-        __global const Triangle* triangle = RECORD(world, triangles, integer_in(hit.id, lane) - FIRST_TRIANGLE);
+        __global const Triangle* triangle =
+            RECORD(world, triangles, integer_in(hit.id, lane) - FIRST_TRIANGLE);
         material.lane[lane] = (int)triangle->material;
         flags.lane[lane] = flags_of(triangle);
     }

@@ -77,7 +77,8 @@ INLINE void gather_environment(World world, Path* path, mask escapes) {
         const mask through_glass = HAS_MESH_GLASS && world.data->sky.transparent == 2
                                        ? escapes && path->only_transmitted
                                        : INTEGER(0);
-        path->passes.alpha = through_glass ? greater(1.0f - average(path->throughput), REAL(0.0f)) : path->passes.alpha;
+        path->passes.alpha =
+            through_glass ? greater(1.0f - average(path->throughput), REAL(0.0f)) : path->passes.alpha;
         escapes = escapes && path->segments > 1 && !through_glass;
     }
     if (!HAS_SKY || !ANY(escapes)) return;

@@ -9,7 +9,8 @@ INLINE OneLightSample one_light_sample(World world, int id, float4 viewpoint, fl
         return lamp_sample(world.lamps + (id - FIRST_LAMP), viewpoint, first, second);
     const OneLightSample nothing = {FLOAT4(0.0f)};
     if (!HAS_EMISSIVE_TRIANGLES) return nothing;
-    return triangle_light_sample(world, RECORD(world, triangles, id - FIRST_TRIANGLE), viewpoint, first, second);
+    return triangle_light_sample(world, RECORD(world, triangles, id - FIRST_TRIANGLE), viewpoint, first,
+                                 second);
 }
 
 INLINE LightSample light_sample(World world, integer id, Vector viewpoint, real u, real turn, mask wanted) {
@@ -77,9 +78,9 @@ INLINE real light_pdf(World world, const SurfaceInteraction* surface, Vector vie
     RealLanes pdf = {HAS_SPHERES ? sphere_light_pdf(light_sphere(world, hit.id), viewpoint) : REAL(0.0f)};
     for (int lane = 0; HAS_EMISSIVE_TRIANGLES && lane < LANES; ++lane) {
         if (!integer_in(wanted && surface->on_triangle, lane)) continue;
-        pdf.lane[lane] = triangle_light_pdf(RECORD(world, triangles, integer_in(hit.id, lane) - FIRST_TRIANGLE),
-                                            float4_in(viewpoint, lane), float4_in(surface->outgoing, lane),
-                                            real_in(hit.distance + travelled, lane));
+        pdf.lane[lane] = triangle_light_pdf(
+            RECORD(world, triangles, integer_in(hit.id, lane) - FIRST_TRIANGLE), float4_in(viewpoint, lane),
+            float4_in(surface->outgoing, lane), real_in(hit.distance + travelled, lane));
     }
     return pdf.all;
 }

@@ -1,6 +1,6 @@
-// The arithmetic of --exact, and of the host's build. It uses only what IEEE 754 and OpenCL both require to be
-// correctly rounded: +, -, * and fma, never contracted and with denormals kept. So every device gets the same
-// bits. Each function is within a few units in the last place.
+// The arithmetic of --exact, and of the host's build. It uses only what IEEE 754 and OpenCL both require to
+// be correctly rounded: +, -, * and fma, never contracted and with denormals kept. So every device gets the
+// same bits. Each function is within a few units in the last place.
 
 #if EXACT
 #define lesser(a, b) ((a) < (b) ? (a) : (b))

@@ -33,8 +33,10 @@
 #define ALSO_FOR_FLOAT(name)
 #else
 #define ANY_WIDTH INLINE __attribute__((overloadable))
-#define ALSO_FOR_FLOAT(name) \
-    ANY_WIDTH float name(float value) { return name(REAL(value)).s0; }
+#define ALSO_FOR_FLOAT(name)            \
+    ANY_WIDTH float name(float value) { \
+        return name(REAL(value)).s0;    \
+    }
 #define LANE_TYPE(name) WITH_LANES(name, LANES)
 // PoCL's any() tests the lanes one by one.
 #if defined(__clang_major__) && __clang_major__ >= 14

@@ -27,24 +27,27 @@ PROBE(scattering) {
 /// Uniform numbers to a point of the first light, relative to the viewpoint, and its solid angle. A point of
 /// the sky is as far away as it is red.
 PROBE(other_light_samples) {
-    const integer id = light_pick(world, test_receiver(first, second), as_bits(1.0f + in.z) << 9, !INTEGER(0)).id;
+    const integer id =
+        light_pick(world, test_receiver(first, second), as_bits(1.0f + in.z) << 9, !INTEGER(0)).id;
     const LightSample sample = light_sample(world, id, splat(first), in.x, in.y - 0.5f, !INTEGER(0));
-    return rows_of(scaled(sample.direction, id >= FIRST_SKY_REGION ? sample.radiance.x : sample.distance),
-                   fast_div(sample.inverse_pdf, light_pmf(world, test_receiver(first, second), id, !INTEGER(0))));
+    return rows_of(
+        scaled(sample.direction, id >= FIRST_SKY_REGION ? sample.radiance.x : sample.distance),
+        fast_div(sample.inverse_pdf, light_pmf(world, test_receiver(first, second), id, !INTEGER(0))));
 }
 
 /// A direction to the sky's radiance and solid angle there.
 PROBE(sky_lookups) {
     const SkyView sky = look_at_sky(world, normalised(xyz(in)), !INTEGER(0));
-    return rows_of(sky.radiance, fast_div(sky.inverse_pdf, light_pmf(world, test_receiver(first, second), sky.id, !INTEGER(0))));
+    return rows_of(sky.radiance, fast_div(sky.inverse_pdf, light_pmf(world, test_receiver(first, second),
+                                                                     sky.id, !INTEGER(0))));
 }
 
 /// A direction to the point that a ray from `first` meets within `first.w`, as its triangle's corners give
 /// it, and the distance, or -1. Any hit will do if `second.x` is set.
 PROBE(ray_hits) {
     const Ray ray = {splat(first), xyz(in)};
-    const Hit hit =
-        search_bvh(world, ray, no_hit(REAL(first.w)), !INTEGER(0), INTEGER(-1), INTEGER(second.x > 0.0f ? RAY_SHADOW : 0), BITS(0));
+    const Hit hit = search_bvh(world, ray, no_hit(REAL(first.w)), !INTEGER(0), INTEGER(-1),
+                               INTEGER(second.x > 0.0f ? RAY_SHADOW : 0), BITS(0));
     Float4Lanes found = to_lanes(grey(0.0f), REAL(-1.0f));
     for (int lane = 0; lane < LANES; ++lane) {
         if (integer_in(hit.id, lane) < 0) continue;
