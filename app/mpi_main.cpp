@@ -7,6 +7,8 @@
 #include "app/cli/commands.hpp"
 #include "app/common/process.hpp"
 #include "engine/cluster/cluster.hpp"
+#include "engine/opencl/runtime/compiler_process.hpp"
+#include "engine/system/opencl.hpp"
 #include "engine/system/process.hpp"
 
 namespace equilux {
@@ -20,8 +22,9 @@ int render_on_ranks(Network& network, const Options& options) {
         await_stop_request(network);
         if (os::stop_signal_exit_code() == 0) ::kill(::getpid(), SIGTERM);
     }).detach();
-    return render_command(options,
-                          [&](const DeviceChoice& choice) { return enlist_ranks(network, choice, warn); });
+    return render_command(options, [&](const DeviceChoice& choice, const Warn& note_warning) {
+        return enlist_ranks(network, choice, note_warning);
+    });
 }
 
 /// A rank that died of a signal would end the job before rank 0 had saved, so it asks rank 0 to stop instead.
@@ -37,6 +40,9 @@ bool was_told_to_stop() {
 
 int main(int argc, char** argv) {
     using namespace equilux;
+    const std::vector<std::string> arguments(argv + 1, argv + argc);
+    serve_if_compiler(arguments);
+    os::prepare_opencl();  // MPI may start the OpenCL loader, to map the machine
     Network& network = *new Network;
     if (network.rank() != 0) {
         serve_rank(network, was_told_to_stop);
@@ -44,6 +50,6 @@ int main(int argc, char** argv) {
         std::_Exit(0);
     }
     run_program(
-        {argv + 1, argv + argc}, [&](const Options& options) { return render_on_ranks(network, options); },
+        arguments, [&](const Options& options) { return render_on_ranks(network, options); },
         [&](int code) { dismiss_ranks(network, code, warn); });
 }

@@ -18,18 +18,20 @@
     X(emitted,              EMITTED,       "RGB", Light) \
     X(direct,               DIRECT,        "RGB", Light)
 
-/// The passes that the host works out when a picture is finished: X(name, the last film pass that it needs, or NONE).
-/// Each is made by the function NAME_pass in engine/session/passes.cpp.
+/// The passes that the host works out when a picture is finished: X(name, a letter for each channel, the last film
+/// pass that it needs, or NONE). Each is made by the function NAME_pass in engine/session/passes.cpp.
 #define DERIVED_PASSES(X) \
-    X(indirect, DIRECT) \
-    X(samples,  NONE)
+    X(indirect, "RGB", DIRECT) \
+    X(samples,  "Y",   NONE)
 
-/// The passes that the host traces, in the same file. They need no film, so they are made while it fills.
-#define TRACED_PASSES(X) \
-    X(depth) \
-    X(position) \
-    X(object) \
-    X(material)
+/// The passes that the host traces. They need no film, so they are made while it fills. POINT(name, letters) is
+/// what the function NAME_at in the same file makes of the point that a pixel sees, and MATTE(name, layer) is a
+/// Cryptomatte.
+#define TRACED_PASSES(POINT, MATTE) \
+    POINT(depth,    "Z") \
+    POINT(position, "XYZ") \
+    MATTE(object,   "CryptoObject") \
+    MATTE(material, "CryptoMaterial")
 
 // clang-format on
 

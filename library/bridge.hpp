@@ -10,9 +10,11 @@
 
 #include "engine/base/error.hpp"
 #include "engine/film/image_file.hpp"
+#include "engine/film/stamp.hpp"
 #include "engine/io/load.hpp"
 #include "engine/io/scn/scn_reader.hpp"
 #include "engine/io/text_lines.hpp"
+#include "engine/opencl/runtime/compiler_process.hpp"
 #include "engine/scene/edit.hpp"
 #include "engine/scene/framing.hpp"
 #include "engine/scene/hierarchy.hpp"

@@ -7,7 +7,7 @@ namespace equilux::v1 {
 /// What save() needs besides the pixels.
 struct Picture::Details {
     Display display;
-    Image passes;  ///< The whole image if it has passes, and otherwise only its camera.
+    Image passes;  ///< The whole image if it has passes, and otherwise only its camera and stamp.
 };
 
 namespace {
@@ -64,7 +64,7 @@ Picture picture_of(Image image, TileGrid size, const Display& display) {
         picture.camera = {camera->camera_to_world, camera->world_to_camera, camera->camera_to_pixel,
                           camera->world_to_pixel};
     }
-    if (picture.passes.empty()) image = {.camera = image.camera};
+    if (picture.passes.empty()) image = {.camera = image.camera, .stamp = image.stamp};
     picture.details = std::make_shared<const Picture::Details>(Picture::Details{display, std::move(image)});
     return picture;
 }
@@ -80,12 +80,13 @@ void Picture::save(const std::filesystem::path& file, double exposure) const {
     }
     Image image = details ? details->passes : Image{};
     if (image.width != width || image.height != height) {
-        image = {.width = width, .height = height, .camera = image.camera};
+        image = {.width = width, .height = height, .camera = image.camera, .stamp = image.stamp};
         for (std::size_t i = Image::alpha; i < pixels.size(); i += rgba) {
             if (pixels[i] != 1) image.channels = rgba;
         }
         image.values.resize(size.pixels() * image.channels);
     }
+    if (image.stamp && exposure != 0 && is_display_format(file)) image.stamp = unfinished_stamp;
     copy_flipped(size, pixels.data(), rgba, image.values.data(), image.channels,
                  std::min(image.channels, rgba));
     with_public_errors([&] { write_image(file, image, display); });

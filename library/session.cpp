@@ -3,6 +3,7 @@
 #include <mutex>
 
 #include "library/bridge.hpp"
+#include "library/host_process.hpp"
 
 namespace equilux::v1 {
 
@@ -19,7 +20,8 @@ RenderSettings settings_for(const RenderOptions& options) {
                             .spp = spp_limit,
                             .seed = options.seed,
                             .exact = options.exact,
-                            .denoise = options.denoise};
+                            .denoise = options.denoise,
+                            .caller_copies_passes = true};
     if (options.spp != 0) settings.spp = checked(options.spp, {1, spp_limit}, "the samples per pixel");
     if (options.seconds != 0) settings.seconds = checked(options.seconds, {0.001, 1e9}, "the seconds");
     if (!options.devices.empty()) settings.devices.names = options.devices;
@@ -91,10 +93,15 @@ Picture render_with(equilux::Session& engine, std::optional<Display>& display, c
 
 Session::Session() : contents_(std::make_unique<Contents>()) {}
 
-Session::~Session() = default;
+Session::~Session() {
+    // Ending it would wait for threads that only the parent has.
+    if (is_forked_after_render()) [[maybe_unused]]
+        const Contents* left = contents_.release();
+}
 
 Picture Session::render(const Scene& scene, const RenderOptions& options,
                         const std::function<bool(const Progress&)>& on_progress) {
+    prepare_host_process();
     const std::scoped_lock lock(contents_->mutex);
     if (contents_->display)
         throw std::invalid_argument("a session cannot render from within its own on_progress");

@@ -10,6 +10,7 @@ install(TARGETS ${programs})
 install(DIRECTORY ${PROJECT_SOURCE_DIR}/scenes DESTINATION ${CMAKE_INSTALL_DATADIR}/equilux PATTERN source EXCLUDE)
 install(DIRECTORY ${PROJECT_SOURCE_DIR}/docs ${PROJECT_SOURCE_DIR}/examples TYPE DOC)
 install(DIRECTORY ${PROJECT_SOURCE_DIR}/assets TYPE DOC)  # the pages' pictures
+install(FILES ${PROJECT_SOURCE_DIR}/CHANGELOG.md TYPE DOC)
 install(FILES ${PROJECT_SOURCE_DIR}/LICENSE TYPE DOC RENAME copyright)
 install(FILES completion.bash DESTINATION ${CMAKE_INSTALL_DATADIR}/bash-completion/completions RENAME equilux)
 
@@ -26,12 +27,13 @@ endif()
 
 set(package_folder ${CMAKE_INSTALL_LIBDIR}/cmake/Equilux)
 install(TARGETS equilux_public EXPORT Equilux INCLUDES DESTINATION ${CMAKE_INSTALL_INCLUDEDIR})
+install(TARGETS equilux-compile DESTINATION ${CMAKE_INSTALL_LIBDIR}/equilux)
 install(EXPORT Equilux NAMESPACE Equilux:: FILE EquiluxConfig.cmake DESTINATION ${package_folder})
 write_basic_package_version_file(EquiluxConfigVersion.cmake COMPATIBILITY AnyNewerVersion)
 install(FILES ${CMAKE_CURRENT_BINARY_DIR}/EquiluxConfigVersion.cmake DESTINATION ${package_folder})
 
 # A dependency outside the checkout is found where it is. The denoiser in build/oidn has to come along.
-set_target_properties(${programs} equilux_public PROPERTIES INSTALL_RPATH_USE_LINK_PATH ON)
+set_target_properties(${programs} equilux_public equilux-compile PROPERTIES INSTALL_RPATH_USE_LINK_PATH ON)
 set(denoiser ${PROJECT_SOURCE_DIR}/build/oidn)
 cmake_path(IS_PREFIX denoiser "${OpenImageDenoise_DIR}" NORMALIZE denoiser_is_in_checkout)
 if(denoiser_is_in_checkout)
@@ -44,6 +46,7 @@ if(denoiser_is_in_checkout)
     file(RELATIVE_PATH libraries ${CMAKE_INSTALL_FULL_BINDIR} ${CMAKE_INSTALL_FULL_LIBDIR})
     set_target_properties(${programs} PROPERTIES INSTALL_RPATH $ORIGIN/${libraries}/equilux)
     set_target_properties(equilux_public PROPERTIES INSTALL_RPATH $ORIGIN/equilux)
+    set_target_properties(equilux-compile PROPERTIES INSTALL_RPATH $ORIGIN)
 endif()
 
 if(LINUX)

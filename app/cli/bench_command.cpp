@@ -41,12 +41,20 @@ void print_tables(const BenchResults& results) {
     }
 }
 
+/// A substitute's rate must not pass for that of the device that it replaces.
+std::vector<std::unique_ptr<Worker>> workers_to_measure(const DeviceChoice& choice,
+                                                        const Warn& /*deferred*/) {
+    std::vector<std::unique_ptr<Worker>> workers = local_workers(choice, warn);
+    std::erase_if(workers, [](const auto& worker) { return !worker->info().replaces.empty(); });
+    return workers;
+}
+
 }  // namespace
 
 int bench_command(Options options) {
-    require_memory_for(options.size);
+    Footprint(options).require();
     const Scene scene = scene_for(options);
-    Session& session = lasting_session();
+    Session& session = lasting_session(workers_to_measure);
     ProgressDisplay progress(options);
     Listener listener = progress.listener();
     listener.on_progress = [&](const RenderStatus& status) {

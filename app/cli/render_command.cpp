@@ -28,9 +28,10 @@ void print_summary(const std::string& names, const Report& report) {
     for (const WorkerStatus& worker : status.workers) {
         if (status.samples == 0) break;  // the checkpoint held them all
         const double share = static_cast<double>(worker.samples) / static_cast<double>(status.samples);
-        say(fmt::format("  {:<{}}{:5.1f}%  {}{}", worker.info.id, worker.info.host.empty() ? 8 : 16,
+        say(fmt::format("  {:<{}}{:5.1f}%  {}{}{}", worker.info.id, worker.info.host.empty() ? 8 : 16,
                         100 * share, worker.info.name,
-                        worker.info.host.empty() ? "" : " on " + worker.info.host));
+                        worker.info.host.empty() ? "" : " on " + worker.info.host,
+                        worker.compiling ? " (still compiling, for later renders)" : ""));
     }
 }
 
@@ -90,7 +91,7 @@ int render_command(Options options, const WorkerSource& find_workers) {
     if (options.outputs.empty()) throw InputError("render needs a file to write: add -o picture.png");
     // The session checks these too, but a large scene would take long to read first.
     files_to_write(options);
-    require_memory_for(options.picture_size());
+    Footprint(options).require();
 
     Scene scene = scene_for(options);
     Session& session = lasting_session(find_workers);

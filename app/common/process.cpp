@@ -7,6 +7,7 @@
 #include <fmt/format.h>
 
 #include "engine/io/isolated.hpp"
+#include "engine/opencl/runtime/compiler_process.hpp"
 #include "engine/system/process.hpp"
 
 namespace equilux {
@@ -49,6 +50,7 @@ int run_guarded(std::vector<std::string> arguments, const std::function<int(cons
 void run_program(std::vector<std::string> arguments, const std::function<int(const Options&)>& command,
                  const std::function<void(int code)>& before_exit) {
     os::serve_if_confined(arguments, isolated_decoders());
+    serve_if_compiler(arguments);
     os::prepare_process();
     int code = run_guarded(std::move(arguments), command);
     // A reader that has gone wanted no more, but a full disk has lost the results.

@@ -8,6 +8,7 @@
 
 #include "app/common/process.hpp"
 #include "engine/base/background.hpp"
+#include "engine/opencl/discovery/missing_gpus.hpp"
 
 namespace equilux::gui {
 
@@ -63,6 +64,7 @@ void Application::receive_devices() {
     set_paused(paused);
     set_target(options.spp);
     devices->live.set_display(options.display, options.denoise);
+    for (std::string& warning : missing_gpu_warnings(devices->devices)) complain(std::move(warning));
     if (devices->recalled()) tell("The devices are set as you left them");
 }
 

@@ -62,17 +62,20 @@ void DeviceList::recall(const RenderSettings& options, const Settings& remembere
 }
 
 void DeviceList::update() {
+    timeline = live.render().timeline();  // first, so that the status knows all of its workers
     status = live.status();
+    RenderStatus credited = status;
+    credit_substitutes_to_principals(credited, timeline);
     const bool running = status.state == RenderState::Running;
     const double now = live.render().now();
     const double kept = manual_ ? 0 : std::exp(-2 * (now - std::exchange(updated_, now)) / recent_seconds);
-    timeline = live.render().timeline();
     // The timeline and the plots stand still while the devices do, so that they can be studied.
     if (running) timeline_end = now;
-    const std::vector<WorkDone> done =
-        running ? work_between(timeline, members.size(), now - recent_seconds, now) : work_on_picture(status);
+    const std::vector<WorkDone> done = running
+                                           ? work_between(timeline, members.size(), now - recent_seconds, now)
+                                           : work_on_picture(credited);
     for (WorkerId id = 0; id < members.size(); ++id) {
-        const WorkerStatus& worker = status.workers[id];
+        const WorkerStatus& worker = credited.workers[id];
         members[id].done = done[id];
         members[id].asked_share =
             worker.asked_share == 0 ? 0 : std::lerp(worker.asked_share, members[id].asked_share, kept);

@@ -105,7 +105,7 @@ void require_showable(TileGrid size) {
                         size.width, size.height, Texture::side_limit()));
     }
     // The denoiser can be switched on at any time.
-    require_memory_for(size, Image::normal + 3);
+    Footprint({.size = size, .layers = true}).require();
 }
 
 void View::use_mouse(Application& app, const Placing& placing) {

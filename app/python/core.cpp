@@ -2,6 +2,7 @@
 // Arrays cross as plain buffers, so that one build serves every version of NumPy.
 
 #include <cstring>
+#include <optional>
 #include <system_error>
 
 #include <pybind11/pybind11.h>
@@ -9,8 +10,11 @@
 
 #include <equilux.hpp>
 
+#include "interpreter_lock.hpp"
+
 namespace py = pybind11;
 using namespace equilux::v1;
+using namespace equilux::python;
 
 namespace {
 
@@ -85,7 +89,7 @@ void bind_parts(py::module_& module) {
 }
 
 void bind_scene(py::module_& module) {
-    const py::call_guard<py::gil_scoped_release> unlocked;
+    const py::call_guard<Unlocked> unlocked;
     py::class_<Scene>(module, "Scene")
         .def(py::init<>())
         .def("copy", [](const Scene& scene) { return scene; })
@@ -166,16 +170,17 @@ void bind_picture(py::module_& module) {
             [](const Picture& picture, const std::string& file, double exposure) {
                 picture.save(file, exposure);
             },
-            py::call_guard<py::gil_scoped_release>());
+            py::call_guard<Unlocked>());
 }
 
 /// The scene is a copy, since another thread may edit the original once the GIL is released.
 Picture render_unlocked(Session& session, Scene scene,  // NOLINT(performance-unnecessary-value-param)
                         std::uint32_t spp, const std::vector<std::string>& passes, const Settings& settings,
                         const py::function& on_progress) {
-    const py::gil_scoped_release unlocked;
+    const Unlocked unlocked;
     const auto report = [&](const Progress& progress) {
-        const py::gil_scoped_acquire locked;
+        const Relocked locked;
+        exit_if_due();
         if (PyErr_CheckSignals() != 0) throw py::error_already_set();
         return on_progress(progress.fraction, progress.spp, progress.seconds).cast<bool>();
     };
@@ -185,7 +190,8 @@ Picture render_unlocked(Session& session, Scene scene,  // NOLINT(performance-un
 /// Ending a session may wait for a driver.
 struct EndUnlocked {
     void operator()(Session* session) const noexcept {  // NOLINT(bugprone-exception-escape)
-        const py::gil_scoped_release unlocked;
+        std::optional<Unlocked> unlocked;
+        if (!must_exit()) unlocked.emplace();
         delete session;
     }
 };
@@ -200,6 +206,9 @@ PYBIND11_MODULE(_core, module) {
     py::class_<Session, std::unique_ptr<Session, EndUnlocked>>(module, "Session")
         .def(py::init<>())
         .def("render", render_unlocked)
-        .def("partial_picture", &Session::partial_picture, py::call_guard<py::gil_scoped_release>());
+        .def("partial_picture", &Session::partial_picture, py::call_guard<Unlocked>());
     module.def("version", version);
+    py::module_::import("atexit").attr("register")(py::cpp_function(await_other_threads));
+    py::module_::import("os").attr("register_at_fork")(py::arg("after_in_child") =
+                                                           py::cpp_function(forget_other_threads));
 }

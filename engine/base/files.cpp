@@ -55,6 +55,10 @@ void AtomicFile::write(std::string_view bytes) {
     if (!os::write_all(file_, bytes)) fail();
 }
 
+void AtomicFile::seek(std::uint64_t offset) {
+    if (!os::seek_file(file_, offset)) fail();
+}
+
 void AtomicFile::commit() {
     if (!os::close_file(std::exchange(file_, os::no_file))) fail();
     if (!temporary_.empty() && !os::replace_file(temporary_, target_)) fail();
@@ -101,11 +105,18 @@ std::string read_file(const fs::path& path) {
     return std::move(bytes).str();
 }
 
-void remove_unfinished(const fs::path& path) {
+void UnfinishedFiles::remove(const fs::path& path) {
     std::error_code ignored;
     const fs::path target = fs::weakly_canonical(fs::absolute(path), ignored);
-    for (const fs::path& file : fs::directory_iterator(target.parent_path(), ignored)) {
-        if (file.filename().string().starts_with(temporary_prefix(target))) fs::remove(file, ignored);
+    const auto [entry, is_new] = names_by_folder_.try_emplace(target.parent_path());
+    auto& [folder, names] = *entry;
+    if (is_new) {
+        for (const fs::path& file : fs::directory_iterator(folder, ignored)) {
+            if (file.extension() == ".tmp") names.push_back(file.filename().string());
+        }
+    }
+    for (const std::string& name : names) {
+        if (name.starts_with(temporary_prefix(target))) fs::remove(folder / name, ignored);
     }
 }
 

@@ -1,8 +1,10 @@
 #pragma once
 
 #include <filesystem>
+#include <map>
 #include <string>
 #include <string_view>
+#include <vector>
 
 #include "engine/system/files.hpp"
 
@@ -19,6 +21,9 @@ public:
     ~AtomicFile();
 
     void write(std::string_view bytes);
+    /// False for a device or a pipe.
+    bool can_seek() const { return !temporary_.empty(); }
+    void seek(std::uint64_t offset);
     void commit();
     /// As commit(), and the file then survives a power cut.
     void commit_durably();
@@ -51,8 +56,16 @@ private:
 void write_file(const std::filesystem::path& path, std::string_view bytes);
 std::string read_file(const std::filesystem::path& path);
 
-/// Removes the temporary files of programs that were killed while writing `path`.
-void remove_unfinished(const std::filesystem::path& path);
+/// The temporary files of programs that were killed while writing. A folder is listed only the first time,
+/// since it may hold many thousands of frames.
+class UnfinishedFiles {
+public:
+    /// Removes those that were to become `path`.
+    void remove(const std::filesystem::path& path);
+
+private:
+    std::map<std::filesystem::path, std::vector<std::string>> names_by_folder_;
+};
 
 /// Throws what writing `path` would throw, and leaves it untouched.
 void require_writable(const std::filesystem::path& path);

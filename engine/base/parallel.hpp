@@ -6,7 +6,16 @@
 #include <thread>
 #include <vector>
 
+#include "engine/system/cpu_quota.hpp"
+
 namespace equilux {
+
+/// How many threads the host's own work should have.
+inline int host_threads() {
+    static const int cores = static_cast<int>(std::max(1U, std::thread::hardware_concurrency()));
+    static const int threads = std::min(cores, os::cpu_quota().value_or(cores));
+    return threads;
+}
 
 /// Calls `visit` with every index below `count`, on the calling thread and on others. There are no more than
 /// `most_threads` of them in all, since starting one costs as much as a small piece of work.
@@ -15,7 +24,7 @@ void visit_in_parallel(std::size_t count, std::size_t most_threads, const auto& 
     const auto work = [&] {
         for (std::size_t index = next++; index < count; index = next++) visit(index);
     };
-    static const std::size_t cores = std::thread::hardware_concurrency();
+    const auto cores = static_cast<std::size_t>(host_threads());
     std::vector<std::future<void>> others;
     while (others.size() + 1 < std::min({count, most_threads, cores}))
         others.push_back(std::async(std::launch::async | std::launch::deferred, work));

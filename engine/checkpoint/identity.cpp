@@ -3,13 +3,15 @@
 #define XXH_STATIC_LINKING_ONLY
 #include <xxhash.h>
 
+#include <functional>
 #include <set>
 #include <type_traits>
 
+#include "engine/base/bytes.hpp"
 #include "engine/scene/material_parameters.hpp"
 
-// Stored checkpoints hold these digests, so what is fed to them must never change. The structured bindings
-// stop compiling when a struct gains a member: feed that only when it is not at its default.
+// Stored checkpoints and frames hold these digests, so what is fed to them must never change. The structured
+// bindings stop compiling when a struct gains a member: feed that only when it is not at its default.
 
 namespace equilux {
 
@@ -18,9 +20,12 @@ namespace {
 // How many of a material's parameters and maps the first release had.
 constexpr std::size_t first_parameters = 12, first_maps = 8;
 
+/// Gives a digest to feed in place of an array's bytes.
+using ArrayDigest = std::function<std::uint64_t(const void* bytes, std::size_t size)>;
+
 class Digest {
 public:
-    Digest() { XXH3_64bits_reset(&state_); }
+    explicit Digest(const ArrayDigest& of_array) : of_array_(of_array) { XXH3_64bits_reset(&state_); }
 
     template <typename... Values>
     void add(const Values&... values) {
@@ -43,7 +48,12 @@ private:
     void feed(const std::vector<Item, Allocator>& items) {
         static_assert(sizeof(Triangle) == 16 && sizeof(Rgb) == 12);
         feed(items.size());
-        XXH3_64bits_update(&state_, items.data(), items.size() * sizeof(Item));
+        if (of_array_ && !items.empty()) {
+            const std::uint64_t digest = of_array_(items.data(), items.size() * sizeof(Item));
+            XXH3_64bits_update(&state_, &digest, sizeof digest);
+        } else {
+            XXH3_64bits_update(&state_, items.data(), items.size() * sizeof(Item));
+        }
     }
 
     void feed(const Vec3& vector) { add(vector.x, vector.y, vector.z); }
@@ -106,9 +116,15 @@ private:
     }
 
     XXH3_state_t state_{};
+    const ArrayDigest& of_array_;
 };
 
-using Digests = std::map<std::string, Digest>;
+struct Digests {
+    const ArrayDigest& of_array;
+    std::map<std::string, Digest> by_name;
+
+    Digest& operator[](const std::string& name) { return by_name.try_emplace(name, of_array).first->second; }
+};
 
 /// Feeds the later parameters that are not at their defaults, to a part that older checkpoints do not have.
 void add_material_extensions(Digests& parts, std::size_t owner, std::size_t slot,
@@ -155,12 +171,10 @@ void add_models(Digests& parts, const std::vector<PlacedModel>& models) {
     }
 }
 
-}  // namespace
-
-PictureIdentity identify_picture(const Scene& scene, std::uint64_t seed) {
+PictureIdentity identify(const Scene& scene, std::uint64_t seed, const ArrayDigest& of_array) {
     const auto& [camera, max_depth, lighting, medium, spheres, models, environment, motion, lamps, ground,
                  transparent_glass, clamp, regularise] = scene;
-    Digests parts;
+    Digests parts{of_array};
     parts["camera"].add(camera);
     if (medium != Medium{}) parts["medium"].add(medium);
     if (!spheres.empty()) {
@@ -189,8 +203,30 @@ PictureIdentity identify_picture(const Scene& scene, std::uint64_t seed) {
     }
 
     PictureIdentity identity{seed, static_cast<std::uint32_t>(max_depth), lighting};
-    for (const auto& [name, digest] : parts) identity.parts[name] = digest.value();
+    for (const auto& [name, digest] : parts.by_name) identity.parts[name] = digest.value();
     return identity;
+}
+
+}  // namespace
+
+PictureIdentity identify_picture(const Scene& scene, std::uint64_t seed) {
+    return identify(scene, seed, {});
+}
+
+std::uint64_t SceneDigester::digest(Scene scene) {
+    std::map<const void*, std::uint64_t> arrays;
+    const PictureIdentity identity = identify(scene, 0, [&](const void* bytes, std::size_t size) {
+        const auto [entry, is_new] = arrays.try_emplace(bytes);
+        const auto known = arrays_.find(bytes);
+        if (is_new) entry->second = known != arrays_.end() ? known->second : XXH3_64bits(bytes, size);
+        return entry->second;
+    });
+    arrays_ = std::move(arrays);
+    last_ = std::move(scene);
+    ByteWriter whole;
+    whole.put(identity.max_depth, static_cast<std::uint32_t>(identity.lighting));
+    for (const auto& [name, part] : identity.parts) whole.put(name, part);
+    return XXH3_64bits(whole.bytes.data(), whole.bytes.size());
 }
 
 }  // namespace equilux

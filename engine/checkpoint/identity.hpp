@@ -25,4 +25,15 @@ inline constexpr const char* exact_part = "arithmetic";
 
 PictureIdentity identify_picture(const Scene& scene, std::uint64_t seed);
 
+/// One number for all of a scene's contents. It is meant for one frame after another: the meshes and images
+/// that a scene shares with the last are not read again.
+class SceneDigester {
+public:
+    std::uint64_t digest(Scene scene);
+
+private:
+    Scene last_;  // while it is held, an array's address stands for its contents
+    std::map<const void*, std::uint64_t> arrays_;
+};
+
 }  // namespace equilux

@@ -1,7 +1,7 @@
 #include "engine/cluster/cluster.hpp"
 
 #include <algorithm>
-#include <cstdlib>
+#include <set>
 #include <utility>
 
 #include <fmt/core.h>
@@ -9,6 +9,7 @@
 #include "engine/cluster/hosts.hpp"
 #include "engine/cluster/protocol.hpp"
 #include "engine/cluster/remote_worker.hpp"
+#include "engine/opencl/discovery/missing_gpus.hpp"
 #include "engine/opencl/discovery/topology.hpp"
 #include "engine/opencl/runtime/opencl_worker.hpp"
 
@@ -17,15 +18,29 @@ namespace equilux {
 namespace {
 
 using namespace std::chrono_literals;
-using Warn = std::function<void(std::string_view)>;
 
 constexpr auto survey_patience = 60s;  // a driver can take many seconds to wake a machine's GPUs
 constexpr auto farewell_patience = 5s;
 
-/// Unless told otherwise, Open MPI binds one or two ranks to a core each, and more to a socket each.
-bool bound_by_default() {
-    return std::getenv("OMPI_MCA_orte_bound_at_launch") != nullptr &&
-           std::getenv("OMPI_MCA_hwloc_base_binding_policy") == nullptr && cpu_allowance();
+/// What rank 0 knows of another rank's device.
+auto surveyed_members(auto& device) {
+    auto& info = device.info;
+    return std::tie(info.id, info.name, info.type, info.compute_units, device.hardware_address,
+                    device.instance, device.default_units, device.native);
+}
+
+/// The devices that a rank serves, in the order of their channels. `units` is as divide_hosts() gives it.
+std::vector<Device> share_of(std::vector<Device> devices, const std::vector<int>& units, int rank,
+                             const std::string& host) {
+    std::vector<Device> share;
+    for (std::size_t i = 0; i < units.size(); ++i) {
+        if (units[i] == 0) continue;
+        Device& device = share.emplace_back(std::move(devices[i]));
+        device.info.id = fmt::format("rank{}.{}", rank, device.info.id);
+        device.info.host = host;
+        device.default_units = units[i];
+    }
+    return with_substitutes(std::move(share));
 }
 
 /// What every rank, rank 0 too, does with its own machine.
@@ -44,38 +59,26 @@ public:
             for (const NumaNode& node : numa_nodes())
                 cpus.insert(cpus.end(), node.cpus.begin(), node.cpus.end());
 
-            ByteWriter answer = good_answer().put(network_.host(), cpus, bound_by_default(), devices_.size());
-            for (const Device& device : devices_) {
-                const WorkerInfo& info = device.info;
-                answer.put(info.id, info.name, info.type, info.compute_units, device.hardware_address,
-                           device.instance, device.default_units);
-            }
+            ByteWriter answer =
+                good_answer().put(network_.host(), cpus, cpu_binding(), warnings_, devices_.size());
+            for (const Device& device : devices_)
+                std::apply([&](const auto&... members) { answer.put(members...); }, surveyed_members(device));
             return answer.bytes;
         } catch (const std::exception& error) {
             return bad_answer(error);
         }
     }
 
-    /// `units` is as divide_hosts() gives it.
-    std::vector<std::unique_ptr<Worker>> make_share(const std::vector<int>& units) {
-        for (std::size_t i = 0; i < units.size(); ++i) {
-            devices_[i].info = in_cluster(devices_[i].info, network_.rank(), network_.host());
-            devices_[i].default_units = units[i];
-            if (units[i] == 0) devices_[i].exclusion = "used by another rank";
-        }
-        return units.empty() ? std::vector<std::unique_ptr<Worker>>{} : make_workers(devices_);
-    }
-
-    static WorkerInfo in_cluster(WorkerInfo info, int rank, const std::string& host) {
-        info.id = fmt::format("rank{}.{}", rank, info.id);
-        info.host = host;
-        return info;
+    std::vector<std::unique_ptr<Worker>> make_share(const std::vector<int>& units) const {
+        return make_workers(share_of(devices_, units, network_.rank(), network_.host()));
     }
 
 private:
     void find(const DeviceChoice& choice) {
         std::string reasons;
-        for (const Device& device : find_devices(choice)) {
+        const std::vector<Device> found = find_devices(choice);
+        warnings_ = missing_gpu_warnings(found);
+        for (const Device& device : found) {
             if (device.exclusion.empty()) devices_.push_back(device);
             reasons += fmt::format("; {} ({}): {}", device.info.id, device.info.name, device.exclusion);
         }
@@ -85,6 +88,7 @@ private:
 
     Network& network_;
     std::vector<Device> devices_;
+    std::vector<std::string> warnings_;
 };
 
 std::string survey_order(const DeviceChoice& choice, int rank, int rank_count) {
@@ -95,16 +99,13 @@ std::string survey_order(const DeviceChoice& choice, int rank, int rank_count) {
         .bytes;
 }
 
-Survey read_survey(const std::string& answer, bool& bound) {
+Survey read_survey(const std::string& answer, std::vector<std::string>& warnings) {
     ByteReader reader = open_answer(answer);
     Survey survey;
-    reader.get(survey.host, survey.cpus, bound);
+    reader.get(survey.host, survey.cpus, survey.binding, warnings);
     survey.devices.resize(reader.take<std::size_t>());
-    for (Device& device : survey.devices) {
-        WorkerInfo& info = device.info;
-        reader.get(info.id, info.name, info.type, info.compute_units, device.hardware_address,
-                   device.instance, device.default_units);
-    }
+    for (Device& device : survey.devices)
+        std::apply([&](auto&... members) { reader.get(members...); }, surveyed_members(device));
     return survey;
 }
 
@@ -116,24 +117,23 @@ std::vector<Survey> survey_ranks(Network& network, Machine& own, const DeviceCho
         own.answer_survey(ByteReader(survey_order(choice, 0, network.size()).substr(sizeof(Order))));
     const auto deadline = Network::Clock::now() + survey_patience;
     std::vector<Survey> surveys(network.size());
-    bool warned_of_binding = false;
+    std::set<std::string> told;  // a hundred like machines need only one warning
     for (int rank = 0; rank < network.size(); ++rank) {
-        bool bound = false;
+        std::vector<std::string> warnings;
         try {
             const auto answer = rank == 0 ? own_answer : network.receive_by(deadline, rank, Orders);
             if (!answer) throw std::runtime_error(fmt::format("no answer in {} s", survey_patience.count()));
-            surveys[rank] = read_survey(*answer, bound);
+            surveys[rank] = read_survey(*answer, warnings);
         } catch (const InputError& error) {
             throw InputError(fmt::format("rank {}: {}", rank, error.what()));
         } catch (const std::runtime_error& error) {
             warn(fmt::format("rank {} is left out: {}", rank, error.what()));
         }
-        if (bound && !std::exchange(warned_of_binding, true)) {
-            warn(fmt::format(
-                "Open MPI has bound rank {} to only {} of its host's CPUs; start mpirun with --bind-to none",
-                rank, surveys[rank].cpus.size()));
+        for (const std::string& warning : warnings) {
+            if (told.insert(warning).second) warn(fmt::format("rank {}: {}", rank, warning));
         }
     }
+    if (const auto warning = binding_warning(surveys)) warn(*warning);
     return surveys;
 }
 
@@ -148,12 +148,9 @@ std::vector<std::unique_ptr<Worker>> enlist_ranks(Network& network, const Device
     std::vector<RemoteDevice> remote;
     for (int rank = 1; rank < network.size(); ++rank) {
         network.send(rank, Orders, ByteWriter().put(Order::Serve, units[rank]).bytes);
-        for (int device = 0, served = 0; device < std::ssize(units[rank]); ++device) {
-            if (units[rank][device] == 0) continue;
-            remote.push_back(
-                {rank, served++,
-                 Machine::in_cluster(surveys[rank].devices[device].info, rank, surveys[rank].host)});
-        }
+        int channel = 0;
+        for (const Device& device : share_of(surveys[rank].devices, units[rank], rank, surveys[rank].host))
+            remote.push_back({rank, channel++, device.info});
     }
     std::vector<std::unique_ptr<Worker>> workers = own.make_share(units[0]);
     std::ranges::move(make_remote_workers(network, remote), std::back_inserter(workers));

@@ -48,7 +48,7 @@ public:
 
     [[noreturn]] void operator()() {
         auto last_word = Network::Clock::now();
-        worker_->on_progress = [&] {
+        worker_->events.on_progress = [&] {
             if (seconds_since(last_word) < progress_interval_seconds) return;
             last_word = Network::Clock::now();
             network_.send(0, channel_, progress_notice());

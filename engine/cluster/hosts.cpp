@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <charconv>
 #include <map>
+#include <set>
 #include <tuple>
 
 #include <fmt/core.h>
@@ -20,7 +21,7 @@ struct Claim {
 auto claims_on(const std::vector<Survey>& ranks, DeviceType type) {
     std::map<std::tuple<std::string, std::vector<int>, std::string>, std::vector<Claim>> claims;
     for (std::size_t rank = 0; rank < ranks.size(); ++rank) {
-        const auto& [host, cpus, devices] = ranks[rank];
+        const auto& [host, cpus, devices, binding] = ranks[rank];
         for (std::size_t index = 0; index < devices.size(); ++index) {
             const Device& device = devices[index];
             if (device.info.type != type) continue;
@@ -63,6 +64,19 @@ std::vector<std::vector<int>> divide_hosts(const std::vector<Survey>& ranks) {
         }
     }
     return units;
+}
+
+std::optional<std::string> binding_warning(const std::vector<Survey>& ranks) {
+    std::map<std::string, std::set<int>> reached;
+    for (const Survey& rank : ranks) reached[rank.host].insert(rank.cpus.begin(), rank.cpus.end());
+    for (const Survey& rank : ranks) {
+        if (!rank.binding.to_one_core && std::ssize(reached[rank.host]) >= rank.binding.cpus_if_unbound)
+            continue;
+        return fmt::format(
+            "rank {} is bound to only {} of its host's {} CPUs; start mpirun with --bind-to none",
+            &rank - ranks.data(), rank.cpus.size(), rank.binding.cpus_if_unbound);
+    }
+    return std::nullopt;
 }
 
 std::vector<std::string> names_for_rank(const std::vector<std::string>& names, int rank, int rank_count) {

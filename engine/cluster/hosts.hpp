@@ -1,9 +1,11 @@
 #pragma once
 
+#include <optional>
 #include <string>
 #include <vector>
 
 #include "engine/opencl/discovery/device.hpp"
+#include "engine/opencl/discovery/topology.hpp"
 
 namespace equilux {
 
@@ -12,7 +14,12 @@ struct Survey {
     std::string host;
     std::vector<int> cpus;  ///< Those that it may run on.
     std::vector<Device> devices;
+    CpuBinding binding;
 };
+
+/// A warning if the launcher has bound the ranks so that CPUs stay idle, or a rank has only one core for its
+/// rendering, its GPUs' threads and its messages.
+std::optional<std::string> binding_warning(const std::vector<Survey>& ranks);
 
 /// For each rank and each of its devices, the compute units to use: 0 if the device is left to another rank.
 /// A GPU goes to one of the ranks that see it. Ranks that run on the same CPUs are dealt its cores, and share

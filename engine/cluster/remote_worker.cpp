@@ -92,7 +92,7 @@ private:
         for (;;) {
             std::string answer = network_.receive(device_.rank, FirstDevice + device_.index);
             if (!is_progress_notice(answer)) return answer;
-            on_progress();
+            events.on_progress();
         }
     }
 

@@ -1,6 +1,7 @@
 #include "engine/film/cryptomatte.hpp"
 
 #include <bit>
+#include <cstring>
 #include <unordered_map>
 
 #include <fmt/core.h>
@@ -41,12 +42,20 @@ std::uint32_t cryptomatte_id(std::string_view name) {
     return exponent == 0 || exponent == 255 ? hash ^ 1U << 23 : hash;
 }
 
-ImagePass cryptomatte_pass(const std::string& layer, std::span<const Coverage> ranked,
-                           const std::function<std::string(std::uint32_t)>& name_of) {
-    ImagePass pass;
-    for (std::size_t channel = 0; channel < 2 * cryptomatte_ranks; ++channel)
-        pass.channel_names.push_back(fmt::format("{}{:02}.{}", layer, channel / 4, "RGBA"[channel % 4]));
+std::vector<std::string> cryptomatte_channels(std::string_view layer) {
+    std::vector<std::string> names(2 * cryptomatte_ranks);
+    for (std::size_t i = 0; i < names.size(); ++i)
+        names[i] = fmt::format("{}{:02}.{}", layer, i / 4, "RGBA"[i % 4]);
+    return names;
+}
 
+void store_ranks(std::span<const Coverage> ranks, float* values) {
+    static_assert(sizeof(Coverage) == 2 * sizeof(float));
+    std::memcpy(values, ranks.data(), ranks.size_bytes());
+}
+
+void finish_cryptomatte(ImagePass& pass, const std::string& layer,
+                        const std::function<std::string(std::uint32_t)>& name_of) {
     nlohmann::json manifest = nlohmann::json::object();
     std::unordered_map<std::uint32_t, std::uint32_t> ids;
     const auto id_of = [&](std::uint32_t index) {
@@ -58,16 +67,15 @@ ImagePass cryptomatte_pass(const std::string& layer, std::span<const Coverage> r
         }
         return std::bit_cast<float>(entry->second);
     };
-    pass.values.reserve(2 * ranked.size());
-    for (const auto [name, share] : ranked)
-        pass.values.insert(pass.values.end(), {share > 0 ? id_of(name) : 0, share});
+    for (std::size_t i = 0; i < pass.values.size(); i += 2) {
+        if (pass.values[i + 1] > 0) pass.values[i] = id_of(std::bit_cast<std::uint32_t>(pass.values[i]));
+    }
 
     const std::string prefix = fmt::format("cryptomatte/{:07x}/", cryptomatte_id(layer) >> 4);
     pass.attributes = {{prefix + "name", layer},
                        {prefix + "hash", "MurmurHash3_32"},
                        {prefix + "conversion", "uint32_to_float32"},
                        {prefix + "manifest", manifest.dump(-1, ' ', true)}};
-    return pass;
 }
 
 }  // namespace equilux

@@ -25,10 +25,15 @@ struct Coverage {
 
 inline constexpr std::size_t cryptomatte_ranks = 6;
 
-/// A pass of (id, coverage) pairs, with the attributes that compositors look for. `ranked` has
-/// cryptomatte_ranks entries for each pixel, the greatest share first. The manifest lists the names that
-/// appear.
-ImagePass cryptomatte_pass(const std::string& layer, std::span<const Coverage> ranked,
-                           const std::function<std::string(std::uint32_t)>& name_of);
+/// An id and a coverage for each rank.
+std::vector<std::string> cryptomatte_channels(std::string_view layer);
+
+/// Stores one pixel's ranks, the greatest share first, with indices in place of ids for now.
+void store_ranks(std::span<const Coverage> ranks, float* values);
+
+/// Turns those indices into ids, and adds the attributes that compositors look for. The manifest lists the
+/// names that appear.
+void finish_cryptomatte(ImagePass& pass, const std::string& layer,
+                        const std::function<std::string(std::uint32_t)>& name_of);
 
 }  // namespace equilux

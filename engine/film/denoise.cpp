@@ -9,7 +9,15 @@
 #include <OpenImageDenoise/oidn.hpp>
 #endif
 
+#include "engine/system/cpu_quota.hpp"
+#include "engine/system/memory.hpp"
+
 namespace equilux {
+
+std::uint64_t least_denoising_bytes(std::uint64_t pixels) {
+    constexpr std::uint64_t smallest_tiles = std::uint64_t{256} << 20;
+    return pixels * 9 * sizeof(float) + std::min(smallest_tiles, pixels * 1024);  // three images, with alpha
+}
 
 #ifdef EQUILUX_DENOISER
 
@@ -62,6 +70,10 @@ std::vector<float> filtered(oidn::DeviceRef& device, Image& image, float* first,
     attach("output", result.data(), 3);
     filter.set("hdr", is_radiance);
     filter.set("quality", quality == DenoiseQuality::Best ? oidn::Quality::High : oidn::Quality::Fast);
+    // By default it works in tiles of up to about 2 GiB, whatever is free.
+    constexpr std::uint64_t ample_mebibytes = 4096;
+    if (const std::uint64_t free = os::available_memory() >> 20; free < ample_mebibytes)
+        filter.set("maxMemoryMB", static_cast<int>(free / 2));
     filter.commit();
     filter.execute();
     check(device);
@@ -96,6 +108,7 @@ void denoise(Image& image, DenoiseQuality quality) {
     check(device);
     // Pinning would move threads that the renderer has already placed.
     device.set("setAffinity", false);
+    if (const std::optional<int> quota = os::cpu_quota()) device.set("numThreads", *quota);
     device.commit();
     check(device);
 

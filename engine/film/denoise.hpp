@@ -1,5 +1,6 @@
 #pragma once
 
+#include <cstdint>
 #include <string_view>
 
 #include "engine/film/image.hpp"
@@ -15,5 +16,8 @@ enum class DenoiseQuality { Fast, Best };
 /// the image has them. Other channels are kept. Any thread may call it. Throws std::runtime_error, leaving
 /// `image` as it was.
 void denoise(Image& image, DenoiseQuality quality = DenoiseQuality::Best);
+
+/// The memory that denoise() cannot do without. It is quicker with more, and takes that if it is there.
+std::uint64_t least_denoising_bytes(std::uint64_t pixels);
 
 }  // namespace equilux

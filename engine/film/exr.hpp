@@ -1,13 +1,15 @@
 #pragma once
 
-#include <string>
-
+#include "engine/base/files.hpp"
 #include "engine/film/image.hpp"
+#include "engine/film/image_header.hpp"
 
 namespace equilux {
 
-/// An OpenEXR file of 32-bit floats, which loses nothing. Its channels are as many as the image has of
-/// R, G, B, A, albedo.R, albedo.G, albedo.B, normal.X, normal.Y and normal.Z, and then its passes.
-std::string encode_exr(const Image& image, bool compressed = true);
+/// Writes 32-bit floats: the colour, any alpha, albedo and normal, and the passes. The file is not committed.
+void write_exr(AtomicFile& file, const Image& image, bool compressed);
+
+/// As read_image_header().
+std::optional<ImageHeader> read_exr_header(const std::filesystem::path& path);
 
 }  // namespace equilux

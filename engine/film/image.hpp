@@ -1,5 +1,6 @@
 #pragma once
 
+#include <cstdint>
 #include <map>
 #include <optional>
 #include <string>
@@ -26,6 +27,7 @@ struct Image {
     std::vector<float> values;
     std::optional<CameraMatrices> camera;  ///< An EXR records it.
     std::map<std::string, ImagePass> passes;
+    std::optional<std::uint64_t> stamp;  ///< Every format records it: see stamp.hpp.
 
     bool has_passes() const { return channels > albedo; }
     /// Layers bring an alpha channel with them, which counts only if something shows through.

@@ -11,14 +11,16 @@
 #include "engine/base/text.hpp"
 #include "engine/film/exr.hpp"
 #include "engine/film/png_and_jpeg.hpp"
+#include "engine/film/stamp.hpp"
 
 namespace equilux {
 
 namespace {
 
 void write_pfm(AtomicFile& file, const Image& image) {
-    const char* byte_order = std::endian::native == std::endian::little ? "-1.0" : "1.0";
-    file.write(fmt::format("PF\n{} {}\n{}\n", image.width, image.height, byte_order));
+    const char* byte_order = std::endian::native == std::endian::little ? "-1" : "1";
+    file.write(fmt::format("PF\n{} {}\n{}{}\n", image.width, image.height, byte_order,
+                           image.stamp ? stamp_decimals(*image.stamp) : ".0"));
     std::vector<float> row(3 * static_cast<std::size_t>(image.width));
     const float* pixel = image.values.data();
     for (int y = 0; y < image.height; ++y) {
@@ -68,7 +70,7 @@ void write_image(const std::filesystem::path& path, const Image& image, const Di
     } else if (is_jpeg(path)) {
         file.write(encode_jpeg(image, display));
     } else if (holds_passes(path)) {
-        file.write(encode_exr(image, !draft));
+        write_exr(file, image, !draft);
     } else {
         write_pfm(file, image);
     }

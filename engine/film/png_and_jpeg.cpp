@@ -8,6 +8,8 @@
 
 #include <libdeflate.h>
 
+#include "engine/film/stamp.hpp"
+
 namespace {
 
 /// stb's own compressor takes several times longer than a GPU needs to render the picture.
@@ -72,7 +74,9 @@ std::string encode_png(const Image& image, const Display& display) {
         throw std::bad_alloc();
     }
     constexpr std::size_t header_end = 33;  // the signature and IHDR
-    return encoded.insert(header_end, colour_space_chunks(display.encoding));
+    std::string chunks = colour_space_chunks(display.encoding);
+    if (image.stamp) chunks += png_chunk("tEXt", std::string("Comment") + '\0' + stamp_comment(*image.stamp));
+    return encoded.insert(header_end, chunks);
 }
 
 std::string encode_jpeg(const Image& image, const Display& display) {
@@ -86,7 +90,10 @@ std::string encode_jpeg(const Image& image, const Display& display) {
     std::string encoded;
     if (stbi_write_jpg_to_func(append, &encoded, image.width, image.height, 4, bytes.data(), quality) == 0)
         throw std::bad_alloc();
-    return encoded;
+    if (!image.stamp) return encoded;
+    constexpr std::size_t jfif_end = 20;  // SOI and APP0, which must come first
+    const std::string comment = stamp_comment(*image.stamp);
+    return encoded.insert(jfif_end, "\xff\xfe" + big_endian(comment.size() + 2).substr(2) + comment);
 }
 
 }  // namespace equilux

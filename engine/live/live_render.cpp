@@ -30,7 +30,7 @@ Session make_session(std::vector<std::unique_ptr<Worker>> workers) {
     options.policy.first_round_seconds = 2 * lease_seconds;
     options.policy.efficient_depth = 16;  // a longer round would be seen creeping over the picture
     const auto found = std::make_shared<decltype(workers)>(std::move(workers));
-    return Session([found](const DeviceChoice&) { return std::move(*found); }, options);
+    return Session([found](const DeviceChoice&, const Warn&) { return std::move(*found); }, options);
 }
 
 std::vector<std::unique_ptr<Worker>> stand_ins_for(const std::vector<Device>& devices) {
@@ -80,7 +80,7 @@ LiveRender::LiveRender(std::vector<std::unique_ptr<Worker>> workers, std::functi
       thread_([this] { run(); }) {}
 
 LiveRender::LiveRender(const std::vector<Device>& devices, std::function<void()> on_frame)
-    : LiveRender(make_workers(devices), std::move(on_frame), stand_ins_for(devices)) {}
+    : LiveRender(make_workers(with_substitutes(devices)), std::move(on_frame), stand_ins_for(devices)) {}
 
 LiveRender::~LiveRender() {
     {

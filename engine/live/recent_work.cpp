@@ -46,6 +46,22 @@ std::vector<WorkDone> work_on_picture(const RenderStatus& status) {
     return over(status.seconds, totals);
 }
 
+void credit_substitutes_to_principals(RenderStatus& status, std::span<Activity> timeline) {
+    std::vector<WorkerStatus>& workers = status.workers;
+    for (; !workers.empty() && !workers.back().info.replaces.empty(); workers.pop_back()) {
+        const WorkerStatus& substitute = workers.back();
+        const auto principal = std::ranges::find(workers, substitute.info.replaces,
+                                                 [](const WorkerStatus& worker) { return worker.info.id; });
+        principal->samples += substitute.samples;
+        principal->busy_seconds += substitute.busy_seconds;
+        principal->asked_share += substitute.asked_share;
+        for (Activity& activity : timeline) {
+            if (activity.worker == workers.size() - 1)
+                activity.worker = static_cast<WorkerId>(principal - workers.begin());
+        }
+    }
+}
+
 std::vector<int> apportion(std::span<const double> weights, int total) {
     const double sum = std::accumulate(weights.begin(), weights.end(), 0.0);
     std::vector<int> shares(weights.size());

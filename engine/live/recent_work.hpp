@@ -21,6 +21,9 @@ std::vector<WorkDone> work_between(std::span<const Activity> timeline, std::size
 /// For each worker, over the whole picture.
 std::vector<WorkDone> work_on_picture(const RenderStatus& status);
 
+/// Takes the substitutes out, and counts their work as that of the workers that they replace.
+void credit_substitutes_to_principals(RenderStatus& status, std::span<Activity> timeline);
+
 /// Each weight's share of `total`, in whole numbers that add up to it, unless all the weights are zero.
 std::vector<int> apportion(std::span<const double> weights, int total);
 

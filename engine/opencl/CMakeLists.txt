@@ -3,9 +3,9 @@ pkg_check_modules(hwloc REQUIRED IMPORTED_TARGET hwloc)
 
 equilux_library(opencl
     api.cpp local_workers.cpp
-    discovery/devices.cpp discovery/identification.cpp discovery/partition.cpp
-    discovery/platforms.cpp discovery/topology.cpp
-    runtime/blocks.cpp runtime/device_context.cpp runtime/device_tables.cpp runtime/disk_cache.cpp
+    discovery/devices.cpp discovery/identification.cpp discovery/missing_gpus.cpp discovery/partition.cpp
+    discovery/platforms.cpp discovery/topology.cpp discovery/twins.cpp
+    runtime/blocks.cpp runtime/compiler_process.cpp runtime/device_context.cpp runtime/device_tables.cpp runtime/disk_cache.cpp
     runtime/kernel_runner.cpp runtime/launcher.cpp runtime/native_runner.cpp runtime/opencl_worker.cpp
     runtime/program.cpp runtime/tuning.cpp
     verify/known_answer.cpp verify/tally.cpp

@@ -4,6 +4,7 @@
 
 #include <fmt/core.h>
 
+#include "engine/opencl/discovery/missing_gpus.hpp"
 #include "engine/opencl/runtime/opencl_worker.hpp"
 
 namespace equilux {
@@ -22,10 +23,11 @@ std::vector<WorkerInfo> require_workers(const std::vector<Device>& devices) {
     return workers;
 }
 
-std::vector<std::unique_ptr<Worker>> local_workers(const DeviceChoice& choice) {
+std::vector<std::unique_ptr<Worker>> local_workers(const DeviceChoice& choice, const Warn& warn) {
     const std::vector<Device> devices = find_devices(choice);
     require_workers(devices);
-    return make_workers(devices);
+    std::ranges::for_each(missing_gpu_warnings(devices), warn);
+    return make_workers(with_substitutes(devices));
 }
 
 }  // namespace equilux

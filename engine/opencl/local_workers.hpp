@@ -1,5 +1,6 @@
 #pragma once
 
+#include <functional>
 #include <memory>
 #include <vector>
 
@@ -10,7 +11,10 @@ namespace equilux {
 /// The workers that the devices in use will make. Throws, with the reasons, if there is none.
 std::vector<WorkerInfo> require_workers(const std::vector<Device>& devices);
 
-/// A worker for each chosen device of this machine. Throws, with the reasons, if there is none.
-std::vector<std::unique_ptr<Worker>> local_workers(const DeviceChoice& choice);
+using Warn = std::function<void(const std::string&)>;
+
+/// A worker for each chosen device of this machine, and then their substitutes. It warns of each GPU that
+/// cannot be used. Throws, with the reasons, if there is no worker.
+std::vector<std::unique_ptr<Worker>> local_workers(const DeviceChoice& choice, const Warn& warn);
 
 }  // namespace equilux

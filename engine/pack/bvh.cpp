@@ -15,6 +15,7 @@
 #include "engine/pack/bvh_nodes.hpp"
 #include "engine/pack/rows.hpp"
 #include "engine/pack/triangle_splitting.hpp"
+#include "engine/system/cpu_quota.hpp"
 
 namespace equilux {
 
@@ -159,7 +160,8 @@ void make_room(Table& table, std::size_t count) {
 Subtree build(RTCBuildArguments arguments, std::vector<RTCBuildPrimitive> primitives, TreeWriter writer) {
     Box box;
     for (const RTCBuildPrimitive& primitive : primitives) box.include(to_box(primitive));
-    static RTCDevice device = rtcNewDevice(nullptr);
+    static RTCDevice device =
+        rtcNewDevice(fmt::format("threads={}", os::cpu_quota().value_or(0)).c_str());  // 0 for all
     const std::unique_ptr<RTCBVHTy, decltype(&rtcReleaseBVH)> bvh(rtcNewBVH(device), rtcReleaseBVH);
     arguments.bvh = bvh.get();
     arguments.primitives = primitives.data();

@@ -1,6 +1,7 @@
 #include "engine/render/batch.hpp"
 
 #include <algorithm>
+#include <cmath>
 
 #include <fmt/core.h>
 
@@ -8,15 +9,17 @@ namespace equilux {
 
 namespace {
 
-// A CPU is often ready a moment before a GPU fifty times as fast, and would start the clock for nothing.
-constexpr double gpu_grace_seconds = 3;
-
-bool may_begin(const RenderStatus& status, bool wait_for_all, double waited) {
-    return std::ranges::none_of(status.workers, [&](const WorkerStatus& worker) {
-        const bool awaited =
-            wait_for_all || (worker.info.type == DeviceType::Gpu && waited < gpu_grace_seconds);
-        return awaited && worker.enabled && !worker.settled;
-    });
+/// A GPU that is compiling is awaited only under a time limit, which the CPU would otherwise use up alone.
+bool may_begin(const RenderStatus& status, const Job& job, const BatchOptions& options, double waited) {
+    const auto is_unready = [](const WorkerStatus& worker) { return worker.enabled && !worker.settled; };
+    if (options.wait_for_all) return std::ranges::none_of(status.workers, is_unready);
+    bool awaits_gpu = false;
+    for (const WorkerStatus& worker : status.workers) {
+        if (worker.info.type != DeviceType::Gpu) continue;
+        if (worker.settled && worker.state == WorkerState::Ok) return true;
+        awaits_gpu |= is_unready(worker) && (!worker.compiling || std::isfinite(job.seconds));
+    }
+    return !awaits_gpu || waited >= options.gpu_grace_seconds;
 }
 
 }  // namespace
@@ -36,8 +39,7 @@ RenderStatus run_batch(Render& render, const Job& job, const BatchOptions& optio
             render.set_paused(true);
             return status;
         }
-        if (status.state == RenderState::Paused &&
-            may_begin(status, options.wait_for_all, render.now() - start)) {
+        if (status.state == RenderState::Paused && may_begin(status, job, options, render.now() - start)) {
             render.set_paused(false);
         }
         render.wait(0.1);

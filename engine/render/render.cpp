@@ -18,6 +18,7 @@ WorkerStatus status_of(const Render::State& state, WorkerId id) {
     const Render::State::WorkerSlot& slot = state.slots[id];
     WorkerStatus status = slot.status;
     status.settled = slot.out_of_service() || slot.orders_seen == slot.orders;
+    status.compiling &= !status.settled;
     if (slot.out_of_service()) return status;
     if (status.state == WorkerState::Ok) status.rate = state.scheduler.rate(id);
     status.asked_share = state.scheduler.asked_share(id);
@@ -68,12 +69,9 @@ std::shared_ptr<Film> make_film(const Job& job) {
 }
 
 Render::Render(std::vector<std::unique_ptr<Worker>> workers, const RenderOptions& options)
-    : state_(std::make_shared<State>(workers, options)) {
-    for (WorkerId id = 0; id < workers.size(); ++id) {
-        threads_.emplace_back([state = state_, id, worker = std::move(workers[id])]() mutable {
-            run_worker(*state, id, std::move(worker));
-        });
-    }
+    : state_(std::make_shared<State>(std::move(workers), options)) {
+    for (WorkerId id = 0; id < state_->slots.size(); ++id)
+        threads_.emplace_back([state = state_, id] { run_worker(*state, id); });
     supervisor_ = std::thread([state = state_] { state->supervise(); });
     table_builder_ = std::thread([state = state_] { state->build_tables(); });
 }
@@ -82,7 +80,7 @@ Render::~Render() {
     if (!supervisor_.joinable()) return;
     stop();
     {
-        // A thread still in a compiler would crash the program's exit, so it gets time to come back.
+        // A thread still in a driver would crash the program's exit, so it gets time to come back.
         State::Lock lock(state_->mutex);
         state_->news.wait_for(lock, Seconds(state_->options.policy.hang_seconds),
                               [&] { return std::ranges::all_of(state_->slots, &State::WorkerSlot::exited); });
@@ -141,17 +139,15 @@ void Render::set_paused(bool paused) {
 
 void Render::set_shares(std::vector<Share> shares) {
     const std::scoped_lock lock(state_->mutex);
-    state_->scheduler.set_shares(std::move(shares));
+    state_->shares = std::move(shares);
+    state_->apply_shares();
     state_->announce();
 }
 
 void Render::set_enabled(WorkerId worker, bool enabled) {
     const std::scoped_lock lock(state_->mutex);
-    State::WorkerSlot& slot = state_->slots.at(worker);
-    slot.status.enabled = enabled;
-    if (!enabled) state_->scheduler.leave(worker);
-    if (enabled && slot.out_of_service() && !slot.abandoned) slot.status.state = WorkerState::Preparing;
-    ++slot.orders;
+    state_->set_enabled(worker, enabled);
+    state_->update_substitutes();
     state_->announce();
 }
 
@@ -161,6 +157,7 @@ void Render::set_settings(WorkerId worker, const WorkerSettings& settings) {
     slot.wanted = settings;
     slot.status.refusal.clear();
     ++slot.orders;
+    state_->update_substitutes();
     state_->announce();
 }
 
@@ -189,7 +186,7 @@ RenderStatus Render::status() const {
     if (state_->first_lease) {
         status.seconds = std::max(0.0, state_->last_merge - *state_->first_lease - state_->idle_seconds);
     }
-    for (WorkerId id = 0; id < state_->slots.size(); ++id) {
+    for (WorkerId id = 0; id < state_->enlisted; ++id) {
         status.workers.push_back(status_of(*state_, id));
         status.samples += status.workers.back().samples;
     }

@@ -1,14 +1,23 @@
 #include "engine/render/render_state.hpp"
 
 #include <algorithm>
+#include <utility>
 
 #include <fmt/core.h>
 
 namespace equilux {
 
-Render::State::State(const std::vector<std::unique_ptr<Worker>>& workers, const RenderOptions& render_options)
+Render::State::State(std::vector<std::unique_ptr<Worker>> workers, const RenderOptions& render_options)
     : options(render_options), scheduler(workers.size(), render_options.policy), slots(workers.size()) {
-    for (WorkerId id = 0; id < workers.size(); ++id) slots[id].status.info = workers[id]->info();
+    for (std::unique_ptr<Worker>& worker : workers) {
+        if (worker->info().replaces.empty()) enlist(std::move(worker));
+    }
+    for (std::unique_ptr<Worker>& worker : workers) {
+        for (WorkerId id = 0; worker && id < enlisted; ++id) {
+            if (slots[id].status.info.id == worker->info().replaces)
+                substitutes.push_back({id, std::move(worker)});
+        }
+    }
 }
 
 double Render::State::now() const {
@@ -33,7 +42,57 @@ void Render::State::retire(WorkerId worker, WorkerState state, std::string reaso
     slot.status.sweeping = false;
     slot.preparing_since.reset();
     slot.leases = 0;
+    update_substitutes();
     announce();
+}
+
+WorkerId Render::State::enlist(std::unique_ptr<Worker> worker) {
+    WorkerSlot& slot = slots[enlisted];
+    slot.status = {.info = worker->info()};
+    slot.worker = std::move(worker);
+    return static_cast<WorkerId>(enlisted++);
+}
+
+void Render::State::set_enabled(WorkerId worker, bool enabled) {
+    WorkerSlot& slot = slots.at(worker);
+    slot.status.enabled = enabled;
+    if (!enabled) scheduler.leave(worker);
+    if (enabled && slot.out_of_service() && !slot.abandoned) slot.status.state = WorkerState::Preparing;
+    ++slot.orders;
+}
+
+void Render::State::update_substitutes() {
+    if (stopping) return;
+    for (Substitute& substitute : substitutes) {
+        WorkerSlot& principal = slots[substitute.principal];
+        const bool needed =
+            principal.status.enabled && std::ranges::none_of(substitutes, [&](const Substitute& other) {
+                const WorkerSlot& fellow = slots[other.principal];
+                return fellow.status.info.host == principal.status.info.host && fellow.usable();
+            });
+        if (needed && !substitute.id) {
+            substitute.id = enlist(std::move(substitute.worker));
+            principal.status.reason +=
+                fmt::format("; {} takes its place", slots[*substitute.id].status.info.name);
+            apply_shares();
+        }
+        if (!substitute.id) continue;
+        WorkerSlot& slot = slots[*substitute.id];
+        const WorkerSettings wanted{.compute_units = principal.wanted.compute_units};
+        if (std::exchange(slot.wanted, wanted) != wanted) ++slot.orders;
+        if (slot.status.enabled != needed) set_enabled(*substitute.id, needed);
+    }
+}
+
+void Render::State::apply_shares() {
+    std::vector<Share> all = shares;
+    for (Share& share : all) {
+        for (const Substitute& substitute : substitutes) {
+            if (substitute.id && std::ranges::count(share.workers, substitute.principal) > 0)
+                share.workers.push_back(*substitute.id);
+        }
+    }
+    scheduler.set_shares(std::move(all));
 }
 
 bool Render::State::complete() const {
@@ -42,8 +101,7 @@ bool Render::State::complete() const {
 
 RenderState Render::State::render_state() const {
     if (complete()) return RenderState::Complete;
-    const auto usable = [](const WorkerSlot& slot) { return slot.status.enabled && !slot.out_of_service(); };
-    if (merges == 0 && std::ranges::none_of(slots, usable)) return RenderState::NoWorkers;
+    if (merges == 0 && std::ranges::none_of(slots, &WorkerSlot::usable)) return RenderState::NoWorkers;
     return paused ? RenderState::Paused : RenderState::Running;
 }
 

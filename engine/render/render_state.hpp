@@ -27,7 +27,8 @@ struct Render::State {
     };
 
     struct WorkerSlot {
-        WorkerStatus status;
+        std::unique_ptr<Worker> worker;  ///< Until the slot's thread takes it.
+        WorkerStatus status{.enabled = false};
         WorkerSettings wanted;
         std::uint64_t orders = 0;  ///< Counts the changes that call for another prepare().
         std::uint64_t orders_seen = 0;
@@ -42,13 +43,28 @@ struct Render::State {
         bool out_of_service() const {
             return status.state == WorkerState::Failed || status.state == WorkerState::Excluded;
         }
+        bool usable() const { return status.enabled && !out_of_service(); }
     };
 
-    State(const std::vector<std::unique_ptr<Worker>>& workers, const RenderOptions& render_options);
+    struct Substitute {
+        WorkerId principal = 0;
+        std::unique_ptr<Worker> worker;  ///< While it is in reserve.
+        std::optional<WorkerId> id;      ///< Afterwards.
+    };
+
+    State(std::vector<std::unique_ptr<Worker>> workers, const RenderOptions& render_options);
 
     double now() const;
     void record(const Activity& activity);
     void retire(WorkerId worker, WorkerState state, std::string reason);
+    /// Gives the worker the next free slot.
+    WorkerId enlist(std::unique_ptr<Worker> worker);
+    void set_enabled(WorkerId worker, bool enabled);
+    /// Calls up the substitutes that are needed, switches the others off, and gives each its principal's
+    /// units.
+    void update_substitutes();
+    /// A substitute shares in its principal's share.
+    void apply_shares();
     bool complete() const;
     RenderState render_state() const;
     void announce();
@@ -67,7 +83,10 @@ struct Render::State {
     std::uint64_t news_seen = 0;
 
     Scheduler scheduler;
-    std::vector<WorkerSlot> slots;
+    std::vector<WorkerSlot> slots;  ///< One for each worker, even those in reserve.
+    std::size_t enlisted = 0;       ///< How many of them have been given one.
+    std::vector<Substitute> substitutes;
+    std::vector<Share> shares;
     std::shared_ptr<const Job> job;
     std::shared_ptr<Film> film;
     LearnedTables tables;
@@ -89,7 +108,7 @@ private:
     mutable double seconds_ = 0;
 };
 
-/// The life of one worker's thread.
-void run_worker(Render::State& state, WorkerId id, std::unique_ptr<Worker> worker);
+/// The life of one slot's thread.
+void run_worker(Render::State& state, WorkerId id);
 
 }  // namespace equilux

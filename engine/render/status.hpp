@@ -16,7 +16,8 @@ struct WorkerStatus {
     WorkerState state = WorkerState::Preparing;
     std::string reason;  ///< For any state but Ok.
     bool enabled = true;
-    bool settled = false;  ///< It has acted on the latest job and settings, or never will.
+    bool settled = false;    ///< It has acted on the latest job and settings, or never will.
+    bool compiling = false;  ///< It is not ready, and will not be for some seconds.
     WorkerSettings settings;
     std::string refusal;  ///< Why the last settings asked for were not used.
     WorkerSetup setup;
@@ -51,7 +52,7 @@ struct RenderStatus {
     std::string learning_failure;
     double seconds = 0;  ///< From the first lease to the last merge, without pauses.
     double share_efficiency = 1;
-    std::vector<WorkerStatus> workers;
+    std::vector<WorkerStatus> workers;  ///< A substitute is added at the end when it is first needed.
 };
 
 /// What the user should know about the picture, apart from its devices.

@@ -61,6 +61,10 @@ struct WorkerInfo {
     DeviceType type = DeviceType::Cpu;
     int compute_units = 0;
     std::string host;  ///< Only in a cluster, where the id starts with the rank, as in rank1.gpu0.
+    /// For a substitute, the id of the worker whose place it takes. It is kept in reserve until every worker
+    /// of its host that has a substitute is lost, since one kind of device alone gives the same bytes however
+    /// it is split.
+    std::string replaces;
 };
 
 /// The user's overrides; 0 leaves the choice to the worker.
@@ -105,6 +109,16 @@ public:
     using std::runtime_error::runtime_error;
 };
 
+/// What a worker tells its render from within a long call.
+struct WorkerEvents {
+    /// The device has finished part of the work. A worker is given up as hung only after a long time without
+    /// this.
+    std::function<void()> on_progress = [] {};
+    /// It is waiting for a compiler. This throws once the render is over, and the worker should let that
+    /// pass.
+    std::function<void()> on_compiling = [] {};
+};
+
 /// Something that renders leases. One thread makes all the calls, and any may block or throw.
 class Worker {
 public:
@@ -125,9 +139,7 @@ public:
     /// Times the prepared job at many work-group sizes. No lease is in flight.
     virtual std::vector<SweepPoint> sweep() { return {}; }
 
-    /// A long call invokes this, on the calling thread, whenever the device has finished part of the work.
-    /// A worker is given up as hung only after a long time without it.
-    std::function<void()> on_progress = [] {};
+    WorkerEvents events;  ///< Set before the first call.
 };
 
 }  // namespace equilux

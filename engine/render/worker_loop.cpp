@@ -28,6 +28,9 @@ void add_to_film(Film& film, const Lease& lease, const LeaseResult& result, Work
     }
 }
 
+/// Ends a worker's wait for a compiler.
+struct RenderOver : std::exception {};
+
 class WorkerLoop {
 public:
     WorkerLoop(Render::State& state, WorkerId id, Worker& worker)
@@ -37,6 +40,9 @@ public:
         while (!state_.stopping || !in_flight_.empty()) {
             try {
                 step();
+            } catch (const RenderOver&) {
+                in_flight_.clear();
+                slot_.leases = 0;
             } catch (const WorkerUnfit& error) {
                 give_up(WorkerState::Excluded, error.what());
             } catch (const std::exception& error) {
@@ -58,7 +64,7 @@ private:
             recover();
             return;
         }
-        const bool wanted = state_.job && slot_.status.enabled && !slot_.out_of_service() && !state_.stopping;
+        const bool wanted = state_.job && slot_.usable() && !state_.stopping;
         const bool ready = slot_.orders_seen == slot_.orders;
         if (wanted && ready && !slot_.status.sweeping && take_lease()) return;
         if (!in_flight_.empty()) {
@@ -105,6 +111,7 @@ private:
         slot_.status.settings = settings;
         slot_.status.setup = setup;
         slot_.status.state = WorkerState::Ok;
+        slot_.status.compiling = false;
         rejoin(setup.traits);
     }
 
@@ -208,16 +215,26 @@ private:
 
 }  // namespace
 
-void run_worker(Render::State& state, WorkerId id, std::unique_ptr<Worker> worker) {
-    worker->on_progress = [&state, id] {
-        const std::scoped_lock lock(state.mutex);
-        state.slots[id].last_progress = state.now();
-        state.scheduler.note_progress(id, state.slots[id].last_progress);
-    };
-    WorkerLoop(state, id, *worker).run();
-    worker.reset();
-    const std::scoped_lock lock(state.mutex);
-    state.slots[id].exited = true;
+void run_worker(Render::State& state, WorkerId id) {
+    Render::State::WorkerSlot& slot = state.slots[id];
+    Render::State::Lock lock(state.mutex);
+    state.news.wait(lock, [&] { return slot.worker || state.stopping; });
+    if (std::unique_ptr<Worker> worker = std::move(slot.worker)) {
+        const Render::State::Unlocked unlocked(lock);
+        worker->events.on_progress = [&state, &slot, id] {
+            const std::scoped_lock guard(state.mutex);
+            slot.last_progress = state.now();
+            state.scheduler.note_progress(id, slot.last_progress);
+        };
+        worker->events.on_compiling = [&state, &slot] {
+            const std::scoped_lock guard(state.mutex);
+            if (state.stopping) throw RenderOver();
+            if (!std::exchange(slot.status.compiling, true)) state.announce();
+        };
+        WorkerLoop(state, id, *worker).run();
+        worker.reset();
+    }
+    slot.exited = true;
     state.announce();
 }
 

@@ -7,6 +7,7 @@
 
 #include "engine/base/files.hpp"
 #include "engine/film/image_file.hpp"
+#include "engine/film/stamp.hpp"
 #include "engine/session/old_checkpoints.hpp"
 
 namespace equilux {
@@ -25,8 +26,6 @@ Checkpointer::Checkpointer(const RenderSettings& settings, const Scene& scene, s
             place = place << 16 | static_cast<std::uint64_t>(number);
     }
     if (fs::exists(settings.checkpoint)) resume(scene);
-    remove_unfinished(settings.checkpoint);
-    for (const fs::path& output : settings.outputs) remove_unfinished(output);
 }
 
 void Checkpointer::resume(const Scene& scene) {
@@ -108,7 +107,8 @@ std::string Checkpointer::save(const RenderStatus& status) {
 std::string Checkpointer::refresh_pictures() const {
     try {
         // Denoising would cost more than all the rest, so it waits for the end.
-        const Image image = settings_.layers ? film_->snapshot() : without_passes(film_->snapshot());
+        Image image = settings_.layers ? film_->snapshot() : without_passes(film_->snapshot());
+        if (settings_.frame_stamp) image.stamp = unfinished_stamp;
         for (const fs::path& output : settings_.outputs) {
             // A pipe can take only one picture, the last.
             if (!fs::is_other(output)) write_image(output, image, settings_.display, /*draft=*/true);

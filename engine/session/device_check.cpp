@@ -51,7 +51,7 @@ std::string fault_in(const Picture& picture, const Picture& expected, bool exact
 }  // namespace
 
 Picture render_check(const Device& device, const Scene& scene, bool exact) {
-    Session session([&](const DeviceChoice&) { return make_workers({device}); });
+    Session session([&](const DeviceChoice&, const Warn&) { return make_workers({device}); });
     return session.render(scene, settings_for(exact));
 }
 

@@ -1,7 +1,7 @@
 #include "engine/session/first_hits.hpp"
 
 #include <algorithm>
-#include <span>
+#include <vector>
 
 #include "engine/base/parallel.hpp"
 #include "engine/native/host_tracer.hpp"
@@ -30,8 +30,8 @@ PictureArea point_of(PictureArea pixel, float across, float up) {
     return {pixel.left + across * pixel.width, pixel.bottom + up * pixel.height, 0, 0};
 }
 
-/// Fills `ranks` with the commonest of `names`, as shares of `sample_count`.
-void rank(std::vector<std::uint32_t>& names, std::uint32_t sample_count, std::span<Coverage> ranks) {
+/// The commonest of `names`, as shares of `sample_count`.
+PixelMattes::Ranks rank(std::vector<std::uint32_t>& names, std::uint32_t sample_count) {
     std::ranges::sort(names);
     std::vector<Coverage> all;
     for (const std::uint32_t name : names) {
@@ -40,29 +40,29 @@ void rank(std::vector<std::uint32_t>& names, std::uint32_t sample_count, std::sp
     }
     std::ranges::sort(
         all, [](Coverage a, Coverage b) { return a.share != b.share ? a.share > b.share : a.name < b.name; });
+    PixelMattes::Ranks ranks{};
     std::copy_n(all.begin(), std::min(all.size(), ranks.size()), ranks.begin());
+    return ranks;
 }
 
 }  // namespace
 
-std::vector<std::optional<Vec3>> first_points(const Job& job, const std::atomic<bool>& abandoned) {
+void visit_first_points(const Job& job, const std::atomic<bool>& abandoned,
+                        const std::function<void(std::size_t pixel, Vec3 point)>& visit) {
     kernel::KernelData data = job.kernel_data();
     data.lens.x = 0;
     data.lens.z = 0;  // a moving camera stands where its matrices say
-    std::vector<std::optional<Vec3>> points(job.size.pixels());
     for_each_pixel(job, 1, abandoned, [&](std::size_t index, PictureArea pixel) {
         const FirstHit hit = first_hit_on_host(job.scene, data, point_of(pixel, 0.5F, 0.5F), {});
-        if (hit.id >= 0) points[index] = hit.point;
+        if (hit.id >= 0) visit(index, hit.point);
     });
-    return points;
 }
 
-Mattes first_surfaces(const Job& job, const SurfaceNames& names, const std::atomic<bool>& abandoned) {
+void visit_first_surfaces(const Job& job, const SurfaceNames& names, const std::atomic<bool>& abandoned,
+                          const std::function<void(std::size_t pixel, const PixelMattes&)>& visit) {
     // A few samples and the corners find any edge, and only a pixel with an edge takes them all.
     constexpr std::uint32_t few_samples = 4, all_samples = 64;
     const kernel::KernelData data = job.kernel_data();
-    Mattes mattes;
-    mattes.objects = mattes.materials = std::vector<Coverage>(job.size.pixels() * cryptomatte_ranks);
     for_each_pixel(job, 2 * std::size_t{few_samples}, abandoned, [&](std::size_t index, PictureArea pixel) {
         std::vector<std::uint32_t> objects, materials;
         const auto add = [&](PictureArea area, std::uint32_t sample) {
@@ -85,11 +85,8 @@ Mattes first_surfaces(const Job& job, const SurfaceNames& names, const std::atom
             materials.clear();
             for (count = 0; count < all_samples; ++count) add(pixel, count);
         }
-        rank(objects, count, std::span(mattes.objects).subspan(index * cryptomatte_ranks, cryptomatte_ranks));
-        rank(materials, count,
-             std::span(mattes.materials).subspan(index * cryptomatte_ranks, cryptomatte_ranks));
+        visit(index, {rank(objects, count), rank(materials, count)});
     });
-    return mattes;
 }
 
 }  // namespace equilux

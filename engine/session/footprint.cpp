@@ -1,8 +1,12 @@
 #include "engine/session/footprint.hpp"
 
+#include <set>
+
 #include <fmt/core.h>
 
 #include "engine/base/error.hpp"
+#include "engine/film/denoise.hpp"
+#include "engine/session/passes.hpp"
 #include "engine/system/memory.hpp"
 
 namespace equilux {
@@ -16,38 +20,43 @@ constexpr std::uint64_t finishing_bytes = 8;  // a snapshot in floats, and a fil
 // Asking the system takes longer than making so small a film.
 constexpr std::uint64_t too_small_to_check = 8 << 20;
 
-std::uint64_t values_in(TileGrid size, int channels) {
-    return std::uint64_t{size.count()} * tile_pixels * channels;
-}
-
-/// Returns the bytes that are still to be taken.
-std::uint64_t require(TileGrid size, int channels, std::uint64_t bytes_held) {
-    const std::uint64_t needed = picture_bytes(size, channels), held = values_in(size, channels) * bytes_held;
-    if (needed < too_small_to_check) return needed - held;
-    if (const std::uint64_t available = os::available_memory(); needed - held > available) {
-        throw InputError(
-            fmt::format("--size: {}x{} needs {} MiB, over the limit of the memory available, {} MiB",
-                        size.width, size.height, needed >> 20, (available + held) >> 20));
-    }
-    return needed - held;
-}
-
 }  // namespace
 
-std::uint64_t picture_bytes(TileGrid size, int channels) {
-    return values_in(size, channels) * (film_bytes + finishing_bytes);
+Footprint::Footprint(const RenderSettings& settings, int channels)
+    : size_(settings.picture_size()), has_passes_(!settings.passes.empty()) {
+    const std::uint64_t values = std::uint64_t{size_.count()} * tile_pixels * channels;
+    film_ = values * film_bytes;
+    finishing_ = values * finishing_bytes;
+    for (const std::string& name : std::set(settings.passes.begin(), settings.passes.end())) {
+        const std::uint64_t pass = size_.pixels() * channels_of_pass(name).size() * sizeof(float);
+        (is_traced_pass(name) ? traced_passes_ : finishing_) += pass;
+        if (settings.caller_copies_passes) finishing_ += pass;
+    }
+    if (settings.denoise) finishing_ += least_denoising_bytes(size_.pixels());
 }
 
-void require_memory_for(TileGrid size, int channels) {
-    require(size, channels, 0);
+Footprint::Footprint(const RenderSettings& settings) : Footprint(settings, channels_for(settings)) {}
+
+std::uint64_t Footprint::bytes(Part from) const {
+    return (from <= Part::Film ? film_ : 0) + (from <= Part::TracedPasses ? traced_passes_ : 0) + finishing_;
 }
 
-std::uint64_t pictures_that_fit(TileGrid size, int channels) {
-    return os::available_memory() / picture_bytes(size, channels);
+void Footprint::require(Part from) const {
+    if (bytes() < too_small_to_check) return;
+    const std::uint64_t available = os::available_memory(), held = bytes() - bytes(from);
+    if (bytes(from) <= available) return;
+    throw InputError(fmt::format(
+        "--size: {}x{}{} needs {} MiB, over the limit of the memory available, {} MiB", size_.width,
+        size_.height, has_passes_ ? " with those --passes" : "", bytes() >> 20, (available + held) >> 20));
 }
 
-MemoryReserve reserve_finishing_memory(TileGrid size, int channels) {
-    return MemoryReserve(new std::byte[require(size, channels, film_bytes)]);
+MemoryReserve Footprint::reserve_finishing() const {
+    require(Part::Finishing);
+    return MemoryReserve(new std::byte[finishing_]);
+}
+
+std::uint64_t Footprint::pictures_that_fit() const {
+    return os::available_memory() / bytes();
 }
 
 }  // namespace equilux

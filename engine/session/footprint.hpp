@@ -4,24 +4,37 @@
 #include <cstdint>
 #include <memory>
 
-#include "engine/schedule/tiles.hpp"
+#include "engine/session/settings.hpp"
 
 namespace equilux {
-
-/// What a film of that size takes, with the picture that is made of it.
-std::uint64_t picture_bytes(TileGrid size, int channels);
-
-/// Throws InputError if a film of that size, and the picture that is made of it, would not fit in memory.
-void require_memory_for(TileGrid size, int channels = 3);
-
-/// How many more such films and pictures would fit.
-std::uint64_t pictures_that_fit(TileGrid size, int channels);
 
 /// Address space that is set aside and never touched, so that it costs no real memory.
 using MemoryReserve = std::unique_ptr<std::byte[]>;  // NOLINT(*-avoid-c-arrays)
 
-/// Sets aside what it takes to make a picture of an existing film and write it. Throws InputError if that is
-/// no longer there, as when the OpenCL runtimes have taken it.
-MemoryReserve reserve_finishing_memory(TileGrid size, int channels);
+/// The memory that one picture takes on the host.
+class Footprint {
+public:
+    /// Its parts, in the order in which they are allocated.
+    enum class Part { Film, TracedPasses, Finishing };
+
+    /// `channels` are the film's.
+    Footprint(const RenderSettings& settings, int channels);
+    /// Before the scene is known, which may add to them.
+    explicit Footprint(const RenderSettings& settings);
+
+    std::uint64_t bytes(Part from = Part::Film) const;
+    /// Throws InputError unless that part and the later ones fit in the memory that is left.
+    void require(Part from = Part::Film) const;
+    /// Sets aside what it takes to make the picture and write it. Throws as require() does, as when the
+    /// OpenCL runtimes have taken it.
+    MemoryReserve reserve_finishing() const;
+    /// How many more such pictures would fit.
+    std::uint64_t pictures_that_fit() const;
+
+private:
+    TileGrid size_;
+    bool has_passes_;
+    std::uint64_t film_ = 0, traced_passes_ = 0, finishing_ = 0;
+};
 
 }  // namespace equilux

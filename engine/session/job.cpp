@@ -43,9 +43,13 @@ PackedScene pack_for(const Scene& scene, const RenderSettings& settings, const P
                               .effort = settings.bvh ? *settings.bvh : usual_effort(scene)});
 }
 
+std::uint32_t spp_goal(const RenderSettings& settings) {
+    return settings.spp.value_or(settings.seconds || settings.noise ? spp_limit : default_spp);
+}
+
 Job job_for(PackedScene scene, const RenderSettings& settings, bool is_final) {
     Job job{std::move(scene), settings.picture_size(), settings.seed};
-    job.spp = settings.spp.value_or(settings.seconds || settings.noise ? spp_limit : default_spp);
+    job.spp = spp_goal(settings);
     job.seconds = settings.seconds.value_or(job.seconds);
     job.exact = settings.exact;
     job.adaptation = adaptation_for(settings);

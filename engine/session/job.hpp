@@ -9,6 +9,9 @@ namespace equilux {
 PackedScene pack_for(const Scene& scene, const RenderSettings& settings, const PackedScene* previous,
                      bool interactive = false);
 
+/// The most samples that a pixel is to get.
+std::uint32_t spp_goal(const RenderSettings& settings);
+
 /// What the workers need to know of the settings. With `is_final`, its film is never taken past their spp.
 Job job_for(PackedScene scene, const RenderSettings& settings, bool is_final = false);
 

@@ -40,6 +40,7 @@ Json worker_object(const WorkerStatus& worker, const RenderStatus& render) {
     const auto samples = static_cast<double>(worker.samples);
     Json json = identity(worker.info);
     if (!worker.info.host.empty()) json["host"] = worker.info.host;
+    if (!worker.info.replaces.empty()) json["replaces"] = worker.info.replaces;
     json["state"] = state_name(worker.state);
     if (worker.state != WorkerState::Ok) {
         json["reason"] =

@@ -82,7 +82,9 @@ void Overrides::apply_to(Render& render) const {
 
 std::vector<WorkerInfo> workers_of(const Render& render) {
     std::vector<WorkerInfo> workers;
-    for (WorkerStatus& worker : render.status().workers) workers.push_back(std::move(worker.info));
+    for (WorkerStatus& worker : render.status().workers) {
+        if (worker.info.replaces.empty()) workers.push_back(std::move(worker.info));
+    }
     return workers;
 }
 

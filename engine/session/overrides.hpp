@@ -18,6 +18,7 @@ struct Overrides {
     void apply_to(Render& render) const;
 };
 
+/// Without the substitutes, which follow their principals.
 std::vector<WorkerInfo> workers_of(const Render& render);
 
 /// Throws InputError for an id that names none of `workers`, or for shares that cannot hold.

@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <array>
 #include <functional>
-#include <optional>
+#include <map>
 #include <string_view>
 
 #include <fmt/core.h>
@@ -17,108 +17,70 @@ namespace equilux {
 
 namespace {
 
-/// What traced passes are made from. Each kind of tracing is done once, and only if a pass asks for it.
-struct Sight {
-    const Job& job;
-    const CameraMatrices& camera;
-    const SurfaceNames* names;
-    const std::atomic<bool>& abandoned;
-    std::vector<std::optional<Vec3>> traced_points;
-    Mattes traced_mattes;
-
-    const std::vector<std::optional<Vec3>>& points() {
-        if (traced_points.empty()) traced_points = first_points(job, abandoned);
-        return traced_points;
-    }
-    const Mattes& mattes() {
-        if (traced_mattes.objects.empty()) traced_mattes = first_surfaces(job, *names, abandoned);
-        return traced_mattes;
-    }
-};
-
-/// What the other passes are made from.
+/// What the passes that are not traced are made from.
 struct Samples {
     const Film& film;
     const Image& image;
 };
 
 /// `value` is given a pixel and a channel.
-ImagePass make_pass(TileGrid size, std::string_view layer, std::string_view letters, const auto& value) {
-    ImagePass pass;
-    for (const char letter : letters) pass.channel_names.push_back(fmt::format("{}.{}", layer, letter));
-    pass.values.resize(size.pixels() * letters.size());
+void fill(const Samples& from, ImagePass& pass, const auto& value) {
+    const std::size_t channels = pass.channel_names.size();
+    pass.values.resize(from.film.grid().pixels() * channels);
     for (std::size_t pixel = 0, i = 0; i < pass.values.size(); ++pixel) {
-        for (std::size_t channel = 0; channel < letters.size(); ++channel)
+        for (std::size_t channel = 0; channel < channels; ++channel)
             pass.values[i++] = static_cast<float>(value(pixel, channel));
     }
-    return pass;
 }
 
-ImagePass film_pass(const Image& image, std::string_view layer, std::string_view letters, int first) {
-    return make_pass({image.width, image.height}, layer, letters,
-                     [&](std::size_t pixel, std::size_t channel) {
-                         return image.values[pixel * image.channels + first + channel];
-                     });
+template <int FirstChannel>
+void film_pass(const Samples& from, ImagePass& pass) {
+    fill(from, pass, [&](std::size_t pixel, std::size_t channel) {
+        return from.image.values[pixel * from.image.channels + FirstChannel + channel];
+    });
 }
 
-ImagePass indirect_pass(const Samples& from) {
-    return make_pass(from.film.grid(), "indirect", "RGB", [&](std::size_t pixel, std::size_t channel) {
+void indirect_pass(const Samples& from, ImagePass& pass) {
+    fill(from, pass, [&](std::size_t pixel, std::size_t channel) {
         const float* values = &from.image.values[pixel * from.image.channels + channel];
         return std::max(double{values[0]} - values[kernel::EMITTED_CHANNEL] - values[kernel::DIRECT_CHANNEL],
                         0.0);
     });
 }
 
-ImagePass depth_pass(Sight& from) {
-    const auto& points = from.points();
-    const auto& [x, y, z, w] = from.camera.world_to_camera[2];
-    const Vec3 backward{x, y, z};
-    const double offset = w;
-    return make_pass(from.job.size, "depth", "Z", [&](std::size_t pixel, std::size_t) {
-        return points[pixel] ? -dot(backward, *points[pixel]) - offset : 0;
-    });
-}
-
-ImagePass position_pass(Sight& from) {
-    const auto& points = from.points();
-    return make_pass(from.job.size, "position", "XYZ", [&](std::size_t pixel, std::size_t channel) {
-        const auto [x, y, z] = points[pixel].value_or(Vec3{});
-        return std::array{x, y, z}[channel];
-    });
-}
-
-ImagePass object_pass(Sight& from) {
-    return cryptomatte_pass("CryptoObject", from.mattes().objects,
-                            std::bind_front(&SurfaceNames::name, from.names));
-}
-
-ImagePass material_pass(Sight& from) {
-    return cryptomatte_pass("CryptoMaterial", from.mattes().materials,
-                            std::bind_front(&SurfaceNames::name, from.names));
-}
-
-ImagePass samples_pass(const Samples& from) {
+void samples_pass(const Samples& from, ImagePass& pass) {
     const auto counts = from.film.sample_counts();
-    return make_pass(from.film.grid(), "samples", "Y",
-                     [&](std::size_t pixel, std::size_t) { return counts[pixel]; });
+    fill(from, pass, [&](std::size_t pixel, std::size_t) { return counts[pixel]; });
 }
 
+Float3 depth_at(Vec3 point, const CameraMatrices& camera) {
+    const auto& [x, y, z, w] = camera.world_to_camera[2];
+    return {static_cast<float>(-dot(Vec3{x, y, z}, point) - w)};
+}
+
+Float3 position_at(Vec3 point, const CameraMatrices& /*camera*/) {
+    return to_float3(point);
+}
+
+/// It has one of the last three members.
 struct PassKind {
-    std::string_view name;
-    int last_channel;  ///< Of the film's, that it needs.
-    ImagePass (*make)(const Samples&) = nullptr;
-    ImagePass (*trace)(Sight&) = nullptr;
+    std::string_view name, layer, letters;
+    int last_channel = kernel::NONE_LAST_CHANNEL;  ///< Of the film's, that it needs.
+    void (*from_samples)(const Samples&, ImagePass&) = nullptr;
+    Float3 (*at_point)(Vec3, const CameraMatrices&) = nullptr;
+    PixelMattes::Ranks PixelMattes::* matte = nullptr;
 };
 
-#define FILM_KIND(name, NAME, letters, scale)                                          \
-    PassKind{#name, kernel::NAME##_LAST_CHANNEL, [](const Samples& from) {             \
-                 return film_pass(from.image, #name, letters, kernel::NAME##_CHANNEL); \
-             }},
-#define DERIVED_KIND(name, NEEDS) PassKind{#name, kernel::NEEDS##_LAST_CHANNEL, name##_pass},
-#define TRACED_KIND(name) PassKind{#name, kernel::NONE_LAST_CHANNEL, nullptr, name##_pass},
+#define FILM_KIND(name, NAME, letters, scale) \
+    PassKind{#name, #name, letters, kernel::NAME##_LAST_CHANNEL, film_pass<kernel::NAME##_CHANNEL>},
+#define DERIVED_KIND(name, letters, NEEDS) \
+    PassKind{#name, #name, letters, kernel::NEEDS##_LAST_CHANNEL, name##_pass},
+#define POINT_KIND(pass, channels) \
+    PassKind{.name = #pass, .layer = #pass, .letters = (channels), .at_point = pass##_at},
+#define MATTE_KIND(pass, crypto) PassKind{.name = #pass, .layer = (crypto), .matte = &PixelMattes::pass},
 #define NO_KIND(...)
 constexpr std::array kinds{FILM_PASSES(FILM_KIND, NO_KIND) DERIVED_PASSES(DERIVED_KIND)
-                               TRACED_PASSES(TRACED_KIND)};
+                               TRACED_PASSES(POINT_KIND, MATTE_KIND)};
 
 const PassKind& kind_named(std::string_view name) {
     const auto* found = std::ranges::find(kinds, name, &PassKind::name);
@@ -126,6 +88,34 @@ const PassKind& kind_named(std::string_view name) {
     std::string names;
     for (const PassKind& kind : kinds) names += fmt::format("{}, ", kind.name);
     throw InputError(fmt::format("found '{}', expected a pass: {}or all", name, names));
+}
+
+using PassesByName = std::map<std::string, ImagePass>;
+
+/// Each kind of tracing is done once, and only if a pass asks for it.
+void trace(PassesByName& passes, const Job& job, const CameraMatrices& camera, const SurfaceNames* names,
+           const std::atomic<bool>& abandoned) {
+    std::vector<std::pair<const PassKind*, ImagePass*>> of_points, mattes;
+    for (auto& [name, pass] : passes) {
+        const PassKind& kind = kind_named(name);
+        pass.values.resize(job.size.pixels() * pass.channel_names.size());
+        (kind.matte != nullptr ? mattes : of_points).emplace_back(&kind, &pass);
+    }
+    if (!of_points.empty()) {
+        visit_first_points(job, abandoned, [&](std::size_t pixel, Vec3 point) {
+            for (const auto& [kind, pass] : of_points) {
+                const std::size_t channels = kind->letters.size();
+                std::copy_n(kind->at_point(point, camera).begin(), channels, &pass->values[pixel * channels]);
+            }
+        });
+    }
+    if (mattes.empty()) return;
+    visit_first_surfaces(job, *names, abandoned, [&](std::size_t pixel, const PixelMattes& seen) {
+        for (const auto& [kind, pass] : mattes)
+            store_ranks(seen.*kind->matte, &pass->values[pixel * pass->channel_names.size()]);
+    });
+    for (const auto& [kind, pass] : mattes)
+        finish_cryptomatte(*pass, std::string(kind->layer), std::bind_front(&SurfaceNames::name, names));
 }
 
 }  // namespace
@@ -142,6 +132,18 @@ std::vector<std::string> parse_passes(const std::string& text) {
     return names;
 }
 
+std::vector<std::string> channels_of_pass(std::string_view name) {
+    const PassKind& kind = kind_named(name);
+    if (kind.matte != nullptr) return cryptomatte_channels(kind.layer);
+    std::vector<std::string> channels;
+    for (const char letter : kind.letters) channels.push_back(fmt::format("{}.{}", kind.layer, letter));
+    return channels;
+}
+
+bool is_traced_pass(std::string_view name) {
+    return kind_named(name).from_samples == nullptr;
+}
+
 int channels_for(const RenderSettings& settings) {
     int channels = settings.layers || settings.denoise ? kernel::DENOISER_CHANNELS : kernel::COLOUR_CHANNELS;
     for (const std::string& name : settings.passes)
@@ -151,7 +153,7 @@ int channels_for(const RenderSettings& settings) {
 
 std::shared_ptr<const SurfaceNames> surface_names_for(const RenderSettings& settings, const Scene& scene,
                                                       const PackedScene& packed) {
-    const auto needs_names = [](const std::string& pass) { return pass == "object" || pass == "material"; };
+    const auto needs_names = [](const std::string& pass) { return kind_named(pass).matte != nullptr; };
     return std::ranges::any_of(settings.passes, needs_names) ? std::make_shared<SurfaceNames>(scene, packed)
                                                              : nullptr;
 }
@@ -159,24 +161,26 @@ std::shared_ptr<const SurfaceNames> surface_names_for(const RenderSettings& sett
 Passes::Passes(const RenderSettings& settings, const Job& job, const CameraMatrices& camera,
                std::shared_ptr<const SurfaceNames> surface_names)
     : names_(settings.passes.begin(), settings.passes.end()) {
-    const auto is_traced = [](const std::string& name) { return kind_named(name).trace != nullptr; };
+    PassesByName passes;
+    for (const std::string& name : names_) {
+        if (!is_traced_pass(name)) continue;
+        ImagePass& pass = passes[name] = {channels_of_pass(name)};
+        pass.values.reserve(job.size.pixels() * pass.channel_names.size());
+    }
     // Under a time limit the tracing would take the place of a CPU's samples.
-    const bool at_once = !settings.seconds && std::ranges::any_of(names_, is_traced);
+    const bool at_once = !settings.seconds && !passes.empty();
     traced_ = std::async(at_once ? std::launch::async : std::launch::deferred,
-                         [=, this, surface_names = std::move(surface_names)] {
-                             Sight sight{job, camera, surface_names.get(), abandoned_};
-                             std::map<std::string, ImagePass> passes;
-                             for (const std::string& name : names_) {
-                                 if (is_traced(name)) passes[name] = kind_named(name).trace(sight);
-                             }
-                             return passes;
+                         [=, this, passes = std::move(passes), names = std::move(surface_names)]() mutable {
+                             trace(passes, job, camera, names.get(), abandoned_);
+                             return std::move(passes);
                          });
 }
 
 void Passes::add_to(Image& image, const Film& film) {
     image.passes = traced_.get();
     for (const std::string& name : names_) {
-        if (const auto make = kind_named(name).make) image.passes[name] = make({film, image});
+        if (const auto from_samples = kind_named(name).from_samples)
+            from_samples({film, image}, image.passes[name] = {channels_of_pass(name)});
     }
 }
 

@@ -17,6 +17,12 @@ namespace equilux {
 /// Names joined by commas, or "all". Throws InputError, listing the passes, for any other name.
 std::vector<std::string> parse_passes(const std::string& text);
 
+/// As an EXR names them.
+std::vector<std::string> channels_of_pass(std::string_view name);
+
+/// Whether the host traces it, so that it needs nothing of the film.
+bool is_traced_pass(std::string_view name);
+
 /// How many channels the film needs for the settings' passes, layers and denoising.
 int channels_for(const RenderSettings& settings);
 
@@ -24,7 +30,8 @@ int channels_for(const RenderSettings& settings);
 std::shared_ptr<const SurfaceNames> surface_names_for(const RenderSettings& settings, const Scene& scene,
                                                       const PackedScene& packed);
 
-/// Makes one picture's passes. Those that the host traces may be begun at once, on other threads.
+/// Makes one picture's passes. Those that the host traces may be begun at once, on other threads, and their
+/// memory is taken before the constructor returns.
 class Passes {
 public:
     Passes(const RenderSettings& settings, const Job& job, const CameraMatrices& camera,

@@ -176,7 +176,7 @@ std::vector<std::string> summarise_scene(const Scene& scene, const RenderSetting
     for (const Table* table : packed.tables->all()) tables += table->size() * sizeof(kernel::float4);
     add("memory",
         fmt::format("{} for the scene, here and on each GPU, and {} for a {}x{} picture", mebibytes(tables),
-                    mebibytes(picture_bytes(settings.size, packed.features.channels)), settings.size.width,
+                    mebibytes(Footprint(settings, packed.features.channels).bytes()), settings.size.width,
                     settings.size.height));
     return lines;
 }

@@ -13,6 +13,7 @@
 #include "engine/session/frames.hpp"
 #include "engine/session/outputs.hpp"
 #include "engine/session/projection.hpp"
+#include "engine/session/written_frames.hpp"
 
 namespace equilux {
 
@@ -23,11 +24,6 @@ namespace fs = std::filesystem;
 constexpr std::uint64_t finishing_limit = 4;
 constexpr std::uint64_t films_besides_finishing =
     3;  // one is planned, one traced, and the devices hold the last
-
-bool is_written(const fs::path& file) {
-    std::error_code absent;
-    return fs::file_size(file, absent) > 0 && !absent;
-}
 
 std::vector<fs::path> partial_names(std::vector<fs::path> files) {
     for (fs::path& file : files) file.replace_extension(".partial" + file.extension().string());
@@ -47,7 +43,7 @@ void add_to_totals(Report& totals, const Report& frame) {
     status.capped_samples += before.capped_samples;
     status.nan_samples += before.nan_samples;
     status.seconds += before.seconds;
-    for (std::size_t i = 0; i < status.workers.size(); ++i) {
+    for (std::size_t i = 0; i < before.workers.size(); ++i) {
         status.workers[i].samples += before.workers[i].samples;
         status.workers[i].busy_seconds += before.workers[i].busy_seconds;
     }
@@ -57,6 +53,14 @@ struct Planned {
     int frame = 0;
     std::vector<fs::path> outputs;  ///< The task's own are the partial ones.
     Session::Task task;
+};
+
+/// What was found on the way to the next frame that is still to be done.
+struct Search {
+    std::vector<FrameReport> skipped;
+    std::vector<int> unstamped;     ///< Among those.
+    bool replaces_another = false;  ///< The planned frame's files hold some other picture.
+    std::optional<Planned> planned;
 };
 
 struct Finished {
@@ -110,10 +114,13 @@ public:
         };
         const bool keeps_checkpoints = numbered(settings_.checkpoint, 0) != settings_.checkpoint;
         std::optional<std::uint64_t> overlap;
-        for (std::future<Planned> next = plan_from(frames_.range().first, false); next.valid();) {
-            Planned planned = next.get();
-            if (!overlap) overlap = overlap_for(*planned.task.film);
-            next = plan_from(planned.frame + 1, *overlap > 0);
+        for (std::future<Search> next = search_from(frames_.range().first, false); next.valid();) {
+            Search search = next.get();
+            report(search);
+            if (!search.planned) break;
+            Planned planned = std::move(*search.planned);
+            if (!overlap) overlap = overlap_for(planned.task);
+            next = search_from(planned.frame + 1, *overlap > 0);
             listener_.on_begin(planned.frame, frames_.range());
             session_.trace(planned.task, tracing);
             if (planned.task.report.status.state != RenderState::Complete) next = {};
@@ -122,38 +129,71 @@ public:
             while (finishing_.size() > *overlap) receive();
         }
         while (!finishing_.empty()) receive();
+        warn_of_unstamped_frames();
         std::ranges::sort(result_.report.frames, {}, &FrameReport::frame);
         return std::move(result_);
     }
 
 private:
     /// How many frames may be being finished while another is traced.
-    static std::uint64_t overlap_for(const Film& film) {
-        const std::uint64_t room = pictures_that_fit(film.grid(), film.channels());
+    static std::uint64_t overlap_for(const Session::Task& task) {
+        const std::uint64_t room = task.footprint().pictures_that_fit();
         return std::min(finishing_limit, room - std::min(room, films_besides_finishing));
     }
 
-    /// The first frame from there on that is still to be done, if any.
-    std::future<Planned> plan_from(int frame, bool ahead) {
-        for (; frame <= frames_.range().last; ++frame) {
-            const RenderSettings settings = frames_.settings_of(frame);
-            if (!settings_.resume || !std::ranges::all_of(settings.outputs, is_written))
-                return std::async(ahead ? std::launch::async : std::launch::deferred, &Sequence::plan, this,
-                                  frame);
-            ++result_.skipped;
-            if (settings_.report.empty()) continue;
-            result_.report.frames.push_back(
-                {.frame = frame,
-                 .files = settings.outputs,
-                 .skipped = true,
-                 .camera = matrices_of(frames_.scene_of(frame).camera, settings)});
-        }
-        return {};
+    std::future<Search> search_from(int first, bool ahead) {
+        return std::async(ahead ? std::launch::async : std::launch::deferred, &Sequence::search, this, first);
     }
 
-    Planned plan(int frame) {
-        const Scene scene = frames_.scene_of(frame);
-        RenderSettings settings = frames_.settings_of(frame);
+    Search search(int first) {
+        Search found;
+        for (int frame = first; frame <= frames_.range().last && !found.planned; ++frame) {
+            auto [scene, settings] = session_.frame(frames_, frame);
+            const WrittenFrame written =
+                settings_.resume ? check_written_frame(scene, settings) : WrittenFrame::Missing;
+            if (written == WrittenFrame::Unstamped) found.unstamped.push_back(frame);
+            if (written == WrittenFrame::Same || written == WrittenFrame::Unstamped) {
+                found.skipped.push_back({.frame = frame,
+                                         .files = settings.outputs,
+                                         .skipped = true,
+                                         .camera = matrices_of(scene.camera, settings)});
+            } else {
+                found.replaces_another = written == WrittenFrame::Different;
+                found.planned = plan(frame, scene, std::move(settings));
+            }
+        }
+        return found;
+    }
+
+    void report(const Search& search) {
+        result_.skipped += static_cast<int>(search.skipped.size());
+        if (!settings_.report.empty())
+            std::ranges::copy(search.skipped, std::back_inserter(result_.report.frames));
+        std::ranges::copy(search.unstamped, std::back_inserter(unstamped_));
+        if (!search.replaces_another || std::exchange(has_replaced_, true)) return;
+        listener_.render.on_message(
+            MessageKind::Warning,
+            fmt::format(
+                "frame {} was made from another scene or with other settings, so it is rendered again, as is "
+                "any other such frame",
+                search.planned->frame));
+    }
+
+    void warn_of_unstamped_frames() const {
+        if (unstamped_.empty()) return;
+        const std::string which = unstamped_.size() == 1
+                                      ? fmt::format("frame {} has", unstamped_.front())
+                                      : fmt::format("{} frames from {} to {} have", unstamped_.size(),
+                                                    unstamped_.front(), unstamped_.back());
+        listener_.render.on_message(MessageKind::Warning,
+                                    which +
+                                        " no record of the scene and settings, which release 0.2 did not "
+                                        "write. Such frames are kept and "
+                                        "skipped where their size and all else that the files tell agree; "
+                                        "remove them to render them again");
+    }
+
+    Planned plan(int frame, const Scene& scene, RenderSettings settings) {
         require_sources_kept(settings, scene);
         for (const fs::path& file : files_to_write(settings)) require_writable(file);
         std::vector<fs::path> outputs = std::exchange(settings.outputs, partial_names(settings.outputs));
@@ -185,6 +225,8 @@ private:
     const SequenceListener& listener_;
     SequenceResult result_;
     std::set<std::string> warnings_given_;
+    std::vector<int> unstamped_;
+    bool has_replaced_ = false;
     std::deque<std::future<Finished>> finishing_;  // if anything throws, these still finish
 };
 

@@ -19,7 +19,7 @@ struct SequenceResult {
 
 /// Renders and writes the frames of settings for which numbers_its_frames() holds. While the devices are on
 /// one frame, other threads pack the next and finish the last. A frame's files appear only once it is
-/// complete, so that --resume can go by them. It stops at a frame that cannot be written.
+/// complete, and --resume goes by their stamps. It stops at a frame that cannot be written.
 SequenceResult render_sequence(Session& session, Scene scene, const RenderSettings& settings,
                                const SequenceListener& listener);
 

@@ -8,15 +8,16 @@
 
 #include "engine/base/files.hpp"
 #include "engine/film/image_file.hpp"
+#include "engine/film/stamp.hpp"
 #include "engine/render/batch.hpp"
 #include "engine/session/exposure_warning.hpp"
-#include "engine/session/frames.hpp"
 #include "engine/session/job.hpp"
 #include "engine/session/json.hpp"
 #include "engine/session/option_table.hpp"
 #include "engine/session/outputs.hpp"
 #include "engine/session/overrides.hpp"
 #include "engine/session/projection.hpp"
+#include "engine/session/written_frames.hpp"
 
 namespace equilux {
 
@@ -42,7 +43,8 @@ Picture Session::render(Scene scene, const RenderSettings& settings, const Liste
         }
         for (const std::string& warning : frames.warnings())
             listener.on_message(MessageKind::Warning, warning);
-        return render(frames.scene_of(first), frames.settings_of(first), listener);
+        auto [posed, own_settings] = frame(frames, first);
+        return render(std::move(posed), own_settings, listener);
     }
     const auto start = std::chrono::steady_clock::now();
     Task task = plan(scene, settings);
@@ -59,30 +61,46 @@ Session::Task Session::plan(const Scene& scene, const RenderSettings& settings) 
     const std::vector<std::filesystem::path> files = files_to_write(settings);
     require_sources_kept(settings, scene);
     packed_ = pack_for(scene, settings, packed_ ? &*packed_ : nullptr);
-    require_memory_for(settings.picture_size(), packed_->features.channels);
+    Footprint(settings, packed_->features.channels).require();
     Task task{settings, job_for(*packed_, settings, /*is_final=*/settings.checkpoint.empty())};
     task.settings.display.encoding = encoding_for(scene);
     task.report.camera = matrices_of(scene.camera, settings);
     task.names = surface_names_for(settings, scene, task.job.scene);
     task.film = make_film(task.job);
     task.checkpointer = std::make_unique<Checkpointer>(task.settings, scene, task.film);
+    // Only under a checkpoint's lock is it sure that nobody is still writing them.
+    if (!settings.checkpoint.empty()) {
+        for (const std::filesystem::path& file : files) unfinished_files_.remove(file);
+    }
     for (const std::filesystem::path& file : files) require_writable(file);
     return task;
+}
+
+std::pair<Scene, RenderSettings> Session::frame(const Frames& frames, int number) {
+    Scene scene = frames.scene_of(number);
+    RenderSettings settings = frames.settings_of(number);
+    settings.frame_stamp = frame_stamp(digester_, scene, settings);
+    return {std::move(scene), std::move(settings)};
 }
 
 void Session::trace(Task& task, const Listener& listener) {
     Checkpointer& checkpointer = *task.checkpointer;
     checkpointer.announce(listener);
     Render& render = devices(task.settings);
+    if (!std::exchange(has_warned_, true)) {
+        for (const std::string& warning : device_warnings_)
+            listener.on_message(MessageKind::Warning, warning);
+    }
     const Overrides overrides = resolve_overrides(task.settings, workers_of(render));
     overrides.apply_to(render);
     for (const std::string& warning : overrides.warnings) listener.on_message(MessageKind::Warning, warning);
+    task.footprint().require(Footprint::Part::TracedPasses);
     task.passes = std::make_unique<Passes>(task.settings, task.job, *task.report.camera, task.names);
     bool memory_checked = false;
     const auto on_progress = [&](const RenderStatus& status) {
         // Only now have the runtimes taken their share, and a refusal still costs no more than a moment.
         if (status.samples > 0 && !std::exchange(memory_checked, true)) {
-            task.reserve = reserve_finishing_memory(task.film->grid(), task.film->channels());
+            task.reserve = task.footprint().reserve_finishing();
             if (!task.settings.checkpoint.empty()) task.reserve.reset();  // each save makes pictures too
         }
         checkpointer.update(status, listener);
@@ -110,6 +128,8 @@ Picture Session::finish(Task task, const Listener& listener) {
     picture.image.camera = picture.report.camera;
     picture.faultless &= attempt_writing([&] { task.passes->add_to(picture.image, *task.film); }, listener);
     picture.faultless &= finish_image(task.settings, picture.image, listener);
+    if (const auto& stamp = task.settings.frame_stamp)
+        picture.image.stamp = picture.complete() && picture.faultless ? *stamp : unfinished_stamp;
     picture.faultless &= write_outputs(task.settings, picture.image, listener);
     if (std::ranges::any_of(task.settings.outputs, is_display_format)) {
         if (const auto warning = exposure_warning(picture.image, task.settings.display))
@@ -153,7 +173,10 @@ Render& Session::devices(const RenderSettings& settings) {
     RenderOptions options = options_;
     if (settings.devices.low_priority) options.policy.lease_seconds = low_priority_lease_seconds;
     if (!settings.trace.empty()) options.timeline_length = trace_length;
-    render_ = std::make_unique<Render>(find_workers_(settings.devices), options);
+    device_warnings_.clear();
+    has_warned_ = false;
+    const auto note = [&](const std::string& warning) { device_warnings_.push_back(warning); };
+    render_ = std::make_unique<Render>(find_workers_(settings.devices, note), options);
     choice_ = settings.devices;
     stopped_ = false;
     return *render_;

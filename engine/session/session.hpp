@@ -9,6 +9,7 @@
 #include "engine/render/render.hpp"
 #include "engine/session/checkpointer.hpp"
 #include "engine/session/footprint.hpp"
+#include "engine/session/frames.hpp"
 #include "engine/session/listener.hpp"
 #include "engine/session/passes.hpp"
 #include "engine/session/results.hpp"
@@ -17,7 +18,7 @@
 namespace equilux {
 
 /// Finds the workers for a session: at least one, or it throws.
-using WorkerSource = std::function<std::vector<std::unique_ptr<Worker>>(const DeviceChoice&)>;
+using WorkerSource = std::function<std::vector<std::unique_ptr<Worker>>(const DeviceChoice&, const Warn&)>;
 
 /// What a render gave.
 struct Picture {
@@ -47,7 +48,7 @@ public:
     bool write_reports(const Report& report, const RenderSettings& settings, const Listener& listener) const;
 
     /// Ends the devices' threads, and notes in the report any device that had hung. Unlike the destructor it
-    /// does not wait for a compiler, so the program must then leave by std::_Exit.
+    /// does not wait for a driver, so the program must then leave by std::_Exit.
     void shut_down(Report& report);
 
     /// A picture on its way through the three steps of render(), which a sequence overlaps.
@@ -60,9 +61,13 @@ public:
         Report report;
         std::shared_ptr<const SurfaceNames> names;
         std::unique_ptr<Passes> passes;
+
+        Footprint footprint() const { return {settings, job.scene.features.channels}; }
     };
     /// Checks the settings, packs the scene and reads the checkpoint. It may overlap trace() of another task.
     Task plan(const Scene& scene, const RenderSettings& settings);
+    /// One frame's scene and settings, with its stamp. It may overlap trace() too.
+    std::pair<Scene, RenderSettings> frame(const Frames& frames, int number);
     /// Takes the samples. Afterwards the film no longer changes.
     void trace(Task& task, const Listener& listener);
     /// Needs no session, so any thread may do it.
@@ -70,6 +75,8 @@ public:
 
     /// For those who steer a render themselves, as the window and the benchmark do.
     Render& devices(const RenderSettings& settings);
+    /// What was amiss when those were found, such as a GPU with no driver. trace() passes it on, once.
+    const std::vector<std::string>& device_warnings() const { return device_warnings_; }
 
 private:
     void stop_devices();
@@ -77,7 +84,11 @@ private:
     WorkerSource find_workers_;
     RenderOptions options_;
     std::optional<PackedScene> packed_;
+    SceneDigester digester_;
+    UnfinishedFiles unfinished_files_;
     DeviceChoice choice_;
+    std::vector<std::string> device_warnings_;
+    bool has_warned_ = false;
     std::unique_ptr<Render> render_;
     bool stopped_ = false;  // a render that was cut short ends its threads, so the next needs new ones
 };

@@ -109,6 +109,10 @@ struct RenderSettings {
     std::optional<double> checkpoint_seconds;
     bool resume = false;
 
+    // These two are not options.
+    std::optional<std::uint64_t> frame_stamp;  ///< For the files of a finished frame.
+    bool caller_copies_passes = false;         ///< So their memory is needed twice.
+
     TileGrid picture_size() const { return region ? region->size : size; }
     double aspect() const { return static_cast<double>(size.width) / size.height; }
 };

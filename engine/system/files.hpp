@@ -21,6 +21,8 @@ std::optional<File> open_in_place(const std::filesystem::path& path);
 File create_file(const std::filesystem::path& path);
 bool may_write(const std::filesystem::path& path);
 bool write_all(File file, std::string_view bytes);
+/// Moves to that many bytes from the start.
+bool seek_file(File file, std::uint64_t offset);
 bool close_file(File file);
 
 /// In one step, so that `target` is always one file or the other.

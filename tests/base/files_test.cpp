@@ -8,6 +8,7 @@
 #include <future>
 #include <system_error>
 
+#include "engine/system/cpu_quota.hpp"
 #include "engine/system/memory.hpp"
 #include "tests/support/folders.hpp"
 
@@ -92,10 +93,7 @@ TEST_CASE("the memory available heeds the process's limit") {
 
 TEST_CASE("the memory available is what is left in the tightest control group, of either version") {
     const TemporaryFolder root;
-    const auto put = [&](const std::string& name, const std::string& text) {
-        std::filesystem::create_directories((root / name).parent_path());
-        write_file(root / name, text);
-    };
+    const auto put = [&](const std::string& name, const std::string& text) { put_file(root / name, text); };
     put("proc/meminfo", "MemTotal: 99 kB\nMemAvailable: 8 kB\n");
     CHECK(os::available_memory(root.path()) == 8192);
 
@@ -112,6 +110,23 @@ TEST_CASE("the memory available is what is left in the tightest control group, o
     put("sys/fs/cgroup/memory/slurm/uid_1/memory.limit_in_bytes", "3000\n");
     put("sys/fs/cgroup/memory/slurm/uid_1/memory.usage_in_bytes", "1000\n");
     CHECK(os::available_memory(root.path()) == 2000);
+}
+
+TEST_CASE("the CPU quota is that of the tightest control group, of either version, rounded up") {
+    const TemporaryFolder root;
+    const auto put = [&](const std::string& name, const std::string& text) { put_file(root / name, text); };
+    put("proc/self/cgroup", "0::/pod/container\n");
+    put("sys/fs/cgroup/pod/container/cpu.max", "max 100000\n");
+    CHECK_FALSE(os::cpu_quota(root.path()));
+    put("sys/fs/cgroup/pod/cpu.max", "250000 100000\n");
+    CHECK(os::cpu_quota(root.path()) == 3);
+
+    put("proc/self/cgroup", "6:cpuset:/pod\n5:cpu,cpuacct:/docker/7\n0::/\n");
+    put("sys/fs/cgroup/cpu/cpu.cfs_period_us", "50000\n");
+    put("sys/fs/cgroup/cpu/cpu.cfs_quota_us", "-1\n");
+    CHECK_FALSE(os::cpu_quota(root.path()));
+    put("sys/fs/cgroup/cpu/cpu.cfs_quota_us", "100000\n");
+    CHECK(os::cpu_quota(root.path()) == 2);
 }
 
 }  // namespace

@@ -98,7 +98,7 @@ void measure_kernels(const Build& build, const PackedScene& packed, const RaySet
     ProgramRecipe recipe = build.recipe({.triangles = true, .instances = has.instances});
     recipe.source =
         recipe.source.substr(0, recipe.source.find("__kernel")) + std::string(embedded::rays_source);
-    cl::Kernel kernel(build_program(context, build.device.handle, recipe), "trace_rays");
+    cl::Kernel kernel(build_program(context, build.device, build.device.handle, recipe), "trace_rays");
     std::vector<cl::Buffer> buffers;
     const auto buffer = [&](const auto& values) -> const cl::Buffer& {
         return buffers.emplace_back(context, CL_MEM_USE_HOST_PTR, values.size() * sizeof values[0],

@@ -1,9 +1,11 @@
 """The engine's process, its devices, and the panels."""
 
+import os
 import re
 import signal
 import subprocess
 from collections.abc import Callable
+from pathlib import Path
 from typing import Any
 from unittest import mock
 
@@ -180,6 +182,40 @@ class Process(BlenderTest):
             bpy.ops.equilux.find_devices()
             found.append({device.label for device in preferences.devices if not device.exclusion})
         self.assertTrue(found[1] - found[0])
+
+    def test_the_bundled_loader_finds_a_driver_that_only_a_variable_names(self) -> None:
+        named = {"OCL_ICD_VENDORS": "absent.icd", "OCL_ICD_FILENAMES": "libpocl.so.2"}
+        self.enterContext(mock.patch.dict(os.environ, named))
+        module("devices").preferences().native = False
+        render()
+        self.assertRegex(module("devices").measured["cpu0"]["name"], "^(pthread|cpu)-")
+
+    def test_a_gpu_with_no_driver_is_named_at_f12_and_in_the_panel(self) -> None:
+        card = SCRATCH / "root/sys/bus/pci/devices/0000:01:00.0"
+        card.mkdir(parents=True)
+        (card / "class").write_text("0x030000")
+        (card / "vendor").write_text("0x10de")
+        preload = Path(os.environ["EQUILUX_ARCHIVE"]).parent / "tests/faults/libfake_root.so"
+        faked = {"LD_PRELOAD": str(preload), "FAKE_ROOT": str(SCRATCH / "root")}
+        self.enterContext(mock.patch.dict(os.environ, faked))
+        module("devices").preferences().native = False
+        job = module("final_render").RenderJob
+        with mock.patch.object(job, "_warn", autospec=True, side_effect=job._warn) as warn:
+            render()
+        told = {line for call in warn.call_args_list for line in call.args[1] if "GPU" in line}
+        self.assertEqual(len(told), 1)
+        self.assertRegex(told.pop(), r"gpu0 \(NVIDIA GPU\) cannot be used: .* install")
+
+        for search in (False, True):
+            if search:
+                bpy.ops.equilux.find_devices()
+            layout, context = mock.Mock(), mock.Mock(preferences=bpy.context.preferences)
+            layout.box.return_value = layout.column.return_value = layout
+            context.region.width = 4000
+            panel = module("panels").EQUILUX_PT_devices
+            panel.draw(mock.Mock(layout=layout), context)
+            labels = " ".join(call.kwargs["text"] for call in layout.label.call_args_list)
+            self.assertEqual(labels.count("kernel driver is not loaded"), 1)
 
     def test_panels_draw_properties_that_exist(self) -> None:
         self.scene.render.film_transparent = self.scene.render.use_motion_blur = True

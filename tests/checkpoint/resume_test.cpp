@@ -152,9 +152,10 @@ TEST_CASE("a checkpoint of release 0.2 keeps its samples and its learned tables"
     const fs::path stored = source_folder() / "tests/checkpoint";
     fs::copy_file(stored / "version2/render.ckpt", folder / "a.ckpt");
     const auto render_with = [&](const std::string& name) {
-        const Outcome outcome = run(equilux_command(
-            {"render", stored / "version1/scene.scn", "--size", "40x32", "--spp", "160", "--exact", "--devices",
-             "native", "--checkpoint", folder / (name + ".ckpt"), "--resume", "-o", folder / "a.pfm"}));
+        const Outcome outcome =
+            run(equilux_command({"render", stored / "version1/scene.scn", "--size", "40x32", "--spp", "160",
+                                 "--exact", "--devices", "native", "--checkpoint", folder / (name + ".ckpt"),
+                                 "--resume", "-o", folder / "a.pfm"}));
         REQUIRE_MESSAGE(outcome.code == 0, outcome.err);
         return std::pair{outcome.err, read_file(folder / "a.pfm")};
     };

@@ -22,10 +22,10 @@ Environment cache_in(const TemporaryFolder& folder) {
     return {{"XDG_CACHE_HOME", folder.path()}, {"POCL_CACHE_DIR", std::nullopt}};
 }
 
-TEST_CASE("SIGINT, SIGTERM and SIGUSR1 write the picture so far") {
+TEST_CASE("SIGINT and SIGTERM write the picture so far") {
     const Workspace here;
     write_file(here / "glow.scn", glow_scene);
-    for (const int signal : {SIGINT, SIGTERM, SIGUSR1}) {
+    for (const int signal : {SIGINT, SIGTERM}) {
         const std::string name = std::to_string(signal);
         Process process(here.command({"glow.scn", "--size", "640x480", "--spp", "16777216", "-o",
                                       name + ".pfm", "--report", "a.json"}));
@@ -147,7 +147,7 @@ TEST_CASE("two renders fill one cache at once, and a damaged cache is rebuilt") 
 
     REQUIRE_FALSE(fs::is_empty(cache / "equilux"));
     for (const auto& entry : fs::directory_iterator(cache / "equilux")) {
-        fs::resize_file(entry.path(), entry.file_size() / 2);
+        if (entry.is_regular_file()) fs::resize_file(entry.path(), entry.file_size() / 2);
     }
     CHECK((here.pfm({"glow.scn"}, cache_in(cache)) == expected));
 }
@@ -194,6 +194,22 @@ TEST_CASE("a full disk is a failure, and does not cost the other files") {
     const Outcome listing = run(in_shell(R"("$@" >/dev/full)", equilux_command({"devices", "--json"})));
     CHECK(listing.code == 1);
     CHECK(has(listing.err, "No space left"));
+}
+
+TEST_CASE("an EXR is the same through a pipe, and one that does not fit leaves the old file") {
+    const Workspace here;
+    REQUIRE(here.render({"-o", "a.exr"}).code == 0);
+    const std::string whole = read_file(here / "a.exr");
+    REQUIRE(::mkfifo((here / "pipe.exr").c_str(), 0600) == 0);
+    Process piped(here.command({"-o", "pipe.exr"}));
+    CHECK((read_file(here / "pipe.exr") == whole));
+    CHECK(piped.wait().code == 0);
+
+    const Outcome outcome =
+        run(in_shell(R"(ulimit -f 4; "$@")", here.command({"--devices", "native", "-o", "a.exr"})));
+    CHECK(outcome.code == 1);
+    CHECK(has(outcome.err, "cannot write a.exr"));
+    CHECK((read_file(here / "a.exr") == whole));
 }
 
 TEST_CASE("a report on standard output takes its place in a log") {

@@ -1,5 +1,6 @@
 #include <doctest/doctest.h>
 
+#include "engine/film/image_header.hpp"
 #include "tests/cli/workspace.hpp"
 
 namespace equilux::test {
@@ -102,6 +103,27 @@ TEST_CASE("a picture that the runtime leaves no memory to finish is refused at t
     check_refused(here, confined, 2, "the memory available");
 }
 
+TEST_CASE("under any limit of memory, a picture with passes is either refused at the start or written whole" *
+          doctest::skip(under_asan)) {
+    const Workspace here;
+    write_file(here / "a.scn", glow_scene);
+    here.pfm({"a.scn"});  // compiles
+    std::string codes;
+    for (int megabytes = 900; megabytes <= 2100 && !codes.ends_with('0'); megabytes += 100) {
+        Command confined = here.command({"a.scn", "--size", "2560x1440", "--spp", "1", "--devices", "cpu",
+                                         "--passes", "depth,position,object,material", "-o", "a.exr"},
+                                        {{"POCL_MAX_PTHREAD_COUNT", "2"}});
+        confined.words.insert(confined.words.begin(),
+                              {"prlimit", "--as=" + std::to_string(megabytes) + "000000"});
+        const Outcome outcome = run(confined);
+        INFO(megabytes, " MB: ", outcome.err);
+        CHECK((outcome.code == 0 || has(outcome.err, "with those --passes needs")));
+        codes += std::to_string(outcome.code);
+    }
+    CHECK(codes.starts_with('2'));
+    CHECK(read_image_header(here / "a.exr").value().layer_channels.size() == 1 + 3 + 12 + 12);
+}
+
 TEST_CASE("a file that claims far more than it holds is given no memory for it" * doctest::skip(under_asan)) {
     const Workspace here;
     write_file(here / "boast.scn", "size 16000000\n" + glow_scene);
@@ -134,8 +156,7 @@ TEST_CASE("an unwritable output is refused before anything is rendered") {
 
 TEST_CASE("with no OpenCL platform, the message says what to install") {
     const Workspace here;
-    const TemporaryFolder no_vendors;
-    const Environment bare{{"OCL_ICD_VENDORS", no_vendors.path()}, {"OCL_ICD_FILENAMES", std::nullopt}};
+    const Environment bare{{"OCL_ICD_VENDORS", "absent.icd"}, {"OCL_ICD_FILENAMES", std::nullopt}};
     check_refused(here, here.command({"--devices", "gpu"}, bare), 1, "no usable device");
     const Outcome listing = run(equilux_command({"devices"}, bare));
     CHECK(listing.code == 0);

@@ -3,48 +3,15 @@
 #include <doctest/doctest.h>
 #include <nlohmann/json.hpp>
 
+#include "engine/film/image_file.hpp"
 #include "engine/session/frames.hpp"
-#include "tests/cli/workspace.hpp"
-#include "tests/support/pictures.hpp"
+#include "tests/cli/shot.hpp"
 
 namespace equilux::test {
 namespace {
 
 namespace fs = std::filesystem;
 using doctest::Approx;
-
-/// In slide.gltf a glowing square of side 1 moves from x = -2 to x = 2 in a second, seen by a camera that
-/// takes in 8 by 4 units. Its second animation moves the camera instead.
-struct Shot : Workspace {
-    Shot() { fs::copy_file(source_folder() / "tests/cli/slide.gltf", *this / "slide.gltf"); }
-
-    Command shot(Words more) const {
-        more.insert(more.begin(), {"slide.gltf", "--size", "32x16", "--spp", "16", "--devices", "native"});
-        return command(more);
-    }
-
-    Outcome succeed(const Words& more) const {
-        const Outcome outcome = run(shot(more));
-        REQUIRE_MESSAGE(outcome.code == 0, outcome.err);
-        return outcome;
-    }
-
-    /// How far right of the picture's middle its light is, in the scene's units.
-    double middle_of(const std::string& name) const {
-        const Image image = read_pfm(*this / name);
-        double sum = 0, moment = 0;
-        for (std::size_t i = 0; i < image.values.size(); i += 3) {
-            sum += image.values[i];
-            moment += image.values[i] * (static_cast<double>(i / 3 % 32) + 0.5 - 16) / 4;
-        }
-        return moment / sum;
-    }
-
-    bool same(const std::string& one, const std::string& other) const {
-        return read_file(*this / one) == read_file(*this / other);
-    }
-    nlohmann::json report() const { return nlohmann::json::parse(read_file(*this / "report.json")); }
-};
 
 Approx about(double units) {
     return Approx(units).epsilon(0.02);
@@ -114,7 +81,7 @@ TEST_CASE_FIXTURE(
         more.insert(more.begin(), frames.begin(), frames.end());
         return more;
     };
-    write_file(*this / "0.pfm", "done before");
+    write_image(*this / "0.pfm", {32, 16, 3, std::vector<float>(32 * 16 * 3, 7)});
     Process process(shot(with({"--spp", "16777216", "--checkpoint-every", "0.05"})));
     process.wait_until([&] { return fs::exists(*this / "1.partial.pfm"); });
     process.signal(SIGTERM);
@@ -123,7 +90,7 @@ TEST_CASE_FIXTURE(
 
     succeed(with({"--report", "report.json"}));
     CHECK(names() == Words{"0.pfm", "1.pfm", "2.pfm", "report.json", "slide.gltf"});
-    CHECK((read_file(*this / "0.pfm") == "done before"));
+    CHECK(mean_of(read_pfm(*this / "0.pfm")) == 7);
     CHECK(report()["resumed_samples"] > 0);
     CHECK(report()["frames"][0]["skipped"] == true);
     CHECK(has(succeed(with({})).out, "0 frames written, 3 skipped"));

@@ -21,6 +21,18 @@ Device cpu(const std::string& id, int units) {
 
 }  // namespace
 
+TEST_CASE(
+    "binding gets a warning if it leaves CPUs idle or a rank one core, and not if it only divides a host") {
+    const auto rank = [](std::vector<int> cpus, bool one_core = false, const char* host = "a") {
+        return Survey{host, std::move(cpus), {}, {4, one_core}};
+    };
+    CHECK_FALSE(binding_warning({rank({0, 1, 2, 3}), Survey{}}));
+    CHECK_FALSE(binding_warning({rank({0, 1}), rank({2, 3})}));
+    CHECK(binding_warning({rank({0, 1, 2, 3}), rank({2, 3}, false, "b")}) ==
+          "rank 1 is bound to only 2 of its host's 4 CPUs; start mpirun with --bind-to none");
+    CHECK(binding_warning({rank({0, 1}, true), rank({2, 3}, true)}));
+}
+
 TEST_CASE("ranks on one host divide its GPUs and cores, and another host keeps its own") {
     const Survey here{"a", {0}, {gpu("gpu0", "1"), gpu("gpu1", "2"), gpu("gpu2", ""), cpu("cpu0", 7)}};
     Survey there = here;

@@ -1,4 +1,5 @@
 #include <doctest/doctest.h>
+#include <sched.h>
 #include <sys/times.h>
 #include <unistd.h>
 
@@ -204,6 +205,49 @@ TEST_CASE_FIXTURE(Ranks, "ranks that wait do not spin, and a signal to any rank 
     CHECK(job.wait().code == 143);
     CHECK(fs::exists(folder / "out.ckpt"));
     CHECK(fs::exists(folder / "out.pfm"));
+}
+
+TEST_CASE_FIXTURE(Ranks, "the manual's Slurm script saves and requeues when its time is nearly up") {
+    const std::string manual = read_file(source_folder() / "docs/clusters.md");
+    const std::size_t start = manual.find("#!/bin/bash");
+    write_file(folder / "job", manual.substr(start, manual.find("```", start) - start));
+    fs::rename(folder / "box.scn", folder / "scene.scn");
+    const std::string stand_ins = R"(
+        scontrol() { echo "$@" > scontrol; }
+        mpirun() { exec mpirun --allow-run-as-root --oversubscribe -n 2 --mca pml ob1 --mca btl self,vader \
+                   --mca btl_vader_single_copy_mechanism none "$@" --size 200x150; }
+        PATH=$1:$PATH; source ./job)";
+    Process job({{"bash", "-c", stand_ins, "bash", program_path().parent_path()},
+                 {{"SLURM_JOB_ID", "7"}},
+                 folder.path()});
+    job.wait_until([&] { return has(job.err(), "samples/s"); });
+    job.signal(SIGUSR1);
+    const Outcome outcome = job.wait();
+    CAPTURE(outcome.err);
+    // The ranks ended by themselves, so they had as long as they needed.
+    CHECK(has(outcome.err, "Exit code:    143"));
+    CHECK(has(outcome.err, "the picture is partial"));
+    CHECK(fs::exists(folder / "final.ckpt"));
+    CHECK(read_file(folder / "scontrol") == "requeue 7\n");
+}
+
+TEST_CASE_FIXTURE(Ranks, "another rank's built-in device takes the place of its OpenCL CPU") {
+    on_other_ranks = "export FAULT=build OPENCL_LAYERS='" FAULT_LAYER "'";
+    const Outcome outcome =
+        run(command(picture + Words{"--spp", "2", "--devices", "rank2", "--report", "report.json"}));
+    REQUIRE_MESSAGE(outcome.code == 0, outcome.err);
+    CHECK(json("report.json")["devices"][1]["id"] == "rank2.cpu0.native");
+    const std::string bytes = read_file(folder / "out.pfm");
+    CHECK((bytes == alone({"--spp", "2", "--devices", "native"})));
+}
+
+TEST_CASE_FIXTURE(Ranks, "a rank's binding is seen without any word from the launcher" *
+                             doctest::skip(std::thread::hardware_concurrency() < 2)) {
+    Command bound = equilux_command(picture + Words{"--spp", "1"});
+    bound.words.front() += "-mpi";
+    bound.words.insert(bound.words.begin(), {"taskset", "-c", std::to_string(::sched_getcpu())});
+    bound.folder = folder.path();
+    CHECK(has(run(bound).err, "rank 0 is bound to only 1 of"));
 }
 
 TEST_CASE_FIXTURE(Ranks, "a sequence on another rank has the frames that one process gives") {

@@ -101,9 +101,10 @@ TEST_CASE("a slow device, and results that come after their work was reissued, c
 
 TEST_CASE("with no device left, the picture is saved and called partial") {
     // Without a work-group size, a slow machine would spend those launches on tuning.
-    const Run run =
-        run_render({"--size", "4x32768", "--spp", "1000", "--cpu-split", "2", "--work-group", "1"},
-                   {{"FAULT", "launch"}, {"FAULT_LAUNCH", mid_render}});
+    Variables variables = fake_gpus(2);
+    variables.insert({{"FAULT", "launch"}, {"FAULT_LAUNCH", mid_render}});
+    const Run run = run_render(
+        {"--size", "4x32768", "--spp", "1000", "--devices", "gpu", "--work-group", "1"}, variables);
     INFO(run.err);
     CHECK(run.code == 1);
     CHECK(run.says("fault fired: launch"));
@@ -113,7 +114,9 @@ TEST_CASE("with no device left, the picture is saved and called partial") {
 }
 
 TEST_CASE("if no device passes its known answer, no picture is written") {
-    const Run run = run_render({}, {{"FAULT", "wrong"}});
+    Variables variables = fake_gpus(1);
+    variables["FAULT"] = "wrong";
+    const Run run = run_render({"--devices", "gpu"}, variables);
     CHECK(run.code == 1);
     CHECK(run.says("fault fired: wrong"));
     CHECK(run.says("nothing was rendered"));

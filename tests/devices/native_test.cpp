@@ -8,8 +8,7 @@
 using namespace equilux::test;
 
 TEST_CASE("with no OpenCL platform, the built-in device renders") {
-    const TemporaryFolder no_vendors;
-    const Variables bare{{"OCL_ICD_VENDORS", no_vendors.path()}};
+    const Variables bare{{"OCL_ICD_VENDORS", "absent.icd"}};
     const Run run = run_render({}, bare);
     REQUIRE(run.code == 0);
     CHECK(run.brightness == doctest::Approx(run_render({}).brightness).epsilon(0.01));

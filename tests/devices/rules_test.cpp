@@ -1,6 +1,7 @@
 #include <doctest/doctest.h>
 
 #include "engine/opencl/discovery/devices.hpp"
+#include "engine/opencl/discovery/missing_gpus.hpp"
 #include "engine/opencl/runtime/tuning.hpp"
 
 using namespace equilux;
@@ -49,6 +50,34 @@ TEST_CASE("ROCm's card is recognised in Rusticl's list, with or without an addre
     CHECK(used({gpu("rusticl", "AMD Radeon RX 6800 (navi21, LLVM 15.0.6)"), rocm}) == "gpu0 on AMD, ");
     CHECK(used({gpu("rusticl", "AMD Radeon RX 6800", pci(4)), rocm}) == "gpu0 on AMD, gpu1 on rusticl, ");
     CHECK(used({gpu("rusticl", "AMD Radeon Graphics (renoir)"), rocm}) == "gpu0 on AMD, gpu1 on rusticl, ");
+}
+
+TEST_CASE("a maker's driver is preferred to OpenCLOn12, which serves only the cards that have none") {
+    const auto of = [](os::GpuMaker maker, const std::string& platform, const std::string& name) {
+        Device device = gpu(platform, name);
+        device.maker = maker;
+        return device;
+    };
+    using enum os::GpuMaker;
+    const Device direct3d = of(Intel, "OpenCLOn12", "Intel(R) Iris(R) Xe Graphics");
+    // It sorts after Microsoft's by name, and calls the card something else.
+    const Device own = of(Intel, "Xe OpenCL", "Intel(R) Graphics [0x9a49]");
+    CHECK(used({direct3d, own}) == "gpu0 on Xe OpenCL, ");
+    CHECK(used({direct3d, of(Nvidia, "NVIDIA", "RTX")}) == "gpu0 on NVIDIA, gpu1 on OpenCLOn12, ");
+    CHECK(used({of(Amd, "OpenCLOn12", "RX"), of(Amd, "OpenCLOn12", "Vega 8"),
+                of(Amd, "AMD", "RX (gfx1030)")}) == "gpu0 on AMD, gpu2 on OpenCLOn12, ");
+}
+
+TEST_CASE("a GPU that is listed but unfit gets a warning, unless another runtime can use it") {
+    std::vector devices{gpu("Clover", "RX", pci(1)), gpu("AMD", "RX", pci(1)),
+                        gpu("Clover", "HD 6450", pci(2))};
+    devices[0].exclusion = devices[2].exclusion = "it has OpenCL C 1.1, and 1.2 is needed";
+    add_missing_gpus(devices, {});
+    const std::vector<std::string> warnings = missing_gpu_warnings(devices);
+    REQUIRE(warnings.size() == 1);
+    CHECK(
+        warnings[0].ends_with("(HD 6450) cannot be used: it has OpenCL C 1.1, and 1.2 is needed; install its "
+                              "maker's current OpenCL driver"));
 }
 
 TEST_CASE("identical cards are all kept") {

@@ -8,8 +8,10 @@
 namespace equilux::test {
 
 Run run_on_pocl(const Arguments& arguments, Variables variables, const Arguments& launcher) {
-    variables.insert(
-        {{"OCL_ICD_VENDORS", "pocl.icd"}, {"POCL_MAX_PTHREAD_COUNT", "2"}, {"OPENCL_LAYERS", FAULT_LAYER}});
+    variables.insert({{"OCL_ICD_VENDORS", "pocl.icd"},
+                      {"POCL_MAX_PTHREAD_COUNT", "2"},
+                      {"OPENCL_LAYERS", FAULT_LAYER},
+                      {"OCL_ICD_FILENAMES", std::nullopt}});
     Command command = equilux_command(arguments, variables);
     command.words.insert(command.words.begin(), launcher.begin(), launcher.end());
     return {run(command)};
@@ -56,6 +58,11 @@ Variables fake_gpus(int gpus) {
     std::string drivers = "pthread";
     for (int gpu = 0; gpu < gpus; ++gpu) drivers += " pthread";
     return {{"POCL_DEVICES", drivers}, {"FAKE_GROUP_LIMIT", "100"}, {"FAKE_GPUS", std::to_string(gpus)}};
+}
+
+Variables FakeSystem::variables(Variables others) const {
+    others.insert({{"LD_PRELOAD", FAKE_ROOT_LIBRARY}, {"FAKE_ROOT", root.path()}});
+    return others;
 }
 
 }  // namespace equilux::test

@@ -45,4 +45,13 @@ Run run_render(Arguments arguments, const Variables& variables = {}, const Argum
 /// Makes PoCL list `gpus` devices that claim to be GPUs and fail at work-groups over 100, and then its CPU.
 Variables fake_gpus(int gpus);
 
+/// What a program is to find in /sys, /proc and /dev. ASan cannot start behind the library that does this.
+class FakeSystem {
+public:
+    void put(const std::string& path, const std::string& text) const { put_file(root / path, text); }
+    Variables variables(Variables others = {}) const;
+
+    TemporaryFolder root;
+};
+
 }  // namespace equilux::test

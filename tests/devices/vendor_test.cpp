@@ -74,6 +74,19 @@ TEST_CASE("an FPGA emulator is no GPU, and is not used") {
     CHECK(json.text("/devices/2/reason") == "it only emulates an FPGA on the CPU");
 }
 
+TEST_CASE("only NVIDIA's cards from Volta on are given the work-group barrier") {
+    for (const auto& [capability, barrier] :
+         {std::pair{"5", false}, {"6", false}, {"7", true}, {"12", true}}) {
+        Variables variables = vendor_gpus("nvidia", 1);
+        variables.insert({{"FAKE_CAPABILITY", capability}, {"FAULT", "build"}});
+        const Run run =
+            run_render({source_folder() / "scenes/still-life.glb", "--devices", "gpu"}, variables);
+        INFO(capability, ": ", run.err);
+        CHECK(run.says("-DON_NVIDIA=1"));
+        CHECK(run.says("-DSHADES_TOGETHER=1") == barrier);
+    }
+}
+
 TEST_CASE("under MPI each of four GPUs is used once, whether every rank sees all or one" *
           doctest::skip(!std::filesystem::exists(program_path().string() + "-mpi"))) {
     const auto check = [](const Run& run) {

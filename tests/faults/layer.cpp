@@ -1,18 +1,25 @@
 // An OpenCL layer that makes a healthy runtime misbehave, so that the program needs no hook for tests.
-//   FAULT=kind          build, launch, wait, status, hang, stall, slow, corrupt, black, wrong, wrong-if-fast
-//   or last-bit FAULT_LAUNCH=N      from a device's Nth launch; by default its first FAULT_SPARES=N      the
-//   first N sub-devices stay healthy FAKE_GPUS=N         the first N devices claim to be GPUs
+//   FAULT=kind          build, launch, wait, status, hang, stall, slow, corrupt, black, wrong,
+//                       wrong-if-fast or last-bit
+//   FAULT_LAUNCH=N      from a device's Nth launch; by default its first
+//   FAULT_SPARES=N      the first N sub-devices stay healthy
+//   FAKE_GPUS=N         the first N devices claim to be GPUs
 //   FAKE_GROUP_LIMIT=N  and those fail to launch larger work-groups
 //   FAKE_MEMORY=N       and have only N bytes of memory
 //   FAKE_ALLOCATION=N   and allow a table only N bytes in one buffer
 //   FAKE_NAME=text      every device has this name
+//   COMPILE_GATE=file   a GPU's compile adds a line to file.log, and does not end until the file exists
+//   LOADS_TOGETHER=N    a GPU that loads a compiled program waits until N are doing so
 
 #include <algorithm>
+#include <atomic>
 #include <chrono>
 #include <cmath>
 #include <cstdio>
 #include <cstdlib>
 #include <cstring>
+#include <filesystem>
+#include <fstream>
 #include <string>
 #include <string_view>
 #include <thread>
@@ -96,9 +103,33 @@ cl_context create_context(const cl_context_properties* properties, cl_uint count
     return next->clCreateContext(properties, count, devices, notify, data, error);
 }
 
+void await_gate() {
+    const char* gate = std::getenv("COMPILE_GATE");
+    if (gate == nullptr) return;
+    std::ofstream(gate + std::string(".log"), std::ios::app) << "compile\n";
+    // A test that fails takes its folder away.
+    while (!std::filesystem::exists(gate) && std::filesystem::exists(gate + std::string(".log")))
+        std::this_thread::sleep_for(10ms);
+}
+
+void await_other_loads() {
+    static std::atomic<std::size_t> loading = 0;
+    const std::size_t wanted = setting("LOADS_TOGETHER");
+    if (wanted == 0) return;
+    ++loading;
+    for (int tries = 0; loading < wanted && tries < 1000; ++tries) std::this_thread::sleep_for(10ms);
+    announce(loading >= wanted ? "loads together" : "loads alone");
+}
+
 cl_int build(cl_program program, cl_uint count, const cl_device_id* devices, const char* options,
              void (*notify)(cl_program, void*), void* data) {
-    if (fires("build")) return CL_BUILD_PROGRAM_FAILURE;
+    if (fires("build")) {
+        std::fprintf(stderr, "options: %s\n", options);
+        return CL_BUILD_PROGRAM_FAILURE;
+    }
+    std::size_t source_bytes = 0;
+    next->clGetProgramInfo(program, CL_PROGRAM_SOURCE, 0, nullptr, &source_bytes);
+    if (on_gpu) source_bytes > 1 ? await_gate() : await_other_loads();
     return next->clBuildProgram(program, count, devices, options, notify, data);
 }
 

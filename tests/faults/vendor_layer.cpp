@@ -2,6 +2,8 @@
 //   rocm    Named by instruction set, with only AMD's topology. Each two share a bus, in different domains.
 //   intel   Each two are the tiles of one card, results arrive only in a wait, and an FPGA emulator follows.
 //   apple   OpenCL 1.2 with no extensions, and all alike.
+//   nvidia  Of the compute capability FAKE_CAPABILITY. PoCL cannot compile the kernels that it is given.
+//   on12    Microsoft's OpenCLOn12, whose CPU is a software rasteriser.
 // ROCR_VISIBLE_DEVICES or ZE_AFFINITY_MASK gives the number of the first.
 
 #include <array>
@@ -77,6 +79,18 @@ cl_int as_apple(cl_device_info name, const Answer& answer) {
     return unanswered;
 }
 
+cl_int as_nvidia(cl_device_info name, const Answer& answer) {
+    if (name == CL_DEVICE_VENDOR_ID) return answer(cl_uint{0x10de});
+    if (name == CL_DEVICE_EXTENSIONS) return answer.text("cl_nv_device_attribute_query");
+    if (name == CL_DEVICE_COMPUTE_CAPABILITY_MAJOR_NV)
+        return answer(static_cast<cl_uint>(setting("FAKE_CAPABILITY")));
+    return unanswered;
+}
+
+cl_int as_rasteriser(cl_device_info name, const Answer& answer) {
+    return name == CL_DEVICE_NAME ? answer.text("Microsoft Basic Render Driver") : unanswered;
+}
+
 cl_int as_emulator(cl_device_info name, const Answer& answer) {
     if (name == CL_DEVICE_NAME) return answer.text("Intel(R) FPGA Emulation Device");
     return name == CL_DEVICE_TYPE ? answer(cl_device_type{CL_DEVICE_TYPE_ACCELERATOR}) : unanswered;
@@ -87,19 +101,24 @@ cl_int get_device_info(cl_device_id device, cl_device_info name, size_t room, vo
     const auto place = static_cast<std::size_t>(std::ranges::find(devices, device) - devices.begin());
     const auto number =
         static_cast<cl_uint>(place + setting("ROCR_VISIBLE_DEVICES") + setting("ZE_AFFINITY_MASK"));
-    const cl_int result = place >= setting("FAKE_GPUS") ? as_emulator(name, answer)
-                          : vendor == "rocm"            ? as_rocm(name, number, answer)
-                          : vendor == "intel"           ? as_intel(name, number, answer)
-                                                        : as_apple(name, answer);
+    const cl_int result = vendor == "on12"                ? as_rasteriser(name, answer)
+                          : place >= setting("FAKE_GPUS") ? as_emulator(name, answer)
+                          : vendor == "rocm"              ? as_rocm(name, number, answer)
+                          : vendor == "intel"             ? as_intel(name, number, answer)
+                          : vendor == "nvidia"            ? as_nvidia(name, answer)
+                                                          : as_apple(name, answer);
     return result != unanswered ? result : next->clGetDeviceInfo(device, name, room, value, size);
 }
 
 cl_int get_platform_info(cl_platform_id platform, cl_platform_info name, size_t room, void* value,
                          size_t* size) {
     if (name != CL_PLATFORM_NAME) return next->clGetPlatformInfo(platform, name, room, value, size);
-    return Answer{room, value, size}.text(vendor == "rocm"    ? "AMD Accelerated Parallel Processing"
-                                          : vendor == "intel" ? "Intel(R) OpenCL Graphics"
-                                                              : "Apple");
+    static const std::map<std::string, const char*> names{{"rocm", "AMD Accelerated Parallel Processing"},
+                                                          {"intel", "Intel(R) OpenCL Graphics"},
+                                                          {"apple", "Apple"},
+                                                          {"nvidia", "NVIDIA CUDA"},
+                                                          {"on12", "OpenCLOn12"}};
+    return Answer{room, value, size}.text(names.at(vendor));
 }
 
 cl_int get_devices(cl_platform_id platform, cl_device_type type, cl_uint room, cl_device_id* found,

@@ -32,7 +32,7 @@ DeviceContext& session_for(const Build& build, const PackedScene& packed) {
         new std::map<std::string, DeviceContext>;  // drivers may unload before statics go
     const ProgramRecipe recipe = build.recipe(packed.features);
     const auto [entry, is_new] =
-        sessions->try_emplace(build.name + recipe.cache_key(), build.device, build.device.handle);
+        sessions->try_emplace(build.name + recipe.cache_name(), build.device, build.device.handle);
     if (is_new) entry->second.load_program(recipe);
     entry->second.load_tables(*packed.tables);
     return entry->second;

@@ -127,7 +127,7 @@ TEST_CASE("no good device is excluded in awkward scenes") {
         for (int seed = 0; seed < scenes; ++seed) {
             CAPTURE(seed);
             const auto render = [&] {
-                Launcher launcher(build.device, build.device.handle, 8, [] {});
+                Launcher launcher(build.device, build.device.handle, 8);
                 launcher.load(job_of(AwkwardScenes(seed).make(), seed), build.device.info.compute_units);
                 launcher.prove_or_settle(build.device.info.type == DeviceType::Gpu ? 64 : 1);
                 launcher.submit({.spans = {{0, {0, 1}}}});

@@ -66,6 +66,15 @@ class PackageTest(unittest.TestCase):
             own, programs = (self.folder / f"{name}.{ending}" for name in ("own", "program"))
             self.assertEqual(own.read_bytes(), programs.read_bytes())
 
+    def test_a_frame_has_the_programs_bytes_so_that_it_can_resume_from_it(self) -> None:
+        scene = equilux.Scene.load(BALL, environment=1)
+        self.session.render(scene, turntable=4, frame=1).save(self.folder / "1.png")
+        command = [os.environ["EQUILUX_PROGRAM"], "render", str(BALL), "--environment=1", "--size=16x16"]
+        command += ["--spp=64", "--devices=native", "--turntable=4", "--resume", "-o", "#.png"]
+        result = subprocess.run(command, cwd=self.folder, check=True, capture_output=True, text=True)
+        self.assertIn("3 frames written, 1 skipped", result.stdout)
+        self.assertNotIn("warning", result.stderr)
+
     def test_a_texture_lies_the_right_way_up_and_keeps_its_linear_colours(self) -> None:
         colours = np.array([[(0.5, 0, 0), (0, 0.2, 0)], [(0, 0, 1), (0.1, 0.1, 0.1)]])
         scene = square(colour_texture=equilux.Texture(colours, nearest=True))

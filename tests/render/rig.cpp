@@ -23,10 +23,10 @@ std::uint64_t signature(std::uint64_t seed, std::uint32_t tile, SampleRange rang
 
 class FakeWorker final : public Worker {
 public:
-    FakeWorker(WorkerId id, std::shared_ptr<std::vector<Knobs>> knobs)
-        : id_(id), owner_(std::move(knobs)), knobs_(owner_->at(id)) {}
+    FakeWorker(WorkerInfo info, WorkerId id, std::shared_ptr<std::vector<Knobs>> knobs)
+        : info_(std::move(info)), owner_(std::move(knobs)), knobs_(owner_->at(id)) {}
 
-    WorkerInfo info() const override { return {"fake" + std::to_string(id_), "Fake", DeviceType::Cpu, 4}; }
+    WorkerInfo info() const override { return info_; }
 
     WorkerSetup prepare(const Job& job, const WorkerSettings& settings) override {
         if (!leases_.empty()) knobs_.misused = true;
@@ -65,7 +65,8 @@ public:
 private:
     void misbehave(const std::atomic<bool>& stuck) {
         while ((knobs_.is_stuck = stuck.load())) {
-            if (knobs_.reports_progress) on_progress();
+            if (knobs_.reports_progress) events.on_progress();
+            if (knobs_.compiles) events.on_compiling();
             std::this_thread::sleep_for(1ms);
         }
         if (!knobs_.fails && !knobs_.unfit) return;
@@ -74,7 +75,7 @@ private:
         throw std::runtime_error("it fell off the bus");
     }
 
-    WorkerId id_;
+    WorkerInfo info_;
     std::shared_ptr<std::vector<Knobs>> owner_;
     Knobs& knobs_;
     Job job_;
@@ -82,10 +83,18 @@ private:
     std::vector<std::uint64_t> sums_;
 };
 
-std::vector<std::unique_ptr<Worker>> fake_workers(const std::shared_ptr<std::vector<Knobs>>& knobs) {
-    std::vector<std::unique_ptr<Worker>> workers;
-    while (workers.size() < knobs->size())
-        workers.push_back(std::make_unique<FakeWorker>(workers.size(), knobs));
+std::vector<WorkerInfo> cpus(std::size_t count) {
+    std::vector<WorkerInfo> all(count);
+    for (std::size_t id = 0; id < count; ++id)
+        all[id] = {"fake" + std::to_string(id), "Fake", DeviceType::Cpu, 4};
+    return all;
+}
+
+std::vector<std::unique_ptr<Worker>> fake_workers(const std::vector<WorkerInfo>& infos,
+                                                  const std::shared_ptr<std::vector<Knobs>>& knobs) {
+    std::vector<std::unique_ptr<Worker>> workers(infos.size());
+    for (WorkerId id = 0; id < infos.size(); ++id)
+        workers[id] = std::make_unique<FakeWorker>(infos[id], id, knobs);
     return workers;
 }
 
@@ -97,10 +106,12 @@ RenderOptions with_short_leases(RenderOptions options) {
 
 }  // namespace
 
-Rig::Rig(std::size_t workers, const RenderOptions& options)
-    : shared_knobs_(std::make_shared<std::vector<Knobs>>(workers)),
+Rig::Rig(std::size_t workers, const RenderOptions& options) : Rig(cpus(workers), options) {}
+
+Rig::Rig(const std::vector<WorkerInfo>& workers, const RenderOptions& options)
+    : shared_knobs_(std::make_shared<std::vector<Knobs>>(workers.size())),
       knobs(*shared_knobs_),
-      render(fake_workers(shared_knobs_), with_short_leases(options)) {}
+      render(fake_workers(workers, shared_knobs_), with_short_leases(options)) {}
 
 Rig::~Rig() {
     for (Knobs& own : knobs) {

@@ -13,6 +13,7 @@ struct Knobs {
     std::atomic<bool> stuck_in_prepare, stuck_in_collect;
     std::atomic<bool> fails, unfit;      ///< In its next call.
     std::atomic<bool> reports_progress;  ///< While it is stuck.
+    std::atomic<bool> compiles;          ///< Likewise, it says that it is waiting for a compiler.
     std::atomic<bool> returns_too_few;
     std::atomic<int> work_group_limit = 256;
 
@@ -24,6 +25,7 @@ struct Knobs {
 class Rig {
 public:
     explicit Rig(std::size_t workers, const RenderOptions& options = {});
+    explicit Rig(const std::vector<WorkerInfo>& workers, const RenderOptions& options = {});
     Rig(const Rig&) = delete;
     Rig& operator=(const Rig&) = delete;
     /// Frees the workers that are stuck, and checks that none was misused.

@@ -5,6 +5,8 @@
 #include <string>
 #include <system_error>
 
+#include "engine/base/files.hpp"
+
 namespace equilux::test {
 
 namespace fs = std::filesystem;
@@ -30,6 +32,11 @@ fs::path shared_folder() {
     if (fs::exists(folder / "scenes")) return folder;
     std::fprintf(stderr, "%s is missing\n", folder.c_str());
     std::_Exit(std::getenv("EQUILUX_REQUIRE_SHARED") != nullptr ? EXIT_FAILURE : skipped);
+}
+
+void put_file(const std::filesystem::path& path, std::string_view text) {
+    std::filesystem::create_directories(path.parent_path());
+    write_file(path, text);
 }
 
 }  // namespace equilux::test

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <filesystem>
+#include <string_view>
 
 namespace equilux::test {
 
@@ -18,6 +19,9 @@ public:
 private:
     std::filesystem::path path_;
 };
+
+/// Writes the file, and makes its folders.
+void put_file(const std::filesystem::path& path, std::string_view text);
 
 /// The top of the checkout.
 std::filesystem::path source_folder();

@@ -17,6 +17,14 @@ _SEARCH_SECONDS = 60
 measured: dict[str, Json] = {}
 """What each device did in the latest render, by its id, as --report writes it."""
 
+warnings: list[str] = []
+"""What was amiss when the latest render found its devices, such as a GPU with no driver."""
+
+
+def record_warnings(found: list[str]) -> list[str]:
+    warnings[:] = found
+    return found
+
 
 def record(report: Json) -> list[str]:
     """Returns a line for each device that was lost."""
@@ -92,6 +100,7 @@ def device_options() -> dict[str, str]:
 
 def _list_devices(found: list[Json]) -> None:
     """Keeps the overrides of those that were there before."""
+    warnings.clear()  # the list now shows them
     devices = preferences().devices
     labels = {device["id"]: device["name"] for device in found}
     for index in reversed(range(len(devices))):

@@ -126,7 +126,7 @@ class RenderJob:
                 self._warn([header["text"]])
             elif header["kind"] == "progress":
                 report = header["report"]
-                self._warn(devices.record(report))
+                self._warn(devices.record_warnings(header["device_warnings"]) + devices.record(report))
                 self._say(status_of(header))
                 of_samples = report["samples"] / max(report["samples"] + header["samples_left"], 1)
                 of_time = report["render_seconds"] / time_limit if time_limit else 0

@@ -83,6 +83,9 @@ class EQUILUX_PT_devices(_Panel, bpy.types.Panel):
         own, measured = devices.preferences(), dict(devices.measured)
         for name in ("manual_ratio", "low_priority", "native"):
             self.layout.prop(own, name)
+        for warning in list(devices.warnings):
+            if not any(device.exclusion and device.exclusion in warning for device in own.devices):
+                _draw_text(self.layout.box(), context, warning, "ERROR")
         for device in own.devices:
             box = self.layout.box()
             box.enabled = not device.exclusion

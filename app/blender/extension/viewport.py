@@ -113,7 +113,8 @@ class Viewport:
             while message := self.feed.engine.receive(0):
                 header = message.header
                 if header["kind"] == "progress":
-                    self.status = " | ".join([status_of(header), *devices.record(header["report"])])
+                    amiss = devices.record_warnings(header["device_warnings"])
+                    self.status = " | ".join([status_of(header), *amiss, *devices.record(header["report"])])
                 elif header["kind"] == "picture":
                     self.pixels = message.arrays["pixels"]
                     self.is_finished = header["finished"] and header["version"] == self._version

@@ -9,6 +9,7 @@
 #include "app/blender/server/still.hpp"
 #include "app/blender/server/viewport.hpp"
 #include "engine/base/error.hpp"
+#include "engine/opencl/runtime/compiler_process.hpp"
 #include "engine/session/json.hpp"
 
 namespace equilux::blender {
@@ -69,8 +70,9 @@ private:
 }  // namespace equilux::blender
 
 // NOLINTNEXTLINE(bugprone-exception-escape): an error that cannot be sent is as well reported by an abort
-int main() {
+int main(int argc, char** argv) {
     using namespace equilux::blender;
+    equilux::serve_if_compiler(std::vector<std::string>(argv + 1, argv + argc));
     std::signal(SIGPIPE, SIG_IGN);
     Channel channel;
     Server server(channel);

@@ -9,9 +9,11 @@
 
 namespace equilux::blender {
 
-void send_progress(const Channel& channel, const RenderStatus& status, bool denoising) {
+void send_progress(const Channel& channel, const Session& session, const RenderStatus& status,
+                   bool denoising) {
     channel.send({{"kind", "progress"},
                   {"denoising", denoising},
+                  {"device_warnings", session.device_warnings()},
                   {"samples_left", status.samples_left},
                   {"report", Json::parse(report_json({status}))}});
 }

@@ -6,12 +6,13 @@
 
 #include "app/blender/server/channel.hpp"
 #include "engine/film/image.hpp"
-#include "engine/render/status.hpp"
+#include "engine/session/session.hpp"
 
 namespace equilux::blender {
 
 /// Its "report" is the one that --report writes, with each device's rate and share.
-void send_progress(const Channel& channel, const RenderStatus& status, bool denoising = false);
+void send_progress(const Channel& channel, const Session& session, const RenderStatus& status,
+                   bool denoising = false);
 
 /// Its "pixels" are premultiplied RGBA in rows from the bottom, as Blender's are. Each pass is an array too.
 void send_picture(const Channel& channel, const Image& image, Json header);

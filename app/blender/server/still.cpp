@@ -33,7 +33,7 @@ void render_still(Session& session, const Scene& scene, const RenderSettings& se
         send_picture(channel, session.partial_picture().image, {{"finished", false}});
     };
     const Listener listener{[&](const RenderStatus& status) {
-                                send_progress(channel, status);
+                                send_progress(channel, session, status);
                                 if (status.samples > 0) pace.send_if_due(send_partial);
                                 return true;
                             },
@@ -42,7 +42,7 @@ void render_still(Session& session, const Scene& scene, const RenderSettings& se
                                     channel.send({{"kind", "warning"}, {"text", text}});
                             }};
     session.trace(task, listener);
-    send_progress(channel, task.report.status, settings.denoise);
+    send_progress(channel, session, task.report.status, settings.denoise);
     require_devices(task.report.status);
     const Image image = Session::finish(std::move(task), listener).image;
     send_picture(channel, image, {{"finished", true}, {"metadata", cryptomatte_metadata(image, view_layer)}});

@@ -94,7 +94,7 @@ void Viewport::preview() {
         require_devices(status);
         if (render_->now() > patient_until) {
             if (channel_.has_message()) return;
-            send_progress(channel_, status);
+            send_progress(channel_, session_, status);
         }
         render_->wait(poll_seconds);
     }
@@ -112,7 +112,7 @@ void Viewport::refine() {
     const auto send = [&] {
         Image image = render_->film()->snapshot();
         if (finished && settings_.denoise) denoise(image, DenoiseQuality::Fast);
-        send_progress(channel_, status);
+        send_progress(channel_, session_, status);
         send_picture(channel_, image, {{"version", version_}, {"finished", finished}});
     };
     if (finished) {

@@ -4,6 +4,7 @@
 #include <string>
 
 #include "engine/render/worker.hpp"
+#include "engine/system/gpus.hpp"
 
 struct _cl_device_id;  // NOLINT(readability-identifier-naming): OpenCL's own
 
@@ -33,8 +34,14 @@ struct Device {
     int items_per_unit = 2048;      ///< As many work-items as a GPU's compute unit can keep resident.
     bool native = false;            ///< It is the built-in CPU device, and has no handle.
     bool low_priority = false;
+    os::GpuMaker maker = os::GpuMaker::Unknown;
+    int compute_capability = 0;  ///< The major number, on NVIDIA's own runtime.
+    /// It is a GPU that was wanted, and is excluded only for lack of a good driver. The user is warned.
+    bool lacks_driver = false;
 
     bool on_nvidia() const { return platform == "NVIDIA CUDA"; }
+    /// Microsoft's runtime, which lists each GPU a second time.
+    bool on_direct3d() const { return platform == "OpenCLOn12"; }
 };
 
 }  // namespace equilux

@@ -1,16 +1,19 @@
 #include "engine/opencl/discovery/devices.hpp"
 
 #include <algorithm>
+#include <climits>
 #include <future>
 #include <mutex>
-#include <regex>
 #include <tuple>
 
 #include <fmt/core.h>
 
+#include "engine/opencl/discovery/missing_gpus.hpp"
 #include "engine/opencl/discovery/partition.hpp"
 #include "engine/opencl/discovery/platforms.hpp"
 #include "engine/opencl/discovery/topology.hpp"
+#include "engine/opencl/discovery/twins.hpp"
+#include "engine/system/cpu_quota.hpp"
 #include "engine/system/opencl.hpp"
 #include "engine/system/process.hpp"
 
@@ -20,45 +23,6 @@ namespace {
 
 const char* type_name(DeviceType type) {
     return type == DeviceType::Gpu ? "gpu" : "cpu";
-}
-
-bool is_mesa(const Device& device) {
-    return device.platform.find("rusticl") != std::string::npos ||
-           device.platform.find("Clover") != std::string::npos;
-}
-
-/// Of two runtimes for one device, the lower wins: a card maker's own, and for a CPU one with real vectors.
-int runtime_rank(const Device& device) {
-    const auto is = [&](const char* name) { return device.platform.find(name) != std::string::npos; };
-    if (device.native) return -1;  // it is listed only if it is wanted
-    if (is("Oclgrind") || is("FPGA Emulation")) return 3;
-    if (is_mesa(device)) return 2;
-    return is("Portable Computing Language") == (device.info.type == DeviceType::Cpu) ? 0 : 1;
-}
-
-/// As "domain:bus:device.function", or empty. ROCm gives "?" for the domain.
-std::string_view pci_address(const Device& device) {
-    const std::string_view address = device.hardware_address;
-    return address.starts_with("cl_khr_device_uuid") ? "" : address.substr(address.find(' ') + 1);
-}
-
-/// "Mesa Intel(R) Arc(tm) A770 Graphics (DG2)" and "Intel(R) Arc(TM) A770 Graphics" are one product.
-std::string product_of(const Device& device) {
-    static const std::regex decoration(R"(^Mesa |\([^)]*\)| )");
-    return std::regex_replace(device.info.name, decoration, "");
-}
-
-bool same_hardware(const Device& a, const Device& b) {
-    if (a.info.type != b.info.type) return false;
-    const bool one_runtime = a.platform == b.platform && a.platform_index == b.platform_index;
-    if (a.info.type == DeviceType::Cpu) return !one_runtime || a.info.name == b.info.name;
-    // A runtime never lists a card twice, but it may list a card's tiles or slices, under one address.
-    if (one_runtime) return false;
-    if (!a.hardware_address.empty() && a.hardware_address == b.hardware_address) return true;
-    const std::string_view first = pci_address(a), second = pci_address(b);
-    if (first.empty() || second.empty()) return product_of(a) == product_of(b);
-    return (first.starts_with('?') || second.starts_with('?')) &&
-           first.substr(first.find(':')) == second.substr(second.find(':'));
 }
 
 bool named_by_id(const Device& device, const std::vector<std::string>& names) {
@@ -80,8 +44,12 @@ std::vector<Device> divide_cpus(const std::vector<Device>& whole, const DeviceCh
             continue;
         }
         if (choice.cpu_lanes != 0 && !device.native) device.lanes = choice.cpu_lanes;
-        // taskset does not lower PoCL's count of threads.
+        // Neither taskset nor a quota lowers PoCL's count of threads.
         device.default_units = std::min(device.default_units, cpu_allowance().value_or(device.default_units));
+        if (const std::optional<int> quota = os::cpu_quota(); quota && *quota < device.default_units) {
+            device.default_units = *quota;
+            device.note = fmt::format("the CPU quota allows {} at a time", *quota);
+        }
         std::vector<Device> parts{device};
         if (choice.cpu_parts == DeviceChoice::by_numa_node) parts = split_by_numa_node(device);
         if (choice.cpu_parts > 1) parts = split_equally(device, choice.cpu_parts);
@@ -102,9 +70,9 @@ int cores_used(const Device& device) {
 }
 
 /// A GPU's thread merges its results and launches its next lease. That is worth a core only where the CPU
-/// has many.
+/// has many, or under a quota: once that is used up, the GPU's thread is stopped with all the others.
 void reserve_feeder_cores(std::vector<Device>& devices) {
-    constexpr int units_that_can_spare_one = 8;
+    const int units_that_can_spare_one = os::cpu_quota().value_or(INT_MAX) <= usable_cpus() ? 2 : 8;
     for (const Device& gpu : devices) {
         if (gpu.info.type != DeviceType::Gpu || !gpu.exclusion.empty()) continue;
         Device& cpu = *std::ranges::max_element(devices, {}, cores_used);
@@ -150,9 +118,25 @@ std::vector<Device> list_devices(bool native_wanted, bool low_priority) {
 
 Device native_cpu() {
     Device device{.info = {"cpu0", cpu_model()}, .platform = "built in", .driver = "none", .native = true};
-    for (const NumaNode& node : numa_nodes()) device.info.compute_units += static_cast<int>(node.cpus.size());
-    device.default_units = device.info.compute_units;
+    device.info.compute_units = usable_cpus();
+    device.default_units = std::min(usable_cpus(), os::cpu_quota().value_or(INT_MAX));
     return device;
+}
+
+std::vector<Device> with_substitutes(std::vector<Device> devices) {
+    for (std::size_t index = 0, count = devices.size(); index < count; ++index) {
+        if (devices[index].native || cores_used(devices[index]) == 0) continue;
+        const Device cpu = devices[index];
+        Device substitute = native_cpu();
+        substitute.info = {cpu.info.id + ".native", "the built-in CPU device",
+                           DeviceType::Cpu,         cpu.info.compute_units,
+                           cpu.info.host,           cpu.info.id};
+        substitute.default_units = cpu.default_units;
+        substitute.numa_node = cpu.numa_node;
+        substitute.low_priority = cpu.low_priority;
+        devices.push_back(std::move(substitute));
+    }
+    return devices;
 }
 
 bool is_called(const WorkerInfo& device, std::string_view name) {
@@ -178,7 +162,7 @@ void identify_devices(std::vector<Device>& devices, const std::vector<std::strin
         const DeviceType type = device->info.type;
         device->info.id = fmt::format("{}{}", type_name(type), type == DeviceType::Gpu ? gpus++ : cpus++);
         const auto twin = std::find_if(devices.begin(), device, [&](const Device& earlier) {
-            return earlier.exclusion.empty() && same_hardware(earlier, *device);
+            return earlier.exclusion.empty() && same_hardware(*device, earlier, devices);
         });
         if (twin != device && device->exclusion.empty() && !named_by_id(*device, names)) {
             device->exclusion =
@@ -194,14 +178,16 @@ std::vector<Device> find_devices(const DeviceChoice& asked) {
     DeviceChoice choice = asked;
     std::ranges::replace(choice.names, std::string("native"), std::string("cpu0"));
     std::vector<Device> devices = list_devices(choice.names != asked.names, choice.low_priority);
+    add_missing_gpus(devices, os::system_gpus());
     identify_devices(devices, choice.names);
     devices = divide_cpus(devices, choice);
 
     std::string ids;
     for (Device& device : devices) {
         ids += (ids.empty() ? "" : ", ") + device.info.id;
-        if (device.exclusion.empty() && !chosen(device, choice.names))
-            device.exclusion = "not chosen by --devices";
+        if (chosen(device, choice.names)) continue;
+        device.lacks_driver = false;
+        if (device.exclusion.empty()) device.exclusion = "not chosen by --devices";
     }
     for (const std::string& name : choice.names) {
         const auto matches = [&](const Device& device) { return is_called(device.info, name); };

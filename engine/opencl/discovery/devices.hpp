@@ -19,13 +19,18 @@ struct DeviceChoice {
     friend bool operator==(const DeviceChoice&, const DeviceChoice&) = default;
 };
 
-/// Every device, GPUs first, with CPUs divided as asked. Those that will not be used have an exclusion.
+/// Every device, GPUs first, with CPUs divided as asked. Those that will not be used have an exclusion,
+/// as have the system's GPUs that no runtime lists.
 /// The built-in CPU device is among them, as cpu0, if no runtime offers the CPU or "native" is asked for.
 /// Throws InputError for a name or a split that does not fit this machine.
 std::vector<Device> find_devices(const DeviceChoice& asked = {});
 
 /// The built-in device, which runs the kernels on the CPU without OpenCL.
 Device native_cpu();
+
+/// Followed by a built-in device for each part of an OpenCL CPU that is in use, to take its place if it is
+/// lost.
+std::vector<Device> with_substitutes(std::vector<Device> devices);
 
 /// Whether `name` means this device: its id, its CPU's id, its type, or "all". In a cluster, any of those
 /// may follow the device's rank, and the rank alone means all of its devices.

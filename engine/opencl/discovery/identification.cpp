@@ -65,6 +65,12 @@ std::string hardware_address(const cl::Device& device) {
     return uuid_of(device);
 }
 
+int compute_capability(const cl::Device& device) {
+    return static_cast<int>(
+        query<cl_uint>(device, "cl_nv_device_attribute_query", CL_DEVICE_COMPUTE_CAPABILITY_MAJOR_NV)
+            .value_or(0));
+}
+
 std::string instance_of(const cl::Device& device) {
     const std::string uuid = uuid_of(device);
     return uuid.empty() ? visible_gpus() : uuid;

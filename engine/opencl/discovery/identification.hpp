@@ -14,6 +14,9 @@ std::string product_name(const cl::Device& device);
 /// For Device::hardware_address.
 std::string hardware_address(const cl::Device& device);
 
+/// For Device::compute_capability.
+int compute_capability(const cl::Device& device);
+
 /// For Device::instance, apart from its place among devices that are alike in this too.
 std::string instance_of(const cl::Device& device);
 

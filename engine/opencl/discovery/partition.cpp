@@ -62,6 +62,13 @@ std::vector<int> apportion(int units, const std::vector<int>& weights) {
     return counts;
 }
 
+/// The units that the CPU is to use, in proportion to the nodes' sizes.
+std::vector<int> units_by_node(const Device& cpu) {
+    std::vector<int> sizes;
+    for (const NumaNode& node : numa_nodes()) sizes.push_back(static_cast<int>(node.cpus.size()));
+    return apportion(cpu.default_units, sizes);
+}
+
 struct Rendezvous {
     const NumaNode& node;
     int threads = 0;
@@ -132,9 +139,10 @@ std::vector<Device> split_by_runtime(const Device& cpu) {
     if (parts.size() != nodes.size())
         parts = describe_parts(cpu, create_by_names(cpu), Partition::NumaByNames);
     if (parts.size() != nodes.size()) return {};
+    const std::vector<int> units = units_by_node(cpu);
     for (std::size_t i = 0; i < parts.size(); ++i) {
         parts[i].numa_node = nodes[i].index;
-        parts[i].default_units = std::min(parts[i].default_units, static_cast<int>(nodes[i].cpus.size()));
+        parts[i].default_units = std::min(parts[i].default_units, units[i]);
     }
     return parts;
 }
@@ -150,22 +158,21 @@ void note_binding(Device& part, const NumaNode& node, bool held) {
 
 std::vector<Device> split_and_bind(const Device& cpu) {
     const std::vector<NumaNode>& nodes = numa_nodes();
-    std::vector<int> sizes;
-    sizes.reserve(nodes.size());
-    for (const NumaNode& node : nodes) sizes.push_back(static_cast<int>(node.cpus.size()));
     std::vector<Device> parts =
-        describe_parts(cpu, create_by_counts(cpu, apportion(cpu.default_units, sizes)), Partition::Counts);
+        describe_parts(cpu, create_by_counts(cpu, units_by_node(cpu)), Partition::Counts);
     for (std::size_t i = 0; i < parts.size(); ++i)
         note_binding(parts[i], nodes[i], bind_threads(parts[i], nodes[i]));
     return parts;
 }
 
 std::vector<Device> split_native(const Device& cpu) {
+    const std::vector<int> units = units_by_node(cpu);
     std::vector<Device> parts;
     for (const NumaNode& node : numa_nodes()) {
         const bool binds = std::async(std::launch::async, bind_thread, node).get();
-        note_binding(add_part(parts, cpu, static_cast<int>(node.cpus.size()), Partition::Counts), node,
-                     binds);
+        Device& part = add_part(parts, cpu, static_cast<int>(node.cpus.size()), Partition::Counts);
+        part.default_units = units[parts.size() - 1];
+        note_binding(part, node, binds);
     }
     return parts;
 }
@@ -178,13 +185,17 @@ std::vector<Device> split_by_numa_node(const Device& cpu) {
         whole.numa_node = numa_nodes().front().index;
         return {whole};
     }
+    if (cpu.default_units < std::ssize(numa_nodes())) return {whole};  // a quota leaves some nodes no thread
     if (cpu.native) return split_native(cpu);
-    return with_readable_errors([&] {
+    whole.note = "its runtime cannot divide it among the NUMA nodes";
+    try {
         std::vector<Device> parts = split_by_runtime(cpu);
         if (parts.empty()) parts = split_and_bind(cpu);
-        whole.note = "its runtime cannot divide it among the NUMA nodes";
-        return parts.empty() ? std::vector{whole} : parts;
-    });
+        if (!parts.empty()) return parts;
+    } catch (const cl::Error& error) {
+        whole.note += fmt::format(" ({})", describe(error));
+    }
+    return {whole};
 }
 
 std::vector<Device> split_equally(const Device& cpu, int parts) {

@@ -26,9 +26,10 @@ Device describe_device(const cl::Platform& platform, const cl::Device& source) {
     device.hardware_address = hardware_address(source);
     device.instance = instance_of(source);
     device.handle = source();
+    device.maker = os::GpuMaker{source.getInfo<CL_DEVICE_VENDOR_ID>()};
+    device.compute_capability = compute_capability(source);
     // Intel's compute unit is one execution unit, of 7 or 8 threads that are 8 or 16 wide.
-    constexpr cl_uint intel = 0x8086;
-    if (source.getInfo<CL_DEVICE_VENDOR_ID>() == intel) device.items_per_unit = 128;
+    if (device.maker == os::GpuMaker::Intel) device.items_per_unit = 128;
 
     const cl_uint width = source.getInfo<CL_DEVICE_NATIVE_VECTOR_WIDTH_FLOAT>();
     // Twice the registers' width hides latency, and measures a little faster than their own.
@@ -37,6 +38,8 @@ Device describe_device(const cl::Platform& platform, const cl::Device& source) {
     const std::string language = source.getInfo<CL_DEVICE_OPENCL_C_VERSION>();
     if (emulator) {
         device.exclusion = "it only emulates an FPGA on the CPU";
+    } else if (is_cpu && device.on_direct3d()) {
+        device.exclusion = "it is a software rasteriser, and far slower than the built-in device";
     } else if (source.getInfo<CL_DEVICE_AVAILABLE>() == CL_FALSE) {
         device.exclusion = "its runtime says that it is not available";
     } else if (source.getInfo<CL_DEVICE_COMPILER_AVAILABLE>() == CL_FALSE) {
@@ -50,17 +53,16 @@ Device describe_device(const cl::Platform& platform, const cl::Device& source) {
 }  // namespace
 
 PlatformDevices list_platform_devices() {
-    static const bool has_loader = os::prepare_opencl();
-    if (!has_loader) return {};
+    if (!os::prepare_opencl().has_loader) return {};
 
     std::vector<cl::Platform> platforms;
+    std::vector<Device> devices;
+    std::string trouble;
     try {
         cl::Platform::get(&platforms);
     } catch (const cl::Error& error) {
-        if (error.err() != CL_PLATFORM_NOT_FOUND_KHR) throw std::runtime_error(describe(error));
+        if (error.err() != CL_PLATFORM_NOT_FOUND_KHR) trouble = fmt::format(" ({})", describe(error));
     }
-    std::vector<Device> devices;
-    std::string trouble;
     for (const cl::Platform& platform : platforms) {
         try {
             std::vector<cl::Device> found;

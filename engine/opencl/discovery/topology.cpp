@@ -22,6 +22,7 @@ struct Machine {
     hwloc_topology_t topology = nullptr;
     std::vector<NumaNode> nodes;
     std::optional<int> allowance;
+    CpuBinding binding;
 
     Machine() {
         if (hwloc_topology_init(&topology) != 0 || hwloc_topology_load(topology) != 0) {
@@ -33,6 +34,10 @@ struct Machine {
         hwloc_bitmap_and(allowed.get(), allowed.get(), hwloc_topology_get_allowed_cpuset(topology));
         const int count = hwloc_bitmap_weight(allowed.get());
         if (count < hwloc_bitmap_weight(hwloc_topology_get_complete_cpuset(topology))) allowance = count;
+        binding.cpus_if_unbound = hwloc_bitmap_weight(hwloc_topology_get_allowed_cpuset(topology));
+        binding.to_one_core =
+            count < binding.cpus_if_unbound &&
+            hwloc_get_nbobjs_inside_cpuset_by_type(topology, allowed.get(), HWLOC_OBJ_CORE) <= 1;
 
         hwloc_obj_t source = nullptr;
         while ((source = hwloc_get_next_obj_by_type(topology, HWLOC_OBJ_NUMANODE, source)) != nullptr) {
@@ -63,6 +68,16 @@ void* allocate(std::size_t size, std::optional<int> node) {
 
 const std::vector<NumaNode>& numa_nodes() {
     return machine().nodes;
+}
+
+int usable_cpus() {
+    std::size_t count = 0;
+    for (const NumaNode& node : numa_nodes()) count += node.cpus.size();
+    return static_cast<int>(count);
+}
+
+CpuBinding cpu_binding() {
+    return machine().binding;
 }
 
 std::optional<int> cpu_allowance() {

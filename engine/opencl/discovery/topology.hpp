@@ -16,8 +16,18 @@ struct NumaNode {
 /// The nodes that this process can run on.
 const std::vector<NumaNode>& numa_nodes();
 
-/// How many CPUs this process may use, if that is not all of them.
+/// How many CPUs those nodes have for this process.
+int usable_cpus();
+
+/// The same, if that is not all of the machine's.
 std::optional<int> cpu_allowance();
+
+/// How far taskset or a launcher has narrowed what the process's control group allows.
+struct CpuBinding {
+    int cpus_if_unbound = 0;
+    bool to_one_core = false;  ///< Of several.
+};
+CpuBinding cpu_binding();
 
 /// Such as "AMD EPYC 7763 64-Core Processor".
 std::string cpu_model();

@@ -174,10 +174,12 @@ DeviceContext::~DeviceContext() {
     clFinish(cl_->second());
 }
 
-void DeviceContext::load_program(const ProgramRecipe& recipe) {
+void DeviceContext::build(const ProgramRecipe& recipe, const std::function<void()>& on_compiling) {
     cl_->channels = recipe.features.channels;
-    with_readable_errors(
-        [&] { cl_->kernel = cl::Kernel(build_program(cl_->context, cl_->device(), recipe), "render"); });
+    with_readable_errors([&] {
+        cl_->kernel = cl::Kernel(
+            build_program(cl_->context, cl_->description, cl_->device(), recipe, on_compiling), "render");
+    });
 }
 
 std::size_t DeviceContext::load_tables(const Tables& tables) {

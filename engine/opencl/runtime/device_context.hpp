@@ -11,13 +11,13 @@ public:
     DeviceContext(const Device& device, DeviceHandle handle);
     ~DeviceContext() override;
 
-    void load_program(const ProgramRecipe& recipe) override;
     std::size_t load_tables(const Tables& tables) override;
     void reserve(std::size_t slots, std::size_t counters) override;
     int work_group_limit() const override;
     bool can_launch(LaunchShape shape) override;
 
 private:
+    void build(const ProgramRecipe& recipe, const std::function<void()>& on_compiling) override;
     void start(const kernel::KernelData& data, std::span<const kernel::Block> blocks, LaunchShape shape,
                const LaunchLearning& learning) override;
     LaunchResult await(std::size_t index) override;

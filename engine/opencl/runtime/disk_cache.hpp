@@ -1,5 +1,6 @@
 #pragma once
 
+#include <filesystem>
 #include <optional>
 #include <string>
 #include <string_view>
@@ -9,7 +10,27 @@
 
 namespace equilux {
 
-std::optional<std::string> read_cache(std::string_view kind, std::string_view key);
-void write_cache(std::string_view kind, std::string_view key, std::string_view value);
+/// Sixteen hexadecimal digits.
+std::string cache_digest(std::string_view bytes);
+
+class CacheEntry {
+public:
+    /// `name` is the digest of all that the value depends on.
+    CacheEntry(std::string_view kind, std::string name);
+
+    const std::string& name() const { return name_; }
+    const std::filesystem::path& path() const { return path_; }
+
+    std::optional<std::string> read() const;
+    void write(std::string_view value) const;
+    /// Makes its folder, if need be.
+    bool is_writable() const;
+
+private:
+    std::string seal(std::string_view value) const;
+
+    std::string name_;
+    std::filesystem::path path_;
+};
 
 }  // namespace equilux

@@ -38,7 +38,10 @@ class KernelRunner {
 public:
     virtual ~KernelRunner() = default;
 
-    virtual void load_program(const ProgramRecipe& recipe) = 0;
+    /// `on_compiling` is as build_program() takes it.
+    void load_program(const ProgramRecipe& recipe, const std::function<void()>& on_compiling = [] {}) {
+        build(recipe, on_compiling);
+    }
     /// Throws WorkerUnfit if the device is too small for them. Returns what the program's PIECE_ROWS must be:
     /// 0, unless a table is too large for one buffer.
     virtual std::size_t load_tables(const Tables& tables) = 0;
@@ -61,6 +64,7 @@ public:
     virtual bool can_launch(LaunchShape shape) = 0;
 
 protected:
+    virtual void build(const ProgramRecipe& recipe, const std::function<void()>& on_compiling) = 0;
     virtual void start(const kernel::KernelData& data, std::span<const kernel::Block> blocks,
                        LaunchShape shape, const LaunchLearning& learning) = 0;
     /// Waits until the launch in the flight of that index ends or pauses. Launches take the flights in turn.

@@ -41,12 +41,11 @@ SpanCounts span_counts(const kernel::SlotCounts& slot) {
 
 }  // namespace
 
-Launcher::Launcher(const Device& device, DeviceHandle handle, int cpu_groups,
-                   std::function<void()> on_progress)
+Launcher::Launcher(const Device& device, DeviceHandle handle, int cpu_groups, WorkerEvents events)
     : device_(device),
       handle_(handle),
       cpu_groups_(cpu_groups),
-      on_progress_(std::move(on_progress)),
+      events_(std::move(events)),
       runner_(device.native ? make_native_runner(device) : std::make_unique<DeviceContext>(device, handle)) {}
 
 Launcher::Change Launcher::load(const Job& job, int compute_units) {
@@ -156,7 +155,7 @@ LeaseResult Launcher::collect() {
 void Launcher::load_program(bool exact) {
     ProgramRecipe recipe = program_recipe(device_, job_.scene.features, exact);
     if (piece_rows_ > 0) recipe.options += fmt::format(" -DPIECE_ROWS={}", piece_rows_);
-    runner_->load_program(recipe);
+    runner_->load_program(recipe, events_.on_compiling);
     exact_ = exact;
     proven_ = false;
     work_group_limit_ = runner_->work_group_limit();
@@ -171,7 +170,7 @@ void Launcher::settle(int size) {
     });
     for (int second = 0; second < seconds_to_compile; ++second) {
         if (compiled.wait_for(std::chrono::seconds(1)) == std::future_status::ready) break;
-        on_progress_();
+        events_.on_progress();
     }
     prove(compiled.get());
 }
@@ -216,7 +215,7 @@ void Launcher::lower_work_group_limit(int refused) {
 }
 
 LaunchResult Launcher::wait_and_check() {
-    const LaunchResult result = runner_->wait(on_progress_);
+    const LaunchResult result = runner_->wait(events_.on_progress);
     check_tally(result);
     return result;
 }

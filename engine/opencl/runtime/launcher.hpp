@@ -1,7 +1,6 @@
 #pragma once
 
 #include <deque>
-#include <functional>
 
 #include "engine/opencl/runtime/blocks.hpp"
 #include "engine/opencl/runtime/kernel_runner.hpp"
@@ -14,8 +13,7 @@ namespace equilux {
 class Launcher {
 public:
     /// `handle` is the device, or a sub-device of it. A CPU always launches `cpu_groups` work-groups.
-    /// `on_progress` is called whenever a long wait has got somewhere.
-    Launcher(const Device& device, DeviceHandle handle, int cpu_groups, std::function<void()> on_progress);
+    Launcher(const Device& device, DeviceHandle handle, int cpu_groups, WorkerEvents events = {});
 
     struct Change {
         bool program = false;
@@ -67,7 +65,7 @@ private:
     Device device_;
     DeviceHandle handle_;
     int cpu_groups_;
-    std::function<void()> on_progress_;
+    WorkerEvents events_;
     std::unique_ptr<KernelRunner> runner_;
 
     Job job_;

@@ -37,11 +37,6 @@ public:
         for (std::thread& thread : threads_) thread.join();
     }
 
-    void load_program(const ProgramRecipe& recipe) override {
-        features_ = recipe.features;
-        kernel_ = recipe.exact ? run_exact_kernel : run_fast_kernel;
-    }
-
     std::size_t load_tables(const Tables& tables) override {
         const bool copies = device_.numa_node && numa_nodes().size() > 1;
         for (std::size_t index = 0; index < Tables::count; ++index) {
@@ -66,6 +61,11 @@ public:
     bool can_launch(LaunchShape /*shape*/) override { return true; }
 
 private:
+    void build(const ProgramRecipe& recipe, const std::function<void()>& /*on_compiling*/) override {
+        features_ = recipe.features;
+        kernel_ = recipe.exact ? run_exact_kernel : run_fast_kernel;
+    }
+
     void start(const kernel::KernelData& data, std::span<const kernel::Block> blocks, LaunchShape shape,
                const LaunchLearning& learning) override {
         NativeFlight& flight = flights_[launched_++ % flights_.size()];

@@ -62,7 +62,7 @@ private:
     WorkerSetup get_ready(const Job& job, const WorkerSettings& settings) {
         const int units = use_units(settings.compute_units);
         const Launcher::Change change = launcher_->load(job, units);
-        if (change.program) tuned_ = std::stoi(read_cache("work-group", cache_key()).value_or("0"));
+        if (change.program) tuned_ = std::stoi(tuned_size_entry().read().value_or("0"));
         unmeasured_ |= change.speed;
 
         const bool tunes = settings.work_group == 0 && !launcher_->held_back() && !device_.native;
@@ -97,7 +97,7 @@ private:
             if (part != nullptr) handle = part;
         }
         if (!launcher_ || launcher_->handle() != handle)
-            launcher_ = std::make_unique<Launcher>(device_, handle, cpu_groups_, [this] { on_progress(); });
+            launcher_ = std::make_unique<Launcher>(device_, handle, cpu_groups_, events);
         return units;
     }
 
@@ -163,11 +163,12 @@ private:
         const auto points = time_sizes(tuning_candidates(device_, launcher_->job()), tuning_trial_seconds);
         tuned_ = best_work_group(points).value_or(launcher_->work_group());
         launcher_->prove(tuned_);
-        write_cache("work-group", cache_key(), std::to_string(tuned_));
+        tuned_size_entry().write(std::to_string(tuned_));
     }
 
-    std::string cache_key() const {
-        return program_recipe(device_, launcher_->job().scene.features, launcher_->exact()).cache_key();
+    CacheEntry tuned_size_entry() const {
+        return {"work-group",
+                program_recipe(device_, launcher_->job().scene.features, launcher_->exact()).cache_name()};
     }
 
     Device device_;
@@ -188,7 +189,7 @@ std::vector<std::unique_ptr<Worker>> make_workers(const std::vector<Device>& dev
     // uses one grid. It has several groups per thread, because a thread takes a run of them at once.
     int cpu_units = 0;
     for (const Device& device : devices)
-        cpu_units += device.info.type == DeviceType::Cpu ? device.info.compute_units : 0;
+        cpu_units += device.info.type == DeviceType::Cpu && !device.native ? device.info.compute_units : 0;
     std::vector<std::unique_ptr<Worker>> workers;
     for (const Device& device : devices) {
         if (device.exclusion.empty())

@@ -8,6 +8,7 @@
 #include <fmt/core.h>
 
 #include "engine/opencl/api.hpp"
+#include "engine/opencl/runtime/compiler_process.hpp"
 #include "engine/opencl/runtime/disk_cache.hpp"
 
 namespace equilux {
@@ -22,7 +23,7 @@ const char* extra_options() {
     return std::getenv("EQUILUX_KERNEL_OPTIONS");
 }
 
-/// The parts of a CPU need the same program. They take turns, so that one compiles it and the rest load it.
+/// Like devices need the same program. They take turns to compile it, so that only the first has to.
 std::timed_mutex& turn_for(const std::string& target) {
     static std::mutex guard;
     static auto* const turns = new std::map<std::string, std::timed_mutex>;
@@ -55,6 +56,17 @@ cl::Program compile(const cl::Context& context, const cl::Device& device, const 
     throw std::runtime_error(describe(cl::Error(result, "building the kernels")) + log);
 }
 
+std::optional<cl::Program> load(const cl::Context& context, const cl::Device& device,
+                                const ProgramRecipe& recipe, const std::string& binary) {
+    try {
+        cl::Program program(context, {device}, cl::Program::Binaries{{binary.begin(), binary.end()}});
+        program.build(recipe.options.c_str());
+        return program;
+    } catch (const cl::Error&) {
+        return std::nullopt;
+    }
+}
+
 }  // namespace
 
 std::string_view kernel_text() {
@@ -64,7 +76,10 @@ std::string_view kernel_text() {
 bool shades_together(const Device& device, const Features& features, bool exact) {
     // Cut-outs make some traversals very long, and the whole group would wait for them.
     const bool fairly_long = features.triangles && (features.lamps || exact) && !features.cutouts;
-    return device.on_nvidia() && (features.mesh_glass || features.layered() || fairly_long);
+    // Before Volta, all of a warp must reach a barrier together (the PTX manual, on `barrier`).
+    constexpr int volta = 7;
+    return device.on_nvidia() && device.compute_capability >= volta &&
+           (features.mesh_glass || features.layered() || fairly_long);
 }
 
 ProgramRecipe program_recipe(const Device& device, const Features& features, bool exact) {
@@ -85,24 +100,31 @@ ProgramRecipe program_recipe(const Device& device, const Features& features, boo
             fmt::format("{}\n{}\n{}", device.info.name, device.platform, device.driver), features, exact};
 }
 
-cl::Program build_program(const cl::Context& context, DeviceHandle device, const ProgramRecipe& recipe) {
-    const std::unique_lock turn(turn_for(recipe.target),
-                                std::chrono::system_clock::now() + std::chrono::seconds(30));
-    const cl::Device target(device, true);
-    if (const auto binary = read_cache("program", recipe.cache_key())) {
-        try {
-            cl::Program program(context, {target}, cl::Program::Binaries{{binary->begin(), binary->end()}});
-            program.build(recipe.options.c_str());
-            return program;
-        } catch (const cl::Error&) {  // NOLINT(bugprone-empty-catch): it is compiled anew
-        }
+std::string ProgramRecipe::cache_name() const {
+    return cache_digest(target + '\n' + options + '\n' + source);
+}
+
+cl::Program build_program(const cl::Context& context, const Device& device, DeviceHandle handle,
+                          const ProgramRecipe& recipe, const std::function<void()>& on_compiling) {
+    const CacheEntry entry("program", recipe.cache_name());
+    const cl::Device target(handle, true);
+    std::optional<std::string> binary = entry.read();
+    if (!binary && extra_options() == nullptr)
+        binary = compile_in_another_process(device, recipe, entry, on_compiling);
+    if (auto program = binary ? load(context, target, recipe, *binary) : std::nullopt) return *program;
+
+    // Whatever went wrong elsewhere, here it either works or gives its cause.
+    on_compiling();
+    std::unique_lock turn(turn_for(recipe.target),
+                          std::chrono::system_clock::now() + std::chrono::seconds(30));
+    if (const std::optional<std::string> newer = entry.read(); newer && newer != binary) {
+        turn = {};
+        if (auto program = load(context, target, recipe, *newer)) return *program;
     }
     cl::Program program = compile(context, target, recipe);
     const cl::Program::Binaries binaries = program.getInfo<CL_PROGRAM_BINARIES>();
-    if (!binaries.empty() && !binaries.front().empty()) {
-        write_cache("program", recipe.cache_key(),
-                    std::string(binaries.front().begin(), binaries.front().end()));
-    }
+    if (!binaries.empty() && !binaries.front().empty())
+        entry.write(std::string(binaries.front().begin(), binaries.front().end()));
     return program;
 }
 

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <functional>
 #include <string>
 #include <string_view>
 
@@ -20,7 +21,8 @@ struct ProgramRecipe {
     Features features;
     bool exact = false;
 
-    std::string cache_key() const { return target + '\n' + options + '\n' + source; }
+    /// The name of its entries in the cache.
+    std::string cache_name() const;
     friend bool operator==(const ProgramRecipe&, const ProgramRecipe&) = default;
 };
 
@@ -33,7 +35,11 @@ bool shades_together(const Device& device, const Features& features, bool exact)
 /// EQUILUX_KERNEL_OPTIONS adds to the compiler's options, and makes the compiler's log appear.
 ProgramRecipe program_recipe(const Device& device, const Features& features, bool exact = false);
 
-/// Loads the program from the cache, or compiles it and adds it there.
-cl::Program build_program(const cl::Context& context, DeviceHandle device, const ProgramRecipe& recipe);
+/// Loads the program from the cache, or compiles it and adds it there. The context is of `handle`, which is
+/// the device or a sub-device of it. `on_compiling` is called as a compile begins, and then often if it runs
+/// in another process. It may throw, to give up waiting.
+cl::Program build_program(
+    const cl::Context& context, const Device& device, DeviceHandle handle, const ProgramRecipe& recipe,
+    const std::function<void()>& on_compiling = [] {});
 
 }  // namespace equilux

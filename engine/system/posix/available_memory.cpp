@@ -7,6 +7,8 @@
 #include <optional>
 #include <string>
 
+#include "engine/system/posix/control_groups.hpp"
+
 namespace equilux::os {
 
 namespace {
@@ -28,12 +30,11 @@ std::uint64_t left_of(std::uint64_t limit, std::uint64_t used) {
 
 /// The names that one version of cgroups gives to its files and figures.
 struct CgroupVersion {
-    const char *mount, *limit, *usage, *active_cache, *inactive_cache;
+    const char *limit, *usage, *active_cache, *inactive_cache;
 };
-constexpr CgroupVersion version_1{"sys/fs/cgroup/memory", "memory.limit_in_bytes", "memory.usage_in_bytes",
-                                  "total_active_file", "total_inactive_file"};
-constexpr CgroupVersion version_2{"sys/fs/cgroup", "memory.max", "memory.current", "active_file",
-                                  "inactive_file"};
+constexpr CgroupVersion version_1{"memory.limit_in_bytes", "memory.usage_in_bytes", "total_active_file",
+                                  "total_inactive_file"};
+constexpr CgroupVersion version_2{"memory.max", "memory.current", "active_file", "inactive_file"};
 
 std::uint64_t left_in_group(const fs::path& folder, const CgroupVersion& version) {
     const std::optional<std::uint64_t> limit = figure_in(folder / version.limit);
@@ -44,27 +45,12 @@ std::uint64_t left_in_group(const fs::path& folder, const CgroupVersion& version
     return left_of(*limit, left_of(figure_in(folder / version.usage).value_or(0), cache));
 }
 
-/// Slurm and systemd limit a parent of the process's own group, so every ancestor counts.
-std::uint64_t left_in_cgroups(const fs::path& root) {
-    std::uint64_t bytes = UINT64_MAX;
-    std::ifstream groups(root / "proc/self/cgroup");
-    for (std::string id, controllers, path; std::getline(groups, id, ':') &&
-                                            std::getline(groups, controllers, ':') &&
-                                            std::getline(groups, path);) {
-        if (!controllers.empty() && (',' + controllers + ',').find(",memory,") == std::string::npos) continue;
-        const CgroupVersion& version = controllers.empty() ? version_2 : version_1;
-        fs::path folder = root / version.mount;
-        bytes = std::min(bytes, left_in_group(folder, version));
-        for (const fs::path& name : fs::path(path).relative_path())
-            bytes = std::min(bytes, left_in_group(folder /= name, version));
-    }
-    return bytes;
-}
-
 }  // namespace
 
 std::uint64_t available_memory(const fs::path& root) {
-    std::uint64_t bytes = left_in_cgroups(root);
+    std::uint64_t bytes = UINT64_MAX;
+    for (const auto& [folder, version] : control_groups(root, "memory"))
+        bytes = std::min(bytes, left_in_group(folder, version == 1 ? version_1 : version_2));
     if (const auto kibibytes = figure_in(root / "proc/meminfo", "MemAvailable:"))
         bytes = std::min(bytes, *kibibytes * 1024);
     for (const auto& [resource, key] : {std::pair{RLIMIT_AS, "VmSize:"}, {RLIMIT_DATA, "VmData:"}}) {

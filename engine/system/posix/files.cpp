@@ -46,6 +46,10 @@ bool write_all(File file, std::string_view bytes) {
     return true;
 }
 
+bool seek_file(File file, std::uint64_t offset) {
+    return ::lseek(static_cast<int>(file), static_cast<off_t>(offset), SEEK_SET) >= 0;
+}
+
 bool close_file(File file) {
     return ::close(static_cast<int>(file)) == 0;
 }

@@ -4,11 +4,13 @@
 #include <unistd.h>
 
 #include <cstdlib>
+#include <fstream>
 #include <set>
 
 #include <fmt/format.h>
 
 #include "engine/system/folders.hpp"
+#include "engine/system/posix/opencl_drivers.hpp"
 
 namespace equilux::os {
 
@@ -16,29 +18,69 @@ namespace fs = std::filesystem;
 
 namespace {
 
-/// Without a writable cache PoCL lists no device, or fails every build with an empty log.
-void give_pocl_a_cache() {
-    const fs::path usual = cache_home() / "pocl";
+bool make_writable(const fs::path& folder) {
     std::error_code ignored;
-    fs::create_directories(usual, ignored);
-    if (::access(usual.c_str(), W_OK) == 0) return;
-    const fs::path spare = fs::temp_directory_path(ignored) / fmt::format("equilux-pocl-{}", ::getuid());
-    ::mkdir(spare.c_str(), 0700);
-    // PoCL runs the code that it finds there, so the folder must be ours.
-    struct stat status{};
-    if (::lstat(spare.c_str(), &status) == 0 && S_ISDIR(status.st_mode) && status.st_uid == ::getuid()) {
-        ::setenv("POCL_CACHE_DIR", spare.c_str(), 0);
-    }
+    fs::create_directories(folder, ignored);
+    return ::access(folder.c_str(), W_OK) == 0;
 }
 
-}  // namespace
+/// In place of a cache that cannot be written; empty if there is none.
+fs::path spare_folder(std::string_view purpose) {
+    std::error_code ignored;
+    const fs::path spare =
+        fs::temp_directory_path(ignored) / fmt::format("equilux-{}-{}", purpose, ::getuid());
+    ::mkdir(spare.c_str(), 0700);
+    // What it holds decides which code is run, so the folder must be ours.
+    struct stat status{};
+    const bool ours =
+        ::lstat(spare.c_str(), &status) == 0 && S_ISDIR(status.st_mode) && status.st_uid == ::getuid();
+    return ours ? spare : fs::path();
+}
 
-bool prepare_opencl() {
+/// Without a writable cache PoCL lists no device, or fails every build with an empty log.
+void give_pocl_a_cache() {
+    if (make_writable(cache_home() / "pocl")) return;
+    if (const fs::path spare = spare_folder("pocl"); !spare.empty())
+        ::setenv("POCL_CACHE_DIR", spare.c_str(), 0);
+}
+
+/// The one way that every loader can be told of drivers is a folder of .icd files. Each set of drivers has
+/// its own, since machines may share a cache.
+void register_drivers(const std::vector<std::string>& libraries) {
+    const std::string set = fmt::format("{}", fmt::join(libraries, "\n"));
+    const std::string name = fmt::format("{:016x}", std::hash<std::string>{}(set));
+    fs::path folder = cache_home() / "equilux/drivers" / name;
+    if (!make_writable(folder)) {
+        folder = spare_folder("drivers");
+        if (folder.empty() || !make_writable(folder /= name)) return;
+    }
+    for (std::size_t i = 0; i < libraries.size(); ++i) {
+        // Another process may be reading the folder.
+        const fs::path file = folder / fmt::format("{}.icd", i), draft = folder / std::to_string(::getpid());
+        std::error_code failure;
+        if (std::ofstream(draft) << libraries[i] << std::endl) fs::rename(draft, file, failure);
+        if (!fs::exists(file, failure)) return;
+    }
+    ::setenv("OCL_ICD_VENDORS", folder.c_str(), 1);
+}
+
+OpenClSetup set_opencl_up() {
     give_pocl_a_cache();
     // It would compile the kernel again for each work-group size, which gains nothing with resident
     // work-items.
     ::setenv("POCL_WORK_GROUP_SPECIALIZATION", "0", 0);
-    return true;
+    const OpenClDrivers drivers = find_opencl_drivers();
+    if (!drivers.all_registered) register_drivers(drivers.libraries);
+    OpenClSetup setup{.load_failures = drivers.failures};
+    for (char** entry = environ; *entry != nullptr; ++entry) setup.environment.emplace_back(*entry);
+    return setup;
+}
+
+}  // namespace
+
+const OpenClSetup& prepare_opencl() {
+    static const OpenClSetup& setup = *new OpenClSetup(set_opencl_up());  // a thread may outlive main()
+    return setup;
 }
 
 std::string permitted_gpu_files() {

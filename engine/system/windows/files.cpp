@@ -59,6 +59,11 @@ bool write_all(File file, std::string_view bytes) {
     return true;
 }
 
+bool seek_file(File file, std::uint64_t offset) {
+    const LARGE_INTEGER place{.QuadPart = static_cast<LONGLONG>(offset)};
+    return ::SetFilePointerEx(handle_of(file), place, nullptr, FILE_BEGIN) != FALSE;
+}
+
 bool close_file(File file) {
     return ::CloseHandle(handle_of(file)) != FALSE;
 }

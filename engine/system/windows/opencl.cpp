@@ -4,9 +4,11 @@
 
 namespace equilux::os {
 
-bool prepare_opencl() {
+const OpenClSetup& prepare_opencl() {
     // The loader comes with a driver, so the program binds to it only at the first call.
-    return ::LoadLibraryExW(L"OpenCL.dll", nullptr, LOAD_LIBRARY_SEARCH_DEFAULT_DIRS) != nullptr;
+    static const OpenClSetup setup{
+        .has_loader = ::LoadLibraryExW(L"OpenCL.dll", nullptr, LOAD_LIBRARY_SEARCH_DEFAULT_DIRS) != nullptr};
+    return setup;
 }
 
 std::string permitted_gpu_files() {
