@@ -6,6 +6,11 @@ add_subdirectory(support)
 function(equilux_run name)
     cmake_parse_arguments(PARSE_ARGV 1 arg "" "" "ENVIRONMENT")
     list(APPEND arg_ENVIRONMENT XDG_CACHE_HOME=${PROJECT_BINARY_DIR}/test-cache)
+    if(EQUILUX_SANITIZE_THREADS)
+        # The program leaves by _Exit, so a race must end it at once to show in its exit code.
+        list(APPEND arg_ENVIRONMENT
+            TSAN_OPTIONS=halt_on_error=1:suppressions=${PROJECT_SOURCE_DIR}/tests/tsan-suppressions.txt)
+    endif()
     add_test(NAME ${name} COMMAND ${arg_UNPARSED_ARGUMENTS})
     set_tests_properties(${name} PROPERTIES TIMEOUT 900 ENVIRONMENT "${arg_ENVIRONMENT}")
 endfunction()

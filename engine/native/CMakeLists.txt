@@ -4,3 +4,5 @@ set_target_properties(equilux_native PROPERTIES UNITY_BUILD OFF)  # each file in
 target_compile_options(equilux_native PRIVATE -ffp-contract=off -Wno-unknown-pragmas -Wno-missing-braces)
 # None of these changes a result.
 target_compile_options(equilux_native PRIVATE $<$<CONFIG:Release>:-O3> -fno-math-errno -fno-trapping-math)
+# Unoptimised, they would make the tests under ThreadSanitizer take many minutes.
+target_compile_options(equilux_native PRIVATE $<$<BOOL:${EQUILUX_SANITIZE_THREADS}>:-O1>)

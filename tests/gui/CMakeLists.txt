@@ -4,8 +4,7 @@ target_link_libraries(drop_file PRIVATE X11::X11)
 
 foreach(name window shot stress)
     equilux_run(gui_${name} ${CMAKE_CURRENT_SOURCE_DIR}/${name}_test.py --verbose
-        ENVIRONMENT EQUILUX_PROGRAM=$<TARGET_FILE:equilux>
-        TSAN_OPTIONS=suppressions=${CMAKE_CURRENT_SOURCE_DIR}/tsan-suppressions.txt)
+        ENVIRONMENT EQUILUX_PROGRAM=$<TARGET_FILE:equilux>)
 endforeach()
 
 equilux_test(gui_command_line command_line_test.cpp USES equilux_gui)

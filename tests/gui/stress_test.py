@@ -62,7 +62,6 @@ class StressTest(unittest.TestCase):
         window.keys("9", "Escape")
         window.click(Place.DISCARD_EDITS)
         self.assertEqual(window.exit_code(), 0, window.log())
-        self.assertNotIn("ThreadSanitizer", window.log())
 
 
 if __name__ == "__main__":
