@@ -6,8 +6,9 @@ equilux_library(opencl
     discovery/devices.cpp discovery/identification.cpp discovery/missing_gpus.cpp discovery/partition.cpp
     discovery/platforms.cpp discovery/topology.cpp discovery/twins.cpp
     runtime/blocks.cpp runtime/compiler_process.cpp runtime/device_context.cpp runtime/device_tables.cpp runtime/disk_cache.cpp
-    runtime/kernel_runner.cpp runtime/launcher.cpp runtime/native_runner.cpp runtime/opencl_worker.cpp
-    runtime/program.cpp runtime/tuning.cpp
+    runtime/kernel_runner.cpp runtime/launcher.cpp runtime/learned_buffers.cpp
+    runtime/native_runner.cpp runtime/opencl_worker.cpp
+    runtime/program.cpp runtime/shared_context.cpp runtime/tuning.cpp
     verify/known_answer.cpp verify/tally.cpp
     USES equilux_native equilux_render
     PRIVATE OpenCL::OpenCL PkgConfig::hwloc)

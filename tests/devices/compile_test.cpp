@@ -64,13 +64,17 @@ TEST_CASE_FIXTURE(ColdCache, "identical GPUs compile their program once, and loa
     variables.insert(
         {{"OPENCL_LAYERS", FAULT_LAYER ":" COPIES_LAYER}, {"FAKE_COPIES", "4"}, {"LOADS_TOGETHER", "4"}});
     const std::string expected = run_render({"--devices", "gpu"}, fake_gpus(1)).picture;
-    for (const char* state : {"cold", "warm"}) {
+    for (const std::string own_handles : {"1", "0"}) {
+        variables["FAKE_OWN_HANDLES"] = own_handles;
         const Run run = run_render({"--devices", "gpu", "--work-group", "32"}, variables);
-        INFO(state, ": ", run.err);
+        INFO(run.err);
         CHECK(run.json.items("/devices").size() == 4);
         CHECK(run.says("fault fired: loads together"));
         CHECK_FALSE(run.says("loads alone"));
         CHECK(run.picture == expected);
+        // Workers that are on the very same GPU share its context.
+        CHECK(run.says("fault fired: context"));
+        CHECK((run.err.find("fired: context") == run.err.rfind("fired: context")) == (own_handles == "0"));
     }
     CHECK(gpu_compiles() == "compile\n");
 }

@@ -9,7 +9,8 @@
 //   FAKE_ALLOCATION=N   and allow a table only N bytes in one buffer
 //   FAKE_NAME=text      every device has this name
 //   COMPILE_GATE=file   a GPU's compile adds a line to file.log, and does not end until the file exists
-//   LOADS_TOGETHER=N    a GPU that loads a compiled program waits until N are doing so
+//   LOADS_TOGETHER=N    a GPU that loads a compiled program waits until N are doing so; each
+//                       context that is made for a GPU is announced
 
 #include <algorithm>
 #include <atomic>
@@ -34,7 +35,7 @@ using namespace std::chrono_literals;
 
 std::vector<cl_device_id> gpus, spared;  // filled before any worker starts
 
-// Each device is driven by one thread, which also makes its context.
+// Each device is driven by one thread, which also makes its queues. A compiler's thread makes only a context.
 thread_local bool victim = false, on_gpu = false;
 thread_local std::size_t launches = 0;
 thread_local equilux::kernel::KernelData altered;
@@ -95,12 +96,23 @@ cl_int create_parts(cl_device_id device, const cl_device_partition_property* how
     return result;
 }
 
+void drive(cl_device_id device) {
+    victim = !holds(spared, device);
+    on_gpu = holds(gpus, device);
+}
+
 cl_context create_context(const cl_context_properties* properties, cl_uint count, const cl_device_id* devices,
                           void (*notify)(const char*, const void*, size_t, void*), void* data,
                           cl_int* error) {
-    victim = !holds(spared, devices[0]);
-    on_gpu = holds(gpus, devices[0]);
+    drive(devices[0]);
+    if (on_gpu && setting("LOADS_TOGETHER") > 0) announce("context");
     return next->clCreateContext(properties, count, devices, notify, data, error);
+}
+
+cl_command_queue create_queue(cl_context context, cl_device_id device, cl_command_queue_properties properties,
+                              cl_int* error) {
+    drive(device);
+    return next->clCreateCommandQueue(context, device, properties, error);
 }
 
 void await_gate() {
@@ -207,6 +219,7 @@ static void install(cl_icd_dispatch& ours) {
     ours.clGetDeviceInfo = get_device_info;
     ours.clCreateSubDevices = create_parts;
     ours.clCreateContext = create_context;
+    ours.clCreateCommandQueue = create_queue;
     ours.clCreateBuffer = create_buffer;
     ours.clBuildProgram = build;
     ours.clSetKernelArg = set_argument;

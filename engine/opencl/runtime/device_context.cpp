@@ -10,6 +10,8 @@
 #include "engine/opencl/api.hpp"
 #include "engine/opencl/discovery/topology.hpp"
 #include "engine/opencl/runtime/device_tables.hpp"
+#include "engine/opencl/runtime/learned_buffers.hpp"
+#include "engine/opencl/runtime/shared_context.hpp"
 
 namespace equilux {
 
@@ -73,13 +75,14 @@ struct Flight {
 struct DeviceContext::Objects {
     Device description;
     cl::Device device;
-    cl::Context context{device};
+    SharedContext shared{description, device()};
+    const cl::Context& context = shared.get();
     cl::CommandQueue first{context, device};
     // On a CPU a second queue's commands would wait for a free thread, behind the first's launch.
     cl::CommandQueue second = on_cpu() ? first : cl::CommandQueue(context, device);
     cl::Kernel kernel;
     DeviceTables tables;
-    std::vector<std::pair<std::weak_ptr<const LearnedTable>, cl::Buffer>> learned_tables;
+    LearnedBuffers learned{context, device, on_cpu()};
     cl::Buffer nothing{context, CL_MEM_READ_WRITE, sizeof(kernel::float4)};  // for arguments that go unused
     std::array<Flight, Worker::leases_in_flight> flights;
     std::size_t launched = 0;
@@ -92,19 +95,6 @@ struct DeviceContext::Objects {
     void grow(std::unique_ptr<TwinBuffer>& buffer, std::size_t size) {
         if (!buffer || buffer->size() < size)
             buffer = std::make_unique<TwinBuffer>(description, context, first, size);
-    }
-
-    /// Leases of two tables may alternate, so a table stays on the device for as long as the host keeps it.
-    cl::Buffer buffer_of(const std::shared_ptr<const LearnedTable>& table) {
-        if (!table || table->rows.empty()) return nothing;
-        std::erase_if(learned_tables, [](const auto& held) { return held.first.expired(); });
-        for (const auto& [held, buffer] : learned_tables) {
-            if (held.lock() == table) return buffer;
-        }
-        const cl::Buffer buffer(context, CL_MEM_READ_ONLY | CL_MEM_COPY_HOST_PTR,
-                                std::span(table->rows).size_bytes(),
-                                const_cast<kernel::float4*>(table->rows.data()));
-        return learned_tables.emplace_back(table, buffer).second;
     }
 
     void clear(Flight& flight) {
@@ -191,8 +181,6 @@ void DeviceContext::reserve(std::size_t slots, std::size_t counters) {
     constexpr std::size_t usual_blocks = 16384;
     with_readable_errors([&] {
         for (Flight& flight : cl_->flights) {
-            // NVIDIA's driver waits for every launch when it frees a buffer, so the old tables go now.
-            flight.learned = cl_->nothing;
             cl_->grow(flight.results, cl_->result_bytes(slots));
             cl_->grow(flight.blocks, usual_blocks * sizeof(kernel::Block));
             if (counters > 0) cl_->grow(flight.training, counters * sizeof(std::uint64_t));
@@ -212,7 +200,9 @@ void DeviceContext::start(const kernel::KernelData& data, std::span<const kernel
         flight.shape = shape;
         flight.queue = shape.overlaps && cl_->launched % 2 == 1 ? cl_->second : cl_->first;
         flight.blocks->upload(flight.queue, std::as_bytes(blocks));
-        flight.learned = cl_->buffer_of(learning.table);
+        flight.learned = learning.table && !learning.table->rows.empty()
+                             ? cl_->learned.buffer_of(learning.table)
+                             : cl_->nothing;
         flight.counters = learning.trains ? learning.table->counters : 0;
         if (flight.counters > 0) cl_->grow(flight.training, flight.counter_bytes());
         cl_->clear(flight);
