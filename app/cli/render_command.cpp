@@ -1,3 +1,5 @@
+#include <algorithm>
+
 #include <fmt/core.h>
 
 #include "app/cli/commands.hpp"
@@ -25,11 +27,12 @@ void print_summary(const std::string& names, const Report& report) {
     const RenderStatus& status = report.status;
     say(fmt::format("{}: {}x{}, {} in {:.2f} s, {}", names, status.size.width, status.size.height,
                     samples_and_noise(status), status.seconds, format_rate(report.samples_per_second())));
+    std::size_t width = 8;
+    for (const WorkerStatus& worker : status.workers) width = std::max(width, worker.info.id.size() + 2);
     for (const WorkerStatus& worker : status.workers) {
         if (status.samples == 0) break;  // the checkpoint held them all
         const double share = static_cast<double>(worker.samples) / static_cast<double>(status.samples);
-        say(fmt::format("  {:<{}}{:5.1f}%  {}{}{}", worker.info.id, worker.info.host.empty() ? 8 : 16,
-                        100 * share, worker.info.name,
+        say(fmt::format("  {:<{}}{:5.1f}%  {}{}{}", worker.info.id, width, 100 * share, worker.info.name,
                         worker.info.host.empty() ? "" : " on " + worker.info.host,
                         worker.compiling ? " (still compiling, for later renders)" : ""));
     }

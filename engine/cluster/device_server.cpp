@@ -53,12 +53,17 @@ public:
             last_word = Network::Clock::now();
             network_.send(0, channel_, progress_notice());
         };
+        bool is_compiling = false;
+        worker_->events.on_compiling = [&] {
+            if (!std::exchange(is_compiling, true)) network_.send(0, channel_, compiling_notice());
+        };
         std::string failure;  // of a Submit, kept for the next call that gets an answer
         for (;;) {
             const std::string message = network_.receive(0, channel_);
             ByteReader arguments(message);
             const auto call = arguments.take<Call>();
             std::string answer = std::exchange(failure, {});
+            is_compiling = false;
             try {
                 if (answer.empty()) answer = make(call, arguments);
             } catch (const std::exception& error) {

@@ -13,7 +13,7 @@ namespace equilux {
 
 namespace {
 
-enum class Verdict : std::uint8_t { Good, Refused, WrongInput, Unfit, Failed, Progress };
+enum class Verdict : std::uint8_t { Good, Refused, WrongInput, Unfit, Failed, Progress, Compiling };
 
 /// The bindings stop compiling when Job or PackedScene gains a member, which must then be sent too.
 auto members_but_tables(auto& job) {
@@ -62,8 +62,8 @@ std::string progress_notice() {
     return ByteWriter().put(Verdict::Progress).bytes;
 }
 
-bool is_progress_notice(const std::string& answer) {
-    return ByteReader(answer).take<Verdict>() == Verdict::Progress;
+std::string compiling_notice() {
+    return ByteWriter().put(Verdict::Compiling).bytes;
 }
 
 void put_job(ByteWriter& writer, const Job& job) {

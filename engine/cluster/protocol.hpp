@@ -33,9 +33,10 @@ std::string bad_answer(const std::exception& error);
 /// A reader of what follows the start of a good answer.
 ByteReader open_answer(const std::string& answer);
 
-/// Sent ahead of a slow call's answer, to say that its device is making progress.
+/// Sent ahead of a slow call's answer, to say that its device is making progress, or is waiting for a
+/// compiler.
 std::string progress_notice();
-bool is_progress_notice(const std::string& answer);
+std::string compiling_notice();
 
 /// The release, and a digest of the kernels and of the layout of the tables and messages.
 std::string build_name();

@@ -91,8 +91,13 @@ private:
         tell(call);
         for (;;) {
             std::string answer = network_.receive(device_.rank, FirstDevice + device_.index);
-            if (!is_progress_notice(answer)) return answer;
-            events.on_progress();
+            if (answer == progress_notice()) {
+                events.on_progress();
+            } else if (answer == compiling_notice()) {
+                events.on_compiling();
+            } else {
+                return answer;
+            }
         }
     }
 

@@ -227,6 +227,7 @@ void Render::wait(double seconds) const {
 void Render::stop() {
     State::Lock lock(state_->mutex);
     state_->stopping = true;
+    state_->called_up.notify_all();
     state_->announce();
     state_->news.wait(lock, [&] { return state_->merges == 0; });
 }

@@ -23,6 +23,7 @@ std::shared_ptr<Film> make_film(const Job& job);
 /// Only start() discards samples.
 class Render {
 public:
+    /// A substitute comes after the worker that it replaces.
     explicit Render(std::vector<std::unique_ptr<Worker>> workers, const RenderOptions& options = {});
     Render(const Render&) = delete;
     Render& operator=(const Render&) = delete;

@@ -10,13 +10,14 @@ namespace equilux {
 Render::State::State(std::vector<std::unique_ptr<Worker>> workers, const RenderOptions& render_options)
     : options(render_options), scheduler(workers.size(), render_options.policy), slots(workers.size()) {
     for (std::unique_ptr<Worker>& worker : workers) {
-        if (worker->info().replaces.empty()) enlist(std::move(worker));
-    }
-    for (std::unique_ptr<Worker>& worker : workers) {
-        for (WorkerId id = 0; worker && id < enlisted; ++id) {
-            if (slots[id].status.info.id == worker->info().replaces)
-                substitutes.push_back({id, std::move(worker)});
+        const std::string replaced = worker->info().replaces;
+        if (replaced.empty()) {
+            enlist(std::move(worker));
+            continue;
         }
+        const auto principal =
+            std::ranges::find(slots, replaced, [](const WorkerSlot& slot) { return slot.status.info.id; });
+        substitutes.push_back({static_cast<WorkerId>(principal - slots.begin()), std::move(worker)});
     }
 }
 
@@ -50,6 +51,7 @@ WorkerId Render::State::enlist(std::unique_ptr<Worker> worker) {
     WorkerSlot& slot = slots[enlisted];
     slot.status = {.info = worker->info()};
     slot.worker = std::move(worker);
+    called_up.notify_all();
     return static_cast<WorkerId>(enlisted++);
 }
 

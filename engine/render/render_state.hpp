@@ -79,6 +79,7 @@ struct Render::State {
     std::condition_variable work_changed;  ///< For the workers' threads.
     std::condition_variable news;          ///< For wait() and shut_down().
     std::condition_variable table_wanted;  ///< For build_tables().
+    std::condition_variable called_up;     ///< For the threads of slots that have no worker yet.
     std::uint64_t news_count = 0;
     std::uint64_t news_seen = 0;
 

@@ -218,7 +218,7 @@ private:
 void run_worker(Render::State& state, WorkerId id) {
     Render::State::WorkerSlot& slot = state.slots[id];
     Render::State::Lock lock(state.mutex);
-    state.news.wait(lock, [&] { return slot.worker || state.stopping; });
+    state.called_up.wait(lock, [&] { return slot.worker || state.stopping; });
     if (std::unique_ptr<Worker> worker = std::move(slot.worker)) {
         const Render::State::Unlocked unlocked(lock);
         worker->events.on_progress = [&state, &slot, id] {

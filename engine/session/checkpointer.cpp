@@ -46,7 +46,8 @@ void Checkpointer::resume(const Scene& scene) {
         read_checkpoint(file, expected, *film_);
         is_drawn_differently_ = is_old && (!scene.models.empty() || expected != identity_);
     } catch (const InputError& error) {
-        throw InputError(fmt::format("cannot resume from {}: {}", name, error.what()));
+        throw InputError(
+            fmt::format("cannot resume from {}: {}; remove it to start again", name, error.what()));
     }
     std::uint32_t tile = 0;
     for (const Film::TileState& state : film_->tile_states())

@@ -151,11 +151,9 @@ int channels_for(const RenderSettings& settings) {
     return channels > kernel::COLOUR_CHANNELS ? std::max<int>(channels, kernel::DENOISER_CHANNELS) : channels;
 }
 
-std::shared_ptr<const SurfaceNames> surface_names_for(const RenderSettings& settings, const Scene& scene,
-                                                      const PackedScene& packed) {
-    const auto needs_names = [](const std::string& pass) { return kind_named(pass).matte != nullptr; };
-    return std::ranges::any_of(settings.passes, needs_names) ? std::make_shared<SurfaceNames>(scene, packed)
-                                                             : nullptr;
+bool has_masks(const RenderSettings& settings) {
+    return std::ranges::any_of(settings.passes,
+                               [](const std::string& pass) { return kind_named(pass).matte != nullptr; });
 }
 
 Passes::Passes(const RenderSettings& settings, const Job& job, const CameraMatrices& camera,

@@ -26,9 +26,8 @@ bool is_traced_pass(std::string_view name);
 /// How many channels the film needs for the settings' passes, layers and denoising.
 int channels_for(const RenderSettings& settings);
 
-/// Null unless a pass names objects or materials.
-std::shared_ptr<const SurfaceNames> surface_names_for(const RenderSettings& settings, const Scene& scene,
-                                                      const PackedScene& packed);
+/// Whether a pass names objects or materials, and so needs SurfaceNames.
+bool has_masks(const RenderSettings& settings);
 
 /// Makes one picture's passes. Those that the host traces may be begun at once, on other threads, and their
 /// memory is taken before the constructor returns.

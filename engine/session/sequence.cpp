@@ -129,7 +129,6 @@ public:
             while (finishing_.size() > *overlap) receive();
         }
         while (!finishing_.empty()) receive();
-        warn_of_unstamped_frames();
         std::ranges::sort(result_.report.frames, {}, &FrameReport::frame);
         return std::move(result_);
     }
@@ -169,7 +168,7 @@ private:
         result_.skipped += static_cast<int>(search.skipped.size());
         if (!settings_.report.empty())
             std::ranges::copy(search.skipped, std::back_inserter(result_.report.frames));
-        std::ranges::copy(search.unstamped, std::back_inserter(unstamped_));
+        if (!search.unstamped.empty()) warn_of_unstamped(search.unstamped);
         if (!search.replaces_another || std::exchange(has_replaced_, true)) return;
         listener_.render.on_message(
             MessageKind::Warning,
@@ -179,18 +178,16 @@ private:
                 search.planned->frame));
     }
 
-    void warn_of_unstamped_frames() const {
-        if (unstamped_.empty()) return;
-        const std::string which = unstamped_.size() == 1
-                                      ? fmt::format("frame {} has", unstamped_.front())
-                                      : fmt::format("{} frames from {} to {} have", unstamped_.size(),
-                                                    unstamped_.front(), unstamped_.back());
-        listener_.render.on_message(MessageKind::Warning,
-                                    which +
-                                        " no record of the scene and settings, which release 0.2 did not "
-                                        "write. Such frames are kept and "
-                                        "skipped where their size and all else that the files tell agree; "
-                                        "remove them to render them again");
+    void warn_of_unstamped(const std::vector<int>& frames) const {
+        const std::string which =
+            frames.size() == 1
+                ? fmt::format("frame {} has no record of its", frames.front())
+                : fmt::format("frames {} to {} have no record of their", frames.front(), frames.back());
+        listener_.render.on_message(
+            MessageKind::Warning,
+            which +
+                " scene and settings, as release 0.2 wrote none. Such files are kept, since their size "
+                "and all else that they tell agree; remove any that are drafts");
     }
 
     Planned plan(int frame, const Scene& scene, RenderSettings settings) {
@@ -225,7 +222,6 @@ private:
     const SequenceListener& listener_;
     SequenceResult result_;
     std::set<std::string> warnings_given_;
-    std::vector<int> unstamped_;
     bool has_replaced_ = false;
     std::deque<std::future<Finished>> finishing_;  // if anything throws, these still finish
 };

@@ -65,7 +65,7 @@ Session::Task Session::plan(const Scene& scene, const RenderSettings& settings) 
     Task task{settings, job_for(*packed_, settings, /*is_final=*/settings.checkpoint.empty())};
     task.settings.display.encoding = encoding_for(scene);
     task.report.camera = matrices_of(scene.camera, settings);
-    task.names = surface_names_for(settings, scene, task.job.scene);
+    if (has_masks(settings)) task.names = std::make_shared<SurfaceNames>(scene, task.job.scene);
     task.film = make_film(task.job);
     task.checkpointer = std::make_unique<Checkpointer>(task.settings, scene, task.film);
     // Only under a checkpoint's lock is it sure that nobody is still writing them.

@@ -7,6 +7,7 @@
 #include <fmt/format.h>
 #include <xxhash.h>
 
+#include "engine/base/bytes.hpp"
 #include "engine/film/image_file.hpp"
 #include "engine/film/image_header.hpp"
 #include "engine/film/stamp.hpp"
@@ -35,6 +36,19 @@ std::set<std::string> options_that_show(RenderSettings settings) {
         if (shows && option.text() != defaults[i].text()) words.insert(option.name + '=' + option.text());
     }
     return words;
+}
+
+/// What the masks' names are made from.
+std::string names_in(const Scene& scene) {
+    ByteWriter names;
+    for (const auto& [model, placement, material] : scene.models) {
+        names.put(model->path.stem().string(), material ? material->name : std::string());
+        for (const Mesh& mesh : model->meshes) names.put(mesh.name);
+        for (const MeshMaterial& own : model->materials) names.put(own.name);
+        for (const Node& node : model->nodes) names.put(node.name);
+        for (const Instance& instance : model->instances) names.put(instance.node);
+    }
+    return std::move(names.bytes);
 }
 
 /// To the precision of an EXR's floats.
@@ -82,8 +96,9 @@ WrittenFrame check_file(const std::filesystem::path& file, const Scene& scene,
 }  // namespace
 
 std::uint64_t frame_stamp(SceneDigester& digester, const Scene& scene, const RenderSettings& settings) {
-    const std::string options = fmt::format("{}", fmt::join(options_that_show(settings), " "));
-    const std::uint64_t digest = XXH3_64bits_withSeed(options.data(), options.size(), digester.digest(scene));
+    std::string rest = fmt::format("{}", fmt::join(options_that_show(settings), " "));
+    if (has_masks(settings)) rest += names_in(scene);
+    const std::uint64_t digest = XXH3_64bits_withSeed(rest.data(), rest.size(), digester.digest(scene));
     return unfinished_stamp + 1 + digest % (stamp_limit - 1);
 }
 

@@ -13,10 +13,11 @@ struct SystemGpu {
     GpuMaker maker = GpuMaker::Unknown;
     /// If OpenCL does not list it: the likeliest cause, and what to do about it.
     std::string advice;
+    int count = 1;  ///< More only if it is sure that this process is given that many of the maker's.
 };
 
-/// The GPUs that the operating system knows of, whatever OpenCL says. One stands for all of a maker's, since
-/// a container or a job is often given only some of them. There are none if the user has picked one driver.
+/// The GPUs that the operating system knows of, whatever OpenCL says, with one entry for each maker. There
+/// are none if the user has picked one driver.
 std::vector<SystemGpu> system_gpus();
 
 }  // namespace equilux::os

@@ -87,6 +87,16 @@ TEST_CASE_FIXTURE(Resumed, "an edit to a file that the scene uses makes its fram
     CHECK(has(summary(), "2 frames written"));
 }
 
+TEST_CASE_FIXTURE(Resumed, "a new name makes a frame stale only if it has masks") {
+    resume({"-o", "plain#.exr"});
+    resume({"-o", "masks#.exr", "--passes", "object"});
+    nlohmann::json model = nlohmann::json::parse(read_file(*this / "slide.gltf"));
+    for (nlohmann::json& node : model["nodes"]) node["name"] = "renamed";
+    write_file(*this / "slide.gltf", model.dump());
+    CHECK(skips({"-o", "plain#.exr"}));
+    CHECK_FALSE(skips({"-o", "masks#.exr", "--passes", "object"}));
+}
+
 TEST_CASE_FIXTURE(Resumed, "a frame that was cut short, as a render or as a file, is never skipped") {
     Process alone(shot({"--turntable", "4", "--frames", "0", "--spp", "16777216", "-o", "0.png",
                         "--checkpoint", "saved", "--checkpoint-every", "0.05"}));
@@ -108,7 +118,7 @@ TEST_CASE_FIXTURE(Resumed, "frames of release 0.2 are kept where all that they t
         restore_old_frames();
         const std::string before = read_file(*this / ("1" + ending));
         CHECK(has(resume({"-o", "#" + ending}).err,
-                  "2 frames from 0 to 1 have no record of the scene and settings"));
+                  "frames 0 to 1 have no record of their scene and settings"));
         CHECK((read_file(*this / ("1" + ending)) == before));
         CHECK_FALSE(skips({"-o", "#" + ending, "--size", "32x32"}));
     }

@@ -99,6 +99,28 @@ TEST_CASE_FIXTURE(MachineWithCard,
 }
 
 TEST_CASE_FIXTURE(MachineWithCard,
+                  "a working GPU does not hide another of its maker's" * doctest::skip(under_asan)) {
+    for (const std::string number : {"1", "2"}) {
+        const std::string amd = "sys/bus/pci/devices/0000:0" + number + ":00.0/";
+        put(amd + "class", "0x030000");
+        put(amd + "vendor", "0x1002");
+        put(amd + "drm/renderD" + number + "/dev", "");
+    }
+    bind("amdgpu");
+    Variables rocm =
+        seen({{"FAKE_GPUS", "1"}, {"FAKE_VENDOR", "rocm"}, {"OPENCL_LAYERS", FAULT_LAYER ":" VENDOR_LAYER}});
+    const auto misses_one = [&] {
+        return holds(run_on_pocl({"devices"}, rocm).out, "gpu1    AMD GPU (no driver)");
+    };
+    put("dev/dri/renderD1", "");
+    CHECK_FALSE(misses_one());  // as in a container that is given one card
+    put("dev/dri/renderD2", "");
+    CHECK(misses_one());
+    rocm["ROCR_VISIBLE_DEVICES"] = "0";
+    CHECK_FALSE(misses_one());
+}
+
+TEST_CASE_FIXTURE(MachineWithCard,
                   "a render warns of a GPU that it wanted and cannot use" * doctest::skip(under_asan)) {
     const std::string warning = "warning: gpu0 (NVIDIA GPU) cannot be used: ";
     const Run run = run_render({"--quiet"}, seen());

@@ -29,16 +29,6 @@ std::string uuid_of(const cl::Device& device) {
     return words ? fmt::format("cl_khr_device_uuid {:x}", fmt::join(*words, ":")) : "";
 }
 
-/// The ways in which a launcher shows each process only some of a host's GPUs.
-std::string visible_gpus() {
-    std::string text;
-    for (const char* name : {"ROCR_VISIBLE_DEVICES", "HIP_VISIBLE_DEVICES", "GPU_DEVICE_ORDINAL",
-                             "CUDA_VISIBLE_DEVICES", "ZE_AFFINITY_MASK"}) {
-        if (const char* value = std::getenv(name)) text += fmt::format(" {}={}", name, value);
-    }
-    return fmt::format("{} {}", text, os::permitted_gpu_files());
-}
-
 }  // namespace
 
 std::string product_name(const cl::Device& device) {
@@ -71,9 +61,18 @@ int compute_capability(const cl::Device& device) {
             .value_or(0));
 }
 
+std::string visible_gpu_variables() {
+    std::string text;
+    for (const char* name : {"ROCR_VISIBLE_DEVICES", "HIP_VISIBLE_DEVICES", "GPU_DEVICE_ORDINAL",
+                             "CUDA_VISIBLE_DEVICES", "ZE_AFFINITY_MASK"}) {
+        if (const char* value = std::getenv(name)) text += fmt::format(" {}={}", name, value);
+    }
+    return text;
+}
+
 std::string instance_of(const cl::Device& device) {
     const std::string uuid = uuid_of(device);
-    return uuid.empty() ? visible_gpus() : uuid;
+    return uuid.empty() ? visible_gpu_variables() + ' ' + os::permitted_gpu_files() : uuid;
 }
 
 }  // namespace equilux

@@ -17,6 +17,9 @@ std::string hardware_address(const cl::Device& device);
 /// For Device::compute_capability.
 int compute_capability(const cl::Device& device);
 
+/// Those that are set, of the variables by which a launcher shows each process only some of a host's GPUs.
+std::string visible_gpu_variables();
+
 /// For Device::instance, apart from its place among devices that are alike in this too.
 std::string instance_of(const cl::Device& device);
 

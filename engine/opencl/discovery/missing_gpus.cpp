@@ -4,6 +4,7 @@
 
 #include <fmt/core.h>
 
+#include "engine/opencl/discovery/identification.hpp"
 #include "engine/opencl/discovery/twins.hpp"
 
 namespace equilux {
@@ -13,6 +14,18 @@ namespace {
 const char* gpu_name(os::GpuMaker maker) {
     using enum os::GpuMaker;
     return maker == Nvidia ? "NVIDIA GPU" : maker == Amd ? "AMD GPU" : maker == Intel ? "Intel GPU" : "GPU";
+}
+
+/// Each once, however many runtimes list it.
+int cards_listed(const std::vector<Device>& devices, os::GpuMaker maker) {
+    int count = 0;
+    for (auto gpu = devices.begin(); gpu != devices.end(); ++gpu) {
+        if (gpu->info.type != DeviceType::Gpu || (gpu->maker != maker && maker != os::GpuMaker::Unknown))
+            continue;
+        const auto is_twin = [&](const Device& earlier) { return same_hardware(*gpu, earlier, devices); };
+        count += std::none_of(devices.begin(), gpu, is_twin) ? 1 : 0;
+    }
+    return count;
 }
 
 }  // namespace
@@ -26,11 +39,8 @@ void add_missing_gpus(std::vector<Device>& devices, const std::vector<os::System
         if (gpu.lacks_driver) gpu.exclusion += "; install its maker's current OpenCL driver";
     }
     for (const os::SystemGpu& gpu : system) {
-        const bool listed = std::ranges::any_of(devices, [&](const Device& device) {
-            return device.info.type == DeviceType::Gpu &&
-                   (device.maker == gpu.maker || gpu.maker == os::GpuMaker::Unknown);
-        });
-        if (listed) continue;
+        // A launcher's variables may leave out some of the cards that a process can open.
+        if (cards_listed(devices, gpu.maker) >= (visible_gpu_variables().empty() ? gpu.count : 1)) continue;
         devices.push_back({.info = {.name = gpu_name(gpu.maker), .type = DeviceType::Gpu},
                            .platform = "no driver",
                            .driver = "none",

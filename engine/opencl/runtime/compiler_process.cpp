@@ -22,7 +22,8 @@ namespace {
 
 constexpr std::string_view compiler_flag = "--compile-kernels";
 constexpr std::chrono::milliseconds compiler_poll{5};
-constexpr std::chrono::minutes compiler_lifetime{10};  // nobody may be left to end one that has hung
+constexpr std::chrono::minutes compiler_lifetime{10};     // nobody may be left to end one that has hung
+constexpr std::chrono::seconds patience_with_others{30};  // nor must it keep every later render from trying
 
 std::filesystem::path& compiler_program() {
     static auto& program = *new std::filesystem::path;  // a device's thread may outlive main()
@@ -46,8 +47,10 @@ std::unique_ptr<FileLock> try_to_claim(const CacheEntry& entry) {
 
 void compile_for_cache(const CacheEntry& entry, const std::string& device_fingerprint,
                        const std::string& options) {
+    const auto patient_until = std::chrono::steady_clock::now() + patience_with_others;
     std::unique_ptr<FileLock> claim;
-    while (!(claim = try_to_claim(entry))) std::this_thread::sleep_for(compiler_poll);
+    while (!(claim = try_to_claim(entry)) && std::chrono::steady_clock::now() < patient_until)
+        std::this_thread::sleep_for(compiler_poll);
     if (entry.read()) return;
     for (const Device& device : list_platform_devices().devices) {
         ProgramRecipe recipe = program_recipe(device, {});
@@ -78,11 +81,12 @@ std::optional<std::string> compile_in_another_process(const Device& device, cons
                                                       const CacheEntry& entry,
                                                       const std::function<void()>& on_waiting) {
     if (compiler_program().empty() || !entry.is_writable()) return std::nullopt;
+    const auto patient_until = std::chrono::steady_clock::now() + patience_with_others;
     for (std::future<void> compiler;; std::this_thread::sleep_for(compiler_poll)) {
         const bool has_ended = is_ready(compiler);
         if (std::optional<std::string> binary = entry.read(); binary || has_ended) return binary;
         // An earlier render's compiler may still be at work.
-        if (!compiler.valid() && try_to_claim(entry)) {
+        if (!compiler.valid() && (try_to_claim(entry) || std::chrono::steady_clock::now() > patient_until)) {
             try {
                 compiler = os::start_detached(
                     compiler_program(),

@@ -2,6 +2,7 @@
 
 #include <unistd.h>
 
+#include <algorithm>
 #include <array>
 #include <cstdlib>
 #include <filesystem>
@@ -42,6 +43,7 @@ constexpr std::array makers_needs{
 struct Cards {
     bool has_kernel_driver = false;
     fs::path render_node;  ///< One that this process may open, if there is any.
+    int openable = 0;
 };
 
 bool may_open(const fs::path& device) {
@@ -68,8 +70,10 @@ std::map<GpuMaker, Cards> cards_on_the_bus() {
         Cards& cards = found[maker];
         cards.has_kernel_driver |= !driver.empty() && driver != "nouveau";
         for (const fs::path& node : fs::directory_iterator(card / "drm", none)) {
-            if (node.filename().string().starts_with("renderD") && !may_open(cards.render_node))
-                cards.render_node = "/dev/dri" / node.filename();
+            if (!node.filename().string().starts_with("renderD")) continue;
+            const fs::path file = "/dev/dri" / node.filename();
+            if (cards.openable == 0) cards.render_node = file;
+            cards.openable += may_open(file) ? 1 : 0;
         }
     }
     return found;
@@ -105,7 +109,11 @@ std::vector<SystemGpu> system_gpus() {
     if (may_open("/dev/nvidiactl")) cards[GpuMaker::Nvidia].has_kernel_driver = true;
     std::vector<SystemGpu> gpus;
     for (const MakerNeeds& needs : makers_needs) {
-        if (cards.contains(needs.maker)) gpus.push_back({needs.maker, advice_for(needs, cards[needs.maker])});
+        if (!cards.contains(needs.maker)) continue;
+        const Cards& own = cards[needs.maker];
+        // NVIDIA's cards have render nodes too, but those do not say which of them a job may compute on.
+        const int given = needs.device_file == nullptr ? own.openable : 0;
+        gpus.push_back({needs.maker, advice_for(needs, own), std::max(1, given)});
     }
     if (may_open("/dev/dxg")) {
         gpus.push_back(
