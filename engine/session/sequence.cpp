@@ -1,6 +1,7 @@
 #include "engine/session/sequence.hpp"
 
 #include <algorithm>
+#include <atomic>
 #include <deque>
 #include <future>
 #include <set>
@@ -123,7 +124,10 @@ public:
             next = search_from(planned.frame + 1, *overlap > 0);
             listener_.on_begin(planned.frame, frames_.range());
             session_.trace(planned.task, tracing);
-            if (planned.task.report.status.state != RenderState::Complete) next = {};
+            if (planned.task.report.status.state != RenderState::Complete) {
+                is_over_ = true;
+                next = {};
+            }
             finishing_.push_back(
                 std::async(std::launch::async, finish_frame, std::move(planned), keeps_checkpoints));
             while (finishing_.size() > *overlap) receive();
@@ -146,7 +150,7 @@ private:
 
     Search search(int first) {
         Search found;
-        for (int frame = first; frame <= frames_.range().last && !found.planned; ++frame) {
+        for (int frame = first; frame <= frames_.range().last && !found.planned && !is_over_; ++frame) {
             auto [scene, settings] = session_.frame(frames_, frame);
             const WrittenFrame written =
                 settings_.resume ? check_written_frame(scene, settings) : WrittenFrame::Missing;
@@ -223,6 +227,7 @@ private:
     SequenceResult result_;
     std::set<std::string> warnings_given_;
     bool has_replaced_ = false;
+    std::atomic<bool> is_over_ = false;  // a search through thousands of frames must not hold up Ctrl-C
     std::deque<std::future<Finished>> finishing_;  // if anything throws, these still finish
 };
 

@@ -64,7 +64,8 @@ TEST_CASE("taskset limits the nodes and the compute units" * doctest::skip(one_c
 }
 
 TEST_CASE("a CPU with cores to spare leaves one to feed each GPU that is in use") {
-    Variables variables = fake_gpus(2);
+    const FakeSystem with_no_quota;
+    Variables variables = under_asan ? fake_gpus(2) : with_no_quota.variables(fake_gpus(2));
     variables["HWLOC_SYNTHETIC"] = "pack:1 core:16 pu:1";
     const auto cpu_units = [&](const char* threads, const char* devices) {
         variables["POCL_MAX_PTHREAD_COUNT"] = threads;
