@@ -11,10 +11,12 @@
 #include "engine/base/files.hpp"
 #include "engine/base/text.hpp"
 #include "engine/film/image_file.hpp"
+#include "engine/film/stamp.hpp"
 #include "engine/io/panorama/panorama.hpp"
 #include "engine/scene/playback.hpp"
 #include "engine/session/outputs.hpp"
 #include "engine/session/scene_options.hpp"
+#include "engine/session/written_frames.hpp"
 
 namespace equilux::gui {
 
@@ -140,13 +142,16 @@ void Application::save_image(const fs::path& path) {
     const RenderSettings how{.display = options.display, .denoise = options.denoise, .outputs = {path}};
     require_sources_kept(how, document->shot.scene);
     require_writable(path);
-    writing_.emplace_back(path, in_background([=] {
-                              Image image = film->snapshot();
-                              finish_image(
-                                  how, image,
-                                  {.on_message = [](MessageKind, const std::string& text) { warn(text); }});
-                              write_image(path, image, how.display);
-                          }));
+    const bool is_complete = devices->live.status().state == RenderState::Complete;
+    const auto write = [=, scene = document->shot.scene, shot = options] {
+        Image image = film->snapshot();
+        const bool faultless = finish_image(
+            how, image, {.on_message = [](MessageKind, const std::string& text) { warn(text); }});
+        if (shot.sequence.any())
+            image.stamp = is_complete && faultless ? stamp_of_only_frame(scene, shot) : unfinished_stamp;
+        write_image(path, image, how.display);
+    };
+    writing_.emplace_back(path, in_background(write));
 }
 
 void Application::receive_images() {

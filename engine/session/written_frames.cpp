@@ -11,6 +11,7 @@
 #include "engine/film/image_file.hpp"
 #include "engine/film/image_header.hpp"
 #include "engine/film/stamp.hpp"
+#include "engine/session/frames.hpp"
 #include "engine/session/job.hpp"
 #include "engine/session/option_table.hpp"
 #include "engine/session/passes.hpp"
@@ -100,6 +101,13 @@ std::uint64_t frame_stamp(SceneDigester& digester, const Scene& scene, const Ren
     if (has_masks(settings)) rest += names_in(scene);
     const std::uint64_t digest = XXH3_64bits_withSeed(rest.data(), rest.size(), digester.digest(scene));
     return unfinished_stamp + 1 + digest % (stamp_limit - 1);
+}
+
+std::uint64_t stamp_of_only_frame(const Scene& scene, const RenderSettings& settings) {
+    const Frames frames(scene, settings);
+    SceneDigester digester;
+    return frame_stamp(digester, frames.scene_of(frames.range().first),
+                       frames.settings_of(frames.range().first));
 }
 
 WrittenFrame check_written_frame(const Scene& scene, const RenderSettings& settings) {

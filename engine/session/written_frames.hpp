@@ -12,6 +12,9 @@ namespace equilux {
 /// A digest of one frame's scene, and of the settings that show in its files.
 std::uint64_t frame_stamp(SceneDigester& digester, const Scene& scene, const RenderSettings& settings);
 
+/// The same, for a scene at rest and settings that ask for one frame of it.
+std::uint64_t stamp_of_only_frame(const Scene& scene, const RenderSettings& settings);
+
 /// From best to worst.
 enum class WrittenFrame {
     Same,

@@ -104,7 +104,7 @@ TEST_CASE_FIXTURE(MachineWithCard,
         const std::string amd = "sys/bus/pci/devices/0000:0" + number + ":00.0/";
         put(amd + "class", "0x030000");
         put(amd + "vendor", "0x1002");
-        put(amd + "drm/renderD" + number + "/dev", "");
+        put_file(root / amd / "drm" / ("renderD" + number) / "dev", "");
     }
     bind("amdgpu");
     Variables rocm =

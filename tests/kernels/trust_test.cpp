@@ -184,11 +184,12 @@ TEST_CASE("a black answer is noticed in a scene of which a hundredth is lit") {
 
 TEST_CASE("a long launch pauses, and its sums and counts are those of short ones") {
     const PackedScene scene = MeshSet().add(ball_mesh(40), matte({0.8F, 0.5F, 0.2F})).under_sky().pack();
-    for (Build build : all_builds()) {
+    for (const Build& build : all_builds()) {
         CAPTURE(build.name);
         const ProgramRecipe recipe = build.recipe(scene.features);
-        if (build.as_for_gpu) build.device.info.type = DeviceType::Gpu;
-        DeviceContext context(build.device, build.device.handle);
+        Device device = build.device;
+        if (build.as_for_gpu) device.info.type = DeviceType::Gpu;
+        DeviceContext context(device, device.handle);
         context.load_program(recipe);
         context.load_tables(*scene.tables);
         int pauses = 0;
@@ -200,7 +201,7 @@ TEST_CASE("a long launch pauses, and its sums and counts are those of short ones
             std::ranges::transform(result.sums, totals, totals.begin(), std::plus{});
             for (const kernel::uint segments : result.counts[0].segments) totals.back() += segments;
         };
-        const std::uint32_t spp = build.device.info.type == DeviceType::Gpu ? 64 : kernel::BLOCK_DEPTH_LIMIT;
+        const std::uint32_t spp = device.info.type == DeviceType::Gpu ? 64 : kernel::BLOCK_DEPTH_LIMIT;
         Slot in_pieces, at_once;
         for (std::uint32_t first = 0; first < spp; first += 2) add(in_pieces, {first, first + 2});
         CHECK(pauses == 0);

@@ -1,7 +1,7 @@
 #pragma once
 
+#include <list>
 #include <memory>
-#include <vector>
 
 #include "engine/film/learned_table.hpp"
 #include "engine/opencl/api.hpp"
@@ -26,7 +26,7 @@ private:
 
     cl::Context context_;
     cl::CommandQueue uploads_;  // a GPU's, so that a copy does not wait behind a launch
-    std::vector<Held> held_;
+    std::list<Held> held_;
 };
 
 }  // namespace equilux

@@ -51,14 +51,15 @@ void register_drivers(const std::vector<std::string>& libraries) {
     const std::string name = fmt::format("{:016x}", std::hash<std::string>{}(set));
     fs::path folder = cache_home() / "equilux/drivers" / name;
     if (!make_writable(folder)) {
-        folder = spare_folder("drivers");
-        if (folder.empty() || !make_writable(folder /= name)) return;
+        const fs::path spare = spare_folder("drivers");
+        folder = spare / name;
+        if (spare.empty() || !make_writable(folder)) return;
     }
     for (std::size_t i = 0; i < libraries.size(); ++i) {
         // Another process may be reading the folder.
         const fs::path file = folder / fmt::format("{}.icd", i), draft = folder / std::to_string(::getpid());
         std::error_code failure;
-        if (std::ofstream(draft) << libraries[i] << std::endl) fs::rename(draft, file, failure);
+        if (std::ofstream(draft) << libraries[i] << '\n' << std::flush) fs::rename(draft, file, failure);
         if (!fs::exists(file, failure)) return;
     }
     ::setenv("OCL_ICD_VENDORS", folder.c_str(), 1);
