@@ -1,7 +1,7 @@
 #include "engine/session/first_hits.hpp"
 
 #include <algorithm>
-#include <vector>
+#include <span>
 
 #include "engine/base/parallel.hpp"
 #include "engine/native/host_tracer.hpp"
@@ -30,20 +30,37 @@ PictureArea point_of(PictureArea pixel, float across, float up) {
     return {pixel.left + across * pixel.width, pixel.bottom + up * pixel.height, 0, 0};
 }
 
-/// The commonest of `names`, as shares of `sample_count`.
-PixelMattes::Ranks rank(std::vector<std::uint32_t>& names, std::uint32_t sample_count) {
-    std::ranges::sort(names);
-    std::vector<Coverage> all;
-    for (const std::uint32_t name : names) {
-        if (all.empty() || all.back().name != name) all.push_back({name});
-        all.back().share += 1 / static_cast<float>(sample_count);
+// A few samples and the corners find any edge, and only a pixel with an edge takes them all.
+constexpr std::uint32_t few_samples = 4, all_samples = 64;
+
+/// How often one pixel's rays met each name. It allocates nothing: under `ulimit -v` a thread may have no
+/// heap of its own, and every allocation is then a system call.
+class NameCounts {
+public:
+    void add(std::uint32_t name) {
+        auto* const found = std::ranges::find(counts_.data(), counts_.data() + size_, name, &Coverage::name);
+        if (found == counts_.data() + size_) counts_[size_++] = {name};
+        ++found->share;
     }
-    std::ranges::sort(
-        all, [](Coverage a, Coverage b) { return a.share != b.share ? a.share > b.share : a.name < b.name; });
-    PixelMattes::Ranks ranks{};
-    std::copy_n(all.begin(), std::min(all.size(), ranks.size()), ranks.begin());
-    return ranks;
-}
+
+    bool is_even(std::uint32_t sample_count) const {
+        return size_ == 0 || counts_[0].share == static_cast<float>(sample_count);
+    }
+
+    /// The commonest, as shares of `sample_count`.
+    PixelMattes::Ranks ranks(std::uint32_t sample_count) const {
+        PixelMattes::Ranks commonest{};
+        std::ranges::partial_sort_copy(
+            std::span(counts_).first(size_), commonest,
+            [](Coverage a, Coverage b) { return a.share != b.share ? a.share > b.share : a.name < b.name; });
+        for (Coverage& rank : commonest) rank.share /= static_cast<float>(sample_count);
+        return commonest;
+    }
+
+private:
+    std::array<Coverage, all_samples> counts_;
+    std::size_t size_ = 0;
+};
 
 }  // namespace
 
@@ -60,32 +77,26 @@ void visit_first_points(const Job& job, const std::atomic<bool>& abandoned,
 
 void visit_first_surfaces(const Job& job, const SurfaceNames& names, const std::atomic<bool>& abandoned,
                           const std::function<void(std::size_t pixel, const PixelMattes&)>& visit) {
-    // A few samples and the corners find any edge, and only a pixel with an edge takes them all.
-    constexpr std::uint32_t few_samples = 4, all_samples = 64;
     const kernel::KernelData data = job.kernel_data();
     for_each_pixel(job, 2 * std::size_t{few_samples}, abandoned, [&](std::size_t index, PictureArea pixel) {
-        std::vector<std::uint32_t> objects, materials;
+        NameCounts objects, materials;
         const auto add = [&](PictureArea area, std::uint32_t sample) {
             const FirstHit hit = first_hit_on_host(job.scene, data, area, sample);
             if (hit.id < 0) return;
             const auto [object, material] = names.of_hit(hit.id, hit.instance);
-            objects.push_back(object);
-            materials.push_back(material);
+            objects.add(object);
+            materials.add(material);
         };
         for (std::uint32_t i = 0; i < few_samples; ++i) {
             add(pixel, i);
             add(point_of(pixel, i % 2 == 0 ? 0 : 1, i < 2 ? 0 : 1), few_samples + i);
         }
         std::uint32_t count = 2 * few_samples;
-        const auto is_even = [&](const std::vector<std::uint32_t>& found) {
-            return found.empty() || std::ranges::count(found, found.front()) == count;
-        };
-        if (!is_even(objects) || !is_even(materials)) {
-            objects.clear();
-            materials.clear();
+        if (!objects.is_even(count) || !materials.is_even(count)) {
+            objects = materials = {};
             for (count = 0; count < all_samples; ++count) add(pixel, count);
         }
-        visit(index, {rank(objects, count), rank(materials, count)});
+        visit(index, {objects.ranks(count), materials.ranks(count)});
     });
 }
 
