@@ -49,7 +49,8 @@
     FLAG(learns, LEARNS)                                                                                     \
     FLAG(clamps, CLAMPS)                                                                                     \
     FLAG(regularises, REGULARISES)                                                                           \
-    FLAG(lens, HAS_LENS)  /* depth of field, or an orthographic view */
+    FLAG(distortion, HAS_DISTORTION)                                                                         \
+    FLAG(lens, HAS_LENS)  /* depth of field, an orthographic view, or a far plane before spheres alone */
 // clang-format on
 
 #define HAS_BVH (HAS_LEAF_SPHERES || HAS_TRIANGLES)

@@ -69,6 +69,7 @@
 #include "kernels/light/tree.cl"
 #include "kernels/light/selection.cl"
 
+#include "kernels/integrator/distortion.cl"
 #include "kernels/integrator/camera.cl"
 #include "kernels/integrator/path.cl"
 #include "kernels/integrator/film.cl"

@@ -24,12 +24,15 @@
     X(indirect, "RGB", DIRECT) \
     X(samples,  "Y",   NONE)
 
-/// The passes that the host traces. They need no film, so they are made while it fills. POINT(name, letters) is
-/// what the function NAME_at in the same file makes of the point that a pixel sees, and MATTE(name, layer) is a
-/// Cryptomatte.
+/// The passes that the host traces. They need no film, so they are made while it fills. POINT(name, letters, whether
+/// it needs SurfaceNames) is what the function NAME_at in the same file makes of the point that a pixel sees, and
+/// MATTE(name, layer) is a Cryptomatte.
 #define TRACED_PASSES(POINT, MATTE) \
-    POINT(depth,    "Z") \
-    POINT(position, "XYZ") \
+    POINT(depth,    "Z",   false) \
+    POINT(position, "XYZ", false) \
+    POINT(uv,       "UV",  true) \
+    POINT(flow,     "XY",  true) \
+    POINT(index,    "Y",   true) \
     MATTE(object,   "CryptoObject") \
     MATTE(material, "CryptoMaterial")
 

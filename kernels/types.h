@@ -96,6 +96,7 @@ enum {
     TRIANGLE_NO_DIFFUSE = 256,  // these three hide it from the rays that such a lobe sends
     TRIANGLE_NO_GLOSSY = 512,
     TRIANGLE_NO_TRANSMISSION = 1024,
+    TRIANGLE_BACKED = 2048,  // it is single-sided for every ray, since another one is its back
 };
 
 /// Anticlockwise from outside.
@@ -214,6 +215,10 @@ typedef struct {
     uint lamp_count;
     uint cluster_count;  // of lights; at least 1
     float clamp;
+    float4 distortion[3];  // OpenCV's coefficients, in its order
+    int is_fisheye;
+    float depth_range;  // from where the rays start to the far plane, or 0 if there is none
+    uint padding[2];
 } KernelData;
 
 /// Consecutive samples of one tile. Several blocks may add to one slot of the results.

@@ -1,6 +1,6 @@
 # Shared, with the engine inside, so that its users need none of the engine's dependencies to build.
 add_library(equilux_public SHARED
-    host_process.cpp objects.cpp picture.cpp scene.cpp session.cpp settings.cpp surfaces.cpp)
+    archive.cpp host_process.cpp objects.cpp picture.cpp scene.cpp session.cpp settings.cpp surfaces.cpp)
 add_library(Equilux::Equilux ALIAS equilux_public)
 target_link_libraries(equilux_public PRIVATE equilux_session)
 target_link_options(equilux_public PRIVATE $<$<PLATFORM_ID:Linux>:LINKER:--exclude-libs,ALL>)
@@ -9,7 +9,7 @@ target_compile_features(equilux_public INTERFACE cxx_std_17)
 target_compile_definitions(equilux_public PRIVATE EQUILUX_VERSION="${PROJECT_VERSION}")
 # Raise SOVERSION whenever a public struct has gained a field since the last release.
 set_target_properties(equilux_public PROPERTIES
-    OUTPUT_NAME equilux EXPORT_NAME Equilux SOVERSION 1 PUBLIC_HEADER ${CMAKE_CURRENT_SOURCE_DIR}/equilux.hpp
+    OUTPUT_NAME equilux EXPORT_NAME Equilux SOVERSION 2 PUBLIC_HEADER ${CMAKE_CURRENT_SOURCE_DIR}/equilux.hpp
     CXX_VISIBILITY_PRESET hidden VISIBILITY_INLINES_HIDDEN ON)
 
 # The library looks for this in the folder `equilux` beside it, here as when it is installed.

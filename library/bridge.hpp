@@ -15,10 +15,12 @@
 #include "engine/io/scn/scn_reader.hpp"
 #include "engine/io/text_lines.hpp"
 #include "engine/opencl/runtime/compiler_process.hpp"
+#include "engine/scene/calibration.hpp"
 #include "engine/scene/edit.hpp"
 #include "engine/scene/framing.hpp"
 #include "engine/scene/hierarchy.hpp"
 #include "engine/scene/material_parameters.hpp"
+#include "engine/scene/names.hpp"
 #include "engine/scene/playback.hpp"
 #include "engine/session/job.hpp"
 #include "engine/session/json.hpp"
@@ -27,6 +29,7 @@
 #include "engine/session/projection.hpp"
 #include "engine/session/scene_options.hpp"
 #include "engine/session/session.hpp"
+#include "library/archive.hpp"
 #include "library/equilux.hpp"
 
 namespace equilux::v1 {
@@ -70,6 +73,8 @@ inline TileGrid checked_size(int width, int height) {
 inline Point to_point(Vec3 vector) {
     return {vector.x, vector.y, vector.z};
 }
+
+Transform checked_transform(const Matrix& matrix);
 
 /// Throws std::invalid_argument, listing the first few of the names that there are.
 [[noreturn]] void refuse_name(const std::string& name, std::string_view kind,

@@ -9,6 +9,7 @@
 #include <map>
 #include <memory>
 #include <string>
+#include <string_view>
 #include <utility>
 #include <vector>
 
@@ -62,6 +63,12 @@ struct Geometry {
     std::vector<std::array<float, 4>> colours{};            ///< Linear RGBA, multiplying the material's.
 };
 
+/// An object's triangles, as Scene::mesh() reads them.
+struct ObjectMesh {
+    Geometry geometry{};                     ///< A normal of zero stands for the triangle's own.
+    std::vector<std::uint32_t> materials{};  ///< For each triangle, a place in Scene::materials().
+};
+
 /// The camera does not see it. A size softens its shadows, and leaves the amount of light as it is.
 struct Lamp {
     enum class Kind { Omni, Spot, Sun, Rectangle, Disc };  ///< Omni is a point, or with a radius a sphere.
@@ -90,6 +97,29 @@ struct View {
     double focus_distance = 0;  ///< 0 focuses on the target.
     double shift_x = 0;         ///< Lens shift, to the right and upwards, in the picture's heights.
     double shift_y = 0;
+    double near_plane = 0;             ///< Only what lies between these distances along the view is seen.
+    double far_plane = 0;              ///< 0 for no limit.
+    double pixel_aspect = 1;           ///< A pixel's width over its height.
+    std::vector<double> distortion{};  ///< These two are as in Intrinsics.
+    bool fisheye = false;
+};
+
+enum class Axes {
+    OpenGl,  ///< +x is to the right, +y is up, and the view is along -z.
+    OpenCv,  ///< +x is to the right, +y is down, and the view is along +z.
+};
+
+/// A calibrated lens, in pixels of a picture of this size. The middle of the top left pixel is at (0.5, 0.5).
+struct Intrinsics {
+    double width = 0;
+    double height = 0;
+    double fl_x = 0;
+    double fl_y = 0;
+    double cx = 0;
+    double cy = 0;
+    /// In OpenCV's order: k1, k2, p1, p2, k3, k4, k5, k6, s1, s2, s3, s4. Those left out are 0.
+    std::vector<double> distortion{};
+    bool fisheye = false;  ///< The coefficients are then the k1 to k4 of OpenCV's fisheye model.
 };
 
 /// What to render. Copies are independent. A call that throws leaves the scene as it was.
@@ -122,6 +152,11 @@ public:
 
     View view() const;
     void set_view(const View& view);
+    /// Places the camera, and keeps its lens.
+    void set_pose(const Matrix& camera_to_world, Axes axes = Axes::OpenGl);
+    /// Gives the camera that lens, and keeps its place. A picture of another size shows the same view,
+    /// scaled.
+    void set_intrinsics(const Intrinsics& intrinsics);
     /// The low and high corners of a box around the models and objects, without the spheres.
     std::array<Point, 2> bounds() const;
     /// Anything that --environment takes, such as "studio" or a panorama's file, turned by degrees about +y.
@@ -136,9 +171,12 @@ public:
     /// What came from a file is only hidden.
     void remove(const std::string& name);
 
-    /// The names of the objects and lamps that were added, and of the files' nodes. An edit applies to all
-    /// that share a name.
+    /// The names of the objects and lamps that were added, and of the files' nodes. Where several share a
+    /// name, the later ones get .001, .002 and so on, and an edit by the shared name applies to them all.
     std::vector<std::string> objects() const;
+    /// An object's own triangles, without its children's, as they are posed. They are in the scene's space,
+    /// or if `local` in the object's own.
+    ObjectMesh mesh(const std::string& name, bool local = false) const;
     /// From the object's space to its parent's.
     Matrix transform(const std::string& name) const;
     void set_transform(const std::string& name, const Matrix& matrix);
@@ -152,6 +190,10 @@ public:
     /// Every parameter, without the textures.
     Surface material(const std::string& name) const;
     void set_material(const std::string& name, const Surface& changes);
+
+    /// All of the scene, for another process that has the same version. It needs none of the scene's files.
+    std::string to_bytes() const;
+    static Scene from_bytes(std::string_view bytes);
 
 private:
     friend struct SceneAccess;
@@ -170,6 +212,7 @@ struct RenderOptions {
     bool exact = false;                  ///< The same bytes on every kind of device, more slowly.
     std::vector<std::string> passes{};   ///< As --passes names them.
     Settings settings{};                 ///< Any other option of `equilux render`. These win over the above.
+    const Scene* next = nullptr;         ///< What the "flow" pass leads to, in place of the next frame.
 };
 
 struct Progress {
@@ -181,7 +224,7 @@ struct Progress {
 struct Pass {
     int channels = 0;
     std::vector<float> values{};  ///< In rows from the top.
-    std::string manifest{};       ///< For a Cryptomatte pass, JSON that gives each name's id.
+    std::string manifest{};       ///< For a Cryptomatte or "index", JSON that gives each name's id.
 };
 
 /// The camera's space is glTF's: +x is to the right, +y is up, and the view is along -z.
@@ -211,6 +254,10 @@ struct Picture {
 
     /// Writes a .png or .jpg, brightened by `exposure` stops, or a linear .exr or .pfm: whole, or not at all.
     void save(const std::filesystem::path& file, double exposure = 0) const;
+
+    /// As for a Scene.
+    std::string to_bytes() const;
+    static Picture from_bytes(std::string_view bytes);
 };
 
 /// Renders on all the chosen devices at once. `on_progress` is called on this thread, about ten times a

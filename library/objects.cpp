@@ -11,10 +11,6 @@ namespace equilux::v1 {
 
 namespace {
 
-std::string name_of_node(const Model& model, std::size_t index) {
-    return model.nodes[index].name.empty() ? fmt::format("node.{}", index) : model.nodes[index].name;
-}
-
 auto find_added(std::vector<PlacedModel>& models, const std::string& name) {
     return std::ranges::find_if(models, [&](const PlacedModel& placed) {
         return placed.model->path.empty() && !placed.model->nodes.empty() &&
@@ -36,24 +32,80 @@ void add_named(std::vector<PlacedModel>& models, const std::string& name, Model 
     (old == models.end() ? models.emplace_back() : *old) = {std::make_shared<const Model>(std::move(model))};
 }
 
-/// Whether the node has that name, and its parent does not.
-bool is_called(const Model& model, std::size_t index, const std::string& name) {
-    const int parent = model.nodes[index].parent;
-    return name_of_node(model, index) == name && (parent < 0 || name_of_node(model, parent) != name);
+/// The first node of each object of that name, by the number of its model. A name with a number such as .001,
+/// which no node has itself, is that of one object.
+std::vector<std::pair<std::size_t, std::size_t>> nodes_called(const equilux::Scene& scene,
+                                                              const std::string& name) {
+    std::vector<std::pair<std::size_t, std::size_t>> found;
+    const auto search = [&](const auto& matches) {
+        for (std::size_t model = 0; model < scene.models.size(); ++model) {
+            for (std::size_t node = 0; node < scene.models[model].model->nodes.size(); ++node) {
+                if (matches(model, node) && begins_object(*scene.models[model].model, node))
+                    found.emplace_back(model, node);
+            }
+        }
+    };
+    search([&](std::size_t model, std::size_t node) {
+        return name_of_node(*scene.models[model].model, node) == name;
+    });
+    if (!found.empty()) return found;
+    SceneObjects objects(scene.models);
+    search([&](std::size_t model, std::size_t node) {
+        return objects.names[objects.of_nodes[model][node]] == name;
+    });
+    objects.names.resize(objects.editable_count);
+    if (found.empty()) refuse_name(name, "object", objects.names);
+    return found;
 }
 
-/// Calls edit(model, node) for every node of that name. Returns false if there is none.
-template <typename Edit>
-bool edit_nodes(equilux::Scene& scene, const std::string& name, const Edit& edit) {
-    return edit_models(scene, [&](Model& model) {
-        bool found = false;
-        for (std::size_t i = 0; i < model.nodes.size(); ++i) {
-            if (!is_called(model, i, name)) continue;
-            edit(model, i);
-            found = true;
+/// Calls edit(model, node) for every object of that name. Placements that share a model and an edit go on
+/// sharing.
+void edit_nodes(equilux::Scene& scene, const std::string& name,
+                const std::function<void(Model&, std::size_t)>& edit) {
+    std::map<std::size_t, std::vector<std::size_t>> nodes;
+    for (const auto& [model, node] : nodes_called(scene, name)) nodes[model].push_back(node);
+    std::map<std::pair<std::shared_ptr<const Model>, std::vector<std::size_t>>, std::shared_ptr<const Model>>
+        edited;
+    for (const auto& [number, own] : nodes) {
+        std::shared_ptr<const Model>& result = edited[{scene.models[number].model, own}];
+        if (!result) {
+            Model model = *scene.models[number].model;
+            for (const std::size_t node : own) edit(model, node);
+            flatten(model);
+            result = std::make_shared<const Model>(std::move(model));
         }
-        return found;
-    });
+        scene.models[number].model = result;
+    }
+}
+
+template <typename Item>
+void append_attribute(std::vector<Item>& all, const std::vector<Item>& own, std::size_t before,
+                      std::size_t after, Item absent) {
+    if (all.empty() && own.empty()) return;
+    all.resize(before, absent);
+    all.insert(all.end(), own.begin(), own.end());
+    all.resize(after, absent);
+}
+
+void append_mesh(ObjectMesh& whole, const Mesh& mesh, const Transform& transform,
+                 std::uint32_t first_material) {
+    Geometry& geometry = whole.geometry;
+    const auto first = static_cast<std::uint32_t>(geometry.points.size());
+    for (const Float3& position : mesh.positions)
+        geometry.points.push_back(to_point(transform.point(to_vec3(position))));
+    std::vector<Float3> normals = mesh.normals;
+    for (Float3& normal : normals) {
+        if (normal != Float3{}) normal = to_float3(unit(transform.normal(to_vec3(normal))));
+    }
+    append_attribute(geometry.normals, normals, first, geometry.points.size(), {});
+    append_attribute(geometry.uvs, mesh.uv_sets[0], first, geometry.points.size(), {});
+    append_attribute(geometry.colours, mesh.colours, first, geometry.points.size(), {1, 1, 1, 1});
+    const int second = transform.determinant() < 0 ? 2 : 1;
+    for (const auto& [corners, material] : mesh.triangles) {
+        geometry.triangles.push_back(
+            {first + corners[0], first + corners[second], first + corners[3 - second]});
+        whole.materials.push_back(first_material + material);
+    }
 }
 
 template <typename Item>
@@ -155,26 +207,45 @@ void Scene::remove(const std::string& name) {
 }
 
 std::vector<std::string> Scene::objects() const {
-    std::vector<std::string> names;
-    for (const PlacedModel& placed : contents_->scene.models) {
-        for (std::size_t i = 0; i < placed.model->nodes.size(); ++i) {
-            std::string name = name_of_node(*placed.model, i);
-            if (is_called(*placed.model, i, name)) names.push_back(std::move(name));
-        }
+    SceneObjects objects(contents_->scene.models);
+    objects.names.resize(objects.editable_count);
+    return std::move(objects.names);
+}
+
+ObjectMesh Scene::mesh(const std::string& name, bool local) const {
+    const std::vector<PlacedModel>& models = contents_->scene.models;
+    const auto [number, node] = nodes_called(contents_->scene, name).front();
+    // Only this object is posed, whether it is hidden or not.
+    Model model = *models[number].model;
+    std::vector<bool> is_own;
+    for (Node& each : model.nodes) {
+        is_own.push_back(is_own.size() == node ||
+                         (!begins_object(model, is_own.size()) && is_own[each.parent]));
+        each.visible = true;
+        if (!is_own.back()) each.mesh = -1;
     }
-    return names;
+    flatten(model);
+    const Transform space =
+        local ? node_transforms(model)[node].inverse() : models[number].placement.transform();
+    std::size_t first_material = 0;
+    for (std::size_t earlier = 0; earlier < number; ++earlier)
+        first_material += models[earlier].model->materials.size();
+    ObjectMesh whole;
+    for (const Instance& instance : model.instances) {
+        checked(whole.materials.size() + model.meshes[instance.mesh].triangles.size(), {0, triangle_limit},
+                "the number of triangles");
+        append_mesh(whole, model.meshes[instance.mesh], space * instance.transform,
+                    static_cast<std::uint32_t>(first_material));
+    }
+    return whole;
 }
 
 Matrix Scene::transform(const std::string& name) const {
-    for (const PlacedModel& placed : contents_->scene.models) {
-        for (std::size_t i = 0; i < placed.model->nodes.size(); ++i) {
-            if (is_called(*placed.model, i, name)) return to_matrix(placed.model->nodes[i].local_transform());
-        }
-    }
-    refuse_name(name, "object", objects());
+    const auto [model, node] = nodes_called(contents_->scene, name).front();
+    return to_matrix(contents_->scene.models[model].model->nodes[node].local_transform());
 }
 
-void Scene::set_transform(const std::string& name, const Matrix& matrix) {
+Transform checked_transform(const Matrix& matrix) {
     for (const auto& row : matrix) {
         for (const double number : row) checked(number, any_number, "a number of the matrix");
     }
@@ -182,15 +253,22 @@ void Scene::set_transform(const std::string& name, const Matrix& matrix) {
         throw std::invalid_argument(
             "found a matrix whose last row is not 0, 0, 0, 1; the translation belongs in its last column");
     }
-    const auto place = [&](Model& model, std::size_t node) {
-        model.nodes[node].matrix = to_transform(matrix);
-    };
-    if (!edit_nodes(contents_->scene, name, place)) refuse_name(name, "object", objects());
+    return to_transform(matrix);
+}
+
+void Scene::set_transform(const std::string& name, const Matrix& matrix) {
+    const Transform placement = checked_transform(matrix);
+    edit_nodes(contents_->scene, name,
+               [&](Model& model, std::size_t node) { model.nodes[node].matrix = placement; });
 }
 
 void Scene::set_visible(const std::string& name, bool visible) {
-    const auto show = [&](Model& model, std::size_t node) { model.nodes[node].visible = visible; };
-    if (!edit_nodes(contents_->scene, name, show)) refuse_name(name, "object", objects());
+    edit_nodes(contents_->scene, name, [&](Model& model, std::size_t node) {
+        model.nodes[node].visible = visible;
+        // A file may have hidden just the object's parts.
+        for (std::size_t part = model.first_part; visible && part > 0 && part < model.nodes.size(); ++part)
+            model.nodes[part].visible |= std::cmp_equal(model.nodes[part].parent, node);
+    });
 }
 
 void Scene::set_intensity(const std::string& name, const Colour& intensity) {
@@ -209,7 +287,7 @@ void Scene::set_intensity(const std::string& name, const Colour& intensity) {
             is_lamp = true;
         }
     };
-    if (!edit_nodes(contents_->scene, name, relight)) refuse_name(name, "object", objects());
+    edit_nodes(contents_->scene, name, relight);
     if (!is_lamp) throw std::invalid_argument(fmt::format("'{}' is not a lamp", name));
 }
 

@@ -79,8 +79,10 @@ void Picture::save(const std::filesystem::path& file, double exposure) const {
                                                 pixels.size(), rgba, width, height));
     }
     Image image = details ? details->passes : Image{};
-    if (image.width != width || image.height != height) {
-        image = {.width = width, .height = height, .camera = image.camera, .stamp = image.stamp};
+    if (image.width != width || image.height != height)
+        image = {width, height, 3, {}, image.camera, {}, image.stamp};
+    if (!image.has_passes()) {
+        // The pixels may have gained an alpha since they were rendered.
         for (std::size_t i = Image::alpha; i < pixels.size(); i += rgba) {
             if (pixels[i] != 1) image.channels = rgba;
         }
@@ -90,6 +92,30 @@ void Picture::save(const std::filesystem::path& file, double exposure) const {
     copy_flipped(size, pixels.data(), rgba, image.values.data(), image.channels,
                  std::min(image.channels, rgba));
     with_public_errors([&] { write_image(file, image, display); });
+}
+
+std::string Picture::to_bytes() const {
+    ByteWriter writer;
+    writer.put(width, height, pixels, spp, complete, warnings, gamma_2_2, camera, report, noise,
+               passes.size());
+    for (const auto& [name, pass] : passes) writer.put(name, pass.channels, pass.values, pass.manifest);
+    if (details) put_image(writer.put(details->display), details->passes);
+    return sealed("picture", std::move(writer.bytes));
+}
+
+Picture Picture::from_bytes(std::string_view bytes) {
+    ByteReader reader(unsealed("picture", bytes));
+    Picture picture;
+    auto& [width, height, pixels, spp, complete, warnings, gamma_2_2, passes, camera, report, noise,
+           details] = picture;
+    reader.get(width, height, pixels, spp, complete, warnings, gamma_2_2, camera, report, noise);
+    for (auto count = reader.take<std::size_t>(); count > 0; --count) {
+        Pass& pass = passes[reader.take<std::string>()];
+        reader.get(pass.channels, pass.values, pass.manifest);
+    }
+    if (!reader.at_end())
+        details = std::make_shared<const Details>(Details{reader.take<Display>(), take_image(reader)});
+    return picture;
 }
 
 }  // namespace equilux::v1

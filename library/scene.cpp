@@ -86,6 +86,9 @@ void Scene::set_camera(const Point& eye, const Point& target, double field_of_vi
 
 View Scene::view() const {
     const Camera& camera = contents_->scene.camera;
+    const auto& coefficients = camera.distortion.coefficients;
+    std::vector<double> distortion(coefficients.begin(), coefficients.end());
+    while (!distortion.empty() && distortion.back() == 0) distortion.pop_back();
     return {to_point(camera.eye),
             to_point(camera.target),
             camera.field_of_view,
@@ -94,19 +97,29 @@ View Scene::view() const {
             camera.lens_radius,
             camera.focus_distance,
             camera.shift_x,
-            camera.shift_y};
+            camera.shift_y,
+            camera.clipping.near_plane,
+            camera.clipping.far_plane,
+            camera.pixel_aspect,
+            distortion,
+            camera.distortion.is_fisheye};
 }
 
 void Scene::set_view(const View& view) {
-    Camera camera{.eye = checked_point(view.eye, "a coordinate of the eye"),
-                  .target = checked_point(view.target, "a coordinate of the target"),
-                  .up = checked_point(view.up, "a coordinate of the up direction"),
-                  .field_of_view = checked(view.field_of_view, field_of_view_range, "the field of view"),
-                  .ray_start = 0,
-                  .lens_radius = checked(view.lens_radius, not_negative, "the lens's radius"),
-                  .focus_distance = checked(view.focus_distance, not_negative, "the focus distance"),
-                  .shift_x = checked(view.shift_x, {-1e3, 1e3}, "the lens's shift"),
-                  .shift_y = checked(view.shift_y, {-1e3, 1e3}, "the lens's shift")};
+    Camera camera{
+        .eye = checked_point(view.eye, "a coordinate of the eye"),
+        .target = checked_point(view.target, "a coordinate of the target"),
+        .up = checked_point(view.up, "a coordinate of the up direction"),
+        .field_of_view = checked(view.field_of_view, field_of_view_range, "the field of view"),
+        .ray_start = 0,
+        .lens_radius = checked(view.lens_radius, not_negative, "the lens's radius"),
+        .focus_distance = checked(view.focus_distance, not_negative, "the focus distance"),
+        .shift_x = checked(view.shift_x, {-1e3, 1e3}, "the lens's shift"),
+        .shift_y = checked(view.shift_y, {-1e3, 1e3}, "the lens's shift"),
+        .pixel_aspect = checked(view.pixel_aspect, {1e-3, 1e3}, "the pixels' aspect"),
+        .clipping{checked(view.near_plane, not_negative, "the near plane"), view.far_plane},
+        .distortion = with_public_errors([&] { return distortion_of(view.distortion, view.fisheye); })};
+    if (view.far_plane != 0) checked(view.far_plane, {view.near_plane, largest_magnitude}, "the far plane");
     if (view.eye == view.target)
         throw std::invalid_argument("found a target equal to the eye, expected another point");
     if (view.up != View{}.up && !camera.up_is_across_view())
@@ -116,6 +129,40 @@ void Scene::set_view(const View& view) {
         camera.orthographic_height = checked(view.orthographic_height, positive, "the orthographic height");
     }
     contents_->scene.camera = camera;
+}
+
+void Scene::set_pose(const Matrix& camera_to_world, Axes axes) {
+    const Transform pose = checked_transform(camera_to_world);
+    Camera& camera = contents_->scene.camera;
+    with_public_errors([&] {
+        equilux::set_pose(camera, pose, axes == Axes::OpenCv ? CameraAxes::OpenCv : CameraAxes::OpenGl);
+    });
+    camera.ray_start = 0;
+}
+
+void Scene::set_intrinsics(const Intrinsics& intrinsics) {
+    const auto& [width, height, fl_x, fl_y, cx, cy, coefficients, fisheye] = intrinsics;
+    Camera camera = contents_->scene.camera;
+    const Calibration calibration{width, height, fl_x, fl_y, cx, cy};
+    with_public_errors([&] {
+        set_calibration(camera, calibration);
+        camera.distortion = distortion_of(intrinsics.distortion, intrinsics.fisheye);
+    });
+    contents_->scene.camera = camera;
+}
+
+std::string Scene::to_bytes() const {
+    ByteWriter writer;
+    put_scene(writer.put(contents_->warnings), contents_->scene);
+    return sealed("scene", std::move(writer.bytes));
+}
+
+Scene Scene::from_bytes(std::string_view bytes) {
+    ByteReader reader(unsealed("scene", bytes));
+    Scene scene;
+    reader.get(scene.contents_->warnings);
+    scene.contents_->scene = take_scene(reader);
+    return scene;
 }
 
 std::array<Point, 2> Scene::bounds() const {

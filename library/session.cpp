@@ -58,9 +58,14 @@ std::vector<std::string> lost_devices(const RenderStatus& status) {
 
 Picture render_with(equilux::Session& engine, std::optional<Display>& display, const Scene& scene,
                     const RenderOptions& options, const std::function<bool(const Progress&)>& on_progress) {
-    const RenderSettings settings = settings_for(options);
+    RenderSettings settings = settings_for(options);
     LoadedScene adjusted{SceneAccess::engine_scene(scene)};
     adjust_scene(adjusted, settings.scene_options);
+    if (options.next != nullptr && has_flow(settings)) {
+        LoadedScene next{SceneAccess::engine_scene(*options.next)};
+        adjust_scene(next, settings.scene_options);
+        settings.next_scene = std::make_shared<const equilux::Scene>(std::move(next.scene));
+    }
     display = settings.display;
     display->encoding = encoding_for(adjusted.scene);
 

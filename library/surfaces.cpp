@@ -9,11 +9,6 @@ namespace equilux::v1 {
 
 namespace {
 
-std::string name_of_material(const Model& model, std::size_t index) {
-    if (!model.materials[index].name.empty()) return model.materials[index].name;
-    return fmt::format("material.{}", index);
-}
-
 TextureImage checked_image(const TextureMap& map) {
     const TileGrid size = checked_size(map.width, map.height);
     if (map.rgba.size() != 4 * size.pixels()) {
@@ -84,17 +79,17 @@ bool is_srgb_map(const std::string& name) {
 
 std::vector<std::string> Scene::materials() const {
     std::vector<std::string> names;
-    for (const PlacedModel& placed : contents_->scene.models) {
-        for (std::size_t i = 0; i < placed.model->materials.size(); ++i)
-            names.push_back(name_of_material(*placed.model, i));
-    }
+    for (const auto& own : names_of_materials(contents_->scene.models))
+        names.insert(names.end(), own.begin(), own.end());
     return names;
 }
 
 Surface Scene::material(const std::string& name) const {
-    for (const PlacedModel& placed : contents_->scene.models) {
+    const auto listed = names_of_materials(contents_->scene.models);
+    for (std::size_t number = 0; number < listed.size(); ++number) {
+        const PlacedModel& placed = contents_->scene.models[number];
         for (std::size_t i = 0; i < placed.model->materials.size(); ++i) {
-            if (name_of_material(*placed.model, i) != name) continue;
+            if (listed[number][i] != name && name_of_material(*placed.model, i) != name) continue;
             Surface surface;
             const MeshMaterial shown = placed.material.value_or(placed.model->materials[i]);
             for (const MaterialParameter& parameter : material_parameters())
@@ -108,14 +103,16 @@ Surface Scene::material(const std::string& name) const {
 void Scene::set_material(const std::string& name, const Surface& changes) {
     std::vector<PlacedModel> models = contents_->scene.models;
     bool found = false;
-    for (PlacedModel& placed : models) {
+    const auto listed = names_of_materials(models);
+    for (std::size_t number = 0; number < models.size(); ++number) {
+        PlacedModel& placed = models[number];
         for (std::size_t i = 0; i < placed.model->materials.size(); ++i) {
-            if (name_of_material(*placed.model, i) != name) continue;
+            if (listed[number][i] != name && name_of_material(*placed.model, i) != name) continue;
             found = true;
             Model model = *placed.model;
             // A material that a .scn line gave to the whole model becomes each of the model's own.
             for (std::size_t own = 0; placed.material && own < model.materials.size(); ++own) {
-                placed.material->name = model.materials[own].name;
+                placed.material->name = listed[number][i] == name ? name : model.materials[own].name;
                 model.materials[own] = *placed.material;
             }
             placed.material.reset();

@@ -26,7 +26,8 @@ bool describe_camera(const Scene& scene, const Camera& original, SceneOptions& o
         options.field_of_view = camera.field_of_view;
     if (camera.lens_radius != original.lens_radius) options.lens_radius = camera.lens_radius;
     if (camera.focus_distance != original.focus_distance) options.focus_distance = camera.focus_distance;
-    return camera.up == original.up && camera.ray_start == original.ray_start &&
+    const ClippingPlanes kept = camera.eye == original.eye ? original.clipping : ClippingPlanes{};
+    return camera.clipping == kept && camera.up == original.up && camera.ray_start == original.ray_start &&
            (perspective || (camera.projection == original.projection &&
                             camera.orthographic_height == original.orthographic_height));
 }

@@ -155,7 +155,9 @@ bool Document::set_camera(const Camera& camera) {
     if (!in_range(camera.eye) || !in_range(camera.target) || length(view) < shortest || !upright)
         return false;
     if (camera.eye != scene.camera.eye || camera.target != scene.camera.target) reach_ = length(view);
+    const bool has_moved = camera.eye != scene.camera.eye;
     scene.camera = camera;
+    if (has_moved) scene.camera.clipping = {};
     return true;
 }
 

@@ -79,14 +79,8 @@ void require_same_picture(const Header& saved, const PictureIdentity& identity, 
     compare("the number of channels (3 for colour, 4 with alpha, 10 with albedo and normal)", saved.channels,
             film.channels());
 
-    std::vector<std::pair<std::string, std::uint64_t>> unmatched;
-    std::ranges::set_symmetric_difference(saved.identity.parts, identity.parts,
-                                          std::back_inserter(unmatched));
-    std::set<std::string> parts;
-    for (const auto& part : unmatched) parts.insert(part.first);
-    parts.erase(exact_part);
-    if (!parts.empty())
-        differences.push_back(fmt::format("the scene differs in its {}", fmt::join(parts, ", ")));
+    if (const std::string parts = differing_parts(saved.identity, identity); !parts.empty())
+        differences.push_back("the scene differs in its " + parts);
     if (!differences.empty())
         throw InputError(fmt::format("it holds another picture: {}", fmt::join(differences, "; ")));
 }
@@ -168,6 +162,30 @@ int checkpoint_version(std::istream& file) {
     file.clear();
     file.seekg(0);
     return start.starts_with(magic) ? ByteReader(start.substr(magic.size())).take<int>() : 0;
+}
+
+std::string differing_parts(const PictureIdentity& one, const PictureIdentity& other) {
+    std::vector<std::pair<std::string, std::uint64_t>> unmatched;
+    std::ranges::set_symmetric_difference(one.parts, other.parts, std::back_inserter(unmatched));
+    std::set<std::string> parts;
+    for (const auto& part : unmatched) parts.insert(part.first);
+    parts.erase(exact_part);
+    return fmt::format("{}", fmt::join(parts, ", "));
+}
+
+std::optional<PictureIdentity> saved_identity(std::istream& file) {
+    std::optional<PictureIdentity> identity;
+    try {
+        file.ignore(std::ssize(magic));
+        RecordReader records(file);
+        const auto version = records.number<std::uint32_t>();
+        identity = decode(records.next(), version).identity;
+    } catch (const MalformedBytes&) {
+        identity.reset();
+    }
+    file.clear();
+    file.seekg(0);
+    return identity;
 }
 
 void read_checkpoint(std::istream& file, const PictureIdentity& identity, Film& film) {

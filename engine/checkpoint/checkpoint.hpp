@@ -2,6 +2,7 @@
 
 #include <filesystem>
 #include <iosfwd>
+#include <optional>
 
 #include "engine/checkpoint/identity.hpp"
 #include "engine/film/film.hpp"
@@ -18,6 +19,13 @@ void save_checkpoint(const std::filesystem::path& path, const PictureIdentity& i
 /// what differs or what is damaged, after which the film is of no use. Nothing large is allocated on the
 /// file's word.
 void read_checkpoint(std::istream& file, const PictureIdentity& identity, Film& film);
+
+/// The names of the scene's parts in which two pictures differ, for a message.
+std::string differing_parts(const PictureIdentity& one, const PictureIdentity& other);
+
+/// The picture that a checkpoint says it holds. Nothing if that cannot be read. The stream is left at its
+/// start.
+std::optional<PictureIdentity> saved_identity(std::istream& file);
 
 /// The file's version, or 0 if it is no checkpoint. The stream is left at its start.
 int checkpoint_version(std::istream& file);

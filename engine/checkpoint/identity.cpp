@@ -61,9 +61,15 @@ private:
     void feed(const Rgb& colour) { add(colour.r, colour.g, colour.b); }
 
     void feed(const Camera& camera) {
-        const auto& [eye, target, up, projection, field, height, start, lens, focus, right, above] = camera;
+        // The clipping planes are a part of their own.
+        const auto& [eye, target, up, projection, field, height, start, lens, focus, right, above,
+                     pixel_aspect, clipping, distortion] = camera;
         add(eye, target, up, projection, field, height, start, lens, focus);
         if (right != 0 || above != 0) add(right, above);
+        if (pixel_aspect != 1) add(pixel_aspect);
+        if (distortion == Distortion{}) return;
+        add(distortion.is_fisheye);
+        for (const double coefficient : distortion.coefficients) add(coefficient);
     }
 
     void feed(const Medium& medium) {
@@ -78,9 +84,10 @@ private:
 
     void feed(const Mesh& mesh) {
         // Skins and morph targets show only through the posed meshes that are made from them.
-        const auto& [triangles, positions, normals, tangents, colours, uv_sets, name, influences, targets] =
-            mesh;
+        const auto& [triangles, positions, normals, tangents, colours, uv_sets, name, influences, targets,
+                     back_to_back] = mesh;
         add(triangles, positions, normals, tangents, colours, uv_sets[0], uv_sets[1]);
+        if (!back_to_back.empty()) add(back_to_back);
     }
 
     void feed(const Instance& instance) {
@@ -176,6 +183,8 @@ PictureIdentity identify(const Scene& scene, std::uint64_t seed, const ArrayDige
                  transparent_glass, clamp, regularise] = scene;
     Digests parts{of_array};
     parts["camera"].add(camera);
+    if (camera.clipping != ClippingPlanes{})
+        parts["clipping planes"].add(camera.clipping.near_plane, camera.clipping.far_plane);
     if (medium != Medium{}) parts["medium"].add(medium);
     if (!spheres.empty()) {
         Digest &shapes = parts["spheres"], &materials = parts["materials of spheres"];

@@ -1,7 +1,7 @@
 find_package(FastFloat REQUIRED)
 find_package(meshoptimizer REQUIRED)
 find_package(nlohmann_json REQUIRED)
-pkg_check_modules(assimp REQUIRED IMPORTED_TARGET assimp)
+pkg_check_modules(deflate REQUIRED IMPORTED_TARGET libdeflate)
 pkg_check_modules(draco REQUIRED IMPORTED_TARGET draco)
 pkg_check_modules(openexr REQUIRED IMPORTED_TARGET OpenEXR)
 pkg_check_modules(pugixml REQUIRED IMPORTED_TARGET pugixml)
@@ -12,15 +12,14 @@ pkg_check_modules(xxhash REQUIRED IMPORTED_TARGET libxxhash)
 pkg_check_modules(zip REQUIRED IMPORTED_TARGET libzip)
 
 equilux_library(io
-    default_sky.cpp formats.cpp import.cpp isolated.cpp load.cpp text_lines.cpp uri.cpp
-    3mf/3mf_reader.cpp 3mf/package.cpp
-    assimp/assimp_reader.cpp assimp/assimp_scene.cpp assimp/collada_accessors.cpp
+    default_sky.cpp formats.cpp import.cpp isolated.cpp load.cpp package.cpp stray_camera.cpp text_lines.cpp uri.cpp
+    3mf/3mf_reader.cpp
     first_release/first_release.cpp first_release/gltf_as_released.cpp
-    mesh/polygon.cpp mesh/polygons.cpp mesh/smoother.cpp
+    mesh/back_to_back.cpp mesh/polygon.cpp mesh/polygons.cpp mesh/smoother.cpp
     ply/ply_file.cpp ply/ply_reader.cpp
     stl/stl_reader.cpp
     gltf/gltf_animation_targets.cpp gltf/gltf_animations.cpp gltf/gltf_placements.cpp
-    images/image_decoder.cpp images/image_set.cpp images/pooling.cpp
+    images/image_decoder.cpp images/image_set.cpp images/pooling.cpp images/recoding.cpp
     gltf/draco_decoder.cpp gltf/gltf_container.cpp gltf/gltf_draco.cpp gltf/gltf_extensions.cpp gltf/gltf_meshopt.cpp
     gltf/gltf_accessors.cpp gltf/gltf_file.cpp gltf/gltf_materials.cpp gltf/gltf_meshes.cpp gltf/gltf_reader.cpp
     gltf/gltf_material_extensions.cpp gltf/gltf_variants.cpp
@@ -28,8 +27,13 @@ equilux_library(io
     panorama/exr.cpp panorama/panorama.cpp panorama/radiance.cpp
     scn/scn_additions.cpp scn/scn_lamps.cpp scn/scn_reader.cpp scn/scn_writer.cpp
     scn/scn_edits.cpp scn/scn_look.cpp scn/scn_parameters.cpp
+    interchange/curves.cpp interchange/deformers.cpp interchange/model_builder.cpp interchange/stated_materials.cpp
+    fbx/fbx_animations.cpp fbx/fbx_attributes.cpp fbx/fbx_document.cpp fbx/fbx_geometry.cpp fbx/fbx_materials.cpp
+    fbx/fbx_placement.cpp fbx/fbx_reader.cpp fbx/fbx_records.cpp fbx/fbx_textures.cpp
+    collada/collada_animations.cpp collada/collada_attributes.cpp collada/collada_document.cpp
+    collada/collada_geometry.cpp collada/collada_materials.cpp collada/collada_reader.cpp
     USES equilux_film equilux_scene
-    PRIVATE PkgConfig::openexr PkgConfig::stb PkgConfig::tinygltf PkgConfig::assimp PkgConfig::pugixml PkgConfig::zip
+    PRIVATE PkgConfig::openexr PkgConfig::stb PkgConfig::tinygltf PkgConfig::deflate PkgConfig::pugixml PkgConfig::zip
             PkgConfig::draco PkgConfig::webp PkgConfig::xxhash meshoptimizer::meshoptimizer nlohmann_json::nlohmann_json
             FastFloat::fast_float)
 equilux_embed(equilux_io cornell_scn ${PROJECT_SOURCE_DIR}/scenes/cornell.scn)

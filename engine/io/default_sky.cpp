@@ -88,11 +88,18 @@ std::vector<SurfacePoint> sample_surface(const Model& model, const std::vector<d
     return points;
 }
 
+bool glows_faintly(const MeshMaterial& material) {
+    const Rgb glow = material.emission;
+    return !glow.is_black() && !material.emission_texture && std::max({glow.r, glow.g, glow.b}) < 1 &&
+           mean(material.colour) > 0.01;
+}
+
 /// Each material's mean radiance. A texture no brighter than 1 is a dial or a sign, and counts for nothing.
 std::vector<double> radiances(const Model& model) {
+    const bool is_ambient = has_faint_glow(model);
     std::vector<double> all;
     for (const MeshMaterial& material : model.materials) {
-        const Rgb glow = material.emission;
+        const Rgb glow = is_ambient && glows_faintly(material) ? Rgb{} : material.emission;
         double level = material.emission_texture && std::max({glow.r, glow.g, glow.b}) <= 1 ? 0 : mean(glow);
         if (material.emission_texture && level > 0) {
             const auto& texels = model.images[material.emission_texture.image].texels;
@@ -141,29 +148,38 @@ double lit_part(const Model& model, const std::vector<SceneLamp>& lamps) {
     return static_cast<double>(std::ranges::count_if(points, is_lit)) / sample_count;
 }
 
-bool is_inside(Vec3 point, const Bounds& bounds) {
-    Bounds wider = bounds;
-    wider.include(point);
-    return wider.low == bounds.low && wider.high == bounds.high;
-}
-
 }  // namespace
 
-bool needs_default_sky(const Model& model) {
-    if (model.lights.empty() && std::ranges::all_of(model.materials, &Rgb::is_black, &MeshMaterial::emission))
-        return true;
+bool has_faint_glow(const Model& model) {
+    if (std::ranges::none_of(model.materials, glows_faintly)) return false;
+    const auto points = sample_surface(model, std::vector<double>(model.materials.size(), 1));
+    return 4 * std::ranges::count_if(points,
+                                     [&](const SurfacePoint& point) {
+                                         return glows_faintly(model.materials[point.material]);
+                                     }) >=
+           std::ssize(points);
+}
+
+bool has_no_real_glow(const Model& model) {
+    const bool is_ambient = has_faint_glow(model);
+    return std::ranges::all_of(model.materials, [&](const MeshMaterial& material) {
+        return material.emission.is_black() || (is_ambient && glows_faintly(material));
+    });
+}
+
+bool needs_default_sky(const Model& model, bool ignores_its_camera) {
+    if (model.has_viewport_lamps || (model.lights.empty() && has_no_real_glow(model))) return true;
     const Bounds bounds = model_bounds(model);
-    if (model.cameras.empty()) {
+    if (model.cameras.empty() || ignores_its_camera) {
         // It is a product, seen from outside. A single lamp is a part of it, and so are lamps within it.
         std::vector<SceneLamp> rig = model.lights;
         std::erase_if(rig, [&](const SceneLamp& lamp) {
-            return model.lights.size() == 1 ||
-                   (lamp.kind != LampKind::Sun && is_inside(lamp.position, bounds));
+            return model.lights.size() == 1 || (lamp.kind != LampKind::Sun && bounds.holds(lamp.position));
         });
         return lit_part(model, rig) < 0.5;
     }
     // A camera means that someone set up the picture. Indoors, even a dim light is then meant.
-    return !is_inside(model.cameras.front().camera.eye, bounds) && lit_part(model, model.lights) < 0.05;
+    return !bounds.holds(model.cameras.front().camera.eye) && lit_part(model, model.lights) < 0.05;
 }
 
 }  // namespace equilux

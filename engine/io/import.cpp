@@ -1,6 +1,7 @@
 #include "engine/io/import.hpp"
 
 #include <algorithm>
+#include <array>
 #include <cerrno>
 #include <iterator>
 #include <system_error>
@@ -38,6 +39,28 @@ fs::path in_any_case(fs::path folder, const fs::path& name) {
     return folder;
 }
 
+/// Those that exist, nearest first.
+std::vector<fs::path> texture_folders_near(const fs::path& referrer, const fs::path& named) {
+    // Gazebo's, ROS's and ShapeNet's layouts, Maya's and 3ds Max's projects, and what exporters make.
+    const std::array<fs::path, 12> usual{named,           "materials/textures",
+                                         "textures",      "texture",
+                                         "tex",           "images",
+                                         "maps",          "materials",
+                                         "sourceimages",  "sceneassets/images",
+                                         referrer.stem(), referrer.stem().string() + ".fbm"};
+    std::vector<fs::path> folders;
+    for (const std::string_view above : {"", "..", "../.."}) {
+        const fs::path start = referrer.parent_path() / above;
+        for (const fs::path& name : usual) {
+            std::error_code unreachable;
+            if (!name.empty() && fs::is_directory(in_any_case(start, name), unreachable))
+                folders.push_back(in_any_case(start, name));
+        }
+        if (above == "..") folders.push_back(start);
+    }
+    return folders;
+}
+
 [[noreturn]] void fail_to_read(const fs::path& path, int cause) {
     throw InputError(
         fmt::format("cannot read {}: {}", path.string(), std::generic_category().message(cause)));
@@ -58,14 +81,35 @@ std::string Import::message(std::string cause) const {
 void Import::add_warning(std::string cause) {
     constexpr std::size_t most = 100;
     if (warning_count_ > most) return;
+    if (first_warning_.empty()) first_warning_ = cause;
     std::string warning = message(std::move(cause));
     if (std::ranges::find(warnings_, warning) != warnings_.end()) return;
     warnings_.push_back(warning_count_++ < most ? std::move(warning)
                                                 : message("further warnings are left out"));
 }
 
+std::optional<fs::path> Import::find_in_texture_folders(const fs::path& referrer, std::string name) try {
+    std::ranges::replace(name, '\\', '/');
+    const fs::path whole = name, named = whole.parent_path().filename();
+    // The folders above may hold a whole data set, and are listed only once.
+    const auto [entry, is_new] = texture_folders_.try_emplace({referrer, named});
+    if (is_new) entry->second = texture_folders_near(referrer, named);
+    for (const fs::path& folder : entry->second) {
+        if (fs::path candidate = in_any_case(folder, whole.filename()); is_ordinary_file(candidate))
+            return candidate;
+    }
+    return std::nullopt;
+} catch (const fs::filesystem_error&) {
+    return std::nullopt;
+}
+
 std::optional<fs::path> Import::find(const fs::path& referrer, const std::string& name) {
     std::optional<fs::path> found = find_referenced_file(referrer, name, reading_);
+    const std::string lower = lower_case(name);
+    if (!found && !as_first_released() && !lower.ends_with(".bin") && !lower.ends_with(".mtl")) {
+        found = find_in_texture_folders(referrer, name);
+        has_searched_further_ |= found.has_value();
+    }
     if (found && std::ranges::find(referenced_files_, fs::absolute(*found)) == referenced_files_.end())
         referenced_files_.push_back(fs::absolute(*found));
     return found;

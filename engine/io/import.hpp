@@ -5,6 +5,7 @@
 #include <cstdint>
 #include <filesystem>
 #include <fstream>
+#include <map>
 #include <optional>
 #include <set>
 #include <string>
@@ -79,9 +80,15 @@ public:
         warn("{} (first in {} {})", cause, kind, name.empty() ? std::to_string(number) : "'" + name + "'");
     }
 
-    /// Finds and notes a file that `referrer` names, as find_referenced_file() does.
+    /// Without the file's name. Empty if there has been none.
+    const std::string& first_warning() const { return first_warning_; }
+
+    /// Finds and notes a file that `referrer` names, as find_referenced_file() does, or else in one of the
+    /// folders nearby in which models keep their textures.
     std::optional<std::filesystem::path> find(const std::filesystem::path& referrer, const std::string& name);
     const std::vector<std::filesystem::path>& referenced_files() const { return referenced_files_; }
+    /// Whether one of them was found only in such a folder.
+    bool has_searched_further() const { return has_searched_further_; }
 
     /// Reads a file that holds the model's geometry, whose size then counts towards expansion_limit().
     std::string read_data(const std::filesystem::path& path);
@@ -93,14 +100,19 @@ public:
 private:
     std::string message(std::string cause) const;
     void add_warning(std::string cause);
+    std::optional<std::filesystem::path> find_in_texture_folders(const std::filesystem::path& referrer,
+                                                                 std::string name);
 
     std::filesystem::path path_;
     std::vector<std::string>& warnings_;
     Reading reading_;
     std::string variant_;
     std::set<std::string> causes_;
-    bool has_z_up_ = false;
+    bool has_z_up_ = false, has_searched_further_ = false;
     std::vector<std::filesystem::path> referenced_files_;
+    std::map<std::pair<std::filesystem::path, std::filesystem::path>, std::vector<std::filesystem::path>>
+        texture_folders_;
+    std::string first_warning_;
     std::size_t warning_count_ = 0;
     std::uint64_t bytes_read_ = 0;
 };

@@ -7,7 +7,7 @@
 namespace equilux {
 
 std::span<const os::Task> isolated_decoders() {
-    static const std::array all{assimp_decoder, draco_decoder};
+    static const std::array all{draco_decoder};
     return all;
 }
 

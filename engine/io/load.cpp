@@ -17,6 +17,7 @@
 #include "engine/io/images/pooling.hpp"
 #include "engine/io/model_readers.hpp"
 #include "engine/io/scn/scn_reader.hpp"
+#include "engine/io/stray_camera.hpp"
 #include "engine/scene/framing.hpp"
 #include "engine/scene/hierarchy.hpp"
 
@@ -59,10 +60,13 @@ std::shared_ptr<const Model> read_model(Import& import) {
     if (reader == read_gltf && import.as_first_released()) reader = first_release::read_gltf;
     Model model = reader(import);
     if (model.nodes.empty() && !import.as_first_released()) flatten(model);
-    if (model.instances.empty()) import.fail("found no triangles to render");
+    if (model.instances.empty())
+        import.fail("found no triangles to render{}{}", import.first_warning().empty() ? "" : "; ",
+                    import.first_warning());
     if (!model_bounds(model).is_in_range())
         import.fail("the model reaches further than the limit of {:g} from the origin", largest_magnitude);
     model.referenced_files = import.referenced_files();
+    model.is_mended |= import.has_searched_further();
     model.variant = import.variant();
     model.path = std::filesystem::absolute(import.path());
     pool_images(std::array{&model});
@@ -103,7 +107,14 @@ LoadedScene load_model_as_scene(const std::filesystem::path& path, const LoadOpt
     scene.lighting = Lighting::Physical;
     // Rooms and glass need more bounces than the .scn default.
     scene.max_depth = 12;
-    if (model.cameras.empty() && options.camera.empty()) {
+    const bool is_stray = options.camera.empty() && has_stray_camera(model, options.aspect);
+    if (is_stray) {
+        import.warn(
+            "its camera '{}' shows little or nothing of it, so it is framed instead; --camera 0 uses that "
+            "one",
+            model.cameras.front().name);
+    }
+    if ((model.cameras.empty() && options.camera.empty()) || is_stray) {
         scene.camera = frame_models(scene, options.aspect);
     } else {
         const NamedCamera& chosen = choose_camera(model.cameras, options.camera, import);
@@ -113,15 +124,15 @@ LoadedScene load_model_as_scene(const std::filesystem::path& path, const LoadOpt
     }
     if (options.environment) return loaded;
     if (import.as_first_released() ? first_release::needs_sky(scene)
-                                   : !has_light(scene) || needs_default_sky(model))
+                                   : !has_light(scene) || needs_default_sky(model, is_stray))
         scene.environment = builtin_sky();
     return loaded;
 }
 
 LoadedScene load_scn(const std::filesystem::path& path, const LoadOptions& options) {
     if (!options.camera.empty()) {
-        throw InputError(fmt::format("there is no camera '{}': only glTF files have cameras to choose from",
-                                     options.camera));
+        throw InputError(
+            fmt::format("there is no camera '{}': only a model has cameras to choose from", options.camera));
     }
     if (!options.variant.empty())
         throw InputError(

@@ -15,8 +15,10 @@ Model read_obj(Import& import);
 Model read_stl(Import& import);
 Model read_ply(Import& import);
 
-/// Through Assimp. A COLLADA file may be zipped.
+/// FBX 7, as text or binary.
 Model read_fbx(Import& import);
+
+/// COLLADA 1.4 and 1.5, which may be zipped.
 Model read_collada(Import& import);
 
 Model read_3mf(Import& import);

@@ -8,17 +8,6 @@ namespace equilux {
 
 namespace {
 
-std::string unescape(std::string uri) {
-    for (std::size_t at = uri.find('%'); at != std::string::npos && at + 2 < uri.size();
-         at = uri.find('%', at + 1)) {
-        unsigned char letter = 0;
-        const char* end = &uri[at + 3];
-        if (std::from_chars(&uri[at + 1], end, letter, 16).ptr == end)
-            uri.replace(at, 3, 1, static_cast<char>(letter));
-    }
-    return uri;
-}
-
 constexpr std::uint8_t no_digit = 64;
 
 constexpr auto base64_digits = [] {
@@ -31,14 +20,22 @@ constexpr auto base64_digits = [] {
 
 }  // namespace
 
-std::optional<std::string> decode_data_uri(std::string_view uri) {
-    constexpr std::string_view mark = ";base64,";
-    const std::size_t start = uri.starts_with("data:") ? uri.find(mark) : std::string_view::npos;
-    if (start == std::string_view::npos) return std::nullopt;
+std::string unescaped(std::string uri) {
+    for (std::size_t at = uri.find('%'); at != std::string::npos && at + 2 < uri.size();
+         at = uri.find('%', at + 1)) {
+        unsigned char letter = 0;
+        const char* end = &uri[at + 3];
+        if (std::from_chars(&uri[at + 1], end, letter, 16).ptr == end)
+            uri.replace(at, 3, 1, static_cast<char>(letter));
+    }
+    return uri;
+}
+
+std::optional<std::string> decode_base64(std::string_view text) {
     std::string bytes;
-    bytes.reserve(uri.size() / 4 * 3);
+    bytes.reserve(text.size() / 4 * 3);
     unsigned bits = 0, count = 0;
-    for (const unsigned char letter : uri.substr(start + mark.size())) {
+    for (const unsigned char letter : text) {
         if (letter == '=' || letter <= ' ') continue;
         if (base64_digits[letter] == no_digit) return std::nullopt;
         bits = (bits << 6U) | base64_digits[letter];
@@ -48,9 +45,15 @@ std::optional<std::string> decode_data_uri(std::string_view uri) {
     return bytes;
 }
 
+std::optional<std::string> decode_data_uri(std::string_view uri) {
+    constexpr std::string_view mark = ";base64,";
+    const std::size_t start = uri.starts_with("data:") ? uri.find(mark) : std::string_view::npos;
+    return start == std::string_view::npos ? std::nullopt : decode_base64(uri.substr(start + mark.size()));
+}
+
 std::optional<std::filesystem::path> find_uri(Import& import, const std::string& uri) {
     // Exporters do not always escape their names.
-    const std::optional<std::filesystem::path> found = import.find(import.path(), unescape(uri));
+    const std::optional<std::filesystem::path> found = import.find(import.path(), unescaped(uri));
     return found ? found : import.find(import.path(), uri);
 }
 

@@ -9,6 +9,12 @@
 
 namespace equilux {
 
+/// Nothing if it is damaged.
+std::optional<std::string> decode_base64(std::string_view text);
+
+/// With each %XX replaced by its byte.
+std::string unescaped(std::string uri);
+
 /// The content of a `data:` URI in base 64. Nothing if it is some other text, or damaged.
 std::optional<std::string> decode_data_uri(std::string_view uri);
 

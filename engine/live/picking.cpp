@@ -45,7 +45,11 @@ public:
     }
 
 private:
-    bool is_nearest(double depth) const { return depth > scene_.camera.ray_start && depth < nearest_.depth; }
+    bool is_nearest(double depth) const {
+        const double far_plane = scene_.camera.clipping.far_plane;
+        return depth > scene_.camera.nearest_depth() && depth < nearest_.depth &&
+               (far_plane == 0 || depth < far_plane);
+    }
 
     void try_sphere(std::size_t index) {
         const Sphere& sphere = scene_.spheres[index];
@@ -69,13 +73,18 @@ private:
             for (const Float3& position : mesh.positions) box.include(to_vec3(position));
         }
         if (!meets_box(ray, box, nearest_.depth)) return;
-        for (const Triangle& triangle : mesh.triangles) {
+        auto node = static_cast<std::size_t>(instance.node);
+        if (placed.model->first_part > 0) node = placed.model->nodes[node].parent;
+        for (std::size_t number = 0; number < mesh.triangles.size(); ++number) {
+            const Triangle& triangle = mesh.triangles[number];
             const MeshMaterial& material =
                 placed.material ? *placed.material : placed.model->materials[triangle.material];
             const auto corner = [&](int i) { return to_vec3(mesh.positions[triangle.corners[i]]); };
-            const double depth = triangle_depth(ray, corner(0), corner(1), corner(2), material.double_sided);
+            const bool is_backed = !mesh.back_to_back.empty() && mesh.back_to_back[number] != 0;
+            const double depth =
+                triangle_depth(ray, corner(0), corner(1), corner(2), material.double_sided && !is_backed);
             if (!is_nearest(depth) || !material.camera_visible) continue;
-            nearest_ = {{Item::Kind::Node, index, static_cast<std::size_t>(instance.node)},
+            nearest_ = {{Item::Kind::Node, index, node},
                         Item{Item::Kind::Material, index, placed.material ? 0 : triangle.material},
                         depth};
         }

@@ -9,21 +9,26 @@
 namespace equilux::kernel {
 namespace {
 
-struct FirstHitTracer : Kernels {
+struct CameraRayTracer : Kernels {
     using Kernels::Kernels;
 
-    FirstHit first_hit(const PackedScene& scene, const KernelData& data, PictureArea area,
-                       std::optional<std::uint32_t> sample) {
+    CameraRay trace(const PackedScene& scene, const KernelData& data, PictureArea area,
+                    std::optional<std::uint32_t> sample) {
         const World world = world_of(*scene.tables, data);
         // Unshifted, the lattice's points would coincide in pairs when they are folded.
         const Sampler sampler = sample ? Sampler{phase_of(*sample), 1U << 24} : Sampler{phase_of(1), 0};
+        CameraRay ray;
+        ray_hits = &ray.hits;
         Path path{};
         start_path(world, &path, 1, {area.left, area.bottom, area.width, area.height}, sampler);
         Hit hit = begin_segment(world, &path);
         if (HAS_BVH) hit = search_bvh(world, path.ray, hit, 1, -1, segment_rules(&path), salt_of(&path));
         const auto widened = [](Vector vector) { return Vec3{vector.x, vector.y, vector.z}; };
-        return {hit.id, hit.instance,
-                scene.anchor + widened(path.ray.origin) + widened(path.ray.direction) * hit.distance};
+        ray_hits = nullptr;
+        ray.hits.end_at({hit.id, hit.instance, hit.distance, hit.u, hit.v});
+        ray.origin = scene.anchor + widened(path.ray.origin);
+        if (path.throughput.x > 0) ray.direction = widened(path.ray.direction);
+        return ray;
     }
 };
 
@@ -56,10 +61,10 @@ void run_fast_kernel(const HostLaunch& launch, int work_item) {
     kernel::run_kernel(launch, work_item);
 }
 
-FirstHit first_hit_on_host(const PackedScene& scene, const kernel::KernelData& data, PictureArea area,
+CameraRay trace_camera_ray(const PackedScene& scene, const kernel::KernelData& data, PictureArea area,
                            std::optional<std::uint32_t> sample) {
     [[maybe_unused]] const FlushedDenormals flushed;
-    return kernel::FirstHitTracer(scene.features).first_hit(scene, data, area, sample);
+    return kernel::CameraRayTracer(scene.features).trace(scene, data, area, sample);
 }
 
 }  // namespace equilux

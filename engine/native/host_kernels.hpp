@@ -4,6 +4,7 @@
 
 #include "engine/native/host_lanes.hpp"
 #include "engine/native/host_launch.hpp"
+#include "engine/native/ray_hits.hpp"
 #include "engine/pack/rows.hpp"
 #include "engine/pack/table_index.hpp"
 
@@ -19,6 +20,7 @@ struct Kernels {
     KERNEL_FEATURES(DECLARE, DECLARE)
     // NOLINTEND(readability-identifier-naming)
     const int work_item_id;
+    RayHits* ray_hits = nullptr;
 
 #define FROM_FEATURES(member, name, ...) name(features.member),
     explicit Kernels(const Features& features, int work_item = 0)

@@ -5,6 +5,7 @@
 #include <optional>
 
 #include "engine/film/learned_table.hpp"
+#include "engine/native/ray_hits.hpp"
 #include "engine/pack/packed_scene.hpp"
 
 namespace equilux {
@@ -26,15 +27,15 @@ struct PictureArea {
     float left = 0, bottom = 0, width = 0, height = 0;
 };
 
-struct FirstHit {
-    int id = -1, instance = -1;  ///< As in the kernels' Hit.
-    Vec3 point;                  ///< In the scene's space.
+struct CameraRay {
+    Vec3 origin, direction;  ///< In the scene's space. The direction is zero where the lens lets no light in.
+    RayHits hits;
 };
 
-/// What a camera ray meets, by the same code in plain IEEE arithmetic. `sample` chooses its place in the
-/// area, on the lens and in the shutter's interval, the same for every area. Without one it is in the middle
-/// of the interval.
-FirstHit first_hit_on_host(const PackedScene& scene, const kernel::KernelData& data, PictureArea area,
+/// A camera ray and what it meets, by the same code in plain IEEE arithmetic. `sample` chooses its place in
+/// the area, on the lens and in the shutter's interval, the same for every area. Without one it is in the
+/// middle of the interval.
+CameraRay trace_camera_ray(const PackedScene& scene, const kernel::KernelData& data, PictureArea area,
                            std::optional<std::uint32_t> sample);
 
 }  // namespace equilux

@@ -14,21 +14,34 @@ bool holds(const Sphere& sphere, Vec3 centre, double radius) {
 void pack_camera(const Camera& camera, PackedScene& packed) {
     const Vec3 forward = unit(camera.target - camera.eye);
     const Vec3 right = camera.up_is_across_view() ? unit(cross(forward, camera.up)) : Vec3{1, 0, 0};
-    const Vec3 above = cross(right, forward);
+    const Vec3 above = cross(right, forward), across = right * camera.pixel_aspect;
     const double focus =
         camera.focus_distance > 0 ? camera.focus_distance : length(camera.target - camera.eye);
     const bool orthographic = camera.projection == Projection::Orthographic;
     // An orthographic view is scaled apart, or its size would swallow the digits of its direction.
     const double span = orthographic ? 1 : camera.view_height();
     kernel::KernelData& data = packed.data;
-    data.eye = to_float4(camera.eye - packed.anchor, camera.ray_start);
-    data.corner = to_float4(forward - (right + above) * (span / 2) +
-                            (right * camera.shift_x + above * camera.shift_y) * span);
-    data.across = to_float4(right * span);
+    data.eye = to_float4(camera.eye - packed.anchor, camera.nearest_depth());
+    data.corner = to_float4(forward - (across + above) * (span / 2) +
+                            (across * camera.shift_x + above * camera.shift_y) * span);
+    data.across = to_float4(across * span);
     data.up = to_float4(above * span);
     data.forward = to_float4(forward, orthographic ? camera.view_height() : 0);
     data.lens = to_float4({camera.lens_radius, 1 / std::max(focus, smallest_magnitude), 0});
-    packed.features.lens = orthographic || camera.lens_radius > 0;
+    const double far_plane = camera.clipping.far_plane;
+    data.depth_range =
+        far_plane > 0 ? static_cast<float>(std::max(far_plane - camera.nearest_depth(), smallest_magnitude))
+                      : 0;
+    packed.features.lens =
+        orthographic || camera.lens_radius > 0 || (far_plane > 0 && !packed.features.triangles);
+
+    const auto& [coefficients, is_fisheye] = camera.distortion;
+    for (std::size_t row = 0; row < std::size(data.distortion); ++row) {
+        const double* four = &coefficients[4 * row];
+        data.distortion[row] = to_float4({four[0], four[1], four[2]}, four[3]);
+    }
+    data.is_fisheye = is_fisheye ? 1 : 0;
+    packed.features.distortion = !orthographic && camera.distortion != Distortion{};
 }
 
 /// Work that the kernels may skip when the scene is only spheres, seen from one point.
@@ -36,12 +49,15 @@ void find_shortcuts(const Scene& scene, PackedScene& packed) {
     kernel::KernelData& data = packed.data;
     data.samples_every_light = 0;
     data.walls_cast_shadows = 1;
-    if (!scene.models.empty() || packed.features.sky || packed.features.lamps || packed.features.lens) return;
+    if (!scene.models.empty() || packed.features.sky || packed.features.lamps || packed.features.lens ||
+        packed.features.distortion)
+        return;
 
     const Vec3 eye = scene.camera.eye;
-    const double widening = 1 + std::abs(scene.camera.shift_x) + std::abs(scene.camera.shift_y);
+    const double widening = (1 + std::abs(scene.camera.shift_x) + std::abs(scene.camera.shift_y)) *
+                            std::max(1.0, scene.camera.pixel_aspect);
     const double rays_start_within =
-        5 * scene.camera.ray_start * std::max(1.0, scene.camera.view_height()) * widening;
+        5 * scene.camera.nearest_depth() * std::max(1.0, scene.camera.view_height()) * widening;
     std::vector<const Sphere*> lights;
     for (const Sphere& sphere : scene.spheres) {
         if (emits(sphere)) lights.push_back(&sphere);

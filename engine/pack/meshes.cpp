@@ -66,12 +66,15 @@ void write_triangles(const Piece& piece, Table& triangles) {
     const std::uint32_t first = piece.first_vertex;
     kernel::Triangle* record =
         edit_records<kernel::Triangle>(triangles, piece.first_triangle, mesh.triangles.size()).data();
-    for (const Triangle& source : mesh.triangles) {
+    for (std::size_t index = 0; index < mesh.triangles.size(); ++index) {
+        const Triangle& source = mesh.triangles[index];
         auto [i, j, k] = source.corners;
         if (mirrored) std::swap(j, k);
         const MaterialUse& material = (*piece.materials)[source.material];
         *record = {corner(i), corner(j), corner(k), {first + i, first + j, first + k}, material.index};
-        record->b.w = material.flags;
+        constexpr int backed = kernel::TRIANGLE_SINGLE_SIDED | kernel::TRIANGLE_BACKED;
+        record->b.w =
+            static_cast<float>(material.flags | (attribute(mesh.back_to_back, index) != 0 ? backed : 0));
         record++->c.w = std::bit_cast<float>(-1);
     }
 }

@@ -33,7 +33,7 @@ MaterialUse use_of(const MeshMaterial& source, const Model& model, MaterialPacke
     const std::uint32_t index = packer.add(source, model);
     const Texture* map = tangent_map(source);
     const kernel::Material& material = records<kernel::Material>(tables.materials)[index];
-    return {index, static_cast<float>(material.triangle_flags), material.emission.w > 0,
+    return {index, material.triangle_flags, material.emission.w > 0,
             map != nullptr ? std::optional(*map) : std::nullopt};
 }
 
@@ -92,6 +92,7 @@ std::vector<Piece> find_usages(const Scene& scene, const MeshSummaries& summarie
     for (Piece& usage : usages) {
         usage.summary = summaries.at(usage.mesh);
         packed.features.textures |= !usage.mesh->colours.empty();
+        packed.features.culling |= !usage.mesh->back_to_back.empty();
     }
     return usages;
 }

@@ -23,7 +23,7 @@ MeshSummaries summarise_meshes(const Scene& scene, const MeshSummaries& known);
 /// All that a triangle's record and its vertices take from its material.
 struct MaterialUse {
     std::uint32_t index = 0;  ///< In the table.
-    float flags = 0;
+    int flags = 0;
     bool glows = false;
     std::optional<Texture> tangent_map;  ///< Its coordinates give the tangents that the mesh lacks.
     bool takes_vertex_colours = true;    ///< Not so a material that replaces the model's own.

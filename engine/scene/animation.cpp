@@ -26,7 +26,7 @@ std::array<double, 2> slerp_weights(std::span<const float> from, std::span<const
 
 }  // namespace
 
-void Keyframes::append_value_at(double time, std::vector<double>& numbers) const {
+void Keyframes::value_at(double time, std::span<double> numbers) const {
     const bool is_spline = interpolation == Interpolation::CubicSpline;
     const auto element = [&](std::size_t key, std::size_t part = 1) {
         return std::span(values).subspan((is_spline ? 3 * key + part : key) * width, width);
@@ -37,7 +37,7 @@ void Keyframes::append_value_at(double time, std::vector<double>& numbers) const
     const std::size_t key = std::max<std::size_t>(next, 1) - 1;
     const std::span<const float> from = element(key);
     if (next == 0 || next == times.size() || interpolation == Interpolation::Step) {
-        numbers.insert(numbers.end(), from.begin(), from.end());
+        std::ranges::copy(from, numbers.begin());
         return;
     }
     const std::span<const float> to = element(next);
@@ -53,14 +53,14 @@ void Keyframes::append_value_at(double time, std::vector<double>& numbers) const
         double value = from[i] == to[i] && !is_rotation ? from[i] : weights[0] * from[i] + weights[1] * to[i];
         if (is_rotation && std::ranges::equal(from, to)) value = from[i];
         if (is_spline) value += span * t * (1 - t) * ((1 - t) * element(key, 2)[i] - t * element(next, 0)[i]);
-        numbers.push_back(value);
+        numbers[i] = value;
     }
 }
 
 double Animation::duration() const {
     double last = 0;
     for (const Track& track : tracks) {
-        for (const auto& input : track.inputs) last = std::max<double>(last, input->times.back());
+        for (const TrackInput& input : track.inputs) last = std::max<double>(last, input.keys->times.back());
     }
     return last;
 }
@@ -68,9 +68,10 @@ double Animation::duration() const {
 void Animation::apply(Model& model, double time) const {
     std::vector<double> numbers;
     for (const Track& track : tracks) {
-        numbers.clear();
-        for (const auto& input : track.inputs) input->append_value_at(time, numbers);
-        track.apply(model, numbers);
+        numbers = track.numbers;
+        for (const auto& [keys, first] : track.inputs)
+            keys->value_at(time, std::span(numbers).subspan(first));
+        apply_track(track, numbers, model);
     }
 }
 

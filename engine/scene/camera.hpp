@@ -1,10 +1,29 @@
 #pragma once
 
+#include <algorithm>
+
+#include "engine/scene/distortion.hpp"
 #include "engine/scene/transform.hpp"
 
 namespace equilux {
 
 enum class Projection { Perspective, Orthographic };
+
+/// The camera sees only what lies between these two distances along its view. They suit one viewpoint, as
+/// when it looks through a wall, so they are dropped when someone moves the eye.
+struct ClippingPlanes {
+    double near_plane = 0;
+    double far_plane = 0;  ///< Zero for none.
+
+    /// From a file's numbers. A plane that makes no sense is left out.
+    static ClippingPlanes within_range(double near_plane, double far_plane) {
+        constexpr double furthest = 1e15;
+        if (!(near_plane > 0 && near_plane < furthest)) near_plane = 0;
+        return {near_plane, far_plane > near_plane && far_plane < furthest ? far_plane : 0};
+    }
+
+    friend bool operator==(const ClippingPlanes&, const ClippingPlanes&) = default;
+};
 
 /// The defaults are those of a .scn file.
 struct Camera {
@@ -20,6 +39,11 @@ struct Camera {
     double focus_distance = 0;  ///< Along the view. Zero focuses on the target.
     /// Lens shift: how far the picture's middle lies to the right of the view and above it, in its heights.
     double shift_x = 0, shift_y = 0;
+    double pixel_aspect = 1;  ///< A pixel's width over its height.
+    ClippingPlanes clipping;
+    Distortion distortion;  ///< Only a perspective view has any.
+
+    double nearest_depth() const { return std::max(ray_start, clipping.near_plane); }
 
     /// The height of the picture one unit in front of the eye.
     double view_height() const {

@@ -114,7 +114,8 @@ Camera placed_camera(Camera camera, const Transform& placement) {
     camera.target = placement.point(camera.target);
     camera.up = placement.direction(camera.up);
     const double scale = std::cbrt(std::abs(placement.determinant()));
-    for (double* size : {&camera.orthographic_height, &camera.lens_radius, &camera.focus_distance})
+    for (double* size : {&camera.orthographic_height, &camera.lens_radius, &camera.focus_distance,
+                         &camera.clipping.near_plane, &camera.clipping.far_plane})
         *size *= scale;
     return camera;
 }

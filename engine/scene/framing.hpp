@@ -13,6 +13,10 @@ struct Bounds {
 
     void include(Vec3 point);
     bool empty() const { return low.x > high.x; }
+    bool holds(Vec3 point) const {
+        return point.x >= low.x && point.x <= high.x && point.y >= low.y && point.y <= high.y &&
+               point.z >= low.z && point.z <= high.z;
+    }
     Vec3 centre() const { return (low + high) * 0.5; }
     std::array<Vec3, 8> corners() const;
     /// Whether no coordinate of the box is beyond largest_magnitude, after `placement`.

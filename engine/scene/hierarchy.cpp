@@ -3,17 +3,11 @@
 #include <algorithm>
 #include <utility>
 
+#include "engine/scene/framing.hpp"
+
 namespace equilux {
 
 namespace {
-
-/// The placement of something that looks along -z.
-Transform looking(Vec3 from, Vec3 forward, Vec3 up) {
-    const Vec3 z = unit(forward) * -1;
-    if (length(cross(up, z)) < 1e-9) up = cross(z, {1, 0, 0});
-    const Vec3 x = unit(cross(up, z));
-    return {x, cross(z, x), z, from};
-}
 
 void make_nodes(Model& model) {
     for (const Instance& instance : model.instances) {
@@ -22,14 +16,15 @@ void make_nodes(Model& model) {
                                .mesh = static_cast<int>(instance.mesh)});
     }
     for (const SceneLamp& light : model.lights) {
-        model.nodes.push_back({.matrix = looking(light.position, light.direction, light.up),
+        model.nodes.push_back({.matrix = Transform::looking(light.position, light.direction, light.up),
                                .light = static_cast<int>(model.node_lights.size())});
         model.node_lights.push_back(light);
     }
     for (const auto& [name, camera, aspect] : model.cameras) {
-        model.nodes.push_back({.name = name,
-                               .matrix = looking(camera.eye, camera.target - camera.eye, camera.up),
-                               .camera = static_cast<int>(model.node_cameras.size())});
+        model.nodes.push_back(
+            {.name = name,
+             .matrix = Transform::looking(camera.eye, camera.target - camera.eye, camera.up),
+             .camera = static_cast<int>(model.node_cameras.size())});
         model.node_cameras.push_back({name, camera, length(camera.target - camera.eye), aspect});
     }
 }
@@ -119,6 +114,27 @@ std::vector<Transform> node_transforms(const Model& model) {
         transforms.push_back((node.parent < 0 ? Transform{} : transforms[node.parent]) *
                              node.local_transform());
     return transforms;
+}
+
+Transform transform_above(const Model& model, std::size_t node) {
+    Transform above;
+    for (int parent = model.nodes[node].parent; parent >= 0; parent = model.nodes[parent].parent)
+        above = model.nodes[parent].local_transform() * above;
+    return above;
+}
+
+void aim_cameras(Model& model) {
+    if (model.cameras.empty() || model.instances.empty()) return;
+    const Bounds bounds = model_bounds(model);
+    const std::vector<Transform> transforms = node_transforms(model);
+    for (std::size_t node = 0; node < transforms.size(); ++node) {
+        if (model.nodes[node].camera < 0 || !transforms[node].is_invertible()) continue;
+        NodeCamera& source = model.node_cameras[model.nodes[node].camera];
+        const Camera camera = camera_at(source, transforms[node]).camera;
+        source.target_distance = std::max(dot(bounds.centre() - camera.eye, camera.target - camera.eye),
+                                          length(bounds.high - bounds.low) / 8);
+    }
+    flatten(model);
 }
 
 NamedCamera camera_at(const NodeCamera& source, const Transform& transform) {

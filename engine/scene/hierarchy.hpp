@@ -9,6 +9,13 @@ namespace equilux {
 /// Where each node is within its model.
 std::vector<Transform> node_transforms(const Model& model);
 
+/// Where a node's parent is.
+Transform transform_above(const Model& model, std::size_t node);
+
+/// Files give a camera only a direction. This gives those of a flattened model a target among its meshes,
+/// which suits orbiting and focusing.
+void aim_cameras(Model& model);
+
 NamedCamera camera_at(const NodeCamera& source, const Transform& transform);
 
 /// Works out a model's instances, lights, cameras and posed meshes from its nodes. What is hidden or has a

@@ -56,6 +56,9 @@ struct Mesh {
     std::string name;
     std::vector<std::vector<Influences>> influences;  ///< Any number of sets, none of them empty.
     std::vector<MorphTarget> morph_targets;
+    /// For each triangle, if any does: whether another lies just behind it, and faces the other way. No ray
+    /// then meets its back.
+    std::vector<std::uint8_t> back_to_back;
 };
 
 struct Instance {
@@ -83,12 +86,19 @@ struct NodeCamera {
 struct Model {
     std::filesystem::path path;  ///< Absolute, so that a saved scene can refer to it.
     std::vector<std::filesystem::path> referenced_files;  ///< Its textures, buffers and MTL files.
-    std::string variant;  ///< Of its materials, as it was asked for; empty for the usual ones.
+    std::string variant;         ///< Of its materials, as it was asked for; empty for the usual ones.
+    double metres_per_unit = 0;  ///< Zero if its format has no unit.
+    /// Its lamps are those of a modelling program's viewport, which always come with some ambient light.
+    bool has_viewport_lamps = false;
+    bool is_mended = false;  ///< Release 0.2 read it otherwise, which its checkpoints show.
     SharedList<Mesh> meshes;
     std::vector<MeshMaterial> materials;
     SharedList<TextureImage> images;
 
     std::vector<Node> nodes;
+    /// Unless it is 0, the nodes from this one on are parts: each holds those of its parent's faces that have
+    /// one material, and has its parent's name.
+    std::size_t first_part = 0;
     SharedList<Skin> skins;
     std::vector<SceneLamp> node_lights;  ///< Each is at its node, and shines along the node's -z.
     std::vector<NodeCamera> node_cameras;

@@ -12,13 +12,6 @@ namespace equilux {
 
 namespace {
 
-Transform transform_above(const Model& model, std::size_t node) {
-    Transform above;
-    for (int parent = model.nodes[node].parent; parent >= 0; parent = model.nodes[parent].parent)
-        above = model.nodes[parent].local_transform() * above;
-    return above;
-}
-
 /// Only its joints place a skinned mesh, so it is moved by those at the top of its skeleton.
 std::vector<std::size_t> nodes_that_place(const Model& model, std::size_t node) {
     const int skin = model.nodes[node].skin;
@@ -57,8 +50,11 @@ void apply_edits(PlacedModel& placed, ModelEdits& edits) {
     Model rest = *placed.model;
     if (rest.nodes.empty()) flatten(rest);
     if (!edits.unedited) {
-        edits.unedited = std::make_shared<const Model>(
-            Model{.materials = rest.materials, .nodes = rest.nodes, .node_lights = rest.node_lights});
+        edits.unedited = std::make_shared<const Model>(Model{.meshes = rest.meshes,
+                                                             .materials = rest.materials,
+                                                             .nodes = rest.nodes,
+                                                             .first_part = rest.first_part,
+                                                             .node_lights = rest.node_lights});
     }
     rest.materials = edits.unedited->materials;
     rest.nodes = edits.unedited->nodes;

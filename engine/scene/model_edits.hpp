@@ -23,7 +23,7 @@ struct ModelEdits {
     std::map<std::size_t, ObjectEdit> objects;  ///< By node.
     std::map<std::size_t, SceneLamp> lights;    ///< By node, which still places and aims the light.
     std::map<std::size_t, MeshMaterial> materials;
-    /// The file's nodes, lights and materials, and nothing else. Null until edits have been applied.
+    /// The file's meshes, nodes, lights and materials, and nothing else. Null until edits have been applied.
     std::shared_ptr<const Model> unedited;
 };
 

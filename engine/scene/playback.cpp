@@ -115,6 +115,7 @@ struct Viewpoint {
         view.target = now.eye + unit(now.target - now.eye) * length(view.target - view.eye);
         view.eye = now.eye;
         view.up = now.up;
+        if (view.clipping == at_rest_.clipping) view.clipping = now.clipping;
         for (double Camera::* size : {&Camera::field_of_view, &Camera::orthographic_height}) {
             if (std::abs(view.*size - at_rest_.*size) <= 1e-6 * at_rest_.*size) view.*size = now.*size;
         }

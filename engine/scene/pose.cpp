@@ -43,6 +43,7 @@ Float3 unit_or_zero(Vec3 vector) {
 Mesh posed_mesh(const Mesh& rest, const Pose& pose) {
     Mesh mesh{rest.triangles, rest.positions, rest.normals, rest.tangents,
               rest.colours,   rest.uv_sets,   rest.name};
+    mesh.back_to_back = rest.back_to_back;
     for (std::size_t i = 0; i < std::min(pose.morph_weights.size(), rest.morph_targets.size()); ++i) {
         const float weight = pose.morph_weights[i];
         if (weight == 0) continue;

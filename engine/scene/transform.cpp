@@ -4,14 +4,17 @@
 
 namespace equilux {
 
-namespace {
-
-Transform turn(Vec3 axis, double angle_in_degrees) {
+Transform Transform::turn(Vec3 axis, double angle_in_degrees) {
     const double half = radians(angle_in_degrees) / 2;
-    return Transform::compose({1, 1, 1}, axis * std::sin(half), std::cos(half), {});
+    return compose({1, 1, 1}, axis * std::sin(half), std::cos(half), {});
 }
 
-}  // namespace
+Transform Transform::looking(Vec3 from, Vec3 forward, Vec3 up) {
+    const Vec3 back = unit(forward) * -1;
+    if (length(cross(up, back)) < 1e-9) up = cross(back, {1, 0, 0});
+    const Vec3 right = unit(cross(up, back));
+    return {right, cross(back, right), back, from};
+}
 
 Transform Transform::compose(Vec3 scale, Vec3 imaginary, double real, Vec3 position) {
     const double norm = dot(imaginary, imaginary) + real * real;
@@ -45,8 +48,9 @@ Transform Transform::operator*(const Transform& inner) const {
 }
 
 Transform Placement::transform() const {
-    return Transform{.origin = position} * turn({0, 0, 1}, rotation.z) * turn({0, 1, 0}, rotation.y) *
-           turn({1, 0, 0}, rotation.x) * Transform::compose(scale, {}, 1, {});
+    return Transform{.origin = position} * Transform::turn({0, 0, 1}, rotation.z) *
+           Transform::turn({0, 1, 0}, rotation.y) * Transform::turn({1, 0, 0}, rotation.x) *
+           Transform::compose(scale, {}, 1, {});
 }
 
 }  // namespace equilux

@@ -20,6 +20,10 @@ struct Transform {
 
     /// Scales, then rotates by the quaternion (imaginary, real), which may have any length, then moves.
     static Transform compose(Vec3 scale, Vec3 imaginary, double real, Vec3 position);
+    /// Anticlockwise, seen from the tip of the axis, which has unit length.
+    static Transform turn(Vec3 axis, double angle_in_degrees);
+    /// The placement of something that looks along its own -z.
+    static Transform looking(Vec3 from, Vec3 forward, Vec3 up);
 
     Vec3 direction(Vec3 v) const { return x * v.x + y * v.y + z * v.z; }
     Vec3 point(Vec3 p) const { return direction(p) + origin; }

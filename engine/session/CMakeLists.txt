@@ -3,15 +3,16 @@ pkg_check_modules(xxhash REQUIRED IMPORTED_TARGET libxxhash>=0.8)
 
 equilux_library(session
     bench.cpp camera_list.cpp checkpointer.cpp footprint.cpp frames.cpp
-    job.cpp json.cpp option_table.cpp outputs.cpp overrides.cpp
-    projection.cpp scene_options.cpp sequence.cpp session.cpp values.cpp
+    job.cpp json.cpp option_table.cpp optical_flow.cpp outputs.cpp overrides.cpp
+    projection.cpp scene_options.cpp sequence.cpp session.cpp values.cpp view_json.cpp
     exposure_warning.cpp lamp_warning.cpp old_checkpoints.cpp scene_summary.cpp
     check_scenes.cpp device_check.cpp
     first_hits.cpp passes.cpp written_frames.cpp
     USES equilux_checkpoint equilux_io equilux_learn equilux_opencl
     PRIVATE nlohmann_json::nlohmann_json PkgConfig::xxhash)
 # These run once, and optimising their templates would take longer than the rest of the folder.
-set_source_files_properties(camera_list.cpp json.cpp option_table.cpp PROPERTIES COMPILE_OPTIONS -O0)
+set_source_files_properties(camera_list.cpp json.cpp option_table.cpp view_json.cpp
+    PROPERTIES COMPILE_OPTIONS -O0)
 target_compile_definitions(equilux_session PRIVATE EQUILUX_VERSION="${PROJECT_VERSION}")
 
 # `equilux devices --check` renders the scenes that the tests hold exact. Each file is its path and its hex.

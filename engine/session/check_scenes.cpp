@@ -49,8 +49,10 @@ private:
     fs::path folder_;
 };
 
-/// No file can hold the motion of one frame.
-Scene in_motion(Scene scene) {
+/// No file can hold the motion of one frame, or a distorting lens.
+Scene with_motion_and_lens(Scene scene) {
+    scene.camera.distortion = {{0.1, 0.02, 0.01, -0.01}};
+    scene.camera.clipping.far_plane = 100;
     Motion motion{.steps = 2, .cameras{scene.camera, scene.camera}};
     motion.cameras[1].eye.x += 0.1;
     const Transform place = scene.models.back().placement.transform();
@@ -65,7 +67,7 @@ std::map<std::string, Scene> check_scenes() {
     const Unpacked files;
     std::istringstream list{std::string(embedded::check_files)};
     for (std::string path, hex; list >> path >> hex;) files.add(path, hex);
-    return {{"everything", in_motion(files.scene("everything.scn"))},
+    return {{"everything", with_motion_and_lens(files.scene("everything.scn"))},
             {"spheres", files.scene("spheres.scn")}};
 }
 

@@ -1,5 +1,6 @@
 #include "engine/session/checkpointer.hpp"
 
+#include <algorithm>
 #include <fstream>
 #include <utility>
 
@@ -20,6 +21,9 @@ Checkpointer::Checkpointer(const RenderSettings& settings, const Scene& scene, s
     lock_.emplace(settings.checkpoint);
     identity_ = identify_picture(scene, settings.seed);
     if (settings.exact) identity_.parts[exact_part] = 1;
+    if (std::ranges::any_of(scene.models,
+                            [](const PlacedModel& placed) { return !placed.model->path.empty(); }))
+        identity_.parts[readers_part] = 1;
     if (const auto& region = settings.region) {
         std::uint64_t& place = identity_.parts["region"];
         for (const int number : {region->left, region->top, settings.size.width, settings.size.height})
@@ -42,9 +46,15 @@ void Checkpointer::resume(const Scene& scene) {
         // Exact arithmetic, regions and variants are newer than version 1, so such a render is refused.
         const bool is_old = checkpoint_version(file) == 1 && !settings_.exact && !settings_.region &&
                             settings_.scene_options.variant.empty();
-        const PictureIdentity expected = is_old ? first_release_identity(scene, settings_) : identity_;
+        PictureIdentity expected = is_old ? first_release_identity(scene, settings_) : identity_;
+        const std::optional<PictureIdentity> saved = saved_identity(file);
+        if (!is_old && saved && identity_.parts.contains(readers_part) &&
+            !saved->parts.contains(readers_part))
+            expected = second_release_identity(scene, identity_, *saved);
         read_checkpoint(file, expected, *film_);
         is_drawn_differently_ = is_old && (!scene.models.empty() || expected != identity_);
+        if (identity_.parts.contains(readers_part)) expected.parts[readers_part] = 1;
+        if (!is_old && expected != identity_) keep_copy(expected);
     } catch (const InputError& error) {
         throw InputError(
             fmt::format("cannot resume from {}: {}; remove it to start again", name, error.what()));
@@ -52,6 +62,13 @@ void Checkpointer::resume(const Scene& scene) {
     std::uint32_t tile = 0;
     for (const Film::TileState& state : film_->tile_states())
         resumed_samples_ += state.samples.count() * film_->grid().pixels(tile++);
+}
+
+void Checkpointer::keep_copy(const PictureIdentity& saved) {
+    unrecognised_parts_ = differing_parts(saved, identity_);
+    copy_ = settings_.checkpoint.string() + ".old";
+    while (fs::exists(copy_)) copy_ += ".old";
+    fs::copy_file(settings_.checkpoint, copy_);
 }
 
 void Checkpointer::announce(const Listener& listener) const {
@@ -62,6 +79,14 @@ void Checkpointer::announce(const Listener& listener) const {
             fmt::format("{} is from an earlier release, which drew this scene differently, so the picture "
                         "will be a blend of the two; remove it to start again",
                         settings_.checkpoint.string()));
+    }
+    if (!copy_.empty()) {
+        listener.on_message(
+            MessageKind::Warning,
+            fmt::format("{} is from an earlier release, which read this scene's models differently. The "
+                        "scene differs in its {}, which cannot be told from a change of your own, so the "
+                        "picture may be a blend of the two; remove it to start again. A copy is kept as {}",
+                        settings_.checkpoint.string(), unrecognised_parts_, copy_.string()));
     }
     listener.on_message(MessageKind::Detail, fmt::format("resuming from {}, at {} spp",
                                                          settings_.checkpoint.string(), film_->spp()));

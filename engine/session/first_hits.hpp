@@ -5,6 +5,7 @@
 #include <functional>
 
 #include "engine/film/cryptomatte.hpp"
+#include "engine/native/ray_hits.hpp"
 #include "engine/pack/surface_names.hpp"
 #include "engine/render/worker.hpp"
 
@@ -14,10 +15,17 @@
 
 namespace equilux {
 
-/// In the scene's space, through the middle of each pixel and of the lens. A pixel that sees nothing is left
-/// out.
+/// What a ray through the middle of a pixel, and of the lens, sees.
+struct SeenPoint {
+    /// The surface by which half of the ray's light has been stopped. Its id is negative if there is none.
+    RayHit hit;
+    Vec3 position;   ///< In the scene's space.
+    Vec3 direction;  ///< Of the ray.
+};
+
+/// A pixel into which the lens lets no light is left out.
 void visit_first_points(const Job& job, const std::atomic<bool>& abandoned,
-                        const std::function<void(std::size_t pixel, Vec3 point)>& visit);
+                        const std::function<void(std::size_t pixel, const SeenPoint&)>& visit);
 
 struct PixelMattes {
     using Ranks = std::array<Coverage, cryptomatte_ranks>;

@@ -8,6 +8,7 @@
 
 #include "engine/scene/playback.hpp"
 #include "engine/session/camera_list.hpp"
+#include "engine/session/passes.hpp"
 
 namespace equilux {
 
@@ -65,7 +66,7 @@ Frames::Frames(Scene scene, RenderSettings settings)
         all.last = sequence.turntable - 1;
     }
     if (!sequence.cameras.empty()) {
-        views_ = read_camera_list(sequence.cameras, scene_, settings_.aspect());
+        views_ = read_camera_list(sequence.cameras, scene_, settings_.size, warnings_);
         all.last = static_cast<int>(views_.size() - 1);
     }
     range_ = sequence.frames.value_or(all);
@@ -97,6 +98,9 @@ Scene Frames::scene_of(int frame) const {
 RenderSettings Frames::settings_of(int frame) const {
     RenderSettings settings = settings_;
     settings.sequence = {};
+    const bool is_last_view = frame + 1 == std::ssize(views_);
+    if (has_flow(settings) && !settings.next_scene && !is_last_view)
+        settings.next_scene = std::make_shared<const Scene>(scene_of(frame + 1));
     settings.seed = seed_of_frame(settings.seed, frame);
     for (fs::path& output : settings.outputs) output = numbered(output, frame);
     if (settings.checkpoint.empty()) {

@@ -1,5 +1,8 @@
 #include "engine/session/old_checkpoints.hpp"
 
+#include <algorithm>
+
+#include "engine/io/default_sky.hpp"
 #include "engine/session/scene_options.hpp"
 
 namespace equilux {
@@ -18,6 +21,38 @@ PictureIdentity first_release_identity(const Scene& scene, const RenderSettings&
         // That release could not read these files, so its checkpoint is of some other scene.
         return present;
     }
+}
+
+PictureIdentity second_release_identity(const Scene& scene, PictureIdentity present,
+                                        const PictureIdentity& saved) {
+    const auto any_model = [&](const auto& test) {
+        return std::ranges::any_of(scene.models,
+                                   [&](const PlacedModel& placed) { return test(*placed.model); });
+    };
+    const auto take_saved = [&](std::initializer_list<const char*> parts) {
+        for (const char* part : parts) {
+            present.parts.erase(part);
+            if (saved.parts.contains(part)) present.parts[part] = saved.parts.at(part);
+        }
+    };
+    take_saved({readers_part, "clipping planes"});
+    if (any_model([](const Model& model) { return model.is_mended; })) {
+        take_saved({"meshes", "textures", "materials of models", "material extensions", "placement of models",
+                    "lights of models"});
+    }
+    // FBX and COLLADA files did not bring their cameras, lamps and animations, and the ground follows a pose.
+    if (any_model([](const Model& model) { return model.first_part > 0; }))
+        take_saved({"camera", "environment", "motion", "ground"});
+    const auto has_other_unit = [](const Model& model) {
+        return model.metres_per_unit != 0 && model.metres_per_unit != 1;
+    };
+    if (scene.models.size() > 1 && any_model(has_other_unit))
+        take_saved({"placement of models", "camera", "ground"});
+    const auto& map = scene.environment.map;
+    if (map && map->builtin_name == "sky" && !saved.parts.contains("environment") &&
+        any_model(has_faint_glow))
+        take_saved({"environment"});
+    return present;
 }
 
 }  // namespace equilux

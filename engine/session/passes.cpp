@@ -7,6 +7,7 @@
 #include <string_view>
 
 #include <fmt/core.h>
+#include <nlohmann/json.hpp>
 
 #include "engine/base/error.hpp"
 #include "engine/base/text.hpp"
@@ -53,31 +54,71 @@ void samples_pass(const Samples& from, ImagePass& pass) {
     fill(from, pass, [&](std::size_t pixel, std::size_t) { return counts[pixel]; });
 }
 
-Float3 depth_at(Vec3 point, const CameraMatrices& camera) {
-    const auto& [x, y, z, w] = camera.world_to_camera[2];
-    return {static_cast<float>(-dot(Vec3{x, y, z}, point) - w)};
+Float3 depth_at(const SeenPoint& seen, const PassSources& sources) {
+    const auto& [x, y, z, w] = sources.camera.world_to_camera[2];
+    return {seen.hit.id < 0 ? 0 : static_cast<float>(-dot(Vec3{x, y, z}, seen.position) - w)};
 }
 
-Float3 position_at(Vec3 point, const CameraMatrices& /*camera*/) {
-    return to_float3(point);
+Float3 position_at(const SeenPoint& seen, const PassSources& /*sources*/) {
+    return to_float3(seen.position);
+}
+
+Float3 uv_at(const SeenPoint& seen, const PassSources& sources) {
+    const RayHit& hit = seen.hit;
+    if (hit.id < kernel::FIRST_TRIANGLE) return {};
+    const SurfaceNames::MeshPoint point = sources.names->mesh_point(hit.id, hit.instance, hit.u, hit.v);
+    const std::vector<Float2>& uvs = point.mesh->uv_sets[0];
+    Vec3 sum;
+    for (int corner = 0; corner < 3 && !uvs.empty(); ++corner) {
+        const auto [u, v] = uvs[point.triangle->corners[corner]];
+        sum = sum + Vec3{u, v} * point.weights[corner];
+    }
+    return to_float3(sum);
+}
+
+Float3 flow_at(const SeenPoint& seen, const PassSources& sources) {
+    const auto [x, y] = sources.flow ? sources.flow->at(seen, *sources.names) : Float2{};
+    return {x, y};
+}
+
+Float3 index_at(const SeenPoint& seen, const PassSources& sources) {
+    if (seen.hit.id < 0) return {};
+    return {static_cast<float>(sources.names->of_hit(seen.hit.id, seen.hit.instance).object + 1)};
+}
+
+/// JSON that gives the index of each name in the picture.
+std::string index_manifest(const ImagePass& pass, const SurfaceNames& names) {
+    std::set<float> seen;
+    std::ranges::unique_copy(pass.values, std::inserter(seen, seen.end()));
+    seen.erase(0);
+    nlohmann::json manifest = nlohmann::json::object();
+    for (const float index : seen)
+        manifest[names.name(static_cast<std::uint32_t>(index) - 1)] = static_cast<std::uint32_t>(index);
+    return manifest.dump(-1, ' ', true, nlohmann::json::error_handler_t::replace);
 }
 
 /// It has one of the last three members.
 struct PassKind {
     std::string_view name, layer, letters;
     int last_channel = kernel::NONE_LAST_CHANNEL;  ///< Of the film's, that it needs.
+    bool needs_names = false;
     void (*from_samples)(const Samples&, ImagePass&) = nullptr;
-    Float3 (*at_point)(Vec3, const CameraMatrices&) = nullptr;
+    Float3 (*at_point)(const SeenPoint&, const PassSources&) = nullptr;
     PixelMattes::Ranks PixelMattes::* matte = nullptr;
 };
 
 #define FILM_KIND(name, NAME, letters, scale) \
-    PassKind{#name, #name, letters, kernel::NAME##_LAST_CHANNEL, film_pass<kernel::NAME##_CHANNEL>},
+    PassKind{#name, #name, letters, kernel::NAME##_LAST_CHANNEL, false, film_pass<kernel::NAME##_CHANNEL>},
 #define DERIVED_KIND(name, letters, NEEDS) \
-    PassKind{#name, #name, letters, kernel::NEEDS##_LAST_CHANNEL, name##_pass},
-#define POINT_KIND(pass, channels) \
-    PassKind{.name = #pass, .layer = #pass, .letters = (channels), .at_point = pass##_at},
-#define MATTE_KIND(pass, crypto) PassKind{.name = #pass, .layer = (crypto), .matte = &PixelMattes::pass},
+    PassKind{#name, #name, letters, kernel::NEEDS##_LAST_CHANNEL, false, name##_pass},
+#define POINT_KIND(pass, channels, named) \
+    PassKind{.name = #pass,               \
+             .layer = #pass,              \
+             .letters = (channels),       \
+             .needs_names = (named),      \
+             .at_point = pass##_at},
+#define MATTE_KIND(pass, crypto) \
+    PassKind{.name = #pass, .layer = (crypto), .needs_names = true, .matte = &PixelMattes::pass},
 #define NO_KIND(...)
 constexpr std::array kinds{FILM_PASSES(FILM_KIND, NO_KIND) DERIVED_PASSES(DERIVED_KIND)
                                TRACED_PASSES(POINT_KIND, MATTE_KIND)};
@@ -93,8 +134,9 @@ const PassKind& kind_named(std::string_view name) {
 using PassesByName = std::map<std::string, ImagePass>;
 
 /// Each kind of tracing is done once, and only if a pass asks for it.
-void trace(PassesByName& passes, const Job& job, const CameraMatrices& camera, const SurfaceNames* names,
+void trace(PassesByName& passes, const Job& job, const PassSources& sources,
            const std::atomic<bool>& abandoned) {
+    const SurfaceNames* names = sources.names.get();
     std::vector<std::pair<const PassKind*, ImagePass*>> of_points, mattes;
     for (auto& [name, pass] : passes) {
         const PassKind& kind = kind_named(name);
@@ -102,13 +144,15 @@ void trace(PassesByName& passes, const Job& job, const CameraMatrices& camera, c
         (kind.matte != nullptr ? mattes : of_points).emplace_back(&kind, &pass);
     }
     if (!of_points.empty()) {
-        visit_first_points(job, abandoned, [&](std::size_t pixel, Vec3 point) {
+        visit_first_points(job, abandoned, [&](std::size_t pixel, const SeenPoint& seen) {
             for (const auto& [kind, pass] : of_points) {
                 const std::size_t channels = kind->letters.size();
-                std::copy_n(kind->at_point(point, camera).begin(), channels, &pass->values[pixel * channels]);
+                std::copy_n(kind->at_point(seen, sources).begin(), channels, &pass->values[pixel * channels]);
             }
         });
     }
+    if (const auto index = passes.find("index"); index != passes.end())
+        index->second.attributes["index/manifest"] = index_manifest(index->second, *names);
     if (mattes.empty()) return;
     visit_first_surfaces(job, *names, abandoned, [&](std::size_t pixel, const PixelMattes& seen) {
         for (const auto& [kind, pass] : mattes)
@@ -152,12 +196,26 @@ int channels_for(const RenderSettings& settings) {
 }
 
 bool has_masks(const RenderSettings& settings) {
-    return std::ranges::any_of(settings.passes,
-                               [](const std::string& pass) { return kind_named(pass).matte != nullptr; });
+    return std::ranges::any_of(settings.passes, [](const std::string& pass) {
+        return kind_named(pass).matte != nullptr || pass == "index";
+    });
 }
 
-Passes::Passes(const RenderSettings& settings, const Job& job, const CameraMatrices& camera,
-               std::shared_ptr<const SurfaceNames> surface_names)
+bool has_flow(const RenderSettings& settings) {
+    return std::ranges::count(settings.passes, "flow") > 0;
+}
+
+PassSources pass_sources(const Scene& scene, const PackedScene& packed, const RenderSettings& settings) {
+    PassSources sources{matrices_of(scene.camera, settings)};
+    if (std::ranges::any_of(settings.passes,
+                            [](const std::string& pass) { return kind_named(pass).needs_names; }))
+        sources.names = std::make_shared<SurfaceNames>(scene, packed);
+    if (has_flow(settings) && settings.next_scene)
+        sources.flow = std::make_shared<OpticalFlow>(scene, settings.next_scene, settings);
+    return sources;
+}
+
+Passes::Passes(const RenderSettings& settings, const Job& job, PassSources sources)
     : names_(settings.passes.begin(), settings.passes.end()) {
     PassesByName passes;
     for (const std::string& name : names_) {
@@ -168,8 +226,8 @@ Passes::Passes(const RenderSettings& settings, const Job& job, const CameraMatri
     // Under a time limit the tracing would take the place of a CPU's samples.
     const bool at_once = !settings.seconds && !passes.empty();
     traced_ = std::async(at_once ? std::launch::async : std::launch::deferred,
-                         [=, this, passes = std::move(passes), names = std::move(surface_names)]() mutable {
-                             trace(passes, job, camera, names.get(), abandoned_);
+                         [=, this, passes = std::move(passes), sources = std::move(sources)]() mutable {
+                             trace(passes, job, sources, abandoned_);
                              return std::move(passes);
                          });
 }

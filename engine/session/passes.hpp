@@ -10,6 +10,7 @@
 #include "engine/film/film.hpp"
 #include "engine/pack/surface_names.hpp"
 #include "engine/render/worker.hpp"
+#include "engine/session/optical_flow.hpp"
 #include "engine/session/settings.hpp"
 
 namespace equilux {
@@ -26,15 +27,26 @@ bool is_traced_pass(std::string_view name);
 /// How many channels the film needs for the settings' passes, layers and denoising.
 int channels_for(const RenderSettings& settings);
 
-/// Whether a pass names objects or materials, and so needs SurfaceNames.
+/// Whether a pass depends on the names of objects or materials.
 bool has_masks(const RenderSettings& settings);
+
+bool has_flow(const RenderSettings& settings);
+
+/// What the traced passes need besides the packed scene. Each pointer is null unless a pass needs it.
+struct PassSources {
+    CameraMatrices camera;
+    std::shared_ptr<const SurfaceNames> names;
+    std::shared_ptr<const OpticalFlow> flow;
+};
+
+/// `packed` must be the packing of `scene`.
+PassSources pass_sources(const Scene& scene, const PackedScene& packed, const RenderSettings& settings);
 
 /// Makes one picture's passes. Those that the host traces may be begun at once, on other threads, and their
 /// memory is taken before the constructor returns.
 class Passes {
 public:
-    Passes(const RenderSettings& settings, const Job& job, const CameraMatrices& camera,
-           std::shared_ptr<const SurfaceNames> surface_names);
+    Passes(const RenderSettings& settings, const Job& job, PassSources sources);
     Passes(const Passes&) = delete;
     Passes& operator=(const Passes&) = delete;
     ~Passes() { abandoned_ = true; }

@@ -48,6 +48,7 @@ void adjust_environment(Environment& environment, const SceneOptions& options) {
 namespace {
 
 void adjust(Camera& camera, const SceneOptions& options) {
+    if (options.eye && options.eye != camera.eye) camera.clipping = {};
     camera.eye = options.eye.value_or(camera.eye);
     camera.target = options.target.value_or(camera.target);
     if (camera.eye == camera.target) {

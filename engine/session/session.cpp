@@ -16,7 +16,6 @@
 #include "engine/session/option_table.hpp"
 #include "engine/session/outputs.hpp"
 #include "engine/session/overrides.hpp"
-#include "engine/session/projection.hpp"
 #include "engine/session/written_frames.hpp"
 
 namespace equilux {
@@ -46,6 +45,9 @@ Picture Session::render(Scene scene, const RenderSettings& settings, const Liste
         auto [posed, own_settings] = frame(frames, first);
         return render(std::move(posed), own_settings, listener);
     }
+    const bool is_among_all = settings.passes == parse_passes("all");
+    if (has_flow(settings) && !is_among_all && !settings.next_scene)
+        listener.on_message(MessageKind::Warning, "the flow is zero, since there is no next frame or view");
     const auto start = std::chrono::steady_clock::now();
     Task task = plan(scene, settings);
     scene = {};  // a caller who has moved it here wants the memory for the render
@@ -64,8 +66,8 @@ Session::Task Session::plan(const Scene& scene, const RenderSettings& settings) 
     Footprint(settings, packed_->features.channels).require();
     Task task{settings, job_for(*packed_, settings, /*is_final=*/settings.checkpoint.empty())};
     task.settings.display.encoding = encoding_for(scene);
-    task.report.camera = matrices_of(scene.camera, settings);
-    if (has_masks(settings)) task.names = std::make_shared<SurfaceNames>(scene, task.job.scene);
+    task.pass_sources = pass_sources(scene, task.job.scene, settings);
+    task.report.camera = task.pass_sources.camera;
     task.film = make_film(task.job);
     task.checkpointer = std::make_unique<Checkpointer>(task.settings, scene, task.film);
     // Only under a checkpoint's lock is it sure that nobody is still writing them.
@@ -95,7 +97,7 @@ void Session::trace(Task& task, const Listener& listener) {
     overrides.apply_to(render);
     for (const std::string& warning : overrides.warnings) listener.on_message(MessageKind::Warning, warning);
     task.footprint().require(Footprint::Part::TracedPasses);
-    task.passes = std::make_unique<Passes>(task.settings, task.job, *task.report.camera, task.names);
+    task.passes = std::make_unique<Passes>(task.settings, task.job, std::move(task.pass_sources));
     bool memory_checked = false;
     const auto on_progress = [&](const RenderStatus& status) {
         // Only now have the runtimes taken their share, and a refusal still costs no more than a moment.

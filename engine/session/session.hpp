@@ -5,7 +5,6 @@
 #include <optional>
 
 #include "engine/opencl/local_workers.hpp"
-#include "engine/pack/surface_names.hpp"
 #include "engine/render/render.hpp"
 #include "engine/session/checkpointer.hpp"
 #include "engine/session/footprint.hpp"
@@ -59,7 +58,7 @@ public:
         std::unique_ptr<Checkpointer> checkpointer;
         MemoryReserve reserve;
         Report report;
-        std::shared_ptr<const SurfaceNames> names;
+        PassSources pass_sources;
         std::unique_ptr<Passes> passes;
 
         Footprint footprint() const { return {settings, job.scene.features.channels}; }

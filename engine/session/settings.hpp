@@ -109,7 +109,8 @@ struct RenderSettings {
     std::optional<double> checkpoint_seconds;
     bool resume = false;
 
-    // These two are not options.
+    // These are not options.
+    std::shared_ptr<const Scene> next_scene;   ///< What the flow leads to. Without one, nothing moves.
     std::optional<std::uint64_t> frame_stamp;  ///< For the files of a finished frame.
     bool caller_copies_passes = false;         ///< So their memory is needed twice.
 

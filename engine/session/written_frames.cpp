@@ -11,6 +11,7 @@
 #include "engine/film/image_file.hpp"
 #include "engine/film/image_header.hpp"
 #include "engine/film/stamp.hpp"
+#include "engine/scene/names.hpp"
 #include "engine/session/frames.hpp"
 #include "engine/session/job.hpp"
 #include "engine/session/option_table.hpp"
@@ -42,12 +43,10 @@ std::set<std::string> options_that_show(RenderSettings settings) {
 /// What the masks' names are made from.
 std::string names_in(const Scene& scene) {
     ByteWriter names;
-    for (const auto& [model, placement, material] : scene.models) {
-        names.put(model->path.stem().string(), material ? material->name : std::string());
-        for (const Mesh& mesh : model->meshes) names.put(mesh.name);
-        for (const MeshMaterial& own : model->materials) names.put(own.name);
-        for (const Node& node : model->nodes) names.put(node.name);
-        for (const Instance& instance : model->instances) names.put(instance.node);
+    names.put(names_of_materials(scene.models));
+    for (const PlacedModel& placed : scene.models) {
+        for (const Node& node : placed.model->nodes) names.put(node.name, node.parent);
+        for (const Instance& instance : placed.model->instances) names.put(instance.node);
     }
     return std::move(names.bytes);
 }
@@ -99,6 +98,7 @@ WrittenFrame check_file(const std::filesystem::path& file, const Scene& scene,
 std::uint64_t frame_stamp(SceneDigester& digester, const Scene& scene, const RenderSettings& settings) {
     std::string rest = fmt::format("{}", fmt::join(options_that_show(settings), " "));
     if (has_masks(settings)) rest += names_in(scene);
+    if (settings.next_scene) rest += std::to_string(digester.digest(*settings.next_scene));
     const std::uint64_t digest = XXH3_64bits_withSeed(rest.data(), rest.size(), digester.digest(scene));
     return unfinished_stamp + 1 + digest % (stamp_limit - 1);
 }

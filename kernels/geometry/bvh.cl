@@ -93,10 +93,18 @@ INLINE int hit_flags(const Traversal* traversal, __global const Triangle* triang
 INLINE bool stops_at(World world, const Traversal* traversal, int id, TriangleHit hit, int found_flags) {
     __global const Triangle* triangle = RECORD(world, triangles, id - FIRST_TRIANGLE);
     const int flags = flags_of(triangle);
-    const bool culled = (traversal->rules & RAY_FROM_CAMERA) == RAY_FROM_CAMERA &&
-                        (found_flags & (FOUND_BACK | FOUND_SOLID)) == FOUND_BACK;
+    const bool culled =
+        ((traversal->rules & RAY_FROM_CAMERA) == RAY_FROM_CAMERA || (flags & TRIANGLE_BACKED)) &&
+        (found_flags & (FOUND_BACK | FOUND_SOLID)) == FOUND_BACK;
     if (HAS_CULLING && (culled || (flags & traversal->rules))) return false;
     if (!HAS_CUTOUTS || !(flags & TRIANGLE_HOLES)) return true;
+#ifndef __OPENCL_VERSION__
+    // The host's passes list all that a ray meets, and leave nothing to chance.
+    if (ray_hits != nullptr) {
+        return ray_hits->add({id, traversal->instance, as_float(hit.distance), hit.u, hit.v,
+                              coverage_at(world, triangle, hit.u, hit.v)});
+    }
+#endif
     uint hash =
         (traversal->salt ^ (uint)~id * 0x9e3779b9u) * 0x85ebca6bu + (uint)traversal->instance * 0x7feb352du;
     hash = (hash ^ (hash >> 15)) * 0xc2b2ae35u;

@@ -31,13 +31,29 @@ INLINE CameraFrame camera_at(World world, bits time) {
     return frame;
 }
 
-/// Its direction is not yet of unit length.
-INLINE Ray camera_ray(World world, Pixel pixel, Sampler sampler, bits time) {
+/// Turns the direction in which a perfect lens would look into that of the real one. False where it has none.
+INLINE mask undistort(const KernelData* data, CameraFrame camera, Vector* direction) {
+    const Vector right = normalised(camera.across), down = negated(normalised(camera.up));
+    const real x = dot3(*direction, right), y = dot3(*direction, down);
+    PlanePoint point;
+    if (data->is_fisheye) {
+        point = undo_fisheye(data, x, y);
+    } else {
+        point = undo_brown(data, x, y);
+    }
+    *direction =
+        choose(point.is_seen, along(along(camera.forward, right, point.x), down, point.y), *direction);
+    return point.is_seen;
+}
+
+/// Its direction is not yet of unit length. `is_seen` is cleared where the lens lets no light in.
+INLINE Ray camera_ray(World world, Pixel pixel, Sampler sampler, bits time, mask* is_seen) {
     const KernelData* data = world.data;
     const CameraFrame camera = camera_at(world, time);
     const real u = draw(sampler, DRAW_PIXEL_X) * pixel.width + pixel.left;
     const real v = draw(sampler, DRAW_PIXEL_Y) * pixel.height + pixel.bottom;
     Ray ray = {camera.eye, along(along(camera.corner, camera.across, u), camera.up, v)};
+    if (HAS_DISTORTION) *is_seen = undistort(data, camera, &ray.direction);
     if (HAS_LENS) {
         const Vector parallel_offset =
             scaled(minus(ray.direction, camera.forward), camera.orthographic_height);

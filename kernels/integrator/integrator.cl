@@ -90,11 +90,25 @@ INLINE mask shade(World world, Path* path, Hit hit, mask alive, bool for_shadow)
     return bounce(world, path, surface, bsdf, kind, alive);
 }
 
+/// Ends the camera's rays at its far plane, and at once those that carry nothing.
+INLINE Hit clipped(World world, const Path* path, Hit hit) {
+    const float range = HAS_TRIANGLES || HAS_LENS ? world.data->depth_range : 0.0f;
+    const mask is_first = path->segments == 0;
+    if ((!HAS_DISTORTION && range == 0.0f) || !ANY(is_first)) return hit;
+    const real cosine = dot3(path->ray.direction, camera_at(world, path->time).forward);
+    real reach = range > 0.0f ? fast_div(REAL(range), cosine) : REAL(FAR);
+    if (HAS_DISTORTION) reach = path->throughput.x == 0.0f ? REAL(0.0f) : reach;
+    const mask is_cut = is_first && reach < hit.distance;
+    hit.distance = is_cut ? reach : hit.distance;
+    hit.id = is_cut ? INTEGER(-1) : hit.id;
+    return hit;
+}
+
 /// The nearest listed sphere on the next segment.
 INLINE Hit begin_segment(World world, Path* path) {
     next_bounce(&path->sampler);
     path->ray.direction = normalised(path->ray.direction);
-    return nearest_listed(world, path->ray);
+    return clipped(world, path, nearest_listed(world, path->ray));
 }
 
 INLINE integer segment_rules(const Path* path) {

@@ -62,10 +62,12 @@ INLINE void start_path(World world, Path* path, mask starts, Pixel pixel, Sample
     const KernelData* data = world.data;
     const bits time = draw_bits(sampler, DRAW_TIME) >> (32 - TIME_BITS);
     if (HAS_MOTION) path->time = starts ? time : path->time;
-    const Ray ray = camera_ray(world, pixel, sampler, time);
+    mask is_seen = starts;
+    const Ray ray = camera_ray(world, pixel, sampler, time, &is_seen);
     path->ray.origin = choose(starts, ray.origin, path->ray.origin);
     path->ray.direction = choose(starts, ray.direction, path->ray.direction);
     path->throughput = choose(starts, grey(1.0f), path->throughput);
+    if (HAS_DISTORTION) path->throughput = choose(starts && !is_seen, grey(0.0f), path->throughput);
     path->caustic_weight = starts ? REAL(1.0f) : path->caustic_weight;
     path->radiance = choose(starts, grey(0.0f), path->radiance);
     path->bsdf_pdf = starts ? REAL(0.0f) : path->bsdf_pdf;

@@ -104,5 +104,76 @@ TEST_CASE("a version 1 checkpoint resumes with a warning, though its model is no
         CHECK_MESSAGE(has(said, "cannot resume"), said);
 }
 
+/// The least and the most of each channel in a .scn file's picture.
+std::array<Rgb, 2> range_of_picture(const Workspace& here, const std::string& scene,
+                                    const Words& options = {}) {
+    write_file(here / "a.scn", scene);
+    Command command =
+        equilux_command({"render", here / "a.scn", "--size", "8x8", "--spp", "16", "-o", here / "a.pfm"});
+    command.words.insert(command.words.end(), options.begin(), options.end());
+    const Outcome outcome = run(command);
+    REQUIRE_MESSAGE(outcome.code == 0, outcome.err);
+    const std::vector<float> values = read_pfm(here / "a.pfm").values;
+    std::array<Rgb, 2> range{Rgb{1e9, 1e9, 1e9}, Rgb{}};
+    for (std::size_t i = 0; i < values.size(); ++i) {
+        float Rgb::* const channel = std::array{&Rgb::r, &Rgb::g, &Rgb::b}[i % 3];
+        const float value = std::round(1000 * values[i]) / 1000;
+        range[0].*channel = std::min(range[0].*channel, value);
+        range[1].*channel = std::max(range[1].*channel, value);
+    }
+    return range;
+}
+
+TEST_CASE("clipping planes are flat, each side of a doubled face has its own material, and a mirror agrees") {
+    const Workspace here;
+    write_file(here / "a.mtl",
+               "newmtl red\nKd 0 0 0\nKs 0 0 0\nKe 1 0 0\nnewmtl green\nKd 0 0 0\nKs 0 0 0\nKe 0 1 0\n");
+    write_file(here / "a.obj",
+               "mtllib a.mtl\nv -90 -90 0.3\nv 90 -90 -0.2\nv 0 90 -0.05\nusemtl red\nf 2 1 3\nusemtl "
+               "green\nf 1 2 3\n");
+    const std::string wall = "fov 90\nlighting physical\nenvironment colour 0 0 1\nmesh a.obj\n";
+    const std::string front = "camera 0 0 2 0 0 0\n" + wall;
+    constexpr Rgb red{1, 0, 0}, green{0, 1, 0}, blue{0, 0, 1};
+    const auto all = [](Rgb colour) { return std::array{colour, colour}; };
+    CHECK(range_of_picture(here, front) == all(green));
+    CHECK(range_of_picture(here, "camera 0 0 -2 0 0 0\n" + wall) == all(red));
+    CHECK(range_of_picture(here, "camera 0 0 1 0 0 2\n" + wall + "sphere 1000 0 0 1001.5 0 0 0 1 1 1 1\n") ==
+          all(green));
+    CHECK(range_of_picture(here, front + "clip 1.9 2.1\n") == all(green));
+    CHECK(range_of_picture(here, front + "clip 2.1\n") == all(blue));
+    CHECK(range_of_picture(here, front + "clip 0 1.9\n") == all(blue));
+    CHECK(range_of_picture(here, front + "clip 2.1\n", {"--eye", "0,0,1"}) == all(green));
+    const std::string sphere =
+        "camera 0 0 2 0 0 0\nenvironment colour 0 0 1\nlighting physical\nsphere 1000 0 0 -1000 1 0 0 0 0 0 "
+        "0\n";
+    CHECK(range_of_picture(here, sphere + "clip 0 2.1\n") == all(red));
+    CHECK(range_of_picture(here, sphere + "clip 0 1.9\n") == all(blue));
+}
+
+TEST_CASE("a checkpoint from 0.2 resumes, and is copied, where a reader has been mended since") {
+    const Workspace here;
+    std::filesystem::copy(source_folder() / "tests/checkpoint/version2_models", here.path());
+    for (const char* name : {"rig.fbx", "rig.png", "rig.glb", "post.dae", "post.3mf"})
+        std::filesystem::copy(source_folder() / "tests/io/exported" / name, here.path());
+    const auto resume = [&](const std::string& model, const Words& options = {}) {
+        Command command =
+            equilux_command({"render", here / model, "--size", "8x8", "--spp", "4", "--devices", "native",
+                             "--checkpoint", here / (model + ".ckpt"), "--resume", "-o", here / "a.pfm"});
+        command.words.insert(command.words.end(), options.begin(), options.end());
+        return run(command).err;
+    };
+    CHECK(has(resume("rig.fbx", {"--seed", "1"}), "cannot resume"));
+    CHECK(has(resume("rig.glb", {"--fov", "20"}), "cannot resume"));
+    for (const std::string model : {"rig.fbx", "rig.glb", "doubled.obj", "glowing.obj", "units.scn"}) {
+        const std::string stored = read_file(here / (model + ".ckpt")), said = resume(model);
+        CHECK_MESSAGE(has(said, "at 2 spp"), said);
+        CHECK_MESSAGE(has(said, "read this scene's models differently"), model);
+        CHECK(read_file(here / (model + ".ckpt.old")) == stored);
+        // From now on it is as strict as any other.
+        CHECK(!has(resume(model), "earlier release"));
+        CHECK(has(resume(model, {"--environment", "studio"}), "cannot resume"));
+    }
+}
+
 }  // namespace
 }  // namespace equilux::test

@@ -175,9 +175,11 @@ TEST_CASE_FIXTURE(GltfFiles, "cameras are chosen by name or number") {
     CHECK(camera.up == Vec3{0, 1, 0});
     CHECK(camera.field_of_view == Approx(degrees(0.5)));
     CHECK(camera.ray_start == 0);
+    CHECK(camera.clipping == ClippingPlanes{1, 0});
     for (const char* name : {"plan", "1"}) {
         model({.camera = name});
         CHECK(camera.view_height() == 6);
+        CHECK(camera.clipping == ClippingPlanes{0, 9});
         CHECK(close_to(unit(camera.target - camera.eye), {0, -1, 0}));
         CHECK(close_to(camera.up, {0, 0, -1}));
     }

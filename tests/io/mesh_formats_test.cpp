@@ -5,8 +5,9 @@
 
 #include <doctest/doctest.h>
 
+#include "engine/io/scn/scn_writer.hpp"
 #include "engine/scene/framing.hpp"
-#include "tests/io/model_files.hpp"
+#include "tests/io/interchange_files.hpp"
 
 namespace equilux::test {
 namespace {
@@ -158,6 +159,34 @@ TEST_CASE_FIXTURE(MeshFiles, "an FBX, COLLADA or 3MF file is refused by name whe
         for (std::size_t size = 0; size < whole.size() * 3 / 4; size += whole.size() / 8)
             CHECK(refusal_of(name, whole.substr(0, size)) == Contains(name.c_str()));
     }
+}
+
+TEST_CASE_FIXTURE(InterchangeFiles, "faces that are repeated in reverse keep their own sides' normals") {
+    // A roof of two faces. The second is repeated from another corner, with vertices of its own.
+    load("a.obj",
+         "v 0 0 0\nv 0 0 1\nv 2 -1 0\nv -2 -1 0\nv -2 -1 0\nv 0 0 0\nv 9 9 9\ns 1\nf 1 2 3\nf 3 2 1\nf 2 1 "
+         "4\nf 2 5 6\nf 7 3 4\n");
+    CHECK(mesh().back_to_back == std::vector<std::uint8_t>{1, 1, 1, 1, 0});
+    CHECK(close_to(to_vec3(mesh().normals[mesh().triangles[0].corners[1]]), {0, 1, 0}));
+    CHECK(close_to(to_vec3(mesh().normals[mesh().triangles[1].corners[1]]), {0, -1, 0}));
+}
+
+TEST_CASE_FIXTURE(InterchangeFiles,
+                  "a 3MF file's unit counts beside a model with another, and a shot keeps its sizes") {
+    put("post.3mf", exported("post.3mf"));
+    put("post.dae", exported("post.dae"));
+    const auto scale_with = [&](const std::string& lines) {
+        load("a.scn", lines);
+        const double scale = loaded.scene.models[0].placement.scale.x;
+        load("b.scn", to_scn(loaded.scene, folder.path()));
+        CHECK(loaded.scene.models[0].placement.scale.x == scale);
+        return scale;
+    };
+    CHECK(scale_with("mesh post.3mf\nmesh post.dae\n") == 0.001);
+    CHECK(scale_with("mesh post.3mf\nmesh post.dae scale 2\n") == 0.001);
+    CHECK(scale_with("mesh post.3mf\nmesh post.3mf\n") == 1);
+    CHECK(scale_with("mesh post.3mf scale 1\nmesh post.dae\n") == 1);
+    CHECK(scale_with("mesh post.3mf\nmesh post.dae scale 1000\n") == 1);
 }
 
 TEST_CASE_FIXTURE(MeshFiles, "a COLLADA accessor is not read beyond its array") {

@@ -77,6 +77,7 @@ TEST_CASE_FIXTURE(ModelFiles, "the added lines are read, and are saved as they w
         environment file sky.hdr rotate 90 colour 1 2 3
         mesh "parts\a ""b"" #1.obj" translate 1 2 3 rotate 0 0 90 scale 2 metallic 1 colour 1 0.5 0
         mesh "parts/a ""b"" #1.obj" scale 1 -1 1
+        clip 1 20
         sphere 1 0 0 0 0 0 0 1 1 1 0)");
     const Scene first = loaded.scene;
     CHECK(first.camera == Camera{.eye = {0, 0, 9},
@@ -87,7 +88,8 @@ TEST_CASE_FIXTURE(ModelFiles, "the added lines are read, and are saved as they w
                                  .lens_radius = 0.5,
                                  .focus_distance = 7,
                                  .shift_x = 0.25,
-                                 .shift_y = -0.5});
+                                 .shift_y = -0.5,
+                                 .clipping{1, 20}});
     CHECK(first.environment == Environment{{1, 2, 3}, first.environment.map, 90, true});
     CHECK(first.models.at(0).model == first.models.at(1).model);
     CHECK(close_to(first.models[0].placement.transform().point({1, 0, 0}), {1, 4, 3}));

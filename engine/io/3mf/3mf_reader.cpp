@@ -1,5 +1,4 @@
-// 3MF, with its materials and production extensions. Assimp 5.2 crashes on objects that are made of other
-// objects, which is how slicers and CAD programs write most files.
+// 3MF, with its materials and production extensions.
 
 #include <algorithm>
 #include <array>
@@ -12,10 +11,11 @@
 
 #include <pugixml.hpp>
 
-#include "engine/io/3mf/package.hpp"
+#include "engine/base/text.hpp"
 #include "engine/io/images/image_set.hpp"
 #include "engine/io/mesh/polygons.hpp"
 #include "engine/io/model_readers.hpp"
+#include "engine/io/package.hpp"
 #include "engine/io/text_lines.hpp"
 
 namespace equilux {
@@ -69,7 +69,8 @@ struct Part {
 
 class Reader {
 public:
-    explicit Reader(Import& import) : import_(import), package_(import) {}
+    explicit Reader(Import& import)
+        : import_(import), package_(import, import.read_data(import.path()), "3MF file") {}
 
     Model read() && {
         import_.note_z_up();
@@ -79,6 +80,7 @@ public:
             if (std::string_view(link.attribute("Type").value()).ends_with("/3dmodel"))
                 start = link.attribute("Target").value();
         }
+        model_.metres_per_unit = unit_of(part(start));
         Object build;
         add_components(child(part(start).document.document_element(), "build"), part(start), 0, build);
         place(build, z_up_to_y_up);
@@ -97,6 +99,17 @@ private:
         for (const Element resource : child(part.document.document_element(), "resources"))
             part.resources.emplace(resource.attribute("id").value(), resource);
         return part;
+    }
+
+    double unit_of(const Part& home) const {
+        static const std::map<std::string_view, double> units{{"micron", 1e-6},     {"millimeter", 1e-3},
+                                                              {"centimeter", 1e-2}, {"inch", 0.0254},
+                                                              {"foot", 0.3048},     {"meter", 1}};
+        const std::string name =
+            lower_case(home.document.document_element().attribute("unit").as_string("millimeter"));
+        if (units.contains(name)) return units.at(name);
+        import_.warn("its unit {} is unknown, and is taken for millimetres", quote(name));
+        return 1e-3;
     }
 
     double number(Element element, const char* name) const {
@@ -183,7 +196,7 @@ private:
             faces.colours = std::move(corner_colours);
             faces.colours.resize(faces.positions.size(), white);
         }
-        auto [mesh, origin] = build_mesh(std::move(faces), import_);
+        auto [mesh, origin, sources] = build_mesh(std::move(faces), import_);
         if (mesh.triangles.empty()) return std::nullopt;
         triangle_count_ += mesh.triangles.size();
         if (triangle_count_ > triangle_limit) import_.fail("more triangles than the limit of 100 million");

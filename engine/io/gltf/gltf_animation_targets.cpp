@@ -12,8 +12,6 @@ namespace equilux {
 
 namespace {
 
-using Values = std::span<const double>;
-
 struct MaterialTarget {
     std::string_view path, parameter;
     double factor = 1;
@@ -73,11 +71,6 @@ std::string in_full(std::string_view path) {
                                  : std::string(path);
 }
 
-Rgb scaled_colour(Values values, double factor, double most = largest_magnitude) {
-    return {clamped(values[0] * factor, 0, most), clamped(values[1] * factor, 0, most),
-            clamped(values[2] * factor, 0, most)};
-}
-
 }  // namespace
 
 std::vector<Track> GltfTargets::tracks_of(Channels channels) {
@@ -102,76 +95,64 @@ std::vector<Track> GltfTargets::tracks_of(Channels channels) {
         (this->*lists.at(list))(index);
     }
     for (const auto& [pointer, keys] : channels_) {
-        // A path tracer has no use for clipping planes or baked occlusion.
-        const bool matters = !pointer.ends_with("/znear") && !pointer.ends_with("/zfar") &&
-                             pointer.find("/occlusionTexture/") == std::string::npos;
-        if (matters) file_.import().warn("ignoring the animation of {}", pointer);
+        // A path tracer has no use for baked occlusion.
+        if (pointer.find("/occlusionTexture/") == std::string::npos)
+            file_.import().warn("ignoring the animation of {}", pointer);
     }
     return std::move(tracks_);
 }
 
-void GltfTargets::add(std::initializer_list<Property> properties, Apply apply) {
+void GltfTargets::add(std::initializer_list<Property> properties, TrackKind kind,
+                      const std::vector<int>& indices, std::initializer_list<double> constants) {
     const auto is_animated = [&](const Property& property) {
         return channels_.contains(object_ + property.path);
     };
     if (std::ranges::none_of(properties, is_animated)) return;
-    Track track{object_ + properties.begin()->path, {}, std::move(apply)};
+    Track track{object_ + properties.begin()->path, kind};
     for (const auto& [path, usual] : properties) {
         const std::string pointer = object_ + path;
+        std::vector<float> values;
         if (auto channel = channels_.extract(pointer)) {
-            track.inputs.push_back(std::move(channel.mapped()));
+            values.resize(channel.mapped()->width);
+            track.inputs.push_back({std::move(channel.mapped()), track.numbers.size()});
         } else {
             const nlohmann::json given =
                 root_.value(nlohmann::json::json_pointer(pointer), nlohmann::json(usual));
-            const std::vector<float> values =
-                given.is_array() ? given.get<std::vector<float>>() : std::vector{given.get<float>()};
-            track.inputs.push_back(std::make_shared<const Keyframes>(Keyframes{{0}, values, values.size()}));
+            values = given.is_array() ? given.get<std::vector<float>>() : std::vector{given.get<float>()};
         }
-        if (const std::size_t width = track.inputs.back()->width; width != usual.size() && !usual.empty())
+        if (values.size() != usual.size() && !usual.empty()) {
             throw InputError(
-                fmt::format("found {} numbers for {}, expected {}", width, pointer, usual.size()));
+                fmt::format("found {} numbers for {}, expected {}", values.size(), pointer, usual.size()));
+        }
+        track.numbers.insert(track.numbers.end(), values.begin(), values.end());
     }
-    tracks_.push_back(std::move(track));
+    track.numbers.insert(track.numbers.end(), constants);
+    for (const int index : indices) tracks_.emplace_back(track).index = index;
 }
 
 void GltfTargets::add_node(int index) {
-    const int number = file_.at(numbers_.nodes, index, "node");
-    const auto moved = [number](Model& model) -> Node& {
-        model.nodes[number].split_matrix();
-        return model.nodes[number];
-    };
-    add({{"translation", {0, 0, 0}}},
-        [=](Model& model, Values v) { moved(model).translation = {v[0], v[1], v[2]}; });
-    add({{"rotation", {0, 0, 0, 1}}},
-        [=](Model& model, Values v) { moved(model).rotation = {v[0], v[1], v[2], v[3]}; });
-    add({{"scale", {1, 1, 1}}}, [=](Model& model, Values v) { moved(model).scale = {v[0], v[1], v[2]}; });
-    add({{"weights", {}}}, [=](Model& model, Values v) {
-        std::vector<float>& weights = model.nodes[number].morph_weights;
-        weights.clear();
-        for (const double weight : v)
-            weights.push_back(clamped(weight, -largest_magnitude, largest_magnitude));
-    });
-    add({{"extensions/KHR_node_visibility/visible", {1}}},
-        [=](Model& model, Values v) { model.nodes[number].visible = v[0] != 0; });
+    const std::vector node{file_.at(numbers_.nodes, index, "node")};
+    add({{"translation", {0, 0, 0}}}, TrackKind::Translation, node);
+    add({{"rotation", {0, 0, 0, 1}}}, TrackKind::Rotation, node);
+    add({{"scale", {1, 1, 1}}}, TrackKind::Scale, node);
+    add({{"weights", {}}}, TrackKind::MorphWeights, node);
+    add({{"extensions/KHR_node_visibility/visible", {1}}}, TrackKind::Visible, node);
 }
 
 void GltfTargets::add_camera(int index) {
-    file_.at(file_.document().cameras, index, "camera");
+    const tinygltf::Camera& source = file_.at(file_.document().cameras, index, "camera");
     std::vector<int> cameras;
     for (std::size_t node = 0; node < numbers_.nodes.size(); ++node) {
         const int camera = model_.nodes[numbers_.nodes[node]].camera;
         if (camera >= 0 && file_.document().nodes[node].camera == index) cameras.push_back(camera);
     }
-    add({{"perspective/yfov", {1}}}, [=](Model& model, Values v) {
-        for (const int camera : cameras)
-            model.node_cameras[camera].camera.field_of_view = std::clamp(degrees(v[0]), 1e-6, 179.0);
-    });
-    add({{"orthographic/ymag", {1}}}, [=](Model& model, Values v) {
-        for (const int camera : cameras) {
-            model.node_cameras[camera].camera.orthographic_height =
-                std::clamp(2 * std::abs(v[0]), smallest_magnitude, largest_magnitude);
-        }
-    });
+    add({{"perspective/yfov", {1}}}, TrackKind::FieldOfView, cameras, {1, 1});
+    add({{"orthographic/ymag", {1}}}, TrackKind::OrthographicHeight, cameras, {2});
+    const auto [near_plane, far_plane] =
+        cameras.empty() ? ClippingPlanes{} : model_.node_cameras[cameras.front()].camera.clipping;
+    add({{source.type + "/znear", {static_cast<float>(near_plane)}},
+         {source.type + "/zfar", {static_cast<float>(far_plane)}}},
+        TrackKind::Clipping, cameras);
     // The picture's size decides how wide the view is.
     for (const char* path : {"perspective/aspectRatio", "orthographic/xmag"}) channels_.erase(object_ + path);
 }
@@ -185,58 +166,37 @@ void GltfTargets::add_light(int index) {
             extension(file_.document().nodes[node].extensions, "KHR_lights_punctual");
         if (light >= 0 && number_or(property(source, "light"), -1) == index) lights.push_back(light);
     }
-    const auto each = [lights](auto change) {
-        return [=](Model& model, Values v) {
-            for (const int light : lights) change(model.node_lights[light], v);
-        };
-    };
-    add({{"color", {1, 1, 1}}, {"intensity", {1}}},
-        each([=](SceneLamp& light, Values v) { light.intensity = scaled_colour(v, v[3] / factor); }));
-    add({{"range", {0}}},
-        each([](SceneLamp& light, Values v) { light.range = clamped(v[0], 0, largest_magnitude); }));
+    add({{"color", {1, 1, 1}}, {"intensity", {1}}}, TrackKind::LampIntensity, lights, {factor});
+    add({{"range", {0}}}, TrackKind::LampRange, lights);
     add({{"spot/innerConeAngle", {0}}, {"spot/outerConeAngle", {static_cast<float>(radians(45))}}},
-        each([](SceneLamp& light, Values v) {
-            light.outer_angle = clamped(v[1], 0, radians(90));
-            light.inner_angle = clamped(v[0], 0, light.outer_angle);
-        }));
+        TrackKind::LampCone, lights, {1});
 }
 
 void GltfTargets::add_material(int index) {
     file_.at(file_.document().materials, index, "material");
-    add({{"pbrMetallicRoughness/baseColorFactor", {1, 1, 1, 1}}}, [=](Model& model, Values v) {
-        MeshMaterial& material = model.materials[index];
-        material.colour = scaled_colour(v, 1, 1);
-        if (material.alpha_mode != AlphaMode::Opaque) material.opacity = clamped(v[3]);
-    });
+    add({{"pbrMetallicRoughness/baseColorFactor", {1, 1, 1, 1}}}, TrackKind::Colour, {index});
     add({{"emissiveFactor", {0, 0, 0}}, {in_full(".emissive_strength/emissiveStrength"), {1}}},
-        [=](Model& model, Values v) { model.materials[index].emission = scaled_colour(v, v[3]); });
+        TrackKind::Emission, {index});
     for (const MaterialTarget& target : material_targets) {
-        const MaterialParameter* parameter = &material_parameter(target.parameter);
-        add({{in_full(target.path), parameter->get({})}}, [=](Model& model, Values v) {
-            std::vector<float> values;
-            for (const double value : v)
-                values.push_back(clamped(value * target.factor, parameter->least, parameter->most));
-            parameter->set(model.materials[index], values);
-        });
+        const MaterialParameter& parameter = material_parameter(target.parameter);
+        add({{in_full(target.path), parameter.get({})}}, TrackKind::Parameter, {index},
+            {target.factor, static_cast<double>(&parameter - material_parameters().data())});
     }
     add_texture_transforms(index);
 }
 
 void GltfTargets::add_texture_transforms(int index) {
+    const auto place_of = [](std::string_view map) {
+        return static_cast<double>(&material_map(map) - material_maps().data());
+    };
     for (const auto& [path, first_map, second_map] : texture_targets) {
         const std::string transform = in_full(path) + "/extensions/KHR_texture_transform/";
-        const std::array maps{material_map(first_map).member,
-                              material_map(second_map.empty() ? first_map : second_map).member};
+        const std::size_t before = tracks_.size();
         add({{transform + "offset", {0, 0}}, {transform + "rotation", {0}}, {transform + "scale", {1, 1}}},
-            [=](Model& model, Values v) {
-                const auto moderate = [](double value) {
-                    return clamped(value, -largest_magnitude, largest_magnitude);
-                };
-                for (Texture MeshMaterial::* map : maps) {
-                    (model.materials[index].*map)
-                        .transform({moderate(v[0]), moderate(v[1])}, v[2], {moderate(v[3]), moderate(v[4])});
-                }
-            });
+            TrackKind::TextureTransform, {index}, {place_of(first_map)});
+        if (tracks_.size() == before || second_map.empty()) continue;
+        tracks_.push_back(tracks_.back());
+        tracks_.back().numbers.back() = place_of(second_map);
     }
 }
 

@@ -35,10 +35,11 @@ private:
         std::string path;
         std::vector<float> usual;
     };
-    using Apply = decltype(Track::apply);
 
-    /// Makes one track of the properties if any of them is animated, and takes their channels.
-    void add(std::initializer_list<Property> properties, Apply apply);
+    /// If any of the properties is animated, takes their channels and makes a track for each of `indices`.
+    /// Its numbers are the properties', and then `constants`.
+    void add(std::initializer_list<Property> properties, TrackKind kind, const std::vector<int>& indices,
+             std::initializer_list<double> constants = {});
     void add_node(int index);
     void add_camera(int index);
     void add_light(int index);

@@ -9,7 +9,6 @@
 #include "engine/io/gltf/gltf_file.hpp"
 #include "engine/io/model_readers.hpp"
 #include "engine/io/text_lines.hpp"
-#include "engine/scene/framing.hpp"
 #include "engine/scene/hierarchy.hpp"
 
 namespace equilux {
@@ -59,11 +58,12 @@ public:
     explicit GltfReader(Import& import) : import_(import), file_(import), document_(file_.document()) {}
 
     Model read() && {
+        model_.metres_per_unit = 1;
         read_gltf_materials(file_, model_);
         read_hierarchy();
         read_contents();
         flatten(model_);
-        aim_cameras();
+        aim_cameras(model_);
         GltfNumbers numbers{node_numbers_};
         for (const tinygltf::Light& light : document_.lights)
             numbers.light_factors.push_back(blender_light_factor(document_.asset.generator, light));
@@ -239,9 +239,12 @@ private:
         const tinygltf::Camera& source = file_.at(document_.cameras, node.camera, "camera");
         Camera camera{.ray_start = 0};
         if (source.type == "orthographic") {
+            camera.clipping =
+                ClippingPlanes::within_range(source.orthographic.znear, source.orthographic.zfar);
             camera.projection = Projection::Orthographic;
             camera.orthographic_height = 2 * std::abs(source.orthographic.ymag);
         } else {
+            camera.clipping = ClippingPlanes::within_range(source.perspective.znear, source.perspective.zfar);
             camera.field_of_view = degrees(source.perspective.yfov);
         }
         if (!contains(field_of_view_range, camera.field_of_view) ||
@@ -255,20 +258,6 @@ private:
                                   : source.perspective.aspectRatio;
         return {node.name.empty() ? source.name : node.name, camera, 0,
                 contains(positive, aspect) ? aspect : 0};
-    }
-
-    /// glTF gives only a direction. A target among the models suits orbiting and focusing.
-    void aim_cameras() {
-        if (model_.cameras.empty() || model_.instances.empty()) return;
-        const Bounds bounds = model_bounds(model_);
-        // Cameras with a scale of zero are last in the one list, and not in the other.
-        for (std::size_t i = 0; i < model_.cameras.size(); ++i) {
-            const Camera& camera = model_.cameras[i].camera;
-            model_.node_cameras[i].target_distance =
-                std::max(dot(bounds.centre() - camera.eye, camera.target - camera.eye),
-                         length(bounds.high - bounds.low) / 8);
-        }
-        flatten(model_);
     }
 
     SceneLamp read_light(const tinygltf::Light& source) const {

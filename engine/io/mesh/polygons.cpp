@@ -26,7 +26,10 @@ void check(const Polygons& polygons, const Import& import) {
                    return index < count || index == no_index;
                });
     };
-    if (polygons.position_indices.size() != corners || !fits(polygons.colours, polygons.positions.size()) ||
+    if (polygons.position_indices.size() != corners ||
+        !(polygons.colour_indices.empty() ? fits(polygons.colours, polygons.positions.size())
+                                          : in_range(polygons.colour_indices, polygons.colours.size())) ||
+        !in_range(polygons.second_uv_indices, polygons.uvs.size()) ||
         !in_range(polygons.normal_indices, polygons.normals.size()) ||
         !in_range(polygons.uv_indices, polygons.uvs.size()) || !fits(polygons.materials, faces) ||
         !fits(polygons.smoothing_groups, faces) || !fits(polygons.face_colours, faces) ||
@@ -89,11 +92,13 @@ void cut_into_triangles(Polygons& polygons, const std::vector<Float3>& positions
             faces.push_back(face);
         }
     }
-    for (auto* indices : {&polygons.position_indices, &polygons.normal_indices, &polygons.uv_indices})
+    for (auto* indices : {&polygons.position_indices, &polygons.normal_indices, &polygons.uv_indices,
+                          &polygons.second_uv_indices, &polygons.colour_indices})
         gather(*indices, corners);
     gather(polygons.materials, faces);
     gather(polygons.smoothing_groups, faces);
     gather(polygons.face_colours, faces);
+    gather(polygons.back_to_back, faces);
 }
 
 /// Makes corners at one place use one vertex, so that the seams between patches can be smoothed.
@@ -116,19 +121,26 @@ std::vector<std::uint32_t> welded_corners(const Polygons& faces, const std::vect
 /// A Mesh has one vertex for each combination of attributes in use.
 class VertexMaker {
 public:
-    VertexMaker(const Polygons& faces, const std::vector<Float3>& positions, Mesh& mesh)
-        : faces_(faces), positions_(positions), mesh_(mesh), latest_(positions.size(), no_index) {}
+    VertexMaker(const Polygons& faces, const std::vector<Float3>& positions, BuiltMesh& built)
+        : faces_(faces),
+          positions_(positions),
+          mesh_(built.mesh),
+          sources_(built.sources),
+          latest_(positions.size(), no_index) {}
 
     std::uint32_t vertex(std::size_t corner, Float3 normal) {
         const std::uint32_t position = faces_.position_indices[corner];
-        const bool has_uvs = !faces_.uvs.empty(), has_face_colours = !faces_.face_colours.empty();
-        const bool has_uv = !faces_.uv_indices.empty() && faces_.uv_indices[corner] != no_index;
-        const Float2 uv = has_uv ? faces_.uvs[faces_.uv_indices[corner]] : Float2{};
+        const bool has_uvs = !faces_.uvs.empty(), has_second_uvs = !faces_.second_uv_indices.empty();
+        const bool has_colours = !faces_.face_colours.empty() || !faces_.colours.empty();
+        const Float2 uv = at(faces_.uvs, faces_.uv_indices, corner, {});
+        const Float2 second_uv = at(faces_.uvs, faces_.second_uv_indices, corner, {});
+        const Float4 colour = has_colours ? colour_at(corner) : Float4{};
         // Missing a match only costs a vertex, so the search is cut short.
         std::uint32_t known = latest_[position];
         for (int tries = 0; known != no_index && tries < 16; ++tries, known = earlier_[known]) {
             if (mesh_.normals[known] == normal && (!has_uvs || mesh_.uv_sets[0][known] == uv) &&
-                (!has_face_colours || mesh_.colours[known] == faces_.face_colours[corner / 3]))
+                (!has_second_uvs || mesh_.uv_sets[1][known] == second_uv) &&
+                (!has_colours || mesh_.colours[known] == colour))
                 return known;
         }
         earlier_.push_back(
@@ -136,43 +148,60 @@ public:
         mesh_.positions.push_back(positions_[position]);
         mesh_.normals.push_back(normal);
         if (has_uvs) mesh_.uv_sets[0].push_back(uv);
-        if (has_face_colours || !faces_.colours.empty())
-            mesh_.colours.push_back(has_face_colours ? faces_.face_colours[corner / 3]
-                                                     : faces_.colours[position]);
+        if (has_second_uvs) mesh_.uv_sets[1].push_back(second_uv);
+        if (has_colours) mesh_.colours.push_back(colour);
+        if (faces_.is_deformed) sources_.push_back(position);
         return latest_[position];
     }
 
 private:
+    template <typename Value>
+    static Value at(const std::vector<Value>& values, const std::vector<std::uint32_t>& indices,
+                    std::size_t corner, Value absent) {
+        return indices.empty() || indices[corner] == no_index ? absent : values[indices[corner]];
+    }
+
+    Float4 colour_at(std::size_t corner) const {
+        if (!faces_.face_colours.empty()) return faces_.face_colours[corner / 3];
+        return at(faces_.colours,
+                  faces_.colour_indices.empty() ? faces_.position_indices : faces_.colour_indices, corner,
+                  {1, 1, 1, 1});
+    }
+
     const Polygons& faces_;
     const std::vector<Float3>& positions_;
     Mesh& mesh_;
+    std::vector<std::uint32_t>& sources_;
     std::vector<std::uint32_t> latest_;   ///< For each position, the last vertex made from it.
     std::vector<std::uint32_t> earlier_;  ///< For each vertex, the one made before it from the same position.
 };
 
-Mesh mesh_of_triangles(Polygons& faces, const std::vector<Float3>& positions, const Import& import) {
-    // Vertices with colours of their own stay apart, but are still smoothed together.
+BuiltMesh mesh_of_triangles(Polygons& faces, const std::vector<Float3>& positions, const Import& import) {
+    // Vertices with colours or motions of their own stay apart, but are still smoothed together.
     std::vector<std::uint32_t> welded;
     if (faces.normals.empty() && (faces.colours.empty() || !import.as_first_released())) {
         welded = welded_corners(faces, positions);
-        if (faces.colours.empty()) faces.position_indices = std::exchange(welded, {});
+        if (faces.colours.empty() && !faces.is_deformed) faces.position_indices = std::exchange(welded, {});
     }
     const std::vector<std::uint32_t>& smoothed = welded.empty() ? faces.position_indices : welded;
 
-    Mesh mesh;
+    BuiltMesh built;
+    Mesh& mesh = built.mesh;
+    mesh.back_to_back = faces.back_to_back;
     mesh.triangles.resize(faces.position_indices.size() / 3);
-    VertexMaker maker(faces, positions, mesh);
+    VertexMaker maker(faces, positions, built);
     std::optional<Smoother> smoother;
     for (std::size_t corner = 0; corner < faces.position_indices.size(); ++corner) {
         const bool has_normal = !faces.normal_indices.empty() && faces.normal_indices[corner] != no_index;
-        if (!has_normal && !smoother) smoother.emplace(positions, smoothed, faces.smoothing_groups);
+        if (!has_normal && !smoother)
+            smoother.emplace(positions, smoothed, faces.smoothing_groups, faces.back_to_back);
         const Float3 normal = has_normal ? unit_or_zero(to_vec3(faces.normals[faces.normal_indices[corner]]))
                                          : smoother->normal(corner / 3, smoothed[corner]);
         Triangle& triangle = mesh.triangles[corner / 3];
         triangle.corners[corner % 3] = maker.vertex(corner, normal);
         if (!faces.materials.empty()) triangle.material = faces.materials[corner / 3];
     }
-    return mesh;
+    return built;
 }
 
 }  // namespace
@@ -197,7 +226,9 @@ BuiltMesh build_mesh(Polygons polygons, const Import& import) {
     zero_where_not_finite(polygons.colours);
     zero_where_not_finite(polygons.face_colours);
     cut_into_triangles(polygons, positions);
-    return {mesh_of_triangles(polygons, positions, import), origin};
+    BuiltMesh built = mesh_of_triangles(polygons, positions, import);
+    built.origin = origin;
+    return built;
 }
 
 void add_only_mesh(Polygons polygons, const Import& import, Model& model) {

@@ -12,8 +12,11 @@ Float3 unit_or_zero(Vec3 direction) {
 }
 
 Smoother::Smoother(std::span<const Float3> positions, std::span<const std::uint32_t> corners,
-                   std::span<const std::uint32_t> groups)
-    : groups_(groups), starts_(positions.size() + 1), neighbours_(corners.size()) {
+                   std::span<const std::uint32_t> groups, std::span<const std::uint8_t> back_to_back)
+    : groups_(groups),
+      back_to_back_(back_to_back),
+      starts_(positions.size() + 1),
+      neighbours_(corners.size()) {
     sides_.reserve(corners.size() / 3);
     for (std::size_t corner = 0; corner < corners.size(); corner += 3) {
         const auto at = [&](std::size_t i) { return to_vec3(positions[corners[corner + i]]); };
@@ -39,6 +42,10 @@ Float3 Smoother::normal(std::size_t triangle, std::size_t vertex) const {
     Vec3 sum;
     for (const std::uint32_t other : around) {
         const Vec3 normal = to_vec3(sides_[other].normal);
+        const bool is_two_sided =
+            !back_to_back_.empty() && (back_to_back_[triangle] | back_to_back_[other]) != 0;
+        // The two sides of a sheet would cancel each other.
+        if (is_two_sided && dot(own, normal) <= 0) continue;
         if ((groups_.empty() || groups_[other] == group) && dot(own, normal) > least_cosine)
             sum = sum + normal * sides_[other].area;
     }

@@ -7,6 +7,7 @@
 #include <sstream>
 
 #include "engine/io/images/image_set.hpp"
+#include "engine/io/images/recoding.hpp"
 #include "engine/io/obj/mtl_factors.hpp"
 
 namespace equilux {
@@ -14,16 +15,6 @@ namespace equilux {
 namespace {
 
 namespace fs = std::filesystem;
-
-enum class Use { Opacity, Roughness, Specular };
-
-struct Recoding {
-    int image;
-    Use use;
-    float factor = 1;
-
-    friend auto operator<=>(const Recoding&, const Recoding&) = default;
-};
 
 class MtlReader {
 public:
@@ -109,7 +100,7 @@ private:
         if (material.metallic_texture && source.metallic.value_or(0) == 0) material.metallic = 1;
         if (material.opacity_texture) {
             material.alpha_mode = AlphaMode::Blend;
-            material.opacity_texture.image = opacity_image(material.opacity_texture.image);
+            material.opacity_texture.image = recoded_.opacity_image(material.opacity_texture.image);
         }
         add_bumps(source, material);
         add_exponent_map(source, material);
@@ -124,7 +115,7 @@ private:
         Texture map = texture(source, source.exponent_map);
         if (!map) return;
         const float exponent = source.exponent.value_or(1);
-        map.image = recoded({map.image, Use::Roughness, exponent}, [&](auto& texel) {
+        map.image = recoded_.recoded(map.image, "roughness", exponent, [&](auto& texel) {
             texel[1] = std::lrint(255 * phong_roughness(exponent * texel[1] / 255));
         });
         material.roughness_texture = map;
@@ -145,10 +136,7 @@ private:
         const Rgb ks = source.specular.value_or(Rgb{});
         const float stated = std::max({ks.r, ks.g, ks.b});
         const float factor = source.from_blender || stated <= 0 ? 1 : stated;
-        map.image = recoded({map.image, Use::Specular, factor}, [&](auto& texel) {
-            texel[3] =
-                std::lrint(255 * specular_weight(factor * std::max({texel[0], texel[1], texel[2]}) / 255));
-        });
+        map.image = recoded_.specular_image(map.image, factor);
         material.specular_texture = map;
         material.specular = 1;
     }
@@ -169,24 +157,6 @@ private:
             material.height_texture = map;
             material.height_scale = stated.bump_multiplier;
         }
-    }
-
-    /// The image itself if it has an alpha channel, or else a copy with its brightness as alpha.
-    int opacity_image(int image) {
-        if (std::ranges::any_of(images_[image].texels, [](auto texel) { return texel[3] != 255; }))
-            return image;
-        return recoded({image, Use::Opacity}, [](auto& texel) { texel[3] = texel[1]; });
-    }
-
-    /// A copy of an image with each texel changed, which materials with the same recoding share.
-    int recoded(Recoding recoding, const auto& change) {
-        const auto [entry, is_new] = recoded_.emplace(recoding, static_cast<int>(images_.size()));
-        if (is_new) {
-            TextureImage copy = images_[recoding.image];
-            std::ranges::for_each(copy.texels, change);
-            images_.push_back(std::move(copy));
-        }
-        return entry->second;
     }
 
     Texture texture(const MtlDefinition& source, const MtlMap& map) {
@@ -210,7 +180,7 @@ private:
     ImageSet image_set_{import_};
     std::set<fs::path> libraries_;
     std::map<fs::path, int> decoded_;
-    std::map<Recoding, int> recoded_;
+    RecodedImages recoded_{images_};
     bool library_missing_ = false;
 };
 

@@ -43,6 +43,8 @@ public:
         read_mtl_materials(libraries_, material_names_, import_, model);
         std::ranges::replace(faces_.materials, no_index, static_cast<std::uint32_t>(model.materials.size()));
         model.materials.push_back(import_.as_first_released() ? MeshMaterial{} : default_material(faces_));
+        if (!import_.as_first_released()) find_back_to_back(faces_);
+        model.is_mended = !faces_.back_to_back.empty();
         add_only_mesh(std::move(faces_), import_, model);
         return model;
     }

@@ -22,6 +22,11 @@ bool ScnAdditions::read_header(const std::string& keyword) {
         camera.orthographic_height = lines_.number("the height of the view", positive);
     } else if (keyword == "near") {
         camera.ray_start = lines_.number("the distance at which rays start", not_negative);
+    } else if (keyword == "clip") {
+        const double near_plane = lines_.number("the distance of the near plane", not_negative);
+        const Range beyond{std::nextafter(near_plane, largest_magnitude), largest_magnitude};
+        camera.clipping = {near_plane,
+                           lines_.at_line_end() ? 0 : lines_.number("the distance of the far plane", beyond)};
     } else if (keyword == "shift") {
         camera.shift_x = lines_.number("the lens's shift to the right", {-1e3, 1e3});
         camera.shift_y = lines_.number("the lens's shift upwards", {-1e3, 1e3});
@@ -107,6 +112,7 @@ void ScnAdditions::read_mesh() {
     placed.model = model;
     if (!bounds.is_in_range(placed.placement.transform()))
         lines_.fail("the mesh reaches further than the limit of 1e15 from the origin");
+    if (!seen.contains("scale")) unscaled_.push_back(scene_.models.size());
     scene_.models.push_back(std::move(placed));
     loaded_.edits.emplace_back();
     loaded_.has_z_up.push_back(has_z_up);
@@ -117,6 +123,23 @@ void ScnAdditions::read_model_edit(const std::string& keyword) {
         lines_.fail(
             fmt::format("found '{}' before any mesh, expected it below the mesh that it edits", keyword));
     read_edit(lines_, keyword, *scene_.models.back().model, loaded_.edits.back());
+}
+
+void ScnAdditions::convert_units() {
+    std::set<double> units, scene_units;
+    for (const auto& [model, placement, material] : scene_.models) {
+        if (model->metres_per_unit == 0) continue;
+        units.insert(model->metres_per_unit);
+        if (placement.scale.x != 1) scene_units.insert(model->metres_per_unit / std::abs(placement.scale.x));
+    }
+    if (units.size() < 2) return;
+    for (const std::size_t index : unscaled_) {
+        const double unit = scene_.models[index].model->metres_per_unit;
+        // Another line may have scaled its model to this one's unit already.
+        const auto nearest = scene_units.lower_bound(unit / 2);
+        if (unit == 0 || (nearest != scene_units.end() && *nearest <= 2 * unit)) continue;
+        scene_.models[index].placement.scale = {unit, unit, unit};
+    }
 }
 
 void ScnAdditions::apply_model_edits() try {

@@ -28,6 +28,8 @@ public:
     void read_model_edit(const std::string& keyword);
     /// For the end of the file.
     void apply_model_edits();
+    /// Where the models have different units, those whose lines give no scale are brought to metres.
+    void convert_units();
 
     /// Reads the rest of the line, if `keyword` is one of the added headers.
     bool read_header(const std::string& keyword);
@@ -49,6 +51,7 @@ private:
     std::vector<std::string>& warnings_;
     Reading reading_;
     std::map<std::pair<std::filesystem::path, std::string>, Source> models_;  // by file and variant
+    std::vector<std::size_t> unscaled_;  // the models whose lines give no scale
     std::size_t triangle_count_ = 0;
     std::size_t instance_count_ = 0;
 };

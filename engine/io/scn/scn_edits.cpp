@@ -1,51 +1,108 @@
 #include "engine/io/scn/scn_edits.hpp"
 
 #include <algorithm>
+#include <utility>
 
 #include <fmt/format.h>
 
 #include "engine/io/scn/scn_lamps.hpp"
 #include "engine/io/scn/scn_parameters.hpp"
+#include "engine/scene/names.hpp"
 
 namespace equilux {
 
 namespace {
 
-/// Reads a name that just one of the parts has, or a number from 0.
-template <typename Part>
-std::size_t read_part(TextLines& lines, const std::vector<Part>& parts, std::string_view kind) {
-    if (lines.at_line_end()) lines.fail_expecting(fmt::format("the {}'s name or number", kind));
-    if (parts.empty()) lines.fail(fmt::format("the model has no {}", kind));
-    if (lines.at_number()) return lines.whole_number(fmt::format("the {}'s number", kind), parts.size() - 1);
-    const std::string name = lines.file_name();
-    std::vector<std::size_t> matches;
-    std::vector<std::string> others;
-    constexpr std::size_t enough = 12;
-    for (std::size_t index = 0; index < parts.size(); ++index) {
-        if (parts[index].name == name) matches.push_back(index);
-        if (!parts[index].name.empty() && others.size() < enough) others.push_back(quote(parts[index].name));
+/// How a line tells a model's materials apart.
+struct MaterialNames {
+    const Model& model;
+
+    std::size_t count() const { return model.materials.size(); }
+    const std::string& name(std::size_t index) const { return model.materials[index].name; }
+    static std::size_t first() { return 0; }
+
+    std::vector<std::size_t> called(const std::string& wanted) const {
+        std::vector<std::size_t> matches;
+        for (std::size_t index = 0; index < count(); ++index) {
+            if (name(index) == wanted) matches.push_back(index);
+        }
+        return matches;
     }
+};
+
+/// Likewise its nodes. In FBX and COLLADA models the parts are numbered first, and answer to their meshes'
+/// names.
+struct NodeNames {
+    const Model& model;
+
+    std::size_t count() const { return model.nodes.size(); }
+    const std::string& name(std::size_t index) const { return model.nodes[index].name; }
+    std::size_t first() const { return model.first_part; }
+
+    std::vector<std::size_t> called(const std::string& wanted) const {
+        std::vector<std::size_t> nodes, parts;
+        for (std::size_t index = 0; index < count(); ++index) {
+            if (name(index) == wanted && (first() == 0 || begins_object(model, index)))
+                nodes.push_back(index);
+            if (first() > 0 && index >= first() && model.meshes[model.nodes[index].mesh].name == wanted)
+                parts.push_back(index);
+        }
+        return parts.size() == 1 || nodes.empty() ? parts : nodes;
+    }
+};
+
+std::size_t number_of_part(const auto& names, std::size_t index) {
+    return (index + names.count() - names.first()) % names.count();
+}
+
+/// Reads a name that just one of the parts has, or a number from 0.
+std::size_t read_part(TextLines& lines, const auto& names, std::string_view kind) {
+    if (lines.at_line_end()) lines.fail_expecting(fmt::format("the {}'s name or number", kind));
+    if (names.count() == 0) lines.fail(fmt::format("the model has no {}", kind));
+    if (lines.at_number()) {
+        const std::size_t number =
+            lines.whole_number(fmt::format("the {}'s number", kind), names.count() - 1);
+        return (number + names.first()) % names.count();
+    }
+    const std::string name = lines.file_name();
+    std::vector<std::size_t> matches = names.called(name);
     if (matches.size() == 1) return matches.front();
+    constexpr std::size_t enough = 12;
     if (matches.empty()) {
+        std::vector<std::string> others;
+        for (std::size_t index = 0; index < names.count() && others.size() < enough; ++index) {
+            const std::string other = quote(names.name(index));
+            if (!names.name(index).empty() && std::ranges::count(others, other) == 0) others.push_back(other);
+        }
         lines.fail(fmt::format("the model has no {} {}; {}", kind, quote(name),
                                others.empty()
                                    ? "none has a name"
                                    : fmt::format("the names include {}", fmt::join(others, ", "))));
     }
     matches.resize(std::min(matches.size(), enough));
+    for (std::size_t& match : matches) match = number_of_part(names, match);
     lines.fail(fmt::format("more than one {} is named {}, expected one of their numbers: {}", kind,
                            quote(name), fmt::join(matches, ", ")));
 }
 
 /// A name outlasts a new export of the model, so a number is used only where the name would not read back.
-template <typename Part>
-std::string part_word(const std::vector<Part>& parts, std::size_t index) {
+std::string part_word(const auto& names, std::size_t index) {
     constexpr std::size_t longest = 1000;
-    const std::string& name = parts.at(index).name;
+    const std::string& name = names.name(index);
     const bool usable = !name.empty() && name.size() <= longest &&
                         std::ranges::none_of(name, [](unsigned char letter) { return letter < ' '; }) &&
-                        std::ranges::count(parts, name, &Part::name) == 1;
-    return usable ? in_quotes(name) : std::to_string(index);
+                        names.called(name) == std::vector{index};
+    return usable ? in_quotes(name) : std::to_string(number_of_part(names, index));
+}
+
+/// A lamp that its file turns within its node has a node of its own there, with the same name.
+std::size_t node_of_lamp(const Model& model, std::size_t node) {
+    for (std::size_t child = node + 1; model.nodes[node].light < 0 && child < model.nodes.size(); ++child) {
+        const Node& other = model.nodes[child];
+        if (other.light >= 0 && std::cmp_equal(other.parent, node) && !begins_object(model, child))
+            return child;
+    }
+    return node;
 }
 
 void read_object_edit(TextLines& lines, ObjectEdit& edit) {
@@ -74,12 +131,13 @@ bool is_edit_keyword(const std::string& keyword) {
 
 void read_edit(TextLines& lines, const std::string& keyword, const Model& model, ModelEdits& edits) {
     if (keyword == "material") {
-        const std::size_t index = read_part(lines, model.materials, "material");
+        const std::size_t index = read_part(lines, MaterialNames{model}, "material");
         return read_material_edit(lines,
                                   edits.materials.try_emplace(index, model.materials[index]).first->second);
     }
-    const std::size_t node = read_part(lines, model.nodes, "object");
+    std::size_t node = read_part(lines, NodeNames{model}, "object");
     if (keyword == "object") return read_object_edit(lines, edits.objects[node]);
+    node = node_of_lamp(model, node);
     const int light = model.nodes[node].light;
     if (light < 0) lines.fail("that object is not a light");
     read_light_options(lines, edits.lights.try_emplace(node, model.node_lights[light]).first->second);
@@ -96,13 +154,13 @@ std::string edit_lines(const ModelEdits& edits) {
         std::string options = placement_options(edit.placement);
         if (edit.visible && *edit.visible != model.nodes[node].visible)
             options += *edit.visible ? "  visible yes" : "  visible no";
-        add("object", part_word(model.nodes, node), options);
+        add("object", part_word(NodeNames{model}, node), options);
     }
     for (const auto& [node, light] : edits.lights)
-        add("light", part_word(model.nodes, node),
+        add("light", part_word(NodeNames{model}, node),
             light_options(light, model.node_lights[model.nodes[node].light]));
     for (const auto& [index, material] : edits.materials)
-        add("material", part_word(model.materials, index),
+        add("material", part_word(MaterialNames{model}, index),
             material_options(material, model.materials[index]));
     return text;
 }

@@ -8,6 +8,7 @@
 #include <fmt/core.h>
 
 #include "engine/base/error.hpp"
+#include "engine/io/default_sky.hpp"
 #include "engine/io/scn/scn_additions.hpp"
 #include "engine/io/scn/scn_edits.hpp"
 #include "engine/io/scn/scn_lamps.hpp"
@@ -72,7 +73,7 @@ private:
             lines_.fail_expecting(
                 "camera, size, sphere, mesh, object, light, material, lamp, environment, lighting, maxdepth, "
                 "defaultsigmas, defaultsigmaa, background, ground, clamp, regularise, up, fov, orthographic, "
-                "near, lens, exposure, tonemap or denoise");
+                "near, clip, shift, lens, exposure, tonemap or denoise");
         }
         lines_.require_line_end();
     }
@@ -204,7 +205,18 @@ private:
         return extended_ || (has_additions && !has_lamp) ? Lighting::Physical : Lighting::Classic;
     }
 
+    /// The lamps of an FBX or COLLADA file are often left over, and do not count. Nor does a faint glow.
+    bool has_meant_light() const {
+        if (!has_light(scene_)) return false;
+        Scene rest = scene_;
+        std::erase_if(rest.models, [](const PlacedModel& placed) {
+            return placed.model->first_part > 0 && !placed.material && has_no_real_glow(*placed.model);
+        });
+        return has_light(rest);
+    }
+
     LoadedScene finish(double aspect) {
+        additions_.convert_units();
         finish_camera(aspect);
         additions_.apply_model_edits();
         if (scene_.spheres.size() < declared_count_) {
@@ -212,7 +224,7 @@ private:
                                          size_place_, scene_.spheres.size(), *declared_count_));
         }
         scene_.lighting = lighting_.value_or(default_lighting());
-        if (!scene_.models.empty() && !header_lines_.contains("environment") && !has_light(scene_)) {
+        if (!scene_.models.empty() && !header_lines_.contains("environment") && !has_meant_light()) {
             scene_.environment.colour = {1, 1, 1};
             scene_.environment.map = builtin_sky().map;
         }

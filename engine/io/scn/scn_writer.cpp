@@ -82,6 +82,8 @@ void append_camera(std::string& text, const Camera& camera) {
     if (camera.projection == Projection::Orthographic)
         append(text, "orthographic {}\n", camera.orthographic_height);
     if (camera.ray_start != usual.ray_start) append(text, "near {}\n", camera.ray_start);
+    if (const auto [near_plane, far_plane] = camera.clipping; camera.clipping != usual.clipping)
+        append(text, "clip {}{}\n", near_plane, far_plane > 0 ? fmt::format(" {}", far_plane) : "");
     if (camera.lens_radius != 0 || camera.focus_distance != 0)
         append(text, "lens {} {}\n", camera.lens_radius, camera.focus_distance);
     if (camera.shift_x != 0 || camera.shift_y != 0)
@@ -119,6 +121,9 @@ void append_model(std::string& text, const PlacedModel& placed, const std::files
     text += "mesh";
     append_path(text, placed.model->path, folder);
     if (!placed.model->variant.empty()) append_path(text.append("  variant"), placed.model->variant, {});
+    // A line with no scale might be read in another unit.
+    const double unit = placed.model->metres_per_unit;
+    if (unit != 0 && unit != 1 && placed.placement.scale == Placement{}.scale) text += "  scale 1";
     text += placement_options(placed.placement);
     if (placed.material) {
         // A line with no parameter at all would keep the model's own materials.

@@ -4,6 +4,7 @@
 #include <map>
 #include <memory>
 #include <string>
+#include <vector>
 
 #include "engine/io/import.hpp"
 
@@ -11,10 +12,13 @@ struct zip;
 
 namespace equilux {
 
-/// The zip archive that a 3MF file is.
+/// The zip archive that a 3MF or a zipped COLLADA file is.
 class Package {
 public:
-    explicit Package(Import& import);
+    /// `what` is for messages: "3MF file".
+    Package(Import& import, std::string bytes, std::string_view what);
+
+    std::vector<std::string> names() const;
 
     /// A part's bytes, which last as long as the package. Null if there is no such part.
     std::string* part(const std::string& name);
@@ -22,6 +26,7 @@ public:
 private:
     Import& import_;
     std::string bytes_;
+    std::string_view what_;
     std::unique_ptr<zip, void (*)(zip*)> archive_;
     std::map<std::int64_t, std::string> parts_;
     double unpacked_ = 0;

@@ -1,4 +1,4 @@
-#include "engine/io/3mf/package.hpp"
+#include "engine/io/package.hpp"
 
 #include <zip.h>
 
@@ -6,13 +6,21 @@
 
 namespace equilux {
 
-Package::Package(Import& import)
-    : import_(import), bytes_(import.read_data(import.path())), archive_(nullptr, zip_discard) {
+Package::Package(Import& import, std::string bytes, std::string_view what)
+    : import_(import), bytes_(std::move(bytes)), what_(what), archive_(nullptr, zip_discard) {
     zip_source_t* source = zip_source_buffer_create(bytes_.data(), bytes_.size(), 0, nullptr);
     archive_.reset(zip_open_from_source(source, ZIP_RDONLY, nullptr));
     if (archive_) return;
     zip_source_free(source);
-    import.fail("damaged or truncated 3MF file: it is not a whole zip archive");
+    import.fail("damaged or truncated {}: it is not a whole zip archive", what);
+}
+
+std::vector<std::string> Package::names() const {
+    std::vector<std::string> all;
+    for (zip_int64_t index = 0; index < zip_get_num_entries(archive_.get(), 0); ++index) {
+        if (const char* name = zip_get_name(archive_.get(), index, 0)) all.emplace_back(name);
+    }
+    return all;
 }
 
 std::string* Package::part(const std::string& name) {
@@ -30,7 +38,7 @@ std::string* Package::part(const std::string& name) {
     // Deflate packs at most 1032 bytes into one. Asking for a byte too many has the checksum verified.
     bytes.resize(std::min<zip_uint64_t>(status.size, 1032 * bytes_.size()) + 1);
     if (!file || zip_fread(file.get(), bytes.data(), bytes.size()) != static_cast<zip_int64_t>(status.size))
-        import_.fail("damaged 3MF file: its part {} cannot be unpacked", name);
+        import_.fail("damaged {}: its part {} cannot be unpacked", what_, name);
     bytes.pop_back();
     return &bytes;
 }
