@@ -46,6 +46,12 @@ struct Floats {
     std::vector<float>* values;
 };
 
+/// A copy, which NumPy can view and write.
+template <typename Item>
+py::bytearray bytes_of(const std::vector<Item>& items) {
+    return {reinterpret_cast<const char*>(items.data()), items.size() * sizeof(Item)};
+}
+
 void raise_in_python(std::exception_ptr thrown) {  // NOLINT(performance-unnecessary-value-param): as required
     try {
         if (thrown) std::rethrow_exception(thrown);
@@ -72,6 +78,9 @@ void bind_parts(py::module_& module) {
         .def(py::init<Lamp::Kind, Colour, Point, Point, double, double, double, double, double, double, Point,
                       double>());
     py::class_<View>(module, "View").def(py::init<Point, Point, double, Point, double, double, double>());
+    py::class_<Intrinsics>(module, "Intrinsics")
+        .def(py::init<double, double, double, double, double, double, std::vector<double>, bool>());
+    py::enum_<Axes>(module, "Axes").value("opengl", Axes::OpenGl).value("opencv", Axes::OpenCv);
     py::class_<TextureMap>(module, "TextureMap")
         .def(py::init([](int width, int height, const py::buffer& rgba, bool nearest, bool repeat) {
             return TextureMap{width, height, items_of<std::uint8_t>(rgba), nearest, repeat};
@@ -108,6 +117,17 @@ void bind_scene(py::module_& module) {
                                        view.orthographic_height, view.lens_radius, view.focus_distance);
              })
         .def("set_view", &Scene::set_view)
+        .def("set_pose", &Scene::set_pose)
+        .def("set_intrinsics", &Scene::set_intrinsics)
+        .def("to_bytes", [](const Scene& scene) { return py::bytes(scene.to_bytes()); })
+        .def_static("from_bytes", Scene::from_bytes)
+        .def("mesh",
+             [](const Scene& scene, const std::string& name, bool local) {
+                 const auto [geometry, materials] = scene.mesh(name, local);
+                 return py::make_tuple(bytes_of(geometry.points), bytes_of(geometry.triangles),
+                                       bytes_of(geometry.normals), bytes_of(geometry.uvs),
+                                       bytes_of(geometry.colours), bytes_of(materials));
+             })
         .def("bounds", &Scene::bounds)
         .def("set_environment", &Scene::set_environment)
         .def("load_environment", &Scene::load_environment)
@@ -165,18 +185,30 @@ void bind_picture(py::module_& module) {
                  return std::array{camera.camera_to_world, camera.world_to_camera, camera.camera_to_pixel,
                                    camera.world_to_pixel};
              })
-        .def(
-            "save",
-            [](const Picture& picture, const std::string& file, double exposure) {
-                picture.save(file, exposure);
-            },
-            py::call_guard<Unlocked>());
+        .def("to_bytes",
+             [](Picture picture) {
+                 // Python pickles these itself, as the arrays that it may have changed.
+                 picture.pixels.clear();
+                 for (auto& [name, pass] : picture.passes) pass.values.clear();
+                 return py::bytes(picture.to_bytes());
+             })
+        .def_static("from_bytes", Picture::from_bytes)
+        .def("save", [](const Picture& picture, const std::string& file, double exposure, int width,
+                        int height, const py::buffer& pixels) {
+            Picture shown{.width = width,
+                          .height = height,
+                          .pixels = items_of<float>(pixels),
+                          .gamma_2_2 = picture.gamma_2_2,
+                          .details = picture.details};
+            const Unlocked unlocked;
+            shown.save(file, exposure);
+        });
 }
 
 /// The scene is a copy, since another thread may edit the original once the GIL is released.
 Picture render_unlocked(Session& session, Scene scene,  // NOLINT(performance-unnecessary-value-param)
                         std::uint32_t spp, const std::vector<std::string>& passes, const Settings& settings,
-                        const py::function& on_progress) {
+                        const py::function& on_progress, const std::optional<Scene>& next) {
     const Unlocked unlocked;
     const auto report = [&](const Progress& progress) {
         const Relocked locked;
@@ -184,7 +216,8 @@ Picture render_unlocked(Session& session, Scene scene,  // NOLINT(performance-un
         if (PyErr_CheckSignals() != 0) throw py::error_already_set();
         return on_progress(progress.fraction, progress.spp, progress.seconds).cast<bool>();
     };
-    return session.render(scene, {.spp = spp, .passes = passes, .settings = settings}, report);
+    return session.render(
+        scene, {.spp = spp, .passes = passes, .settings = settings, .next = next ? &*next : nullptr}, report);
 }
 
 /// Ending a session may wait for a driver.

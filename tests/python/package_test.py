@@ -75,6 +75,17 @@ class PackageTest(unittest.TestCase):
         self.assertIn("3 frames written, 1 skipped", result.stdout)
         self.assertNotIn("warning", result.stderr)
 
+    def test_the_wheel_needs_no_library_but_those_of_every_system(self) -> None:
+        package = Path(equilux.__file__).parent
+        usual = {"ld-linux-x86-64", "ld-linux-aarch64", "libc", "libdl", "libgcc_s", "libm", "libpthread"}
+        usual |= {"librt", "libstdc++", "libz"}
+        for file in [*package.glob("_core*.so"), *package.glob("lib/equilux/*")]:
+            listed = subprocess.run(["ldd", file], check=True, capture_output=True, text=True).stdout
+            needed = {Path(line.split()[2]) for line in listed.splitlines() if "=>" in line}
+            foreign = {path.name.split(".")[0] for path in needed if package.parent not in path.parents}
+            self.assertLessEqual(foreign, usual, file)
+        self.assertTrue(list(package.parent.glob("equilux-*/licenses/third-party/libembree*")))
+
     def test_a_texture_lies_the_right_way_up_and_keeps_its_linear_colours(self) -> None:
         colours = np.array([[(0.5, 0, 0), (0, 0.2, 0)], [(0, 0, 1), (0.1, 0.1, 0.1)]])
         scene = square(colour_texture=equilux.Texture(colours, nearest=True))

@@ -2,8 +2,8 @@
 
 from . import _core
 from ._material import Texture
-from ._scene import Camera, Scene
+from ._scene import Camera, Mesh, Scene
 from ._session import Picture, Progress, Session, render
 
 __version__: str = _core.version()
-__all__ = ["Camera", "Picture", "Progress", "Scene", "Session", "Texture", "render"]
+__all__ = ["Camera", "Mesh", "Picture", "Progress", "Scene", "Session", "Texture", "render"]

@@ -4,14 +4,14 @@ from __future__ import annotations
 
 import os
 from collections.abc import Sequence
-from typing import Literal, NamedTuple
+from typing import Any, Literal, NamedTuple
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from . import _core, _values
 from ._material import MaterialValue, surface
-from ._values import Path, kind_named, point, rows, spelled
+from ._values import Path, four_by_four, kind_named, point, rows, spelled
 
 
 class Camera(NamedTuple):
@@ -24,6 +24,18 @@ class Camera(NamedTuple):
     orthographic_height: float
     lens_radius: float
     focus_distance: float
+
+
+class Mesh(NamedTuple):
+    """An object's triangles, under the names of Scene.add_mesh's arguments. What it lacks is None."""
+
+    points: NDArray[np.float64]
+    triangles: NDArray[np.uint32]
+    normals: NDArray[np.float32] | None
+    uvs: NDArray[np.float32] | None
+    vertex_colours: NDArray[np.float32] | None
+    materials: NDArray[np.uint32]
+    """For each triangle, a place in Scene.materials."""
 
 
 class Scene:
@@ -66,6 +78,12 @@ class Scene:
     def __deepcopy__(self, _memo: object) -> Scene:
         return self.copy()
 
+    def __getstate__(self) -> dict[str, Any]:
+        return self.__dict__ | {"_native": self._native.to_bytes()}
+
+    def __setstate__(self, state: dict[str, Any]) -> None:
+        self.__dict__.update(state, _native=_core.Scene.from_bytes(state["_native"]))
+
     @property
     def warnings(self) -> list[str]:
         """What was odd in the files, such as a missing texture."""
@@ -103,12 +121,54 @@ class Scene:
             )
         )
 
+    def set_pose(self, camera_to_world: ArrayLike, axes: Literal["opengl", "opencv"] = "opengl") -> None:
+        """Places the camera by a 4x4 matrix, and keeps its lens.
+
+        In OpenGL's axes +y is up and the view is along -z. In OpenCV's +y is down and the view is along +z.
+        """
+        self._native.set_pose(four_by_four(camera_to_world), kind_named(axes, _core.Axes.__members__))
+
+    def set_intrinsics(
+        self,
+        size: tuple[int, int],
+        fl_x: float,
+        fl_y: float | None = None,
+        cx: float | None = None,
+        cy: float | None = None,
+        distortion: ArrayLike = (),
+        fisheye: bool = False,
+    ) -> None:
+        """Gives the camera a calibrated lens, in pixels of a picture of `size`, and keeps its place.
+
+        The middle of the top left pixel is at (0.5, 0.5), so add 0.5 to a cx and cy that OpenCV has found.
+        `distortion` is in OpenCV's order: k1, k2, p1, p2, k3, k4, k5, k6, s1 to s4, or a fisheye's k1 to k4.
+        """
+        width, height = size
+        self._native.set_intrinsics(
+            _core.Intrinsics(
+                width,
+                height,
+                fl_x,
+                fl_x if fl_y is None else fl_y,
+                width / 2 if cx is None else cx,
+                height / 2 if cy is None else cy,
+                [float(number) for number in np.ravel(distortion)],
+                fisheye,
+            )
+        )
+
     def set_environment(self, source: Path | ArrayLike, rotation: float = 0, strength: float = 1) -> None:
-        """The source is a colour, "sky", "studio", a panorama's file, or an array of shape (H, W, 3)."""
+        """The source is a colour, "sky", "studio", a panorama's file, or an array of shape (H, W, 3).
+
+        An array of bytes is sRGB, as an image file holds it. Any other is linear.
+        """
         if isinstance(source, str | os.PathLike):
             self._native.load_environment(os.fsencode(source), rotation, strength)
             return
-        array = np.asarray(source, np.float32)
+        array = np.asarray(source)
+        array = (
+            _values.linear(array) if array.dtype == np.uint8 and array.ndim > 1 else array.astype(np.float32)
+        )
         if array.ndim <= 1:
             self._native.set_environment(_values.colour(array * strength, "the environment"))
         elif array.ndim == 3 and array.shape[2] in (3, 4):
@@ -215,8 +275,31 @@ class Scene:
 
     @property
     def objects(self) -> list[str]:
-        """The names of the meshes and lamps that were added, and of the files' nodes."""
+        """The names of the meshes and lamps that were added, and of the files' nodes.
+
+        Where several share a name, the later ones get .001, .002 and so on. An edit by the shared name
+        applies to them all.
+        """
         return self._native.objects()
+
+    def mesh(self, name: str, local: bool = False) -> Mesh:
+        """A copy of an object's own triangles, as they are posed, in the scene's space or in its own.
+
+        A normal of zero stands for the triangle's own. A lamp or a group has no triangles.
+        """
+        points, triangles, normals, uvs, colours, materials = self._native.mesh(os.fsencode(name), local)
+
+        def attribute(data: bytearray, columns: int) -> NDArray[np.float32] | None:
+            return np.frombuffer(data, np.float32).reshape(-1, columns) if data else None
+
+        return Mesh(
+            np.frombuffer(points, np.float64).reshape(-1, 3),
+            np.frombuffer(triangles, np.uint32).reshape(-1, 3),
+            attribute(normals, 3),
+            attribute(uvs, 2),
+            attribute(colours, 4),
+            np.frombuffer(materials, np.uint32),
+        )
 
     def remove(self, name: str) -> None:
         """What came from a file is only hidden."""
@@ -227,10 +310,7 @@ class Scene:
 
     def set_transform(self, name: str, matrix: ArrayLike) -> None:
         """Places an object within its parent. The matrix is 4x4, with the translation in its last column."""
-        array = np.asarray(matrix, np.float64)
-        if array.shape != (4, 4):
-            raise ValueError(f"found a shape of {array.shape} for the matrix, expected (4, 4)")
-        self._native.set_transform(os.fsencode(name), array.tolist())
+        self._native.set_transform(os.fsencode(name), four_by_four(matrix))
 
     def set_visible(self, name: str, visible: bool) -> None:
         self._native.set_visible(os.fsencode(name), visible)

@@ -26,7 +26,7 @@ class Progress(NamedTuple):
 
 
 class Picture:
-    """A render's result. Its arrays are float32, with rows from the top."""
+    """A render's result. Its arrays have their rows from the top, and all but the index pass are float32."""
 
     def __init__(self, native: _core.Picture) -> None:
         def array(values: _core.Floats) -> NDArray[np.float32]:
@@ -35,9 +35,10 @@ class Picture:
 
         self._native = native
         self.pixels: NDArray[np.float32] = array(native.pixels())
-        """Linear, premultiplied RGBA, of shape (H, W, 4). save() sees changes that are made in place."""
-        self.passes: dict[str, NDArray[np.float32]] = {
-            name: array(values) for name, values in native.passes().items()
+        """Linear, premultiplied RGBA, of shape (H, W, 4). save() writes whatever this holds."""
+        self.passes: dict[str, NDArray[Any]] = {
+            name: array(values).astype(np.int32) if name == "index" else array(values)
+            for name, values in native.passes().items()
         }
         """Each has the shape (H, W) or (H, W, channels)."""
         self.spp: int = native.spp
@@ -51,6 +52,20 @@ class Picture:
         self.camera_to_pixel: NDArray[np.float64] = matrices[2]
         self.world_to_pixel: NDArray[np.float64] = matrices[3]
         """It gives (x w, y w, depth, w), where x and y count pixels from the top left corner."""
+
+    def __getstate__(self) -> dict[str, Any]:
+        return self.__dict__ | {"_native": self._native.to_bytes()}
+
+    def __setstate__(self, state: dict[str, Any]) -> None:
+        self.__dict__.update(state, _native=_core.Picture.from_bytes(state["_native"]))
+
+    @property
+    def indices(self) -> dict[str, int]:
+        """The number of each name in the "index" pass. An object's is 1 plus its place in Scene.objects."""
+        if "index" not in self.passes:
+            raise ValueError("expected 'index' among the render's passes")
+        indices: dict[str, int] = json.loads(self._native.manifest("index"))
+        return indices
 
     @property
     def report(self) -> dict[str, Any]:
@@ -68,7 +83,17 @@ class Picture:
 
     def save(self, file: Path, exposure: float = 0) -> None:
         """Writes a .png or .jpg, brightened by `exposure` stops, a .pfm, or an .exr with the passes."""
-        self._native.save(os.fsencode(file), exposure)
+        pixels = np.asarray(self.pixels)
+        if pixels.dtype.kind != "f" or pixels.ndim != 3 or pixels.shape[2] not in (3, 4):
+            raise ValueError(
+                f"found {pixels.dtype} {pixels.shape} in pixels, expected floats of shape (H, W, 3 or 4)"
+            )
+        if pixels.shape[2] == 3:
+            pixels = np.pad(pixels, ((0, 0), (0, 0), (0, 1)), constant_values=1)
+        height, width, _ = pixels.shape
+        self._native.save(
+            os.fsencode(file), exposure, width, height, np.ascontiguousarray(pixels, np.float32)
+        )
 
 
 class Session:
@@ -104,12 +129,14 @@ class Session:
         spp: int | None = None,
         passes: Iterable[str] = (),
         frame: int | None = None,
+        next_scene: Scene | None = None,
         on_progress: Callable[[Progress], bool | None] | None = None,
         **settings: object,
     ) -> Picture:
         """Renders on all the devices at once. Other threads run meanwhile, and Ctrl-C stops it.
 
         `size` is (width, height). Any option of `equilux render` is a setting, as in time=10 or exact=True.
+        The "flow" pass leads to `next_scene`, or else to the next frame.
         `on_progress` is called about ten times a second; if it returns False, the picture so far is returned.
         """
         own = {"size": size, "spp": spp, "frames": frame, "passes": passes or None, **settings}
@@ -127,6 +154,7 @@ class Session:
                 wanted_passes.split(",") if wanted_passes else [],
                 texts,
                 report,
+                next_scene._native if next_scene else None,
             )
         )
         for warning in picture.warnings:

@@ -33,6 +33,20 @@ def rows(value: ArrayLike | None, columns: int, dtype: DTypeLike, what: str) -> 
     return array
 
 
+def four_by_four(value: ArrayLike) -> list[list[float]]:
+    array = np.asarray(value, np.float64)
+    if array.shape != (4, 4):
+        raise ValueError(f"found a shape of {array.shape} for the matrix, expected (4, 4)")
+    return [[float(number) for number in row] for row in array]
+
+
+def linear(codes: NDArray[np.uint8]) -> NDArray[np.float32]:
+    """From an image file's sRGB."""
+    levels = np.arange(256) / 255
+    table = np.where(levels <= 0.04045, levels / 12.92, ((levels + 0.055) / 1.055) ** 2.4)
+    return table.astype(np.float32)[codes]
+
+
 def kind_named(name: str, kinds: Mapping[str, Kind]) -> Kind:
     if name not in kinds:
         raise ValueError(f"found {name!r}, expected one of {', '.join(kinds)}")
