@@ -176,6 +176,16 @@ TEST_CASE_FIXTURE(
     }
 }
 
+TEST_CASE_FIXTURE(ColladaFile, "a COLLADA set of texture coordinates with no values counts as none") {
+    libraries = fmt::format(
+        R"(<library_geometries><geometry id="m"><mesh>{}{}<vertices id="v"><input semantic="POSITION" source="#p"/></vertices>
+        <triangles><input semantic="VERTEX" source="#v"/><input semantic="TEXCOORD" source="#u"/><p>0 1 2</p></triangles>
+        </mesh></geometry></library_geometries>)",
+        dae_source("p", 3, "0 0 0 5 0 0 0 1 0"), dae_source("u", 2, ""));
+    other_nodes = R"(<node><instance_geometry url="#m"/></node>)";
+    CHECK(read().high.x == 5);
+}
+
 TEST_CASE_FIXTURE(ColladaFile, "COLLADA's nodes are instanced and hidden, and may not contain themselves") {
     other_nodes = R"(<node><translate>5 0 0</translate><instance_node url="#n"/></node>
         <node><translate>9 0 0</translate><instance_node url="#n"/>

@@ -50,6 +50,8 @@ public:
         for (auto* indices : attribute_lists()) {
             if (!indices->empty()) indices->resize(faces_.position_indices.size(), no_index);
         }
+        std::erase_if(geometry_.mesh.uv_sets,
+                      [](const SourceMesh::UvSet& set) { return set.indices.empty(); });
         std::ranges::stable_sort(geometry_.mesh.uv_sets, {},
                                  [](const SourceMesh::UvSet& set) { return std::stoul(set.name); });
         find_back_to_back(faces_);
