@@ -6,8 +6,8 @@
 
 #include "app/cli/commands.hpp"
 #include "app/common/process.hpp"
+#include "engine/backends/opencl/compiler_process.hpp"
 #include "engine/cluster/cluster.hpp"
-#include "engine/opencl/runtime/compiler_process.hpp"
 #include "engine/system/opencl.hpp"
 #include "engine/system/process.hpp"
 

@@ -19,7 +19,7 @@
     X(direct,               DIRECT,        "RGB", Light)
 
 /// The passes that the host works out when a picture is finished: X(name, a letter for each channel, the last film
-/// pass that it needs, or NONE). Each is made by the function NAME_pass in engine/session/passes.cpp.
+/// pass that it needs, or NONE). Each is made by the function NAME_pass in engine/outputs/passes.cpp.
 #define DERIVED_PASSES(X) \
     X(indirect, "RGB", DIRECT) \
     X(samples,  "Y",   NONE)

@@ -3,7 +3,7 @@
 #include <cstdio>
 #include <vector>
 
-#include "engine/opencl/runtime/compiler_process.hpp"
+#include "engine/backends/opencl/compiler_process.hpp"
 
 int main(int argc, char** argv) {
     equilux::serve_if_compiler(std::vector<std::string>(argv + 1, argv + argc));

@@ -7,7 +7,8 @@ if(TARGET equilux-mpi)
     list(APPEND programs equilux-mpi)
 endif()
 install(TARGETS ${programs})
-install(DIRECTORY ${PROJECT_SOURCE_DIR}/scenes DESTINATION ${CMAKE_INSTALL_DATADIR}/equilux PATTERN source EXCLUDE)
+install(DIRECTORY ${PROJECT_SOURCE_DIR}/scenes DESTINATION ${CMAKE_INSTALL_DATADIR}/equilux
+    PATTERN source EXCLUDE PATTERN check EXCLUDE)
 install(DIRECTORY ${PROJECT_SOURCE_DIR}/docs ${PROJECT_SOURCE_DIR}/examples TYPE DOC)
 install(DIRECTORY ${PROJECT_SOURCE_DIR}/assets TYPE DOC)  # the pages' pictures
 install(FILES ${PROJECT_SOURCE_DIR}/CHANGELOG.md TYPE DOC)

@@ -4,9 +4,9 @@
 #include "app/cli/progress.hpp"
 #include "app/common/process.hpp"
 #include "app/common/units.hpp"
-#include "engine/session/bench.hpp"
+#include "engine/diagnostics/bench.hpp"
+#include "engine/outputs/json.hpp"
 #include "engine/session/footprint.hpp"
-#include "engine/session/json.hpp"
 
 namespace equilux {
 

@@ -4,9 +4,9 @@
 
 #include "app/cli/commands.hpp"
 #include "app/common/process.hpp"
-#include "engine/session/device_check.hpp"
-#include "engine/session/json.hpp"
-#include "engine/session/overrides.hpp"
+#include "engine/diagnostics/device_check.hpp"
+#include "engine/options/overrides.hpp"
+#include "engine/outputs/json.hpp"
 
 namespace equilux {
 

@@ -1,6 +1,6 @@
 #include "app/cli/commands.hpp"
 #include "app/common/process.hpp"
-#include "engine/session/scene_summary.hpp"
+#include "engine/diagnostics/scene_summary.hpp"
 
 namespace equilux {
 

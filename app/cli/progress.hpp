@@ -5,7 +5,7 @@
 #include <vector>
 
 #include "app/common/options.hpp"
-#include "engine/session/listener.hpp"
+#include "engine/outputs/listener.hpp"
 
 namespace equilux {
 

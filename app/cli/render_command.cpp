@@ -6,10 +6,10 @@
 #include "app/cli/progress.hpp"
 #include "app/common/process.hpp"
 #include "app/common/units.hpp"
+#include "engine/options/frames.hpp"
+#include "engine/options/scene_options.hpp"
+#include "engine/outputs/output_files.hpp"
 #include "engine/session/footprint.hpp"
-#include "engine/session/frames.hpp"
-#include "engine/session/outputs.hpp"
-#include "engine/session/scene_options.hpp"
 #include "engine/session/sequence.hpp"
 #include "engine/system/process.hpp"
 

@@ -5,7 +5,7 @@
 #include <fmt/core.h>
 
 #include "app/common/process.hpp"
-#include "engine/session/values.hpp"
+#include "engine/options/values.hpp"
 
 namespace equilux {
 

@@ -11,8 +11,8 @@
 
 #include "app/common/old_forms.hpp"
 #include "engine/film/image_file.hpp"
-#include "engine/session/option_table.hpp"
-#include "engine/session/values.hpp"
+#include "engine/options/option_table.hpp"
+#include "engine/options/values.hpp"
 
 namespace equilux {
 

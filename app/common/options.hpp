@@ -4,7 +4,7 @@
 #include <string>
 #include <vector>
 
-#include "engine/session/settings.hpp"
+#include "engine/options/settings.hpp"
 
 namespace equilux {
 

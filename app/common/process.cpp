@@ -6,8 +6,8 @@
 
 #include <fmt/format.h>
 
+#include "engine/backends/opencl/compiler_process.hpp"
 #include "engine/io/isolated.hpp"
-#include "engine/opencl/runtime/compiler_process.hpp"
 #include "engine/system/process.hpp"
 
 namespace equilux {

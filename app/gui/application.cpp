@@ -7,8 +7,8 @@
 #include <fmt/core.h>
 
 #include "app/common/process.hpp"
+#include "engine/backends/missing_gpus.hpp"
 #include "engine/base/background.hpp"
-#include "engine/opencl/discovery/missing_gpus.hpp"
 
 namespace equilux::gui {
 

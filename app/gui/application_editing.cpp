@@ -8,8 +8,8 @@
 #include "app/gui/application.hpp"
 #include "engine/film/denoise.hpp"
 #include "engine/live/picking.hpp"
+#include "engine/options/frames.hpp"
 #include "engine/scene/ground.hpp"
-#include "engine/session/frames.hpp"
 #include "engine/session/job.hpp"
 
 namespace equilux::gui {

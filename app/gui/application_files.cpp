@@ -13,10 +13,10 @@
 #include "engine/film/image_file.hpp"
 #include "engine/film/stamp.hpp"
 #include "engine/io/panorama/panorama.hpp"
+#include "engine/options/scene_options.hpp"
+#include "engine/outputs/output_files.hpp"
+#include "engine/outputs/written_frames.hpp"
 #include "engine/scene/playback.hpp"
-#include "engine/session/outputs.hpp"
-#include "engine/session/scene_options.hpp"
-#include "engine/session/written_frames.hpp"
 
 namespace equilux::gui {
 

@@ -7,7 +7,7 @@
 
 #include "app/common/process.hpp"
 #include "app/gui/application.hpp"
-#include "engine/session/frames.hpp"
+#include "engine/options/frames.hpp"
 
 namespace equilux::gui {
 

@@ -5,8 +5,8 @@
 
 #include <fmt/core.h>
 
+#include "engine/options/option_table.hpp"
 #include "engine/scene/ground.hpp"
-#include "engine/session/option_table.hpp"
 #include "engine/system/process.hpp"
 
 namespace equilux::gui {

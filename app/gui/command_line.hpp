@@ -1,6 +1,6 @@
 #pragma once
 
-#include "engine/session/settings.hpp"
+#include "engine/options/settings.hpp"
 
 namespace equilux::gui {
 

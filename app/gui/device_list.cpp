@@ -5,8 +5,8 @@
 #include <utility>
 
 #include "app/common/process.hpp"
-#include "engine/opencl/local_workers.hpp"
-#include "engine/session/overrides.hpp"
+#include "engine/backends/devices.hpp"
+#include "engine/options/overrides.hpp"
 
 namespace equilux::gui {
 

@@ -5,7 +5,7 @@
 #include "app/gui/settings.hpp"
 #include "engine/live/live_render.hpp"
 #include "engine/live/recent_work.hpp"
-#include "engine/session/settings.hpp"
+#include "engine/options/settings.hpp"
 
 namespace equilux::gui {
 

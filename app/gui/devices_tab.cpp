@@ -3,7 +3,7 @@
 #include <fmt/core.h>
 
 #include "app/gui/interface.hpp"
-#include "engine/session/values.hpp"
+#include "engine/options/values.hpp"
 
 namespace equilux::gui {
 

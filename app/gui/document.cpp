@@ -6,8 +6,8 @@
 #include "engine/base/background.hpp"
 #include "engine/base/files.hpp"
 #include "engine/live/navigation.hpp"
+#include "engine/options/scene_options.hpp"
 #include "engine/scene/ground.hpp"
-#include "engine/session/scene_options.hpp"
 
 namespace equilux::gui {
 

@@ -5,7 +5,7 @@
 #include <optional>
 
 #include "engine/live/undo_history.hpp"
-#include "engine/session/settings.hpp"
+#include "engine/options/settings.hpp"
 
 namespace equilux::gui {
 

@@ -5,7 +5,7 @@
 
 #include "app/gui/interface.hpp"
 #include "engine/film/denoise.hpp"
-#include "engine/session/values.hpp"
+#include "engine/options/values.hpp"
 
 namespace equilux::gui {
 

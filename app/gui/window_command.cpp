@@ -5,7 +5,7 @@
 #include "app/common/process.hpp"
 #include "app/gui/interface.hpp"
 #include "engine/base/files.hpp"
-#include "engine/session/json.hpp"
+#include "engine/outputs/json.hpp"
 #include "engine/system/process.hpp"
 
 namespace equilux {

@@ -6,12 +6,12 @@
 
 #include <fmt/core.h>
 
+#include "engine/backends/missing_gpus.hpp"
 #include "engine/cluster/hosts.hpp"
 #include "engine/cluster/protocol.hpp"
 #include "engine/cluster/remote_worker.hpp"
-#include "engine/opencl/discovery/missing_gpus.hpp"
-#include "engine/opencl/discovery/topology.hpp"
-#include "engine/opencl/runtime/opencl_worker.hpp"
+#include "engine/device/device_worker.hpp"
+#include "engine/device/topology.hpp"
 
 namespace equilux {
 

@@ -4,8 +4,8 @@
 #include <memory>
 #include <vector>
 
+#include "engine/backends/devices.hpp"
 #include "engine/cluster/network.hpp"
-#include "engine/opencl/local_workers.hpp"
 
 // Rank 0 reads the command line and every file, and prints every message. The other ranks lend their devices.
 

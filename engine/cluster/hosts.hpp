@@ -4,8 +4,8 @@
 #include <string>
 #include <vector>
 
-#include "engine/opencl/discovery/device.hpp"
-#include "engine/opencl/discovery/topology.hpp"
+#include "engine/device/device.hpp"
+#include "engine/device/topology.hpp"
 
 namespace equilux {
 

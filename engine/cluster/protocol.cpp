@@ -6,8 +6,8 @@
 #include <fmt/core.h>
 #include <xxhash.h>
 
+#include "engine/backends/opencl/program.hpp"
 #include "engine/film/packed_sums.hpp"
-#include "engine/opencl/runtime/program.hpp"
 
 namespace equilux {
 

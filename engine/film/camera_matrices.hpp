@@ -1,11 +1,8 @@
 #pragma once
 
-#include <array>
+#include "engine/base/vec3.hpp"
 
 namespace equilux {
-
-/// In rows, to multiply column vectors.
-using Matrix4 = std::array<std::array<double, 4>, 4>;
 
 /// The camera's space is glTF's: +x is to the right, +y is up, and the view is along -z.
 struct CameraMatrices {

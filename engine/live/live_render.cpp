@@ -4,8 +4,8 @@
 #include <cmath>
 #include <utility>
 
-#include "engine/opencl/runtime/opencl_worker.hpp"
-#include "engine/session/frames.hpp"
+#include "engine/device/device_worker.hpp"
+#include "engine/options/frames.hpp"
 #include "engine/session/job.hpp"
 
 namespace equilux {

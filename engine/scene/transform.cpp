@@ -53,4 +53,14 @@ Transform Placement::transform() const {
            Transform::compose(scale, {}, 1, {});
 }
 
+Matrix4 to_matrix(const Transform& transform) {
+    const auto& [x, y, z, origin] = transform;
+    return {{{x.x, y.x, z.x, origin.x}, {x.y, y.y, z.y, origin.y}, {x.z, y.z, z.z, origin.z}, {0, 0, 0, 1}}};
+}
+
+Transform to_transform(const Matrix4& matrix) {
+    const auto column = [&](int i) { return Vec3{matrix[0][i], matrix[1][i], matrix[2][i]}; };
+    return {column(0), column(1), column(2), column(3)};
+}
+
 }  // namespace equilux

@@ -50,4 +50,8 @@ struct Placement {
     friend bool operator==(const Placement&, const Placement&) = default;
 };
 
+Matrix4 to_matrix(const Transform& transform);
+/// The last row is ignored.
+Transform to_transform(const Matrix4& matrix);
+
 }  // namespace equilux

@@ -7,8 +7,8 @@
 
 #include "engine/base/files.hpp"
 #include "engine/checkpoint/checkpoint.hpp"
-#include "engine/session/listener.hpp"
-#include "engine/session/settings.hpp"
+#include "engine/options/settings.hpp"
+#include "engine/outputs/listener.hpp"
 
 namespace equilux {
 

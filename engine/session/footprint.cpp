@@ -6,7 +6,7 @@
 
 #include "engine/base/error.hpp"
 #include "engine/film/denoise.hpp"
-#include "engine/session/passes.hpp"
+#include "engine/options/pass_kinds.hpp"
 #include "engine/system/memory.hpp"
 
 namespace equilux {
@@ -29,7 +29,7 @@ Footprint::Footprint(const RenderSettings& settings, int channels)
     finishing_ = values * finishing_bytes;
     for (const std::string& name : std::set(settings.passes.begin(), settings.passes.end())) {
         const std::uint64_t pass = size_.pixels() * channels_of_pass(name).size() * sizeof(float);
-        (is_traced_pass(name) ? traced_passes_ : finishing_) += pass;
+        (pass_kind(name).is_traced ? traced_passes_ : finishing_) += pass;
         if (settings.caller_copies_passes) finishing_ += pass;
     }
     if (settings.denoise) finishing_ += least_denoising_bytes(size_.pixels());

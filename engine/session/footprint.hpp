@@ -4,7 +4,7 @@
 #include <cstdint>
 #include <memory>
 
-#include "engine/session/settings.hpp"
+#include "engine/options/settings.hpp"
 
 namespace equilux {
 

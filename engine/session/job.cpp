@@ -4,13 +4,11 @@
 #include <utility>
 
 #include "engine/learn/scene_learner.hpp"
-#include "engine/session/passes.hpp"
+#include "engine/options/pass_kinds.hpp"
 
 namespace equilux {
 
 namespace {
-
-constexpr std::uint32_t default_spp = 256;
 
 Adaptation adaptation_for(const RenderSettings& settings) {
     const Display& display = settings.display;
@@ -43,13 +41,9 @@ PackedScene pack_for(const Scene& scene, const RenderSettings& settings, const P
                               .effort = settings.bvh ? *settings.bvh : usual_effort(scene)});
 }
 
-std::uint32_t spp_goal(const RenderSettings& settings) {
-    return settings.spp.value_or(settings.seconds || settings.noise ? spp_limit : default_spp);
-}
-
 Job job_for(PackedScene scene, const RenderSettings& settings, bool is_final) {
     Job job{std::move(scene), settings.picture_size(), settings.seed};
-    job.spp = spp_goal(settings);
+    job.spp = settings.spp_goal();
     job.seconds = settings.seconds.value_or(job.seconds);
     job.exact = settings.exact;
     job.adaptation = adaptation_for(settings);

@@ -1,16 +1,13 @@
 #pragma once
 
+#include "engine/options/settings.hpp"
 #include "engine/render/worker.hpp"
-#include "engine/session/settings.hpp"
 
 namespace equilux {
 
 /// Packs the scene for the settings. Given the packing of an earlier scene, only what differs is redone.
 PackedScene pack_for(const Scene& scene, const RenderSettings& settings, const PackedScene* previous,
                      bool interactive = false);
-
-/// The most samples that a pixel is to get.
-std::uint32_t spp_goal(const RenderSettings& settings);
 
 /// What the workers need to know of the settings. With `is_final`, its film is never taken past their spp.
 Job job_for(PackedScene scene, const RenderSettings& settings, bool is_final = false);

@@ -3,7 +3,7 @@
 #include <algorithm>
 
 #include "engine/io/default_sky.hpp"
-#include "engine/session/scene_options.hpp"
+#include "engine/options/scene_options.hpp"
 
 namespace equilux {
 

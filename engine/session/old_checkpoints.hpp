@@ -1,7 +1,7 @@
 #pragma once
 
 #include "engine/checkpoint/identity.hpp"
-#include "engine/session/settings.hpp"
+#include "engine/options/settings.hpp"
 
 namespace equilux {
 

@@ -11,10 +11,11 @@
 
 #include "engine/base/background.hpp"
 #include "engine/base/files.hpp"
-#include "engine/session/frames.hpp"
-#include "engine/session/outputs.hpp"
-#include "engine/session/projection.hpp"
-#include "engine/session/written_frames.hpp"
+#include "engine/options/frames.hpp"
+#include "engine/options/scene_options.hpp"
+#include "engine/outputs/output_files.hpp"
+#include "engine/outputs/projection.hpp"
+#include "engine/outputs/written_frames.hpp"
 
 namespace equilux {
 

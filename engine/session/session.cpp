@@ -9,14 +9,15 @@
 #include "engine/base/files.hpp"
 #include "engine/film/image_file.hpp"
 #include "engine/film/stamp.hpp"
+#include "engine/options/option_table.hpp"
+#include "engine/options/overrides.hpp"
+#include "engine/options/scene_options.hpp"
+#include "engine/outputs/exposure_warning.hpp"
+#include "engine/outputs/json.hpp"
+#include "engine/outputs/output_files.hpp"
+#include "engine/outputs/written_frames.hpp"
 #include "engine/render/batch.hpp"
-#include "engine/session/exposure_warning.hpp"
 #include "engine/session/job.hpp"
-#include "engine/session/json.hpp"
-#include "engine/session/option_table.hpp"
-#include "engine/session/outputs.hpp"
-#include "engine/session/overrides.hpp"
-#include "engine/session/written_frames.hpp"
 
 namespace equilux {
 

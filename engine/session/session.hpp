@@ -4,15 +4,15 @@
 #include <memory>
 #include <optional>
 
-#include "engine/opencl/local_workers.hpp"
+#include "engine/backends/devices.hpp"
+#include "engine/options/frames.hpp"
+#include "engine/options/settings.hpp"
+#include "engine/outputs/listener.hpp"
+#include "engine/outputs/passes.hpp"
+#include "engine/outputs/results.hpp"
 #include "engine/render/render.hpp"
 #include "engine/session/checkpointer.hpp"
 #include "engine/session/footprint.hpp"
-#include "engine/session/frames.hpp"
-#include "engine/session/listener.hpp"
-#include "engine/session/passes.hpp"
-#include "engine/session/results.hpp"
-#include "engine/session/settings.hpp"
 
 namespace equilux {
 

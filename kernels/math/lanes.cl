@@ -1,6 +1,6 @@
 // The lane types. A work-item traces LANES paths at once: one on a GPU, a vector's worth on a CPU.
 // Code written on them uses ?: in place of branches, and ANY to skip what no lane needs.
-// engine/native/host_lanes.hpp is this file's counterpart for the host's own build of the kernels.
+// engine/host_kernels/host_lanes.hpp is this file's counterpart for the host's own build of the kernels.
 
 #define INLINE static inline __attribute__((always_inline))
 #define OUT_OF_LINE static __attribute__((noinline))

@@ -14,7 +14,8 @@ target_link_libraries(equilux_io PRIVATE minizip)
 target_link_libraries(equilux_pack PRIVATE lexers tasking simd math sys)  # Embree's
 
 install(TARGETS equilux DESTINATION .)
-install(DIRECTORY ${PROJECT_SOURCE_DIR}/scenes DESTINATION . PATTERN source EXCLUDE)
+install(DIRECTORY ${PROJECT_SOURCE_DIR}/scenes DESTINATION .
+    PATTERN source EXCLUDE PATTERN check EXCLUDE)
 install(DIRECTORY ${PROJECT_SOURCE_DIR}/docs ${PROJECT_SOURCE_DIR}/assets DESTINATION .)
 install(FILES ${PROJECT_SOURCE_DIR}/LICENSE DESTINATION . RENAME LICENSE.txt)
 install(DIRECTORY ${CMAKE_PREFIX_PATH}/licences DESTINATION .)

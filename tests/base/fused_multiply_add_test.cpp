@@ -1,4 +1,4 @@
-#include "engine/native/fused_multiply_add.hpp"
+#include "engine/host_kernels/fused_multiply_add.hpp"
 
 #include <doctest/doctest.h>
 

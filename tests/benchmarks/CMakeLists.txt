@@ -1,7 +1,7 @@
 # Programs that measure, and are not run as tests. docs/performance.md says how to use them.
 find_package(OpenCL REQUIRED)
 
-equilux_library(bench_support ../kernels/builds.cpp USES equilux_io equilux_opencl)
+equilux_library(bench_support ../kernels/builds.cpp USES equilux_io equilux_backends)
 
 add_executable(bench_edits edits.cpp)
 target_link_libraries(bench_edits PRIVATE equilux_bench_support)

@@ -7,8 +7,8 @@
 
 #include <fmt/core.h>
 
+#include "engine/backends/opencl/device_context.hpp"
 #include "engine/io/load.hpp"
-#include "engine/opencl/runtime/device_context.hpp"
 #include "engine/scene/edit.hpp"
 #include "tests/kernels/builds.hpp"
 

@@ -6,8 +6,8 @@
 
 #include <fmt/core.h>
 
+#include "engine/backends/opencl/api.hpp"
 #include "engine/io/load.hpp"
-#include "engine/opencl/api.hpp"
 #include "engine/pack/rows.hpp"
 #include "tests/kernels/embree_scene.hpp"
 

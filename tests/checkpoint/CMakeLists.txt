@@ -6,4 +6,4 @@ equilux_test(resume resume_test.cpp USES equilux_checkpoint)
 add_dependencies(test_resume equilux)
 
 add_executable(checkpoint_benchmark benchmark.cpp)
-target_link_libraries(checkpoint_benchmark PRIVATE equilux_checkpoint equilux_io equilux_opencl)
+target_link_libraries(checkpoint_benchmark PRIVATE equilux_checkpoint equilux_io equilux_backends)

@@ -10,11 +10,11 @@
 
 #include <fmt/core.h>
 
+#include "engine/backends/devices.hpp"
 #include "engine/checkpoint/checkpoint.hpp"
+#include "engine/device/device_worker.hpp"
 #include "engine/film/image_file.hpp"
 #include "engine/io/load.hpp"
-#include "engine/opencl/discovery/devices.hpp"
-#include "engine/opencl/runtime/opencl_worker.hpp"
 #include "engine/render/render.hpp"
 
 namespace {

@@ -3,9 +3,9 @@
 #include <doctest/doctest.h>
 
 #include "app/common/options.hpp"
-#include "engine/session/exposure_warning.hpp"
-#include "engine/session/overrides.hpp"
-#include "engine/session/scene_options.hpp"
+#include "engine/options/overrides.hpp"
+#include "engine/options/scene_options.hpp"
+#include "engine/outputs/exposure_warning.hpp"
 #include "engine/session/session.hpp"
 #include "tests/cli/workspace.hpp"
 

@@ -74,7 +74,7 @@ TEST_CASE("that limit notices a quarter of the samples missing") {
 TEST_CASE(
     "learning takes away the noise of a sun that cannot get into a room, and none of the room's light") {
     const TemporaryFolder folder;
-    std::filesystem::copy(source_folder() / "tests/models/scenes", folder.path());
+    std::filesystem::copy(source_folder() / "scenes/check", folder.path());
     const std::string room = folder / "room.scn", scene = folder / "sunlit.scn";
     write_file(scene, read_file(room) + "lamp sun intensity 1000 1000 1000 direction 0 -1 0.2\n");
     const Words learned{"--size", "48x48", "--fov", "28", "--spp", "128"},

@@ -1,7 +1,7 @@
 #include <doctest/doctest.h>
 
 #include "app/common/options.hpp"
-#include "engine/session/overrides.hpp"
+#include "engine/options/overrides.hpp"
 #include "tests/cli/workspace.hpp"
 
 namespace equilux::test {

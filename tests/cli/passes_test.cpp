@@ -137,7 +137,7 @@ TEST_CASE("light is split by its number of bounces") {
     // Inside a closed box that emits 1 and reflects a half, each bounce adds half as much as the last.
     const Workspace here;
     write_file(here / "cards.scn", "camera 0 0 0  0 0 -1\nmaxdepth 40\nlighting physical\nmesh \"" +
-                                       (source_folder() / "tests/models/scenes/box.obj").string() +
+                                       (source_folder() / "scenes/check/box.obj").string() +
                                        "\" colour 0.5 0.5 0.5 specular 0 emission 1e9 1e9 1e9\n");
     const Exr exr = render_cards(here, {"--passes", "emitted,direct,indirect"});
     CHECK(exr.mean("emitted.R") == doctest::Approx(1e9));
@@ -148,7 +148,7 @@ TEST_CASE("light is split by its number of bounces") {
 TEST_CASE("a catcher shows only how much of its light is taken away, in the colour or in the alpha") {
     // Seen from just above, the floor lies under a black ball, which hides (r / d)^2 cos of the sky from it.
     const Workspace here;
-    const std::string card = "mesh \"" + (source_folder() / "tests/models/scenes/quad.obj").string() + "\" ";
+    const std::string card = "mesh \"" + (source_folder() / "scenes/check/quad.obj").string() + "\" ";
     write_file(here / "cards.scn",
                "camera 0 0.5 0  0 0 0\nfov 1\nenvironment colour 2 2 2\n" + card +
                    "colour 0.5 0.2 0.1 specular 0 shadow_catcher yes\nsphere 1  0 2 0  0 0 0  0 0 0  0\n");

@@ -4,7 +4,7 @@
 #include <nlohmann/json.hpp>
 
 #include "engine/film/image_file.hpp"
-#include "engine/session/frames.hpp"
+#include "engine/options/frames.hpp"
 #include "tests/cli/shot.hpp"
 
 namespace equilux::test {

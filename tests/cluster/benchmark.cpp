@@ -10,10 +10,10 @@
 
 #include <fmt/core.h>
 
+#include "engine/backends/devices.hpp"
 #include "engine/cluster/protocol.hpp"
+#include "engine/device/device_worker.hpp"
 #include "engine/io/load.hpp"
-#include "engine/opencl/discovery/devices.hpp"
-#include "engine/opencl/runtime/opencl_worker.hpp"
 #include "engine/render/render.hpp"
 #include "tests/schedule/simulation.hpp"
 

@@ -2,7 +2,7 @@
 
 #include <doctest/doctest.h>
 
-#include "engine/opencl/discovery/devices.hpp"
+#include "engine/backends/devices.hpp"
 
 namespace equilux::test {
 

@@ -1,6 +1,6 @@
 find_package(nlohmann_json REQUIRED)
 
-equilux_test(device_engine live_test.cpp rules_test.cpp USES equilux_opencl)
+equilux_test(device_engine live_test.cpp rules_test.cpp USES equilux_backends)
 
 equilux_test(devices bench_test.cpp fault_test.cpp mesh_test.cpp names_test.cpp numa_test.cpp override_test.cpp
     check_test.cpp exact_test.cpp native_test.cpp runs.cpp size_test.cpp vendor_test.cpp

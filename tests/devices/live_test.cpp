@@ -3,9 +3,9 @@
 
 #include <doctest/doctest.h>
 
+#include "engine/backends/devices.hpp"
+#include "engine/device/device_worker.hpp"
 #include "engine/io/load.hpp"
-#include "engine/opencl/discovery/devices.hpp"
-#include "engine/opencl/runtime/opencl_worker.hpp"
 #include "engine/render/batch.hpp"
 
 using namespace equilux;

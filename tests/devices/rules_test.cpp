@@ -1,8 +1,8 @@
 #include <doctest/doctest.h>
 
-#include "engine/opencl/discovery/devices.hpp"
-#include "engine/opencl/discovery/missing_gpus.hpp"
-#include "engine/opencl/runtime/tuning.hpp"
+#include "engine/backends/devices.hpp"
+#include "engine/backends/missing_gpus.hpp"
+#include "engine/device/tuning.hpp"
 
 using namespace equilux;
 
@@ -123,7 +123,7 @@ TEST_CASE("tuning picks the fastest size that runs") {
 
 TEST_CASE("only a long render is tuned") {
     const auto pays = [](std::uint32_t spp, double seconds) {
-        return tuning_pays({{}, {1024, 768}, 0, spp, seconds}, {.info = {.type = DeviceType::Gpu}}, 5e9);
+        return tuning_pays({{}, {1024, 768}, 0, spp, seconds}, DeviceType::Gpu, 5, 5e9);
     };
     CHECK_FALSE(pays(256, Job{}.seconds));
     CHECK_FALSE(pays(spp_limit, 1));

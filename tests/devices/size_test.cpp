@@ -33,7 +33,7 @@ struct LargeModel {
 
     Run render(Arguments arguments, const Variables& variables = {}) const {
         arguments.insert(arguments.end(), {folder / "grid.obj", "--spp", "2", "--environment",
-                                           source_folder() / "tests/models/scenes/sky.hdr"});
+                                           source_folder() / "scenes/check/sky.hdr"});
         return run_render(arguments, variables);
     }
 

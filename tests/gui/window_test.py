@@ -10,7 +10,7 @@ from pathlib import Path
 from driver import SOURCE, Place, Window
 from window_case import CORNELL, SMALL, WindowCase
 
-PANORAMA = SOURCE / "tests/models/scenes/sky.hdr"
+PANORAMA = SOURCE / "scenes/check/sky.hdr"
 RED_WALL, GREEN_WALL = "0.78 0.22 0.14", "0.10 0.90 0.10"
 SPLIT = ("--size", "120x90", "--cpu-split", "2")
 

@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <utility>
 
-#include "engine/opencl/runtime/blocks.hpp"
+#include "engine/device/blocks.hpp"
 
 namespace equilux::test {
 namespace {

@@ -5,8 +5,8 @@
 
 #include <fmt/core.h>
 
+#include "engine/backends/devices.hpp"
 #include "engine/io/scn/scn_reader.hpp"
-#include "engine/opencl/discovery/devices.hpp"
 
 namespace equilux::test {
 

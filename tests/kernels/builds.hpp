@@ -3,7 +3,7 @@
 #include <string>
 #include <vector>
 
-#include "engine/opencl/runtime/program.hpp"
+#include "engine/backends/opencl/program.hpp"
 
 namespace equilux::test {
 

@@ -3,9 +3,9 @@
 #include <algorithm>
 #include <limits>
 
-#include "engine/native/host_launch.hpp"
-#include "engine/session/check_scenes.hpp"
-#include "engine/session/device_check.hpp"
+#include "engine/diagnostics/check_scenes.hpp"
+#include "engine/diagnostics/device_check.hpp"
+#include "engine/host_kernels/host_launch.hpp"
 #include "tests/kernels/builds.hpp"
 
 namespace equilux::test {
@@ -24,7 +24,7 @@ TEST_CASE("the scenes that exactness is checked on use every feature of the kern
     const std::map<std::string, Scene> scenes = check_scenes();
     const Features everything = checked_features(scenes.at("everything"));
     const Features spheres = checked_features(scenes.at("spheres")), plain;
-    // A new feature fails here until one of tests/kernels/scenes uses it.
+    // A new feature fails here until one of scenes/check uses it.
 #define CHECK_USED(member, ...) \
     CHECK_MESSAGE((everything.member != plain.member || spheres.member != plain.member), #member);
     KERNEL_FEATURES(CHECK_USED, CHECK_USED)

@@ -2,10 +2,10 @@
 
 #include <numeric>
 
+#include "engine/backends/opencl/device_context.hpp"
 #include "engine/base/files.hpp"
+#include "engine/device/blocks.hpp"
 #include "engine/io/load.hpp"
-#include "engine/opencl/runtime/blocks.hpp"
-#include "engine/opencl/runtime/device_context.hpp"
 #include "tests/kernels/builds.hpp"
 #include "tests/kernels/stage.hpp"
 #include "tests/support/program.hpp"
@@ -31,7 +31,7 @@ void render_with(const std::vector<PackedScene>& scenes, const std::vector<Fault
     REQUIRE(build.device.info.name.starts_with("Oclgrind"));
     for (const PackedScene& packed : scenes) {
         DeviceContext session(build.device, build.device.handle);
-        session.load_program(build.recipe(packed.features));
+        session.load_recipe(build.recipe(packed.features));
         session.load_tables(*packed.tables);
         // Two blocks add to the same pixels, from two work-groups.
         const std::array blocks{make_block({5, 3}, {0, 0, 5, 3}, {0, 1}, 0),
@@ -48,7 +48,7 @@ TEST_CASE("inside Oclgrind, as it is" * doctest::skip()) {
 }
 
 TEST_CASE("inside Oclgrind, with meshes" * doctest::skip()) {
-    const Scene scene = load_scene(source_folder() / "tests/kernels/scenes/everything.scn").scene;
+    const Scene scene = load_scene(source_folder() / "scenes/check/everything.scn").scene;
     const PackedScene packed = pack_scene(scene, {.channels = kernel::ALL_CHANNELS});
     REQUIRE((packed.features.textures && packed.features.instances && packed.features.sky_map));
     render_with({packed});

@@ -1,7 +1,7 @@
 #include "tests/kernels/probe.hpp"
 
+#include "engine/backends/opencl/api.hpp"
 #include "engine/base/files.hpp"
-#include "engine/opencl/api.hpp"
 #include "tests/support/folders.hpp"
 
 namespace equilux::test {

@@ -8,8 +8,8 @@
 
 #include <fmt/core.h>
 
-#include "engine/opencl/runtime/blocks.hpp"
-#include "engine/opencl/runtime/device_context.hpp"
+#include "engine/backends/opencl/device_context.hpp"
+#include "engine/device/blocks.hpp"
 
 namespace equilux::test {
 
@@ -33,7 +33,7 @@ DeviceContext& session_for(const Build& build, const PackedScene& packed) {
     const ProgramRecipe recipe = build.recipe(packed.features);
     const auto [entry, is_new] =
         sessions->try_emplace(build.name + recipe.cache_name(), build.device, build.device.handle);
-    if (is_new) entry->second.load_program(recipe);
+    if (is_new) entry->second.load_recipe(recipe);
     entry->second.load_tables(*packed.tables);
     return entry->second;
 }

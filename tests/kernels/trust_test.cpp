@@ -8,10 +8,10 @@
 
 #include <fmt/core.h>
 
-#include "engine/opencl/runtime/blocks.hpp"
-#include "engine/opencl/runtime/device_context.hpp"
-#include "engine/opencl/runtime/launcher.hpp"
-#include "engine/opencl/verify/tally.hpp"
+#include "engine/backends/opencl/device_context.hpp"
+#include "engine/device/blocks.hpp"
+#include "engine/device/launcher.hpp"
+#include "engine/device/tally.hpp"
 #include "tests/kernels/mesh_set.hpp"
 
 namespace equilux::test {
@@ -190,7 +190,7 @@ TEST_CASE("a long launch pauses, and its sums and counts are those of short ones
         Device device = build.device;
         if (build.as_for_gpu) device.info.type = DeviceType::Gpu;
         DeviceContext context(device, device.handle);
-        context.load_program(recipe);
+        context.load_recipe(recipe);
         context.load_tables(*scene.tables);
         int pauses = 0;
         const auto add = [&](Slot& totals, SampleRange samples) {
@@ -216,7 +216,7 @@ TEST_CASE("very bright samples are kept whole, and those beyond the cap or not a
     PackedScene scene = MeshSet().add(square_mesh(), {}, {{.position{0, 9, 0}}}).under_sky().pack();
     const Build& build = native_builds().front();
     DeviceContext context(build.device, build.device.handle);
-    context.load_program(build.recipe(scene.features));
+    context.load_recipe(build.recipe(scene.features));
     context.load_tables(*scene.tables);
     const auto under = [&](float sky) {
         scene.data.sky.colour = {sky, 1, 1, 0};

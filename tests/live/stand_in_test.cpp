@@ -3,9 +3,9 @@
 #include <algorithm>
 #include <atomic>
 
+#include "engine/device/device_worker.hpp"
 #include "engine/io/load.hpp"
 #include "engine/live/live_render.hpp"
-#include "engine/opencl/runtime/opencl_worker.hpp"
 
 namespace equilux::test {
 namespace {

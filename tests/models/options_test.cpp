@@ -3,7 +3,7 @@
 
 #include "app/common/options.hpp"
 #include "engine/film/denoise.hpp"
-#include "engine/session/scene_options.hpp"
+#include "engine/options/scene_options.hpp"
 #include "tests/io/model_files.hpp"
 #include "tests/support/pictures.hpp"
 #include "tests/support/program.hpp"
@@ -16,7 +16,7 @@ using doctest::Contains;
 using Words = std::vector<std::string>;
 
 std::string fixture(const std::string& name) {
-    return source_folder() / "tests/models/scenes" / name;
+    return source_folder() / "scenes/check" / name;
 }
 
 Scene scene_from(Words words) {

@@ -7,18 +7,18 @@
 namespace equilux::test {
 namespace {
 
-/// Compares a scene of this folder with the picture that make-reference got from Mitsuba 3.
+/// Compares a scene of scenes/check with the picture that make-reference got from Mitsuba 3.
 /// Mitsuba loses the light that meets a second microfacet. No surface here is very rough, so that shows only
 /// at grazing angles.
 void check_against_mitsuba(const std::string& name, const std::string& spp, double worst_block = 0.1,
                            double light_kept = 0) {
-    const std::filesystem::path scene = source_folder() / "tests/models/scenes" / name;
+    const std::filesystem::path scene = source_folder() / "scenes/check" / name;
     const TemporaryFolder folder;
     const Outcome outcome = run(equilux_command({"render", scene.string() + ".scn", "--size", "64x48",
                                                  "--spp", spp, "--devices", "cpu", "-o", folder / "a.pfm"}));
     REQUIRE_MESSAGE(outcome.code == 0, outcome.err);
     const Difference found =
-        difference(read_pfm(folder / "a.pfm"), read_pfm(scene.string() + ".pfm"), 16, 12);
+        difference(read_pfm(folder / "a.pfm"), read_pfm(source_folder() / "tests/models/references" / (name + ".pfm")), 16, 12);
     CHECK(std::abs(found.bias - light_kept) < 0.0075);
     CHECK(found.worst < worst_block);
 }

@@ -161,7 +161,7 @@ TEST_CASE("the film's unit follows a panorama that is replaced, or taken away") 
 }
 
 TEST_CASE("a target right at the eye spoils neither the film's unit nor the lens") {
-    Scene scene = load_scene(source_folder() / "tests/models/scenes/lamps.scn").scene;
+    Scene scene = load_scene(source_folder() / "scenes/check/lamps.scn").scene;
     scene.camera = {.target{0, 0, -1}};
     const int usual = pack_scene(scene).exponent;
     for (const double distance : {1e-9, 1e-200}) {

@@ -18,7 +18,7 @@ from numpy.testing import assert_allclose, assert_array_equal
 import equilux
 
 SOURCE = Path(__file__).resolve().parents[2]
-BALL = SOURCE / "tests/models/scenes/ball.obj"
+BALL = SOURCE / "scenes/check/ball.obj"
 POINTS = [(-1, -1, 0), (1, -1, 0), (1, 1, 0), (-1, 1, 0)]
 TRIANGLES = [(0, 1, 2), (0, 2, 3)]
 UVS = [(0, 1), (1, 1), (1, 0), (0, 0)]

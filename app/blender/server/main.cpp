@@ -8,9 +8,9 @@
 #include "app/blender/server/scene_store.hpp"
 #include "app/blender/server/still.hpp"
 #include "app/blender/server/viewport.hpp"
+#include "engine/backends/opencl/compiler_process.hpp"
 #include "engine/base/error.hpp"
-#include "engine/opencl/runtime/compiler_process.hpp"
-#include "engine/session/json.hpp"
+#include "engine/outputs/json.hpp"
 
 namespace equilux::blender {
 

@@ -5,7 +5,7 @@
 
 #include <fmt/core.h>
 
-#include "engine/session/json.hpp"
+#include "engine/outputs/json.hpp"
 
 namespace equilux::blender {
 

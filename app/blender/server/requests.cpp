@@ -5,8 +5,8 @@
 #include <fmt/core.h>
 
 #include "engine/base/error.hpp"
-#include "engine/session/option_table.hpp"
-#include "engine/session/scene_options.hpp"
+#include "engine/options/option_table.hpp"
+#include "engine/options/scene_options.hpp"
 
 namespace equilux::blender {
 

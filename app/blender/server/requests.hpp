@@ -3,7 +3,7 @@
 // The parts of a request for a picture. Each function throws InputError.
 
 #include "app/blender/server/channel.hpp"
-#include "engine/session/settings.hpp"
+#include "engine/options/settings.hpp"
 
 namespace equilux::blender {
 

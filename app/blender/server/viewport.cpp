@@ -5,8 +5,8 @@
 #include <utility>
 
 #include "engine/film/denoise.hpp"
+#include "engine/options/overrides.hpp"
 #include "engine/session/job.hpp"
-#include "engine/session/overrides.hpp"
 
 namespace equilux::blender {
 

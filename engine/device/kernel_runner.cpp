@@ -1,0 +1,39 @@
+#include "engine/device/kernel_runner.hpp"
+
+#include <cstring>
+
+namespace equilux {
+
+LaunchResult KernelRunner::wait(const std::function<void()>& on_pause) {
+    const std::size_t flight = collected_++ % Worker::leases_in_flight;
+    for (kernel::uint samples_before = 0;; resume(flight)) {
+        const LaunchResult result = await(flight);
+        // A pause with nothing done is a fault, which the count of samples will show.
+        if (result.tally.paused == 0 || result.tally.samples == samples_before) return result;
+        samples_before = result.tally.samples;
+        on_pause();
+    }
+}
+
+kernel::uint step_budget(const Device& device) {
+    // A few tenths of a second. A GPU that also draws the desktop should be let go much sooner.
+    if (device.info.type == DeviceType::Cpu) return 1 << 23;
+    return device.low_priority ? 1 << 15 : 1 << 18;
+}
+
+std::size_t result_bytes(std::size_t slots, int channels) {
+    return kernel::TALLY_BYTES +
+           slots * (sizeof(std::uint64_t) * channels * kernel::TILE_PIXELS + sizeof(kernel::SlotCounts));
+}
+
+LaunchResult read_results(const void* results, std::size_t slots, int channels) {
+    LaunchResult result{};
+    std::memcpy(&result.tally, results, sizeof result.tally);
+    result.sums = {static_cast<const std::uint64_t*>(results) + kernel::TALLY_BYTES / sizeof(std::uint64_t),
+                   slots * channels * kernel::TILE_PIXELS};
+    result.counts = {reinterpret_cast<const kernel::SlotCounts*>(result.sums.data() + result.sums.size()),
+                     slots};
+    return result;
+}
+
+}  // namespace equilux

@@ -1,0 +1,88 @@
+#pragma once
+
+#include <deque>
+
+#include "engine/device/backend.hpp"
+#include "engine/device/blocks.hpp"
+#include "engine/device/known_answer.hpp"
+
+namespace equilux {
+
+/// Runs one job's leases on a device, at a work-group size, and checks every result.
+/// After an error from its device it must be thrown away.
+class Launcher {
+public:
+    /// `handle` is the device, or a sub-device of it. A CPU always launches `cpu_groups` work-groups, or if
+    /// that is 0, one for each compute unit in use.
+    Launcher(const Device& device, DeviceHandle handle, int cpu_groups, WorkerEvents events = {});
+
+    struct Change {
+        bool program = false;
+        bool speed = false;  ///< Another scene or number of units, rather than an edit.
+    };
+    Change load(const Job& job, int compute_units);
+
+    /// `wanted`, or the largest size that can run if that cannot.
+    int runnable_up_to(int wanted);
+    /// Sets the work-group size and, unless it has just passed, renders a known answer with it. Returns
+    /// whether it did. Throws SettingRefused, with the largest size that can run and why.
+    bool prove(int size);
+    /// The same, but if fast arithmetic disagrees with the host, the exact build settles the matter. A device
+    /// that passes keeps to that build for these features, so that no doubtful sample is merged.
+    bool prove_or_settle(int size);
+
+    void submit(const Lease& lease);
+    LeaseResult collect();
+
+    DeviceHandle handle() const { return handle_; }
+    const Job& job() const { return job_; }
+    const std::string& program_name() const { return program_name_; }
+    bool exact() const { return exact_; }
+    int work_group() const { return work_group_; }
+    int work_group_limit() const { return work_group_limit_; }
+    /// A GPU that is to use only some of its multiprocessors gets that many work-groups.
+    bool held_back() const { return !on_cpu() && units_ < device_.info.compute_units; }
+    /// About how many paths the device traces at once.
+    int lanes() const;
+    std::size_t span_limit() const;
+
+private:
+    bool on_cpu() const { return device_.info.type == DeviceType::Cpu; }
+    std::size_t values_per_slot() const { return job_.scene.features.channels * std::size_t{tile_pixels}; }
+    BlockCutter::Grain grain() const;
+    LaunchShape shape(int work_group) const;
+    bool can_run(int work_group) { return runner_->can_launch(shape(work_group)); }
+    void require_runnable(int size);
+    void lower_work_group_limit(int refused);
+    void load_program(bool exact);
+    void settle(int size);
+    void check(KnownAnswer& answer, std::span<const std::uint64_t> slot) const;
+    LaunchResult wait_and_check();
+
+    struct Submitted {
+        Lease lease;
+        std::shared_ptr<KnownAnswer> probes;
+    };
+
+    Device device_;
+    DeviceHandle handle_;
+    int cpu_groups_;
+    WorkerEvents events_;
+    std::unique_ptr<KernelRunner> runner_;
+
+    Job job_;
+    kernel::KernelData data_{};
+    std::shared_ptr<KnownAnswer> probes_;
+    BlockCutter cutter_;
+    std::deque<Submitted> submitted_;
+    std::vector<SpanCounts> counts_;
+    std::string program_name_;
+    std::size_t piece_rows_ = 0;
+    int units_ = 0;
+    int work_group_ = 1;
+    int work_group_limit_ = 1;
+    bool exact_ = false;  // the job asked for it, or the fast build was in doubt
+    bool proven_ = false;
+};
+
+}  // namespace equilux

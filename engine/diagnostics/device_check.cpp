@@ -1,0 +1,100 @@
+#include "engine/diagnostics/device_check.hpp"
+
+#include <algorithm>
+#include <cmath>
+#include <numeric>
+
+#include <fmt/format.h>
+
+#include "engine/device/device_worker.hpp"
+#include "engine/diagnostics/check_scenes.hpp"
+#include "engine/session/job.hpp"
+#include "engine/system/process.hpp"
+
+namespace equilux {
+
+namespace {
+
+RenderSettings settings_for(bool exact) {
+    return {.size = {64, 64}, .spp = 40, .exact = exact, .layers = true};
+}
+
+std::string features_of(const Scene& scene) {
+    const Features features = checked_features(scene), plain;
+    std::vector<const char*> names;
+#define NAME_IF_USED(member, ...) \
+    if (features.member != plain.member) names.push_back(#member);
+    KERNEL_FEATURES(NAME_IF_USED, NAME_IF_USED)
+    return fmt::format("{}", fmt::join(names, " "));
+}
+
+/// Empty if there is none.
+std::string fault_in(const Picture& picture, const Picture& expected, bool exact) {
+    const WorkerStatus& worker = picture.report.status.workers.front();
+    if (picture.report.status.state != RenderState::Complete) return worker.reason;
+    const auto &found = picture.image.values, &known = expected.image.values;
+    const std::size_t differing = std::transform_reduce(found.begin(), found.end(), known.begin(),
+                                                        std::size_t{}, std::plus{}, std::not_equal_to{});
+    if (exact)
+        return differing == 0 ? ""
+                              : fmt::format("{} of {} values are not the host's", differing, known.size());
+    if (differing == 0) return "its fast kernels are in doubt, so it renders with the exact ones";
+    // Some paths go another way, and a few of those are very bright.
+    const auto total = [](const auto& values) {
+        return std::accumulate(values.begin(), values.end(), 0.0,
+                               [](double sum, float value) { return sum + std::min(value, 1.0F); });
+    };
+    const double ratio = total(found) / total(known);
+    return std::abs(ratio - 1) < 0.01 ? "" : fmt::format("its picture is {:.3f} times the host's", ratio);
+}
+
+}  // namespace
+
+Picture render_check(const Device& device, const Scene& scene, bool exact) {
+    Session session([&](const DeviceChoice&, const Warn&) { return make_workers({device}); });
+    return session.render(scene, settings_for(exact));
+}
+
+Features checked_features(const Scene& scene) {
+    const RenderSettings settings = settings_for(true);
+    return job_for(pack_for(scene, settings, nullptr), settings).scene.features;
+}
+
+bool check_devices(const std::vector<Device>& devices, const std::function<void(const std::string&)>& print) {
+    print(fmt::format("Equilux {} on {}", EQUILUX_VERSION, os::system_name()));
+    const std::map<std::string, Scene> scenes = check_scenes();
+    std::map<std::string, Picture> expected;
+    for (const auto& [name, scene] : scenes) {
+        print(fmt::format("'{}' uses: {}", name, features_of(scene)));
+        expected[name] = render_check(native_cpu(), scene, true);
+        if (expected[name].report.status.state != RenderState::Complete)
+            throw std::runtime_error("the host cannot work out the answers: " +
+                                     expected[name].report.status.workers.front().reason);
+    }
+
+    int checks = 0, failures = 0;
+    for (const Device& device : devices) {
+        print(fmt::format("{:<8}{} ({})", device.info.id, device.info.name, device.platform));
+        print(fmt::format("{:<8}driver: {}; compute units: {}; lanes: {}; address: {}", "", device.driver,
+                          device.info.compute_units, device.lanes,
+                          device.hardware_address.empty() ? "none" : device.hardware_address));
+        if (!device.exclusion.empty()) {
+            print(fmt::format("{:<8}not checked: {}", "", device.exclusion));
+            continue;
+        }
+        for (const auto& [name, scene] : scenes) {
+            for (const bool exact : {false, true}) {
+                const Picture picture = render_check(device, scene, exact);
+                const std::string fault = fault_in(picture, expected[name], exact);
+                ++checks;
+                failures += fault.empty() ? 0 : 1;
+                print(fmt::format("{:<8}{:<12}{:<7}{:5.1f} s  {}", "", name, exact ? "exact" : "fast",
+                                  picture.report.total_seconds, fault.empty() ? "ok" : "FAILED: " + fault));
+            }
+        }
+    }
+    print(fmt::format("{} of {} checks passed", checks - failures, checks));
+    return checks > 0 && failures == 0;
+}
+
+}  // namespace equilux

@@ -1,0 +1,52 @@
+#pragma once
+
+// The kernels as C++, for the one file that includes this with EXACT set to 0 and the one with 1.
+
+#include "engine/host_kernels/host_lanes.hpp"
+#include "engine/host_kernels/host_launch.hpp"
+#include "engine/host_kernels/ray_hits.hpp"
+#include "engine/pack/rows.hpp"
+#include "engine/pack/table_index.hpp"
+
+namespace equilux::kernel {
+
+namespace {  // NOLINT(cert-dcl59-cpp,google-build-namespaces,misc-anonymous-namespace-in-header)
+
+/// The kernels' functions are members, so that they see one launch's features by the names that a device's
+/// compiler gets as -D options. Thread-local variables would each cost a call under MinGW.
+struct Kernels {
+    // NOLINTBEGIN(readability-identifier-naming)
+#define DECLARE(member, name, ...) const int name;
+    KERNEL_FEATURES(DECLARE, DECLARE)
+    // NOLINTEND(readability-identifier-naming)
+    const int work_item_id;
+    RayHits* ray_hits = nullptr;
+
+#define FROM_FEATURES(member, name, ...) name(features.member),
+    explicit Kernels(const Features& features, int work_item = 0)
+        : KERNEL_FEATURES(FROM_FEATURES, FROM_FEATURES) work_item_id(work_item) {}
+
+#define STACK_SIZE STACK_LIMIT
+#define get_global_id(dimension) work_item_id
+#define __global  // only here, since libc++ uses the name
+#include "kernels/kernels.cl"
+#undef __global
+
+    static World world_of(const Tables& tables, const KernelData& data) {
+#define TABLE_RECORDS(Record, name) records<Record>(tables.name).data(),
+        return {FOR_EACH_TABLE(TABLE_RECORDS) & data};
+    }
+};
+
+inline void run_kernel(const HostLaunch& launch, int work_item) {
+    Kernels kernels(launch.features, work_item);
+#define TABLE_POINTER(Record, name) reinterpret_cast<const Record*>(launch.tables[table_index::name]),
+    kernels.render(launch.data, FOR_EACH_TABLE(TABLE_POINTER) launch.blocks.data(),
+                   static_cast<uint>(launch.blocks.size()), static_cast<Tally*>(launch.results),
+                   launch.slot_count, launch.learned, static_cast<uint*>(launch.training),
+                   reinterpret_cast<Kernels::PausedJob*>(launch.paused_jobs), launch.step_budget);
+}
+
+}  // namespace
+
+}  // namespace equilux::kernel

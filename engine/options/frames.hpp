@@ -1,0 +1,44 @@
+#pragma once
+
+#include <vector>
+
+#include "engine/options/settings.hpp"
+#include "engine/scene/scene.hpp"
+
+namespace equilux {
+
+/// Whether the settings ask for frames, and every output's name has a place for a frame's number.
+bool numbers_its_frames(const RenderSettings& settings);
+
+/// The name with its last run of # replaced by the number, padded with zeros to that length.
+std::filesystem::path numbered(const std::filesystem::path& pattern, int frame);
+
+/// The last frame of the animation that would play; 0 if there is none.
+int last_frame_of(const Scene& scene, const SequenceOptions& sequence);
+
+/// Whether an animation would move the scene's camera, or change its lens.
+bool camera_is_keyframed(const Scene& scene);
+
+/// The pictures that a scene and its SequenceOptions describe. Each depends only on its own number.
+class Frames {
+public:
+    /// Throws InputError if the options do not fit the scene.
+    Frames(Scene scene, RenderSettings settings);
+
+    FrameRange range() const { return range_; }
+    const std::vector<std::string>& warnings() const { return warnings_; }
+
+    Scene scene_of(int frame) const;
+    /// Those of a still picture, with a seed and file names of its own.
+    RenderSettings settings_of(int frame) const;
+
+private:
+    Scene scene_;
+    RenderSettings settings_;
+    std::vector<Camera> views_;
+    bool plays_ = false;
+    FrameRange range_;
+    std::vector<std::string> warnings_;
+};
+
+}  // namespace equilux

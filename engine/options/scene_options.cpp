@@ -1,0 +1,143 @@
+#include "engine/options/scene_options.hpp"
+
+#include <algorithm>
+#include <cmath>
+#include <utility>
+
+#include <fmt/core.h>
+
+#include "engine/film/denoise.hpp"
+#include "engine/io/panorama/panorama.hpp"
+#include "engine/options/lamp_warning.hpp"
+#include "engine/options/values.hpp"
+#include "engine/scene/ground.hpp"
+#include "engine/scene/texture_limit.hpp"
+
+namespace equilux {
+
+Environment read_environment(const std::string& text, std::vector<std::string>& warnings,
+                             Reading reading) try {
+    std::error_code unreachable;
+    if (!std::filesystem::is_regular_file(text, unreachable)) {
+        if (text == "sky") return builtin_sky();
+        if (text == "studio") return builtin_studio();
+        if (text == "none") return {};
+        if (text.starts_with('#') || text.find_first_not_of("0123456789.,+-eE ") == std::string::npos) {
+            return {parse_colour(text)};
+        }
+        if (!std::filesystem::path(text).has_extension()) {
+            throw InputError(fmt::format(
+                "found '{}', expected an .hdr or .exr file, studio, sky, none, or a colour such as 1,0.9,0.8",
+                text));
+        }
+    }
+    return load_environment(text, warnings, reading);
+} catch (const InputError& error) {
+    throw InputError(fmt::format("--environment: {}", error.what()));
+}
+
+void adjust_environment(Environment& environment, const SceneOptions& options) {
+    environment.rotation = options.environment_rotation.value_or(environment.rotation);
+    environment.transparent |= options.transparent || options.transparent_glass;
+    for (float* channel : {&environment.colour.r, &environment.colour.g, &environment.colour.b}) {
+        *channel = static_cast<float>(std::min(*channel * options.environment_strength, largest_magnitude));
+    }
+}
+
+namespace {
+
+void adjust(Camera& camera, const SceneOptions& options) {
+    if (options.eye && options.eye != camera.eye) camera.clipping = {};
+    camera.eye = options.eye.value_or(camera.eye);
+    camera.target = options.target.value_or(camera.target);
+    if (camera.eye == camera.target) {
+        throw InputError("--eye, --target: the target is at the eye, expected a different point to look at");
+    }
+    if (!camera.up_is_across_view()) camera.up = Camera{}.up;
+    if (options.field_of_view) {
+        camera.projection = Projection::Perspective;
+        camera.field_of_view = *options.field_of_view;
+    }
+    camera.lens_radius = options.lens_radius.value_or(camera.lens_radius);
+    camera.focus_distance = options.focus_distance.value_or(camera.focus_distance);
+}
+
+}  // namespace
+
+LoadedScene load_with_options(const std::filesystem::path& path, const SceneOptions& options, double aspect,
+                              Reading reading) {
+    std::vector<std::string> warnings;
+    LoadOptions how{aspect, options.camera};
+    if (!options.environment.empty())
+        how.environment = read_environment(options.environment, warnings, reading);
+    how.up = options.up;
+    how.reading = reading;
+    how.variant = options.variant;
+    LoadedScene loaded = load_scene(path, how);
+    loaded.warnings.insert(loaded.warnings.end(), warnings.begin(), warnings.end());
+    if (options.texture_limit) limit_textures(loaded.scene, *options.texture_limit);
+    adjust_scene(loaded, options);
+    return loaded;
+}
+
+void require_sources_kept(const RenderSettings& settings, const Scene& scene) {
+    std::vector<std::filesystem::path> outputs = settings.outputs;
+    outputs.insert(outputs.end(), {settings.report, settings.trace, settings.checkpoint});
+    const auto keep = [&](const std::filesystem::path& source, std::string_view role) {
+        for (const std::filesystem::path& output : outputs) {
+            std::error_code absent;
+            if (std::filesystem::equivalent(source, output, absent))
+                throw InputError(fmt::format("{} is {}, and would be overwritten", output.string(), role));
+        }
+    };
+    keep(settings.scene, "the scene");
+    keep(settings.sequence.cameras, "the list of cameras");
+    for (const std::filesystem::path& source : source_files(scene)) keep(source, "part of the scene");
+}
+
+LoadedScene load_scene_for(const RenderSettings& settings, Reading reading) {
+    LoadedScene loaded =
+        load_with_options(settings.scene, settings.scene_options, settings.aspect(), reading);
+    require_sources_kept(settings, loaded.scene);
+    return loaded;
+}
+
+void fit_height(RenderSettings& settings, const LoadedScene& loaded) {
+    if (!std::exchange(settings.width_only, false) || loaded.camera_aspect == 0) return;
+    const double height = std::max(1.0, std::round(settings.size.width / loaded.camera_aspect));
+    if (height > image_side_limit)
+        throw InputError(fmt::format("--size: the camera's shape gives a height of {}, over the limit of {}",
+                                     height, image_side_limit));
+    settings.size.height = static_cast<int>(height);
+}
+
+void use_look(RenderSettings& settings, LoadedScene& loaded) {
+    const Look& look = loaded.look;
+    if (!settings.exposure_given) {
+        settings.display.exposure = look.exposure;
+        settings.display.auto_exposure = look.auto_exposure;
+    }
+    if (!settings.tonemap_given) settings.display.tonemap = look.tonemap;
+    if (settings.denoise_given) return;
+    settings.denoise = look.denoise && missing_denoiser().empty();
+    if (settings.denoise != look.denoise)
+        loaded.warnings.push_back(fmt::format("the scene's denoise line is ignored: {}", missing_denoiser()));
+}
+
+void adjust_scene(LoadedScene& loaded, const SceneOptions& options) {
+    Scene& scene = loaded.scene;
+    adjust_environment(scene.environment, options);
+    adjust(scene.camera, options);
+    scene.lighting = options.lighting.value_or(scene.lighting);
+    scene.max_depth = options.max_depth.value_or(scene.max_depth);
+    scene.clamp = options.clamp.value_or(scene.clamp);
+    scene.regularise |= options.regularise;
+    if (options.ground && !scene.ground) scene.ground = ground_under(scene);
+    scene.transparent_glass |= options.transparent_glass;
+    if (const auto warning = lamp_warning(scene)) loaded.warnings.push_back(*warning);
+    if (options.focus_distance && scene.camera.lens_radius == 0) {
+        loaded.warnings.emplace_back("--focus does nothing without --lens-radius");
+    }
+}
+
+}  // namespace equilux

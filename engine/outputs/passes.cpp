@@ -1,0 +1,186 @@
+#include "engine/outputs/passes.hpp"
+
+#include <algorithm>
+#include <functional>
+#include <map>
+#include <string_view>
+
+#include <nlohmann/json.hpp>
+
+#include "engine/outputs/first_hits.hpp"
+
+namespace equilux {
+
+namespace {
+
+/// What the passes that are not traced are made from.
+struct Samples {
+    const Film& film;
+    const Image& image;
+};
+
+/// `value` is given a pixel and a channel.
+void fill(const Samples& from, ImagePass& pass, const auto& value) {
+    const std::size_t channels = pass.channel_names.size();
+    pass.values.resize(from.film.grid().pixels() * channels);
+    for (std::size_t pixel = 0, i = 0; i < pass.values.size(); ++pixel) {
+        for (std::size_t channel = 0; channel < channels; ++channel)
+            pass.values[i++] = static_cast<float>(value(pixel, channel));
+    }
+}
+
+template <int FirstChannel>
+void film_pass(const Samples& from, ImagePass& pass) {
+    fill(from, pass, [&](std::size_t pixel, std::size_t channel) {
+        return from.image.values[pixel * from.image.channels + FirstChannel + channel];
+    });
+}
+
+void indirect_pass(const Samples& from, ImagePass& pass) {
+    fill(from, pass, [&](std::size_t pixel, std::size_t channel) {
+        const float* values = &from.image.values[pixel * from.image.channels + channel];
+        return std::max(double{values[0]} - values[kernel::EMITTED_CHANNEL] - values[kernel::DIRECT_CHANNEL],
+                        0.0);
+    });
+}
+
+void samples_pass(const Samples& from, ImagePass& pass) {
+    const auto counts = from.film.sample_counts();
+    fill(from, pass, [&](std::size_t pixel, std::size_t) { return counts[pixel]; });
+}
+
+Float3 depth_at(const SeenPoint& seen, const PassSources& sources) {
+    const auto& [x, y, z, w] = sources.camera.world_to_camera[2];
+    return {seen.hit.id < 0 ? 0 : static_cast<float>(-dot(Vec3{x, y, z}, seen.position) - w)};
+}
+
+Float3 position_at(const SeenPoint& seen, const PassSources& /*sources*/) {
+    return to_float3(seen.position);
+}
+
+Float3 uv_at(const SeenPoint& seen, const PassSources& sources) {
+    const RayHit& hit = seen.hit;
+    if (hit.id < kernel::FIRST_TRIANGLE) return {};
+    const SurfaceNames::MeshPoint point = sources.names->mesh_point(hit.id, hit.instance, hit.u, hit.v);
+    const std::vector<Float2>& uvs = point.mesh->uv_sets[0];
+    Vec3 sum;
+    for (int corner = 0; corner < 3 && !uvs.empty(); ++corner) {
+        const auto [u, v] = uvs[point.triangle->corners[corner]];
+        sum = sum + Vec3{u, v} * point.weights[corner];
+    }
+    return to_float3(sum);
+}
+
+Float3 flow_at(const SeenPoint& seen, const PassSources& sources) {
+    const auto [x, y] = sources.flow ? sources.flow->at(seen, *sources.names) : Float2{};
+    return {x, y};
+}
+
+Float3 index_at(const SeenPoint& seen, const PassSources& sources) {
+    if (seen.hit.id < 0) return {};
+    return {static_cast<float>(sources.names->of_hit(seen.hit.id, seen.hit.instance).object + 1)};
+}
+
+/// JSON that gives the index of each name in the picture.
+std::string index_manifest(const ImagePass& pass, const SurfaceNames& names) {
+    std::set<float> seen;
+    std::ranges::unique_copy(pass.values, std::inserter(seen, seen.end()));
+    seen.erase(0);
+    nlohmann::json manifest = nlohmann::json::object();
+    for (const float index : seen)
+        manifest[names.name(static_cast<std::uint32_t>(index) - 1)] = static_cast<std::uint32_t>(index);
+    return manifest.dump(-1, ' ', true, nlohmann::json::error_handler_t::replace);
+}
+
+/// How a pass is made. It has one of the three.
+struct PassMaker {
+    void (*from_samples)(const Samples&, ImagePass&) = nullptr;
+    Float3 (*at_point)(const SeenPoint&, const PassSources&) = nullptr;
+    PixelMattes::Ranks PixelMattes::* matte = nullptr;
+};
+
+#define FILM_MAKER(name, NAME, ...) {#name, {film_pass<kernel::NAME##_CHANNEL>}},
+#define DERIVED_MAKER(name, ...) {#name, {name##_pass}},
+#define POINT_MAKER(name, ...) {#name, {.at_point = name##_at}},
+#define MATTE_MAKER(name, ...) {#name, {.matte = &PixelMattes::name}},
+#define NO_MAKER(...)
+
+const PassMaker& maker_of(std::string_view name) {
+    static const std::map<std::string_view, PassMaker> makers{FILM_PASSES(
+        FILM_MAKER, NO_MAKER) DERIVED_PASSES(DERIVED_MAKER) TRACED_PASSES(POINT_MAKER, MATTE_MAKER)};
+    return makers.at(name);
+}
+
+using PassesByName = std::map<std::string, ImagePass>;
+
+/// Each kind of tracing is done once, and only if a pass asks for it.
+void trace(PassesByName& passes, const Job& job, const PassSources& sources,
+           const std::atomic<bool>& abandoned) {
+    const SurfaceNames* names = sources.names.get();
+    std::vector<std::pair<const PassMaker*, ImagePass*>> of_points, mattes;
+    for (auto& [name, pass] : passes) {
+        const PassMaker& maker = maker_of(name);
+        pass.values.resize(job.size.pixels() * pass.channel_names.size());
+        (maker.matte != nullptr ? mattes : of_points).emplace_back(&maker, &pass);
+    }
+    if (!of_points.empty()) {
+        visit_first_points(job, abandoned, [&](std::size_t pixel, const SeenPoint& seen) {
+            for (const auto& [maker, pass] : of_points) {
+                const std::size_t channels = pass->channel_names.size();
+                std::copy_n(maker->at_point(seen, sources).begin(), channels,
+                            &pass->values[pixel * channels]);
+            }
+        });
+    }
+    if (const auto index = passes.find("index"); index != passes.end())
+        index->second.attributes["index/manifest"] = index_manifest(index->second, *names);
+    if (mattes.empty()) return;
+    visit_first_surfaces(job, *names, abandoned, [&](std::size_t pixel, const PixelMattes& seen) {
+        for (const auto& [maker, pass] : mattes)
+            store_ranks(seen.*maker->matte, &pass->values[pixel * pass->channel_names.size()]);
+    });
+    for (auto& [name, pass] : passes) {
+        if (maker_of(name).matte != nullptr)
+            finish_cryptomatte(pass, std::string(pass_kind(name).layer),
+                               std::bind_front(&SurfaceNames::name, names));
+    }
+}
+
+}  // namespace
+
+PassSources pass_sources(const Scene& scene, const PackedScene& packed, const RenderSettings& settings) {
+    PassSources sources{matrices_of(scene.camera, settings)};
+    if (std::ranges::any_of(settings.passes,
+                            [](const std::string& pass) { return pass_kind(pass).needs_names; }))
+        sources.names = std::make_shared<SurfaceNames>(scene, packed);
+    if (has_flow(settings) && settings.next_scene)
+        sources.flow = std::make_shared<OpticalFlow>(scene, settings.next_scene, settings);
+    return sources;
+}
+
+Passes::Passes(const RenderSettings& settings, const Job& job, PassSources sources)
+    : names_(settings.passes.begin(), settings.passes.end()) {
+    PassesByName passes;
+    for (const std::string& name : names_) {
+        if (!pass_kind(name).is_traced) continue;
+        ImagePass& pass = passes[name] = {channels_of_pass(name)};
+        pass.values.reserve(job.size.pixels() * pass.channel_names.size());
+    }
+    // Under a time limit the tracing would take the place of a CPU's samples.
+    const bool at_once = !settings.seconds && !passes.empty();
+    traced_ = std::async(at_once ? std::launch::async : std::launch::deferred,
+                         [=, this, passes = std::move(passes), sources = std::move(sources)]() mutable {
+                             trace(passes, job, sources, abandoned_);
+                             return std::move(passes);
+                         });
+}
+
+void Passes::add_to(Image& image, const Film& film) {
+    image.passes = traced_.get();
+    for (const std::string& name : names_) {
+        if (const auto from_samples = maker_of(name).from_samples)
+            from_samples({film, image}, image.passes[name] = {channels_of_pass(name)});
+    }
+}
+
+}  // namespace equilux
