@@ -13,9 +13,11 @@
                                                                                                              \
     FLAG(leaf_spheres, HAS_LEAF_SPHERES)  /* in the BVH */                                                   \
     FLAG(triangles, HAS_TRIANGLES)                                                                           \
+    FLAG(sphere_records, HAS_SPHERE_RECORDS)    /* a sphere has a Material record */                         \
+    FLAG(classic_records, HAS_CLASSIC_RECORDS)  /* a record is of a classic kind */                          \
     FLAG(instances, HAS_INSTANCES)                                                                           \
     FLAG(motion, HAS_MOTION)  /* of the camera or of instances, while the shutter is open */                 \
-    FLAG(culling, HAS_CULLING)  /* some rays pass some triangles */                                          \
+    FLAG(culling, HAS_CULLING)  /* some rays pass some surfaces */                                           \
     FLAG(lobe_visibility, HAS_LOBE_VISIBILITY)  /* by the kind of lobe that sent them */                     \
     FLAG(catcher, HAS_CATCHER)                                                                               \
     FLAG(cutouts, HAS_CUTOUTS)                                                                               \
@@ -27,7 +29,7 @@
     FLAG(media, HAS_MEDIA)                                                                                   \
                                                                                                              \
     FLAG(textures, HAS_TEXTURES)  /* or vertex colours */                                                    \
-    FLAG(mesh_glass, HAS_MESH_GLASS)                                                                         \
+    FLAG(layered_glass, HAS_LAYERED_GLASS)                                                                   \
     FLAG(clear_glass, HAS_CLEAR_GLASS)  /* smooth, so that shadow rays pass */                               \
     FLAG(solid_glass, HAS_SOLID_GLASS)                                                                       \
     FLAG(dispersion, HAS_DISPERSION)                                                                         \
@@ -40,7 +42,7 @@
     FLAG(unlit, HAS_UNLIT)                                                                                   \
     FLAG(height_maps, HAS_HEIGHT_MAPS)                                                                       \
                                                                                                              \
-    FLAG(emissive_triangles, HAS_EMISSIVE_TRIANGLES)                                                         \
+    FLAG(glow, HAS_GLOW)  /* a record emits */                                                 \
     FLAG(lamps, HAS_LAMPS)                                                                                   \
     FLAG(sized_lamps, HAS_SIZED_LAMPS)                                                                       \
     FLAG(sky, HAS_SKY)                                                                                       \
@@ -54,8 +56,11 @@
 // clang-format on
 
 #define HAS_BVH (HAS_LEAF_SPHERES || HAS_TRIANGLES)
-#define HAS_FAR_SIDE (HAS_MESH_GLASS || HAS_DIFFUSE_TRANSMISSION)  // light may pass through a triangle
 #define HAS_SPHERES (HAS_LEAF_SPHERES || LISTED_COUNT > 0)
-#define HAS_LIGHT_TREE (HAS_TRIANGLES || HAS_LAMPS || HAS_SKY_MAP)
+#define HAS_RECORDS (HAS_TRIANGLES || HAS_SPHERE_RECORDS)
+#define HAS_AXIAL (HAS_SPHERES || HAS_MEDIA || HAS_CLASSIC_RECORDS)
+#define HAS_FAR_SIDE (HAS_LAYERED_GLASS || HAS_DIFFUSE_TRANSMISSION)  // of a layered closure
+#define HAS_INTERIORS (HAS_MEDIA || HAS_SOLID_GLASS)
+#define HAS_LIGHT_TREE (HAS_RECORDS || HAS_LAMPS || HAS_SKY_MAP)
 
 #endif

@@ -7,7 +7,7 @@ typedef long Fixed;  // a sum, with FRACTION_BITS
 #else
 #include <cstdint>
 
-#include "kernels/bsdf/parameters.h"
+#include "kernels/material/parameters.h"
 #include "kernels/passes.h"
 namespace equilux::kernel {
 using Fixed = std::int64_t;
@@ -37,12 +37,9 @@ enum {
     TRIANGLE_TREE_DEPTH_LIMIT = BVH_DEPTH_LIMIT - 3,
     BYTE_BIAS = 1 << 15,
     STACK_LIMIT = 2 * (3 * BVH_DEPTH_LIMIT + 1),  // for two levels
-    SPHERE_MATERIAL_ROWS =
-        2,  // (colour or emission, kind), (parameter, transparency, scattering, absorption)
+    SPHERE_MATERIAL_ROWS = 2,                     // see CompactMaterial
 };
 
-// A material's parameter is its index (glass), its exponent (glossy) or its chance of being sampled
-// (emitter).
 enum {
     KIND_MATTE,
     KIND_MIRROR,
@@ -51,11 +48,24 @@ enum {
     KIND_GLOSSY,
     KIND_TRANSLUCENT_GLOSSY,
     KIND_EMITTER,
+    KIND_RECORD,
 };
+
+/// Each sphere has one of these, so that millions can have a material each. For any other material than an
+/// untextured classic one, it leads to a Material record.
+typedef struct {
+    float red, green, blue;  // the colour, or the emission
+    int kind;
+    float parameter;     // the index of glass, the exponent of a glossy kind, or an emitter's chance of being
+                         // sampled
+    float transparency;  // or, for KIND_RECORD, the record's index
+    float scattering, absorption;
+} CompactMaterial;
 
 // An id is an index into its own table plus one of these. A sphere's is just its index.
 enum {
     FIRST_TRIANGLE = 1 << 28,
+    FIRST_RECORD = 1 << 28,  // a material's id; that of a CompactMaterial is its sphere's
     FIRST_INSTANCE = 2 << 28,
     FIRST_LAMP = 3 << 28,
     FIRST_SKY_REGION = 4 << 28,
@@ -84,25 +94,26 @@ typedef struct {
     uint4 children;
 } CompactNode;
 
-// What a ray must know of a triangle before it knows the material.
+// What a ray must know of a surface before it knows the material.
 enum {
-    TRIANGLE_HOLES = 1,
-    TRIANGLE_CLEAR = 2,  // glass that may be smooth
-    TRIANGLE_SOLID = 4,  // it bounds a solid of glass
-    TRIANGLE_SINGLE_SIDED = 8,
-    TRIANGLE_HIDDEN = 16,  // from the camera
-    TRIANGLE_CATCHER = 32,
-    TRIANGLE_NO_SHADOW = 64,
-    TRIANGLE_NO_DIFFUSE = 256,  // these three hide it from the rays that such a lobe sends
-    TRIANGLE_NO_GLOSSY = 512,
-    TRIANGLE_NO_TRANSMISSION = 1024,
-    TRIANGLE_BACKED = 2048,  // it is single-sided for every ray, since another one is its back
+    SURFACE_HOLES = 1,
+    SURFACE_CLEAR = 2,  // glass that may be smooth
+    SURFACE_SOLID = 4,  // it bounds a solid of glass
+    SURFACE_SINGLE_SIDED = 8,
+    SURFACE_HIDDEN = 16,  // from the camera
+    SURFACE_CATCHER = 32,
+    SURFACE_NO_SHADOW = 64,
+    SURFACE_NO_DIFFUSE = 256,  // these three hide it from the rays that such a lobe sends
+    SURFACE_NO_GLOSSY = 512,
+    SURFACE_NO_TRANSMISSION = 1024,
+    SURFACE_BACKED = 2048,     // it is single-sided for every ray, since another one is its back
+    SURFACE_PERMEABLE = 4096,  // light may leave by its far side
 };
 
 /// Anticlockwise from outside.
 typedef struct {
     float4 a;
-    float4 b;  // w: the sum of its TRIANGLE_ flags
+    float4 b;  // w: the sum of its SURFACE_ flags
     float4 c;  // w: as bits, its place in the table of emitters, or -1
     uint vertices[3];
     uint material;
@@ -154,6 +165,8 @@ typedef struct {
 #define ROW_OF_Number(name)
 #define ROW_OF_Switch(name)
 #define ROW_OF_Mode(name)
+#define ROW_OF_Program(name)
+#define SCALAR_OF_Program(name) int name;
 #define SCALAR_OF_Colour(name)
 #define SCALAR_OF_Number(name) float name;
 #define SCALAR_OF_Switch(name) int name;
@@ -165,7 +178,7 @@ typedef struct {
     MATERIAL_PARAMETERS(PARAMETER_SCALAR)
 } MaterialScalars;
 
-/// A triangle's material: a member for each of MATERIAL_PARAMETERS, and what the host works out from them.
+/// A material's record: a member for each of MATERIAL_PARAMETERS, and what the host works out from them.
 /// The colour's w is the opacity, and the emission's its mean brightness, texture included.
 typedef struct {
     uint modes;                // a bit for each map that it has, and the alpha mode above them
@@ -173,10 +186,10 @@ typedef struct {
     int shares_roughness_map;  // the metallic map is the same texture
     float unlit_radiance;      // of white, or 0 if it is lit
     MATERIAL_PARAMETERS(PARAMETER_ROW)
-    float4 absorption;  // per unit of length
+    float4 absorption;  // inside, per unit of length; w: the index that a solid within it is relative to
     MATERIAL_PARAMETERS(PARAMETER_SCALAR)
     float anisotropy_cosine, anisotropy_sine;
-    int triangle_flags;
+    int surface_flags;
     uint padding[4 - (sizeof(MaterialScalars) / 4 + 3) % 4];
     Texture maps[MAPS];
 } Material;
@@ -196,14 +209,15 @@ typedef struct {
     float4 across;
     float4 up;
     float4 forward;  // w: the height of an orthographic view, or else 0
-    float4 lens;     // radius, one over the focus distance, how many camera_steps, and the image's aspect
+    float lens_radius, inverse_focus_distance;
+    uint camera_step_count;
+    float aspect;
     Sky sky;
     float4 listed[LISTED_LIMIT];  // walls as (centre, |centre|^2 - radius^2), then (centre, radius^2)
     float4 caustic_targets[CAUSTIC_TARGET_LIMIT];  // the spheres that diffuse bounces aim at, listed likewise
     float4 lone_light;                             // centre, radius
     float4 lone_emission;
-    float scattering;
-    float absorption;
+    float scattering, absorption;  // of the medium outside all shapes
     int segment_limit;
     int classic;
     uint light_count;
@@ -217,8 +231,9 @@ typedef struct {
     float clamp;
     float4 distortion[3];  // OpenCV's coefficients, in its order
     int is_fisheye;
-    float depth_range;  // from where the rays start to the far plane, or 0 if there is none
-    uint padding[2];
+    float depth_range;      // from where the rays start to the far plane, or 0 if there is none
+    int first_with_record;  // the least id of a shape that has a Material record
+    uint padding;
 } KernelData;
 
 /// Consecutive samples of one tile. Several blocks may add to one slot of the results.

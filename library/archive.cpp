@@ -25,6 +25,7 @@ concept Is = std::is_same_v<std::remove_const_t<Value>, Kind>;
 
 MEMBERS(Scene, camera, depth, lighting, medium, spheres, models, environment, motion, lamps, ground, glass,
         clamp, regularise)
+MEMBERS(Sphere, centre, radius, material, surface)
 MEMBERS(Environment, colour, map, rotation, transparent)
 MEMBERS(EnvironmentMap, path, width, height, texels, builtin_name)
 MEMBERS(Motion, steps, cameras, paths)

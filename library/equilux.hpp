@@ -146,6 +146,9 @@ public:
     /// The light that comes from every direction.
     void set_environment(const Colour& radiance);
     void add_sphere(const Point& centre, double radius, const Material& material = {});
+    /// A sphere with any material. Textures wrap around it by longitude and latitude, with their middle
+    /// towards +z.
+    void add_textured_sphere(const Point& centre, double radius, const Surface& surface);
     /// Flat triangles. Each is three indices into `points`, anticlockwise from outside.
     void add_mesh(const std::vector<Point>& points,
                   const std::vector<std::array<std::uint32_t, 3>>& triangles, const Material& material = {});

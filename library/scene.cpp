@@ -220,6 +220,13 @@ void Scene::add_sphere(const Point& centre, double radius, const Material& mater
                        checked(radius, positive, "the radius"), sphere_material(material)});
 }
 
+void Scene::add_textured_sphere(const Point& centre, double radius, const Surface& surface) {
+    Model model{.materials = {MeshMaterial{}}};
+    with_public_errors([&] { apply_surface(surface, model, 0); });
+    add_sphere(centre, radius);
+    contents_->scene.spheres.back().surface = std::make_shared<const Model>(std::move(model));
+}
+
 void Scene::add_mesh(const std::vector<Point>& points,
                      const std::vector<std::array<std::uint32_t, 3>>& triangles, const Material& material) {
     Model model = model_of({points, triangles}, mesh_material(sphere_material(material)));

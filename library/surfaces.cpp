@@ -45,15 +45,6 @@ void set_texture(const TextureMap& source, Texture& texture, Model& model) {
     texture.wrap_u = texture.wrap_v = source.repeat ? Wrap::Repeat : Wrap::Clamp;
 }
 
-/// Lets a new texture show as it is, rather than times a default such as the emission's 0.
-void make_way_for(const MaterialMap& map, MeshMaterial& material) {
-    if (map.name == "opacity" && material.alpha_mode == AlphaMode::Opaque)
-        material.alpha_mode = AlphaMode::Blend;
-    const MaterialParameter* factor = find_material_parameter(map.name);
-    if (factor != nullptr && (factor->most == 1 || factor->kind() == MaterialParameter::Kind::Colour))
-        factor->set(material, std::array{1.0F});
-}
-
 }  // namespace
 
 void apply_surface(const Surface& surface, Model& model, std::size_t material) {
@@ -62,7 +53,7 @@ void apply_surface(const Surface& surface, Model& model, std::size_t material) {
         const MaterialMap& map = material_map(name);
         const bool is_new = !(target.*map.member);
         set_texture(source, target.*map.member, model);
-        if (is_new && target.*map.member) make_way_for(map, target);
+        if (is_new && target.*map.member) map.make_way(target);
     }
     for (const auto& [name, values] : surface.parameters) {
         try {

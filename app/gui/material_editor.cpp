@@ -9,6 +9,8 @@ namespace equilux::gui {
 
 namespace {
 
+#define CLASSIC_KINDS "Matte\0Mirror\0Glass\0Translucent matte\0Glossy\0Translucent glossy\0"
+
 constexpr std::array<std::string_view, 6> main_parameters{"colour",       "metallic", "roughness",
                                                           "transmission", "index",    "emission"};
 
@@ -37,8 +39,10 @@ bool parameter_row(const MaterialParameter& parameter, std::vector<float>& value
     label(name);
     ImGui::PushID(name.c_str());
     int choice = static_cast<int>(values[0]);
-    const bool changed = parameter.kind() == Mode ? segments({"Opaque", "Mask", "Blend"}, choice)
-                                                  : segments({"No", "Yes"}, choice);
+    const bool changed = parameter.kind() == Program
+                             ? ImGui::Combo("##kind", &choice, "Layered\0" CLASSIC_KINDS)
+                         : parameter.kind() == Mode ? segments({"Opaque", "Mask", "Blend"}, choice)
+                                                    : segments({"No", "Yes"}, choice);
     ImGui::PopID();
     values[0] = static_cast<float>(choice);
     return changed;
@@ -82,7 +86,7 @@ void draw_sphere_material(Material& material) {
     }
     label("Material");
     int kind = static_cast<int>(material.kind);
-    ImGui::Combo("##kind", &kind, "Matte\0Mirror\0Glass\0Translucent matte\0Glossy\0Translucent glossy\0");
+    ImGui::Combo("##kind", &kind, CLASSIC_KINDS);
     material.kind = static_cast<MaterialKind>(kind);
     colour_row("Colour", material.colour, false);
     if (material.kind == MaterialKind::Glass) number_row("Index", material.index, 0.003, 0.1, 10);

@@ -16,7 +16,7 @@ void draw_sphere(Application& app, Item item) {
     point_row("Centre", sphere.centre, speed);
     number_row("Radius", sphere.radius, std::min(0.005 * sphere.radius, speed), smallest_magnitude,
                largest_magnitude);
-    draw_sphere_material(sphere.material);
+    if (!sphere.surface) draw_sphere_material(sphere.material);
     if (sphere == before) return;
     app.edit([&](Shot& shot) {
         shot.set_position(item, sphere.centre);
@@ -122,6 +122,8 @@ void draw_properties(Application& app, Item item) {
     if (app.document->shot.light(item) != nullptr) draw_light(app, item);
     wrapped(app.refusal, colour::bad);
     draw_materials(app, item);
+    if (item.kind == Item::Kind::Sphere && app.document->shot.scene.spheres[item.index].surface)
+        draw_mesh_material(app, item);
     if (item.is_in_model() && !app.document->shot.scene.models[item.index].model->animations.empty())
         wrapped("An animation overrules the values that it changes.");
 }

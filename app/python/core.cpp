@@ -137,6 +137,7 @@ void bind_scene(py::module_& module) {
                 scene.set_panorama(width, height, items_of<float>(rgb), rotation, strength);
             })
         .def("add_sphere", &Scene::add_sphere)
+        .def("add_textured_sphere", &Scene::add_textured_sphere)
         .def("add_object", &Scene::add_object)
         .def("add_lamp", &Scene::add_lamp)
         .def("remove", &Scene::remove)

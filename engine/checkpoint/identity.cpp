@@ -188,9 +188,17 @@ PictureIdentity identify(const Scene& scene, std::uint64_t seed, const ArrayDige
     if (medium != Medium{}) parts["medium"].add(medium);
     if (!spheres.empty()) {
         Digest &shapes = parts["spheres"], &materials = parts["materials of spheres"];
-        for (const auto& [centre, radius, material] : spheres) {
+        std::map<const Model*, std::size_t> surfaces;
+        for (const auto& [centre, radius, material, surface] : spheres) {
             shapes.add(centre, radius);
             materials.add(material);
+            if (!surface) continue;
+            const auto [entry, is_new] = surfaces.try_emplace(surface.get(), surfaces.size());
+            materials.add(entry->second);
+            if (!is_new) continue;
+            materials.add(surface->materials[0]);
+            add_material_extensions(parts, models.size() + entry->second, 0, surface->materials[0]);
+            for (const TextureImage& image : surface->images) parts["textures"].add(image);
         }
     }
     add_models(parts, models);

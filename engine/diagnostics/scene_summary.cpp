@@ -59,8 +59,8 @@ std::string describe(const MeshMaterial& material) {
         if (parameter.name == "colour" || parameter.is_default(material)) continue;
         const std::vector<float> values = parameter.get(material);
         text += fmt::format(", {} {}", parameter.name,
-                            parameter.kind() == MaterialParameter::Kind::Mode
-                                ? std::string(alpha_mode_names.at(static_cast<std::size_t>(values[0])))
+                            !parameter.words().empty()
+                                ? std::string(parameter.words().at(static_cast<std::size_t>(values[0])))
                             : values.size() == 3 ? text_of(Rgb{values[0], values[1], values[2]})
                                                  : fmt::format("{:.3g}", values[0]));
     }
@@ -126,11 +126,15 @@ Contents contents_of(const Scene& scene) {
     }
     for (const SceneLamp& lamp : scene.lamps) contents.lights.push_back(describe(lamp, {}));
     for (const Sphere& sphere : scene.spheres) {
+        if (sphere.surface && seen.insert(sphere.surface.get()).second) {
+            contents.add_model(*sphere.surface);
+            contents.materials.push_back("a sphere's: " + describe(sphere.surface->materials[0]));
+        }
         for (const double side : {-sphere.radius, sphere.radius})
             contents.bounds.include(sphere.centre + Vec3{side, side, side});
-        if (sphere.material.emission.is_black()) continue;
-        contents.lights.push_back(fmt::format("sphere, at {}, radiance {}", text_of(sphere.centre),
-                                              text_of(sphere.material.emission)));
+        if (sphere.emission().is_black()) continue;
+        contents.lights.push_back(
+            fmt::format("sphere, at {}, radiance {}", text_of(sphere.centre), text_of(sphere.emission())));
     }
     return contents;
 }

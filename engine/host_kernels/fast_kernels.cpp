@@ -21,8 +21,7 @@ struct CameraRayTracer : Kernels {
         ray_hits = &ray.hits;
         Path path{};
         start_path(world, &path, 1, {area.left, area.bottom, area.width, area.height}, sampler);
-        Hit hit = begin_segment(world, &path);
-        if (HAS_BVH) hit = search_bvh(world, path.ray, hit, 1, -1, segment_rules(&path), salt_of(&path));
+        const Hit hit = intersect(world, segment_query(world, &path), 1);
         const auto widened = [](Vector vector) { return Vec3{vector.x, vector.y, vector.z}; };
         ray_hits = nullptr;
         ray.hits.end_at({hit.id, hit.instance, hit.distance, hit.u, hit.v});

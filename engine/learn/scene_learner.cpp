@@ -128,7 +128,7 @@ private:
 }  // namespace
 
 void learn_during(Job& job, std::uint32_t end) {
-    job.scene.features.learns = job.scene.features.triangles && job.scene.data.segment_limit > 1;
+    job.scene.features.learns = job.scene.features.records() && job.scene.data.segment_limit > 1;
     if (job.scene.features.learns)
         job.learner = std::make_shared<SceneLearner>(job.scene, job.size.pixels(), end);
 }

@@ -149,7 +149,7 @@ std::vector<ItemRow> list_items(const Scene& scene, ItemGroup group, std::string
         list_model(scene.models[index], index, group, rows);
     // A sphere's material is its own.
     for (std::size_t index = 0; index < scene.spheres.size(); ++index) {
-        if (group != ItemGroup::Lamps || !scene.spheres[index].material.emission.is_black())
+        if (group != ItemGroup::Lamps || !scene.spheres[index].emission().is_black())
             rows.push_back({{Item::Kind::Sphere, index}});
     }
     if (filter.empty()) return rows;

@@ -93,12 +93,17 @@ void Shot::set_light(Item item, const SceneLamp& light) {
 }
 
 const MeshMaterial& Shot::material(Item item) const {
+    if (item.kind == Item::Kind::Sphere) return scene.spheres[item.index].surface->materials[0];
     const PlacedModel& placed = scene.models[item.index];
     return placed.material ? *placed.material : placed.model->materials[item.part];
 }
 
 void Shot::set_material(Item item, const MeshMaterial& material) {
-    if (std::optional<MeshMaterial>& replacement = scene.models[item.index].material) {
+    if (item.kind == Item::Kind::Sphere) {
+        Model surface = *scene.spheres[item.index].surface;
+        surface.materials[0] = material;
+        scene.spheres[item.index].surface = std::make_shared<const Model>(std::move(surface));
+    } else if (std::optional<MeshMaterial>& replacement = scene.models[item.index].material) {
         replacement = material;
     } else {
         edit_model(*this, item.index, Geometry::Kept,

@@ -16,9 +16,12 @@ bool is_curved(const Mesh& mesh, const Triangle& triangle) {
     return std::max(length(normal(1) - normal(0)), length(normal(2) - normal(0))) > 0.02;
 }
 
+bool refracts(const MeshMaterial& material) {
+    return material.solid && is_clear(material);
+}
+
 /// The material of the first that the model has, or null.
 const MeshMaterial* curved_glass(const PlacedModel& placed) {
-    const auto refracts = [](const MeshMaterial& material) { return material.solid && is_clear(material); };
     if (placed.material ? !refracts(*placed.material)
                         : std::ranges::none_of(placed.model->materials, refracts))
         return nullptr;
@@ -40,14 +43,19 @@ std::optional<std::string> lamp_warning(const Scene& scene) {
             return all_sized(each.model->lights);
         }))
         return std::nullopt;
+    const auto warning = [](const std::string& glass) {
+        return fmt::format(
+            "a lamp with no size shines straight through the curved glass of {}, and makes no caustics; for "
+            "those, use a lamp with a radius or a sun with an angle",
+            glass);
+    };
     for (const PlacedModel& placed : scene.models) {
-        if (const MeshMaterial* glass = curved_glass(placed)) {
-            return fmt::format(
-                "a lamp with no size shines straight through the curved glass of '{}', and makes no "
-                "caustics; "
-                "for those, use a lamp with a radius or a sun with an angle",
-                glass->name.empty() ? placed.model->path.filename().string() : glass->name);
-        }
+        if (const MeshMaterial* glass = curved_glass(placed))
+            return warning(
+                "'" + (glass->name.empty() ? placed.model->path.filename().string() : glass->name) + "'");
+    }
+    for (const Sphere& sphere : scene.spheres) {
+        if (sphere.surface && refracts(sphere.surface->materials[0])) return warning("a sphere");
     }
     return std::nullopt;
 }

@@ -71,8 +71,8 @@ private:
 void visit_first_points(const Job& job, const std::atomic<bool>& abandoned,
                         const std::function<void(std::size_t pixel, const SeenPoint&)>& visit) {
     kernel::KernelData data = job.kernel_data();
-    data.lens.x = 0;
-    data.lens.z = 0;  // a moving camera stands where its matrices say
+    data.lens_radius = 0;
+    data.camera_step_count = 0;  // a moving camera stands where its matrices say
     for_each_pixel(job, 1, abandoned, [&](std::size_t index, PictureArea pixel) {
         const CameraRay ray = trace_camera_ray(job.scene, data, point_of(pixel, 0.5F, 0.5F), {});
         if (ray.direction == Vec3{}) return;

@@ -60,7 +60,7 @@ Float3 position_at(const SeenPoint& seen, const PassSources& /*sources*/) {
 
 Float3 uv_at(const SeenPoint& seen, const PassSources& sources) {
     const RayHit& hit = seen.hit;
-    if (hit.id < kernel::FIRST_TRIANGLE) return {};
+    if (hit.id < kernel::FIRST_TRIANGLE) return {hit.u, hit.v};
     const SurfaceNames::MeshPoint point = sources.names->mesh_point(hit.id, hit.instance, hit.u, hit.v);
     const std::vector<Float2>& uvs = point.mesh->uv_sets[0];
     Vec3 sum;

@@ -4,7 +4,7 @@
 
 namespace equilux {
 
-/// What scripts/make-albedo-tables worked out, laid out for kernels/bsdf/albedo_tables.cl.
+/// What scripts/make-albedo-tables worked out, laid out for kernels/closure/albedo_tables.cl.
 const Table& albedo_tables();
 
 }  // namespace equilux

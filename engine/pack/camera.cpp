@@ -27,7 +27,8 @@ void pack_camera(const Camera& camera, PackedScene& packed) {
     data.across = to_float4(across * span);
     data.up = to_float4(above * span);
     data.forward = to_float4(forward, orthographic ? camera.view_height() : 0);
-    data.lens = to_float4({camera.lens_radius, 1 / std::max(focus, smallest_magnitude), 0});
+    data.lens_radius = static_cast<float>(camera.lens_radius);
+    data.inverse_focus_distance = static_cast<float>(1 / std::max(focus, smallest_magnitude));
     const double far_plane = camera.clipping.far_plane;
     data.depth_range =
         far_plane > 0 ? static_cast<float>(std::max(far_plane - camera.nearest_depth(), smallest_magnitude))
@@ -49,8 +50,8 @@ void find_shortcuts(const Scene& scene, PackedScene& packed) {
     kernel::KernelData& data = packed.data;
     data.samples_every_light = 0;
     data.walls_cast_shadows = 1;
-    if (!scene.models.empty() || packed.features.sky || packed.features.lamps || packed.features.lens ||
-        packed.features.distortion)
+    if (!scene.models.empty() || packed.features.sphere_records || packed.features.sky ||
+        packed.features.lamps || packed.features.lens || packed.features.distortion)
         return;
 
     const Vec3 eye = scene.camera.eye;
@@ -92,10 +93,11 @@ void pack_camera_steps(const Motion& motion, PackedScene& packed, Tables& tables
 
 void pack_camera_and_limits(const Scene& scene, PackedScene& packed) {
     pack_camera(scene.camera, packed);
-    if (scene.motion) packed.data.lens.z = static_cast<float>(scene.motion->cameras.size());
+    packed.data.camera_step_count =
+        scene.motion ? static_cast<kernel::uint>(scene.motion->cameras.size()) : 0;
     packed.data.segment_limit = scene.max_depth + 1;
     packed.data.classic = scene.lighting == Lighting::Classic ? 1 : 0;
-    packed.features.regularises = scene.regularise && packed.features.triangles;
+    packed.features.regularises = scene.regularise && packed.features.records();
     if (scene.environment.transparent) packed.data.sky.transparent = scene.transparent_glass ? 2 : 1;
     packed.features.clamps = scene.clamp > 0;
     packed.data.clamp = static_cast<float>(std::min(std::ldexp(scene.clamp, -packed.exponent), 1e30));

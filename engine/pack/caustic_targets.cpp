@@ -10,14 +10,15 @@ namespace equilux {
 void pack_caustic_targets(PackedScene& packed, const Tables& tables) {
     Features& features = packed.features;
     const bool at_most_a_floor =
-        features.walls == 0 || (features.walls == 1 && kind_of(tables, 0) != kernel::KIND_EMITTER);
+        features.walls == 0 ||
+        (features.walls == 1 && material_of_sphere(tables, 0).kind != kernel::KIND_EMITTER);
     if (features.bvh() || features.sky || features.media || !at_most_a_floor || packed.data.light_count == 0)
         return;
 
     std::vector<kernel::float4> caustic_targets;
     double area = 0;
     for (int sphere = features.walls; sphere < features.listed; ++sphere) {
-        const int kind = kind_of(tables, sphere);
+        const int kind = material_of_sphere(tables, sphere).kind;
         if (kind != kernel::KIND_EMITTER) area += packed.data.listed[sphere].w;
         if (kind == kernel::KIND_MIRROR || kind == kernel::KIND_GLASS)
             caustic_targets.push_back(packed.data.listed[sphere]);

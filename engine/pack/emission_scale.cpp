@@ -31,7 +31,8 @@ double lamps_irradiance(const std::vector<SceneLamp>& lamps, const Transform& pl
 double brightest_emission(const Scene& scene, Bounds bounds, double sky_peak) {
     double brightest = sky_peak * peak(scene.environment.colour);
     for (const Sphere& sphere : scene.spheres) {
-        brightest = std::max(brightest, peak(sphere.material.emission));
+        brightest = std::max(
+            brightest, sphere.surface && sphere.surface->materials[0].unlit ? 1 : peak(sphere.emission()));
         for (const double side : {-1, 1})
             bounds.include(sphere.centre + Vec3{1, 1, 1} * (side * sphere.radius));
     }

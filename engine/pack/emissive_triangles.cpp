@@ -116,7 +116,7 @@ void bound_emissive_triangles(const PackedScene& packed, const Tables& tables,
         double radius = 0;
         for (const Vec3 corner : corners) radius = std::max(radius, length(corner - centre));
         lights.push_back({static_cast<int>(emitters[number]), number, centre, radius, power, unit(area), 0,
-                          (static_cast<int>(triangle.b.w) & kernel::TRIANGLE_SINGLE_SIDED) == 0});
+                          (static_cast<int>(triangle.b.w) & kernel::SURFACE_SINGLE_SIDED) == 0});
     }
     face_closed_meshes_outwards(std::span(lights).subspan(first), triangles);
 }

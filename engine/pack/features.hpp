@@ -18,8 +18,9 @@ struct Features {
     // NOLINTEND(bugprone-macro-parentheses)
 
     bool bvh() const { return leaf_spheres || triangles; }
-    bool light_tree() const { return triangles || lamps || sky_map; }
-    bool layered() const { return clearcoat || sheen || iridescence; }
+    bool records() const { return triangles || sphere_records; }
+    bool light_tree() const { return records() || lamps || sky_map; }
+    bool has_outer_layers() const { return clearcoat || sheen || iridescence; }
 
     /// As -D options for the OpenCL compiler.
     std::string definitions() const;

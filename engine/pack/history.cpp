@@ -13,6 +13,10 @@ std::set<const TextureImage*> images_of(const Scene& scene) {
     for (const PlacedModel& placed : scene.models) {
         for (const TextureImage& image : placed.model->images) images.insert(&image);
     }
+    for (const Sphere& sphere : scene.spheres) {
+        if (!sphere.surface) continue;
+        for (const TextureImage& image : sphere.surface->images) images.insert(&image);
+    }
     return images;
 }
 

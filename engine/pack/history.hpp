@@ -19,7 +19,8 @@ private:
 
 /// What a packing leaves for the next. It saves time and never changes a picture.
 struct PackHistory {
-    /// Without its spheres. It keeps alive the meshes and images that the rest knows by their addresses.
+    /// Without its classic spheres. It keeps alive the meshes and images that the rest knows by their
+    /// addresses.
     Scene scene;
     MeshSummaries summaries;
     PackedImages images;

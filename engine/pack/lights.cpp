@@ -18,9 +18,10 @@ std::size_t first_sphere_number(const PackedScene& packed) {
 void bound_spheres(const PackedScene& packed, const Tables& tables, std::vector<LightBounds>& lights) {
     // An emitting wall fills half the sky, so bounced rays find it better than samples of it would.
     for (std::size_t index = packed.features.walls; index < packed.sphere_count; ++index) {
-        if (kind_of(tables, index) != kernel::KIND_EMITTER) continue;
+        const double level = brightness(emission_of_sphere(tables, index));
+        if (level == 0 && material_of_sphere(tables, index).kind != kernel::KIND_EMITTER) continue;
         const kernel::float4 sphere = tables.spheres[index];
-        const double power = std::numbers::pi * sphere.w * sphere.w * brightness(colour_row(tables, index));
+        const double power = std::numbers::pi * sphere.w * sphere.w * level;
         lights.push_back({static_cast<int>(index), first_sphere_number(packed) + index, to_vec3(sphere),
                           sphere.w, std::max(power, 1e-200)});
     }
@@ -32,7 +33,7 @@ std::vector<double> likely_irradiances(const std::vector<LightBounds>& lights, c
     Vec3 sum;
     double squares = 0, count = 1;
     for (std::size_t index = packed.features.walls; index < packed.sphere_count; ++index) {
-        if (kind_of(tables, index) == kernel::KIND_EMITTER) continue;
+        if (material_of_sphere(tables, index).kind == kernel::KIND_EMITTER) continue;
         const Vec3 centre = to_vec3(tables.spheres[index]);
         sum = sum + centre;
         squares += dot(centre, centre);
@@ -58,9 +59,8 @@ void pack_alias_table(const std::vector<LightBounds>& lights, const PackedScene&
     std::ranges::transform(lights, ids.begin(), &LightBounds::id);
     const AliasTable table = make_alias_table(weights, ids);
     append_all(tables.lights, std::span(table.rows));
-    Rows& materials = tables.sphere_materials.edit();
-    for (std::size_t i = 0; i < ids.size(); ++i)
-        materials[ids[i] * kernel::SPHERE_MATERIAL_ROWS + 1].x = table.chances[i];
+    const auto materials = edit_records<kernel::CompactMaterial>(tables.sphere_materials);
+    for (std::size_t i = 0; i < ids.size(); ++i) materials[ids[i]].parameter = table.chances[i];
 }
 
 void pack_light_tree(std::vector<LightBounds>& lights, PackedScene& packed, Tables& tables) {
@@ -80,7 +80,7 @@ void pack_lights(const Scene& scene, PackedScene& packed, Tables& tables) {
     tables.lights = tables.light_nodes = tables.light_leaves = tables.light_clusters = {};
     pack_lamps(scene, packed, tables);
     Features& features = packed.features;
-    features.emissive_triangles =
+    features.glow =
         std::ranges::any_of(records<kernel::Material>(tables.materials),
                             [](const kernel::Material& material) { return material.emission.w > 0; });
 
@@ -95,7 +95,7 @@ void pack_lights(const Scene& scene, PackedScene& packed, Tables& tables) {
     if (lights.size() == 1 && lights.front().id < features.listed) {
         features.lone_light = lights.front().id;
         packed.data.lone_light = tables.spheres[features.lone_light];
-        packed.data.lone_emission = colour_row(tables, features.lone_light);
+        packed.data.lone_emission = emission_of_sphere(tables, features.lone_light);
     }
     if (features.light_tree()) {
         pack_light_tree(lights, packed, tables);

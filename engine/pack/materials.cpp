@@ -40,40 +40,66 @@ int packed_value(auto choice) {
     return static_cast<int>(choice);
 }
 
-kernel::float4 absorption_of(const MeshMaterial& material) {
-    if (material.attenuation_distance >= MeshMaterial{}.attenuation_distance) return {};
+bool is_layered(const MeshMaterial& material) {
+    return material.kind == MaterialProgram::Layered;
+}
+
+MaterialKind classic_kind(const MeshMaterial& material) {
+    return static_cast<MaterialKind>(static_cast<int>(material.kind) - 1);
+}
+
+bool has_glass_layer(const MeshMaterial& material) {
+    return is_layered(material) && material.transmission > 0;
+}
+
+bool is_permeable(const MeshMaterial& material) {
+    return is_layered(material) ? material.transmission + material.diffuse_transmission > 0
+                                : has_interior(classic_kind(material));
+}
+
+/// As kernel::Material::absorption. Classic glass refracts as though in a vacuum, and so does what is inside
+/// it.
+kernel::float4 medium_of(const MeshMaterial& material) {
+    const float index = is_layered(material) ? material.index : 1;
+    if (material.attenuation_distance >= MeshMaterial{}.attenuation_distance) return {0, 0, 0, index};
     const auto rate = [&](float left) {
         return 0 - std::log(std::max(left, 1e-9F)) / material.attenuation_distance;
     };
     const auto [red, green, blue] = material.attenuation_colour;
-    return {rate(red), rate(green), rate(blue), 0};
+    return {rate(red), rate(green), rate(blue), index};
 }
 
-int triangle_flags(const MeshMaterial& material) {
+int surface_flags(const MeshMaterial& material) {
     const auto flag = [](bool condition, int value) { return condition ? value : 0; };
-    return flag(material.alpha_mode != AlphaMode::Opaque, kernel::TRIANGLE_HOLES) |
-           flag(is_clear(material), kernel::TRIANGLE_CLEAR) |
-           flag(material.transmission > 0 && material.solid, kernel::TRIANGLE_SOLID) |
-           flag(!material.double_sided, kernel::TRIANGLE_SINGLE_SIDED) |
-           flag(!material.camera_visible, kernel::TRIANGLE_HIDDEN) |
-           flag(material.shadow_catcher, kernel::TRIANGLE_CATCHER) |
-           flag(!material.casts_shadow, kernel::TRIANGLE_NO_SHADOW) |
-           flag(!material.diffuse_visible, kernel::TRIANGLE_NO_DIFFUSE) |
-           flag(!material.glossy_visible, kernel::TRIANGLE_NO_GLOSSY) |
-           flag(!material.transmission_visible, kernel::TRIANGLE_NO_TRANSMISSION);
+    return flag(material.alpha_mode != AlphaMode::Opaque, kernel::SURFACE_HOLES) |
+           flag(is_clear(material), kernel::SURFACE_CLEAR) |
+           flag(has_glass_layer(material) && material.solid, kernel::SURFACE_SOLID) |
+           flag(is_permeable(material), kernel::SURFACE_PERMEABLE) |
+           flag(!material.double_sided, kernel::SURFACE_SINGLE_SIDED) |
+           flag(!material.camera_visible, kernel::SURFACE_HIDDEN) |
+           flag(material.shadow_catcher, kernel::SURFACE_CATCHER) |
+           flag(!material.casts_shadow, kernel::SURFACE_NO_SHADOW) |
+           flag(!material.diffuse_visible, kernel::SURFACE_NO_DIFFUSE) |
+           flag(!material.glossy_visible, kernel::SURFACE_NO_GLOSSY) |
+           flag(!material.transmission_visible, kernel::SURFACE_NO_TRANSMISSION);
 }
 
 void add_features(const MeshMaterial& material, Features& features) {
+    if (!is_layered(material)) {
+        features.classic_records = true;
+        add_features_of(classic_kind(material), features);
+        features.media |= is_permeable(material) && brightness(medium_of(material)) > 0;
+    }
     features.cutouts |= material.alpha_mode != AlphaMode::Opaque;
-    features.mesh_glass |= material.transmission > 0;
+    features.layered_glass |= has_glass_layer(material);
     features.clear_glass |= is_clear(material);
-    features.solid_glass |= material.transmission > 0 && material.solid;
+    features.solid_glass |= has_glass_layer(material) && material.solid;
     features.catcher |= material.shadow_catcher;
     features.lobe_visibility |=
         !material.diffuse_visible || !material.glossy_visible || !material.transmission_visible;
     features.culling |= !material.double_sided || !material.camera_visible || material.shadow_catcher ||
                         !material.casts_shadow || features.lobe_visibility;
-    features.dispersion |= material.transmission > 0 && material.solid && material.dispersion > 0;
+    features.dispersion |= has_glass_layer(material) && material.solid && material.dispersion > 0;
     features.specular_colour |= material.specular_colour != Rgb{1, 1, 1} ||
                                 material.specular_colour_texture || material.glossiness_texture;
     features.clearcoat |= material.clearcoat > 0;
@@ -87,6 +113,13 @@ void add_features(const MeshMaterial& material, Features& features) {
 }
 
 }  // namespace
+
+void add_features_of(MaterialKind kind, Features& features) {
+    features.mirrors |= kind == MaterialKind::Mirror;
+    features.glass |= kind == MaterialKind::Glass;
+    features.translucency |= is_translucent(kind);
+    features.glossy |= is_glossy(kind);
+}
 
 kernel::uint MaterialPacker::first_texel(const TextureImage& image) {
     const std::shared_ptr<TexelPool> pool = image.texels.get_allocator().pool;
@@ -141,9 +174,9 @@ std::uint32_t MaterialPacker::add(const MeshMaterial& material, const Model& mod
         packed_.features.textures = true;
     }
     record.shares_roughness_map = material.metallic_texture == material.roughness_texture ? 1 : 0;
-    record.triangle_flags = triangle_flags(material);
+    record.surface_flags = surface_flags(material);
     record.colour.w = material.opacity;
-    record.absorption = absorption_of(material);
+    record.absorption = medium_of(material);
     record.anisotropy_cosine = static_cast<float>(std::cos(radians(material.anisotropy_rotation)));
     record.anisotropy_sine = static_cast<float>(std::sin(radians(material.anisotropy_rotation)));
 
@@ -166,7 +199,7 @@ const Texture* tangent_map(const MeshMaterial& material) {
 }
 
 bool is_clear(const MeshMaterial& material) {
-    return material.transmission > 0 && !material.unlit &&
+    return has_glass_layer(material) && !material.unlit &&
            (material.roughness < DELTA_ROUGHNESS || material.roughness_texture);
 }
 

@@ -13,7 +13,7 @@ struct PackedImages {
     const TexelPool* pool = nullptr;  ///< The table starts with it.
 };
 
-/// Packs triangles' materials, and each image that they use once.
+/// Packs materials as records, and each image that they use once.
 class MaterialPacker {
 public:
     MaterialPacker(PackedScene& packed, Tables& tables, PackedImages& images)
@@ -31,6 +31,8 @@ private:
     Tables& tables_;
     PackedImages& images_;
 };
+
+void add_features_of(MaterialKind kind, Features& features);
 
 /// The map whose coordinates the material's tangents follow, or null if it needs none.
 const Texture* tangent_map(const MeshMaterial& material);

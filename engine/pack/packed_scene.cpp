@@ -38,11 +38,13 @@ Vec3 anchor_for(const Scene& scene, const Bounds& bounds) {
     return eye - Vec3{std::remainder(eye.x, cell), std::remainder(eye.y, cell), std::remainder(eye.z, cell)};
 }
 
-/// All that the history compares, which a scene of spheres alone does not need.
-Scene without_spheres(const Scene& scene) {
-    if (scene.models.empty() && !scene.environment.map) return {.environment = scene.environment};
+/// All that the history compares. Classic spheres may be very many, and their tables are compared instead.
+Scene without_classic_spheres(const Scene& scene) {
+    if (scene.models.empty() && !scene.environment.map && !has_sphere_surfaces(scene))
+        return {.environment = scene.environment};
     Scene rest = scene;
-    rest.spheres = std::vector<Sphere>();
+    std::erase_if(rest.spheres, [](const Sphere& sphere) { return !sphere.surface; });
+    rest.spheres.shrink_to_fit();
     return rest;
 }
 
@@ -69,7 +71,7 @@ kernel::KernelData PackedScene::kernel_data_for(int width, int height) const {
     const double aspect = static_cast<double>(width) / height;
     kernel::KernelData result = data;
     result.corner = to_float4(to_vec3(data.corner) - to_vec3(data.across) * ((aspect - 1) / 2));
-    result.lens.w = static_cast<float>(aspect);
+    result.aspect = static_cast<float>(aspect);
     result.across = to_float4(to_vec3(data.across) * aspect);
     return result;
 }
@@ -85,7 +87,7 @@ PackedScene pack_scene(const Scene& scene, const PackOptions& options) {
     const auto history = previous != nullptr && previous->history
                              ? std::make_shared<PackHistory>(*previous->history)
                              : std::make_shared<PackHistory>();
-    const Scene before = std::exchange(history->scene, without_spheres(scene));
+    const Scene before = std::exchange(history->scene, without_classic_spheres(scene));
     history->summaries = summarise_meshes(scene, history->summaries);
     const Bounds bounds = bounds_of_models(scene, history->summaries);
     packed.anchor = anchor_for(scene, bounds);
@@ -100,18 +102,18 @@ PackedScene pack_scene(const Scene& scene, const PackOptions& options) {
         std::max(options.channels, kernel::COLOUR_CHANNELS + (scene.environment.transparent ? 1 : 0));
     packed.features.media = scene.medium != Medium{};
     packed.data.scattering = scene.medium.scattering;
-    packed.data.absorption = scene.medium.absorption;
+    packed.data.absorption = absorption_of(scene.medium);
 
     Tables tables;
     history->sky.take(before.environment == scene.environment, packed, tables,
                       [&] { pack_sky(scene.environment, packed, tables); });
-    std::vector<Subtree> spheres = pack_spheres(scene, packed, tables);
 
     const bool kept_images = same_images(before, scene);
     if (kept_images) tables.texels = history->texels;
     if (!kept_images) history->images = {};
-    history->geometry.update(lay_out_pieces(scene, history->summaries, history->images, packed, tables),
-                             std::move(spheres), options, packed, tables);
+    std::vector<Piece> pieces = lay_out_pieces(scene, history->summaries, history->images, packed, tables);
+    std::vector<Subtree> spheres = pack_spheres(scene, history->images, packed, tables);
+    history->geometry.update(std::move(pieces), std::move(spheres), options, packed, tables);
     history->texels = tables.texels;
     if (packed.features.catcher)
         packed.features.channels = std::max<int>(packed.features.channels, kernel::CATCHER_CHANNELS);

@@ -3,7 +3,7 @@
 // The steps of pack_scene(), in their order. Each fills in its tables, and its part of the view and features.
 
 #include "engine/pack/bvh.hpp"
-#include "engine/pack/packed_scene.hpp"
+#include "engine/pack/materials.hpp"
 #include "engine/scene/framing.hpp"
 
 namespace equilux {
@@ -11,11 +11,12 @@ namespace equilux {
 /// The spheres that hold the eye or nearly touch it, for their size.
 std::vector<std::uint32_t> find_walls(const Scene& scene);
 
-/// Walls, then lights, then the rest.
+/// Walls, then lights, then the rest, and last those with surfaces, which are always in the BVH.
 std::vector<const Sphere*> sphere_packing_order(const Scene& scene, const std::vector<std::uint32_t>& walls);
 
 /// Returns those that belong in the BVH.
-std::vector<Subtree> pack_spheres(const Scene& scene, PackedScene& packed, Tables& tables);
+std::vector<Subtree> pack_spheres(const Scene& scene, PackedImages& images, PackedScene& packed,
+                                  Tables& tables);
 
 /// The greatest value of any channel.
 double brightest_texel(const EnvironmentMap& map);

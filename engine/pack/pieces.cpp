@@ -33,7 +33,7 @@ MaterialUse use_of(const MeshMaterial& source, const Model& model, MaterialPacke
     const std::uint32_t index = packer.add(source, model);
     const Texture* map = tangent_map(source);
     const kernel::Material& material = records<kernel::Material>(tables.materials)[index];
-    return {index, material.triangle_flags, material.emission.w > 0,
+    return {index, material.surface_flags, material.emission.w > 0,
             map != nullptr ? std::optional(*map) : std::nullopt};
 }
 

@@ -20,7 +20,7 @@ inline Vec3 to_vec3(kernel::float4 row) {
 }
 
 inline bool emits(const Sphere& sphere) {
-    return !sphere.material.emission.is_black();
+    return !sphere.emission().is_black();
 }
 
 inline kernel::float4 emission_row(Rgb emission, const PackedScene& packed) {
@@ -73,12 +73,20 @@ std::span<Record> edit_records(Table& table, std::size_t first, std::size_t coun
             count};
 }
 
-inline const kernel::float4& colour_row(const Tables& tables, std::size_t sphere) {
-    return tables.sphere_materials[sphere * kernel::SPHERE_MATERIAL_ROWS];
+inline const kernel::CompactMaterial& material_of_sphere(const Tables& tables, std::size_t sphere) {
+    return records<kernel::CompactMaterial>(tables.sphere_materials)[sphere];
 }
 
-inline int kind_of(const Tables& tables, std::size_t sphere) {
-    return std::bit_cast<int>(colour_row(tables, sphere).w);
+/// The mean, if it has a texture.
+inline kernel::float4 emission_of_sphere(const Tables& tables, std::size_t sphere) {
+    const kernel::CompactMaterial& material = material_of_sphere(tables, sphere);
+    if (material.kind != kernel::KIND_EMITTER && material.kind != kernel::KIND_RECORD) return {};
+    return {material.red, material.green, material.blue};
+}
+
+/// The kernels' media are ordinary ones: see Medium.
+inline float absorption_of(const Medium& medium) {
+    return medium.scattering + medium.absorption;
 }
 
 }  // namespace equilux

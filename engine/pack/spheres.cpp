@@ -31,27 +31,37 @@ void sort_by_place(std::span<const Sphere*> spheres) {
     std::ranges::copy(std::views::values(keyed), spheres.begin());
 }
 
-void pack_material(const Material& material, PackedScene& packed, Tables& tables) {
+kernel::CompactMaterial compact(const Material& material, PackedScene& packed) {
     if (!material.emission.is_black()) {
-        tables.sphere_materials.push_back(emission_row(material.emission, packed));
-        tables.sphere_materials.edit().back().w = std::bit_cast<float>(int{kernel::KIND_EMITTER});
-        tables.sphere_materials.push_back({});
-        return;
+        const kernel::float4 emission = emission_row(material.emission, packed);
+        return {emission.x, emission.y, emission.z, kernel::KIND_EMITTER};
     }
     const MaterialKind kind = material.kind;
     const Medium interior = has_interior(kind) ? material.interior : Medium{};
-    const Rgb colour = material.colour;
-    tables.sphere_materials.push_back(
-        {colour.r, colour.g, colour.b, std::bit_cast<float>(static_cast<int>(kind))});
-    tables.sphere_materials.push_back({kind == MaterialKind::Glass ? material.index : material.exponent,
-                                       is_translucent(kind) ? material.transparency : 0, interior.scattering,
-                                       interior.absorption});
-    Features& features = packed.features;
-    features.mirrors |= kind == MaterialKind::Mirror;
-    features.glass |= kind == MaterialKind::Glass;
-    features.translucency |= is_translucent(kind);
-    features.glossy |= is_glossy(kind);
-    features.media |= interior != Medium{};
+    add_features_of(kind, packed.features);
+    packed.features.media |= interior != Medium{};
+    const auto [red, green, blue] = material.colour;
+    return {red,
+            green,
+            blue,
+            static_cast<int>(kind),
+            kind == MaterialKind::Glass ? material.index : material.exponent,
+            is_translucent(kind) ? material.transparency : 0,
+            interior.scattering,
+            absorption_of(interior)};
+}
+
+kernel::CompactMaterial leading_to(std::uint32_t record, const Tables& tables) {
+    const float glow = records<kernel::Material>(tables.materials)[record].emission.w;
+    return {glow, glow, glow, kernel::KIND_RECORD, 0, static_cast<float>(record)};
+}
+
+enum class SphereGroup { Lights, Classic, WithSurfaces };
+
+SphereGroup group_of(const Sphere& sphere) {
+    return sphere.surface  ? SphereGroup::WithSurfaces
+           : emits(sphere) ? SphereGroup::Lights
+                           : SphereGroup::Classic;
 }
 
 }  // namespace
@@ -60,10 +70,10 @@ std::vector<const Sphere*> sphere_packing_order(const Scene& scene, const std::v
     std::vector<const Sphere*> order;
     order.reserve(scene.spheres.size());
     for (const std::uint32_t wall : walls) order.push_back(&scene.spheres[wall]);
-    for (const bool lights : {true, false}) {
+    for (const SphereGroup group : {SphereGroup::Lights, SphereGroup::Classic, SphereGroup::WithSurfaces}) {
         const std::size_t start = order.size();
         for (std::uint32_t index = 0; index < scene.spheres.size(); ++index) {
-            if (emits(scene.spheres[index]) == lights && std::ranges::find(walls, index) == walls.end()) {
+            if (group_of(scene.spheres[index]) == group && std::ranges::find(walls, index) == walls.end()) {
                 order.push_back(&scene.spheres[index]);
             }
         }
@@ -77,7 +87,8 @@ std::vector<std::uint32_t> find_walls(const Scene& scene) {
     for (std::uint32_t index = 0; index < scene.spheres.size(); ++index) {
         const Sphere& sphere = scene.spheres[index];
         const Vec3 offset = sphere.centre - scene.camera.eye;
-        if (dot(offset, offset) < 1.6 * sphere.radius * sphere.radius) walls.push_back(index);
+        if (!sphere.surface && dot(offset, offset) < 1.6 * sphere.radius * sphere.radius)
+            walls.push_back(index);
     }
     std::ranges::stable_sort(walls, std::greater{},
                              [&](std::uint32_t index) { return scene.spheres[index].radius; });
@@ -85,15 +96,22 @@ std::vector<std::uint32_t> find_walls(const Scene& scene) {
     return walls;
 }
 
-std::vector<Subtree> pack_spheres(const Scene& scene, PackedScene& packed, Tables& tables) {
+std::vector<Subtree> pack_spheres(const Scene& scene, PackedImages& images, PackedScene& packed,
+                                  Tables& tables) {
     const std::vector<const Sphere*> order = sphere_packing_order(scene, packed.walls);
     Features& features = packed.features;
     features.walls = static_cast<int>(packed.walls.size());
-    features.leaf_spheres = order.size() > kernel::LISTED_LIMIT;
-    const bool has_lone_light = std::count_if(order.begin() + features.walls, order.end(),
+    const auto classic_end =
+        std::ranges::partition_point(order, [](const Sphere* sphere) { return !sphere->surface; });
+    const auto classic = static_cast<int>(classic_end - order.begin());
+    const bool has_lone_light = std::count_if(order.begin() + features.walls, classic_end,
                                               [](const Sphere* sphere) { return emits(*sphere); }) == 1;
-    features.listed =
-        features.leaf_spheres ? features.walls + (has_lone_light ? 1 : 0) : static_cast<int>(order.size());
+    features.listed = classic > kernel::LISTED_LIMIT ? features.walls + (has_lone_light ? 1 : 0) : classic;
+    features.leaf_spheres = features.listed < std::ssize(order);
+    features.sphere_records = classic_end != order.end();
+    packed.data.first_with_record = features.sphere_records ? classic : kernel::FIRST_TRIANGLE;
+    MaterialPacker packer(packed, tables, images);
+    std::map<const Model*, std::uint32_t> surfaces;
 
     tables.spheres.edit().reserve(order.size());
     tables.sphere_materials.edit().reserve(order.size() * kernel::SPHERE_MATERIAL_ROWS);
@@ -103,7 +121,11 @@ std::vector<Subtree> pack_spheres(const Scene& scene, PackedScene& packed, Table
         const Vec3 centre = sphere->centre - packed.anchor;
         const auto index = static_cast<int>(tables.spheres.size());
         const auto [x, y, z, radius] = tables.spheres.edit().emplace_back(to_float4(centre, sphere->radius));
-        pack_material(sphere->material, packed, tables);
+        const Model* surface = sphere->surface.get();
+        if (surface != nullptr && !surfaces.contains(surface))
+            surfaces[surface] = packer.add(surface->materials[0], *surface);
+        append(tables.sphere_materials, surface != nullptr ? leading_to(surfaces[surface], tables)
+                                                           : compact(sphere->material, packed));
         if (index < features.listed) {
             const double power = (length(centre) - sphere->radius) * (length(centre) + sphere->radius);
             packed.data.listed[index] =

@@ -48,19 +48,23 @@ void edit_named(Scene& scene, Search search, const auto& visit) {
 }  // namespace
 
 bool edit_models(Scene& scene, const std::function<bool(Model&)>& edit) {
-    std::map<const Model*, std::shared_ptr<const Model>> edited;
+    std::map<std::shared_ptr<const Model>, std::shared_ptr<const Model>> edited;
     bool any = false;
-    for (const PlacedModel& placed : scene.models) {
-        const auto [entry, is_new] = edited.try_emplace(placed.model.get(), placed.model);
-        if (!is_new) continue;
-        Model model = *placed.model;
-        if (model.nodes.empty()) flatten(model);
-        if (!edit(model)) continue;
-        flatten(model);
-        entry->second = std::make_shared<const Model>(std::move(model));
-        any = true;
-    }
-    for (PlacedModel& placed : scene.models) placed.model = edited.at(placed.model.get());
+    const auto visit = [&](std::shared_ptr<const Model>& own) {
+        if (!own) return;
+        const auto [entry, is_new] = edited.try_emplace(own, own);
+        if (is_new) {
+            Model model = *own;
+            if (model.nodes.empty()) flatten(model);
+            if (!edit(model)) return;
+            flatten(model);
+            entry->second = std::make_shared<const Model>(std::move(model));
+            any = true;
+        }
+        own = entry->second;
+    };
+    for (PlacedModel& placed : scene.models) visit(placed.model);
+    for (Sphere& sphere : scene.spheres) visit(sphere.surface);
     return any;
 }
 

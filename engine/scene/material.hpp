@@ -8,7 +8,7 @@
 
 #include "engine/scene/rgb.hpp"
 #include "engine/scene/texel_memory.hpp"
-#include "kernels/bsdf/parameters.h"
+#include "kernels/material/parameters.h"
 
 namespace equilux {
 
@@ -49,12 +49,16 @@ struct Texture {
 
 enum class AlphaMode { Opaque, Mask, Blend };
 
+/// Which program shades a material: glTF's layers, or one of the kinds that MaterialKind lists, in its order.
+enum class MaterialProgram { Layered, Matte, Mirror, Glass, TranslucentMatte, Glossy, TranslucentGlossy };
+
 /// The type of each kind of parameter.
 namespace parameter_kinds {
 using Colour = Rgb;
 using Number = float;
 using Switch = bool;
 using Mode = AlphaMode;
+using Program = MaterialProgram;
 
 /// A colour is a grey.
 template <typename Kind>
@@ -67,11 +71,11 @@ constexpr Kind from_number(float value) {
 }
 }  // namespace parameter_kinds
 
-/// glTF's material with its extensions. It has a member for each parameter in kernels/bsdf/parameters.h, and
-/// a NAME_texture for each map. The defaults are the neutral grey given to faces with no material.
+/// glTF's material with its extensions. It has a member for each parameter in kernels/material/parameters.h,
+/// and a NAME_texture for each map. The defaults are the neutral grey given to faces with no material.
 struct MeshMaterial {
-#define DECLARE(kind, member, usual, ...) \
-    parameter_kinds::kind member = parameter_kinds::from_number<parameter_kinds::kind>(float{usual});
+#define DECLARE(Kind, member, usual, ...) \
+    parameter_kinds::Kind member = parameter_kinds::from_number<parameter_kinds::Kind>(float{usual});
     MATERIAL_PARAMETERS(DECLARE)
 #undef DECLARE
 #define DECLARE(map, ...) Texture map##_texture;

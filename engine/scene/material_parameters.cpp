@@ -81,7 +81,7 @@ void MaterialParameter::set(MeshMaterial& material, std::span<const float> value
         throw InputError(fmt::format("found {} numbers, expected {} for {}", values.size(),
                                      kind() == Kind::Colour ? "1 or 3" : "1", meaning));
     }
-    const bool whole = kind() == Kind::Switch || kind() == Kind::Mode;
+    const bool whole = kind() != Kind::Colour && kind() != Kind::Number;
     for (const float value : values) {
         const bool in_range = value >= static_cast<float>(least) && value <= static_cast<float>(most);
         if (!in_range || (whole && value != std::floor(value))) {
@@ -92,6 +92,19 @@ void MaterialParameter::set(MeshMaterial& material, std::span<const float> value
     std::visit([&](auto pointer) { assign(material.*pointer, values); }, member);
     if (name == "opacity" && material.opacity < 1 && material.alpha_mode == AlphaMode::Opaque)
         material.alpha_mode = AlphaMode::Blend;
+}
+
+std::vector<std::string> MaterialParameter::words() const {
+    if (kind() == Kind::Mode) return {"opaque", "mask", "blend"};
+    if (kind() != Kind::Program) return {};
+    return {"layered", "matte", "mirror", "glass", "translucent_matte", "glossy", "translucent_glossy"};
+}
+
+void MaterialMap::make_way(MeshMaterial& material) const {
+    if (name == "opacity" && material.alpha_mode == AlphaMode::Opaque) material.alpha_mode = AlphaMode::Blend;
+    const MaterialParameter* factor = find_material_parameter(name);
+    if (factor != nullptr && (factor->most == 1 || factor->kind() == MaterialParameter::Kind::Colour))
+        factor->set(material, std::array{1.0F});
 }
 
 std::span<const MaterialParameter> material_parameters() {

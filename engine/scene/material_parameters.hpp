@@ -10,20 +10,21 @@
 
 namespace equilux {
 
-inline constexpr std::array<std::string_view, 3> alpha_mode_names{"opaque", "mask", "blend"};
-
 /// One line of MATERIAL_PARAMETERS, for code that treats them all alike.
 struct MaterialParameter {
     /// In the order of `member`'s alternatives.
-    enum class Kind { Colour, Number, Switch, Mode };
+    enum class Kind { Colour, Number, Switch, Mode, Program };
 
     std::string_view name;
     std::string_view meaning;  ///< For messages: "the roughness".
     double least, most;
-    std::variant<Rgb MeshMaterial::*, float MeshMaterial::*, bool MeshMaterial::*, AlphaMode MeshMaterial::*>
+    std::variant<Rgb MeshMaterial::*, float MeshMaterial::*, bool MeshMaterial::*, AlphaMode MeshMaterial::*,
+                 MaterialProgram MeshMaterial::*>
         member;
 
     Kind kind() const { return static_cast<Kind>(member.index()); }
+    /// What its values are called, from 0. Empty for a colour, a number or a switch.
+    std::vector<std::string> words() const;
     /// Three numbers for a colour, and one for the rest. A switch is 0 or 1.
     std::vector<float> get(const MeshMaterial& material) const;
     bool is_default(const MeshMaterial& material) const;
@@ -40,6 +41,9 @@ struct MaterialMap {
     std::string_view name;
     MapChannels channels;
     Texture MeshMaterial::* member;
+
+    /// Lets a new texture show as it is, rather than times a default such as the emission's 0.
+    void make_way(MeshMaterial& material) const;
 };
 
 std::span<const MaterialParameter> material_parameters();

@@ -24,10 +24,14 @@ bool has_light(const PlacedModel& placed) {
 
 }  // namespace
 
+bool has_sphere_surfaces(const Scene& scene) {
+    return std::ranges::any_of(scene.spheres, [](const Sphere& sphere) { return sphere.surface != nullptr; });
+}
+
 bool has_light(const Scene& scene) {
     return !scene.environment.colour.is_black() || std::ranges::any_of(scene.lamps, shines) ||
            std::ranges::any_of(scene.spheres,
-                               [](const Sphere& sphere) { return !sphere.material.emission.is_black(); }) ||
+                               [](const Sphere& sphere) { return !sphere.emission().is_black(); }) ||
            std::ranges::any_of(scene.models, [](const PlacedModel& placed) { return has_light(placed); });
 }
 
@@ -37,6 +41,10 @@ std::vector<std::filesystem::path> source_files(const Scene& scene) {
     for (const PlacedModel& placed : scene.models) {
         if (!files.insert(placed.model->path).second) continue;
         files.insert(placed.model->referenced_files.begin(), placed.model->referenced_files.end());
+    }
+    for (const Sphere& sphere : scene.spheres) {
+        if (sphere.surface)
+            files.insert(sphere.surface->referenced_files.begin(), sphere.surface->referenced_files.end());
     }
     files.erase(std::filesystem::path());
     return {files.begin(), files.end()};

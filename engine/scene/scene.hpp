@@ -22,7 +22,8 @@ inline constexpr std::size_t triangle_limit = 100'000'000;  ///< A repeated mesh
 inline constexpr double largest_magnitude = 1e15;
 inline constexpr double smallest_magnitude = 1e-15;
 
-/// Rates per unit of distance.
+/// As OCLToys states fog, in rates per unit of distance. It also absorbs as much as it scatters, on top of
+/// these.
 struct Medium {
     float scattering = 0;
     float absorption = 0;
@@ -61,7 +62,11 @@ struct Sphere {
     Vec3 centre;
     double radius = 1;
     Material material;
+    /// Replaces `material`, unless it is null. It holds one material, its images and their files, and no
+    /// meshes.
+    std::shared_ptr<const Model> surface;
 
+    Rgb emission() const { return surface ? surface->materials[0].emission : material.emission; }
     friend bool operator==(const Sphere&, const Sphere&) = default;
 };
 
@@ -105,6 +110,8 @@ struct Scene {
 
     friend bool operator==(const Scene&, const Scene&) = default;
 };
+
+bool has_sphere_surfaces(const Scene& scene);
 
 /// Whether anything emits: a sphere, a triangle, a punctual light or the environment.
 bool has_light(const Scene& scene);

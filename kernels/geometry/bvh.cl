@@ -6,20 +6,20 @@
 
 // Surfaces whose distances differ by this many units in the last place coincide. A front is then hit rather
 // than a back, and otherwise the lowest id.
-#define TIE_ULPS (HAS_TRIANGLES ? 8u : 0u)
+#define TIE_ULPS (HAS_RECORDS ? 8u : 0u)
 // A box is searched if it begins this little beyond the nearest hit, since it may hold a tie.
 #define SEARCH_ULPS 128u
 
-// A ray's rules: these, and the TRIANGLE_ flags of what it passes through.
+// A ray's rules: these, and the SURFACE_ flags of what it passes through.
 enum {
-    RAY_SHADOW = TRIANGLE_NO_SHADOW,  // any hit will do, but for clear glass, of which the nearest is wanted
-    RAY_FROM_CAMERA = TRIANGLE_HIDDEN | 128,  // it also passes the back of what is single-sided
+    RAY_SHADOW = SURFACE_NO_SHADOW,  // any hit will do, but for clear glass, of which the nearest is wanted
+    RAY_FROM_CAMERA = SURFACE_HIDDEN | 128,  // it also passes the back of what is single-sided
 };
 
 // What is known of the nearest hit.
 enum { FOUND_CLEAR = 1, FOUND_BACK = 2, FOUND_SOLID = 4, FOUND_SHARED_FACE = 8 };
 
-#define HAS_TRIANGLE_FLAGS (HAS_CUTOUTS || HAS_CULLING || HAS_CLEAR_GLASS || HAS_SOLID_GLASS)
+#define HAS_SURFACE_FLAGS (HAS_CUTOUTS || HAS_CULLING || HAS_CLEAR_GLASS || HAS_SOLID_GLASS)
 
 /// Distances are held as bits. The stack is apart, or a GPU would keep all of this in memory.
 typedef struct {
@@ -29,7 +29,7 @@ typedef struct {
     int child, top, instance;
     int ignored;
     int rules;
-    uint salt;  // decides which half-transparent triangles the ray passes; with motion, its top bits are the
+    uint salt;  // decides which half-transparent surfaces the ray passes; with motion, its top bits are the
                 // time
     uint nearest;
     int found, found_instance, found_flags;
@@ -78,50 +78,50 @@ INLINE bool is_settled(const Traversal* traversal) {
     return (traversal->rules & RAY_SHADOW) && !(HAS_CLEAR_GLASS && (traversal->found_flags & FOUND_CLEAR));
 }
 
-/// The FOUND_ flags of a hit on this triangle.
-INLINE int hit_flags(const Traversal* traversal, __global const Triangle* triangle) {
-    const int flags = flags_of(triangle);
+/// The FOUND_ flags of a hit.
+INLINE int hit_flags(const Traversal* traversal, ShapePoint at, LeafHit hit) {
+    const int flags = flags_at(at);
+    __global const Triangle* triangle = at.triangle;
     const bool has_back =
-        (HAS_CULLING || HAS_SOLID_GLASS) && (flags & (TRIANGLE_SINGLE_SIDED | TRIANGLE_SOLID));
-    const bool back = has_back && dot_xyz(cross_xyz(triangle->b - triangle->a, triangle->c - triangle->a),
-                                          traversal->local_direction) > 0.0f;
-    return (flags & TRIANGLE_CLEAR ? FOUND_CLEAR : 0) | (flags & TRIANGLE_SOLID ? FOUND_SOLID : 0) |
+        (HAS_CULLING || HAS_SOLID_GLASS) && (flags & (SURFACE_SINGLE_SIDED | SURFACE_SOLID));
+    const bool back =
+        has_back && (at.on_sphere ? hit.exits
+                                  : dot_xyz(cross_xyz(triangle->b - triangle->a, triangle->c - triangle->a),
+                                            traversal->local_direction) > 0.0f);
+    return (flags & SURFACE_CLEAR ? FOUND_CLEAR : 0) | (flags & SURFACE_SOLID ? FOUND_SOLID : 0) |
            (back ? FOUND_BACK : 0);
 }
 
 /// A triangle that was split is met more than once, and must get the same answer each time.
-INLINE bool stops_at(World world, const Traversal* traversal, int id, TriangleHit hit, int found_flags) {
-    __global const Triangle* triangle = RECORD(world, triangles, id - FIRST_TRIANGLE);
-    const int flags = flags_of(triangle);
+INLINE bool stops_at(World world, const Traversal* traversal, int id, ShapePoint at, LeafHit hit,
+                     int found_flags) {
+    const int flags = flags_at(at);
     const bool culled =
-        ((traversal->rules & RAY_FROM_CAMERA) == RAY_FROM_CAMERA || (flags & TRIANGLE_BACKED)) &&
+        ((traversal->rules & RAY_FROM_CAMERA) == RAY_FROM_CAMERA || (flags & SURFACE_BACKED)) &&
         (found_flags & (FOUND_BACK | FOUND_SOLID)) == FOUND_BACK;
     if (HAS_CULLING && (culled || (flags & traversal->rules))) return false;
-    if (!HAS_CUTOUTS || !(flags & TRIANGLE_HOLES)) return true;
+    if (!HAS_CUTOUTS || !(flags & SURFACE_HOLES)) return true;
 #ifndef __OPENCL_VERSION__
     // The host's passes list all that a ray meets, and leave nothing to chance.
     if (ray_hits != nullptr) {
-        return ray_hits->add({id, traversal->instance, as_float(hit.distance), hit.u, hit.v,
-                              coverage_at(world, triangle, hit.u, hit.v)});
+        return ray_hits->add(
+            {id, traversal->instance, as_float(hit.distance), hit.u, hit.v, coverage_at(world, at)});
     }
 #endif
-    uint hash =
-        (traversal->salt ^ (uint)~id * 0x9e3779b9u) * 0x85ebca6bu + (uint)traversal->instance * 0x7feb352du;
+    uint hash = (traversal->salt ^ (uint)~id * 0x9e3779b9u) * 0x85ebca6bu +
+                (uint)(traversal->instance + hit.exits) * 0x7feb352du;
     hash = (hash ^ (hash >> 15)) * 0xc2b2ae35u;
-    return (float)(hash >> 8) * 0x1p-24f < coverage_at(world, triangle, hit.u, hit.v);
-}
-
-INLINE bool is_leaf_sphere(int id) {
-    return HAS_LEAF_SPHERES && (!HAS_TRIANGLES || id < FIRST_TRIANGLE);
+    return (float)(hash >> 8) * 0x1p-24f < coverage_at(world, at);
 }
 
 /// Keeps a hit if it is the best so far, and returns whether it was.
-INLINE bool offer_hit(World world, Traversal* traversal, int id, TriangleHit hit) {
+INLINE bool offer_hit(World world, Traversal* traversal, int id, LeafHit hit) {
     if (hit.distance > traversal->nearest + TIE_ULPS || id == traversal->ignored) return false;
     int flags = 0;
-    if (HAS_TRIANGLE_FLAGS && !is_leaf_sphere(id)) {
-        flags = hit_flags(traversal, RECORD(world, triangles, id - FIRST_TRIANGLE));
-        if (!stops_at(world, traversal, id, hit, flags)) return false;
+    if (HAS_SURFACE_FLAGS && has_record(world, id)) {
+        const ShapePoint at = shape_point(world, id, traversal->instance, hit.u, hit.v);
+        flags = hit_flags(traversal, at, hit);
+        if (!stops_at(world, traversal, id, at, hit, flags)) return false;
     }
     if (hit.distance + TIE_ULPS >= traversal->nearest) {
         const int rival = traversal->found_flags;
@@ -144,14 +144,24 @@ INLINE bool offer_hit(World world, Traversal* traversal, int id, TriangleHit hit
     return true;
 }
 
-INLINE int shares_face(const Traversal* traversal) {
-    return HAS_SOLID_GLASS && (traversal->found_flags & FOUND_SHARED_FACE);
-}
-
 INLINE bool test_sphere(World world, Traversal* traversal, int id) {
-    const TriangleHit hit = {distance_to_sphere(traversal->origin, traversal->direction, world.spheres[id]),
-                             0.0f, 0.0f};
-    return offer_hit(world, traversal, id, hit);
+    const float4 sphere = world.spheres[id];
+    const Chord chord = chord_of_sphere(traversal->origin, traversal->direction, sphere);
+    LeafHit hit = {min(chord.entry, chord.exit)};
+    if (!HAS_SPHERE_RECORDS || !has_record(world, id)) return offer_hit(world, traversal, id, hit);
+    // Its material may let the ray through the near side.
+#pragma unroll 1
+    for (int side = 0; side < 2; ++side) {
+        hit.exits = side == 1;
+        hit.distance = hit.exits ? chord.exit : chord.entry;
+        if (hit.distance > search_limit(traversal)) continue;
+        const float4 place = sphere_coordinates(
+            mul_add(traversal->direction, FLOAT4(as_float(hit.distance)), traversal->origin - sphere));
+        hit.u = place.x;
+        hit.v = place.y;
+        if (offer_hit(world, traversal, id, hit)) return true;
+    }
+    return false;
 }
 
 /// Leaves an instance, or enters one and returns the root of its tree.

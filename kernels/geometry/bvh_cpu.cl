@@ -126,7 +126,7 @@ INLINE bool test_triangles(World world, BvhRay* ray, __global const TriangleLeaf
     while (candidates != 0) {
         const int i = 31 - clz(candidates);
         candidates ^= 1 << i;
-        const TriangleHit hit = {((const uint*)&distance)[i], ((const float*)&u)[i], ((const float*)&v)[i]};
+        const LeafHit hit = {((const uint*)&distance)[i], ((const float*)&u)[i], ((const float*)&v)[i]};
         found |= offer_hit(world, &ray->traversal, leaf->ids[i], hit);
     }
     return found;
@@ -158,8 +158,8 @@ INLINE int visit_leaf(World world, BvhRay* ray) {
             ray->entries[traversal->top++] = 0;
             return root;
         }
-    } else if (is_leaf_sphere(id) ? test_sphere(world, traversal, id)
-                                  : test_triangles(world, ray, RECORD(world, leaves, id - FIRST_TRIANGLE))) {
+    } else if (is_sphere(id) ? test_sphere(world, traversal, id)
+                             : test_triangles(world, ray, RECORD(world, leaves, id - FIRST_TRIANGLE))) {
         trim_stack(ray);
     }
     return ray->children[--traversal->top];

@@ -93,7 +93,7 @@ INLINE void visit_leaf(World world, Traversal* traversal, StackEntry* stack) {
     const int id = ~traversal->child;
     if (!HAS_INSTANCES || id < FIRST_INSTANCE) {
         const bool found =
-            is_leaf_sphere(id) ? test_sphere(world, traversal, id) : test_triangle(world, traversal, id);
+            is_sphere(id) ? test_sphere(world, traversal, id) : test_triangle(world, traversal, id);
         if (found && is_settled(traversal)) traversal->top = 0;
     } else {
         traversal->child = cross_instance(world, traversal);

@@ -1,17 +1,5 @@
-// The normals that a triangle is shaded with, for one lane: smooth, then tilted by a normal map and a height
+// The normals that a shape is shaded with, for one lane: smooth, then tilted by a normal map and a height
 // map.
-
-typedef struct {
-    __global const Triangle* triangle;
-    int instance;
-    float u, v;
-} TrianglePoint;
-
-INLINE TrianglePoint triangle_point(World world, Hit hit, int lane) {
-    const TrianglePoint at = {RECORD(world, triangles, integer_in(hit.id, lane) - FIRST_TRIANGLE),
-                              integer_in(hit.instance, lane), real_in(hit.u, lane), real_in(hit.v, lane)};
-    return at;
-}
 
 INLINE float4 to_world(World world, int instance, float4 a, float w) {
     return HAS_INSTANCES && instance >= 0 ? transformed(world.instances[instance].to_world, a, w) : a;
@@ -28,7 +16,8 @@ INLINE float reach_of(float4 point) {
 }
 
 /// `face` is the true normal, outward.
-INLINE float4 smooth_normal(World world, TrianglePoint at, float4 face) {
+INLINE float4 smooth_normal(World world, ShapePoint at, float4 face) {
+    if (at.on_sphere) return face;
     return unit_or(normal_to_world(world, at.instance, interpolated(world, at.triangle, 0, at.u, at.v)),
                    face);
 }
@@ -39,7 +28,12 @@ typedef struct {
 } TangentFrame;
 
 /// A corner that has no tangent uses the triangle's own, from the map's coordinates.
-INLINE TangentFrame tangent_frame(World world, TrianglePoint at, float4 normal) {
+INLINE TangentFrame tangent_frame(World world, ShapePoint at, float4 normal) {
+    // On a sphere, and with no coordinates at all, tangents circle the vertical, as on a turned part.
+    const float4 level =
+        unit_or(make_float4(normal.z, 0.0f, -normal.x, 0.0f), make_float4(1.0f, 0.0f, 0.0f, 0.0f));
+    TangentFrame frame = {level, cross_xyz(normal, level)};
+    if (at.on_sphere) return frame;
     __global const Triangle* triangle = at.triangle;
     float4 a = vertex_row(world, triangle, 0, 2), b = vertex_row(world, triangle, 1, 2),
            c = vertex_row(world, triangle, 2, 2);
@@ -48,8 +42,7 @@ INLINE TangentFrame tangent_frame(World world, TrianglePoint at, float4 normal) 
     float4 above =
         cross_xyz(interpolated(world, triangle, 0, at.u, at.v), across) * (a_square > 2.0f ? -1.0f : 1.0f);
     if (a_square * b_square * c_square == 0.0f) {
-        __global const Material* material = world.materials + triangle->material;
-        __global const Texture* map = material->maps + material->tangent_map;
+        __global const Texture* map = at.material->maps + at.material->tangent_map;
         const float4 start = texture_place(map, vertex_row(world, triangle, 0, 1));
         const float4 to_b = texture_place(map, vertex_row(world, triangle, 1, 1)) - start;
         const float4 to_c = texture_place(map, vertex_row(world, triangle, 2, 1)) - start;
@@ -61,10 +54,6 @@ INLINE TangentFrame tangent_frame(World world, TrianglePoint at, float4 normal) 
         above = ((triangle->b - triangle->a) * to_c.x - (triangle->c - triangle->a) * to_b.x) * side;
     }
     across = to_world(world, at.instance, across, 0.0f);
-    // With no coordinates at all, tangents circle the vertical, as on a turned part.
-    const float4 level =
-        unit_or(make_float4(normal.z, 0.0f, -normal.x, 0.0f), make_float4(1.0f, 0.0f, 0.0f, 0.0f));
-    TangentFrame frame;
     frame.across = unit_or(across - normal * dot_xyz(across, normal), level);
     const float4 square = cross_xyz(normal, frame.across);
     frame.above = dot_xyz(square, to_world(world, at.instance, above, 0.0f)) < 0.0f ? square * -1.0f : square;
@@ -91,16 +80,16 @@ INLINE float4 height_slope(World world, __global const Texture* map, float4 coor
     return make_float4(right, up, 0.0f, 0.0f) * ((float)map->width * (1.0f / 32.0f));
 }
 
-INLINE float4 tilted(World world, TrianglePoint at, float4 normal, float4 tilt) {
+INLINE float4 tilted(World world, ShapePoint at, float4 normal, float4 tilt) {
     const TangentFrame frame = tangent_frame(world, at, normal);
     return unit_or(frame.across * tilt.x + frame.above * tilt.y + normal * tilt.z, normal);
 }
 
-INLINE float4 mapped_normal(World world, TrianglePoint at, float4 smooth) {
-    __global const Material* material = world.materials + at.triangle->material;
+INLINE float4 mapped_normal(World world, ShapePoint at, float4 smooth) {
+    __global const Material* material = at.material;
     const bool has_bumps = HAS_HEIGHT_MAPS && has_map(material, MAP_HEIGHT);
     if (!has_map(material, MAP_NORMAL) && !has_bumps) return smooth;
-    const float4 coordinates = coordinates_at(world, at.triangle, at.u, at.v);
+    const float4 coordinates = coordinates_at(world, at);
     float4 tilt = map_tilt(world, material, MAP_NORMAL, coordinates, material->normal_scale);
     if (has_bumps)
         tilt = tilt - height_slope(world, material->maps + MAP_HEIGHT, coordinates) *
@@ -109,10 +98,10 @@ INLINE float4 mapped_normal(World world, TrianglePoint at, float4 smooth) {
 }
 
 /// The coat follows only its own normal map, and so lies smooth over a bumpy base.
-INLINE float4 clearcoat_shading_normal(World world, TrianglePoint at, float4 smooth) {
-    __global const Material* material = world.materials + at.triangle->material;
+INLINE float4 clearcoat_shading_normal(World world, ShapePoint at, float4 smooth) {
+    __global const Material* material = at.material;
     if (!has_map(material, MAP_CLEARCOAT_NORMAL)) return smooth;
     return tilted(world, at, smooth,
-                  map_tilt(world, material, MAP_CLEARCOAT_NORMAL,
-                           coordinates_at(world, at.triangle, at.u, at.v), material->clearcoat_normal_scale));
+                  map_tilt(world, material, MAP_CLEARCOAT_NORMAL, coordinates_at(world, at),
+                           material->clearcoat_normal_scale));
 }

@@ -1,36 +1,61 @@
-// From a hit to its SurfaceInteraction, whatever the shape.
+// One lane's point on any shape that has a Material record, and the shape's attributes there.
 
-/// The material and the TRIANGLE_ flags of a hit; -1 and 0 off a triangle.
 typedef struct {
-    integer material, flags;
-} HitKind;
+    bool on_sphere;
+    __global const Triangle* triangle;  // not to be read on a sphere
+    __global const Material* material;
+    int instance;
+    float u, v;
+} ShapePoint;
 
-INLINE HitKind kind_of_hit(World world, Hit hit, mask wanted) {
-    IntegerLanes material = {INTEGER(-1)}, flags = {INTEGER(0)};
-    for (int lane = 0; HAS_TRIANGLE_FLAGS && lane < LANES; ++lane) {
-        if (!integer_in(wanted && hit.id >= FIRST_TRIANGLE, lane)) continue;
-        __global const Triangle* triangle =
-            RECORD(world, triangles, integer_in(hit.id, lane) - FIRST_TRIANGLE);
-        material.lane[lane] = (int)triangle->material;
-        flags.lane[lane] = flags_of(triangle);
-    }
-    const HitKind kind = {material.all, flags.all};
-    return kind;
+INLINE bool is_sphere(int id) {
+    return HAS_LEAF_SPHERES && (!HAS_TRIANGLES || id < FIRST_TRIANGLE);
 }
 
-INLINE SurfaceInteraction interaction_at(World world, Ray ray, Hit hit, mask wanted, mask in_medium) {
-    SurfaceInteraction surface = {0};
-    surface.hit = hit;
-    surface.in_medium = in_medium;
-    surface.on_triangle = !HAS_TRIANGLES ? INTEGER(0)
-                          : HAS_SPHERES  ? hit.id >= FIRST_TRIANGLE && !in_medium
-                                         : !in_medium;
-    surface.point = along(ray.origin, ray.direction, hit.distance);
-    surface.outgoing = negated(ray.direction);
-    if (HAS_SPHERES) describe_sphere(world, &surface);
-    if (ANY(wanted && surface.on_triangle)) describe_triangle(world, &surface, wanted && surface.on_triangle);
-    surface.normal = choose(in_medium, grey(0.0f), surface.normal);
-    surface.shading_normal = choose(in_medium, grey(0.0f), surface.shading_normal);
-    surface.clearance = in_medium ? REAL(0.0f) : surface.clearance;
-    return surface;
+INLINE bool has_record(World world, int id) {
+    return !is_sphere(id) || (HAS_SPHERE_RECORDS && id >= world.data->first_with_record);
+}
+
+INLINE ShapePoint shape_point(World world, int id, int instance, float u, float v) {
+    ShapePoint at = {HAS_SPHERE_RECORDS && is_sphere(id), world.triangles, world.materials, instance, u, v};
+    if (at.on_sphere) {
+        at.material += (int)((__global const CompactMaterial*)world.sphere_materials)[id].transparency;
+    } else {
+        at.triangle = RECORD(world, triangles, id - FIRST_TRIANGLE);
+        at.material += at.triangle->material;
+    }
+    return at;
+}
+
+INLINE ShapePoint point_of_hit(World world, Hit hit, int lane) {
+    return shape_point(world, integer_in(hit.id, lane), integer_in(hit.instance, lane), real_in(hit.u, lane),
+                       real_in(hit.v, lane));
+}
+
+/// A triangle has a copy of its material's, which saves a load.
+INLINE int flags_at(ShapePoint at) {
+    return at.on_sphere ? at.material->surface_flags : (int)at.triangle->b.w;
+}
+
+/// Both sets of texture coordinates.
+INLINE float4 coordinates_at(World world, ShapePoint at) {
+    if (!HAS_TEXTURES) return FLOAT4(0.0f);
+    return at.on_sphere ? make_float4(at.u, at.v, at.u, at.v)
+                        : interpolated(world, at.triangle, 1, at.u, at.v);
+}
+
+INLINE float4 vertex_colour_at(World world, ShapePoint at) {
+    if (!HAS_TEXTURES || at.on_sphere) return FLOAT4(1.0f);
+    return between(corner_colour(world, at.triangle, 0), corner_colour(world, at.triangle, 1),
+                   corner_colour(world, at.triangle, 2), at.u, at.v) *
+           (1.0f / 65535.0f);
+}
+
+/// The chance that a ray stops at this point.
+INLINE float coverage_at(World world, ShapePoint at) {
+    const uint mode = at.material->modes >> MAPS;
+    if (!HAS_CUTOUTS || mode == ALPHA_OPAQUE) return 1.0f;
+    const float opacity = at.material->colour.w * vertex_colour_at(world, at).w *
+                          look_up(world, at.material, MAP_OPACITY, coordinates_at(world, at)).w;
+    return mode == ALPHA_BLEND ? opacity : opacity >= at.material->alpha_cutoff ? 1.0f : 0.0f;
 }

@@ -21,13 +21,30 @@ INLINE bits distance_to_wall(Ray ray, float4 wall) {
     return min(as_bits(fast_div(power, outer_root)), as_bits(outer_root));
 }
 
-/// As distance_to_ball(), for one ray and a sphere of the table.
-INLINE uint distance_to_sphere(float4 origin, float4 direction, float4 sphere) {
+/// Where one ray enters and leaves a sphere of the table, as distance_to_ball() finds them.
+typedef struct {
+    uint entry, exit;
+} Chord;
+
+INLINE Chord chord_of_sphere(float4 origin, float4 direction, float4 sphere) {
     const float4 to_centre = sphere - origin;
     const float middle = dot_xyz(to_centre, direction);
     const float4 aside = mul_add(direction, FLOAT4(-middle), to_centre);
     const float half_chord = fast_sqrt(sphere.w * sphere.w - dot_xyz(aside, aside));
-    return min(as_uint(middle - half_chord), as_uint(middle + half_chord));
+    const Chord chord = {as_uint(middle - half_chord), as_uint(middle + half_chord)};
+    return chord;
+}
+
+/// A texture is wrapped around a sphere by longitude and latitude, with its middle towards +z.
+INLINE float4 sphere_coordinates(float4 outward) {
+    const float level = safe_sqrt(mul_add(outward.x, outward.x, outward.z * outward.z));
+    return make_float4(atan2_turns(outward.x, outward.z) + 0.5f, 2.0f * atan2_turns(level, outward.y), 0.0f,
+                       0.0f);
+}
+
+/// The sphere that an id or a material's id names, or else the first, which is always there to be read.
+INLINE integer sphere_index(integer id) {
+    return HAS_LIGHT_TREE ? (id < FIRST_TRIANGLE ? max(id, INTEGER(0)) : INTEGER(0)) : max(id, INTEGER(0));
 }
 
 /// How far from a hit the next ray must start to be clear of its rounding errors.

@@ -7,11 +7,12 @@
 typedef struct {
     uint distance;  // as bits, like a sphere's
     float u, v;
-} TriangleHit;
+    bool exits;  // a sphere
+} LeafHit;
 
 /// Watertight: a corner is projected along the ray to the same point for every triangle that shares it, and
 /// two neighbours then compare the same two products. `direction` may have any length.
-INLINE TriangleHit intersect_triangle(float4 origin, float4 direction, float4 a, float4 b, float4 c) {
+INLINE LeafHit intersect_triangle(float4 origin, float4 direction, float4 a, float4 b, float4 c) {
     const float4 across = fabs(direction.x) > fabs(direction.z)
                               ? make_float4(-direction.y, direction.x, 0.0f, 0.0f)
                               : make_float4(0.0f, -direction.z, direction.y, 0.0f);
@@ -24,7 +25,7 @@ INLINE TriangleHit intersect_triangle(float4 origin, float4 direction, float4 a,
     const float ay = dot_xyz(a, up), by = dot_xyz(b, up), cy = dot_xyz(c, up);
     const float a_plus = bx * cy, a_minus = cx * by, b_plus = cx * ay, b_minus = ax * cy;
     const float c_plus = ax * by, c_minus = bx * ay;
-    TriangleHit hit = {0xffffffffu, 0.0f, 0.0f};
+    LeafHit hit = {0xffffffffu, 0.0f, 0.0f};
     if ((a_plus < a_minus || b_plus < b_minus || c_plus < c_minus) &&
         (a_plus > a_minus || b_plus > b_minus || c_plus > c_minus)) {
         return hit;
@@ -41,10 +42,6 @@ INLINE TriangleHit intersect_triangle(float4 origin, float4 direction, float4 a,
     return hit;
 }
 
-INLINE int flags_of(__global const Triangle* triangle) {
-    return (int)triangle->b.w;
-}
-
 INLINE float4 vertex_row(World world, __global const Triangle* triangle, int corner, int row) {
     return *RECORD(world, vertices, triangle->vertices[corner] * VERTEX_ROWS + row);
 }
@@ -58,35 +55,9 @@ INLINE float4 interpolated(World world, __global const Triangle* triangle, int r
                    vertex_row(world, triangle, 2, row), u, v);
 }
 
-INLINE float4 coordinates_at(World world, __global const Triangle* triangle, float u, float v) {
-    return HAS_TEXTURES ? interpolated(world, triangle, 1, u, v) : FLOAT4(0.0f);
-}
-
 INLINE float4 corner_colour(World world, __global const Triangle* triangle, int corner) {
     const uint low = as_uint(vertex_row(world, triangle, corner, 0).w),
                high = as_uint(vertex_row(world, triangle, corner, 2).w);
     return make_float4((float)(low & 65535u), (float)(low >> 16), (float)(high & 65535u),
                        (float)(high >> 16));
-}
-
-INLINE float4 vertex_colour_at(World world, __global const Triangle* triangle, float u, float v) {
-    if (!HAS_TEXTURES) return FLOAT4(1.0f);
-    return between(corner_colour(world, triangle, 0), corner_colour(world, triangle, 1),
-                   corner_colour(world, triangle, 2), u, v) *
-           (1.0f / 65535.0f);
-}
-
-/// The chance that a ray stops at this point.
-INLINE float coverage_at(World world, __global const Triangle* triangle, float u, float v) {
-    __global const Material* material = world.materials + triangle->material;
-    const uint mode = material->modes >> MAPS;
-    if (!HAS_CUTOUTS || mode == ALPHA_OPAQUE) return 1.0f;
-    const float opacity = material->colour.w * vertex_colour_at(world, triangle, u, v).w *
-                          look_up(world, material, MAP_OPACITY, coordinates_at(world, triangle, u, v)).w;
-    return mode == ALPHA_BLEND ? opacity : opacity >= material->alpha_cutoff ? 1.0f : 0.0f;
-}
-
-INLINE float4 emission_at(World world, __global const Triangle* triangle, float u, float v) {
-    __global const Material* material = world.materials + triangle->material;
-    return material->emission * look_up(world, material, MAP_EMISSION, coordinates_at(world, triangle, u, v));
 }

@@ -30,6 +30,13 @@ typedef struct {
     real distance;
     integer id;        // -1 for a miss
     integer instance;  // of a triangle, or -1
-    real u, v;         // the weights of its second and third corners
+    real u, v;         // the weights of its second and third corners, or a sphere's texture coordinates
     mask shares_face;  // it enters one solid just where it leaves another
+    mask is_clear;     // a shadow ray may go on through it
+    mask in_medium;    // the ray has scattered at `distance`, short of the surface
 } Hit;
+
+INLINE Hit no_hit(real distance) {
+    const Hit hit = {distance, INTEGER(-1), INTEGER(-1)};
+    return hit;
+}

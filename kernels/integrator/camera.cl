@@ -16,15 +16,15 @@ INLINE CameraFrame camera_at(World world, bits time) {
     const KernelData* data = world.data;
     CameraFrame frame = {splat(data->eye), splat(data->corner),  splat(data->across),
                          splat(data->up),  splat(data->forward), REAL(data->forward.w)};
-    if (!HAS_MOTION || data->lens.z == 0.0f) return frame;
-    const integer first = as_integer(time * (uint)data->lens.z >> TIME_BITS) * CAMERA_ROWS;
+    if (!HAS_MOTION || data->camera_step_count == 0) return frame;
+    const integer first = as_integer(time * data->camera_step_count >> TIME_BITS) * CAMERA_ROWS;
     const real4 forward = gather(world.camera_steps, first + 4);
     // The table is for a square image.
     const Vector across = xyz(gather(world.camera_steps, first + 2));
     frame.eye = xyz(gather(world.camera_steps, first));
     frame.corner =
-        along(xyz(gather(world.camera_steps, first + 1)), across, REAL(0.5f - 0.5f * data->lens.w));
-    frame.across = scaled(across, REAL(data->lens.w));
+        along(xyz(gather(world.camera_steps, first + 1)), across, REAL(0.5f - 0.5f * data->aspect));
+    frame.across = scaled(across, REAL(data->aspect));
     frame.up = xyz(gather(world.camera_steps, first + 3));
     frame.forward = xyz(forward);
     frame.orthographic_height = forward.w;
@@ -57,13 +57,23 @@ INLINE Ray camera_ray(World world, Pixel pixel, Sampler sampler, bits time, mask
     if (HAS_LENS) {
         const Vector parallel_offset =
             scaled(minus(ray.direction, camera.forward), camera.orthographic_height);
-        const real radius = data->lens.x * fast_sqrt(draw(sampler, DRAW_BOUNCE_RADIUS));
+        const real radius = data->lens_radius * fast_sqrt(draw(sampler, DRAW_BOUNCE_RADIUS));
         const Vector on_lens =
             around(camera.forward, REAL(0.0f), radius, draw_turn(sampler, DRAW_BOUNCE_TURN));
         ray.origin = along(along(ray.origin, parallel_offset, REAL(1.0f)), on_lens, REAL(1.0f));
         ray.direction = along(choose(camera.orthographic_height > 0.0f, camera.forward, ray.direction),
-                              on_lens, REAL(-data->lens.y));
+                              on_lens, REAL(-data->inverse_focus_distance));
     }
     ray.origin = along(ray.origin, ray.direction, REAL(data->eye.w));
     return ray;
+}
+
+/// How far a ray may go: the camera's end at its far plane, and at once if the lens lets no light in there.
+INLINE real camera_reach(World world, Vector direction, bits time, mask is_first, mask is_dark) {
+    const float range = HAS_TRIANGLES || HAS_LENS ? world.data->depth_range : 0.0f;
+    if ((!HAS_DISTORTION && range == 0.0f) || !ANY(is_first)) return REAL(FAR);
+    const real cosine = dot3(direction, camera_at(world, time).forward);
+    real reach = range > 0.0f ? lesser(fast_div(REAL(range), cosine), REAL(FAR)) : REAL(FAR);
+    if (HAS_DISTORTION) reach = is_dark ? REAL(0.0f) : reach;
+    return is_first ? reach : REAL(FAR);
 }

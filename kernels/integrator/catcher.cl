@@ -4,8 +4,8 @@
 // is in the way.
 
 /// For the surfaces that paths have just met.
-INLINE void meet_catcher(World world, Path* path, HitKind kind, mask wanted) {
-    const mask caught = wanted && path->segments == 1 && (kind.flags & TRIANGLE_CATCHER) != 0;
+INLINE void meet_catcher(World world, Path* path, const ShadingPoint* point, mask wanted) {
+    const mask caught = wanted && path->segments == 1 && has_flag(point, SURFACE_CATCHER);
     if (!ANY(caught)) return;
     Passes* passes = &path->passes;
     passes->caught = passes->caught || caught;
@@ -41,6 +41,6 @@ INLINE void note_unshadowed(Path* path, integer light, Vector radiance, real who
 
 /// The rays that leave a catcher pass all catchers, or a curved one would show its own shading.
 INLINE integer catcher_rules(const Path* path) {
-    return HAS_CATCHER ? (path->passes.caught && path->segments == 1 ? INTEGER(TRIANGLE_CATCHER) : INTEGER(0))
+    return HAS_CATCHER ? (path->passes.caught && path->segments == 1 ? INTEGER(SURFACE_CATCHER) : INTEGER(0))
                        : INTEGER(0);
 }

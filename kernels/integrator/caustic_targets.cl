@@ -10,7 +10,7 @@ typedef struct {
     real lobe_probability;             // the chance that the lobe is sampled
 } Mixture;
 
-INLINE Mixture mix_caustic_targets(World world, Lobe lobe, Vector point, mask wanted) {
+INLINE Mixture mix_caustic_targets(World world, Vector axis, Vector point, mask wanted) {
     Mixture mixture;
     real total = REAL(0.0f);
     UNROLL
@@ -19,7 +19,7 @@ INLINE Mixture mix_caustic_targets(World world, Lobe lobe, Vector point, mask wa
         const Vector to_centre = minus(splat(target), point);
         const real inverse_range = fast_rsqrt(dot3(to_centre, to_centre));
         const real sine_squared = target.w * inverse_range * inverse_range;
-        const real facing = dot3(to_centre, lobe.axis) * inverse_range + 0.5f * sine_squared;
+        const real facing = dot3(to_centre, axis) * inverse_range + 0.5f * sine_squared;
         mixture.gain[index] = wanted && sine_squared < 1.0f ? greater(facing, REAL(0.0f)) : REAL(0.0f);
         mixture.depth[index] = cone_depth(sine_squared);
         total += mixture.gain[index] * mixture.depth[index];
@@ -33,11 +33,10 @@ INLINE Mixture mix_caustic_targets(World world, Lobe lobe, Vector point, mask wa
     return mixture;
 }
 
-/// One number picks the lobe or a target and is then stretched and used again, which keeps it stratified.
-INLINE Vector sample_mixture(World world, Mixture mixture, Lobe lobe, Vector point, real u, real turn) {
-    const real lobe_u = fast_div(u, mixture.lobe_probability);
-    Angle angle = sample_lobe(lobe, lesser(lobe_u, REAL(1.0f)));
-    Vector axis = lobe.axis;
+/// `u` has picked the lobe if it is under its probability. Otherwise it picks a target, whose direction
+/// replaces the lobe's, and is then stretched and used again, which keeps it stratified.
+INLINE Vector aim_at_target(World world, Mixture mixture, Vector point, Vector from_lobe, real u, real turn) {
+    Vector axis = from_lobe;
     real rest = u - mixture.lobe_probability, drop = REAL(0.0f), gain = REAL(1.0f);
     mask aimed = INTEGER(0);
     UNROLL
@@ -50,9 +49,7 @@ INLINE Vector sample_mixture(World world, Mixture mixture, Lobe lobe, Vector poi
         rest -= 2.0f * PI * mixture.gain[index] * mixture.depth[index];
     }
     const Angle in_cone = sample_cone(fast_div(REAL(0.5f / PI), gain), drop);
-    angle.cosine = aimed ? in_cone.cosine : angle.cosine;
-    angle.sine_squared = aimed ? in_cone.sine_squared : angle.sine_squared;
-    return direction_at(normalised(axis), angle, turn);
+    return choose(aimed, direction_at(normalised(axis), in_cone, turn), from_lobe);
 }
 
 INLINE real mixture_pdf(World world, Mixture mixture, Vector point, Vector direction, real from_lobe) {

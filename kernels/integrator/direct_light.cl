@@ -1,62 +1,103 @@
 // Next event estimation: a vertex chooses a light, samples it, and sends a shadow ray there.
 
-INLINE Receiver receiver_at(const SurfaceInteraction* surface, const Bsdf* bsdf, Cell cell) {
-    const mask from_any_side =
-        surface->on_triangle ? surface->is_permeable : !is_diffuse(bsdf->scn.lobe) || bsdf->scn.transmits;
-    const Receiver receiver = {surface->point, choose(from_any_side, grey(0.0f), surface->shading_normal),
-                               cell.index};
+INLINE Receiver receiver_at(const Vertex* vertex) {
+    const Receiver receiver = {
+        vertex->point->position,
+        choose(vertex->bsdf->is_lit_from_behind, grey(0.0f), vertex->point->shading_normal),
+        vertex->cell.index};
     return receiver;
 }
 
-/// Where `alone`, no ray follows from the BSDF, and the light's sample takes the whole weight.
-INLINE void sample_direct_light(World world, Path* path, const SurfaceInteraction* surface, const Bsdf* bsdf,
-                                Prospects prospects, HitKind kind, mask wanted, mask alone) {
-    const Receiver receiver = receiver_at(surface, bsdf, prospects.cell);
-    const LightChoice choice = light_pick(world, receiver, draw_bits(path->sampler, DRAW_LIGHT), wanted);
+/// A shadow ray goes all the way to the light, less only what rounding could take for a hit on the light
+/// itself.
+INLINE void aim_shadow_ray(ShadowRay* shadow, const ShadingPoint* point, LightSample light) {
+    shadow->ray.origin = ray_origin_from(point, light.direction);
+    shadow->ray.direction = light.direction;
+    shadow->distance = light.distance;
+    if (!HAS_LIGHT_TREE) return;
+    const mask is_near = light.distance < FAR;
+    const Vector offset = along(minus(point->position, shadow->ray.origin), light.direction,
+                                is_near ? light.distance : REAL(1.0f));
+    const real inverse_distance = fast_rsqrt(dot3(offset, offset) + 1e-36f);
+    const real margin =
+        fast_div(2.0f * clearance(point->position, light.distance, light.distance, INTEGER(0)),
+                 greater(light.cosine, REAL(0.01f)));
+    shadow->ray.direction = choose(is_near, scaled(offset, inverse_distance), light.direction);
+    shadow->distance =
+        is_near ? greater(dot3(offset, shadow->ray.direction) - margin, REAL(0.0f)) : REAL(FAR);
+    shadow->to_delta_light = light.is_delta;
+    shadow->to_light = scaled(shadow->ray.direction, is_near ? shadow->distance : REAL(1.0f));
+    shadow->inner_stretch = REAL(1.0f);
+    shadow->nearness = is_near ? inverse_distance : REAL(0.0f);
+}
+
+/// The shadow ray has come as far as `hit`. It is dimmed by its medium, and gives its light if it met
+/// nothing. Returns the lanes that met clear glass, and may go on.
+INLINE mask shade_shadow(World world, Path* path, ShadowRay* shadow, Hit hit) {
+    const real distance = HAS_SOLID_GLASS ? hit.distance * shadow->inner_stretch : hit.distance;
+    shadow->radiance =
+        attenuated(world, shadow->radiance, shadow->pending ? shadow->medium : INTEGER(-1), distance, false);
+    mask arrived = shadow->pending && hit.id < 0;
+    if (HAS_CLEAR_GLASS && HAS_SOLID_GLASS) arrived = arrived && (shadow->to_delta_light || !shadow->in_pane);
+    add_light(path, arrived, shadow->radiance);
+    train_direct_light(world, arrived);
+    return shadow->pending && hit.is_clear;
+}
+
+/// Leaves a shadow ray pending, unless the scene has no BVH to trace it through. Where `alone`, no ray
+/// follows from the BSDF, and the light's sample takes the whole weight.
+INLINE void sample_direct_light(World world, Path* path, const Vertex* vertex, mask wanted, mask alone) {
+    const ShadingPoint* point = vertex->point;
+    const LightChoice choice =
+        light_pick(world, receiver_at(vertex), draw_bits(path->sampler, DRAW_LIGHT), wanted);
     const LightSample light =
-        light_sample(world, choice.id, surface->point, draw(path->sampler, DRAW_LIGHT_RADIUS),
+        light_sample(world, choice.id, point->position, draw(path->sampler, DRAW_LIGHT_RADIUS),
                      draw_turn(path->sampler, DRAW_LIGHT_TURN), wanted);
-    const BsdfValue value = bsdf_eval(bsdf, surface, light.direction);
+    const BsdfValue value = bsdf_eval(vertex->bsdf, point, light.direction);
     wanted = wanted && value.pdf > 0.0f && light.inverse_pdf > 0.0f;
     if (HAS_LIGHT_TREE) wanted = wanted && largest(times(light.radiance, value.weight)) > 0.0f;
+    // A sphere that glows and reflects cannot see its own outside.
+    if (HAS_SPHERE_RECORDS)
+        wanted = wanted && !(point->has_record && choice.id == point->hit.id && choice.id < FIRST_TRIANGLE);
     if (!ANY(wanted)) return;
 
     // The BSDF's pdf over the light's. With guiding, MIS compares the guided pdf.
     const real inverse_pdf = fast_div(light.inverse_pdf, choice.pmf);
     const real own_ratio = lesser(value.pdf * inverse_pdf, REAL(LARGEST_PDF_RATIO));
-    const real pdf = guided_pdf(world, prospects.cell, surface, bsdf, light.direction, value.pdf,
+    const real pdf = guided_pdf(world, vertex->cell, point, vertex->bsdf, light.direction, value.pdf,
                                 wanted && !light.is_delta);
     const real ratio =
         alone || light.is_delta ? REAL(0.0f) : lesser(pdf * inverse_pdf, REAL(LARGEST_PDF_RATIO));
-    const bool only_matte_samples = !(HAS_GLOSSY || HAS_TRANSLUCENCY || HAS_MEDIA || HAS_TRIANGLES);
-    const real cosine = only_matte_samples           ? REAL(1.0f)
-                        : choice.id < FIRST_TRIANGLE ? light.cosine
-                                                     : REAL(1.0f);
-    real weight = fast_div(own_ratio, 1.0f + ratio * ratio) * lighting_rule(world, path->after_matte, cosine);
-    if (HAS_MEDIA) weight *= transmittance(2.0f * path->scattering + path->absorption, light.distance);
+    const real weight = fast_div(own_ratio, 1.0f + ratio * ratio) *
+                        sampled_gain(world, vertex->lighting, choice.id, light.cosine);
 
     ShadowRay shadow = {0};
     shadow.light = choice.id;
-    shadow.radiance =
-        clamped_light(world, carried(path, times(path->throughput, value.weight), light.radiance, weight),
-                      path->segments > 1);
+    shadow.medium =
+        changes_medium(vertex->bsdf, point, light.direction) ? medium_beyond(path, point) : path->media[0];
+    shadow.radiance = carried(path, times(path->throughput, value.weight), light.radiance, weight);
+    // Fog dims a light whatever else is in the way. How much of the way lies in a solid is not known yet.
+    const Vector unblocked =
+        HAS_MEDIA ? attenuated(world, shadow.radiance, shadow.medium,
+                               shadow.medium < FIRST_RECORD ? light.distance : REAL(0.0f), false)
+                  : shadow.radiance;
+    real gain = clamp_factor(world, unblocked, path->segments > 1);
     if (LEARNS) {
-        const real level = average(shadow.radiance), survival = shadow_survival(path, prospects, level);
+        const real level = average(unblocked) * gain, survival = shadow_survival(path, vertex, level);
         const real boost = fast_div(REAL(1.0f), survival);
         wanted = wanted && draw(path->sampler, DRAW_SHADOW_ROULETTE) < survival && survival > 1e-30f;
-        shadow.radiance = scaled(shadow.radiance, boost);
-        log_direct_light(world, prospects.cell, choice.cluster,
+        gain *= boost;
+        log_direct_light(world, vertex->cell, choice.cluster,
                          level * boost * fast_div(1.0f + ratio * ratio, 1.0f + ratio), level * level * boost,
                          wanted);
     }
-    if (HAS_CATCHER) note_unshadowed(path, choice.id, shadow.radiance, 1.0f + ratio * ratio, wanted);
-    aim_shadow_ray(&shadow, surface, light);
-    const mask crosses = (kind.flags & TRIANGLE_SOLID) != 0 && crosses_surface(surface, light.direction);
-    shadow.solid = !crosses ? path->solids[0] : surface->from_outside ? kind.material : INTEGER(-1);
-    shadow.pending = wanted && passes_listed(world, shadow.ray, shadow.distance, choice.id);
+    shadow.radiance = scaled(shadow.radiance, gain);
+    if (HAS_CATCHER) note_unshadowed(path, choice.id, scaled(unblocked, gain), 1.0f + ratio * ratio, wanted);
+    aim_shadow_ray(&shadow, point, light);
+    shadow.pending = wanted && may_reach(world, shadow.ray, shadow.distance, choice.id);
     if (HAS_BVH) {
         path->shadow = shadow;
     } else {
-        reach_light(world, path, &shadow, shadow.pending);
+        shade_shadow(world, path, &shadow, no_hit(shadow.distance));
     }
 }

@@ -9,11 +9,6 @@ INLINE real mis_weight(real ratio) {
     return fast_div(ratio * ratio, 1.0f + ratio * ratio);
 }
 
-/// Classic lighting: pi after a matte surface, and otherwise the cosine at the emitter.
-INLINE real lighting_rule(World world, mask after_matte, real emitter_cosine) {
-    return after_matte ? REAL(PI) : world.data->classic ? emitter_cosine : REAL(1.0f);
-}
-
 /// The vertex that the ray left, as light_pick() saw it. Panes on the way are left out.
 INLINE Receiver last_receiver(const Path* path) {
     const Vector point =
@@ -30,17 +25,17 @@ INLINE Vector light_met(World world, const Path* path, integer id, Vector radian
     if (ANY(shared)) light_pdf *= light_pmf(world, last_receiver(path), id, shared);
     const real ratio = lesser(fast_div(path->bsdf_pdf, light_pdf), REAL(LARGEST_PDF_RATIO));
     const real share = shared && light_pdf > 0.0f ? mis_weight(ratio) : REAL(1.0f);
-    const real weight = share * lighting_rule(world, path->after_matte, cosine);
-    return clamped_light(world, carried(path, path->throughput, radiance, weight), path->segments > 2);
+    const real weight = share * lighting_gain(world, path->lighting, id, cosine);
+    const Vector light = carried(path, path->throughput, radiance, weight);
+    return scaled(light, clamp_factor(world, light, path->segments > 2));
 }
 
-INLINE void gather_emission(World world, Path* path, const SurfaceInteraction* surface, mask wanted) {
-    const Emission emission = emission_of(world, surface, wanted);
+INLINE void gather_emission(World world, Path* path, const ShadingPoint* point, mask wanted) {
+    const Emission emission = emission_of(world, point, wanted);
     if (!ANY(emission.emits)) return;
-    const real pdf = light_pdf(world, surface, last_receiver(path).point, path->travelled, emission.emits);
-    const real cosine = surface->on_triangle ? REAL(1.0f) : surface->cosine;
+    const real pdf = light_pdf(world, point, last_receiver(path).point, path->travelled, emission.emits);
     add_light(path, emission.emits,
-              light_met(world, path, surface->hit.id, emission.radiance, pdf, cosine, emission.emits));
+              light_met(world, path, point->hit.id, emission.radiance, pdf, point->cosine, emission.emits));
 }
 
 /// The lamps that have a size, within `distance`. They block nothing, and the camera does not see them.
@@ -51,6 +46,7 @@ INLINE void gather_lamps(World world, Path* path, real distance, mask wanted) {
     for (wanted = wanted && path->segments > 1; ANY(wanted);) {
         Float4Lanes met = to_lanes(grey(0.0f), REAL(0.0f));
         IntegerLanes id = {INTEGER(-1)};
+        RealLanes ahead = {REAL(0.0f)};
         for (int lane = 0; lane < LANES; ++lane) {
             if (!integer_in(wanted, lane)) continue;
             const float4 from = float4_in(origin, lane), direction = float4_in(path->ray.direction, lane);
@@ -61,12 +57,13 @@ INLINE void gather_lamps(World world, Path* path, real distance, mask wanted) {
                 if (!(sample.inverse_pdf > 0.0f && sample.distance > start && sample.distance <= limit))
                     continue;
                 put_float4(&met, lane, sample.radiance, fast_div(1.0f, sample.inverse_pdf));
+                ahead.lane[lane] = sample.distance - start;
                 break;
             }
         }
         wanted = id.all >= 0;
-        add_light(path, wanted,
-                  light_met(world, path, id.all, from_lanes(met), met.w.all, REAL(1.0f), wanted));
+        const Vector radiance = attenuated(world, from_lanes(met), path->media[0], ahead.all, true);
+        add_light(path, wanted, light_met(world, path, id.all, radiance, met.w.all, REAL(1.0f), wanted));
     }
 }
 
@@ -74,7 +71,7 @@ INLINE void gather_environment(World world, Path* path, mask escapes) {
     const int transparent = CHANNELS > COLOUR_CHANNELS && world.data->sky.transparent;
     write_passes(path, escapes, REAL(transparent ? 0.0f : 1.0f), grey(0.0f), grey(0.0f));
     if (transparent) {
-        const mask through_glass = HAS_MESH_GLASS && world.data->sky.transparent == 2
+        const mask through_glass = HAS_LAYERED_GLASS && world.data->sky.transparent == 2
                                        ? escapes && path->only_transmitted
                                        : INTEGER(0);
         path->passes.alpha =

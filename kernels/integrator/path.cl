@@ -1,6 +1,6 @@
 // The state of a light path.
 
-#define SOLID_DEPTH 3
+#define MEDIUM_DEPTH 3
 
 /// A light's sample that only the BVH can still block.
 typedef struct {
@@ -9,12 +9,12 @@ typedef struct {
     real distance;
     integer light;
     Vector radiance;
+    integer medium;  // the material that it is inside, or -1
     // The rest is for passing through glass.
     mask to_delta_light;
     Vector to_light;                // from the ray's origin; of unit length if the light is distant
-    integer solid;                  // the material that it is inside, or -1
     mask in_pane;                   // it has entered a solid, and not yet left it
-    real inner_stretch, nearer_by;  // for a ray that is not bent: see shadow_rays.cl
+    real inner_stretch, nearer_by;  // for a ray that is not bent: see panes.cl
     real nearness;                  // one over the distance from the vertex to the light
     integer crossings;
 } ShadowRay;
@@ -36,27 +36,41 @@ typedef struct {
     real bsdf_pdf;           // of the ray, or 0 if no light's sample could have taken its place
     Vector receiver_normal;  // with `cell`, what chose the light at the vertex that the ray left
     integer cell;
+    Lighting lighting;
     real roulette_scale;  // one over the noise that is expected of the whole path; 0 while that is not known
     integer segments;     // traced so far
     integer segments_left;
-    mask after_matte;  // under classic lighting, the last surface was matte
-    mask was_after_matte;
-    real scattering;
-    real absorption;
-    real place_in_spectrum;  // negative until dispersion narrows the path's light to it
-    integer
-        solids[SOLID_DEPTH];  // the materials of the glass that it is inside, innermost first; -1 for none
-    real travelled;           // through clear glass, since the vertex that `bsdf_pdf` belongs to
+    real place_in_spectrum;       // negative until dispersion narrows the path's light to it
+    integer media[MEDIUM_DEPTH];  // the materials that it is inside, innermost first; -1 for none
+    real travelled;               // through clear glass, since the vertex that `bsdf_pdf` belongs to
     mask in_pane;
     Vector before_pane;     // its direction as it entered
     mask only_transmitted;  // it has met nothing but smooth glass, and gone through
     real least_roughness;
-    integer lobe_rule;  // the TRIANGLE_ flag of what the last bounce does not see
+    integer lobe_rule;  // the SURFACE_ flag of what the last bounce does not see
     Sampler sampler;
     bits time;  // within the shutter's interval
     ShadowRay shadow;
     Passes passes;
 } Path;
+
+/// What shade_surface() has worked out at the end of a segment.
+typedef struct {
+    const ShadingPoint* point;
+    const Bsdf* bsdf;
+    Lighting lighting;
+    Cell cell;
+    real weight;                            // the throughput times the albedo
+    real shadow_survival, bounce_survival;  // under roulette; the second is 0 if it is not known
+} Vertex;
+
+/// False if none is left. A lone lane's mask becomes a constant, which NVIDIA's compiler would not work out.
+INLINE bool keep_lanes(mask* alive, mask wanted) {
+    *alive = *alive && wanted;
+    if (!ANY(*alive)) return false;
+    if (LANES == 1) *alive = !INTEGER(0);
+    return true;
+}
 
 INLINE void start_path(World world, Path* path, mask starts, Pixel pixel, Sampler sampler) {
     const KernelData* data = world.data;
@@ -72,16 +86,15 @@ INLINE void start_path(World world, Path* path, mask starts, Pixel pixel, Sample
     path->radiance = choose(starts, grey(0.0f), path->radiance);
     path->bsdf_pdf = starts ? REAL(0.0f) : path->bsdf_pdf;
     path->segments_left = starts ? INTEGER(data->segment_limit) : path->segments_left;
-    path->after_matte = path->after_matte && !starts;
+    const Lighting from_camera = {INTEGER(0)};
+    path->lighting = choose_lighting(starts, from_camera, path->lighting);
     path->roulette_scale = starts ? REAL(0.0f) : path->roulette_scale;
     path->segments = starts ? INTEGER(0) : path->segments;
-    for (int depth = 0; depth < SOLID_DEPTH; ++depth)
-        path->solids[depth] = starts ? INTEGER(-1) : path->solids[depth];
+    for (int depth = 0; depth < MEDIUM_DEPTH; ++depth)
+        path->media[depth] = starts ? INTEGER(-1) : path->media[depth];
     path->travelled = starts ? REAL(0.0f) : path->travelled;
     path->only_transmitted = path->only_transmitted || starts;
     path->least_roughness = starts ? REAL(0.0f) : path->least_roughness;
-    path->scattering = starts ? REAL(data->scattering) : path->scattering;
-    path->absorption = starts ? REAL(data->absorption) : path->absorption;
     if (HAS_DISPERSION)
         path->place_in_spectrum = starts ? -1e-9f - draw(sampler, DRAW_ROULETTE) : path->place_in_spectrum;
     if (HAS_CATCHER) {
@@ -109,22 +122,14 @@ INLINE Vector carried(const Path* path, Vector throughput, Vector radiance, real
     return scaled(times(throughput, radiance), weight * path->caustic_weight);
 }
 
-/// With --clamp, limits light that has bounced more than once.
-INLINE Vector clamped_light(World world, Vector light, mask is_indirect) {
-    if (!CLAMPS) return light;
-    const real level = average(light);
-    return scaled(light, is_indirect && level > world.data->clamp ? fast_div(REAL(world.data->clamp), level)
-                                                                  : REAL(1.0f));
+/// With --clamp, what limits light that has bounced more than once.
+INLINE real clamp_factor(World world, Vector light, mask is_indirect) {
+    const real level = average(light), most = REAL(world.data->clamp);
+    return CLAMPS ? (is_indirect && level > most ? fast_div(most, level) : REAL(1.0f)) : REAL(1.0f);
 }
 
-INLINE bits with_time(const Path* path, bits salt) {
+/// For a ray query. A shadow ray's chances must not be those of the segment before it.
+INLINE bits salt_of(const Path* path, bool for_shadow) {
+    const bits drawn = draw_bits(path->sampler, DRAW_FLIGHT), salt = for_shadow ? ~drawn : drawn;
     return HAS_MOTION ? (salt >> TIME_BITS) | (path->time << (32 - TIME_BITS)) : salt;
-}
-
-INLINE bits salt_of(const Path* path) {
-    return with_time(path, draw_bits(path->sampler, DRAW_FLIGHT));
-}
-
-INLINE bits shadow_salt_of(const Path* path) {
-    return with_time(path, ~draw_bits(path->sampler, DRAW_FLIGHT));
 }

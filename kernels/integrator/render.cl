@@ -28,8 +28,8 @@ INLINE void run_jobs(World world, Launch* launch) {
     }
     Path path = {0};
 #if TAKES_TURNS
-    StackEntry stack[STACK_SIZE];
-    Turn turn = {.traversal.child = TRAVERSAL_DONE, .goes_on = true};
+    SearchStack stack;
+    Turn turn = {no_search(), false, true};
 #endif
     bool has_job = false, out_of_jobs = false;
     for (uint warp = whole_warp();;) {
@@ -45,7 +45,7 @@ INLINE void run_jobs(World world, Launch* launch) {
         do {
             const mask alive = LANES == 1 ? !INTEGER(0) : job.sample < job.end;
 #if TAKES_TURNS
-            if (has_job) traverse_for_a_turn(world, &path, &turn, stack, working);
+            if (has_job) search_for_a_turn(world, &path, &turn, stack, working);
             if (SHADES_TOGETHER && !any_in_work_group(has_job)) return;
             if (out_of_jobs) break;
             const mask goes_on = shade_arrival(world, &path, &turn);

@@ -10,52 +10,44 @@
 #define GLOSSY_CAUTION 16.0f
 #define SHADOW_WINDOW 2.0f  // a shadow ray is sure to be traced if it brings the noise over this
 
-/// What the paths through a vertex are expected to matter for.
-typedef struct {
-    Cell cell;
-    real weight;  // the throughput times the albedo
-    real direct_survival,
-        survival;  // of its shadow ray and of its bounce; the second is 0 if it is not known
-} Prospects;
-
-INLINE Prospects prospects_at(World world, Path* path, const SurfaceInteraction* surface, const Bsdf* bsdf,
-                              mask wanted) {
+/// Finds the vertex's cell, and from that what the rays that leave it are expected to matter for.
+INLINE void weigh_vertex(World world, Path* path, Vertex* vertex, mask wanted) {
+    const Bsdf* bsdf = vertex->bsdf;
     wanted = wanted && !bsdf->is_delta;
-    const Cell cell = cell_at(world, surface, wanted);
-    Prospects prospects = {cell, REAL(0.0f), REAL(1.0f), REAL(0.0f)};
-    if (!LEARNS) return prospects;
+    const Cell cell = vertex->cell = cell_at(world, vertex->point, wanted);
+    if (!LEARNS) return;
     // Even black has a highlight.
-    prospects.weight = average(times(path->throughput, along(bsdf->albedo, grey(1.0f), REAL(0.05f))));
-    train_vertex(world, surface, cell, prospects.weight, wanted);
+    vertex->weight = average(times(path->throughput, along(bsdf->albedo, grey(1.0f), REAL(0.05f))));
+    train_vertex(world, vertex->point, cell, vertex->weight, wanted);
 
-    const real noise = prospects.weight * cell.deviation;
+    const real noise = vertex->weight * cell.deviation;
     path->roulette_scale =
         path->roulette_scale == 0.0f && noise > 1e-30f ? fast_div(REAL(1.0f), noise) : path->roulette_scale;
     const real gloss = 1.0f - bsdf->diffuse_probability;
-    const real scale = prospects.weight * path->roulette_scale * (1.0f + GLOSSY_CAUTION * gloss * gloss);
+    const real scale = vertex->weight * path->roulette_scale * (1.0f + GLOSSY_CAUTION * gloss * gloss);
     const mask known = cell.deviation > 0.0f && scale > 0.0f;
-    prospects.direct_survival =
+    vertex->shadow_survival =
         known ? lesser(greater(scale * cell.direct, REAL(LEAST_SURVIVAL)), REAL(1.0f)) : REAL(1.0f);
-    prospects.survival =
+    vertex->bounce_survival =
         known ? lesser(greater(scale * cell.indirect, REAL(LEAST_SURVIVAL)), REAL(1.0f)) : REAL(0.0f);
     // A guided path has a low throughput because it is heading for light, and a mirror does not change that.
-    prospects.survival = bsdf->is_delta && path->roulette_scale > 0.0f ? REAL(1.0f) : prospects.survival;
-    return prospects;
+    vertex->bounce_survival =
+        bsdf->is_delta && path->roulette_scale > 0.0f ? REAL(1.0f) : vertex->bounce_survival;
 }
 
 /// The probability of tracing a shadow ray that would bring `light`.
-INLINE real shadow_survival(const Path* path, Prospects prospects, real light) {
+INLINE real shadow_survival(const Path* path, const Vertex* vertex, real light) {
     if (!LEARNS) return REAL(1.0f);
     const real worth = SHADOW_WINDOW * light * path->roulette_scale;
-    return path->roulette_scale > 0.0f ? lesser(worth, prospects.direct_survival) : REAL(1.0f);
+    return path->roulette_scale > 0.0f ? lesser(worth, vertex->shadow_survival) : REAL(1.0f);
 }
 
 /// For a path that has just scattered.
-INLINE real bounce_survival(World world, const Path* path, Prospects prospects) {
+INLINE real bounce_survival(World world, const Path* path, const Vertex* vertex) {
     const real strength = largest(path->throughput) * (1.0f / ROULETTE_BELOW);
-    const real survival =
-        prospects.survival > 0.0f && strength > 0.0f ? prospects.survival : lesser(strength, REAL(1.0f));
-    if (!HAS_MESH_GLASS) return survival;
+    const real survival = vertex->bounce_survival > 0.0f && strength > 0.0f ? vertex->bounce_survival
+                                                                            : lesser(strength, REAL(1.0f));
+    if (!HAS_LAYERED_GLASS) return survival;
     // Clear glass loses nothing, and could hold a path for long. What shows through it gives the alpha.
     const real most = path->segments > world.data->segment_limit + 24 ? REAL(0.95f) : REAL(1.0f);
     return path->only_transmitted && strength > 0.0f ? REAL(1.0f) : lesser(survival, most);

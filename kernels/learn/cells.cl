@@ -101,7 +101,7 @@ typedef struct {
     real guided_fraction, indirect, direct, deviation;
 } Cell;
 
-INLINE Cell cell_at(World world, const SurfaceInteraction* surface, mask wanted) {
+INLINE Cell cell_at(World world, const ShadingPoint* point, mask wanted) {
     Cell cell = {INTEGER(0)};
     if (!LEARNS) return cell;
     IntegerLanes index = {INTEGER(0)};
@@ -109,7 +109,7 @@ INLINE Cell cell_at(World world, const SurfaceInteraction* surface, mask wanted)
     for (int lane = 0; lane < LANES; ++lane) {
         if (!integer_in(wanted, lane)) continue;
         index.lane[lane] =
-            one_cell_at(world, float4_in(surface->point, lane), float4_in(surface->shading_normal, lane));
+            one_cell_at(world, float4_in(point->position, lane), float4_in(point->shading_normal, lane));
         if (!knows_lights(world)) continue;
         const float4 row = *(__global const float4*)cell_record(world, index.lane[lane]);
         put_float4(&record, lane, row, row.w);

@@ -31,8 +31,8 @@ INLINE integer guide_bin(integer cell, Vector direction) {
 }
 
 /// The pdf of a direction, when the BSDF's own is `bsdf_pdf` and some of its diffuse samples are replaced.
-INLINE real guided_pdf(World world, Cell cell, const SurfaceInteraction* surface, const Bsdf* bsdf,
-                       Vector direction, real bsdf_pdf, mask wanted) {
+INLINE real guided_pdf(World world, Cell cell, const ShadingPoint* point, const Bsdf* bsdf, Vector direction,
+                       real bsdf_pdf, mask wanted) {
     const real share = cell.guided_fraction * bsdf->diffuse_probability;
     wanted = wanted && share > 0.0f;
     if (!LEARNS || !ANY(wanted)) return bsdf_pdf;
@@ -43,7 +43,7 @@ INLINE real guided_pdf(World world, Cell cell, const SurfaceInteraction* surface
             probability.lane[lane] =
                 bin_probability(guide_cdf(world, integer_in(cell.index, lane)), integer_in(bin, lane));
     }
-    const real replaced = diffuse_pdf(dot3(surface->shading_normal, direction));
+    const real replaced = diffuse_pdf(dot3(point->shading_normal, direction));
     return greater(bsdf_pdf - share * replaced, REAL(0.0f)) +
            share * probability.all * ((float)GUIDE_BINS / (2.0f * PI));
 }

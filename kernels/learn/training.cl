@@ -50,13 +50,12 @@ INLINE void count_visit(World world, float4 point, int cell) {
 }
 
 /// `weight` is the path's throughput times the surface's albedo.
-INLINE void train_vertex(World world, const SurfaceInteraction* surface, Cell cell, real weight,
-                         mask wanted) {
+INLINE void train_vertex(World world, const ShadingPoint* point, Cell cell, real weight, mask wanted) {
     for (int lane = 0; trains(world) && lane < LANES; ++lane) {
         if (!integer_in(wanted, lane)) continue;
         const int index = integer_in(cell.index, lane), first = first_counter_of(world, index);
         if (learned_header(world)->visit_slots > 0)
-            count_visit(world, float4_in(surface->point, lane), index);
+            count_visit(world, float4_in(point->position, lane), index);
         add_value(world, first + COUNTER_VISITS, real_in(weight, lane));
         add_value(world, first + COUNTER_DIRECT_WEIGHTS, real_in(weight * weight, lane));
     }

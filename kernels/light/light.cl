@@ -1,24 +1,34 @@
-// The one contract between lights and the integrator: light_sample() aims at a light, and emission_of() and
-// light_pdf() describe one that a ray has met.
+// The one contract between lights and the integrator: light_sample() aims at a light, and
+// light_pdf() describes one that a ray has met.
 
-#define HAS_OTHER_LIGHTS (HAS_EMISSIVE_TRIANGLES || HAS_LAMPS || HAS_SKY_MAP)
+#define HAS_OTHER_LIGHTS ((HAS_GLOW && HAS_TRIANGLES) || HAS_LAMPS || HAS_SKY_MAP)
+
+/// `at` comes with two uniform numbers as its u and v.
+INLINE OneLightSample triangle_light_sample(World world, ShapePoint at, float4 viewpoint) {
+    const float4 a = at.triangle->a;
+    OneLightSample sample =
+        sample_polygon(a - viewpoint, at.triangle->b - a, at.triangle->c - a, &at.u, &at.v);
+    sample.radiance = emission_at(world, at, sample.cosine > 0.0f) * coverage_at(world, at);
+    return sample;
+}
 
 INLINE OneLightSample one_light_sample(World world, int id, float4 viewpoint, float first, float second) {
     if (HAS_SKY_MAP && id >= FIRST_SKY_REGION) return sky_sample(world, id - FIRST_SKY_REGION, second, first);
     if (HAS_LAMPS && id >= FIRST_LAMP)
         return lamp_sample(world.lamps + (id - FIRST_LAMP), viewpoint, first, second);
     const OneLightSample nothing = {FLOAT4(0.0f)};
-    if (!HAS_EMISSIVE_TRIANGLES) return nothing;
-    return triangle_light_sample(world, RECORD(world, triangles, id - FIRST_TRIANGLE), viewpoint, first,
-                                 second);
+    if (!HAS_GLOW || !HAS_TRIANGLES) return nothing;
+    return triangle_light_sample(world, shape_point(world, id, -1, first, second), viewpoint);
 }
 
 INLINE LightSample light_sample(World world, integer id, Vector viewpoint, real u, real turn, mask wanted) {
     LightSample sample = {grey(0.0f)};
     if (HAS_SPHERES) {
         const Vector radiance =
-            LONE_LIGHT >= 0 ? splat(world.data->lone_emission) : sphere_material(world, id).colour;
+            LONE_LIGHT >= 0 ? splat(world.data->lone_emission) : compact_material(world, id).colour;
         sample = sphere_light_sample(light_sphere(world, id), radiance, viewpoint, u, turn);
+        if (HAS_SPHERE_RECORDS && HAS_GLOW)
+            sample.radiance = radiance_from_record(world, id, viewpoint, sample, wanted);
     }
     if (!HAS_OTHER_LIGHTS) return sample;
 
@@ -41,46 +51,19 @@ INLINE LightSample light_sample(World world, integer id, Vector viewpoint, real 
     return all;
 }
 
-typedef struct {
-    mask emits;
-    Vector radiance;
-} Emission;
-
-INLINE Emission emission_of(World world, const SurfaceInteraction* surface, mask wanted) {
-    Emission emission = {INTEGER(0)};
-    if (HAS_SPHERES) {
-        const SphereMaterial material = sphere_material(world, surface->hit.id);
-        emission.emits =
-            wanted && !surface->in_medium && !surface->on_triangle && material.kind == KIND_EMITTER;
-        emission.radiance = material.colour;
-    }
-    if (!HAS_EMISSIVE_TRIANGLES) return emission;
-    wanted = wanted && surface->on_triangle;
-    Float4Lanes radiance = to_lanes(emission.radiance, REAL(0.0f));
-    for (int lane = 0; lane < LANES; ++lane) {
-        if (!integer_in(wanted, lane)) continue;
-        __global const Triangle* triangle =
-            RECORD(world, triangles, integer_in(surface->hit.id, lane) - FIRST_TRIANGLE);
-        put_float4(&radiance, lane,
-                   triangle_emission(world, triangle, real_in(surface->hit.u, lane),
-                                     real_in(surface->hit.v, lane), integer_in(surface->from_outside, lane)),
-                   0.0f);
-    }
-    emission.radiance = from_lanes(radiance);
-    emission.emits = emission.emits || (wanted && largest(emission.radiance) > 0.0f);
-    return emission;
-}
-
 /// The pdf, per unit of solid angle, of light_sample() from `viewpoint` choosing this point of an emitter.
-INLINE real light_pdf(World world, const SurfaceInteraction* surface, Vector viewpoint, real travelled,
-                      mask wanted) {
-    const Hit hit = surface->hit;
+INLINE real light_pdf(World world, const ShadingPoint* point, Vector viewpoint, real travelled, mask wanted) {
+    const Hit hit = point->hit;
     RealLanes pdf = {HAS_SPHERES ? sphere_light_pdf(light_sphere(world, hit.id), viewpoint) : REAL(0.0f)};
-    for (int lane = 0; HAS_EMISSIVE_TRIANGLES && lane < LANES; ++lane) {
-        if (!integer_in(wanted && surface->on_triangle, lane)) continue;
-        pdf.lane[lane] = triangle_light_pdf(
-            RECORD(world, triangles, integer_in(hit.id, lane) - FIRST_TRIANGLE), float4_in(viewpoint, lane),
-            float4_in(surface->outgoing, lane), real_in(hit.distance + travelled, lane));
+    // A ray may get through a sphere's near side, but only that is sampled.
+    if (HAS_SPHERE_RECORDS) pdf.all = point->from_outside ? pdf.all : REAL(0.0f);
+    for (int lane = 0; HAS_GLOW && HAS_TRIANGLES && lane < LANES; ++lane) {
+        if (!integer_in(wanted && point->has_record, lane) || is_sphere(integer_in(hit.id, lane))) continue;
+        __global const Triangle* triangle = point_of_hit(world, hit, lane).triangle;
+        const float4 a = triangle->a;
+        pdf.lane[lane] = fast_div(1.0f, polygon_inverse_pdf(a - float4_in(viewpoint, lane), triangle->b - a,
+                                                            triangle->c - a, float4_in(point->outgoing, lane),
+                                                            real_in(hit.distance + travelled, lane)));
     }
     return pdf.all;
 }

@@ -21,7 +21,7 @@ INLINE int leaf_of(World world, int id) {
 /// The probability that light_pick() chooses the light `id`.
 INLINE real light_pmf(World world, Receiver receiver, integer id, mask wanted) {
     if (LONE_LIGHT >= 0) return id == LONE_LIGHT ? REAL(1.0f) : REAL(0.0f);
-    if (!HAS_LIGHT_TREE) return sphere_material(world, id).parameter;
+    if (!HAS_LIGHT_TREE) return compact_material(world, id).parameter;
     IntegerLanes leaf = {INTEGER(-1)}, start = {INTEGER(0)};
     RealLanes pmf = {REAL(1.0f)};
     for (int lane = 0; lane < LANES; ++lane) {
@@ -42,7 +42,7 @@ INLINE LightChoice pick_by_power(World world, bits draw) {
     const bits count = BITS(world.data->light_count);
     const real4 entry = gather(world.lights, as_integer(mul_hi(draw, count)));
     const integer id = draw * count < as_bits(entry.x) ? as_integer(entry.y) : as_integer(entry.z);
-    const LightChoice choice = {id, sphere_material(world, id).parameter, INTEGER(0)};
+    const LightChoice choice = {id, compact_material(world, id).parameter, INTEGER(0)};
     return choice;
 }
 

@@ -28,3 +28,18 @@ INLINE LightSample sphere_light_sample(real4 sphere, Vector radiance, Vector vie
                                 INTEGER(0)};
     return sample;
 }
+
+/// The sample's radiance, with that of the spheres that have records read where it meets them.
+INLINE Vector radiance_from_record(World world, integer id, Vector viewpoint, LightSample sample,
+                                   mask wanted) {
+    const Vector outward =
+        along(minus(viewpoint, xyz(light_sphere(world, id))), sample.direction, sample.distance);
+    Float4Lanes radiance = to_lanes(sample.radiance, REAL(0.0f));
+    for (int lane = 0; lane < LANES; ++lane) {
+        if (!integer_in(wanted && id >= world.data->first_with_record && id < FIRST_TRIANGLE, lane)) continue;
+        const float4 place = sphere_coordinates(float4_in(outward, lane));
+        const ShapePoint at = shape_point(world, integer_in(id, lane), -1, place.x, place.y);
+        put_vector(&radiance, lane, emission_at(world, at, true) * coverage_at(world, at));
+    }
+    return from_lanes(radiance);
+}

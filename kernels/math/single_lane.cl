@@ -34,10 +34,14 @@ INLINE Float4Lanes to_lanes(Vector vector, real last) {
     return lanes;
 }
 
-INLINE void put_float4(Float4Lanes* lanes, int lane, float4 row, float last) {
+INLINE void put_vector(Float4Lanes* lanes, int lane, float4 row) {
     lanes->x.lane[lane] = row.x;
     lanes->y.lane[lane] = row.y;
     lanes->z.lane[lane] = row.z;
+}
+
+INLINE void put_float4(Float4Lanes* lanes, int lane, float4 row, float last) {
+    put_vector(lanes, lane, row);
     lanes->w.lane[lane] = last;
 }
 

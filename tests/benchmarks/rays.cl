@@ -10,7 +10,7 @@ __kernel void trace_rays(WORLD_PARAMETERS, __global const float4* rays, int coun
         const real4 origin = gather(rays, place.all);
         const Ray ray = {xyz(origin), xyz(gather(rays, place.all + 1))};
         const integer rules = INTEGER(shadows ? RAY_SHADOW : 0);
-        const Hit hit = search_bvh(world, ray, no_hit(origin.w), !INTEGER(0), INTEGER(-1), rules, BITS(0));
+        const Hit hit = intersect(world, closest_query(world, ray, origin.w, rules, BITS(0)), !INTEGER(0));
         for (int lane = 0; lane < LANES; ++lane) hits += integer_in(hit.id, lane) >= 0;
     }
     hits_and_steps[0] = hits;

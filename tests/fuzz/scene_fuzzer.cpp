@@ -23,7 +23,8 @@ bool is_finite(kernel::float4 row) {
 void check_packing(const Scene& scene) {
     const PackedScene packed = pack_scene(scene);
     const kernel::KernelData data = packed.kernel_data_for(4, 3);
-    for (const kernel::float4 row : {data.eye, data.corner, data.across, data.up, data.forward, data.lens})
+    for (const kernel::float4 row : {data.eye, data.corner, data.across, data.up, data.forward,
+                                     kernel::float4{data.lens_radius, data.inverse_focus_distance}})
         require(is_finite(row), "the camera is finite");
     const Tables& tables = *packed.tables;
     for (const auto* table : {&tables.spheres, &tables.sphere_materials, &tables.vertices, &tables.lamps}) {

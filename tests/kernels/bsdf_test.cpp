@@ -220,8 +220,8 @@ TEST_CASE("dispersion bends the spectrum apart by the Abbe number, and keeps whi
 
 TEST_CASE("a bias of 1% in a material's pdf or its weight is found") {
     Build build = native_builds().front();
-    build.faults = {{"gltf_eval(tables, bsdf, surface, direction)",
-                     "({ BsdfValue made = gltf_eval(tables, bsdf, surface, direction); made.pdf *= 1.01f; "
+    build.faults = {{"layered_eval(tables, bsdf, surface, direction)",
+                     "({ BsdfValue made = layered_eval(tables, bsdf, surface, direction); made.pdf *= 1.01f; "
                      "made.weight = scaled(made.weight, REAL(1.01f)); made; })"}};
     Probe probe(build, square_of(lobes(white, 0.6F).at("metal")).pack());
     CHECK_FALSE(samples_fit(probe, 0.3));

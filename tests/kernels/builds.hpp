@@ -9,8 +9,8 @@ namespace equilux::test {
 
 /// A fault planted in the kernels' text: every call of a function, after its definition, becomes `call`.
 struct Fault {
-    std::string signature;  ///< As a macro's, such as "lobe_pdf(lobe, direction)".
-    std::string call;       ///< Such as "(1.01f * lobe_pdf(lobe, direction))".
+    std::string signature;  ///< As a macro's, such as "axial_pdf(lobe, direction)".
+    std::string call;       ///< Such as "(1.01f * axial_pdf(lobe, direction))".
 };
 
 /// One way to compile the kernels, and the device that runs them.

@@ -135,7 +135,7 @@ TEST_CASE("each material is right at any size and place") {
 
 TEST_CASE("a bias of 1% in the kernels fails these tests") {
     const std::vector<Fault> faults{
-        {"lobe_pdf(lobe, direction)", "(1.01f * lobe_pdf(lobe, direction))"},
+        {"axial_pdf(lobe, direction)", "(1.01f * axial_pdf(lobe, direction))"},
         {"light_pick(world, receiver, draw, wanted)",
          "({ LightChoice picked = light_pick(world, receiver, draw, wanted); picked.pmf *= 1.01f; picked; "
          "})"},

@@ -78,7 +78,7 @@ TEST_CASE("a picture does not depend on the edits that came before it") {
     edits.emplace_back([&] { scene.models[0].placement.rotation.y = 30; });
 
     const auto picture = [](const Build& build, PackedScene packed) {
-        packed.features.emissive_triangles = true;  // one program serves every edit
+        packed.features.glow = true;  // one program serves every edit
         return render_tile(build, packed, 2);
     };
     for (const Build& build : all_builds()) {

@@ -7,10 +7,10 @@
 PROBE(scattering) {
     const Ray ray = {splat(first), negated(splat(first))};
     const Hit hit = {REAL(1.0f), INTEGER(FIRST_TRIANGLE), INTEGER(-1), REAL(0.3f), REAL(0.3f)};
-    const SurfaceInteraction surface = interaction_at(world, ray, hit, !INTEGER(0), INTEGER(0));
-    BsdfContext context = {in.z, REAL(first.w)};
+    const ShadingPoint surface = shading_point_at(world, ray, hit, !INTEGER(0));
+    ShadingContext context = {in.z, REAL(first.w)};
     context.place_in_spectrum = in.w;
-    const Bsdf bsdf = bsdf_at(world, &surface, context, !INTEGER(0));
+    const Bsdf bsdf = evaluate_material(world, &surface, context, !INTEGER(0));
     const ClearPassage passage = clear_passage(&bsdf, &surface);
     if (second.x == 3.0f) return rows_of(passage.transmittance, passage.reflectance);
     const BsdfSample sample = bsdf_sample(&bsdf, &surface, in.x, in.y - 0.5f);
@@ -46,8 +46,9 @@ PROBE(sky_lookups) {
 /// it, and the distance, or -1. Any hit will do if `second.x` is set.
 PROBE(ray_hits) {
     const Ray ray = {splat(first), xyz(in)};
-    const Hit hit = search_bvh(world, ray, no_hit(REAL(first.w)), !INTEGER(0), INTEGER(-1),
-                               INTEGER(second.x > 0.0f ? RAY_SHADOW : 0), BITS(0));
+    const Hit hit = intersect(
+        world, closest_query(world, ray, REAL(first.w), INTEGER(second.x > 0.0f ? RAY_SHADOW : 0), BITS(0)),
+        !INTEGER(0));
     Float4Lanes found = to_lanes(grey(0.0f), REAL(-1.0f));
     for (int lane = 0; lane < LANES; ++lane) {
         if (integer_in(hit.id, lane) < 0) continue;

@@ -71,9 +71,9 @@ PackedScene MeshSet::pack() const {
     }
     PackedScene packed = pack_scene(whole, {.channels = kernel::DENOISER_CHANNELS});
     Features& has = packed.features;
-    has.leaf_spheres = has.triangles = has.instances = has.cutouts = has.mesh_glass = true;
-    has.emissive_triangles = has.clear_glass = has.solid_glass = has.culling = has.lamps = has.sized_lamps =
-        has.lens = true;
+    has.leaf_spheres = has.triangles = has.instances = has.cutouts = has.layered_glass = true;
+    has.glow = has.clear_glass = has.solid_glass = has.culling = has.lamps = has.sized_lamps = has.lens =
+        true;
     has.dispersion = has.specular_colour = has.clearcoat = has.sheen = has.anisotropy = has.iridescence =
         true;
     has.diffuse_transmission = has.unlit = has.height_maps = true;

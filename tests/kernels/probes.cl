@@ -20,24 +20,25 @@ INLINE real4 rows_of(Vector vector, real last) {
 }
 
 /// The shape is (glossy, in a medium, exponent).
-INLINE Lobe test_lobe(float4 axis, float4 shape) {
-    Lobe lobe = {0};
+INLINE AxialClosure test_lobe(float4 axis, float4 shape) {
+    AxialClosure lobe = {0};
     lobe.axis = splat(axis);
-    lobe.glossy = REAL(shape.x) > 0.0f;
-    lobe.in_medium = REAL(shape.y) > 0.0f;
+    lobe.is_glossy = REAL(shape.x) > 0.0f;
+    lobe.is_phase = REAL(shape.y) > 0.0f;
     lobe.exponent = REAL(shape.z);
+    lobe.anisotropy = REAL(FOG_ANISOTROPY);
     return lobe;
 }
 
 /// Uniform numbers to a direction.
 PROBE(lobe_samples) {
-    const Lobe lobe = test_lobe(first, second);
-    return rows_of(direction_at(lobe.axis, sample_lobe(lobe, in.x), in.y - 0.5f), REAL(0.0f));
+    const AxialClosure lobe = test_lobe(first, second);
+    return rows_of(direction_at(lobe.axis, axial_angle(lobe, in.x), in.y - 0.5f), REAL(0.0f));
 }
 
 /// A direction to its density.
 PROBE(lobe_densities) {
-    return rows_of(xyz(in), lobe_pdf(test_lobe(first, second), xyz(in)));
+    return rows_of(xyz(in), axial_pdf(test_lobe(first, second), xyz(in)));
 }
 
 /// Uniform numbers to the point of a light, relative to the viewpoint, and the light's solid angle.

@@ -92,7 +92,7 @@ TEST_CASE("the kernels' samples have the densities that they state") {
 TEST_CASE("a bias of 1% in any of them is found") {
     Build build = native_builds().front();
     build.faults = {
-        {"sample_lobe(lobe, u)", "sample_lobe(lobe, 0.99f * (u))"},
+        {"axial_angle(lobe, u)", "axial_angle(lobe, 0.99f * (u))"},
         {"sphere_light_sample(sphere, radiance, from, u, turn)",
          "({ LightSample made = sphere_light_sample(sphere, radiance, from, u, turn); made.inverse_pdf *= "
          "1.01f; made; })"},

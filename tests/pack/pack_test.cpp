@@ -138,7 +138,7 @@ TEST_CASE("emission is scaled to suit the fixed-point sums") {
         Scene scene;
         scene.spheres = {{{0, 0, -5}, 1, {.emission{0, emission, 0}}}};
         const PackedScene packed = pack_scene(scene);
-        const float stored = colour_row(*packed.tables, 0).y;
+        const float stored = emission_of_sphere(*packed.tables, 0).y;
         CHECK(std::ldexp(stored, packed.exponent) == emission);
         CHECK(stored >= 1);
         CHECK(stored < 0x1p27F);  // a sample may be 32 times that
@@ -168,7 +168,7 @@ TEST_CASE("a target right at the eye spoils neither the film's unit nor the lens
         scene.camera.target.z = -distance;
         const PackedScene packed = pack_scene(scene);
         CHECK(packed.exponent == usual);
-        CHECK(std::isfinite(packed.data.lens.y));
+        CHECK(std::isfinite(packed.data.inverse_focus_distance));
     }
 }
 

@@ -10,7 +10,10 @@ from numpy.typing import ArrayLike, NDArray
 from . import _core
 from ._values import kind_named
 
-ALPHA_MODES = ("opaque", "mask", "blend")
+WORDS = {
+    "alpha_mode": ("opaque", "mask", "blend"),
+    "kind": ("layered", "matte", "mirror", "glass", "translucent_matte", "glossy", "translucent_glossy"),
+}
 
 
 @dataclass(frozen=True)
@@ -68,8 +71,8 @@ def surface(material: Mapping[str, MaterialValue]) -> _core.Surface:
     for name, value in material.items():
         if name.endswith("_texture"):
             textures[name.removesuffix("_texture")] = _texture_map(value, name.removesuffix("_texture"))
-        elif name == "alpha_mode" and isinstance(value, str):
-            parameters[name] = [kind_named(value, {mode: number for number, mode in enumerate(ALPHA_MODES)})]
+        elif name in WORDS and isinstance(value, str):
+            parameters[name] = [kind_named(value, {word: number for number, word in enumerate(WORDS[name])})]
         elif value is None or isinstance(value, Texture | str) or np.ndim(value) > 1:
             raise ValueError(f"{name} takes one number or three; an image goes in {name}_texture")
         else:

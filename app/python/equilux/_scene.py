@@ -195,6 +195,10 @@ class Scene:
         )
         self._native.add_sphere(point(centre, "the centre"), radius, material)
 
+    def add_textured_sphere(self, centre: ArrayLike, radius: float, **material: MaterialValue) -> None:
+        """An exact sphere with any material, given as for add_mesh."""
+        self._native.add_textured_sphere(point(centre, "the centre"), radius, surface(material))
+
     def add_mesh(
         self,
         points: ArrayLike,

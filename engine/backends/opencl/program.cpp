@@ -35,17 +35,17 @@ std::timed_mutex& turn_for(const std::string& target) {
 /// Left alone, NVIDIA's compiler takes so many registers that too few warps remain to hide latency. Layered
 /// materials would spill too much without them.
 int register_limit(const Features& features) {
-    return features.layered() ? 128 : features.triangles ? 80 : 96;
+    return features.has_outer_layers() ? 128 : features.triangles ? 80 : 96;
 }
 
-/// Whether each work-group waits to shade together: see kernels/integrator/turns.cl.
+/// Whether each work-group waits to shade together: see kernels/integrator/gpu_driver.cl.
 bool shades_together(const Device& device, const Features& features, bool exact) {
     // Cut-outs make some traversals very long, and the whole group would wait for them.
     const bool fairly_long = features.triangles && (features.lamps || exact) && !features.cutouts;
     // Before Volta, all of a warp must reach a barrier together (the PTX manual, on `barrier`).
     constexpr int volta = 7;
     return device.on_nvidia() && device.compute_capability >= volta &&
-           (features.mesh_glass || features.layered() || fairly_long);
+           (features.layered_glass || features.has_outer_layers() || fairly_long);
 }
 
 cl::Program compile(const cl::Context& context, const cl::Device& device, const ProgramRecipe& recipe) {
@@ -106,7 +106,7 @@ std::vector<int> OpenClBackend::work_group_candidates(const Device& device, cons
     const Features& features = job.scene.features;
     if (device.info.type != DeviceType::Gpu) return {1, 8};
     if (!shades_together(device, features, job.exact)) return {64, 32, 128, 256, 512};
-    return features.layered() ? std::vector{512, 256, 128} : std::vector{256, 384, 128, 64};
+    return features.has_outer_layers() ? std::vector{512, 256, 128} : std::vector{256, 384, 128, 64};
 }
 
 std::string ProgramRecipe::cache_name() const {

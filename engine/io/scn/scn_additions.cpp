@@ -3,11 +3,15 @@
 #include <algorithm>
 #include <set>
 
+#include "engine/base/text.hpp"
+#include "engine/io/images/image_set.hpp"
+#include "engine/io/images/recoding.hpp"
 #include "engine/io/import.hpp"
 #include "engine/io/panorama/panorama.hpp"
 #include "engine/io/scn/scn_edits.hpp"
 #include "engine/io/scn/scn_look.hpp"
 #include "engine/io/scn/scn_parameters.hpp"
+#include "engine/scene/material_parameters.hpp"
 
 namespace equilux {
 
@@ -116,6 +120,57 @@ void ScnAdditions::read_mesh() {
     scene_.models.push_back(std::move(placed));
     loaded_.edits.emplace_back();
     loaded_.has_z_up.push_back(has_z_up);
+}
+
+void ScnAdditions::read_texture(const std::string& option, const std::set<std::string>& seen,
+                                Model& surface) {
+    const MaterialMap* map = nullptr;
+    try {
+        map = &material_map(option.substr(0, option.rfind('_')));
+    } catch (const InputError& error) {
+        lines_.fail(error.what());
+    }
+    const std::filesystem::path file = std::filesystem::absolute(read_path());
+    const auto [image, is_new] = images_.try_emplace(file);
+    Import import(path_, warnings_);
+    if (is_new) ImageSet(import).add({file.string(), file}, image->second);
+    if (image->second.empty()) return;
+    MeshMaterial& material = surface.materials[0];
+    (material.*map->member).image = static_cast<int>(surface.images.size());
+    // A map that reads alpha takes a grey image's brightness.
+    const bool is_recoded = map->channels == MapChannels::Alpha && !has_alpha(image->second[0]);
+    if (is_recoded && image->second.size() == 1) RecodedImages(image->second).opacity_image(0);
+    surface.images.share(image->second, is_recoded ? 1 : 0);
+    surface.referenced_files.push_back(file);
+    // What the line has said already holds.
+    const MeshMaterial stated = material;
+    map->make_way(material);
+    for (const std::string& name : seen) {
+        if (const MaterialParameter* parameter = find_material_parameter(name))
+            std::visit([&](auto member) { material.*member = stated.*member; }, parameter->member);
+    }
+}
+
+bool ScnAdditions::at_surface() const {
+    if (lines_.at_number()) return false;
+    const std::string word =
+        lower_case(lines_.rest_of_line().substr(0, lines_.rest_of_line().find_first_of(" \t")));
+    return word.ends_with("_texture") || find_material_parameter(word) != nullptr;
+}
+
+std::shared_ptr<const Model> ScnAdditions::read_surface() {
+    Model surface{.materials = {MeshMaterial{}}};
+    for (std::set<std::string> seen; !lines_.at_line_end();) {
+        const std::string option = read_new_option(lines_, seen);
+        if (option.ends_with("_texture")) {
+            read_texture(option, seen, surface);
+        } else if (!read_material_option(lines_, option, surface.materials[0])) {
+            lines_.fail_expecting("a texture such as colour_texture, " + material_option_names());
+        }
+    }
+    std::shared_ptr<const Model>& shared = surfaces_[surface_options(surface, {})];
+    if (!shared) shared = std::make_shared<const Model>(std::move(surface));
+    return shared;
 }
 
 void ScnAdditions::read_model_edit(const std::string& keyword) {

@@ -3,6 +3,7 @@
 #include <filesystem>
 #include <map>
 #include <memory>
+#include <set>
 #include <string>
 #include <vector>
 
@@ -24,6 +25,9 @@ public:
           reading_(reading) {}
 
     void read_mesh();
+    /// Whether the rest of a `sphere` line has options in place of a classic material.
+    bool at_surface() const;
+    std::shared_ptr<const Model> read_surface();
     /// Reads the rest of an `object`, `light` or `material` line.
     void read_model_edit(const std::string& keyword);
     /// For the end of the file.
@@ -42,6 +46,7 @@ private:
     };
 
     void read_environment();
+    void read_texture(const std::string& option, const std::set<std::string>& seen, Model& surface);
     std::filesystem::path read_path();
 
     TextLines& lines_;
@@ -51,7 +56,9 @@ private:
     std::vector<std::string>& warnings_;
     Reading reading_;
     std::map<std::pair<std::filesystem::path, std::string>, Source> models_;  // by file and variant
-    std::vector<std::size_t> unscaled_;  // the models whose lines give no scale
+    std::map<std::filesystem::path, SharedList<TextureImage>> images_;
+    std::map<std::string, std::shared_ptr<const Model>> surfaces_;  // by their options
+    std::vector<std::size_t> unscaled_;                             // the models whose lines give no scale
     std::size_t triangle_count_ = 0;
     std::size_t instance_count_ = 0;
 };

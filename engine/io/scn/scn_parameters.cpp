@@ -47,10 +47,12 @@ bool read_material_option(TextLines& lines, const std::string& option, MeshMater
     std::vector<float> values;
     if (parameter->kind() == MaterialParameter::Kind::Switch) {
         values.push_back(read_switch(lines) ? 1 : 0);
-    } else if (parameter->kind() == MaterialParameter::Kind::Mode) {
-        const auto* found = std::ranges::find(alpha_mode_names, lines.keyword());
-        if (found == alpha_mode_names.end()) lines.fail_expecting("opaque, mask or blend");
-        values.push_back(static_cast<float>(found - alpha_mode_names.begin()));
+    } else if (const std::vector<std::string> words = parameter->words(); !words.empty()) {
+        const auto found = std::ranges::find(words, lines.keyword());
+        if (found == words.end())
+            lines.fail_expecting(
+                fmt::format("{} or {}", fmt::join(words.begin(), words.end() - 1, ", "), words.back()));
+        values.push_back(static_cast<float>(found - words.begin()));
     } else {
         values = parameter->get(material);
         for (float& value : values)
@@ -76,22 +78,23 @@ std::string placement_options(const Placement& placement) {
            option("rotate", placement.rotation, {}) + option("translate", placement.position, {});
 }
 
-std::string material_options(const MeshMaterial& material, const MeshMaterial& before) {
+std::string material_options(const MeshMaterial& material, MeshMaterial before) {
     std::string text;
-    for (const MaterialParameter& parameter : material_parameters()) {
+    const auto add = [&](const MaterialParameter& parameter) {
         const std::vector<float> values = parameter.get(material);
-        if (values == parameter.get(before) || parameter.kind() == MaterialParameter::Kind::Mode) continue;
-        text += parameter.kind() == MaterialParameter::Kind::Switch
-                    ? fmt::format("  {} {}", parameter.name, values[0] != 0 ? "yes" : "no")
-                    : fmt::format("  {} {}", parameter.name, fmt::join(values, " "));
+        if (values == parameter.get(before)) return;
+        std::vector<std::string> words = parameter.words();
+        if (parameter.kind() == MaterialParameter::Kind::Switch) words = {"no", "yes"};
+        text += fmt::format("  {} {}", parameter.name,
+                            words.empty() ? fmt::format("{}", fmt::join(values, " "))
+                                          : words.at(static_cast<std::size_t>(values[0])));
+    };
+    for (const MaterialParameter& parameter : material_parameters()) {
+        if (parameter.kind() != MaterialParameter::Kind::Mode) add(parameter);
     }
     // The mode comes last, because an opacity under 1 changes it.
-    const bool blends =
-        material.opacity != before.opacity && material.opacity < 1 && before.alpha_mode == AlphaMode::Opaque;
-    if (material.alpha_mode != (blends ? AlphaMode::Blend : before.alpha_mode)) {
-        text += fmt::format("  alpha_mode {}",
-                            alpha_mode_names.at(static_cast<std::size_t>(material.alpha_mode)));
-    }
+    if (material.opacity != before.opacity) material_parameter("opacity").set(before, {&material.opacity, 1});
+    add(material_parameter("alpha_mode"));
     return text;
 }
 
@@ -99,6 +102,31 @@ std::string in_quotes(const std::string& name) {
     std::string text = "\"";
     for (const char letter : name) text.append(letter == '"' ? 2 : 1, letter);
     return text + '"';
+}
+
+void append_path(std::string& text, const std::filesystem::path& path, const std::filesystem::path& folder) {
+    const std::string name =
+        (folder.empty() ? path : std::filesystem::proximate(path, folder)).generic_string();
+    if (name.find_first_of("\r\n") != std::string::npos) {
+        throw InputError(
+            fmt::format("{}: a .scn file cannot name a file with a line break in its path", name));
+    }
+    text += ' ' + in_quotes(name);
+}
+
+std::string surface_options(const Model& surface, const std::filesystem::path& folder) {
+    const MeshMaterial& material = surface.materials[0];
+    MeshMaterial before;
+    std::string text;
+    for (const MaterialMap& map : material_maps()) {
+        const Texture& texture = material.*map.member;
+        if (!texture) continue;
+        append_path(text.append("  ").append(map.name).append("_texture"),
+                    surface.referenced_files.at(texture.image), folder);
+        map.make_way(before);
+    }
+    text += material_options(material, before);
+    return text.empty() ? fmt::format("  roughness {}", material.roughness) : text;
 }
 
 }  // namespace equilux

@@ -23,9 +23,15 @@ std::string material_option_names();
 /// The options that give `placement`, each after two spaces.
 std::string placement_options(const Placement& placement);
 /// Likewise those that turn `before` into `material`.
-std::string material_options(const MeshMaterial& material, const MeshMaterial& before);
+std::string material_options(const MeshMaterial& material, MeshMaterial before);
 
 /// In double quotes, as TextLines::file_name() reads it.
 std::string in_quotes(const std::string& name);
+
+/// After a space, in quotes, and relative to `folder` unless that is empty.
+void append_path(std::string& text, const std::filesystem::path& path, const std::filesystem::path& folder);
+
+/// The options that give a Sphere::surface. There is always one, since a line with none means something else.
+std::string surface_options(const Model& surface, const std::filesystem::path& folder);
 
 }  // namespace equilux

@@ -142,7 +142,11 @@ private:
         Sphere sphere;
         sphere.radius = lines_.number("the radius", positive);
         sphere.centre = lines_.point("a coordinate of the centre");
-        sphere.material = extended_ ? read_extended_material() : read_classic_material();
+        if (additions_.at_surface()) {
+            sphere.surface = additions_.read_surface();
+        } else {
+            sphere.material = extended_ ? read_extended_material() : read_classic_material();
+        }
         lines_.require_line_end();
         scene_.spheres.push_back(sphere);
     }
@@ -198,8 +202,8 @@ private:
 
     /// Classic lighting is for lamps that were exposed for it, and would make a sky pi times too bright.
     Lighting default_lighting() const {
-        const bool has_additions =
-            !scene_.models.empty() || !scene_.lamps.empty() || header_lines_.contains("environment");
+        const bool has_additions = !scene_.models.empty() || !scene_.lamps.empty() ||
+                                   header_lines_.contains("environment") || has_sphere_surfaces(scene_);
         const bool has_lamp = std::ranges::any_of(
             scene_.spheres, [](const Sphere& sphere) { return !sphere.material.emission.is_black(); });
         return extended_ || (has_additions && !has_lamp) ? Lighting::Physical : Lighting::Classic;

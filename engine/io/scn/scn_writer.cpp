@@ -61,16 +61,6 @@ void append_extended_material(std::string& text, const Material& material) {
     }
 }
 
-void append_path(std::string& text, const std::filesystem::path& path, const std::filesystem::path& folder) {
-    const std::string name =
-        (folder.empty() ? path : std::filesystem::proximate(path, folder)).generic_string();
-    if (name.find_first_of("\r\n") != std::string::npos) {
-        throw InputError(
-            fmt::format("{}: a .scn file cannot name a file with a line break in its path", name));
-    }
-    text += ' ' + in_quotes(name);
-}
-
 void append_camera(std::string& text, const Camera& camera) {
     constexpr Camera usual;
     text += "camera";
@@ -125,11 +115,7 @@ void append_model(std::string& text, const PlacedModel& placed, const std::files
     const double unit = placed.model->metres_per_unit;
     if (unit != 0 && unit != 1 && placed.placement.scale == Placement{}.scale) text += "  scale 1";
     text += placement_options(placed.placement);
-    if (placed.material) {
-        // A line with no parameter at all would keep the model's own materials.
-        const std::string options = material_options(*placed.material, {});
-        text += options.empty() ? fmt::format("  roughness {}", placed.material->roughness) : options;
-    }
+    if (placed.material) text += surface_options({.materials = {*placed.material}}, folder);
     text += '\n';
 }
 
@@ -144,8 +130,8 @@ std::string to_scn(const Scene& scene, const std::filesystem::path& folder, cons
         append(text, "maxdepth {}\ndefaultsigmas {}\ndefaultsigmaa {}\n", scene.max_depth,
                scene.medium.scattering, scene.medium.absorption);
     }
-    const bool has_additions =
-        !scene.models.empty() || !scene.lamps.empty() || scene.environment != Environment{};
+    const bool has_additions = !scene.models.empty() || !scene.lamps.empty() ||
+                               scene.environment != Environment{} || has_sphere_surfaces(scene);
     if (has_additions || scene.lighting != (classic ? Lighting::Classic : Lighting::Physical)) {
         text += scene.lighting == Lighting::Physical ? "lighting physical\n" : "lighting classic\n";
     }
@@ -163,7 +149,9 @@ std::string to_scn(const Scene& scene, const std::filesystem::path& folder, cons
     for (const Sphere& sphere : scene.spheres) {
         append(text, "sphere {}", sphere.radius);
         append_triple(text, sphere.centre);
-        (classic ? append_classic_material : append_extended_material)(text, sphere.material);
+        if (sphere.surface) text += surface_options(*sphere.surface, folder);
+        if (!sphere.surface)
+            (classic ? append_classic_material : append_extended_material)(text, sphere.material);
         text += '\n';
     }
     return text;

@@ -21,7 +21,7 @@ INLINE real tangent_alpha_of(Ggx ggx) {
 }
 
 /// Zero for a surface so smooth that it is treated as a delta lobe.
-INLINE real effective_roughness(real roughness, BsdfContext context) {
+INLINE real effective_roughness(real roughness, ShadingContext context) {
     roughness = greater(roughness, context.least_roughness);
     return roughness < DELTA_ROUGHNESS ? REAL(0.0f) : roughness;
 }

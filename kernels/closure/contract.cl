@@ -1,9 +1,9 @@
-// What every BSDF answers with. bsdf.cl has the functions.
+// What every closure answers with. A closure is a way of scattering light, with its parameters filled in.
+// docs/closures.md has their equations.
 
 typedef struct {
     Vector weight;  // the BSDF times the cosine, over the pdf
-    real pdf;  // per unit of solid angle, of bsdf_sample() choosing this direction by a lobe that is not a
-               // delta
+    real pdf;       // per unit of solid angle, of sampling this direction by a lobe that is not a delta
 } BsdfValue;
 
 typedef struct {
@@ -12,13 +12,14 @@ typedef struct {
     mask is_delta;        // no light's sample could find it. Otherwise bsdf_eval() gives its weight
     Vector delta_weight;  // what a delta lobe multiplies the throughput by
     mask is_diffuse;      // it was drawn by the cosine about the shading normal, so a guide may replace it
-    mask transmits;       // it went through a triangle's glass, smooth or rough
+    mask transmits;       // it went through a layered closure's glass, smooth or rough
 } BsdfSample;
 
-/// What a BSDF needs to know of the path.
+/// What a material needs to know of the ray, besides its ShadingPoint.
 typedef struct {
     real choice;       // a uniform number that picks the lobe
     real outer_index;  // of what surrounds the solid that was hit
     real least_roughness;
     real place_in_spectrum;  // of the light that the path carries, for dispersion
-} BsdfContext;
+    mask is_unbent;          // it meets even the inside of a solid at the angle of the light outside
+} ShadingContext;

@@ -1,5 +1,5 @@
-// glTF's material, prepared once for a vertex. From the top it has a clear coat, a sheen, and GGX microfacets
-// that are part metal, part glass and part an opaque non-metal over a diffuse base.
+// The layered closure, which is glTF's material. From the top it has a clear coat, a sheen, and GGX
+// microfacets that are part metal, part glass and part an opaque non-metal over a diffuse base.
 //
 // No light is lost or made, and each lobe is reciprocal. The lobes that spread light widely (the base, and
 // what bounces more than once among the microfacets) have the form g(outgoing) g(incoming) / mean(g), where g
@@ -20,7 +20,7 @@ typedef struct {
     real coat_passage, passage;  // from the outgoing direction: through the coat, and through the sheen too
     // The chances of sampling the cosine in front and behind, the coat and the microfacets.
     real front_chance, behind_chance, coat_chance, microfacet_chance;
-} GltfBsdf;
+} LayeredClosure;
 
 // Lobes are sampled in proportion to their albedos. This is added to a faint lobe's, as it may mirror a
 // bright light.
@@ -42,26 +42,28 @@ INLINE real mean_of_passage(MeanPassage passage) {
     return 0.5f * (passage.high + passage.low) + 1e-6f;
 }
 
-INLINE Ggx base_microfacets(const MaterialPoint* point, const SurfaceInteraction* surface,
-                            BsdfContext context) {
+INLINE Ggx base_microfacets(const MaterialValues* values, const ShadingPoint* surface,
+                            ShadingContext context) {
     Ggx ggx = {0};
     ggx.normal = reflecting_normal(surface, surface->shading_normal);
-    // The side that a ray leaves glass by goes by the shading normal, so it is already bent.
-    if (HAS_FAR_SIDE) ggx.normal = choose(surface->is_permeable, surface->shading_normal, ggx.normal);
-    ggx.roughness = effective_roughness(point->blend.y, context);
-    return HAS_ANISOTROPY ? with_anisotropy(ggx, point->tangent) : ggx;
+    // That of a permeable surface is bent already.
+    if (HAS_FAR_SIDE)
+        ggx.normal = choose(has_flag(surface, SURFACE_PERMEABLE), surface->shading_normal, ggx.normal);
+    ggx.roughness = effective_roughness(values->roughness, context);
+    return HAS_ANISOTROPY ? with_anisotropy(ggx, values->tangent, values->anisotropy) : ggx;
 }
 
 /// Adds the clear coat and the sheen, with their albedos as their chances. Returns their mean passage.
-INLINE MeanPassage add_outer_layers(AlbedoTables tables, GltfBsdf* bsdf, const MaterialPoint* point,
-                                    const SurfaceInteraction* surface, BsdfContext context) {
+INLINE MeanPassage add_outer_layers(AlbedoTables tables, LayeredClosure* bsdf, const MaterialValues* values,
+                                    const ShadingPoint* surface, ShadingContext context) {
     MeanPassage mean = {REAL(1.0f), REAL(1.0f)};
     bsdf->coat_passage = REAL(1.0f);
     if (HAS_CLEARCOAT) {
-        const Vector normal = xyz(point->clearcoat_normal);
-        bsdf->coat.weight = point->clearcoat.x;
+        const Vector normal = values->clearcoat_normal;
+        bsdf->coat.weight = values->clearcoat;
         bsdf->coat.ggx.normal = reflecting_normal(surface, facing_same_way(normal, surface->normal));
-        const real roughness = bsdf->coat.ggx.roughness = effective_roughness(point->clearcoat.y, context);
+        const real roughness = bsdf->coat.ggx.roughness =
+            effective_roughness(values->clearcoat_roughness, context);
         bsdf->coat_passage = clearcoat_passage_along(tables, bsdf->coat, surface->outgoing);
         bsdf->coat_chance = 1.0f - bsdf->coat_passage + HIGHLIGHT_CHANCE * bsdf->coat.weight;
         mean = through_layer(
@@ -71,10 +73,10 @@ INLINE MeanPassage add_outer_layers(AlbedoTables tables, GltfBsdf* bsdf, const M
     bsdf->passage = bsdf->coat_passage;
     if (HAS_SHEEN) {
         const integer plane = INTEGER(PLANE_SHEEN);
-        const real roughness = point->sheen.w, strength = largest(xyz(point->sheen));
+        const real roughness = values->sheen_roughness, strength = largest(values->sheen_colour);
         const AlbedoPair view =
             albedo_at(tables, plane, roughness, dot3(bsdf->ggx.normal, surface->outgoing));
-        const Sheen sheen = {xyz(point->sheen), roughness, view.second};
+        const Sheen sheen = {values->sheen_colour, roughness, view.second};
         bsdf->sheen = sheen;
         bsdf->passage *= sheen_passage(sheen, view.first);
         bsdf->front_chance = bsdf->coat_passage * strength * (view.first + HIGHLIGHT_CHANCE);
@@ -85,34 +87,35 @@ INLINE MeanPassage add_outer_layers(AlbedoTables tables, GltfBsdf* bsdf, const M
 }
 
 /// Sets what each microfacet does with light. Returns a non-metal's head-on reflectance.
-INLINE Vector add_microfacet_surface(GltfBsdf* bsdf, const MaterialPoint* point, mask from_outside,
-                                     BsdfContext context) {
-    const Vector colour = xyz(point->colour);
-    const real metallic = point->blend.x, specular = point->blend.z;
-    const mask solid = HAS_MESH_GLASS ? point->kind.x > 0.0f : INTEGER(0);
-    real index = point->colour.w;
+INLINE Vector add_microfacet_surface(LayeredClosure* bsdf, const MaterialValues* values, mask from_outside,
+                                     ShadingContext context) {
+    const Vector colour = values->colour;
+    const real metallic = values->metallic, specular = values->specular;
+    const mask solid = HAS_LAYERED_GLASS ? values->solid > 0.0f : INTEGER(0);
+    real index = values->index;
     if (HAS_DISPERSION)
-        index = dispersed_index(index, solid ? point->kind.y : REAL(0.0f), context.place_in_spectrum);
-    if (HAS_MESH_GLASS) index = solid && point->blend.w > 0.0f ? fast_div(index, context.outer_index) : index;
+        index = dispersed_index(index, solid ? values->dispersion : REAL(0.0f), context.place_in_spectrum);
+    if (HAS_LAYERED_GLASS)
+        index = solid && values->transmission > 0.0f ? fast_div(index, context.outer_index) : index;
 
     const real plain = head_on_reflectance(index);
     const Vector tinted =
-        HAS_SPECULAR_COLOUR ? scaled(xyz(point->specular_colour), plain) : triple(plain, plain, plain);
+        HAS_SPECULAR_COLOUR ? scaled(values->specular_colour, plain) : triple(plain, plain, plain);
     const Vector head_on = scaled(HAS_SPECULAR_COLOUR ? clamped_colour(tinted) : tinted, specular);
-    const real glass = HAS_MESH_GLASS ? (1.0f - metallic) * point->blend.w : REAL(0.0f);
+    const real glass = HAS_LAYERED_GLASS ? (1.0f - metallic) * values->transmission : REAL(0.0f);
     const real opaque = greater(1.0f - metallic - glass, REAL(0.0f));
     bsdf->head_on = along(scaled(colour, metallic), head_on, opaque);
     bsdf->grazing = mul_add(opaque, specular, metallic);
     bsdf->layer.head_on = largest(head_on);
     bsdf->layer.grazing = specular;
-    if (HAS_MESH_GLASS) {
+    if (HAS_LAYERED_GLASS) {
         bsdf->glass = glass_of(glass, colour, head_on, specular, index, solid, from_outside);
         // Between equal indices there is no surface to be rough.
         const mask vanishes = solid && !bsdf->glass.refracts && glass > 0.99f;
         bsdf->ggx.roughness = vanishes ? REAL(0.0f) : bsdf->ggx.roughness;
     }
     if (HAS_IRIDESCENCE) {
-        const ThinFilm film = {point->film.x, point->film.y, point->film.z,
+        const ThinFilm film = {values->iridescence, values->iridescence_index, values->iridescence_thickness,
                                along(bsdf->head_on, head_on, glass)};
         bsdf->film = film;
         if (ANY(film.weight * opaque > 0.0f)) {
@@ -124,8 +127,8 @@ INLINE Vector add_microfacet_surface(GltfBsdf* bsdf, const MaterialPoint* point,
 }
 
 /// Adds what bounces more than once among the microfacets of glass. A thin sheet passes most of it.
-INLINE void add_glass_scattering(AlbedoTables tables, GltfBsdf* bsdf, real cosine, real loss, real boost,
-                                 real mean_passage) {
+INLINE void add_glass_scattering(AlbedoTables tables, LayeredClosure* bsdf, real cosine, real loss,
+                                 real boost, real mean_passage) {
     const Glass glass = bsdf->glass;
     const real sheet = glass.refracts ? REAL(0.0f) : glass.weight;
     const Vector reflected =
@@ -148,20 +151,21 @@ INLINE void add_glass_scattering(AlbedoTables tables, GltfBsdf* bsdf, real cosin
     bsdf->microfacet_chance += bsdf->passage * single * (0.1f + 0.9f * largest(glass.tint));
 }
 
-INLINE GltfBsdf gltf_bsdf_of(AlbedoTables tables, const MaterialPoint* point,
-                             const SurfaceInteraction* surface, BsdfContext context) {
-    GltfBsdf bsdf = {0};
-    bsdf.ggx = base_microfacets(point, surface, context);
-    const Vector dielectric = add_microfacet_surface(&bsdf, point, surface->from_outside, context);
-    const MeanPassage outer = add_outer_layers(tables, &bsdf, point, surface, context);
+INLINE LayeredClosure layered_closure(AlbedoTables tables, const MaterialValues* values,
+                                      const ShadingPoint* surface, ShadingContext context) {
+    LayeredClosure bsdf = {0};
+    bsdf.ggx = base_microfacets(values, surface, context);
+    const Vector dielectric =
+        add_microfacet_surface(&bsdf, values, surface->from_outside || context.is_unbent, context);
+    const MeanPassage outer = add_outer_layers(tables, &bsdf, values, surface, context);
 
     const real cosine = dot3(bsdf.ggx.normal, surface->outgoing);
     const AlbedoPair view = ggx_albedo(tables, bsdf.ggx, surface->outgoing, cosine),
                      mean = mean_ggx_albedo(tables, bsdf.ggx);
-    const Vector colour = xyz(point->colour);
-    const real metallic = point->blend.x, opaque = greater(1.0f - metallic - bsdf.glass.weight, REAL(0.0f));
+    const Vector colour = values->colour;
+    const real metallic = values->metallic, opaque = greater(1.0f - metallic - bsdf.glass.weight, REAL(0.0f));
 
-    Vector multiple = multiple_scattering_colour(dielectric, point->blend.z, mean.first);
+    Vector multiple = multiple_scattering_colour(dielectric, values->specular, mean.first);
     bsdf.layer.multiple = largest(multiple);
     multiple = scaled(multiple, opaque);
     if (ANY(metallic > 0.0f))
@@ -177,17 +181,20 @@ INLINE GltfBsdf gltf_bsdf_of(AlbedoTables tables, const MaterialPoint* point,
     const real base = opaque * bsdf.passage * specular_passage(bsdf.layer, view);
     const real base_boost =
         fast_div(base, mean_of_passage(through_layer(outer, specular_passage(bsdf.layer, mean), deviation)));
-    const Vector front = HAS_DIFFUSE_TRANSMISSION ? scaled(colour, 1.0f - point->translucency.w) : colour;
+    const Vector front =
+        HAS_DIFFUSE_TRANSMISSION ? scaled(colour, 1.0f - values->diffuse_transmission) : colour;
     bsdf.diffuse = scaled(front, base_boost);
     if (HAS_DIFFUSE_TRANSMISSION) {
-        bsdf.diffuse_behind = scaled(xyz(point->translucency), point->translucency.w * base_boost);
-        bsdf.behind_chance = base * point->translucency.w * average(xyz(point->translucency));
+        bsdf.diffuse_behind =
+            scaled(values->diffuse_transmission_colour, values->diffuse_transmission * base_boost);
+        bsdf.behind_chance =
+            base * values->diffuse_transmission * average(values->diffuse_transmission_colour);
     }
 
     bsdf.front_chance += base * average(front) + bsdf.passage * view.first * average(multiple);
     const real single = schlick_albedo(view, average(bsdf.head_on), bsdf.grazing);
     bsdf.microfacet_chance = bsdf.passage * (single + HIGHLIGHT_CHANCE * (bsdf.grazing + bsdf.film.weight));
-    if (HAS_MESH_GLASS && ANY(bsdf.glass.weight > 0.0f))
+    if (HAS_LAYERED_GLASS && ANY(bsdf.glass.weight > 0.0f))
         add_glass_scattering(tables, &bsdf, cosine, view.first, boost, mean_of_passage(outer));
 
     const real total = bsdf.front_chance + bsdf.behind_chance + bsdf.coat_chance + bsdf.microfacet_chance;
@@ -200,7 +207,7 @@ INLINE GltfBsdf gltf_bsdf_of(AlbedoTables tables, const MaterialPoint* point,
 }
 
 /// Whether it has any lobe but delta lobes.
-INLINE mask has_rough_lobe(const GltfBsdf* bsdf) {
+INLINE mask has_rough_lobe(const LayeredClosure* bsdf) {
     return bsdf->front_chance + bsdf->behind_chance > 0.0f ||
            (bsdf->microfacet_chance > 0.0f && !is_smooth(bsdf->ggx)) ||
            (bsdf->coat_chance > 0.0f && !is_smooth(bsdf->coat.ggx));

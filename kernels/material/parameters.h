@@ -1,4 +1,4 @@
-// Every parameter and texture of a triangle's material, declared once. The host's MeshMaterial, the kernels'
+// Every parameter and texture of a material, declared once. The host's MeshMaterial, the kernels'
 // record, the options of a .scn `mesh` line, checkpoint digests and setting by name all come from these
 // lists. Add to their ends: checkpoints depend on the order.
 #ifndef EQUILUX_PARAMETERS_H
@@ -6,7 +6,7 @@
 
 // clang-format off
 
-/// X(kind, name, default, least, most, meaning). The kinds are Colour, Number, Switch and Mode.
+/// X(kind, name, default, least, most, meaning). The kinds are Colour, Number, Switch, Mode and Program.
 #define MATERIAL_PARAMETERS(X) \
     X(Colour, colour,                      0.7,  0,     1,    "the colour") \
     X(Colour, emission,                    0,    0,     1e15, "the emission") \
@@ -45,7 +45,8 @@
     X(Switch, casts_shadow,                1,    0,     1,    "whether it casts a shadow") \
     X(Switch, diffuse_visible,             1,    0,     1,    "whether diffuse bounces see it") \
     X(Switch, glossy_visible,              1,    0,     1,    "whether reflections see it") \
-    X(Switch, transmission_visible,        1,    0,     1,    "whether it is seen through glass")
+    X(Switch, transmission_visible,        1,    0,     1,    "whether it is seen through glass") \
+    X(Program, kind,                       0,    0,     6,    "the kind of material")
 
 /// X(name, NAME, channels). Srgb and Linear are three channels, and only Srgb is encoded. A map multiplies the
 /// parameter of its name, unless a comment says otherwise.

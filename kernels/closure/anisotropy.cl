@@ -1,12 +1,12 @@
 // KHR_materials_anisotropy: microfacets that are rougher along a tangent, as on brushed metal.
 
-/// `tangent` need not be of unit length or across the normal. Its w is the anisotropy.
-INLINE Ggx with_anisotropy(Ggx ggx, real4 tangent) {
-    const Vector across = along(xyz(tangent), ggx.normal, -dot3(xyz(tangent), ggx.normal));
-    const mask stretches = tangent.w > DELTA_ROUGHNESS && dot3(across, across) > 1e-8f;
+/// `tangent` need not be of unit length or across the normal.
+INLINE Ggx with_anisotropy(Ggx ggx, Vector tangent, real anisotropy) {
+    const Vector across = along(tangent, ggx.normal, -dot3(tangent, ggx.normal));
+    const mask stretches = anisotropy > DELTA_ROUGHNESS && dot3(across, across) > 1e-8f;
     ggx.roughness = stretches ? greater(ggx.roughness, REAL(DELTA_ROUGHNESS)) : ggx.roughness;
     ggx.tangent = choose(stretches, normalised(across), grey(0.0f));
-    ggx.anisotropy = stretches ? tangent.w : REAL(0.0f);
+    ggx.anisotropy = stretches ? anisotropy : REAL(0.0f);
     return ggx;
 }
 

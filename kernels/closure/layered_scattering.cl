@@ -1,17 +1,18 @@
-// Evaluating and sampling the material that gltf_material.cl prepares.
+// Evaluating and sampling the closure that layered.cl prepares.
 
 /// What a microfacet does with the light that meets it.
 typedef struct {
     Vector reflected, transmitted;
 } Split;
 
-INLINE Split split_at(const GltfBsdf* bsdf, real cosine, bool with_film) {
+INLINE Split split_at(const LayeredClosure* bsdf, real cosine, bool with_film) {
     Split split = {schlick(bsdf->head_on, bsdf->grazing, cosine), grey(0.0f)};
     const Glass glass = bsdf->glass;
-    const bool has_glass = HAS_MESH_GLASS && ANY(glass.weight > 0.0f);
+    const bool has_glass = HAS_LAYERED_GLASS && ANY(glass.weight > 0.0f);
     Vector clear = has_glass ? glass_reflectance(glass, cosine) : grey(0.0f);
     if (HAS_IRIDESCENCE && with_film && ANY(bsdf->film.weight > 0.0f)) {
-        const Vector change = film_change(bsdf->film, HAS_MESH_GLASS ? outer_cosine(glass, cosine) : cosine);
+        const Vector change =
+            film_change(bsdf->film, HAS_LAYERED_GLASS ? outer_cosine(glass, cosine) : cosine);
         split.reflected = clamped_colour(along(split.reflected, change, 1.0f - glass.weight));
         clear = with_total_reflection(glass, clamped_colour(along(clear, change, REAL(1.0f))), cosine);
     }
@@ -23,8 +24,8 @@ INLINE Split split_at(const GltfBsdf* bsdf, real cosine, bool with_film) {
 }
 
 /// That a ray which has met a microfacet passes through it. A thin film is too costly to ask.
-INLINE real transmission_chance(const GltfBsdf* bsdf, real cosine) {
-    if (!HAS_MESH_GLASS) return REAL(0.0f);
+INLINE real transmission_chance(const LayeredClosure* bsdf, real cosine) {
+    if (!HAS_LAYERED_GLASS) return REAL(0.0f);
     const Split split = split_at(bsdf, cosine, false);
     const real passed = average(split.transmitted);
     return fast_div(passed, passed + average(split.reflected) + 0.05f * bsdf->film.weight + 1e-20f);
@@ -37,13 +38,13 @@ typedef struct {
 } LobeSum;
 
 /// `passage` is the incoming direction's, through the coat and the sheen.
-INLINE void add_wide_lobes(AlbedoTables tables, LobeSum* sum, const GltfBsdf* bsdf, Vector direction,
+INLINE void add_wide_lobes(AlbedoTables tables, LobeSum* sum, const LayeredClosure* bsdf, Vector direction,
                            real cosine, mask behind, real passage) {
     const AlbedoPair light = ggx_albedo(tables, bsdf->ggx, direction, cosine);
     Vector colour =
         scaled(choose(behind, bsdf->diffuse_behind, bsdf->diffuse), specular_passage(bsdf->layer, light));
     colour = along(colour, choose(behind, bsdf->multiple_behind, bsdf->multiple), light.first);
-    if (HAS_MESH_GLASS && ANY(bsdf->glass.multiple > 0.0f)) {
+    if (HAS_LAYERED_GLASS && ANY(bsdf->glass.multiple > 0.0f)) {
         const real share =
             bsdf->glass.multiple * glass_loss(tables, bsdf->glass, even_roughness(bsdf->ggx), cosine);
         colour = along(colour, choose(bsdf->glass.index < 1.0f, grey(1.0f), bsdf->glass.tint),
@@ -53,7 +54,7 @@ INLINE void add_wide_lobes(AlbedoTables tables, LobeSum* sum, const GltfBsdf* bs
     sum->pdf += diffuse_pdf(cosine) * (behind ? bsdf->behind_chance : bsdf->front_chance);
 }
 
-INLINE void add_microfacet_lobe(LobeSum* sum, const GltfBsdf* bsdf, Vector outgoing, Vector direction,
+INLINE void add_microfacet_lobe(LobeSum* sum, const LayeredClosure* bsdf, Vector outgoing, Vector direction,
                                 mask behind, real passage) {
     const mask refracts = behind && bsdf->glass.refracts;
     if (HAS_FAR_SIDE)
@@ -67,10 +68,11 @@ INLINE void add_microfacet_lobe(LobeSum* sum, const GltfBsdf* bsdf, Vector outgo
     sum->pdf += lobe.pdf * bsdf->microfacet_chance * (behind ? passes : 1.0f - passes);
 }
 
-INLINE BsdfValue gltf_eval(AlbedoTables tables, const GltfBsdf* bsdf, const SurfaceInteraction* surface,
-                           Vector direction) {
+INLINE BsdfValue layered_eval(AlbedoTables tables, const LayeredClosure* bsdf, const ShadingPoint* surface,
+                              Vector direction) {
     const real signed_cosine = dot3(surface->shading_normal, direction);
-    const mask behind = HAS_FAR_SIDE ? surface->is_permeable && signed_cosine < 0.0f : INTEGER(0);
+    const mask behind =
+        HAS_FAR_SIDE ? has_flag(surface, SURFACE_PERMEABLE) && signed_cosine < 0.0f : INTEGER(0);
     const real cosine = behind ? -signed_cosine : signed_cosine;
     LobeSum sum = {grey(0.0f), REAL(0.0f)};
     real passage = REAL(1.0f);
@@ -104,7 +106,7 @@ INLINE BsdfValue gltf_eval(AlbedoTables tables, const GltfBsdf* bsdf, const Surf
 }
 
 /// What a smooth surface's reflection or transmission multiplies the throughput by, over its chance.
-INLINE Vector delta_weight(const GltfBsdf* bsdf, real cosine, mask on_coat, mask passes,
+INLINE Vector delta_weight(const LayeredClosure* bsdf, real cosine, mask on_coat, mask passes,
                            real passing_chance) {
     const Split split = split_at(bsdf, cosine, true);
     const real chance = bsdf->microfacet_chance * (passes ? passing_chance : 1.0f - passing_chance);
@@ -114,10 +116,10 @@ INLINE Vector delta_weight(const GltfBsdf* bsdf, real cosine, mask on_coat, mask
     return choose(on_coat, triple(coat, coat, coat), base);
 }
 
-/// A direction drawn with gltf_eval()'s pdf, or by a delta lobe. It is not valid where a microfacet sent it
-/// to the wrong side.
-INLINE BsdfSample gltf_sample(const GltfBsdf* bsdf, const SurfaceInteraction* surface, real u, real turn,
-                              real choice) {
+/// A direction drawn with layered_eval()'s pdf, or by a delta lobe. It is not valid where a microfacet sent
+/// it to the wrong side.
+INLINE BsdfSample layered_sample(const LayeredClosure* bsdf, const ShadingPoint* surface, real u, real turn,
+                                 real choice) {
     const real wide_chance = bsdf->front_chance + bsdf->behind_chance,
                past_coat = wide_chance + bsdf->coat_chance;
     const mask wide = choice < wide_chance,
@@ -142,8 +144,8 @@ INLINE BsdfSample gltf_sample(const GltfBsdf* bsdf, const SurfaceInteraction* su
 
     const real passing_chance = transmission_chance(bsdf, cosine);
     const mask passes =
-        HAS_MESH_GLASS ? !wide && !on_coat && choice - past_coat < bsdf->microfacet_chance * passing_chance
-                       : INTEGER(0);
+        HAS_LAYERED_GLASS ? !wide && !on_coat && choice - past_coat < bsdf->microfacet_chance * passing_chance
+                          : INTEGER(0);
     if (ANY(passes)) {
         const Vector through = choose(
             bsdf->glass.refracts, refracted_direction(bsdf->glass, surface->outgoing, microfacet, cosine),

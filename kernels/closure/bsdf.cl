@@ -1,0 +1,88 @@
+// What a material gives the integrator: a closure, and flags that say all that a path must know of it. Only
+// the functions of this file look at the closure itself.
+
+typedef struct {
+    mask is_layered;  // otherwise it is axial
+    AxialClosure axial;
+    LayeredClosure layered;
+    AlbedoTables tables;
+    real choice;
+
+    Vector albedo;  // for the denoiser
+    Vector unlit_radiance;
+    mask reflects;          // false where every path ends
+    mask is_delta;          // it has no lobe that a light's sample could use
+    mask is_one_wide_lobe;  // so a light's sample does as well alone as with MIS
+    mask is_lit_from_behind;
+    mask is_matte;             // it is nearer to chalk than to metal or glass
+    mask has_interior;         // a medium lies behind the surface
+    mask may_pass_freely;      // a path that goes through does not spend a bounce
+    mask disperses;            // it depends on the context's place in the spectrum
+    real diffuse_probability;  // that a sample is_diffuse
+} Bsdf;
+
+INLINE BsdfValue bsdf_eval(const Bsdf* bsdf, const ShadingPoint* point, Vector direction) {
+    BsdfValue value = {bsdf->axial.weight, axial_pdf(bsdf->axial, direction)};
+    if (ANY(bsdf->is_layered)) {
+        const BsdfValue layered = layered_eval(bsdf->tables, &bsdf->layered, point, direction);
+        value.weight = choose(bsdf->is_layered, layered.weight, value.weight);
+        value.pdf = bsdf->is_layered ? layered.pdf : value.pdf;
+    }
+    return value;
+}
+
+INLINE BsdfSample bsdf_sample(const Bsdf* bsdf, const ShadingPoint* point, real u, real turn) {
+    const AxialClosure axial = bsdf->axial;
+    const mask here = bsdf->is_layered;
+    BsdfSample sample = {
+        choose(axial.is_sharp, axial.axis, direction_at(axial.axis, axial_angle(axial, u), turn)),
+        !INTEGER(0), is_delta(axial), axial.weight, INTEGER(0)};
+    if (ANY(here)) {
+        const BsdfSample layered = layered_sample(&bsdf->layered, point, u, turn, bsdf->choice);
+        sample.direction = choose(here, layered.direction, sample.direction);
+        sample.valid = layered.valid || !here;
+        sample.is_delta = here ? layered.is_delta : sample.is_delta;
+        sample.delta_weight = choose(here, layered.delta_weight, sample.delta_weight);
+        sample.is_diffuse = layered.is_diffuse && here;
+        sample.transmits = layered.transmits && here;
+    }
+    return sample;
+}
+
+/// The direction that its one wide lobe lies around.
+INLINE Vector wide_lobe_axis(const Bsdf* bsdf) {
+    return bsdf->axial.axis;
+}
+
+/// Of the lobe that gave the sample. Going by the sample's pdf instead would take the rare tails of sharp
+/// lobes for rough.
+INLINE real sampled_roughness(const Bsdf* bsdf, BsdfSample sample) {
+    const Clearcoat coat = bsdf->layered.coat;
+    real roughness = bsdf->layered.ggx.roughness;
+    if (HAS_CLEARCOAT) roughness = coat.weight > 0.0f ? lesser(roughness, coat.ggx.roughness) : roughness;
+    roughness = greater(roughness, sample.is_diffuse ? bsdf->diffuse_probability : REAL(0.0f));
+    roughness = bsdf->is_layered ? roughness : bsdf->is_one_wide_lobe ? REAL(1.0f) : REAL(0.0f);
+    return sample.is_delta ? REAL(0.0f) : roughness;
+}
+
+/// What a shadow ray needs to know of smooth glass. It comes from the closure that paths use, so the two
+/// agree.
+typedef struct {
+    Vector transmittance;  // of the delta lobe; zero if it is rough, or totally reflects
+    Vector direction;
+    real reflectance;
+    real index;  // beyond the surface, over that on the ray's side; 1 for a thin sheet
+} ClearPassage;
+
+INLINE ClearPassage clear_passage(const Bsdf* bsdf, const ShadingPoint* point) {
+    const LayeredClosure* layered = &bsdf->layered;
+    const real cosine = dot3(layered->ggx.normal, point->outgoing);
+    const Split split = split_at(layered, cosine, true);
+    const ClearPassage passage = {
+        scaled(split.transmitted, is_smooth(layered->ggx) ? layered->passage : REAL(0.0f)),
+        choose(layered->glass.refracts,
+               refracted_direction(layered->glass, point->outgoing, layered->ggx.normal, cosine),
+               negated(point->outgoing)),
+        average(split.reflected), layered->glass.refracts ? layered->glass.index : REAL(1.0f)};
+    return passage;
+}
