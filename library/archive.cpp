@@ -30,8 +30,8 @@ MEMBERS(Environment, colour, map, rotation, transparent)
 MEMBERS(EnvironmentMap, path, width, height, texels, builtin_name)
 MEMBERS(Motion, steps, cameras, paths)
 MEMBERS(PlacedModel, model, placement, material)
-MEMBERS(Model, path, files, variant, unit, has_viewport_lamps, is_mended, meshes, materials, images, nodes,
-        first_part, skins, node_lights, node_cameras, animations, instances, lights, cameras, poses)
+MEMBERS(Model, path, files, variant, unit, has_viewport_lamps, meshes, materials, images, nodes, first_part,
+        skins, node_lights, node_cameras, animations, instances, lights, cameras, poses)
 MEMBERS(Mesh, triangles, positions, normals, tangents, colours, uv_sets, name, influences, targets,
         back_to_back)
 MEMBERS(MorphTarget, positions, normals, tangents)

@@ -9,6 +9,7 @@
 #include "engine/options/frames.hpp"
 #include "engine/options/scene_options.hpp"
 #include "engine/outputs/output_files.hpp"
+#include "engine/session/checkpoint_sources.hpp"
 #include "engine/session/footprint.hpp"
 #include "engine/session/sequence.hpp"
 #include "engine/system/process.hpp"
@@ -97,6 +98,7 @@ int render_command(Options options, const WorkerSource& find_workers) {
     Footprint(options).require();
 
     Scene scene = scene_for(options);
+    if (!options.checkpoint.empty()) options.sources = sources_of(scene, options);
     Session& session = lasting_session(find_workers);
     ProgressDisplay progress(options);
     Outcome outcome = (numbers_its_frames(options) ? render_frames : render_picture)(

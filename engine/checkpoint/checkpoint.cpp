@@ -16,36 +16,27 @@ namespace equilux {
 namespace {
 
 constexpr std::string_view magic = "EQLXCKPT";
-constexpr std::uint32_t newest_version = 2;
+constexpr std::uint32_t newest_version = 3;
 static_assert(tile_side == 32 && sizeof(SampleRange) == 8 && sizeof(Lighting) == 4 &&
                   sizeof(SpanCounts) == 24 && sizeof(TileNoise) == 16,
               "the format says so");
 
-struct Header {
-    std::uint32_t version = newest_version;
-    TileGrid size;
-    std::int32_t channels = 0;
-    std::int32_t unit_exponent = 0;
-    std::uint64_t capped_samples = 0;  // in version 1
-    NoiseScale display;                // since version 2
-    PictureIdentity identity;
-};
-
-std::string encode(const Header& header) {
+std::string encode(const CheckpointHeader& header) {
     const PictureIdentity& identity = header.identity;
     ByteWriter writer;
     writer.put(header.size.width, header.size.height, header.channels, header.unit_exponent, header.display,
-               identity.seed, identity.max_depth, identity.lighting);
+               identity.seed, identity.max_depth, identity.lighting, header.sources, header.release);
     for (const auto& [name, digest] : identity.parts) writer.put(name, digest);
     return std::move(writer.bytes);
 }
 
-Header decode(ByteReader reader, std::uint32_t version) {
-    Header header{version};
+CheckpointHeader decode(ByteReader reader, std::uint32_t version) {
+    CheckpointHeader header{version};
     PictureIdentity& identity = header.identity;
     reader.get(header.size.width, header.size.height, header.channels, header.unit_exponent);
     version == 1 ? reader.get(header.capped_samples) : reader.get(header.display);
     reader.get(identity.seed, identity.max_depth, identity.lighting);
+    if (version >= 3) reader.get(header.sources, header.release);
     while (!reader.at_end()) {
         const auto name = reader.take<std::string>();
         const auto printable = [](char letter) { return letter >= ' ' && letter <= '~'; };
@@ -59,7 +50,7 @@ Header decode(ByteReader reader, std::uint32_t version) {
     return header;
 }
 
-void require_same_picture(const Header& saved, const PictureIdentity& identity, const Film& film) {
+void require_same_picture(const CheckpointHeader& saved, const PictureIdentity& identity, const Film& film) {
     std::vector<std::string> differences;
     const auto compare = [&](const char* what, const auto& then, const auto& now) {
         if (then != now) differences.push_back(fmt::format("{} was {} and is now {}", what, then, now));
@@ -79,8 +70,8 @@ void require_same_picture(const Header& saved, const PictureIdentity& identity, 
     compare("the number of channels (3 for colour, 4 with alpha, 10 with albedo and normal)", saved.channels,
             film.channels());
 
-    if (const std::string parts = differing_parts(saved.identity, identity); !parts.empty())
-        differences.push_back("the scene differs in its " + parts);
+    if (const auto parts = differing_parts(saved.identity, identity); !parts.empty())
+        differences.push_back(fmt::format("the scene differs in its {}", fmt::join(parts, ", ")));
     if (!differences.empty())
         throw InputError(fmt::format("it holds another picture: {}", fmt::join(differences, "; ")));
 }
@@ -103,7 +94,7 @@ bool is_sound(const Film::TileRecord& tile, int channels) {
             (baseline.size() == baseline_size(channels) && count < noise.next_boundary()));
 }
 
-void read_tiles(RecordReader& records, const Header& header, Film& film) {
+void read_tiles(RecordReader& records, const CheckpointHeader& header, Film& film) {
     std::vector<std::uint64_t> sums(film.values_per_tile());
     for (std::uint32_t tile = 0; tile < film.grid().count(); ++tile) {
         ByteReader record = records.next();
@@ -129,14 +120,17 @@ void read_tiles(RecordReader& records, const Header& header, Film& film) {
 
 }  // namespace
 
-void save_checkpoint(const std::filesystem::path& path, const PictureIdentity& identity, const Film& film) {
+void save_checkpoint(const std::filesystem::path& path, const PictureIdentity& identity, const Film& film,
+                     SceneSources sources) {
     RecordWriter records(path, std::string(magic) + ByteWriter().put(newest_version).bytes);
     const Film::Metering metering = film.metering();
     records.add(encode({.size = film.grid(),
                         .channels = film.channels(),
                         .unit_exponent = film.unit_exponent(),
                         .display = metering.display,
-                        .identity = identity}));
+                        .identity = identity,
+                        .sources = sources,
+                        .release = EQUILUX_VERSION}));
     {
         auto [lock, learning] = film.learning();
         write_learning(records, learning, film);
@@ -156,39 +150,17 @@ void save_checkpoint(const std::filesystem::path& path, const PictureIdentity& i
     records.commit();
 }
 
-int checkpoint_version(std::istream& file) {
-    std::string start(magic.size() + sizeof newest_version, '\0');
-    file.read(start.data(), std::ssize(start));
-    file.clear();
-    file.seekg(0);
-    return start.starts_with(magic) ? ByteReader(start.substr(magic.size())).take<int>() : 0;
-}
-
-std::string differing_parts(const PictureIdentity& one, const PictureIdentity& other) {
+std::set<std::string> differing_parts(const PictureIdentity& one, const PictureIdentity& other) {
     std::vector<std::pair<std::string, std::uint64_t>> unmatched;
     std::ranges::set_symmetric_difference(one.parts, other.parts, std::back_inserter(unmatched));
     std::set<std::string> parts;
     for (const auto& part : unmatched) parts.insert(part.first);
     parts.erase(exact_part);
-    return fmt::format("{}", fmt::join(parts, ", "));
+    return parts;
 }
 
-std::optional<PictureIdentity> saved_identity(std::istream& file) {
-    std::optional<PictureIdentity> identity;
-    try {
-        file.ignore(std::ssize(magic));
-        RecordReader records(file);
-        const auto version = records.number<std::uint32_t>();
-        identity = decode(records.next(), version).identity;
-    } catch (const MalformedBytes&) {
-        identity.reset();
-    }
-    file.clear();
-    file.seekg(0);
-    return identity;
-}
-
-void read_checkpoint(std::istream& file, const PictureIdentity& identity, Film& film) {
+CheckpointHeader read_checkpoint(std::istream& file, PictureIdentity identity, Film& film,
+                                 const PartExcuse& is_excused) {
     std::string start(magic.size(), '\0');
     file.read(start.data(), std::ssize(start));
     if (start != magic) throw InputError("it is not a checkpoint, or its start is damaged");
@@ -200,12 +172,18 @@ void read_checkpoint(std::istream& file, const PictureIdentity& identity, Film& 
                 fmt::format("it has version {} and this release reads up to {}: it is newer, or damaged",
                             version, newest_version));
         }
-        const Header header = decode(records.next(), version);
+        CheckpointHeader header = decode(records.next(), version);
+        for (const std::string& part : differing_parts(header.identity, identity)) {
+            if (!is_excused || !is_excused(header, part)) continue;
+            identity.parts.erase(part);
+            if (header.identity.parts.contains(part)) identity.parts[part] = header.identity.parts.at(part);
+        }
         require_same_picture(header, identity, film);
         if (version > 1) film.learning().second = read_learning(records);
         film.meter_noise({header.display});
         read_tiles(records, header, film);
         if (file.peek() != std::istream::traits_type::eof()) throw MalformedBytes("it goes on past its end");
+        return header;
     } catch (const MalformedBytes& damage) {
         throw InputError(fmt::format("it is damaged: {}", damage.what()));
     }

@@ -104,11 +104,10 @@ std::optional<fs::path> Import::find_in_texture_folders(const fs::path& referrer
 }
 
 std::optional<fs::path> Import::find(const fs::path& referrer, const std::string& name) {
-    std::optional<fs::path> found = find_referenced_file(referrer, name, reading_);
+    std::optional<fs::path> found = find_referenced_file(referrer, name);
     const std::string lower = lower_case(name);
-    if (!found && !as_first_released() && !lower.ends_with(".bin") && !lower.ends_with(".mtl")) {
+    if (!found && !lower.ends_with(".bin") && !lower.ends_with(".mtl")) {
         found = find_in_texture_folders(referrer, name);
-        has_searched_further_ |= found.has_value();
     }
     if (found && std::ranges::find(referenced_files_, fs::absolute(*found)) == referenced_files_.end())
         referenced_files_.push_back(fs::absolute(*found));
@@ -122,7 +121,7 @@ std::string Import::read_data(const fs::path& path) {
 }
 
 void Import::check_expansion(double bytes) const {
-    if (bytes <= static_cast<double>(expansion_limit()) || as_first_released()) return;
+    if (bytes <= static_cast<double>(expansion_limit())) return;
     fail("its {} bytes would expand to {:.0f} MiB, over the limit of 512 MiB plus 1000 times the file's size",
          bytes_read_, bytes / (1U << 20U));
 }
@@ -151,15 +150,13 @@ std::string read_input(const fs::path& path) {
     return bytes;
 }
 
-std::optional<fs::path> find_referenced_file(const fs::path& referrer, std::string name,
-                                             Reading reading) try {
+std::optional<fs::path> find_referenced_file(const fs::path& referrer, std::string name) try {
     const fs::path folder = referrer.parent_path();
     const fs::path as_written = folder / name;
     std::ranges::replace(name, '\\', '/');
     for (const fs::path& candidate : {as_written, folder / name, folder / fs::path(name).filename()}) {
         if (is_ordinary_file(candidate)) return candidate;
     }
-    if (reading == Reading::FirstRelease) return std::nullopt;
     if (name.size() > 2 && name.front() == '"' && name.back() == '"') name = name.substr(1, name.size() - 2);
     const fs::path whole = name, file = whole.filename();
     // Archives keep the last folder of a path that was absolute, or gather their images in "textures".

@@ -23,14 +23,6 @@ namespace equilux {
 inline constexpr int texture_side_limit = 32768;
 inline constexpr std::size_t instance_limit = 10'000'000;
 
-/// How a file is understood.
-enum class Reading {
-    Current,
-    /// As release 0.1 understood it, faults included. Version 1 checkpoints hold digests of such a scene, and
-    /// nothing is rendered from it.
-    FirstRelease
-};
-
 /// False for NaN too.
 inline bool is_moderate(double value) {
     return std::abs(value) <= largest_magnitude;
@@ -49,14 +41,12 @@ inline Rgb rgb_of_xyz(float x, float y, float z) {
 /// The file being read, and where its complaints go. Each message starts with the file's name.
 class Import {
 public:
-    Import(std::filesystem::path path, std::vector<std::string>& warnings, Reading reading = Reading::Current,
-           std::string variant = {})
-        : path_(std::move(path)), warnings_(warnings), reading_(reading), variant_(std::move(variant)) {}
+    Import(std::filesystem::path path, std::vector<std::string>& warnings, std::string variant = {})
+        : path_(std::move(path)), warnings_(warnings), variant_(std::move(variant)) {}
 
     const std::filesystem::path& path() const { return path_; }
     /// The KHR_materials_variants variant that is asked for, if any.
     const std::string& variant() const { return variant_; }
-    bool as_first_released() const { return reading_ == Reading::FirstRelease; }
 
     /// A reader says so when it turns a model upright whose file has z up.
     void note_z_up() { has_z_up_ = true; }
@@ -87,8 +77,6 @@ public:
     /// folders nearby in which models keep their textures.
     std::optional<std::filesystem::path> find(const std::filesystem::path& referrer, const std::string& name);
     const std::vector<std::filesystem::path>& referenced_files() const { return referenced_files_; }
-    /// Whether one of them was found only in such a folder.
-    bool has_searched_further() const { return has_searched_further_; }
 
     /// Reads a file that holds the model's geometry, whose size then counts towards expansion_limit().
     std::string read_data(const std::filesystem::path& path);
@@ -105,10 +93,9 @@ private:
 
     std::filesystem::path path_;
     std::vector<std::string>& warnings_;
-    Reading reading_;
     std::string variant_;
     std::set<std::string> causes_;
-    bool has_z_up_ = false, has_searched_further_ = false;
+    bool has_z_up_ = false;
     std::vector<std::filesystem::path> referenced_files_;
     std::map<std::pair<std::filesystem::path, std::filesystem::path>, std::vector<std::filesystem::path>>
         texture_folders_;
@@ -125,7 +112,6 @@ std::string read_input(const std::filesystem::path& path);
 /// separate folders, letters may be in another case, and a file whose folder is gone is sought beside the
 /// referrer. Only an ordinary file is ever found, never a folder or a pipe.
 std::optional<std::filesystem::path> find_referenced_file(const std::filesystem::path& referrer,
-                                                          std::string name,
-                                                          Reading reading = Reading::Current);
+                                                          std::string name);
 
 }  // namespace equilux

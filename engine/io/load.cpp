@@ -12,7 +12,6 @@
 
 #include "engine/base/error.hpp"
 #include "engine/io/default_sky.hpp"
-#include "engine/io/first_release/first_release.hpp"
 #include "engine/io/formats.hpp"
 #include "engine/io/images/pooling.hpp"
 #include "engine/io/model_readers.hpp"
@@ -53,20 +52,18 @@ auto naming_foreign_files(const std::filesystem::path& path, const auto& read) t
 }
 
 std::shared_ptr<const Model> read_model(Import& import) {
-    ModelReader reader = model_reader(import.path());
+    const ModelReader reader = model_reader(import.path());
     if (reader == nullptr) import.fail("expected a model whose name ends in {}", model_endings);
     if (reader != read_gltf && !import.variant().empty())
         import.fail("there is no variant '{}': only glTF files have variants", import.variant());
-    if (reader == read_gltf && import.as_first_released()) reader = first_release::read_gltf;
     Model model = reader(import);
-    if (model.nodes.empty() && !import.as_first_released()) flatten(model);
+    if (model.nodes.empty()) flatten(model);
     if (model.instances.empty())
         import.fail("found no triangles to render{}{}", import.first_warning().empty() ? "" : "; ",
                     import.first_warning());
     if (!model_bounds(model).is_in_range())
         import.fail("the model reaches further than the limit of {:g} from the origin", largest_magnitude);
     model.referenced_files = import.referenced_files();
-    model.is_mended |= import.has_searched_further();
     model.variant = import.variant();
     model.path = std::filesystem::absolute(import.path());
     pool_images(std::array{&model});
@@ -96,7 +93,7 @@ Camera turned(Camera camera, const Transform& turn) {
 
 LoadedScene load_model_as_scene(const std::filesystem::path& path, const LoadOptions& options) {
     LoadedScene loaded;
-    Import import(path, loaded.warnings, options.reading, options.variant);
+    Import import(path, loaded.warnings, options.variant);
     Scene& scene = loaded.scene;
     scene.models.push_back({read_model(import)});
     loaded.edits.emplace_back();
@@ -123,9 +120,7 @@ LoadedScene load_model_as_scene(const std::filesystem::path& path, const LoadOpt
         loaded.camera_aspect = chosen.aspect;
     }
     if (options.environment) return loaded;
-    if (import.as_first_released() ? first_release::needs_sky(scene)
-                                   : !has_light(scene) || needs_default_sky(model, is_stray))
-        scene.environment = builtin_sky();
+    if (!has_light(scene) || needs_default_sky(model, is_stray)) scene.environment = builtin_sky();
     return loaded;
 }
 
@@ -145,7 +140,7 @@ LoadedScene load_scn(const std::filesystem::path& path, const LoadOptions& optio
     if (path.empty()) return {builtin_scene()};
     std::ifstream file = open_input(path);
     try {
-        return read_scn(file, path, options.aspect, options.reading);
+        return read_scn(file, path, options.aspect);
     } catch (const std::ios_base::failure& failure) {
         throw InputError(fmt::format("cannot read {}: {}", path.string(), failure.code().message()));
     }

@@ -31,8 +31,7 @@ struct LoadOptions {
     std::string camera;       ///< A model's camera, by name or by number from 0. Empty for the first.
     std::optional<Environment> environment;  ///< Replaces the scene's own, except for its transparency.
     std::optional<Axis> up;  ///< Which of a model file's own axes points up, if not its format's usual one.
-    Reading reading = Reading::Current;
-    std::string variant;  ///< Of a glTF's materials, by name or by number from 0.
+    std::string variant;     ///< Of a glTF's materials, by name or by number from 0.
 };
 
 /// Reads a model, and any other file as .scn. A model gets a camera and a sky if it needs them.

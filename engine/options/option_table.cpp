@@ -210,6 +210,18 @@ std::vector<Option> options_of(RenderSettings& settings) {
     return all;
 }
 
+std::set<std::string> options_given(RenderSettings settings,
+                                    const std::function<bool(const Option&)>& counts) {
+    RenderSettings plain;
+    const std::vector<Option> given = options_of(settings), defaults = options_of(plain);
+    std::set<std::string> words;
+    for (std::size_t i = 0; i < given.size(); ++i) {
+        if ((!counts || counts(given[i])) && given[i].text() != defaults[i].text())
+            words.insert(given[i].name + '=' + given[i].text());
+    }
+    return words;
+}
+
 void check_settings(const RenderSettings& settings) {
     if (settings.checkpoint.empty() && settings.checkpoint_seconds)
         throw InputError("--checkpoint-every requires --checkpoint");

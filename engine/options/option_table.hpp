@@ -1,6 +1,7 @@
 #pragma once
 
 #include <functional>
+#include <set>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -34,6 +35,10 @@ struct Option {
 
 /// Every option, in the help's order. They refer to `settings`, which must outlive them.
 std::vector<Option> options_of(RenderSettings& settings);
+
+/// Each as NAME=VALUE, of those that count and are not at their defaults.
+std::set<std::string> options_given(RenderSettings settings,
+                                    const std::function<bool(const Option&)>& counts = {});
 
 /// Throws InputError if settings contradict one another, or this build cannot carry them out.
 void check_settings(const RenderSettings& settings);

@@ -15,8 +15,7 @@
 
 namespace equilux {
 
-Environment read_environment(const std::string& text, std::vector<std::string>& warnings,
-                             Reading reading) try {
+Environment read_environment(const std::string& text, std::vector<std::string>& warnings) try {
     std::error_code unreachable;
     if (!std::filesystem::is_regular_file(text, unreachable)) {
         if (text == "sky") return builtin_sky();
@@ -31,7 +30,7 @@ Environment read_environment(const std::string& text, std::vector<std::string>& 
                 text));
         }
     }
-    return load_environment(text, warnings, reading);
+    return load_environment(text, warnings);
 } catch (const InputError& error) {
     throw InputError(fmt::format("--environment: {}", error.what()));
 }
@@ -64,14 +63,11 @@ void adjust(Camera& camera, const SceneOptions& options) {
 
 }  // namespace
 
-LoadedScene load_with_options(const std::filesystem::path& path, const SceneOptions& options, double aspect,
-                              Reading reading) {
+LoadedScene load_with_options(const std::filesystem::path& path, const SceneOptions& options, double aspect) {
     std::vector<std::string> warnings;
     LoadOptions how{aspect, options.camera};
-    if (!options.environment.empty())
-        how.environment = read_environment(options.environment, warnings, reading);
+    if (!options.environment.empty()) how.environment = read_environment(options.environment, warnings);
     how.up = options.up;
-    how.reading = reading;
     how.variant = options.variant;
     LoadedScene loaded = load_scene(path, how);
     loaded.warnings.insert(loaded.warnings.end(), warnings.begin(), warnings.end());
@@ -95,9 +91,8 @@ void require_sources_kept(const RenderSettings& settings, const Scene& scene) {
     for (const std::filesystem::path& source : source_files(scene)) keep(source, "part of the scene");
 }
 
-LoadedScene load_scene_for(const RenderSettings& settings, Reading reading) {
-    LoadedScene loaded =
-        load_with_options(settings.scene, settings.scene_options, settings.aspect(), reading);
+LoadedScene load_scene_for(const RenderSettings& settings) {
+    LoadedScene loaded = load_with_options(settings.scene, settings.scene_options, settings.aspect());
     require_sources_kept(settings, loaded.scene);
     return loaded;
 }

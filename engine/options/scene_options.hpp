@@ -6,10 +6,9 @@
 namespace equilux {
 
 /// Reads `path`, or takes the built-in scene if that is empty, and applies the options. Throws InputError.
-LoadedScene load_with_options(const std::filesystem::path& path, const SceneOptions& options, double aspect,
-                              Reading reading = Reading::Current);
+LoadedScene load_with_options(const std::filesystem::path& path, const SceneOptions& options, double aspect);
 /// The same for the settings' scene. It also throws if an output would overwrite one of the scene's files.
-LoadedScene load_scene_for(const RenderSettings& settings, Reading reading = Reading::Current);
+LoadedScene load_scene_for(const RenderSettings& settings);
 
 /// Throws InputError if an output would overwrite the scene or one of its files, such as a texture.
 void require_sources_kept(const RenderSettings& settings, const Scene& scene);
@@ -25,7 +24,6 @@ void adjust_scene(LoadedScene& loaded, const SceneOptions& options);
 void adjust_environment(Environment& environment, const SceneOptions& options);
 
 /// What --environment takes. A file wins over a word or a colour that is spelled the same.
-Environment read_environment(const std::string& text, std::vector<std::string>& warnings,
-                             Reading reading = Reading::Current);
+Environment read_environment(const std::string& text, std::vector<std::string>& warnings);
 
 }  // namespace equilux

@@ -111,6 +111,7 @@ struct RenderSettings {
     bool resume = false;
 
     // These are not options.
+    SceneSources sources;  ///< For a checkpoint, from a front end that renders the scene just as it was read.
     std::shared_ptr<const Scene> next_scene;   ///< What the flow leads to. Without one, nothing moves.
     std::optional<std::uint64_t> frame_stamp;  ///< For the files of a finished frame.
     bool caller_copies_passes = false;         ///< So their memory is needed twice.

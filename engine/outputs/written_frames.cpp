@@ -27,15 +27,10 @@ std::set<std::string> options_that_show(RenderSettings settings) {
     settings.spp = settings.spp_goal();
     settings.bvh.reset();
     settings.width_only = false;
-    std::set<std::string> words(settings.passes.begin(), settings.passes.end());
-    RenderSettings plain;
-    const std::vector<Option> given = options_of(settings), defaults = options_of(plain);
-    for (std::size_t i = 0; i < given.size(); ++i) {
-        const Option& option = given[i];
-        const bool shows =
-            option.group == OptionGroup::Picture || option.name == "--region" || option.name == "--layers";
-        if (shows && option.text() != defaults[i].text()) words.insert(option.name + '=' + option.text());
-    }
+    std::set<std::string> words = options_given(settings, [](const Option& option) {
+        return option.group == OptionGroup::Picture || option.name == "--region" || option.name == "--layers";
+    });
+    words.insert(settings.passes.begin(), settings.passes.end());
     return words;
 }
 

@@ -90,7 +90,6 @@ struct Model {
     double metres_per_unit = 0;  ///< Zero if its format has no unit.
     /// Its lamps are those of a modelling program's viewport, which always come with some ambient light.
     bool has_viewport_lamps = false;
-    bool is_mended = false;  ///< Release 0.2 read it otherwise, which its checkpoints show.
     SharedList<Mesh> meshes;
     std::vector<MeshMaterial> materials;
     SharedList<TextureImage> images;

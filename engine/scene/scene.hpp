@@ -116,6 +116,15 @@ bool has_sphere_surfaces(const Scene& scene);
 /// Whether anything emits: a sphere, a triangle, a punctual light or the environment.
 bool has_light(const Scene& scene);
 
+/// Digests of what a scene was made from. Unlike those of the scene itself, they outlast a change in a
+/// reader.
+struct SceneSources {
+    std::uint64_t files = 0;    ///< Of their bytes; 0 if they are not known.
+    std::uint64_t options = 0;  ///< 0 if the scene may have been edited since it was read.
+
+    friend bool operator==(const SceneSources&, const SceneSources&) = default;
+};
+
 /// The models, textures and panorama that the scene was made from.
 std::vector<std::filesystem::path> source_files(const Scene& scene);
 

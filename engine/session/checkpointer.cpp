@@ -1,15 +1,14 @@
 #include "engine/session/checkpointer.hpp"
 
-#include <algorithm>
 #include <fstream>
 #include <utility>
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "engine/base/files.hpp"
 #include "engine/film/image_file.hpp"
 #include "engine/film/stamp.hpp"
-#include "engine/session/old_checkpoints.hpp"
+#include "engine/session/checkpoint_sources.hpp"
 
 namespace equilux {
 
@@ -21,9 +20,7 @@ Checkpointer::Checkpointer(const RenderSettings& settings, const Scene& scene, s
     lock_.emplace(settings.checkpoint);
     identity_ = identify_picture(scene, settings.seed);
     if (settings.exact) identity_.parts[exact_part] = 1;
-    if (std::ranges::any_of(scene.models,
-                            [](const PlacedModel& placed) { return !placed.model->path.empty(); }))
-        identity_.parts[readers_part] = 1;
+    if (settings_.sources.files == 0) settings_.sources = sources_of(scene);
     if (const auto& region = settings.region) {
         std::uint64_t& place = identity_.parts["region"];
         for (const int number : {region->left, region->top, settings.size.width, settings.size.height})
@@ -43,18 +40,17 @@ void Checkpointer::resume(const Scene& scene) {
     std::ifstream file(settings_.checkpoint, std::ios::binary);
     if (!file) throw std::system_error(errno, std::generic_category(), "cannot read " + name);
     try {
-        // Exact arithmetic, regions and variants are newer than version 1, so such a render is refused.
-        const bool is_old = checkpoint_version(file) == 1 && !settings_.exact && !settings_.region &&
-                            settings_.scene_options.variant.empty();
-        PictureIdentity expected = is_old ? first_release_identity(scene, settings_) : identity_;
-        const std::optional<PictureIdentity> saved = saved_identity(file);
-        if (!is_old && saved && identity_.parts.contains(readers_part) &&
-            !saved->parts.contains(readers_part))
-            expected = second_release_identity(scene, identity_, *saved);
-        read_checkpoint(file, expected, *film_);
-        is_drawn_differently_ = is_old && (!scene.models.empty() || expected != identity_);
-        if (identity_.parts.contains(readers_part)) expected.parts[readers_part] = 1;
-        if (!is_old && expected != identity_) keep_copy(expected);
+        const auto is_excused = [&](const CheckpointHeader& saved, const std::string& part) {
+            return may_be_read_differently(part, saved, scene, identity_, settings_.sources);
+        };
+        const CheckpointHeader saved = read_checkpoint(file, identity_, *film_, is_excused);
+        if (saved.identity != identity_) {
+            keep_copy(saved);
+        } else if (saved.version == 1 && !scene.models.empty()) {
+            caution_ =
+                "drew this scene differently, so the picture will be a blend of the two; remove it to start "
+                "again";
+        }
     } catch (const InputError& error) {
         throw InputError(
             fmt::format("cannot resume from {}: {}; remove it to start again", name, error.what()));
@@ -64,29 +60,23 @@ void Checkpointer::resume(const Scene& scene) {
         resumed_samples_ += state.samples.count() * film_->grid().pixels(tile++);
 }
 
-void Checkpointer::keep_copy(const PictureIdentity& saved) {
-    unrecognised_parts_ = differing_parts(saved, identity_);
-    copy_ = settings_.checkpoint.string() + ".old";
-    while (fs::exists(copy_)) copy_ += ".old";
-    fs::copy_file(settings_.checkpoint, copy_);
+void Checkpointer::keep_copy(const CheckpointHeader& saved) {
+    std::string copy = settings_.checkpoint.string() + ".old";
+    while (fs::exists(copy)) copy += ".old";
+    fs::copy_file(settings_.checkpoint, copy);
+    const bool is_certain = saved.sources.options != 0;
+    caution_ = fmt::format(
+        "{} this scene differently. It differs in its {}{}, so the picture may be a blend of the two; remove "
+        "it to start again. A copy is kept as {}",
+        is_certain ? "read" : "may have read", fmt::join(differing_parts(saved.identity, identity_), ", "),
+        is_certain ? "" : ", which cannot be told from a change of your own", copy);
 }
 
 void Checkpointer::announce(const Listener& listener) const {
     if (resumed_samples_ == 0) return;
-    if (is_drawn_differently_) {
-        listener.on_message(
-            MessageKind::Warning,
-            fmt::format("{} is from an earlier release, which drew this scene differently, so the picture "
-                        "will be a blend of the two; remove it to start again",
-                        settings_.checkpoint.string()));
-    }
-    if (!copy_.empty()) {
-        listener.on_message(
-            MessageKind::Warning,
-            fmt::format("{} is from an earlier release, which read this scene's models differently. The "
-                        "scene differs in its {}, which cannot be told from a change of your own, so the "
-                        "picture may be a blend of the two; remove it to start again. A copy is kept as {}",
-                        settings_.checkpoint.string(), unrecognised_parts_, copy_.string()));
+    if (!caution_.empty()) {
+        listener.on_message(MessageKind::Warning, fmt::format("{} is from an earlier release, which {}",
+                                                              settings_.checkpoint.string(), caution_));
     }
     listener.on_message(MessageKind::Detail, fmt::format("resuming from {}, at {} spp",
                                                          settings_.checkpoint.string(), film_->spp()));
@@ -122,7 +112,7 @@ void Checkpointer::finish(const RenderStatus& status, const Listener& listener) 
 
 std::string Checkpointer::save(const RenderStatus& status) {
     try {
-        save_checkpoint(settings_.checkpoint, identity_, *film_);
+        save_checkpoint(settings_.checkpoint, identity_, *film_, settings_.sources);
         saved_samples_ = status.samples;
         return {};
     } catch (const std::exception& error) {

@@ -31,7 +31,7 @@ public:
 
 private:
     void resume(const Scene& scene);
-    void keep_copy(const PictureIdentity& saved);
+    void keep_copy(const CheckpointHeader& saved);
     /// Each returns its warning, or nothing.
     std::string save(const RenderStatus& status);
     std::string refresh_pictures() const;
@@ -40,9 +40,7 @@ private:
     std::shared_ptr<Film> film_;
     std::optional<FileLock> lock_;
     PictureIdentity identity_;
-    bool is_drawn_differently_ = false;  // than by the release that began the checkpoint
-    std::filesystem::path copy_;         // of one whose models could not be recognised
-    std::string unrecognised_parts_;
+    std::string caution_;  // what the release that began the checkpoint did otherwise
     std::uint64_t resumed_samples_ = 0;
     std::uint64_t saved_samples_ = 0;  // of this run's, at least
     std::chrono::steady_clock::time_point last_start_ = std::chrono::steady_clock::now();

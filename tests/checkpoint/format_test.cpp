@@ -130,7 +130,7 @@ TEST_CASE("a newer version and absurd declared sizes are refused at once") {
     CHECK_THROWS_WITH_AS(read(with(learning + 12, UINT64_MAX)), Contains("damaged"), InputError);
     CHECK_THROWS_WITH_AS(read(with(learning + 20, 1ULL << 40)), Contains("learning is absurd"), InputError);
     CHECK_THROWS_WITH_AS(read(with(noise, 2)), Contains("noise is absurd"), InputError);
-    CHECK_THROWS_WITH_AS(read(with(8, 3)), Contains("version 3"), InputError);
+    CHECK_THROWS_WITH_AS(read(with(8, 4)), Contains("version 4"), InputError);
     CHECK_THROWS_WITH_AS(read(with(first_record, UINT32_MAX)), Contains("limit of 16 MiB"), InputError);
     CHECK_THROWS_WITH_AS(read(with(header, INT32_MAX)), Contains("was 2147483647x8"), InputError);
     CHECK_THROWS_WITH_AS(read(with(header + 12, INT32_MIN)), Contains("unit is absurd"), InputError);

@@ -4,9 +4,8 @@
 
 #include "app/common/options.hpp"
 #include "engine/options/overrides.hpp"
-#include "engine/options/scene_options.hpp"
 #include "engine/outputs/exposure_warning.hpp"
-#include "engine/session/session.hpp"
+#include "tests/checkpoint/resealed.hpp"
 #include "tests/cli/workspace.hpp"
 
 namespace equilux::test {
@@ -63,45 +62,53 @@ TEST_CASE("a picture that is all but black or white gets its remedy") {
     CHECK(has(exposure_warning({1, 1, 4, {0, 0, 0, 0}}, {}).value(), "empty"));
 }
 
-/// What is said when a copy of the fixture is resumed, after `change` has been made to it.
-std::string resumed(const std::string& model, const Words& options,
-                    const std::function<void(const Workspace&)>& change) {
-    const Workspace here;
-    std::filesystem::copy(old_models, here.path());
-    change(here);
-    Words words{"render",  here / model, "--size", "8x8", "--checkpoint", here / (model + ".ckpt"),
-                "--resume"};
-    words.insert(words.end(), options.begin(), options.end());
-    const Options settings = parse_options(words).value();
-    std::string said;
-    try {
-        const Session::Task task = Session().plan(load_scene_for(settings).scene, settings);
-        task.checkpointer->announce(
-            {.on_message = [&](MessageKind, const std::string& text) { said += text; }});
-    } catch (const InputError& error) {
-        said = error.what();
-    }
-    return said;
+/// What is said when the checkpoint beside a scene is resumed.
+std::string resumed(const Workspace& here, const std::string& scene, const Words& options = {}) {
+    Command command =
+        equilux_command({"render", here / scene, "--size", "8x8", "--spp", "4", "--devices", "native",
+                         "--checkpoint", here / (scene + ".ckpt"), "--resume", "-o", here / "a.pfm"});
+    command.words.insert(command.words.end(), options.begin(), options.end());
+    return run(command).err;
 }
 
-TEST_CASE("a version 1 checkpoint resumes with a warning, though its model is now read more fully") {
-    const auto nothing = [](const Workspace&) {};
-    const auto replacing = [](const std::string& file, const std::string& old_text,
-                              const std::string& new_text) {
-        return [=](const Workspace& here) {
-            std::string text = read_file(here / file);
-            write_file(here / file, text.replace(text.find(old_text), old_text.size(), new_text));
-        };
-    };
-    for (const std::string& said : {resumed("posed.gltf", {}, nothing), resumed("scan.obj", {}, nothing)}) {
-        CHECK_MESSAGE(has(said, "drew this scene differently"), said);
-        CHECK(has(said, "at 2 spp"));
-    }
-    for (const std::string& said :
-         {resumed("posed.gltf", {}, replacing("posed.gltf", "\"intensity\": 3", "\"intensity\": 4")),
-          resumed("scan.obj", {}, replacing("scan.mtl", "Ns 50", "Ns 51")),
-          resumed("scan.obj", {"--up", "z"}, nothing), resumed("scan.obj", {"--fov", "20"}, nothing)})
-        CHECK_MESSAGE(has(said, "cannot resume"), said);
+/// Its samples are kept, and so is a copy of it. From then on it is as strict as any other.
+void check_migration(const Workspace& here, const std::string& scene) {
+    CAPTURE(scene);
+    for (const Words& other :
+         {Words{"--seed", "1"}, {"--lighting", "classic"}, {"--environment", "studio"}, {"--exact"}})
+        CHECK(has(resumed(here, scene, other), "cannot resume"));
+    const std::string stored = read_file(here / (scene + ".ckpt")), said = resumed(here, scene);
+    CHECK_MESSAGE(has(said, "at 2 spp"), said);
+    CHECK(has(said, "cannot be told from a change of your own"));
+    CHECK(read_file(here / (scene + ".ckpt.old")) == stored);
+    CHECK(!has(resumed(here, scene), "earlier release"));
+    CHECK(has(resumed(here, scene, {"--fov", "20"}), "cannot resume"));
+}
+
+TEST_CASE("a checkpoint from 0.1 resumes, and is copied, though its model is now read more fully") {
+    const Workspace here;
+    std::filesystem::copy(old_models, here.path());
+    for (const char* model : {"posed.gltf", "scan.obj"}) check_migration(here, model);
+}
+
+TEST_CASE("a checkpoint is recognised by its files and options when a reader changes") {
+    const Workspace here;
+    std::filesystem::copy(old_models, here.path());
+    std::filesystem::remove(here / "scan.obj.ckpt");
+    REQUIRE(!has(resumed(here, "scan.obj"), "resuming"));
+    // As another reader would have left it.
+    std::string bytes = read_file(here / "scan.obj.ckpt");
+    for (const std::string part : {"meshes", "camera"}) bytes.at(bytes.find(part) + part.size()) ^= 1;
+    write_file(here / "scan.obj.ckpt", resealed(bytes));
+    CHECK(has(resumed(here, "scan.obj", {"--up", "z"}), "cannot resume"));
+    const std::string library = read_file(here / "scan.mtl");
+    write_file(here / "scan.mtl", library + "Ns 51\n");
+    CHECK(has(resumed(here, "scan.obj"), "cannot resume"));
+    write_file(here / "scan.mtl", library);
+    const std::string said = resumed(here, "scan.obj");
+    CHECK_MESSAGE(has(said, "which read this scene differently. It differs in its camera, meshes, so"), said);
+    CHECK(has(said, "at 4 spp"));
+    CHECK(read_file(here / "scan.obj.ckpt.old") == resealed(bytes));
 }
 
 /// The least and the most of each channel in a .scn file's picture.
@@ -155,24 +162,9 @@ TEST_CASE("a checkpoint from 0.2 resumes, and is copied, where a reader has been
     std::filesystem::copy(source_folder() / "tests/checkpoint/version2_models", here.path());
     for (const char* name : {"rig.fbx", "rig.png", "rig.glb", "post.dae", "post.3mf"})
         std::filesystem::copy(source_folder() / "tests/io/exported" / name, here.path());
-    const auto resume = [&](const std::string& model, const Words& options = {}) {
-        Command command =
-            equilux_command({"render", here / model, "--size", "8x8", "--spp", "4", "--devices", "native",
-                             "--checkpoint", here / (model + ".ckpt"), "--resume", "-o", here / "a.pfm"});
-        command.words.insert(command.words.end(), options.begin(), options.end());
-        return run(command).err;
-    };
-    CHECK(has(resume("rig.fbx", {"--seed", "1"}), "cannot resume"));
-    CHECK(has(resume("rig.glb", {"--fov", "20"}), "cannot resume"));
-    for (const std::string model : {"rig.fbx", "rig.glb", "doubled.obj", "glowing.obj", "units.scn"}) {
-        const std::string stored = read_file(here / (model + ".ckpt")), said = resume(model);
-        CHECK_MESSAGE(has(said, "at 2 spp"), said);
-        CHECK_MESSAGE(has(said, "read this scene's models differently"), model);
-        CHECK(read_file(here / (model + ".ckpt.old")) == stored);
-        // From now on it is as strict as any other.
-        CHECK(!has(resume(model), "earlier release"));
-        CHECK(has(resume(model, {"--environment", "studio"}), "cannot resume"));
-    }
+    CHECK(has(resumed(here, "rig.glb", {"--fov", "20"}), "cannot resume"));
+    for (const char* model : {"rig.fbx", "rig.glb", "doubled.obj", "glowing.obj", "units.scn"})
+        check_migration(here, model);
 }
 
 }  // namespace

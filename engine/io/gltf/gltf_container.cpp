@@ -118,8 +118,7 @@ std::optional<std::string_view> read_buffer(Json& buffer, std::size_t number,
                                             std::optional<std::string_view> binary,
                                             std::deque<std::string>& storage, Import& import) {
     for (const char* compression : {"EXT_meshopt_compression", "KHR_meshopt_compression"}) {
-        if (member(member(member(buffer, "extensions"), compression), "fallback") == true &&
-            !import.as_first_released())
+        if (member(member(member(buffer, "extensions"), compression), "fallback") == true)
             return std::nullopt;
     }
     const std::string uri = text_of(member(buffer, "uri"));
@@ -158,7 +157,7 @@ GltfContainer::GltfContainer(Import& import) try {
     if (!version.empty() && !version.starts_with('2')) import.fail("found glTF {}, expected glTF 2", version);
     const std::vector<std::string> required = texts_of(member(root, "extensionsRequired"));
     check_gltf_extensions(required, texts_of(member(root, "extensionsUsed")), import);
-    if (!import.as_first_released()) write_whole_numbers_as_integers(root);
+    write_whole_numbers_as_integers(root);
 
     for (Json& buffer : member(root, "buffers"))
         buffers.push_back(read_buffer(buffer, buffers.size(), chunks.binary, storage, import));

@@ -30,7 +30,6 @@ GltfFile::GltfFile(Import& import) : import_(import), container_(import), images
 }
 
 void GltfFile::check_size_of_meshes() const {
-    if (import_.as_first_released()) return;
     const auto count = [&](int accessor) {
         const bool known = accessor >= 0 && std::cmp_less(accessor, document_.accessors.size());
         return known ? static_cast<double>(document_.accessors[accessor].count) : 0;

@@ -72,7 +72,7 @@ private:
 
         // Primitives often differ only in their indices and material.
         std::vector<Attributes> key{primitive.attributes};
-        if (is_posable()) key.insert(key.end(), primitive.targets.begin(), primitive.targets.end());
+        key.insert(key.end(), primitive.targets.begin(), primitive.targets.end());
         auto known = vertices_.find(key);
         if (known == vertices_.end()) known = vertices_.emplace(key, add_vertices(primitive)).first;
         const VertexRange vertices = known->second;
@@ -116,11 +116,9 @@ private:
         add_attribute(primitive.attributes, "COLOR_0", range, mesh_.colours, white, 3);
         add_attribute(primitive.attributes, "TEXCOORD_0", range, mesh_.uv_sets[0]);
         add_attribute(primitive.attributes, "TEXCOORD_1", range, mesh_.uv_sets[1]);
-        if (is_posable()) add_deformations(primitive, range);
+        add_deformations(primitive, range);
         return range;
     }
-
-    bool is_posable() const { return !file_.import().as_first_released(); }
 
     void add_deformations(const tinygltf::Primitive& primitive, VertexRange range) {
         const auto names = [](std::size_t set) {

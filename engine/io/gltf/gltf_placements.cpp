@@ -29,7 +29,6 @@ Vec3 vec3_at(const std::vector<float>& numbers, std::size_t first) {
 }  // namespace
 
 void GltfFile::check_count_of_instances() const {
-    if (import_.as_first_released()) return;
     double count = 0;
     for (const tinygltf::Node& node : document_.nodes) {
         if (node.mesh >= 0) count += std::max(1.0, static_cast<double>(count_of_copies(*this, node)));

@@ -63,7 +63,6 @@ ImageSet::Entry& ImageSet::entry_for(const ImageSource& source) {
             import_.fail("texture {} is {}x{}, and the limit is {} pixels a side", source.name, size.width,
                          size.height, texture_side_limit);
         }
-        if (import_.as_first_released() && is_webp(bytes)) entry->second.decoded.emplace();
         if (can_hold(bytes, size)) entry->second.pixels = size.pixels();
         pixels_ += entry->second.pixels;
         if (pixels_ >= std::int64_t{1} << 32U)
@@ -128,9 +127,6 @@ int ImageSet::add(const ImageSource& source, SharedList<TextureImage>& images) {
     if (entry->place < 0) {
         entry->place = static_cast<int>(images.size());
         images.push_back(std::move(entry->decoded->image));
-    } else if (import_.as_first_released()) {
-        images.push_back(images[entry->place]);
-        return static_cast<int>(images.size()) - 1;
     }
     return entry->place;
 }

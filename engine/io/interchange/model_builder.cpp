@@ -243,7 +243,6 @@ void ModelBuilder::add_parts() {
 
 void ModelBuilder::finish() {
     model.metres_per_unit = 1;
-    model.is_mended = true;
     flatten(model);
     if (model.instances.empty() && model.nodes.size() > model.first_part) {
         import_.warn("all of its meshes are hidden, which would leave nothing to render, so they are shown");

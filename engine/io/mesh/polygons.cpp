@@ -176,10 +176,10 @@ private:
     std::vector<std::uint32_t> earlier_;  ///< For each vertex, the one made before it from the same position.
 };
 
-BuiltMesh mesh_of_triangles(Polygons& faces, const std::vector<Float3>& positions, const Import& import) {
+BuiltMesh mesh_of_triangles(Polygons& faces, const std::vector<Float3>& positions) {
     // Vertices with colours or motions of their own stay apart, but are still smoothed together.
     std::vector<std::uint32_t> welded;
-    if (faces.normals.empty() && (faces.colours.empty() || !import.as_first_released())) {
+    if (faces.normals.empty()) {
         welded = welded_corners(faces, positions);
         if (faces.colours.empty() && !faces.is_deformed) faces.position_indices = std::exchange(welded, {});
     }
@@ -210,8 +210,7 @@ BuiltMesh build_mesh(Polygons polygons, const Import& import) {
     check(polygons, import);
     if (polygons.corner_counts.empty()) return {};
     const Bounds bounds = checked_bounds(polygons, import);
-    const bool is_far =
-        length(bounds.centre()) > 64 * length(bounds.high - bounds.low) && !import.as_first_released();
+    const bool is_far = length(bounds.centre()) > 64 * length(bounds.high - bounds.low);
     const Vec3 origin = is_far ? bounds.centre() : Vec3{};
     std::vector<Float3> positions(polygons.positions.size());
     // A position that no face uses may be anything.
@@ -226,7 +225,7 @@ BuiltMesh build_mesh(Polygons polygons, const Import& import) {
     zero_where_not_finite(polygons.colours);
     zero_where_not_finite(polygons.face_colours);
     cut_into_triangles(polygons, positions);
-    BuiltMesh built = mesh_of_triangles(polygons, positions, import);
+    BuiltMesh built = mesh_of_triangles(polygons, positions);
     built.origin = origin;
     return built;
 }

@@ -93,7 +93,7 @@ bool takes_colour_from_ks(const MtlDefinition& source) {
     return !source.from_blender && !is_glass(source) && is_metal(source) && is_nearly_black(source);
 }
 
-MeshMaterial mtl_factors(const MtlDefinition& source, const Import& import) {
+MeshMaterial mtl_factors(const MtlDefinition& source) {
     MeshMaterial material;
     material.name = source.name;
     material.colour = to_rgb(takes_colour_from_ks(source) ? source.specular : source.diffuse);
@@ -102,19 +102,17 @@ MeshMaterial mtl_factors(const MtlDefinition& source, const Import& import) {
     const float specular = brightest(to_rgb(source.specular));
     material.specular =
         specular == 0 && source.roughness && !source.from_blender ? 1 : specular_weight(specular);
-    material.roughness = source.roughness ? clamped(*source.roughness, import.as_first_released() ? 1e-6F : 0)
-                                          : phong_roughness(source.exponent.value_or(1));
+    material.roughness =
+        source.roughness ? clamped(*source.roughness) : phong_roughness(source.exponent.value_or(1));
     material.metallic = clamped(source.metallic.value_or(0));
     material.opacity = opacity_of(source);
     if (source.index > 1.0F) material.index = *source.index;
     (source.from_blender ? undo_blender_export : apply_illumination_model)(source, material);
-    if (!import.as_first_released()) {
-        if (!source.from_blender) apply_filter(source, material);
-        if (!source.diffuse && source.diffuse_map.file.empty() && material.colour.is_black() &&
-            material.emission.is_black())
-            material.colour = MeshMaterial{}.colour;
-        apply_layers(source, material);
-    }
+    if (!source.from_blender) apply_filter(source, material);
+    if (!source.diffuse && source.diffuse_map.file.empty() && material.colour.is_black() &&
+        material.emission.is_black())
+        material.colour = MeshMaterial{}.colour;
+    apply_layers(source, material);
     if (material.opacity < 1) material.alpha_mode = AlphaMode::Blend;
     return material;
 }

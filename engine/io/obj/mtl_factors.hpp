@@ -5,7 +5,7 @@
 namespace equilux {
 
 /// A definition's numbers, fitted to the metallic-roughness material.
-MeshMaterial mtl_factors(const MtlDefinition& source, const Import& import);
+MeshMaterial mtl_factors(const MtlDefinition& source);
 
 /// Phong has no metals, so one is written as a highlight with nothing beneath it.
 bool takes_colour_from_ks(const MtlDefinition& source);

@@ -74,7 +74,7 @@ std::string_view take_word(std::string_view& text) {
 }
 
 /// Reads options from the start of `text`, for as long as there are any.
-void take_map_options(std::string_view& text, MtlMap& map, bool always_three_numbers) {
+void take_map_options(std::string_view& text, MtlMap& map) {
     static const std::map<std::string_view, std::size_t> most_values{
         {"-blendu", 1}, {"-blendv", 1},     {"-bm", 1},      {"-boost", 1}, {"-cc", 1},
         {"-clamp", 1},  {"-colorspace", 1}, {"-imfchan", 1}, {"-mm", 2},    {"-o", 3},
@@ -83,8 +83,7 @@ void take_map_options(std::string_view& text, MtlMap& map, bool always_three_num
         const std::string_view option = take_word(text);
         std::array<std::string_view, 3> values{take_word(text)};
         for (std::size_t i = 1; i < most_values.at(option); ++i) {
-            if (always_three_numbers || !std::isnan(parse_number(first_word(text))))
-                values[i] = take_word(text);
+            if (!std::isnan(parse_number(first_word(text)))) values[i] = take_word(text);
         }
         const auto number = [&](std::size_t i, float absent) {
             return is_moderate(parse_number(values[i])) ? static_cast<float>(parse_number(values[i]))
@@ -153,12 +152,11 @@ private:
     void read_value(MapMember member) {
         MtlMap map;
         std::string_view text = lines_.name();
-        take_map_options(text, map, import_.as_first_released());
+        take_map_options(text, map);
         // Some exporters put the options after the name.
-        for (std::size_t at = text.find(" -"); at != text.npos && !import_.as_first_released();
-             at = text.find(" -", at + 1)) {
+        for (std::size_t at = text.find(" -"); at != text.npos; at = text.find(" -", at + 1)) {
             std::string_view rest = text.substr(at + 1);
-            take_map_options(rest, map, false);
+            take_map_options(rest, map);
             if (rest.empty()) text = text.substr(0, text.find_last_not_of(" \t", at) + 1);
         }
         map.file = text;

@@ -35,7 +35,7 @@ public:
         }
         if (!found_any) {
             // The two files are often renamed together, and the line is not.
-            if (!import_.as_first_released() && read_library(import_.path().stem().string() + ".mtl")) return;
+            if (read_library(import_.path().stem().string() + ".mtl")) return;
             missing = {line};
         }
         for (const std::string& name : missing)
@@ -64,7 +64,7 @@ public:
             if (!library_missing_) import_.warn("material '{}' is not defined, so it is plain grey", name);
             return {};
         }
-        MeshMaterial material = mtl_factors(found->second, import_);
+        MeshMaterial material = mtl_factors(found->second);
         material.name = name;
         add_textures(found->second, material);
         return material;
@@ -77,8 +77,7 @@ private:
         if (!libraries_.insert(*path).second) return true;
         for (MtlDefinition& definition : read_mtl_library(*path, import_)) {
             // Scanners write Tr 1 for an opaque model.
-            if (definition.transparency >= 1.0F && !import_.as_first_released())
-                definition.transparency.reset();
+            if (definition.transparency >= 1.0F) definition.transparency.reset();
             definitions_.emplace(definition.name, definition);
         }
         return true;
@@ -91,9 +90,7 @@ private:
         material.metallic_texture = texture(source, source.metallic_map);
         material.opacity_texture = texture(source, source.opacity_map);
         // Exporters leave out or zero the factor of a map.
-        const bool has_no_factor = material.colour.is_black() ||
-                                   (import_.as_first_released() && material.colour == Rgb{0.6F, 0.6F, 0.6F});
-        if (!source.diffuse_map.file.empty() && has_no_factor)
+        if (!source.diffuse_map.file.empty() && material.colour.is_black())
             material.colour = material.colour_texture ? Rgb{1, 1, 1} : MeshMaterial{}.colour;
         if (material.emission_texture && material.emission.is_black()) material.emission = {1, 1, 1};
         if (material.roughness_texture && source.roughness.value_or(0) <= 0) material.roughness = 1;
@@ -128,8 +125,7 @@ private:
         if (!map) return;
         if (takes_colour_from_ks(source)) {
             material.colour_texture = map;
-            if (material.colour.is_black() || (!source.specular && !import_.as_first_released()))
-                material.colour = {1, 1, 1};
+            if (material.colour.is_black() || !source.specular) material.colour = {1, 1, 1};
             return;
         }
         // Blender's map replaces its Ks.
@@ -149,11 +145,10 @@ private:
         const TextureImage& image = images_[map.image];
         const bool is_grey =
             std::ranges::all_of(image.texels, [](auto texel) { return texel[0] == texel[2]; });
-        if (!is_grey &&
-            (&stated == &source.normal_map || import_.as_first_released() || looks_like_normals(image))) {
+        if (!is_grey && (&stated == &source.normal_map || looks_like_normals(image))) {
             material.normal_texture = map;
             material.normal_scale = stated.bump_multiplier;
-        } else if (!import_.as_first_released()) {
+        } else {
             material.height_texture = map;
             material.height_scale = stated.bump_multiplier;
         }
@@ -193,8 +188,7 @@ void read_mtl_materials(const std::vector<std::string>& libraries, const std::ve
     reader.decode_images(names);
     for (const std::string& name : names) model.materials.push_back(reader.material(name));
     const auto is_invisible = [](const MeshMaterial& material) { return material.opacity == 0; };
-    if (names.empty() || import.as_first_released() || !std::ranges::all_of(model.materials, is_invisible))
-        return;
+    if (names.empty() || !std::ranges::all_of(model.materials, is_invisible)) return;
     import.warn("every material has d 0, which would hide the model, so they are taken as opaque");
     for (MeshMaterial& material : model.materials) {
         material.opacity = 1;

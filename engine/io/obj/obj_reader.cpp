@@ -6,7 +6,6 @@
 #include <set>
 #include <utility>
 
-#include "engine/io/first_release/first_release.hpp"
 #include "engine/io/mesh/polygon.hpp"
 #include "engine/io/mesh/polygons.hpp"
 #include "engine/io/model_readers.hpp"
@@ -42,9 +41,8 @@ public:
         Model model;
         read_mtl_materials(libraries_, material_names_, import_, model);
         std::ranges::replace(faces_.materials, no_index, static_cast<std::uint32_t>(model.materials.size()));
-        model.materials.push_back(import_.as_first_released() ? MeshMaterial{} : default_material(faces_));
-        if (!import_.as_first_released()) find_back_to_back(faces_);
-        model.is_mended = !faces_.back_to_back.empty();
+        model.materials.push_back(default_material(faces_));
+        find_back_to_back(faces_);
         add_only_mesh(std::move(faces_), import_, model);
         return model;
     }
@@ -59,7 +57,7 @@ private:
             faces_.uvs.push_back({u, 1 - v});
         } else if (keyword == "vn") {
             faces_.normals.push_back({lenient_number(), lenient_number(), lenient_number()});
-        } else if (keyword == "f" || (keyword == "fo" && !import_.as_first_released())) {
+        } else if (keyword == "f" || keyword == "fo") {
             read_face();
         } else if (keyword == "s") {
             read_smoothing_group(lines_.keyword());
@@ -86,20 +84,16 @@ private:
         return !lines_.at_line_end();
     }
 
-    double as_read(double number) const {
-        return import_.as_first_released() ? first_release::obj_number(lines_.last_word()) : number;
-    }
-
     double coordinate() {
         has_word();
-        return as_read(lines_.number("a coordinate", any_number));
+        return lines_.number("a coordinate", any_number);
     }
 
     /// Exporters write "nan" or "-1.#IND" for the normals of faces with no area.
     float lenient_number() {
         has_word();
         const double number = parse_number(lines_.next_word());
-        if (is_moderate(number)) return static_cast<float>(as_read(number));
+        if (is_moderate(number)) return static_cast<float>(number);
         if (lines_.last_word().find(',') != std::string_view::npos) lines_.fail_expecting("a coordinate");
         import_.warn("normals, colours and texture coordinates that are not numbers are left out");
         return NAN;

@@ -111,8 +111,7 @@ EnvironmentMap read_exr(const Import& import) try {
     Imf::InputFile file(import.path().string().c_str());
     const Imf::Header& header = file.header();
     // The picture is the display window. Data beyond it is cut off, and where there is none it is black.
-    const Imath::Box2i data = header.dataWindow(),
-                       shown = import.as_first_released() ? data : header.displayWindow();
+    const Imath::Box2i data = header.dataWindow(), shown = header.displayWindow();
     empty_panorama(width_of(data), 1, import);
     EnvironmentMap map = empty_panorama(width_of(shown), height_of(shown), import);
     import.check_expansion(static_cast<double>(sizeof(Rgb)) * map.width *
@@ -125,8 +124,7 @@ EnvironmentMap read_exr(const Import& import) try {
         std::copy_n(reader.row(static_cast<int>(y)).begin() + (left - data.min.x), right - left + 1,
                     map.texels.end() - map.width + (left - shown.min.x));
     }
-    if (Imf::hasChromaticities(header) && !import.as_first_released())
-        convert_primaries(Imf::chromaticities(header), map);
+    if (Imf::hasChromaticities(header)) convert_primaries(Imf::chromaticities(header), map);
     return map;
 } catch (const InputError&) {
     throw;

@@ -29,9 +29,8 @@ EnvironmentMap empty_panorama(std::int64_t width, std::int64_t height, const Imp
     return map;
 }
 
-Environment load_environment(const std::filesystem::path& path, std::vector<std::string>& warnings,
-                             Reading reading) {
-    Import import(path, warnings, reading);
+Environment load_environment(const std::filesystem::path& path, std::vector<std::string>& warnings) {
+    Import import(path, warnings);
     if (std::error_code absent; std::filesystem::is_other(path, absent))
         import.fail("expected an ordinary file, not a pipe or a device");
     std::string start(4, '\0');

@@ -8,7 +8,6 @@
 namespace equilux {
 
 /// Reads a Radiance .hdr or OpenEXR panorama. Throws InputError.
-Environment load_environment(const std::filesystem::path& path, std::vector<std::string>& warnings,
-                             Reading reading = Reading::Current);
+Environment load_environment(const std::filesystem::path& path, std::vector<std::string>& warnings);
 
 }  // namespace equilux

@@ -66,7 +66,7 @@ void ScnAdditions::read_environment() {
     } else if (source == "studio") {
         environment.map = builtin_studio().map;
     } else if (source == "file") {
-        environment.map = load_environment(read_path(), warnings_, reading_).map;
+        environment.map = load_environment(read_path(), warnings_).map;
     } else if (source == "colour" || source == "color") {
         environment.colour = lines_.rgb("the colour");
         return;
@@ -104,7 +104,7 @@ void ScnAdditions::read_mesh() {
     }
     auto& [model, bounds, has_z_up] = models_[{std::filesystem::weakly_canonical(file), variant}];
     if (!model) {
-        Import import(file, warnings_, reading_, variant);
+        Import import(file, warnings_, variant);
         model = load_model(import);
         has_z_up = import.has_z_up();
         bounds = model_bounds(*model);

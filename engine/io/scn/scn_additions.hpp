@@ -16,13 +16,12 @@ namespace equilux {
 /// Reads the lines that Equilux adds to .scn files for models, the environment and the lens.
 class ScnAdditions {
 public:
-    ScnAdditions(TextLines& lines, std::filesystem::path path, LoadedScene& loaded, Reading reading)
+    ScnAdditions(TextLines& lines, std::filesystem::path path, LoadedScene& loaded)
         : lines_(lines),
           path_(std::move(path)),
           loaded_(loaded),
           scene_(loaded.scene),
-          warnings_(loaded.warnings),
-          reading_(reading) {}
+          warnings_(loaded.warnings) {}
 
     void read_mesh();
     /// Whether the rest of a `sphere` line has options in place of a classic material.
@@ -54,7 +53,6 @@ private:
     LoadedScene& loaded_;
     Scene& scene_;
     std::vector<std::string>& warnings_;
-    Reading reading_;
     std::map<std::pair<std::filesystem::path, std::string>, Source> models_;  // by file and variant
     std::map<std::filesystem::path, SharedList<TextureImage>> images_;
     std::map<std::string, std::shared_ptr<const Model>> surfaces_;  // by their options

@@ -23,8 +23,8 @@ namespace {
 
 class ScnReader {
 public:
-    ScnReader(std::istream& input, const std::filesystem::path& path, Reading reading)
-        : path_(path), lines_(input, path.string()), reading_(reading) {}
+    ScnReader(std::istream& input, const std::filesystem::path& path)
+        : path_(path), lines_(input, path.string()) {}
 
     LoadedScene read(double aspect) && {
         while (lines_.next_line()) {
@@ -245,8 +245,7 @@ private:
     TextLines lines_;
     LoadedScene loaded_;
     Scene& scene_ = loaded_.scene;
-    Reading reading_;
-    ScnAdditions additions_{lines_, path_, loaded_, reading_};
+    ScnAdditions additions_{lines_, path_, loaded_};
     bool extended_ = false;
     std::optional<Lighting> lighting_;
     std::optional<double> ground_height_, ground_width_;
@@ -260,8 +259,8 @@ private:
 
 }  // namespace
 
-LoadedScene read_scn(std::istream& input, const std::filesystem::path& path, double aspect, Reading reading) {
-    return ScnReader(input, path, reading).read(aspect);
+LoadedScene read_scn(std::istream& input, const std::filesystem::path& path, double aspect) {
+    return ScnReader(input, path).read(aspect);
 }
 
 }  // namespace equilux
