@@ -6,7 +6,6 @@ pkg_check_modules(draco REQUIRED IMPORTED_TARGET draco)
 pkg_check_modules(openexr REQUIRED IMPORTED_TARGET OpenEXR)
 pkg_check_modules(pugixml REQUIRED IMPORTED_TARGET pugixml)
 pkg_check_modules(stb REQUIRED IMPORTED_TARGET stb)
-pkg_check_modules(tinygltf REQUIRED IMPORTED_TARGET tinygltf)
 pkg_check_modules(webp REQUIRED IMPORTED_TARGET libwebp)
 pkg_check_modules(xxhash REQUIRED IMPORTED_TARGET libxxhash)
 pkg_check_modules(zip REQUIRED IMPORTED_TARGET libzip)
@@ -32,7 +31,7 @@ equilux_library(io
     collada/collada_animations.cpp collada/collada_attributes.cpp collada/collada_document.cpp
     collada/collada_geometry.cpp collada/collada_materials.cpp collada/collada_reader.cpp
     USES equilux_film equilux_scene
-    PRIVATE PkgConfig::openexr PkgConfig::stb PkgConfig::tinygltf PkgConfig::deflate PkgConfig::pugixml PkgConfig::zip
+    PRIVATE PkgConfig::openexr PkgConfig::stb PkgConfig::deflate PkgConfig::pugixml PkgConfig::zip
             PkgConfig::draco PkgConfig::webp PkgConfig::xxhash meshoptimizer::meshoptimizer nlohmann_json::nlohmann_json
             FastFloat::fast_float)
 equilux_embed(equilux_io cornell_scn ${PROJECT_SOURCE_DIR}/scenes/cornell.scn)

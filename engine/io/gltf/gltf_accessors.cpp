@@ -4,7 +4,7 @@
 
 #include "engine/io/gltf/gltf_file.hpp"
 
-namespace equilux {
+namespace equilux::gltf {
 
 namespace {
 
@@ -20,17 +20,17 @@ using ComponentLoader = double (*)(const char*, bool);
 
 ComponentLoader loader_for(int component_type) {
     switch (component_type) {
-        case TINYGLTF_COMPONENT_TYPE_BYTE:
+        case SignedByte:
             return load<std::int8_t>;
-        case TINYGLTF_COMPONENT_TYPE_UNSIGNED_BYTE:
+        case UnsignedByte:
             return load<std::uint8_t>;
-        case TINYGLTF_COMPONENT_TYPE_SHORT:
+        case SignedShort:
             return load<std::int16_t>;
-        case TINYGLTF_COMPONENT_TYPE_UNSIGNED_SHORT:
+        case UnsignedShort:
             return load<std::uint16_t>;
-        case TINYGLTF_COMPONENT_TYPE_UNSIGNED_INT:
+        case UnsignedInt:
             return load<std::uint32_t>;
-        case TINYGLTF_COMPONENT_TYPE_FLOAT:
+        case SingleFloat:
             return [](const char* bytes, bool) { return load<float>(bytes, false); };
         default:
             return nullptr;
@@ -38,9 +38,7 @@ ComponentLoader loader_for(int component_type) {
 }
 
 bool is_unsigned(int component_type) {
-    return component_type == TINYGLTF_COMPONENT_TYPE_UNSIGNED_BYTE ||
-           component_type == TINYGLTF_COMPONENT_TYPE_UNSIGNED_SHORT ||
-           component_type == TINYGLTF_COMPONENT_TYPE_UNSIGNED_INT;
+    return component_type == UnsignedByte || component_type == UnsignedShort || component_type == UnsignedInt;
 }
 
 }  // namespace
@@ -51,9 +49,11 @@ std::vector<Number> GltfFile::read_view(int view, std::size_t offset, std::size_
     const std::string_view bytes = view_bytes(view);
     const ComponentLoader loader = loader_for(component_type);
     if (loader == nullptr) import_.fail("component type {} is not one of glTF's", component_type);
-    const std::size_t component_size = tinygltf::GetComponentSizeInBytes(component_type);
+    const std::size_t component_size = component_type <= UnsignedByte    ? 1
+                                       : component_type <= UnsignedShort ? 2
+                                                                         : 4;
     const std::size_t element_size = width * component_size;
-    const std::size_t stride = std::max(document_.bufferViews[view].byteStride, element_size);
+    const std::size_t stride = std::max(views_[view].stride, element_size);
     if (count == 0) return {};
     if (offset > bytes.size() || element_size > bytes.size() - offset ||
         count - 1 > (bytes.size() - offset - element_size) / stride) {
@@ -71,12 +71,12 @@ std::vector<Number> GltfFile::read_view(int view, std::size_t offset, std::size_
 
 template <typename Number>
 Elements<Number> GltfFile::read_accessor(int index) const {
-    const tinygltf::Accessor& accessor = at(document_.accessors, index, "accessor");
-    const std::size_t width = tinygltf::GetNumComponentsInType(accessor.type);
+    const Accessor& accessor = at(accessors_, index, "accessor");
+    const std::size_t width = accessor.width;
     Elements<Number> elements{width};
-    if (accessor.bufferView >= 0) {
-        elements.numbers = read_view<Number>(accessor.bufferView, accessor.byteOffset, accessor.count, width,
-                                             accessor.componentType, accessor.normalized);
+    if (accessor.view >= 0) {
+        elements.numbers = read_view<Number>(accessor.view, accessor.offset, accessor.count, width,
+                                             accessor.component_type, accessor.normalized);
     } else {
         // These zeros cost the file nothing, so their count could exhaust memory.
         constexpr std::size_t zeros_limit = std::size_t{1} << 22U;
@@ -88,15 +88,17 @@ Elements<Number> GltfFile::read_accessor(int index) const {
     }
     // Skins, instances and animations can name the same accessor any number of times too.
     import_.check_expansion(bytes_expanded_ += static_cast<double>(elements.numbers.size() * sizeof(Number)));
-    if (!accessor.sparse.isSparse) return elements;
+    if (accessor.sparse == nullptr) return elements;
 
-    const auto& sparse = accessor.sparse;
-    if (!is_unsigned(sparse.indices.componentType))
-        import_.fail("accessor {} has signed sparse indices", index);
-    const auto places = read_view<std::uint32_t>(sparse.indices.bufferView, sparse.indices.byteOffset,
-                                                 sparse.count, 1, sparse.indices.componentType, false);
-    const auto values = read_view<Number>(sparse.values.bufferView, sparse.values.byteOffset, sparse.count,
-                                          width, accessor.componentType, accessor.normalized);
+    const Json &indices = property(*accessor.sparse, "indices"),
+               &given = property(*accessor.sparse, "values");
+    const std::size_t count = size_in(*accessor.sparse, "count", true);
+    const int index_type = index_in(indices, "componentType");
+    if (!is_unsigned(index_type)) import_.fail("accessor {} has signed sparse indices", index);
+    const auto places = read_view<std::uint32_t>(index_in(indices, "bufferView"),
+                                                 size_in(indices, "byteOffset"), count, 1, index_type, false);
+    const auto values = read_view<Number>(index_in(given, "bufferView"), size_in(given, "byteOffset"), count,
+                                          width, accessor.component_type, accessor.normalized);
     for (std::size_t i = 0; i < places.size(); ++i) {
         if (places[i] >= accessor.count)
             import_.fail("sparse index {} of accessor {} is out of range", places[i], index);
@@ -137,11 +139,11 @@ Elements<float> GltfFile::floats(int accessor, std::size_t least_width, std::siz
 }
 
 std::vector<std::uint32_t> GltfFile::indices(int accessor) const {
-    const tinygltf::Accessor& layout = at(document_.accessors, accessor, "accessor");
-    if (layout.type != TINYGLTF_TYPE_SCALAR || !is_unsigned(layout.componentType)) {
+    const Accessor& layout = at(accessors_, accessor, "accessor");
+    if (layout.width != 1 || !is_unsigned(layout.component_type)) {
         import_.fail("accessor {} is used for indices, but does not hold unsigned integers", accessor);
     }
     return read_accessor<std::uint32_t>(accessor).numbers;
 }
 
-}  // namespace equilux
+}  // namespace equilux::gltf

@@ -8,7 +8,7 @@
 #include "engine/io/gltf/gltf_animations.hpp"
 #include "engine/scene/material_parameters.hpp"
 
-namespace equilux {
+namespace equilux::gltf {
 
 namespace {
 
@@ -116,8 +116,7 @@ void GltfTargets::add(std::initializer_list<Property> properties, TrackKind kind
             values.resize(channel.mapped()->width);
             track.inputs.push_back({std::move(channel.mapped()), track.numbers.size()});
         } else {
-            const nlohmann::json given =
-                root_.value(nlohmann::json::json_pointer(pointer), nlohmann::json(usual));
+            const Json given = file_.root().value(Json::json_pointer(pointer), Json(usual));
             values = given.is_array() ? given.get<std::vector<float>>() : std::vector{given.get<float>()};
         }
         if (values.size() != usual.size() && !usual.empty()) {
@@ -140,18 +139,18 @@ void GltfTargets::add_node(int index) {
 }
 
 void GltfTargets::add_camera(int index) {
-    const tinygltf::Camera& source = file_.at(file_.document().cameras, index, "camera");
+    const std::string type = text_in(file_.at(file_.list("cameras"), index, "camera"), "type");
     std::vector<int> cameras;
     for (std::size_t node = 0; node < numbers_.nodes.size(); ++node) {
         const int camera = model_.nodes[numbers_.nodes[node]].camera;
-        if (camera >= 0 && file_.document().nodes[node].camera == index) cameras.push_back(camera);
+        if (camera >= 0 && index_in(file_.list("nodes")[node], "camera") == index) cameras.push_back(camera);
     }
     add({{"perspective/yfov", {1}}}, TrackKind::FieldOfView, cameras, {1, 1});
     add({{"orthographic/ymag", {1}}}, TrackKind::OrthographicHeight, cameras, {2});
     const auto [near_plane, far_plane] =
         cameras.empty() ? ClippingPlanes{} : model_.node_cameras[cameras.front()].camera.clipping;
-    add({{source.type + "/znear", {static_cast<float>(near_plane)}},
-         {source.type + "/zfar", {static_cast<float>(far_plane)}}},
+    add({{type + "/znear", {static_cast<float>(near_plane)}},
+         {type + "/zfar", {static_cast<float>(far_plane)}}},
         TrackKind::Clipping, cameras);
     // The picture's size decides how wide the view is.
     for (const char* path : {"perspective/aspectRatio", "orthographic/xmag"}) channels_.erase(object_ + path);
@@ -162,9 +161,8 @@ void GltfTargets::add_light(int index) {
     std::vector<int> lights;
     for (std::size_t node = 0; node < numbers_.nodes.size(); ++node) {
         const int light = model_.nodes[numbers_.nodes[node]].light;
-        const tinygltf::Value& source =
-            extension(file_.document().nodes[node].extensions, "KHR_lights_punctual");
-        if (light >= 0 && number_or(property(source, "light"), -1) == index) lights.push_back(light);
+        const Json& source = extension(file_.list("nodes")[node], "KHR_lights_punctual");
+        if (light >= 0 && index_in(source, "light") == index) lights.push_back(light);
     }
     add({{"color", {1, 1, 1}}, {"intensity", {1}}}, TrackKind::LampIntensity, lights, {factor});
     add({{"range", {0}}}, TrackKind::LampRange, lights);
@@ -173,7 +171,7 @@ void GltfTargets::add_light(int index) {
 }
 
 void GltfTargets::add_material(int index) {
-    file_.at(file_.document().materials, index, "material");
+    file_.at(file_.list("materials"), index, "material");
     add({{"pbrMetallicRoughness/baseColorFactor", {1, 1, 1, 1}}}, TrackKind::Colour, {index});
     add({{"emissiveFactor", {0, 0, 0}}, {in_full(".emissive_strength/emissiveStrength"), {1}}},
         TrackKind::Emission, {index});
@@ -200,4 +198,4 @@ void GltfTargets::add_texture_transforms(int index) {
     }
 }
 
-}  // namespace equilux
+}  // namespace equilux::gltf

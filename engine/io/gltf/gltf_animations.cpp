@@ -4,11 +4,9 @@
 
 #include "engine/base/error.hpp"
 
-namespace equilux {
+namespace equilux::gltf {
 
 namespace {
-
-using Json = nlohmann::json;
 
 Keyframes read_sampler(const GltfFile& file, const Json& sampler) {
     const std::string name = sampler.value("interpolation", "LINEAR");
@@ -59,9 +57,7 @@ GltfTargets::Channels read_channels(const GltfFile& file, const Json& animation)
 }  // namespace
 
 void read_gltf_animations(const GltfFile& file, const GltfNumbers& numbers, Model& model) {
-    if (file.animation_json().empty()) return;
-    const Json root = Json::parse(file.animation_json());
-    for (const Json& source : root.at("animations")) {
+    for (const Json& source : file.list("animations")) {
         // One that is left out keeps its place, so that the others keep their numbers.
         Animation animation;
         const auto leave_out = [&](std::string_view cause) {
@@ -69,7 +65,7 @@ void read_gltf_animations(const GltfFile& file, const GltfNumbers& numbers, Mode
         };
         try {
             animation.name = source.value("name", "");
-            animation.tracks = GltfTargets(file, root, numbers, model).tracks_of(read_channels(file, source));
+            animation.tracks = GltfTargets(file, numbers, model).tracks_of(read_channels(file, source));
         } catch (const InputError& error) {
             leave_out(error.what());
         } catch (const Json::exception& error) {
@@ -80,4 +76,4 @@ void read_gltf_animations(const GltfFile& file, const GltfNumbers& numbers, Mode
     }
 }
 
-}  // namespace equilux
+}  // namespace equilux::gltf

@@ -2,11 +2,9 @@
 
 #include <map>
 
-#include <nlohmann/json.hpp>
-
 #include "engine/io/gltf/gltf_file.hpp"
 
-namespace equilux {
+namespace equilux::gltf {
 
 /// Where the things that an animation can name have gone in the model.
 struct GltfNumbers {
@@ -22,10 +20,8 @@ class GltfTargets {
 public:
     using Channels = std::map<std::string, std::shared_ptr<const Keyframes>>;
 
-    /// `root` holds the file's materials and extensions.
-    GltfTargets(const GltfFile& file, const nlohmann::json& root, const GltfNumbers& numbers,
-                const Model& model)
-        : file_(file), root_(root), numbers_(numbers), model_(model) {}
+    GltfTargets(const GltfFile& file, const GltfNumbers& numbers, const Model& model)
+        : file_(file), numbers_(numbers), model_(model) {}
 
     std::vector<Track> tracks_of(Channels channels);
 
@@ -47,7 +43,6 @@ private:
     void add_texture_transforms(int index);
 
     const GltfFile& file_;
-    const nlohmann::json& root_;
     const GltfNumbers& numbers_;
     const Model& model_;
     Channels channels_;
@@ -55,4 +50,4 @@ private:
     std::vector<Track> tracks_;
 };
 
-}  // namespace equilux
+}  // namespace equilux::gltf

@@ -1,20 +1,15 @@
-#include "engine/io/gltf/gltf_container.hpp"
+// Takes a file apart into its JSON, its buffers, and the layout of its meshes within those.
 
-#include <climits>
-#include <cmath>
 #include <cstdint>
 #include <cstring>
 #include <utility>
 
-#include <nlohmann/json.hpp>
-
+#include "engine/io/gltf/gltf_file.hpp"
 #include "engine/io/uri.hpp"
 
-namespace equilux {
+namespace equilux::gltf {
 
 namespace {
-
-using Json = nlohmann::json;
 
 struct Chunks {
     std::string_view json;
@@ -59,69 +54,21 @@ void check_nesting(std::string_view json, const Import& import) {
     }
 }
 
-/// Null when it is absent.
-Json& member(Json& object, const char* name) {
-    thread_local Json absent;
-    return object.is_object() && object.contains(name) ? object[name] : absent = nullptr;
-}
-
-std::string text_of(const Json& value) {
-    return value.is_string() ? value.get<std::string>() : "";
-}
-
-int index_of(const Json& value) {
-    return value.is_number_integer() && value >= 0 && value <= INT_MAX ? value.get<int>() : -1;
-}
-
-std::vector<std::string> texts_of(const Json& list) {
-    std::vector<std::string> texts;
-    for (const Json& item : list) texts.push_back(text_of(item));
-    return texts;
-}
-
-/// glTF allows 4.0 for 4, and tinygltf does not.
-void write_whole_numbers_as_integers(Json& value) {
-    if (value.is_number_float()) {
-        const double number = value;
-        if (number == std::floor(number) && std::abs(number) <= INT_MAX) value = static_cast<int>(number);
-    } else if (value.is_structured()) {
-        for (Json& item : value) write_whole_numbers_as_integers(item);
+Attributes attributes_of(const Json& object) {
+    Attributes attributes;
+    for (const auto& [name, accessor] : object.items()) {
+        if (object.is_object()) attributes[name] = index_or(accessor);
     }
+    return attributes;
 }
 
-void collect_textures(Json& value, std::set<int>& textures) {
-    if (!value.is_object()) return;
-    for (const auto& [key, item] : value.items()) {
-        if (key == "extras" || key == "occlusionTexture") continue;
-        if (key.ends_with("Texture")) textures.insert(index_of(member(item, "index")));
-        collect_textures(item, textures);
-    }
-}
-
-/// tinygltf wants a view for all indices. Those that Draco holds are replaced before they are read.
-void give_views_to_draco_indices(Json& root) {
-    if (!member(root, "accessors").is_array()) return;
-    Json& accessors = root["accessors"];
-    for (Json& mesh : member(root, "meshes")) {
-        for (Json& primitive : member(mesh, "primitives")) {
-            const int view = index_of(
-                member(member(member(primitive, "extensions"), "KHR_draco_mesh_compression"), "bufferView"));
-            const int indices = index_of(member(primitive, "indices"));
-            if (view >= 0 && indices >= 0 && std::cmp_less(indices, accessors.size()) &&
-                accessors[indices].is_object())
-                accessors[indices].emplace("bufferView", view);
-        }
-    }
-}
-
-std::optional<std::string_view> read_buffer(Json& buffer, std::size_t number,
+std::optional<std::string_view> read_buffer(const Json& buffer, std::size_t number,
                                             std::optional<std::string_view> binary,
                                             std::deque<std::string>& storage, Import& import) {
     for (const char* compression : {"EXT_meshopt_compression", "KHR_meshopt_compression"}) {
-        if (member(member(member(buffer, "extensions"), compression), "fallback") == true)
-            return std::nullopt;
+        if (property(extension(buffer, compression), "fallback") == true) return std::nullopt;
     }
-    const std::string uri = text_of(member(buffer, "uri"));
+    const std::string uri = text_in(buffer, "uri");
     std::string_view bytes;
     if (uri.empty()) {
         if (!binary || number > 0) return std::nullopt;
@@ -135,7 +82,7 @@ std::optional<std::string_view> read_buffer(Json& buffer, std::size_t number,
     } else {
         import.fail("its buffer {} is missing, or is not an ordinary file", uri);
     }
-    const Json& length = member(buffer, "byteLength");
+    const Json& length = property(buffer, "byteLength");
     if (!length.is_number() || length < 0 || length > bytes.size()) {
         import.fail("damaged, truncated or incomplete glTF: buffer {} has {} bytes, and its byteLength is {}",
                     number, bytes.size(), length.dump());
@@ -145,49 +92,67 @@ std::optional<std::string_view> read_buffer(Json& buffer, std::size_t number,
 
 }  // namespace
 
-GltfContainer::GltfContainer(Import& import) try {
-    const Chunks chunks = split(storage.emplace_back(import.read_data(import.path())), import);
-    check_nesting(chunks.json, import);
-    Json root = Json::parse(chunks.json);
-    if (!chunks.binary) std::string().swap(storage.front());
+void GltfFile::read_container() try {
+    const Chunks chunks = split(storage_.emplace_back(import_.read_data(import_.path())), import_);
+    check_nesting(chunks.json, import_);
+    root_ = Json::parse(chunks.json);
+    if (!chunks.binary) std::string().swap(storage_.front());
 
-    const std::string version = text_of(member(member(root, "asset"), "version"));
-    if (version.starts_with('1') || member(root, "meshes").is_object())
-        import.fail("found glTF 1, expected glTF 2; convert it with gltf-pipeline, or export it again");
-    if (!version.empty() && !version.starts_with('2')) import.fail("found glTF {}, expected glTF 2", version);
-    const std::vector<std::string> required = texts_of(member(root, "extensionsRequired"));
-    check_gltf_extensions(required, texts_of(member(root, "extensionsUsed")), import);
-    write_whole_numbers_as_integers(root);
+    const std::string version = text_in(property(root_, "asset"), "version");
+    if (version.starts_with('1') || property(root_, "meshes").is_object())
+        import_.fail("found glTF 1, expected glTF 2; convert it with gltf-pipeline, or export it again");
+    if (version.empty()) import_.fail("damaged, truncated or incomplete glTF: its asset has no version");
+    if (!version.starts_with('2')) import_.fail("found glTF {}, expected glTF 2", version);
+    check_gltf_extensions(root_, import_);
 
-    for (Json& buffer : member(root, "buffers"))
-        buffers.push_back(read_buffer(buffer, buffers.size(), chunks.binary, storage, import));
-    for (Json& image : member(root, "images")) {
-        Image& found = images.emplace_back(
-            Image{text_of(member(image, "uri")), {}, index_of(member(image, "bufferView"))});
-        if (!found.uri.starts_with("data:")) continue;
+    for (const Json& buffer : list("buffers"))
+        buffers_.push_back(read_buffer(buffer, buffers_.size(), chunks.binary, storage_, import_));
+    root_.erase("buffers");
+    for (int image = 0; image < std::ssize(list("images")); ++image) {
+        const std::string uri = text_in(list("images")[image], "uri");
+        if (!uri.starts_with("data:")) continue;
         // What is not base 64 is left for the image's decoder to call damaged.
-        found.bytes = storage.emplace_back(decode_data_uri(found.uri).value_or("?"));
-        std::string().swap(found.uri);
+        data_uris_[image] = storage_.emplace_back(decode_data_uri(uri).value_or("?"));
+        root_["images"][image].erase("uri");
     }
-    for (Json& material : member(root, "materials")) collect_textures(material, material_textures);
-    give_views_to_draco_indices(root);
-    if (!member(root, "animations").empty()) {
-        animation_json = Json{{"animations", std::move(root["animations"])},
-                              {"materials", member(root, "materials")},
-                              {"extensions", member(root, "extensions")}}
-                             .dump();
-    }
-    root.erase("animations");
-    // tinygltf complains of a skin without these, though they are optional.
-    for (Json& skin : member(root, "skins")) {
-        if (skin.is_object()) skin.emplace("inverseBindMatrices", -1);
-    }
-    root.erase("buffers");
-    root.erase("images");
-    json = root.dump();
 } catch (const Json::exception& error) {
     const std::string_view cause = error.what();
-    import.fail("damaged, truncated or incomplete glTF: {}", cause.substr(cause.find(' ') + 1));
+    import_.fail("damaged, truncated or incomplete glTF: {}", cause.substr(cause.find(' ') + 1));
 }
 
-}  // namespace equilux
+std::size_t GltfFile::size_in(const Json& object, const std::string& name, bool is_required) const {
+    const double number = number_in(object, name, is_required ? -1 : 0);
+    if (number < 0 || number != std::floor(number))
+        import_.fail("damaged, truncated or incomplete glTF: a {} is missing, or is not a whole number",
+                     name);
+    return static_cast<std::size_t>(std::min(number, 0x1p53));
+}
+
+void GltfFile::read_layout() {
+    for (const Json& view : list("bufferViews"))
+        views_.push_back({index_in(view, "buffer"), size_in(view, "byteOffset"),
+                          size_in(view, "byteLength", true), size_in(view, "byteStride")});
+    const std::map<std::string, std::size_t> widths{{"SCALAR", 1}, {"VEC2", 2}, {"VEC3", 3}, {"VEC4", 4},
+                                                    {"MAT2", 4},   {"MAT3", 9}, {"MAT4", 16}};
+    for (const Json& source : list("accessors")) {
+        const auto width = widths.find(text_in(source, "type"));
+        if (width == widths.end())
+            import_.fail("damaged glTF: accessor {} has no known type", accessors_.size());
+        const Json& sparse = property(source, "sparse");
+        accessors_.push_back({index_in(source, "bufferView"), index_in(source, "componentType"),
+                              size_in(source, "byteOffset"), size_in(source, "count", true), width->second,
+                              property(source, "normalized") == true,
+                              sparse.is_object() ? &sparse : nullptr});
+    }
+    for (const Json& mesh : list("meshes")) {
+        std::vector<Primitive>& primitives = meshes_.emplace_back();
+        for (const Json& source : listed(mesh, "primitives")) {
+            primitives.push_back({&source, index_in(source, "mode", Triangles), index_in(source, "indices"),
+                                  attributes_of(property(source, "attributes"))});
+            for (const Json& target : listed(source, "targets"))
+                primitives.back().targets.push_back(attributes_of(target));
+        }
+    }
+}
+
+}  // namespace equilux::gltf

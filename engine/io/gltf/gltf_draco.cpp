@@ -7,20 +7,16 @@
 #include "engine/io/gltf/gltf_file.hpp"
 #include "engine/io/isolated.hpp"
 
-namespace equilux {
+namespace equilux::gltf {
 
 namespace {
 
 struct Compressed {
-    tinygltf::Primitive* primitive;
+    Primitive* primitive;
     std::string_view bytes;
     std::vector<std::string> names;
     std::vector<DracoAttribute> attributes;
 };
-
-int index_in(const tinygltf::Value& value) {
-    return value.IsInt() ? value.GetNumberAsInt() : -1;
-}
 
 std::string answer_draco_request(std::string_view request) {
     ByteWriter writer;
@@ -34,30 +30,26 @@ std::string answer_draco_request(std::string_view request) {
 
 }  // namespace
 
-const os::Task draco_decoder{"draco", answer_draco_request};
-
 void GltfFile::decompress_draco() {
     std::vector<Compressed> all;
     std::size_t size = 0;
-    for (tinygltf::Mesh& mesh : document_.meshes) {
-        for (tinygltf::Primitive& primitive : mesh.primitives) {
-            const tinygltf::Value& draco = extension(primitive.extensions, "KHR_draco_mesh_compression");
-            if (!draco.IsObject() || primitive.mode < TINYGLTF_MODE_TRIANGLES ||
+    for (std::vector<Primitive>& mesh : meshes_) {
+        for (Primitive& primitive : mesh) {
+            const Json& draco = extension(*primitive.source, "KHR_draco_mesh_compression");
+            if (!draco.is_object() || primitive.mode < Triangles ||
                 !primitive.attributes.contains("POSITION"))
                 continue;
             // A file may hold the plain data too.
-            if (at(document_.accessors, primitive.attributes.at("POSITION"), "accessor").bufferView >= 0)
-                continue;
+            if (at(accessors_, primitive.attributes.at("POSITION"), "accessor").view >= 0) continue;
             Compressed& found =
-                all.emplace_back(Compressed{&primitive, view_bytes(index_in(property(draco, "bufferView")))});
+                all.emplace_back(Compressed{&primitive, view_bytes(index_in(draco, "bufferView"))});
             size += found.bytes.size();
             for (const auto& [name, index] : primitive.attributes) {
-                const int id = index_in(property(property(draco, "attributes"), name));
+                const int id = index_in(property(draco, "attributes"), name);
                 if (id < 0) continue;
-                const tinygltf::Accessor& accessor = at(document_.accessors, index, "accessor");
+                const Accessor& accessor = at(accessors_, index, "accessor");
                 found.names.push_back(name);
-                found.attributes.push_back(
-                    {id, tinygltf::GetNumComponentsInType(accessor.type), accessor.normalized});
+                found.attributes.push_back({id, static_cast<int>(accessor.width), accessor.normalized});
             }
         }
     }
@@ -67,26 +59,24 @@ void GltfFile::decompress_draco() {
     for (const Compressed& each : all) request.put(each.attributes, each.bytes);
     const std::string decoded = decode_isolated(import_, "Draco mesh", draco_decoder, request.bytes, size);
     ByteReader reader(decoded);
-    const auto next_accessor = [&](int component_type, int type) {
+    const auto next_accessor = [&](int component_type, std::size_t width) {
         auto bytes = reader.take<std::string>();
-        tinygltf::Accessor& accessor = document_.accessors.emplace_back();
-        accessor.bufferView = static_cast<int>(document_.bufferViews.size());
-        accessor.componentType = component_type;
-        accessor.type = type;
-        accessor.count = bytes.size() / (sizeof(float) * tinygltf::GetNumComponentsInType(type));
-        tinygltf::BufferView& view = document_.bufferViews.emplace_back();
-        view.byteLength = bytes.size();
-        view.buffer = add_buffer(std::move(bytes));
-        return static_cast<int>(document_.accessors.size()) - 1;
+        const std::size_t length = bytes.size();
+        accessors_.push_back(
+            {static_cast<int>(views_.size()), component_type, 0, length / (sizeof(float) * width), width});
+        views_.push_back({add_buffer(std::move(bytes)), 0, length});
+        return static_cast<int>(accessors_.size()) - 1;
     };
     for (const Compressed& each : all) {
-        each.primitive->mode = TINYGLTF_MODE_TRIANGLES;
-        each.primitive->indices = next_accessor(TINYGLTF_COMPONENT_TYPE_UNSIGNED_INT, TINYGLTF_TYPE_SCALAR);
+        each.primitive->mode = Triangles;
+        each.primitive->indices = next_accessor(UnsignedInt, 1);
         for (const std::string& name : each.names) {
             int& accessor = each.primitive->attributes[name];
-            accessor = next_accessor(TINYGLTF_COMPONENT_TYPE_FLOAT, document_.accessors[accessor].type);
+            accessor = next_accessor(SingleFloat, accessors_[accessor].width);
         }
     }
 }
 
-}  // namespace equilux
+}  // namespace equilux::gltf
+
+const equilux::os::Task equilux::draco_decoder{"draco", gltf::answer_draco_request};

@@ -1,9 +1,9 @@
 #include <algorithm>
 #include <array>
 
-#include "engine/io/gltf/gltf_container.hpp"
+#include "engine/io/gltf/gltf_file.hpp"
 
-namespace equilux {
+namespace equilux::gltf {
 
 namespace {
 
@@ -33,17 +33,16 @@ bool affects_only_appearance(std::string_view name) {
 
 }  // namespace
 
-void check_gltf_extensions(const std::vector<std::string>& required, const std::vector<std::string>& used,
-                           Import& import) {
-    for (const std::string& name : required) {
-        if (!is_supported(name) && !affects_only_appearance(name))
-            import.fail("needs the unsupported extension {}; export it again without that", name);
-    }
-    for (const auto* names : {&required, &used}) {
-        for (const std::string& name : *names) {
-            if (!is_supported(name)) import.warn("ignoring the unsupported extension {}", name);
+void check_gltf_extensions(const Json& root, Import& import) {
+    for (const std::string list : {"extensionsRequired", "extensionsUsed"}) {
+        for (const Json& item : listed(root, list)) {
+            const std::string name = item.is_string() ? item.get<std::string>() : item.dump();
+            if (is_supported(name)) continue;
+            if (list == "extensionsRequired" && !affects_only_appearance(name))
+                import.fail("needs the unsupported extension {}; export it again without that", name);
+            import.warn("ignoring the unsupported extension {}", name);
         }
     }
 }
 
-}  // namespace equilux
+}  // namespace equilux::gltf

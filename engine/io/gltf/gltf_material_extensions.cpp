@@ -1,8 +1,8 @@
-#include "engine/io/gltf/gltf_material_extensions.hpp"
+#include "engine/io/gltf/gltf_file.hpp"
 
 #include <string>
 
-namespace equilux {
+namespace equilux::gltf {
 
 namespace {
 
@@ -12,22 +12,19 @@ constexpr double greatest_index = 1000;
 /// One extension of a material. If the material lacks it, every property has its default.
 class Extension {
 public:
-    Extension(const tinygltf::Material& source, const std::string& name, const TextureReader& read_texture)
-        : object_(extension(source.extensions, "KHR_materials_" + name)),
-          present_(source.extensions.contains("KHR_materials_" + name)),
-          read_texture_(read_texture) {}
+    Extension(const Json& source, const std::string& name, const TextureReader& read_texture)
+        : object_(extension(source, "KHR_materials_" + name)), read_texture_(read_texture) {}
 
-    explicit operator bool() const { return present_; }
+    explicit operator bool() const { return object_.is_object(); }
 
     float number(const std::string& name, double usual, double least = 0, double most = 1) const {
         return clamped(number_or(property(object_, name), usual), least, most);
     }
 
     /// One number of a list.
-    float part(const std::string& name, int index, double usual, double most = 1) const {
-        const tinygltf::Value& list = property(object_, name);
-        const bool listed = static_cast<std::size_t>(index) < list.ArrayLen();
-        return clamped(listed ? number_or(list.Get(index), usual) : usual, 0, most);
+    float part(const std::string& name, std::size_t index, double usual, double most = 1) const {
+        const Json::array_t& list = listed(object_, name);
+        return clamped(index < list.size() ? number_or(list[index], usual) : usual, 0, most);
     }
 
     Rgb colour(const std::string& name, double usual, double most = 1) const {
@@ -42,8 +39,7 @@ public:
     }
 
 private:
-    const tinygltf::Value& object_;
-    bool present_;
+    const Json& object_;
     const TextureReader& read_texture_;
 };
 
@@ -94,8 +90,8 @@ void read_specular_glossiness(const Extension& older, MeshMaterial& material) {
 
 }  // namespace
 
-void read_material_extensions(const GltfFile& file, const tinygltf::Material& source,
-                              const TextureReader& read_texture, MeshMaterial& material) {
+void read_material_extensions(const GltfFile& file, const Json& source, const TextureReader& read_texture,
+                              MeshMaterial& material) {
     const auto named = [&](const std::string& name) { return Extension(source, name, read_texture); };
     material.unlit = static_cast<bool>(named("unlit"));
 
@@ -104,7 +100,7 @@ void read_material_extensions(const GltfFile& file, const tinygltf::Material& so
     material.transmission_texture = transmission.texture("transmissionTexture");
     const double index = named("ior").number("ior", 1.5, 0, greatest_index);
     material.index = clamped(index == 0 ? greatest_index : index, 1, greatest_index);
-    read_volume(named("volume"), file.from_blender(), material);
+    read_volume(named("volume"), file.generator().find("Blender") != std::string::npos, material);
     material.dispersion = named("dispersion").number("dispersion", 0, 0, 1000);
 
     const Extension specular = named("specular");
@@ -136,4 +132,4 @@ void read_material_extensions(const GltfFile& file, const tinygltf::Material& so
     if (const Extension older = named("pbrSpecularGlossiness")) read_specular_glossiness(older, material);
 }
 
-}  // namespace equilux
+}  // namespace equilux::gltf

@@ -3,23 +3,22 @@
 #include <numeric>
 
 #include "engine/io/gltf/gltf_file.hpp"
-#include "engine/io/gltf/gltf_variants.hpp"
 
-namespace equilux {
+namespace equilux::gltf {
 
 namespace {
 
 constexpr Float4 white{1, 1, 1, 1};
 
 std::size_t triangles_in(int mode, std::size_t index_count) {
-    if (mode == TINYGLTF_MODE_TRIANGLES) return index_count / 3;
+    if (mode == Triangles) return index_count / 3;
     return index_count < 3 ? 0 : index_count - 2;
 }
 
 /// Where a triangle's corners are in the primitive's list of indices.
 std::array<std::size_t, 3> corner_places(int mode, std::size_t triangle) {
-    if (mode == TINYGLTF_MODE_TRIANGLES) return {3 * triangle, 3 * triangle + 1, 3 * triangle + 2};
-    if (mode == TINYGLTF_MODE_TRIANGLE_FAN) return {triangle + 1, triangle + 2, 0};
+    if (mode == Triangles) return {3 * triangle, 3 * triangle + 1, 3 * triangle + 2};
+    if (mode == TriangleFan) return {triangle + 1, triangle + 2, 0};
     const std::size_t odd = triangle % 2;
     return {triangle, triangle + 1 + odd, triangle + 2 - odd};
 }
@@ -30,10 +29,9 @@ public:
         : file_(file), index_(index), triangle_count_(triangle_count) {}
 
     Mesh read() && {
-        for (const tinygltf::Primitive& primitive :
-             file_.at(file_.document().meshes, index_, "mesh").primitives) {
-            if (primitive.mode < TINYGLTF_MODE_TRIANGLES || primitive.mode > TINYGLTF_MODE_TRIANGLE_FAN) {
-                file_.import().warn_about("mesh", file_.document().meshes[index_].name, index_,
+        for (const Primitive& primitive : file_.primitives(index_)) {
+            if (primitive.mode < Triangles || primitive.mode > TriangleFan) {
+                file_.import().warn_about("mesh", text_in(file_.list("meshes")[index_], "name"), index_,
                                           "points and lines have no surface, and are left out");
             } else if (primitive.attributes.contains("POSITION")) {
                 add_primitive(primitive);
@@ -54,18 +52,15 @@ public:
     }
 
 private:
-    using Attributes = std::map<std::string, int>;
-
     struct VertexRange {
         std::size_t first;
         std::size_t count;
     };
 
-    void add_primitive(const tinygltf::Primitive& primitive) {
-        const tinygltf::Model& document = file_.document();
+    void add_primitive(const Primitive& primitive) {
+        const Json::array_t& materials = file_.list("materials");
         const int counted = primitive.indices >= 0 ? primitive.indices : primitive.attributes.at("POSITION");
-        const std::size_t triangles =
-            triangles_in(primitive.mode, file_.at(document.accessors, counted, "accessor").count);
+        const std::size_t triangles = triangles_in(primitive.mode, file_.accessor(counted).count);
         if (triangles > triangle_limit - triangle_count_)
             file_.import().fail("more triangles than the limit of 100 million");
         triangle_count_ += triangles;
@@ -84,9 +79,10 @@ private:
             indices.resize(vertices.count);
             std::iota(indices.begin(), indices.end(), 0U);
         }
-        Triangle triangle{.material = static_cast<std::uint32_t>(document.materials.size())};
-        if (const int material = material_in_variant(primitive, chosen_variant(file_)); material >= 0) {
-            file_.at(document.materials, material, "material");
+        Triangle triangle{.material = static_cast<std::uint32_t>(materials.size())};
+        if (const int material = material_in_variant(*primitive.source, chosen_variant(file_));
+            material >= 0) {
+            file_.at(materials, material, "material");
             triangle.material = material;
         }
         for (std::size_t i = 0; i < triangles; ++i) {
@@ -103,10 +99,9 @@ private:
         }
     }
 
-    VertexRange add_vertices(const tinygltf::Primitive& primitive) {
-        const VertexRange range{
-            mesh_.positions.size(),
-            file_.at(file_.document().accessors, primitive.attributes.at("POSITION"), "accessor").count};
+    VertexRange add_vertices(const Primitive& primitive) {
+        const VertexRange range{mesh_.positions.size(),
+                                file_.accessor(primitive.attributes.at("POSITION")).count};
         if (range.count > 3 * triangle_limit - range.first) {
             file_.import().fail("mesh {} has more vertices than the limit of 300 million", index_);
         }
@@ -120,7 +115,7 @@ private:
         return range;
     }
 
-    void add_deformations(const tinygltf::Primitive& primitive, VertexRange range) {
+    void add_deformations(const Primitive& primitive, VertexRange range) {
         const auto names = [](std::size_t set) {
             return std::pair{fmt::format("JOINTS_{}", set), fmt::format("WEIGHTS_{}", set)};
         };
@@ -192,4 +187,4 @@ Mesh read_gltf_mesh(const GltfFile& file, int index, std::size_t& triangle_count
     return MeshReader(file, index, triangle_count).read();
 }
 
-}  // namespace equilux
+}  // namespace equilux::gltf

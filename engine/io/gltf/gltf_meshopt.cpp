@@ -7,7 +7,7 @@
 
 #include "engine/io/gltf/gltf_file.hpp"
 
-namespace equilux {
+namespace equilux::gltf {
 
 namespace {
 
@@ -45,20 +45,20 @@ bool decode(const Layout& layout, std::string_view packed, void* target) {
 
 void GltfFile::decompress_meshopt() {
     double total = 0;
-    for (int index = 0; index < std::ssize(document_.bufferViews); ++index) {
-        tinygltf::BufferView& view = document_.bufferViews[index];
-        const bool is_newer = view.extensions.contains("KHR_meshopt_compression");
-        const tinygltf::Value& packed =
-            extension(view.extensions, is_newer ? "KHR_meshopt_compression" : "EXT_meshopt_compression");
-        if (!packed.IsObject() || at(container_.buffers, view.buffer, "buffer")) continue;
+    for (int index = 0; index < std::ssize(views_); ++index) {
+        BufferView& view = views_[index];
+        const Json& source = list("bufferViews")[index];
+        const bool is_newer = extension(source, "KHR_meshopt_compression").is_object();
+        const Json& packed =
+            extension(source, is_newer ? "KHR_meshopt_compression" : "EXT_meshopt_compression");
+        if (!packed.is_object() || at(buffers_, view.buffer, "buffer")) continue;
         const auto whole = [&](const char* name) {
             const double number = number_or(property(packed, name), 0);
             if (number < 0 || number > INT32_MAX)
                 import_.fail("the meshopt {} of buffer view {} is out of range", name, index);
             return static_cast<std::size_t>(number);
         };
-        const Layout layout{property(packed, "mode").Get<std::string>(),
-                            property(packed, "filter").Get<std::string>(), whole("count"),
+        const Layout layout{text_in(packed, "mode"), text_in(packed, "filter"), whole("count"),
                             whole("byteStride")};
         const std::string_view bytes =
             buffer_range(static_cast<int>(whole("buffer")), whole("byteOffset"), whole("byteLength"), index);
@@ -70,10 +70,10 @@ void GltfFile::decompress_meshopt() {
             import_.fail("the meshopt data of buffer view {} is damaged{}", index,
                          is_newer ? ", or too new to be read: compress it with EXT_meshopt_compression" : "");
         }
-        view.byteOffset = 0;
-        view.byteLength = decoded.size();
+        view.offset = 0;
+        view.length = decoded.size();
         view.buffer = add_buffer(std::move(decoded));
     }
 }
 
-}  // namespace equilux
+}  // namespace equilux::gltf

@@ -5,19 +5,18 @@
 
 #include "engine/io/gltf/gltf_file.hpp"
 
-namespace equilux {
+namespace equilux::gltf {
 
 namespace {
 
-const tinygltf::Value& instancing_attributes(const tinygltf::Node& node) {
-    return property(extension(node.extensions, "EXT_mesh_gpu_instancing"), "attributes");
+const Json& instancing_attributes(const Json& node) {
+    return property(extension(node, "EXT_mesh_gpu_instancing"), "attributes");
 }
 
 /// All of the attributes have this count. Zero for a node that is not instanced.
-std::size_t count_of_copies(const GltfFile& file, const tinygltf::Node& node) {
-    for (const auto& [name, accessor] : instancing_attributes(node).Get<tinygltf::Value::Object>()) {
-        if (accessor.IsInt())
-            return file.at(file.document().accessors, accessor.GetNumberAsInt(), "accessor").count;
+std::size_t count_of_copies(const GltfFile& file, const Json& node) {
+    for (const Json& accessor : instancing_attributes(node)) {
+        if (index_or(accessor) >= 0) return file.accessor(index_or(accessor)).count;
     }
     return 0;
 }
@@ -30,19 +29,20 @@ Vec3 vec3_at(const std::vector<float>& numbers, std::size_t first) {
 
 void GltfFile::check_count_of_instances() const {
     double count = 0;
-    for (const tinygltf::Node& node : document_.nodes) {
-        if (node.mesh >= 0) count += std::max(1.0, static_cast<double>(count_of_copies(*this, node)));
+    for (const Json& node : list("nodes")) {
+        if (index_in(node, "mesh") >= 0)
+            count += std::max(1.0, static_cast<double>(count_of_copies(*this, node)));
     }
     if (count > instance_limit) import_.fail("more instances than the limit of 10 million");
     import_.check_expansion(count * (sizeof(Transform) + sizeof(Instance)));
 }
 
-std::vector<Transform> read_gltf_copies(const GltfFile& file, const tinygltf::Node& node) {
+std::vector<Transform> read_gltf_copies(const GltfFile& file, const Json& node) {
     const std::size_t count = count_of_copies(file, node);
     const auto read = [&](const std::string& name, std::size_t width) {
-        const tinygltf::Value& accessor = property(instancing_attributes(node), name);
-        if (!accessor.IsInt()) return std::vector<float>();
-        Elements<float> elements = file.floats(accessor.GetNumberAsInt(), width, width, name);
+        const int accessor = index_in(instancing_attributes(node), name);
+        if (accessor < 0) return std::vector<float>();
+        Elements<float> elements = file.floats(accessor, width, width, name);
         if (elements.size() != count)
             file.import().fail("a node has {} values of {} for {} instances", elements.size(), name, count);
         return std::move(elements.numbers);
@@ -60,15 +60,17 @@ std::vector<Transform> read_gltf_copies(const GltfFile& file, const tinygltf::No
 }
 
 Skin read_gltf_skin(const GltfFile& file, int index, const std::vector<int>& node_numbers) {
-    const tinygltf::Skin& source = file.at(file.document().skins, index, "skin");
+    const Json& source = file.at(file.list("skins"), index, "skin");
+    const std::vector<int> joints = indices_in(source, "joints");
+    const int accessor = index_in(source, "inverseBindMatrices");
     std::vector<float> matrices;
-    if (source.inverseBindMatrices >= 0) {
-        matrices = file.floats(source.inverseBindMatrices, 16, 16, "inverseBindMatrices").numbers;
-        if (matrices.size() < 16 * source.joints.size())
+    if (accessor >= 0) {
+        matrices = file.floats(accessor, 16, 16, "inverseBindMatrices").numbers;
+        if (matrices.size() < 16 * joints.size())
             file.import().fail("skin {} has fewer inverseBindMatrices than joints", index);
     }
     Skin skin;
-    for (const int node : source.joints) {
+    for (const int node : joints) {
         const auto column = [&](std::size_t i) { return vec3_at(matrices, 16 * skin.size() + 4 * i); };
         skin.push_back(
             {static_cast<std::uint32_t>(file.at(node_numbers, node, "joint")),
@@ -77,4 +79,4 @@ Skin read_gltf_skin(const GltfFile& file, int index, const std::vector<int>& nod
     return skin;
 }
 
-}  // namespace equilux
+}  // namespace equilux::gltf

@@ -11,7 +11,7 @@
 #include "engine/io/text_lines.hpp"
 #include "engine/scene/hierarchy.hpp"
 
-namespace equilux {
+namespace equilux::gltf {
 
 namespace {
 
@@ -20,25 +20,23 @@ Vec3 vec3_or(const std::vector<double>& numbers, Vec3 fallback, std::size_t firs
                                        : fallback;
 }
 
-void read_transform(const tinygltf::Node& source, Node& node) {
-    if (source.matrix.size() == 16) {
-        const auto column = [&](std::size_t i) { return vec3_or(source.matrix, {}, 4 * i); };
+void read_transform(const Json& source, Node& node) {
+    if (const std::vector<double> matrix = numbers_in(source, "matrix"); matrix.size() == 16) {
+        const auto column = [&](std::size_t i) { return vec3_or(matrix, {}, 4 * i); };
         node.matrix = Transform{column(0), column(1), column(2), column(3)};
+        return;
     }
-    node.translation = vec3_or(source.translation, {});
-    node.scale = vec3_or(source.scale, {1, 1, 1});
+    node.translation = vec3_or(numbers_in(source, "translation"), {});
+    node.scale = vec3_or(numbers_in(source, "scale"), {1, 1, 1});
     // Some exporters write four zeros for no rotation.
-    if (source.rotation.size() == 4 && std::ranges::count(source.rotation, 0) < 4)
-        std::ranges::copy(source.rotation, node.rotation.begin());
-}
-
-bool is_false(const tinygltf::Value& value) {
-    return value.IsBool() && !value.Get<bool>();
+    if (const std::vector<double> rotation = numbers_in(source, "rotation");
+        rotation.size() == 4 && std::ranges::count(rotation, 0) < 4)
+        std::ranges::copy(rotation, node.rotation.begin());
 }
 
 /// What Blender's exporter has multiplied a lamp's radiant intensity by. It leaves glowing surfaces as they
 /// are.
-double blender_light_factor(const std::string& generator, const tinygltf::Light& light) {
+double blender_light_factor(const std::string& generator, const Json& light) {
     if (generator.find("Blender") == std::string::npos) return 1;
     constexpr std::string_view mark = "I/O v";
     const std::size_t at = generator.find(mark);
@@ -49,13 +47,13 @@ double blender_light_factor(const std::string& generator, const tinygltf::Light&
     // From 3.4 on it converts watts to lumens. Before, it wrote a sun's irradiance, and another lamp's power.
     const bool is_older = generator.starts_with("Khronos") && std::pair{major, minor} < std::pair{3, 4};
     if (!is_older) return 683;
-    return light.type == "directional" ? 1 : 4 * std::numbers::pi;
+    return text_in(light, "type") == "directional" ? 1 : 4 * std::numbers::pi;
 }
 
 /// Reads the node hierarchy, and what stands in it.
 class GltfReader {
 public:
-    explicit GltfReader(Import& import) : import_(import), file_(import), document_(file_.document()) {}
+    explicit GltfReader(Import& import) : import_(import), file_(import) {}
 
     Model read() && {
         model_.metres_per_unit = 1;
@@ -65,8 +63,8 @@ public:
         flatten(model_);
         aim_cameras(model_);
         GltfNumbers numbers{node_numbers_};
-        for (const tinygltf::Light& light : document_.lights)
-            numbers.light_factors.push_back(blender_light_factor(document_.asset.generator, light));
+        for (const Json& light : lights_)
+            numbers.light_factors.push_back(blender_light_factor(file_.generator(), light));
         read_gltf_animations(file_, numbers, model_);
         return std::move(model_);
     }
@@ -74,23 +72,23 @@ public:
 private:
     std::set<int> listed_nodes() const {
         std::set<int> nodes;
-        if (!document_.scenes.empty()) {
-            const auto& listed =
-                file_.at(document_.scenes, std::max(document_.defaultScene, 0), "scene").nodes;
-            nodes.insert(listed.begin(), listed.end());
+        const Json::array_t& scenes = file_.list("scenes");
+        if (!scenes.empty()) {
+            const std::vector<int> own =
+                indices_in(file_.at(scenes, index_in(file_.root(), "scene", 0), "scene"), "nodes");
+            nodes.insert(own.begin(), own.end());
         }
-        for (int node = 0; document_.scenes.empty() && node < std::ssize(document_.nodes); ++node)
-            nodes.insert(node);
+        for (int node = 0; scenes.empty() && node < std::ssize(nodes_); ++node) nodes.insert(node);
         return nodes;
     }
 
     std::vector<bool> nodes_in_scene() const {
-        std::vector<bool> is_in(document_.nodes.size());
-        const std::set<int> listed = listed_nodes();
-        for (std::vector<int> pending(listed.begin(), listed.end()); !pending.empty();) {
+        std::vector<bool> is_in(nodes_.size());
+        const std::set<int> roots = listed_nodes();
+        for (std::vector<int> pending(roots.begin(), roots.end()); !pending.empty();) {
             const int index = pending.back();
             pending.pop_back();
-            const std::vector<int>& children = file_.at(document_.nodes, index, "node").children;
+            const std::vector<int> children = indices_in(file_.at(nodes_, index, "node"), "children");
             if (!is_in[index]) pending.insert(pending.end(), children.begin(), children.end());
             is_in[index] = true;
         }
@@ -99,11 +97,11 @@ private:
 
     /// Each node's parent or -1, once the nodes are known to form trees.
     std::vector<int> checked_parents() const {
-        const int count = static_cast<int>(document_.nodes.size());
+        const int count = static_cast<int>(nodes_.size());
         const std::vector<bool> is_in_scene = nodes_in_scene();
         std::vector<int> parents(count, -1);
         for (int node = 0; node < count; ++node) {
-            for (const int child : document_.nodes[node].children) {
+            for (const int child : indices_in(nodes_[node], "children")) {
                 const bool has_parent = file_.at(parents, child, "node") >= 0;
                 // Some exporters leave an unused node behind that claims a part of the scene.
                 if (!is_in_scene[node] && (is_in_scene[child] || has_parent)) continue;
@@ -144,15 +142,14 @@ private:
     void read_descendants(const std::vector<int>& parents) {
         while (model_.nodes.size() < sources_.size()) {
             const int index = sources_[model_.nodes.size()];
-            const tinygltf::Node& source = document_.nodes[index];
+            const Json& source = nodes_[index];
             node_numbers_[index] = static_cast<int>(model_.nodes.size());
             Node& node = model_.nodes.emplace_back();
-            node.name = source.name;
+            node.name = text_in(source, "name");
             node.parent = parents[index] < 0 ? -1 : node_numbers_[parents[index]];
             read_transform(source, node);
-            node.visible =
-                !is_false(property(extension(source.extensions, "KHR_node_visibility"), "visible"));
-            for (const int child : source.children) {
+            node.visible = property(extension(source, "KHR_node_visibility"), "visible") != false;
+            for (const int child : indices_in(source, "children")) {
                 if (parents[child] == index) sources_.push_back(child);
             }
         }
@@ -175,32 +172,32 @@ private:
         // that checkpoints know them by.
         for (const std::size_t number : flat_nodes) {
             const Node& node = read_content(number);
-            if (file_.animation_json().empty() && std::max({node.mesh, node.camera, node.light}) >= 0)
+            if (file_.list("animations").empty() && std::max({node.mesh, node.camera, node.light}) >= 0)
                 import_.warn_about("node", node.name, number, "nodes with a scale of zero are left out");
         }
     }
 
     const Node& read_content(std::size_t number) {
-        const tinygltf::Node& source = document_.nodes[sources_[number]];
+        const Json& source = nodes_[sources_[number]];
         Node& node = model_.nodes[number];
-        if (source.mesh >= 0) node.mesh = mesh_number(source.mesh);
+        const int mesh = index_in(source, "mesh"), skin = index_in(source, "skin"),
+                  camera = index_in(source, "camera");
+        if (mesh >= 0) node.mesh = mesh_number(mesh);
         if (node.mesh >= 0) {
-            if (source.skin >= 0) node.skin = skin_number(source.skin);
-            for (const double weight :
-                 source.weights.empty() ? document_.meshes[source.mesh].weights : source.weights)
+            if (skin >= 0) node.skin = skin_number(skin);
+            for (const double weight : numbers_in(
+                     listed(source, "weights").empty() ? file_.list("meshes")[mesh] : source, "weights"))
                 node.morph_weights.push_back(clamped(weight, -largest_magnitude, largest_magnitude));
             node.copies = read_gltf_copies(file_, source);
             check_posed_size(node);
         }
-        if (source.camera >= 0) {
+        if (camera >= 0) {
             node.camera = static_cast<int>(model_.node_cameras.size());
-            model_.node_cameras.push_back(read_camera(source));
+            model_.node_cameras.push_back(read_camera(camera, node.name));
         }
-        const tinygltf::Value& light = property(extension(source.extensions, "KHR_lights_punctual"), "light");
-        if (light.IsInt()) {
+        if (const int light = index_in(extension(source, "KHR_lights_punctual"), "light"); light >= 0) {
             node.light = static_cast<int>(model_.node_lights.size());
-            model_.node_lights.push_back(
-                read_light(file_.at(document_.lights, light.GetNumberAsInt(), "light")));
+            model_.node_lights.push_back(read_light(file_.at(lights_, light, "light")));
         }
         return node;
     }
@@ -211,7 +208,7 @@ private:
         if (is_new) {
             Mesh mesh = read_gltf_mesh(file_, source, triangle_count_);
             if (mesh.triangles.empty()) return -1;
-            mesh.name = document_.meshes[source].name;
+            mesh.name = text_in(file_.list("meshes")[source], "name");
             entry->second = static_cast<int>(model_.meshes.size());
             model_.meshes.push_back(std::move(mesh));
         }
@@ -235,53 +232,59 @@ private:
         import_.check_expansion(static_cast<double>(posed_bytes_));
     }
 
-    NodeCamera read_camera(const tinygltf::Node& node) const {
-        const tinygltf::Camera& source = file_.at(document_.cameras, node.camera, "camera");
-        Camera camera{.ray_start = 0};
-        if (source.type == "orthographic") {
-            camera.clipping =
-                ClippingPlanes::within_range(source.orthographic.znear, source.orthographic.zfar);
+    NodeCamera read_camera(int index, const std::string& name) const {
+        const Json& source = file_.at(file_.list("cameras"), index, "camera");
+        const bool is_orthographic = text_in(source, "type") == "orthographic";
+        const auto number = [&](const char* key) {
+            return number_in(property(source, is_orthographic ? "orthographic" : "perspective"), key, 0);
+        };
+        Camera camera{.ray_start = 0,
+                      .clipping = ClippingPlanes::within_range(number("znear"), number("zfar"))};
+        if (is_orthographic) {
             camera.projection = Projection::Orthographic;
-            camera.orthographic_height = 2 * std::abs(source.orthographic.ymag);
+            camera.orthographic_height = 2 * std::abs(number("ymag"));
         } else {
-            camera.clipping = ClippingPlanes::within_range(source.perspective.znear, source.perspective.zfar);
-            camera.field_of_view = degrees(source.perspective.yfov);
+            camera.field_of_view = degrees(number("yfov"));
         }
         if (!contains(field_of_view_range, camera.field_of_view) ||
             !contains(positive, camera.orthographic_height)) {
             import_.fail(
                 "camera {} sees nothing: expected a yfov between 0 and pi, or a ymag that is not zero",
-                node.camera);
+                index);
         }
-        const double aspect = source.type == "orthographic"
-                                  ? std::abs(source.orthographic.xmag / source.orthographic.ymag)
-                                  : source.perspective.aspectRatio;
-        return {node.name.empty() ? source.name : node.name, camera, 0,
+        const double aspect =
+            is_orthographic ? std::abs(number("xmag") / number("ymag")) : number("aspectRatio");
+        return {name.empty() ? text_in(source, "name") : name, camera, 0,
                 contains(positive, aspect) ? aspect : 0};
     }
 
-    SceneLamp read_light(const tinygltf::Light& source) const {
-        const Vec3 intensity = vec3_or(source.color, {1, 1, 1}) *
-                               (source.intensity / blender_light_factor(document_.asset.generator, source));
+    SceneLamp read_light(const Json& source) const {
+        const std::string type = text_in(source, "type");
+        const Json& spot = property(source, "spot");
+        const Vec3 intensity =
+            vec3_or(numbers_in(source, "color"), {1, 1, 1}) *
+            (number_in(source, "intensity", 1) / blender_light_factor(file_.generator(), source));
         const auto channel = [](double value) { return clamped(value, 0, largest_magnitude); };
         SceneLamp light{.intensity = {channel(intensity.x), channel(intensity.y), channel(intensity.z)}};
-        if (source.type != "directional") light.range = channel(source.range);
-        if (source.type == "spot") {
+        if (type != "directional") light.range = channel(number_in(source, "range", 0));
+        if (type == "spot") {
             light.kind = LampKind::Spot;
-            light.outer_angle = static_cast<float>(std::clamp(source.spot.outerConeAngle, 0.0, radians(90)));
-            light.inner_angle =
-                static_cast<float>(std::clamp<double>(source.spot.innerConeAngle, 0, light.outer_angle));
-        } else if (source.type == "directional") {
+            light.outer_angle = static_cast<float>(
+                std::clamp(number_in(spot, "outerConeAngle", radians(45)), 0.0, radians(90)));
+            light.inner_angle = static_cast<float>(
+                std::clamp<double>(number_in(spot, "innerConeAngle", 0), 0, light.outer_angle));
+        } else if (type == "directional") {
             light.kind = LampKind::Sun;
-        } else if (source.type != "point") {
-            import_.fail("found a light of type '{}', expected point, spot or directional", source.type);
+        } else if (type != "point") {
+            import_.fail("found a light of type '{}', expected point, spot or directional", type);
         }
         return light;
     }
 
     Import& import_;
     GltfFile file_;
-    const tinygltf::Model& document_;
+    const Json::array_t& nodes_ = file_.list("nodes");
+    const Json::array_t& lights_ = listed(extension(file_.root(), "KHR_lights_punctual"), "lights");
     Model model_;
     std::vector<int> sources_;       // the file's index of each of the model's nodes
     std::vector<int> node_numbers_;  // and the other way round
@@ -293,8 +296,8 @@ private:
 
 }  // namespace
 
-Model read_gltf(Import& import) {
-    return GltfReader(import).read();
-}
+}  // namespace equilux::gltf
 
-}  // namespace equilux
+equilux::Model equilux::read_gltf(Import& import) {
+    return gltf::GltfReader(import).read();
+}

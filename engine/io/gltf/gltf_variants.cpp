@@ -1,4 +1,4 @@
-#include "engine/io/gltf/gltf_variants.hpp"
+#include "engine/io/gltf/gltf_file.hpp"
 
 #include <algorithm>
 #include <string>
@@ -6,26 +6,14 @@
 
 #include "engine/base/text.hpp"
 
-namespace equilux {
-
-namespace {
-
-const tinygltf::Value::Array& listed(const tinygltf::Value& object, const std::string& name) {
-    static const tinygltf::Value::Array none;
-    const tinygltf::Value& list = property(object, name);
-    return list.IsArray() ? list.Get<tinygltf::Value::Array>() : none;
-}
-
-}  // namespace
+namespace equilux::gltf {
 
 int chosen_variant(const GltfFile& file) {
     const std::string& wanted = file.import().variant();
     if (wanted.empty()) return -1;
     std::vector<std::string> names;
-    for (const tinygltf::Value& variant :
-         listed(extension(file.document().extensions, "KHR_materials_variants"), "variants")) {
-        const tinygltf::Value& name = property(variant, "name");
-        names.push_back(name.IsString() ? name.Get<std::string>() : "");
+    for (const Json& variant : listed(extension(file.root(), "KHR_materials_variants"), "variants")) {
+        names.push_back(text_in(variant, "name"));
     }
     auto found = std::ranges::find(names, wanted);
     if (found == names.end()) found = std::ranges::find(names, lower_case(wanted), lower_case);
@@ -39,16 +27,13 @@ int chosen_variant(const GltfFile& file) {
                        choices.empty() ? "none to choose from" : choices);
 }
 
-int material_in_variant(const tinygltf::Primitive& primitive, int variant) {
-    if (variant < 0) return primitive.material;
-    for (const tinygltf::Value& mapping :
-         listed(extension(primitive.extensions, "KHR_materials_variants"), "mappings")) {
-        const auto is_chosen = [&](const tinygltf::Value& index) { return number_or(index, -1) == variant; };
-        if (std::ranges::any_of(listed(mapping, "variants"), is_chosen))
-            return static_cast<int>(
-                std::clamp(number_or(property(mapping, "material"), primitive.material), -1.0, 1e9));
+int material_in_variant(const Json& primitive, int variant) {
+    const int usual = index_in(primitive, "material");
+    for (const Json& mapping : listed(extension(primitive, "KHR_materials_variants"), "mappings")) {
+        if (variant >= 0 && std::ranges::count(indices_in(mapping, "variants"), variant) > 0)
+            return index_in(mapping, "material", usual);
     }
-    return primitive.material;
+    return usual;
 }
 
-}  // namespace equilux
+}  // namespace equilux::gltf
