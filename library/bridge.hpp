@@ -3,8 +3,10 @@
 // The engine's headers must come before the public one, after which names such as Scene are ambiguous
 // outside equilux::v1.
 #include <initializer_list>
+#include <mutex>
 #include <stdexcept>
 #include <string_view>
+#include <utility>
 
 #include <fmt/core.h>
 
@@ -21,12 +23,12 @@
 #include "engine/outputs/passes.hpp"
 #include "engine/outputs/projection.hpp"
 #include "engine/scene/calibration.hpp"
-#include "engine/scene/edit.hpp"
 #include "engine/scene/framing.hpp"
 #include "engine/scene/hierarchy.hpp"
 #include "engine/scene/material_parameters.hpp"
 #include "engine/scene/names.hpp"
 #include "engine/scene/playback.hpp"
+#include "engine/scene/scene_store.hpp"
 #include "engine/session/job.hpp"
 #include "engine/session/session.hpp"
 #include "library/archive.hpp"
@@ -34,10 +36,38 @@
 
 namespace equilux::v1 {
 
-struct Scene::Contents : LoadedScene {};
+struct Scene::Contents {
+    explicit Contents(LoadedScene loaded = {})
+        : scene(std::move(loaded.scene)),
+          warnings(std::move(loaded.warnings)),
+          store(std::exchange(scene.models, {})) {
+        store.index_names();
+    }
+
+    /// Several threads may read a scene at once, and the store puts work off until it is read.
+    auto read(const auto& reader) {
+        const std::scoped_lock lock(*mutex);
+        return reader(store);
+    }
+    std::vector<PlacedModel> models() {
+        return read([](SceneStore& own) { return own.models(); });
+    }
+    /// Nodes or materials. Throws std::invalid_argument, listing the names, if there is none.
+    std::vector<Item> find(Item::Kind kind, const std::string& name);
+    std::vector<std::string> names(Item::Kind kind);
+
+    equilux::Scene scene;  ///< Without its models.
+    std::vector<std::string> warnings;
+    SceneStore store;
+    std::shared_ptr<std::mutex> mutex = std::make_shared<std::mutex>();
+};
 
 struct SceneAccess {
-    static const equilux::Scene& engine_scene(const Scene& scene) { return scene.contents_->scene; }
+    static equilux::Scene engine_scene(const Scene& scene) {
+        equilux::Scene whole = scene.contents_->scene;
+        whole.models = scene.contents_->models();
+        return whole;
+    }
 };
 
 /// Keeps the engine's InputError, which callers cannot name, inside the library.

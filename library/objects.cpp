@@ -11,15 +11,17 @@ namespace equilux::v1 {
 
 namespace {
 
-auto find_added(std::vector<PlacedModel>& models, const std::string& name) {
-    return std::ranges::find_if(models, [&](const PlacedModel& placed) {
-        return placed.model->path.empty() && !placed.model->nodes.empty() &&
-               placed.model->nodes[0].name == name;
-    });
+std::optional<Item> find_added(const SceneStore& store, const std::string& name) {
+    for (const Item item : store.find_own(Item::Kind::Node, name)) {
+        if (item.part == 0 && store.placed(item).model->path.empty() &&
+            store.placed(item).model->nodes[0].name == name)
+            return item;
+    }
+    return std::nullopt;
 }
 
 /// Puts the model's nodes under a new one with that name, which is what the caller then moves.
-void add_named(std::vector<PlacedModel>& models, const std::string& name, Model model) {
+void add_named(SceneStore& store, const std::string& name, Model model) {
     if (name.empty()) throw std::invalid_argument("found an empty name, expected one to call the object by");
     flatten(model);
     for (Node& node : model.nodes) {
@@ -28,59 +30,13 @@ void add_named(std::vector<PlacedModel>& models, const std::string& name, Model 
     }
     model.nodes.insert(model.nodes.begin(), {.name = name});
     flatten(model);
-    const auto old = find_added(models, name);
-    (old == models.end() ? models.emplace_back() : *old) = {std::make_shared<const Model>(std::move(model))};
+    const std::optional<Item> old = find_added(store, name);
+    store.replace(old ? *old : store.add({}), {std::make_shared<const Model>(std::move(model))});
 }
 
-/// The first node of each object of that name, by the number of its model. A name with a number such as .001,
-/// which no node has itself, is that of one object.
-std::vector<std::pair<std::size_t, std::size_t>> nodes_called(const equilux::Scene& scene,
-                                                              const std::string& name) {
-    std::vector<std::pair<std::size_t, std::size_t>> found;
-    const auto search = [&](const auto& matches) {
-        for (std::size_t model = 0; model < scene.models.size(); ++model) {
-            for (std::size_t node = 0; node < scene.models[model].model->nodes.size(); ++node) {
-                if (matches(model, node) && begins_object(*scene.models[model].model, node))
-                    found.emplace_back(model, node);
-            }
-        }
-    };
-    search([&](std::size_t model, std::size_t node) {
-        return name_of_node(*scene.models[model].model, node) == name;
-    });
-    if (!found.empty()) return found;
-    SceneObjects objects(scene.models);
-    search([&](std::size_t model, std::size_t node) {
-        return objects.names[objects.of_nodes[model][node]] == name;
-    });
-    objects.names.resize(objects.editable_count);
-    if (found.empty()) refuse_name(name, "object", objects.names);
-    return found;
-}
-
-/// Calls edit(model, node) for every object of that name. Placements that share a model and an edit go on
-/// sharing.
-void edit_nodes(equilux::Scene& scene, const std::string& name,
-                const std::function<void(Model&, std::size_t)>& edit) {
-    std::map<std::size_t, std::vector<std::size_t>> nodes;
-    for (const auto& [model, node] : nodes_called(scene, name)) nodes[model].push_back(node);
-    std::map<std::pair<std::shared_ptr<const Model>, std::vector<std::size_t>>, std::shared_ptr<const Model>>
-        edited;
-    for (const auto& [number, own] : nodes) {
-        std::shared_ptr<const Model>& result = edited[{scene.models[number].model, own}];
-        if (!result) {
-            Model model = *scene.models[number].model;
-            for (const std::size_t node : own) edit(model, node);
-            flatten(model);
-            result = std::make_shared<const Model>(std::move(model));
-        }
-        scene.models[number].model = result;
-    }
-}
-
-template <typename Item>
-void append_attribute(std::vector<Item>& all, const std::vector<Item>& own, std::size_t before,
-                      std::size_t after, Item absent) {
+template <typename Value>
+void append_attribute(std::vector<Value>& all, const std::vector<Value>& own, std::size_t before,
+                      std::size_t after, Value absent) {
     if (all.empty() && own.empty()) return;
     all.resize(before, absent);
     all.insert(all.end(), own.begin(), own.end());
@@ -108,14 +64,14 @@ void append_mesh(ObjectMesh& whole, const Mesh& mesh, const Transform& transform
     }
 }
 
-template <typename Item>
-std::vector<Item> checked_attribute(const std::vector<Item>& items, const Geometry& geometry, Range range,
-                                    std::string_view what) {
+template <typename Value>
+std::vector<Value> checked_attribute(const std::vector<Value>& items, const Geometry& geometry, Range range,
+                                     std::string_view what) {
     if (!items.empty() && items.size() != geometry.points.size()) {
         throw std::invalid_argument(fmt::format("found {} {}, expected one for each of the {} points",
                                                 items.size(), what, geometry.points.size()));
     }
-    for (const Item& item : items) {
+    for (const Value& item : items) {
         for (const auto number : item) checked(number, range, what);
     }
     return items;
@@ -190,33 +146,53 @@ void Scene::add_object(const std::string& name, const Geometry& geometry, const 
     if (!geometry.colours.empty()) material.colour = {1, 1, 1};
     Model model = model_of(geometry, material);
     with_public_errors([&] { apply_surface(surface, model, 0); });
-    add_named(contents_->scene.models, name, std::move(model));
+    add_named(contents_->store, name, std::move(model));
 }
 
 void Scene::add_lamp(const std::string& name, const Lamp& lamp) {
     Model model;
     model.lights.push_back(light_of(lamp));
-    add_named(contents_->scene.models, name, std::move(model));
+    add_named(contents_->store, name, std::move(model));
 }
 
-void Scene::remove(const std::string& name) {
-    std::vector<PlacedModel>& models = contents_->scene.models;
-    const auto added = name.empty() ? models.end() : find_added(models, name);
-    if (added == models.end()) return set_visible(name, false);
-    models.erase(added);
+std::vector<Item> Scene::Contents::find(Item::Kind kind, const std::string& name) {
+    std::vector<Item> found = read([&](const SceneStore& own) { return own.find(kind, name); });
+    if (!found.empty()) return found;
+    refuse_name(name, kind == Item::Kind::Node ? "object" : "material", names(kind));
 }
 
-std::vector<std::string> Scene::objects() const {
-    SceneObjects objects(contents_->scene.models);
+std::vector<std::string> Scene::Contents::names(Item::Kind kind) {
+    std::vector<std::string> all;
+    if (kind == Item::Kind::Material) {
+        for (const auto& own : names_of_materials(models())) all.insert(all.end(), own.begin(), own.end());
+        return all;
+    }
+    SceneObjects objects(models());
     objects.names.resize(objects.editable_count);
     return std::move(objects.names);
 }
 
+void Scene::remove(const std::string& name) {
+    const std::optional<Item> added = find_added(contents_->store, name);
+    added ? contents_->store.replace(*added, {}) : set_visible(name, false);
+}
+
+std::vector<std::string> Scene::objects() const {
+    return contents_->names(Item::Kind::Node);
+}
+
 ObjectMesh Scene::mesh(const std::string& name, bool local) const {
-    const std::vector<PlacedModel>& models = contents_->scene.models;
-    const auto [number, node] = nodes_called(contents_->scene, name).front();
+    const Item item = contents_->find(Item::Kind::Node, name).front();
+    const std::size_t node = item.part;
+    std::size_t first_material = 0;
+    const PlacedModel placed = contents_->read([&](SceneStore& store) {
+        store.apply_pending_edits();
+        for (Item earlier; earlier.index < item.index; ++earlier.index)
+            first_material += store.placed(earlier).model ? store.placed(earlier).model->materials.size() : 0;
+        return store.placed(item);
+    });
     // Only this object is posed, whether it is hidden or not.
-    Model model = *models[number].model;
+    Model model = *placed.model;
     std::vector<bool> is_own;
     for (Node& each : model.nodes) {
         is_own.push_back(is_own.size() == node ||
@@ -225,11 +201,7 @@ ObjectMesh Scene::mesh(const std::string& name, bool local) const {
         if (!is_own.back()) each.mesh = -1;
     }
     flatten(model);
-    const Transform space =
-        local ? node_transforms(model)[node].inverse() : models[number].placement.transform();
-    std::size_t first_material = 0;
-    for (std::size_t earlier = 0; earlier < number; ++earlier)
-        first_material += models[earlier].model->materials.size();
+    const Transform space = local ? node_transforms(model)[node].inverse() : placed.placement.transform();
     ObjectMesh whole;
     for (const Instance& instance : model.instances) {
         checked(whole.materials.size() + model.meshes[instance.mesh].triangles.size(), {0, triangle_limit},
@@ -241,8 +213,8 @@ ObjectMesh Scene::mesh(const std::string& name, bool local) const {
 }
 
 Matrix Scene::transform(const std::string& name) const {
-    const auto [model, node] = nodes_called(contents_->scene, name).front();
-    return to_matrix(contents_->scene.models[model].model->nodes[node].local_transform());
+    const Item item = contents_->find(Item::Kind::Node, name).front();
+    return to_matrix(contents_->read([&](const SceneStore& store) { return store.transform(item); }));
 }
 
 Transform checked_transform(const Matrix& matrix) {
@@ -258,36 +230,40 @@ Transform checked_transform(const Matrix& matrix) {
 
 void Scene::set_transform(const std::string& name, const Matrix& matrix) {
     const Transform placement = checked_transform(matrix);
-    edit_nodes(contents_->scene, name,
-               [&](Model& model, std::size_t node) { model.nodes[node].matrix = placement; });
+    for (const Item item : contents_->find(Item::Kind::Node, name))
+        contents_->store.set_transform(item, placement);
 }
 
 void Scene::set_visible(const std::string& name, bool visible) {
-    edit_nodes(contents_->scene, name, [&](Model& model, std::size_t node) {
-        model.nodes[node].visible = visible;
+    SceneStore& store = contents_->store;
+    for (const Item item : contents_->find(Item::Kind::Node, name)) {
+        store.set_visible(item, visible);
         // A file may have hidden just the object's parts.
-        for (std::size_t part = model.first_part; visible && part > 0 && part < model.nodes.size(); ++part)
-            model.nodes[part].visible |= std::cmp_equal(model.nodes[part].parent, node);
-    });
+        const Model& model = *store.placed(item).model;
+        for (std::size_t part = model.first_part; visible && part > 0 && part < model.nodes.size(); ++part) {
+            if (std::cmp_equal(model.nodes[part].parent, item.part))
+                store.set_visible({item.kind, item.index, part}, true);
+        }
+    }
 }
 
 void Scene::set_intensity(const std::string& name, const Colour& intensity) {
     const Rgb checked_intensity = checked_colour(intensity, not_negative, "the intensity");
+    SceneStore& store = contents_->store;
     bool is_lamp = false;
-    const auto relight = [&](Model& model, std::size_t named) {
+    for (const Item named : contents_->find(Item::Kind::Node, name)) {
         // Exporters often put the light on a child of the node that has its name.
-        for (Node& node : model.nodes) {
-            if (node.light < 0 || (&node != &model.nodes[named] && std::cmp_not_equal(node.parent, named)))
+        const std::vector<Node>& nodes = store.placed(named).model->nodes;
+        for (Item item = named; item.part < nodes.size(); ++item.part) {
+            if (nodes[item.part].light < 0 ||
+                (item != named && std::cmp_not_equal(nodes[item.part].parent, named.part)))
                 continue;
-            if (std::ranges::count(model.nodes, node.light, &Node::light) > 1) {
-                model.node_lights.push_back(model.node_lights[node.light]);
-                node.light = static_cast<int>(model.node_lights.size() - 1);
-            }
-            model.node_lights[node.light].intensity = checked_intensity;
+            SceneLamp light = *store.light(item);
+            light.intensity = checked_intensity;
+            store.set_light(item, light);
             is_lamp = true;
         }
-    };
-    edit_nodes(contents_->scene, name, relight);
+    }
     if (!is_lamp) throw std::invalid_argument(fmt::format("'{}' is not a lamp", name));
 }
 

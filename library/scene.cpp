@@ -43,10 +43,18 @@ Scene::Scene() : contents_(std::make_unique<Contents>()) {
     contents_->scene.camera.ray_start = 0;
 }
 
-Scene::Scene(const Scene& other) : contents_(std::make_unique<Contents>(*other.contents_)) {}
+Scene::Scene(const Scene& other) {
+    *this = other;
+}
 
 Scene& Scene::operator=(const Scene& other) {
-    if (this != &other) contents_ = std::make_unique<Contents>(*other.contents_);
+    if (this == &other) return *this;
+    // The edits are applied first, so that both share the result.
+    contents_ = other.contents_->read([&](SceneStore& store) {
+        store.apply_pending_edits();
+        return std::make_unique<Contents>(*other.contents_);
+    });
+    contents_->mutex = std::make_shared<std::mutex>();
     return *this;
 }
 
@@ -59,7 +67,7 @@ Scene Scene::load(const std::filesystem::path& file, double aspect) {
 Scene Scene::load(const std::filesystem::path& file, double aspect, const Settings& settings) {
     if (file.empty()) throw std::invalid_argument("found an empty name, expected a scene's file");
     Scene loaded;
-    *loaded.contents_ = {with_public_errors([&] {
+    *loaded.contents_ = Contents{with_public_errors([&] {
         RenderSettings how;
         read_settings(settings, how, {OptionGroup::Load, OptionGroup::Scene},
                       "does not act on a scene: give it to render");
@@ -72,7 +80,7 @@ Scene Scene::parse(const std::string& text, double aspect) {
     checked(aspect, aspect_range, "the aspect");
     std::istringstream input(text);
     Scene parsed;
-    *parsed.contents_ = {with_public_errors([&] { return read_scn(input, "text", aspect); })};
+    *parsed.contents_ = Contents{with_public_errors([&] { return read_scn(input, "text", aspect); })};
     return parsed;
 }
 
@@ -153,21 +161,23 @@ void Scene::set_intrinsics(const Intrinsics& intrinsics) {
 
 std::string Scene::to_bytes() const {
     ByteWriter writer;
-    put_scene(writer.put(contents_->warnings), contents_->scene);
+    put_scene(writer.put(contents_->warnings), SceneAccess::engine_scene(*this));
     return sealed("scene", std::move(writer.bytes));
 }
 
 Scene Scene::from_bytes(std::string_view bytes) {
     ByteReader reader(unsealed("scene", bytes));
+    LoadedScene loaded;
+    reader.get(loaded.warnings);
+    loaded.scene = take_scene(reader);
     Scene scene;
-    reader.get(scene.contents_->warnings);
-    scene.contents_->scene = take_scene(reader);
+    *scene.contents_ = Contents(std::move(loaded));
     return scene;
 }
 
 std::array<Point, 2> Scene::bounds() const {
     Bounds all;
-    for (const PlacedModel& placed : contents_->scene.models) {
+    for (const PlacedModel& placed : contents_->models()) {
         const Bounds own = model_bounds(*placed.model, placed.placement.transform());
         if (own.empty()) continue;
         all.include(own.low);
@@ -179,8 +189,9 @@ std::array<Point, 2> Scene::bounds() const {
 
 std::vector<std::pair<std::string, double>> Scene::animations() const {
     std::vector<std::pair<std::string, double>> all;
-    for (const std::string& name : animation_names(contents_->scene))
-        all.emplace_back(name, animation_duration(contents_->scene, name));
+    const equilux::Scene scene{.models = contents_->models()};
+    for (const std::string& name : animation_names(scene))
+        all.emplace_back(name, animation_duration(scene, name));
     return all;
 }
 
@@ -230,7 +241,7 @@ void Scene::add_textured_sphere(const Point& centre, double radius, const Surfac
 void Scene::add_mesh(const std::vector<Point>& points,
                      const std::vector<std::array<std::uint32_t, 3>>& triangles, const Material& material) {
     Model model = model_of({points, triangles}, mesh_material(sphere_material(material)));
-    contents_->scene.models.push_back({std::make_shared<const Model>(std::move(model))});
+    contents_->store.add({std::make_shared<const Model>(std::move(model))});
 }
 
 }  // namespace equilux::v1

@@ -45,6 +45,19 @@ void set_texture(const TextureMap& source, Texture& texture, Model& model) {
     texture.wrap_u = texture.wrap_v = source.repeat ? Wrap::Repeat : Wrap::Clamp;
 }
 
+/// A material that a .scn line gave to the whole model becomes each of the model's own.
+void adopt_replacement(SceneStore& store, Item item, const std::string& name) {
+    store.apply_pending_edits();
+    PlacedModel placed = store.placed(item);
+    Model model = *placed.model;
+    const bool is_called_so = name_of_material(model, item.part) != name;
+    for (MeshMaterial& own : model.materials) {
+        placed.material->name = is_called_so ? name : own.name;
+        own = *placed.material;
+    }
+    store.replace(item, {std::make_shared<const Model>(std::move(model)), placed.placement});
+}
+
 }  // namespace
 
 void apply_surface(const Surface& surface, Model& model, std::size_t material) {
@@ -69,50 +82,37 @@ bool is_srgb_map(const std::string& name) {
 }
 
 std::vector<std::string> Scene::materials() const {
-    std::vector<std::string> names;
-    for (const auto& own : names_of_materials(contents_->scene.models))
-        names.insert(names.end(), own.begin(), own.end());
-    return names;
+    return contents_->names(Item::Kind::Material);
 }
 
 Surface Scene::material(const std::string& name) const {
-    const auto listed = names_of_materials(contents_->scene.models);
-    for (std::size_t number = 0; number < listed.size(); ++number) {
-        const PlacedModel& placed = contents_->scene.models[number];
-        for (std::size_t i = 0; i < placed.model->materials.size(); ++i) {
-            if (listed[number][i] != name && name_of_material(*placed.model, i) != name) continue;
-            Surface surface;
-            const MeshMaterial shown = placed.material.value_or(placed.model->materials[i]);
-            for (const MaterialParameter& parameter : material_parameters())
-                surface.parameters[std::string(parameter.name)] = parameter.get(shown);
-            return surface;
-        }
-    }
-    refuse_name(name, "material", materials());
+    const Item item = contents_->find(Item::Kind::Material, name).front();
+    const MeshMaterial shown = contents_->read([&](const SceneStore& store) { return store.material(item); });
+    Surface surface;
+    for (const MaterialParameter& parameter : material_parameters())
+        surface.parameters[std::string(parameter.name)] = parameter.get(shown);
+    return surface;
 }
 
 void Scene::set_material(const std::string& name, const Surface& changes) {
-    std::vector<PlacedModel> models = contents_->scene.models;
-    bool found = false;
-    const auto listed = names_of_materials(models);
-    for (std::size_t number = 0; number < models.size(); ++number) {
-        PlacedModel& placed = models[number];
-        for (std::size_t i = 0; i < placed.model->materials.size(); ++i) {
-            if (listed[number][i] != name && name_of_material(*placed.model, i) != name) continue;
-            found = true;
-            Model model = *placed.model;
-            // A material that a .scn line gave to the whole model becomes each of the model's own.
-            for (std::size_t own = 0; placed.material && own < model.materials.size(); ++own) {
-                placed.material->name = listed[number][i] == name ? name : model.materials[own].name;
-                model.materials[own] = *placed.material;
-            }
-            placed.material.reset();
-            with_public_errors([&] { apply_surface(changes, model, i); });
-            placed.model = std::make_shared<const Model>(std::move(model));
+    SceneStore& store = contents_->store;
+    const std::vector<Item> items = contents_->find(Item::Kind::Material, name);
+    // Whether the changes are right does not depend on the material, so none is changed if they are not.
+    Model trial{.materials = {MeshMaterial{}}};
+    with_public_errors([&] { apply_surface(changes, trial, 0); });
+    for (const Item item : items) {
+        if (store.placed(item).material) adopt_replacement(store, item, name);
+        // The others are needed only to tell whether an image is shared.
+        Model model{.materials = {store.material(item)}, .images = store.images(item)};
+        for (Item other{item.kind, item.index};
+             !changes.textures.empty() && other.part < store.placed(item).model->materials.size();
+             ++other.part) {
+            if (other != item) model.materials.push_back(store.material(other));
         }
+        apply_surface(changes, model, 0);
+        store.set_material(item, model.materials[0]);
+        if (!changes.textures.empty()) store.set_images(item, std::move(model.images));
     }
-    if (!found) refuse_name(name, "material", materials());
-    contents_->scene.models = std::move(models);
 }
 
 }  // namespace equilux::v1

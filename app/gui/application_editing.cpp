@@ -56,7 +56,7 @@ void Application::set_ground(bool ground) {
 
 void Application::set_up_axis(std::size_t model, Axis up) {
     const Item item{Item::Kind::Model, model};
-    Placement placement = document->shot.placement(item);
+    Placement placement = document->shot.store.placement(item);
     placement.rotation = document->upright_rotation(model, up);
     edit([&](Shot& shot) { shot.set_placement(item, placement); });
     if (!refusal.empty() || document->shot.scene.models.size() > 1) return;

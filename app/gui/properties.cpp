@@ -26,7 +26,7 @@ void draw_sphere(Application& app, Item item) {
 
 void draw_placement(Application& app, Item item) {
     const Shot& shown = app.document->shot;
-    Placement placement = shown.placement(item);
+    Placement placement = shown.store.placement(item);
     const Vec3 unit_move = shown.position_change(item, {drag_per_pixel * app.document->scale(), 0, 0});
     bool changed = point_row(item.kind == Item::Kind::Node ? "Move by" : "Position", placement.position,
                              length(unit_move));

@@ -6,20 +6,9 @@
 #include <string_view>
 #include <vector>
 
-#include "engine/scene/framing.hpp"
+#include "engine/scene/scene_store.hpp"
 
 namespace equilux {
-
-struct Item {
-    enum class Kind { Sphere, Lamp, Model, Node, Material };
-
-    Kind kind = Kind::Sphere;
-    std::size_t index = 0;  ///< Into the scene's spheres, lamps or models.
-    std::size_t part = 0;   ///< Into that model's nodes or materials.
-
-    bool is_in_model() const { return kind != Kind::Sphere && kind != Kind::Lamp; }
-    friend bool operator==(const Item&, const Item&) = default;
-};
 
 bool holds_item(const Scene& scene, Item item);
 /// The file's own name for it, or else a description.

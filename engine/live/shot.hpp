@@ -8,12 +8,14 @@ namespace equilux {
 /// All that a .scn file keeps. A copy shares the models. A setter throws InputError, and changes nothing,
 /// for a value that could not be saved and read back.
 struct Shot {
-    Scene scene;
-    Look look;
-    std::vector<ModelEdits> edits;  ///< For each model, which already shows them.
+    /// `edits` are those that the scene's models already show.
+    Shot(Scene first, Look first_look, std::vector<ModelEdits> edits)
+        : scene(std::move(first)), look(first_look), store(scene.models, std::move(edits)) {}
 
-    /// A model's, or a node's on top of its own transform.
-    Placement placement(Item item) const;
+    Scene scene;  ///< Its models are the store's.
+    Look look;
+    SceneStore store;
+
     void set_placement(Item item, const Placement& placement);
     void set_visible(Item node, bool visible);
 

@@ -17,7 +17,8 @@ std::size_t step_limit(const Scene& scene) {
         largest_model = std::max(largest_model, placed.model->nodes.size() * sizeof(Node) +
                                                     placed.model->instances.size() * sizeof(Instance));
     }
-    const std::size_t bytes = sizeof(Shot) + scene.spheres.size() * sizeof(Sphere) + largest_model;
+    const std::size_t bytes = sizeof(Shot) + scene.spheres.size() * sizeof(Sphere) +
+                              2 * scene.models.size() * sizeof(PlacedModel) + largest_model;
     return std::clamp<std::size_t>(most_bytes / bytes, 1, 200);
 }
 
@@ -32,7 +33,7 @@ void UndoHistory::record(const Shot& shot, double seconds) {
     camera_moved_at_ = only_camera ? std::optional(seconds) : std::nullopt;
     if (continues) return;
     last.scene.camera = before;
-    steps_.resize(present_ + 1);
+    steps_.erase(steps_.begin() + static_cast<std::ptrdiff_t>(present_) + 1, steps_.end());
     steps_.push_back(shot);
     while (steps_.size() > step_limit(shot.scene) + 1) steps_.pop_front();
     present_ = steps_.size() - 1;

@@ -12,11 +12,25 @@
 #include "engine/base/text.hpp"
 #include "engine/options/view_json.hpp"
 #include "engine/scene/calibration.hpp"
-#include "engine/scene/edit.hpp"
+#include "engine/scene/hierarchy.hpp"
 
 namespace equilux {
 
 namespace {
+
+Camera camera_named(const Scene& scene, const std::string& name) {
+    std::vector<std::string> others;
+    for (const PlacedModel& placed : scene.models) {
+        for (const NamedCamera& named : placed.model->cameras) {
+            if (named.name == name) return placed_camera(named.camera, placed.placement.transform());
+            if (!named.name.empty() && others.size() < 12) others.push_back(named.name);
+        }
+    }
+    throw InputError(fmt::format("there is no camera '{}'; {}", name,
+                                 others.empty()
+                                     ? "none has a name"
+                                     : fmt::format("the names include '{}'", fmt::join(others, "', '"))));
+}
 
 using Json = nlohmann::json;
 

@@ -1,6 +1,7 @@
 #include "engine/scene/hierarchy.hpp"
 
 #include <algorithm>
+#include <map>
 #include <utility>
 
 #include "engine/scene/framing.hpp"
@@ -152,6 +153,35 @@ NamedCamera camera_at(const NodeCamera& source, const Transform& transform) {
 void flatten(Model& model) {
     if (model.nodes.empty()) make_nodes(model);
     Flattener(model).run();
+}
+
+void change_models(Scene& scene, const std::function<bool(Model&)>& edit) {
+    std::map<std::shared_ptr<const Model>, std::shared_ptr<const Model>> edited;
+    const auto visit = [&](std::shared_ptr<const Model>& own) {
+        if (!own) return;
+        const auto [entry, is_new] = edited.try_emplace(own, own);
+        if (is_new) {
+            Model model = *own;
+            if (model.nodes.empty()) flatten(model);
+            if (!edit(model)) return;
+            flatten(model);
+            entry->second = std::make_shared<const Model>(std::move(model));
+        }
+        own = entry->second;
+    };
+    for (PlacedModel& placed : scene.models) visit(placed.model);
+    for (Sphere& sphere : scene.spheres) visit(sphere.surface);
+}
+
+Camera placed_camera(Camera camera, const Transform& placement) {
+    camera.eye = placement.point(camera.eye);
+    camera.target = placement.point(camera.target);
+    camera.up = placement.direction(camera.up);
+    const double scale = std::cbrt(std::abs(placement.determinant()));
+    for (double* size : {&camera.orthographic_height, &camera.lens_radius, &camera.focus_distance,
+                         &camera.clipping.near_plane, &camera.clipping.far_plane})
+        *size *= scale;
+    return camera;
 }
 
 }  // namespace equilux

@@ -1,8 +1,9 @@
 #pragma once
 
+#include <functional>
 #include <vector>
 
-#include "engine/scene/model.hpp"
+#include "engine/scene/scene.hpp"
 
 namespace equilux {
 
@@ -21,6 +22,12 @@ NamedCamera camera_at(const NodeCamera& source, const Transform& transform);
 /// Works out a model's instances, lights, cameras and posed meshes from its nodes. What is hidden or has a
 /// scale of zero is left out. A model with no nodes first gets one for each instance, light and camera.
 void flatten(Model& model);
+
+/// For what is worked out from a scene, such as a pose. `edit` gets a copy of each model, once however often
+/// it is placed. Those for which it returns true are flattened and kept.
+void change_models(Scene& scene, const std::function<bool(Model&)>& edit);
+
+Camera placed_camera(Camera camera, const Transform& placement);
 
 /// A mesh with its morph targets and then its skin applied.
 Mesh posed_mesh(const Mesh& rest, const Pose& pose);

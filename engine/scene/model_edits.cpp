@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <set>
+#include <utility>
 
 #include <fmt/core.h>
 
@@ -27,10 +28,49 @@ std::vector<std::size_t> nodes_that_place(const Model& model, std::size_t node) 
     return roots;
 }
 
-Transform about_middle(const Placement& placement, const Model& model, std::size_t node) {
-    if (placement == Placement{.position = placement.position}) return placement.transform();
-    const Vec3 middle = node_bounds(model, node).centre();
-    return Transform{.origin = middle} * placement.transform() * Transform{.origin = middle * -1};
+bool only_moves(const Placement& placement) {
+    return placement == Placement{.position = placement.position};
+}
+
+/// For each of the nodes that are `wanted`, node_bounds(). It takes one pass however many they are.
+std::vector<Bounds> bounds_of_nodes(const Model& model, std::vector<bool> wanted,
+                                    const Transform& placement) {
+    const std::vector<Transform> transforms = node_transforms(model);
+    std::vector<Bounds> all(model.nodes.size());
+    std::map<int, Bounds> boxes;
+    for (std::size_t index = 0; index < model.nodes.size(); ++index) {
+        const Node& part = model.nodes[index];
+        wanted[index] = wanted[index] || (part.parent >= 0 && wanted[part.parent]);
+        if (!wanted[index]) continue;
+        Transform place = placement * transforms[index];
+        if (part.light >= 0) all[index].include(place.origin);
+        if (part.mesh < 0) continue;
+        if (part.skin >= 0 && !model.skins[part.skin].empty()) {
+            const Joint& first = model.skins[part.skin].front();
+            place = placement * transforms[first.node] * first.inverse_bind;
+        }
+        Bounds& box = boxes[part.mesh];
+        if (box.empty()) {
+            const Mesh& mesh = model.meshes[part.mesh];
+            for (const Triangle& triangle : mesh.triangles) {
+                for (const std::uint32_t corner : triangle.corners)
+                    box.include(to_vec3(mesh.positions[corner]));
+            }
+        }
+        for (const Vec3 corner : box.corners()) {
+            if (part.copies.empty()) all[index].include(place.point(corner));
+            for (const Transform& copy : part.copies) all[index].include(place.point(copy.point(corner)));
+        }
+    }
+    for (std::size_t index = all.size(); index-- > 0;) {
+        const int parent = model.nodes[index].parent;
+        if (all[index].empty()) {
+            all[index].include(placement.point(transforms[index].origin));
+        } else if (parent >= 0) {
+            for (const Vec3 corner : {all[index].low, all[index].high}) all[parent].include(corner);
+        }
+    }
+    return all;
 }
 
 void place_node(Model& model, const Model& rest, std::size_t index, const Transform& change) {
@@ -62,19 +102,28 @@ void apply_edits(PlacedModel& placed, ModelEdits& edits) {
 
     Model model = rest;
     for (const auto& [index, material] : edits.materials) model.materials.at(index) = material;
+    if (edits.images) model.images = *std::exchange(edits.images, {});
+    std::map<int, int> uses;
+    for (const Node& node : model.nodes) ++uses[node.light];
     for (const auto& [node, light] : edits.lights) {
         // Other nodes may share the light, and an animation refers to it by its number.
         int& index = model.nodes.at(node).light;
-        if (std::ranges::count(model.nodes, index, &Node::light) > 1) {
+        if (uses[index]-- > 1) {
             index = static_cast<int>(model.node_lights.size());
             model.node_lights.emplace_back();
         }
         model.node_lights.at(index) = light;
     }
+    std::vector<bool> turns(rest.nodes.size());
+    for (const auto& [node, edit] : edits.objects) turns.at(node) = !only_moves(edit.placement);
+    const std::vector<Bounds> boxes = bounds_of_nodes(rest, turns, {});
     for (const auto& [node, edit] : edits.objects) {
-        model.nodes.at(node).visible = edit.visible.value_or(model.nodes.at(node).visible);
+        model.nodes[node].visible = edit.visible.value_or(model.nodes[node].visible);
+        if (edit.transform) model.nodes[node].matrix = edit.transform;
         if (edit.placement == Placement{}) continue;
-        const Transform change = about_middle(edit.placement, rest, node);
+        Transform change = edit.placement.transform();
+        const Vec3 middle = boxes[node].centre();
+        if (turns[node]) change = Transform{.origin = middle} * change * Transform{.origin = middle * -1};
         for (const std::size_t target : nodes_that_place(rest, node)) place_node(model, rest, target, change);
     }
     flatten(model);
@@ -89,36 +138,9 @@ void require_in_range(const PlacedModel& placed) {
 }
 
 Bounds node_bounds(const Model& model, std::size_t node, const Transform& placement) {
-    const std::vector<Transform> transforms = node_transforms(model);
-    std::vector<bool> within(model.nodes.size());
-    std::map<int, Bounds> boxes;
-    Bounds all;
-    for (std::size_t index = node; index < model.nodes.size(); ++index) {
-        const Node& part = model.nodes[index];
-        within[index] = index == node || (part.parent >= 0 && within[part.parent]);
-        if (!within[index]) continue;
-        Transform place = placement * transforms[index];
-        if (part.light >= 0) all.include(place.origin);
-        if (part.mesh < 0) continue;
-        if (part.skin >= 0 && !model.skins[part.skin].empty()) {
-            const Joint& first = model.skins[part.skin].front();
-            place = placement * transforms[first.node] * first.inverse_bind;
-        }
-        Bounds& box = boxes[part.mesh];
-        if (box.empty()) {
-            const Mesh& mesh = model.meshes[part.mesh];
-            for (const Triangle& triangle : mesh.triangles) {
-                for (const std::uint32_t corner : triangle.corners)
-                    box.include(to_vec3(mesh.positions[corner]));
-            }
-        }
-        for (const Vec3 corner : box.corners()) {
-            if (part.copies.empty()) all.include(place.point(corner));
-            for (const Transform& copy : part.copies) all.include(place.point(copy.point(corner)));
-        }
-    }
-    if (all.empty()) all.include(placement.point(transforms[node].origin));
-    return all;
+    std::vector<bool> wanted(model.nodes.size());
+    wanted.at(node) = true;
+    return bounds_of_nodes(model, wanted, placement)[node];
 }
 
 Transform edit_axes(const Model& model, const ModelEdits& edits, std::size_t node) {

@@ -14,6 +14,7 @@ struct ObjectEdit {
     /// the node and its descendants.
     Placement placement;
     std::optional<bool> visible;
+    std::optional<Transform> transform;  ///< In place of the node's own. A .scn file cannot hold it.
 
     friend bool operator==(const ObjectEdit&, const ObjectEdit&) = default;
 };
@@ -23,6 +24,7 @@ struct ModelEdits {
     std::map<std::size_t, ObjectEdit> objects;  ///< By node.
     std::map<std::size_t, SceneLamp> lights;    ///< By node, which still places and aims the light.
     std::map<std::size_t, MeshMaterial> materials;
+    std::optional<SharedList<TextureImage>> images;  ///< For those materials, until they are applied.
     /// The file's meshes, nodes, lights and materials, and nothing else. Null until edits have been applied.
     std::shared_ptr<const Model> unedited;
 };

@@ -7,7 +7,6 @@
 #include <fmt/format.h>
 
 #include "engine/base/error.hpp"
-#include "engine/scene/edit.hpp"
 #include "engine/scene/framing.hpp"
 #include "engine/scene/hierarchy.hpp"
 
@@ -201,7 +200,7 @@ Scene scene_at(const Scene& rest, double time, const Playback& playback) {
     Scene scene = rest;
     if (std::ranges::any_of(rest.models,
                             [](const PlacedModel& placed) { return !placed.model->animations.empty(); })) {
-        edit_models(scene, [&](Model& model) {
+        change_models(scene, [&](Model& model) {
             const std::vector<const Animation*> animations = playing(model, playback.animation);
             for (const Animation* animation : animations) animation->apply(model, time);
             return !animations.empty();

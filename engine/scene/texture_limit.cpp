@@ -6,7 +6,7 @@
 #include <set>
 #include <span>
 
-#include "engine/scene/edit.hpp"
+#include "engine/scene/hierarchy.hpp"
 #include "engine/scene/material_parameters.hpp"
 
 namespace equilux {
@@ -76,7 +76,7 @@ void limit_textures(Scene& scene, int side) {
     const auto too_large = [&](const TextureImage& image) {
         return std::max(image.width, image.height) > side;
     };
-    edit_models(scene, [&](Model& model) {
+    change_models(scene, [&](Model& model) {
         if (std::ranges::none_of(model.images, too_large)) return false;
         const std::set<std::size_t> srgb = srgb_images(model);
         SharedList<TextureImage> images;

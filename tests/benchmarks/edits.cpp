@@ -9,7 +9,7 @@
 
 #include "engine/backends/opencl/device_context.hpp"
 #include "engine/io/load.hpp"
-#include "engine/scene/edit.hpp"
+#include "engine/scene/scene_store.hpp"
 #include "tests/kernels/builds.hpp"
 
 namespace equilux {
@@ -54,12 +54,11 @@ private:
     std::list<DeviceContext> devices_;
 };
 
-std::function<void(Scene&)> in_models(const std::function<void(Model&)>& edit) {
+std::function<void(Scene&)> in_store(const std::function<void(SceneStore&)>& edit) {
     return [edit](Scene& scene) {
-        edit_models(scene, [&](Model& model) {
-            edit(model);
-            return true;
-        });
+        SceneStore store(scene.models);
+        edit(store);
+        scene.models = store.models();
     };
 }
 
@@ -68,8 +67,11 @@ void run(const char* path) {
     EditBench bench(scene);
     const Vec3 step = Vec3{1, 0, 1} * (length(scene.camera.target - scene.camera.eye) / 200);
     bench.measure("move the camera", [&](Scene& edited) { edited.camera.eye = edited.camera.eye + step; });
-    bench.measure("change a colour",
-                  in_models([](Model& model) { model.materials.front().colour.r *= 0.9F; }));
+    bench.measure("change a colour", in_store([](SceneStore& store) {
+                      MeshMaterial material = store.material({});
+                      material.colour.r *= 0.9F;
+                      store.set_material({}, material);
+                  }));
     const Model& model = *scene.models.at(0).model;
     constexpr int most_nodes = 8;
     for (int index = 0, moved = 0; index < std::ssize(model.nodes) && moved < most_nodes; ++index) {
@@ -83,9 +85,9 @@ void run(const char* path) {
                           });
         bench.measure(fmt::format("move node {}, {} of {} triangles", index, lamp ? "a lamp" : "an object",
                                   triangles.size()),
-                      in_models([&](Model& edited) {
-                          edited.nodes[index].matrix =
-                              Transform{.origin = step} * edited.nodes[index].local_transform();
+                      in_store([&](SceneStore& store) {
+                          const Item item{Item::Kind::Node, 0, static_cast<std::size_t>(index)};
+                          store.set_transform(item, Transform{.origin = step} * store.transform(item));
                       }));
     }
 }

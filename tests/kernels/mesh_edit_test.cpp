@@ -2,8 +2,8 @@
 
 #include "engine/base/error.hpp"
 #include "engine/pack/rows.hpp"
-#include "engine/scene/edit.hpp"
 #include "engine/scene/hierarchy.hpp"
+#include "engine/scene/scene_store.hpp"
 #include "tests/kernels/mesh_set.hpp"
 #include "tests/kernels/radiance.hpp"
 
@@ -38,8 +38,25 @@ Scene furnished_scene() {
     return scene;
 }
 
+void edit(Scene& scene, Item::Kind kind, const std::string& name, const auto& change) {
+    SceneStore store(scene.models);
+    store.index_names();
+    change(store, store.find(kind, name).at(0));
+    scene.models = store.models();
+}
+
 void move(Scene& scene, const std::string& name, const Placement& by) {
-    edit_node(scene, name, [&](Node& node) { node.matrix = by.transform() * node.local_transform(); });
+    edit(scene, Item::Kind::Node, name, [&](SceneStore& store, Item node) {
+        store.set_transform(node, by.transform() * store.transform(node));
+    });
+}
+
+void edit_material(Scene& scene, const std::string& name, const auto& change) {
+    edit(scene, Item::Kind::Material, name, [&](SceneStore& store, Item item) {
+        MeshMaterial material = store.material(item);
+        change(material);
+        store.set_material(item, material);
+    });
 }
 
 std::vector<std::string> changed_tables(const PackedScene& before, const PackedScene& after) {
@@ -63,12 +80,18 @@ TEST_CASE("a picture does not depend on the edits that came before it") {
     std::vector<std::function<void()>> edits{
         [&] { move(scene, "0", {.position{0, 0.5, 0}}); },
         [&] { move(scene, "7", {{}, {}, {}}); },
-        [&] { edit_node(scene, "7", [](Node& node) { node.matrix = Transform{.origin{1, 3.5, 0}}; }); },
+        [&] {
+            edit(scene, Item::Kind::Node, "7",
+                 [](SceneStore& store, Item node) { store.set_transform(node, {.origin{1, 3.5, 0}}); });
+        },
         [&] { edit_material(scene, "loose", [](MeshMaterial& material) { material.emission = {1, 2, 3}; }); },
         [&] { move(scene, "7", {.rotation{0, 0, 20}}); },
         [&] { edit_material(scene, "loose", [](MeshMaterial& material) { material.emission = {}; }); },
         [&] { move(scene, "bulb", {.position{-4, 0, 0}}); },
-        [&] { edit_light(scene, "bulb", [](SceneLamp& light) { light.intensity.g = 20; }); },
+        [&] {
+            edit(scene, Item::Kind::Node, "bulb",
+                 [](SceneStore& store, Item node) { store.set_light(node, {.intensity{5, 20, 5}}); });
+        },
         [&] { move(scene, "5", {.position{0.5, 0, 0}}); },
         [&] { scene.camera.eye.x += 1; }};
     for (int i = 0; i < 2 * loose_count; ++i) {
@@ -119,13 +142,27 @@ TEST_CASE("an edit makes new versions only of the tables that it touches") {
     CHECK(changes[0].count < moved.tables->triangles.size() / 4);
 }
 
-TEST_CASE("an edit of something that is not there names what is, and changes nothing") {
-    Scene scene = furnished_scene();
-    const Scene before = scene;
-    CHECK_THROWS_WITH_AS(edit_light(scene, "sun", [](SceneLamp&) {}),
-                         "there is no light 'sun'; the names include 'bulb'", InputError);
-    CHECK_THROWS_AS(move(scene, "3", {.position{NAN, 0, 0}}), InputError);
-    CHECK(scene == before);
+TEST_CASE("a handle outlasts a removal, and placements that are edited alike go on sharing their model") {
+    const PlacedModel placed = furnished_scene().models[0];
+    SceneStore store({placed, placed, placed, placed});
+    store.index_names();
+    const std::vector<Item> bulbs = store.find(Item::Kind::Node, "bulb");
+    REQUIRE(bulbs.size() == 4);
+    CHECK(store.find(Item::Kind::Node, "bulb.003") == std::vector{bulbs[3]});
+    CHECK(store.find(Item::Kind::Material, "bulb").empty());
+    const SceneStore before = store;
+    store.replace(bulbs[0], {});
+    CHECK(store.find(Item::Kind::Node, "bulb.002") == std::vector{bulbs[3]});
+    CHECK(before.find(Item::Kind::Node, "bulb") == bulbs);
+    for (const int i : {1, 2, 3}) store.set_transform(bulbs[i], {.origin{0, i < 3 ? 7.0 : 8.0, 0}});
+    CHECK(store.transform(bulbs[3]).origin.y == 8);
+    const std::vector<PlacedModel> models = store.models();
+    REQUIRE(models.size() == 3);
+    CHECK(models[0].model == models[1].model);
+    CHECK(models[1].model->lights[0].position.y == 7);
+    CHECK(models[2].model->lights[0].position.y == 8);
+    CHECK(placed.model->lights[0].position.y == 3);
+    CHECK(store.models() == models);
 }
 
 TEST_CASE("many small meshes that are each placed many times become instances") {

@@ -5,7 +5,7 @@
 #include <cstdlib>
 
 #include "app/blender/server/requests.hpp"
-#include "app/blender/server/scene_store.hpp"
+#include "app/blender/server/scene_receiver.hpp"
 #include "app/blender/server/still.hpp"
 #include "app/blender/server/viewport.hpp"
 #include "engine/backends/opencl/compiler_process.hpp"
@@ -32,12 +32,12 @@ private:
     void handle(const Message& message) {
         const Json& header = message.header;
         const std::string kind = header.at("kind");
-        if (kind == "mesh") return store_.add_mesh(message);
-        if (kind == "image") return store_.add_image(message);
-        if (kind == "panorama") return store_.add_panorama(message);
+        if (kind == "mesh") return receiver_.add_mesh(message);
+        if (kind == "image") return receiver_.add_image(message);
+        if (kind == "panorama") return receiver_.add_panorama(message);
         if (kind == "scene") {
             scene_changed_ = true;
-            return store_.set_scene(message);
+            return receiver_.set_scene(message);
         }
         const RenderSettings settings = settings_of(header);
         if (kind == "find_devices") {
@@ -47,11 +47,11 @@ private:
         } else if (kind == "open_devices") {
             session_.devices(settings);
         } else if (kind == "render") {
-            render_still(session_, scene_for(store_.scene(), header, settings), settings, header.at("layer"),
-                         channel_);
+            render_still(session_, scene_for(receiver_.scene(), header, settings), settings,
+                         header.at("layer"), channel_);
         } else if (kind == "view") {
             const bool only_view = !std::exchange(scene_changed_, false) && header.at("only_view");
-            viewport_.show(scene_for(store_.scene(), header, settings), only_view, settings,
+            viewport_.show(scene_for(receiver_.scene(), header, settings), only_view, settings,
                            header.at("version"));
         } else {
             throw InputError("there is no request '" + kind + "'");
@@ -59,7 +59,7 @@ private:
     }
 
     Channel& channel_;
-    SceneStore store_;
+    SceneReceiver receiver_;
     bool scene_changed_ = false;
     Session session_;
     Viewport viewport_;

@@ -177,7 +177,8 @@ void ScnAdditions::read_model_edit(const std::string& keyword) {
     if (scene_.models.empty())
         lines_.fail(
             fmt::format("found '{}' before any mesh, expected it below the mesh that it edits", keyword));
-    read_edit(lines_, keyword, *scene_.models.back().model, loaded_.edits.back());
+    const Model& model = *scene_.models.back().model;
+    read_edit(lines_, keyword, model, names_.try_emplace(&model, model).first->second, loaded_.edits.back());
 }
 
 void ScnAdditions::convert_units() {

@@ -8,6 +8,7 @@
 #include <vector>
 
 #include "engine/io/load.hpp"
+#include "engine/io/scn/scn_edits.hpp"
 #include "engine/io/text_lines.hpp"
 #include "engine/scene/framing.hpp"
 
@@ -56,7 +57,8 @@ private:
     std::map<std::pair<std::filesystem::path, std::string>, Source> models_;  // by file and variant
     std::map<std::filesystem::path, SharedList<TextureImage>> images_;
     std::map<std::string, std::shared_ptr<const Model>> surfaces_;  // by their options
-    std::vector<std::size_t> unscaled_;                             // the models whose lines give no scale
+    std::map<const Model*, ModelNames> names_;
+    std::vector<std::size_t> unscaled_;  // the models whose lines give no scale
     std::size_t triangle_count_ = 0;
     std::size_t instance_count_ = 0;
 };

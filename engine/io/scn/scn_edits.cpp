@@ -11,68 +11,58 @@
 
 namespace equilux {
 
+PartNames PartNames::of_materials(const Model& model) {
+    PartNames names;
+    for (const MeshMaterial& material : model.materials) {
+        names.called[material.name].push_back(names.own.size());
+        names.own.push_back(material.name);
+    }
+    return names;
+}
+
+PartNames PartNames::of_nodes(const Model& model) {
+    PartNames names{.first = model.first_part};
+    std::unordered_map<std::string, std::vector<std::size_t>> by_mesh;
+    for (const Node& node : model.nodes) {
+        const std::size_t index = names.own.size();
+        if (names.first == 0 || begins_object(model, index)) names.called[node.name].push_back(index);
+        if (names.first > 0 && index >= names.first) by_mesh[model.meshes[node.mesh].name].push_back(index);
+        names.own.push_back(node.name);
+    }
+    for (auto& [name, parts] : by_mesh) {
+        if (parts.size() == 1 || !names.called.contains(name)) names.called[name] = std::move(parts);
+    }
+    return names;
+}
+
 namespace {
 
-/// How a line tells a model's materials apart.
-struct MaterialNames {
-    const Model& model;
+std::size_t number_of_part(const PartNames& names, std::size_t index) {
+    return (index + names.own.size() - names.first) % names.own.size();
+}
 
-    std::size_t count() const { return model.materials.size(); }
-    const std::string& name(std::size_t index) const { return model.materials[index].name; }
-    static std::size_t first() { return 0; }
-
-    std::vector<std::size_t> called(const std::string& wanted) const {
-        std::vector<std::size_t> matches;
-        for (std::size_t index = 0; index < count(); ++index) {
-            if (name(index) == wanted) matches.push_back(index);
-        }
-        return matches;
-    }
-};
-
-/// Likewise its nodes. In FBX and COLLADA models the parts are numbered first, and answer to their meshes'
-/// names.
-struct NodeNames {
-    const Model& model;
-
-    std::size_t count() const { return model.nodes.size(); }
-    const std::string& name(std::size_t index) const { return model.nodes[index].name; }
-    std::size_t first() const { return model.first_part; }
-
-    std::vector<std::size_t> called(const std::string& wanted) const {
-        std::vector<std::size_t> nodes, parts;
-        for (std::size_t index = 0; index < count(); ++index) {
-            if (name(index) == wanted && (first() == 0 || begins_object(model, index)))
-                nodes.push_back(index);
-            if (first() > 0 && index >= first() && model.meshes[model.nodes[index].mesh].name == wanted)
-                parts.push_back(index);
-        }
-        return parts.size() == 1 || nodes.empty() ? parts : nodes;
-    }
-};
-
-std::size_t number_of_part(const auto& names, std::size_t index) {
-    return (index + names.count() - names.first()) % names.count();
+std::vector<std::size_t> parts_called(const PartNames& names, const std::string& name) {
+    return names.called.contains(name) ? names.called.at(name) : std::vector<std::size_t>{};
 }
 
 /// Reads a name that just one of the parts has, or a number from 0.
-std::size_t read_part(TextLines& lines, const auto& names, std::string_view kind) {
+std::size_t read_part(TextLines& lines, const PartNames& names, std::string_view kind) {
     if (lines.at_line_end()) lines.fail_expecting(fmt::format("the {}'s name or number", kind));
-    if (names.count() == 0) lines.fail(fmt::format("the model has no {}", kind));
+    if (names.own.size() == 0) lines.fail(fmt::format("the model has no {}", kind));
     if (lines.at_number()) {
         const std::size_t number =
-            lines.whole_number(fmt::format("the {}'s number", kind), names.count() - 1);
-        return (number + names.first()) % names.count();
+            lines.whole_number(fmt::format("the {}'s number", kind), names.own.size() - 1);
+        return (number + names.first) % names.own.size();
     }
     const std::string name = lines.file_name();
-    std::vector<std::size_t> matches = names.called(name);
+    std::vector<std::size_t> matches = parts_called(names, name);
     if (matches.size() == 1) return matches.front();
     constexpr std::size_t enough = 12;
     if (matches.empty()) {
         std::vector<std::string> others;
-        for (std::size_t index = 0; index < names.count() && others.size() < enough; ++index) {
-            const std::string other = quote(names.name(index));
-            if (!names.name(index).empty() && std::ranges::count(others, other) == 0) others.push_back(other);
+        for (std::size_t index = 0; index < names.own.size() && others.size() < enough; ++index) {
+            const std::string other = quote(names.own[index]);
+            if (!names.own[index].empty() && std::ranges::count(others, other) == 0) others.push_back(other);
         }
         lines.fail(fmt::format("the model has no {} {}; {}", kind, quote(name),
                                others.empty()
@@ -86,12 +76,12 @@ std::size_t read_part(TextLines& lines, const auto& names, std::string_view kind
 }
 
 /// A name outlasts a new export of the model, so a number is used only where the name would not read back.
-std::string part_word(const auto& names, std::size_t index) {
+std::string part_word(const PartNames& names, std::size_t index) {
     constexpr std::size_t longest = 1000;
-    const std::string& name = names.name(index);
+    const std::string& name = names.own[index];
     const bool usable = !name.empty() && name.size() <= longest &&
                         std::ranges::none_of(name, [](unsigned char letter) { return letter < ' '; }) &&
-                        names.called(name) == std::vector{index};
+                        parts_called(names, name) == std::vector{index};
     return usable ? in_quotes(name) : std::to_string(number_of_part(names, index));
 }
 
@@ -129,13 +119,14 @@ bool is_edit_keyword(const std::string& keyword) {
     return keyword == "object" || keyword == "light" || keyword == "material";
 }
 
-void read_edit(TextLines& lines, const std::string& keyword, const Model& model, ModelEdits& edits) {
+void read_edit(TextLines& lines, const std::string& keyword, const Model& model, const ModelNames& names,
+               ModelEdits& edits) {
     if (keyword == "material") {
-        const std::size_t index = read_part(lines, MaterialNames{model}, "material");
+        const std::size_t index = read_part(lines, names.materials, "material");
         return read_material_edit(lines,
                                   edits.materials.try_emplace(index, model.materials[index]).first->second);
     }
-    std::size_t node = read_part(lines, NodeNames{model}, "object");
+    std::size_t node = read_part(lines, names.nodes, "object");
     if (keyword == "object") return read_object_edit(lines, edits.objects[node]);
     node = node_of_lamp(model, node);
     const int light = model.nodes[node].light;
@@ -146,6 +137,7 @@ void read_edit(TextLines& lines, const std::string& keyword, const Model& model,
 std::string edit_lines(const ModelEdits& edits) {
     if (!edits.unedited) return {};
     const Model& model = *edits.unedited;
+    const ModelNames names(model);
     std::string text;
     const auto add = [&](std::string_view keyword, const std::string& part, const std::string& options) {
         if (!options.empty()) text += fmt::format("    {} {}{}\n", keyword, part, options);
@@ -154,13 +146,13 @@ std::string edit_lines(const ModelEdits& edits) {
         std::string options = placement_options(edit.placement);
         if (edit.visible && *edit.visible != model.nodes[node].visible)
             options += *edit.visible ? "  visible yes" : "  visible no";
-        add("object", part_word(NodeNames{model}, node), options);
+        add("object", part_word(names.nodes, node), options);
     }
     for (const auto& [node, light] : edits.lights)
-        add("light", part_word(NodeNames{model}, node),
+        add("light", part_word(names.nodes, node),
             light_options(light, model.node_lights[model.nodes[node].light]));
     for (const auto& [index, material] : edits.materials)
-        add("material", part_word(MaterialNames{model}, index),
+        add("material", part_word(names.materials, index),
             material_options(material, model.materials[index]));
     return text;
 }

@@ -1,7 +1,8 @@
-#include "app/blender/server/scene_store.hpp"
+#include "app/blender/server/scene_receiver.hpp"
 
 #include <algorithm>
 #include <cstring>
+#include <utility>
 
 #include <fmt/core.h>
 
@@ -68,26 +69,26 @@ SceneLamp lamp_of(const Json& source) {
 
 }  // namespace
 
-void SceneStore::add_mesh(const Message& message) {
+void SceneReceiver::add_mesh(const Message& message) {
     StoredMesh stored;
     stored.only.push_back(read_mesh(message));
     stored.material_count = std::size_t{std::ranges::max(message.array<std::uint32_t>("materials"))} + 1;
     resources_.meshes[message.header.at("key")] = std::move(stored);
 }
 
-void SceneStore::add_image(const Message& message) {
+void SceneReceiver::add_image(const Message& message) {
     SharedList<TextureImage> only;
     read_texels(message, only.emplace_back());
     resources_.images[message.header.at("key")] = std::move(only);
 }
 
-void SceneStore::add_panorama(const Message& message) {
+void SceneReceiver::add_panorama(const Message& message) {
     const auto map = std::make_shared<EnvironmentMap>();
     read_texels(message, *map);
     resources_.panoramas[message.header.at("key")] = map;
 }
 
-void SceneStore::add_material(const Json& source, Model& model, Resources& used) const {
+void SceneReceiver::add_material(const Json& source, Model& model, Resources& used) const {
     MeshMaterial& material = model.materials.emplace_back();
     material.name = source.at("name");
     set_parameters(source.at("parameters"), material);
@@ -108,17 +109,20 @@ void SceneStore::add_material(const Json& source, Model& model, Resources& used)
     }
 }
 
-void SceneStore::set_scene(const Message& message) {
+void SceneReceiver::set_scene(const Message& message) {
     const Json& header = message.header;
     Scene scene{.lighting = Lighting::Physical};
     Resources used;
     std::span<const MatrixRows> matrices = message.array<MatrixRows>("matrices");
+    std::size_t number = 0;
     for (const Json& shape : header.at("shapes")) {
+        std::string description = shape.dump();
         Model model;
         const StoredMesh& mesh = take(shape.at("mesh"), resources_.meshes, used.meshes);
         model.meshes.share(mesh.only, 0);
         for (const Json& index : shape.at("materials")) {
             add_material(header.at("materials").at(index.get<std::size_t>()), model, used);
+            description += header["materials"][index.get<std::size_t>()].dump();
             set_parameters(shape.at("parameters"), model.materials.back());
         }
         if (model.materials.size() < mesh.material_count) throw InputError("a mesh lacks a material");
@@ -127,12 +131,19 @@ void SceneStore::set_scene(const Message& message) {
             if (count > matrices.size()) throw InputError("an object lacks a matrix");
             Node& node = model.nodes.emplace_back(Node{.name = object.at("name"), .mesh = 0});
             for (const MatrixRows& rows : matrices.first(count)) node.copies.push_back(transform_of(rows));
+            description.append(reinterpret_cast<const char*>(matrices.data()), count * sizeof(MatrixRows));
             matrices = matrices.subspan(count);
         }
+        if (number == shapes_.size()) shapes_.emplace_back(store_.add({}), 0);
+        auto& [item, known] = shapes_[number++];
+        const std::size_t digest = std::hash<std::string>()(description);
+        if (std::exchange(known, digest) == digest && store_.placed(item).model) continue;
         flatten(model);
-        if (!model.instances.empty())
-            scene.models.push_back({std::make_shared<const Model>(std::move(model))});
+        store_.replace(item,
+                       {model.instances.empty() ? nullptr : std::make_shared<const Model>(std::move(model))});
     }
+    for (; number < shapes_.size(); ++number) store_.replace(shapes_[number].first, {});
+    scene.models = store_.models();
     for (const Json& lamp : header.at("lamps")) scene.lamps.push_back(lamp_of(lamp));
     const Json& world = header.at("world");
     scene.environment.colour = colour_of(world.at("colour"));

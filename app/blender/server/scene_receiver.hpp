@@ -1,13 +1,13 @@
 #pragma once
 
 #include "app/blender/server/channel.hpp"
-#include "engine/scene/scene.hpp"
+#include "engine/scene/scene_store.hpp"
 
 namespace equilux::blender {
 
 /// Meshes, images and panoramas arrive once, each with a key, and a scene then names them. Packing knows them
 /// by their addresses, so a later scene costs only what has changed. Every call throws InputError.
-class SceneStore {
+class SceneReceiver {
 public:
     void add_mesh(const Message& message);
     void add_image(const Message& message);
@@ -32,6 +32,8 @@ private:
     void add_material(const Json& source, Model& model, Resources& used) const;
 
     Resources resources_;
+    SceneStore store_;
+    std::vector<std::pair<Item, std::size_t>> shapes_;  // each with a digest of what it was made from
     Scene scene_;
 };
 
