@@ -46,7 +46,7 @@ void Application::update() {
     }
     if (!devices) return;
     devices->update();
-    frame = devices->live.frame();
+    frame = devices->display.frame();
     const std::uint64_t shown = frame ? frame->version : 0;
     if (frame && options.denoise && !frame->denoiser_error.empty()) {
         complain(frame->denoiser_error);
@@ -63,7 +63,7 @@ void Application::receive_devices() {
     devices.emplace(finding_.get(), options, settings, on_frame_);
     set_paused(paused);
     set_target(options.spp);
-    devices->live.set_display(options.display, options.denoise);
+    devices->display.set_display(options.display, options.denoise);
     for (std::string& warning : missing_gpu_warnings(devices->devices)) complain(std::move(warning));
     if (devices->recalled()) tell("The devices are set as you left them");
 }

@@ -41,7 +41,7 @@ void Application::set_look(const Look& look) {
     document->touch();
     options.display = {look.exposure, look.tonemap, look.auto_exposure, encoding_for(document->shot.scene)};
     options.denoise = look.denoise && missing_denoiser().empty();
-    if (devices) devices->live.set_display(options.display, options.denoise);
+    if (devices) devices->display.set_display(options.display, options.denoise);
 }
 
 void Application::set_environment(const Environment& environment) {

@@ -6,6 +6,7 @@
 
 #include "app/common/process.hpp"
 #include "engine/backends/devices.hpp"
+#include "engine/device/device_worker.hpp"
 #include "engine/options/overrides.hpp"
 
 namespace equilux::gui {
@@ -25,7 +26,10 @@ auto find_stored(Stored& stored, const DeviceSettings& device) {
 
 DeviceList::DeviceList(std::vector<Device> found, const RenderSettings& options, const Settings& remembered,
                        std::function<void()> on_frame)
-    : devices(std::move(found)), live(devices, std::move(on_frame)) {
+    : devices(std::move(found)),
+      display(std::move(on_frame)),
+      session([this](const DeviceChoice&, const Warn&) { return make_workers(with_substitutes(devices)); }),
+      live(session.interact({.devices = options.devices}, display)) {
     const std::vector<WorkerInfo> workers = require_workers(devices);
     Overrides overrides = resolve_overrides(options, workers);
     for (WorkerId id = 0; id < workers.size(); ++id) {

@@ -3,9 +3,9 @@
 #include <array>
 
 #include "app/gui/settings.hpp"
-#include "engine/live/live_render.hpp"
+#include "engine/live/display_thread.hpp"
 #include "engine/live/recent_work.hpp"
-#include "engine/options/settings.hpp"
+#include "engine/session/session.hpp"
 
 namespace equilux::gui {
 
@@ -48,7 +48,9 @@ public:
     void describe(RenderSettings& options) const;
 
     const std::vector<Device> devices;  ///< The excluded ones too; the rest are the members.
-    LiveRender live;
+    DisplayThread display;
+    Session session;
+    InteractiveRender& live;
     std::vector<Member> members;
     WorkerId selected = 0;
     RenderStatus status;

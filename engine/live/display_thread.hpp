@@ -9,7 +9,7 @@
 #include <thread>
 
 #include "engine/film/display.hpp"
-#include "engine/film/film.hpp"
+#include "engine/session/interactive_render.hpp"
 
 namespace equilux {
 
@@ -26,16 +26,15 @@ struct Frame {
 };
 
 /// Turns a growing film into frames, on a thread of its own, and so seldom that a CPU's render hardly slows.
-class DisplayThread {
+class DisplayThread final : public PictureSink {
 public:
     /// `on_frame` is called, from any thread, whenever there is a new frame.
     explicit DisplayThread(std::function<void()> on_frame);
-    ~DisplayThread();
+    ~DisplayThread() override;
 
-    /// Shows a small, finished film at once: of a new version, or a finer one of the same.
-    void show_preview(std::uint64_t version, std::shared_ptr<const Film> preview);
-    /// Shows that version's real film, as soon as all of its tiles have a sample.
-    void follow(std::shared_ptr<const Film> film);
+    void show_preview(std::uint64_t version, std::shared_ptr<const Film> preview) override;
+    /// The film is shown as soon as all of its tiles have a sample.
+    void follow(std::shared_ptr<const Film> film) override;
     /// Previews are never denoised.
     void set_display(const Display& display, bool denoise);
 

@@ -7,6 +7,7 @@
 #include <fmt/core.h>
 
 #include "engine/base/files.hpp"
+#include "engine/device/device_worker.hpp"
 #include "engine/film/image_file.hpp"
 #include "engine/film/stamp.hpp"
 #include "engine/options/option_table.hpp"
@@ -25,8 +26,18 @@ namespace {
 
 constexpr double shutdown_seconds = 2;
 constexpr double low_priority_lease_seconds = 0.008;  // half a frame at 60 Hz
+constexpr double interactive_lease_seconds =
+    0.01;  // a change waits for the two leases that each device holds
+constexpr std::size_t activities_per_worker = 2048;  // for the window's timeline
 
 }  // namespace
+
+std::vector<std::unique_ptr<Worker>> built_in_stand_in(const DeviceChoice& choice, const Warn& /*warn*/) {
+    Device cpu = native_cpu();
+    cpu.low_priority = choice.low_priority;
+    cpu.default_units = std::max(1, cpu.default_units - 1);
+    return make_workers({cpu});
+}
 
 Session::Session(WorkerSource find_workers, const RenderOptions& options)
     : find_workers_(std::move(find_workers)), options_(options) {}
@@ -171,18 +182,37 @@ void Session::shut_down(Report& report) {
 }
 
 Render& Session::devices(const RenderSettings& settings) {
-    if (render_ && !stopped_ && settings.devices == choice_) return *render_;
+    if (!render_ || stopped_ || interactive_ || settings.devices != choice_) open_devices(settings, false);
+    return *render_;
+}
+
+InteractiveRender& Session::interact(const RenderSettings& settings, PictureSink& sink,
+                                     const WorkerSource& find_stand_ins) {
+    if (interactive_ && settings.devices == choice_) return *interactive_;
+    open_devices(settings, true);
+    interactive_ = std::make_unique<InteractiveRender>(*render_, sink, find_stand_ins(choice_, {}));
+    return *interactive_;
+}
+
+void Session::open_devices(const RenderSettings& settings, bool is_interactive) {
+    interactive_.reset();
     render_.reset();
-    RenderOptions options = options_;
-    if (settings.devices.low_priority) options.policy.lease_seconds = low_priority_lease_seconds;
-    if (!settings.trace.empty()) options.timeline_length = trace_length;
     device_warnings_.clear();
     has_warned_ = false;
     const auto note = [&](const std::string& warning) { device_warnings_.push_back(warning); };
-    render_ = std::make_unique<Render>(find_workers_(settings.devices, note), options);
+    std::vector<std::unique_ptr<Worker>> workers = find_workers_(settings.devices, note);
+    RenderOptions options = options_;
+    if (is_interactive) {
+        options.policy.lease_seconds = interactive_lease_seconds;
+        options.policy.first_round_seconds = 2 * interactive_lease_seconds;
+        options.policy.efficient_depth = 16;  // a longer round would be seen creeping over the picture
+        options.timeline_length = activities_per_worker * workers.size();
+    }
+    if (settings.devices.low_priority) options.policy.lease_seconds = low_priority_lease_seconds;
+    if (!settings.trace.empty()) options.timeline_length = trace_length;
+    render_ = std::make_unique<Render>(std::move(workers), options);
     choice_ = settings.devices;
     stopped_ = false;
-    return *render_;
 }
 
 void Session::stop_devices() {

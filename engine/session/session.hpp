@@ -13,11 +13,15 @@
 #include "engine/render/render.hpp"
 #include "engine/session/checkpointer.hpp"
 #include "engine/session/footprint.hpp"
+#include "engine/session/interactive_render.hpp"
 
 namespace equilux {
 
 /// Finds the workers for a session: at least one, or it throws.
 using WorkerSource = std::function<std::vector<std::unique_ptr<Worker>>(const DeviceChoice&, const Warn&)>;
+
+/// The built-in CPU device, less a core for the compiler.
+std::vector<std::unique_ptr<Worker>> built_in_stand_in(const DeviceChoice& choice, const Warn& warn);
 
 /// What a render gave.
 struct Picture {
@@ -39,6 +43,11 @@ public:
     /// The settings' SceneOptions are not applied: see scene_options.hpp. For several frames, see
     /// sequence.hpp. Throws InputError, before any sample is taken, for settings that cannot be carried out.
     Picture render(Scene scene, const RenderSettings& settings, const Listener& listener = {});
+
+    /// Enters the interactive mode, with leases short enough to follow a drag. It lasts, with its first sink,
+    /// until the settings name other devices or the session renders in another way.
+    InteractiveRender& interact(const RenderSettings& settings, PictureSink& sink,
+                                const WorkerSource& find_stand_ins = built_in_stand_in);
 
     /// For a listener's on_progress: the picture so far, without denoising or passes.
     Picture partial_picture() const;
@@ -72,12 +81,13 @@ public:
     /// Needs no session, so any thread may do it.
     static Picture finish(Task task, const Listener& listener);
 
-    /// For those who steer a render themselves, as the window and the benchmark do.
+    /// For those who steer a render themselves, as the benchmark does.
     Render& devices(const RenderSettings& settings);
     /// What was amiss when those were found, such as a GPU with no driver. trace() passes it on, once.
     const std::vector<std::string>& device_warnings() const { return device_warnings_; }
 
 private:
+    void open_devices(const RenderSettings& settings, bool is_interactive);
     void stop_devices();
 
     WorkerSource find_workers_;
@@ -89,6 +99,7 @@ private:
     std::vector<std::string> device_warnings_;
     bool has_warned_ = false;
     std::unique_ptr<Render> render_;
+    std::unique_ptr<InteractiveRender> interactive_;  // it steers render_, so it must end first
     bool stopped_ = false;  // a render that was cut short ends its threads, so the next needs new ones
 };
 

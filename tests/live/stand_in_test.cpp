@@ -5,7 +5,8 @@
 
 #include "engine/device/device_worker.hpp"
 #include "engine/io/load.hpp"
-#include "engine/live/live_render.hpp"
+#include "engine/live/display_thread.hpp"
+#include "engine/session/session.hpp"
 
 namespace equilux::test {
 namespace {
@@ -38,7 +39,9 @@ TEST_CASE("the built-in device gives a picture of each change while the others c
     const auto compiling = std::make_shared<std::atomic<bool>>();
     std::vector<std::unique_ptr<Worker>> workers;
     workers.push_back(std::make_unique<SlowCompiler>(compiling));
-    LiveRender live(std::move(workers), [] {}, make_workers({native_cpu()}));
+    DisplayThread display([] {});
+    Session session([&](auto&...) { return std::move(workers); });
+    InteractiveRender& live = session.interact({}, display);
     live.set_target(1);
     Scene lit = builtin_scene();
     lit.environment = builtin_sky();
@@ -47,8 +50,8 @@ TEST_CASE("the built-in device gives a picture of each change while the others c
         // The second time, the first and last of these need the kernels that the device has just run.
         for (const Scene& scene : {builtin_scene(), lit, builtin_scene()}) {
             const std::uint64_t version = live.show(scene, Change::Contents, {.size{64, 48}});
-            CHECK(comes_true([&] { return live.frame() && live.frame()->version == version; }));
-            const std::shared_ptr<const Frame> frame = live.frame();
+            CHECK(comes_true([&] { return display.frame() && display.frame()->version == version; }));
+            const std::shared_ptr<const Frame> frame = display.frame();
             CHECK((frame && std::ranges::count(frame->bytes, 0) < std::ssize(frame->bytes) / 2));
             CHECK(live.film() == nullptr);
         }

@@ -68,11 +68,6 @@ std::optional<Message> Channel::receive(double seconds) {
     return message;
 }
 
-bool Channel::has_message() const {
-    const std::scoped_lock lock(mutex_);
-    return !inbox_.empty();
-}
-
 void Channel::send(Json header, const std::vector<FloatArray>& arrays) const {
     Json& list = header["arrays"] = Json::array();
     for (const auto& [name, shape, values] : arrays)
@@ -80,6 +75,7 @@ void Channel::send(Json header, const std::vector<FloatArray>& arrays) const {
     // Drivers' names and messages are not always UTF-8.
     const std::string text = header.dump(-1, ' ', false, Json::error_handler_t::replace);
     const std::uint64_t length = text.size();
+    const std::scoped_lock lock(sending_);
     transfer_all(::write, output_, std::as_bytes(std::span(&length, 1)));
     transfer_all(::write, output_, std::span(text));
     for (const FloatArray& array : arrays) transfer_all(::write, output_, std::as_bytes(array.values));

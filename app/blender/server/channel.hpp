@@ -46,14 +46,15 @@ public:
 
     /// Waits that long at most.
     std::optional<Message> receive(double seconds);
-    bool has_message() const;
+    /// Any thread may send.
     void send(Json header, const std::vector<FloatArray>& arrays = {}) const;
 
 private:
     [[noreturn]] void read_messages();
 
     int output_;
-    mutable std::mutex mutex_;
+    mutable std::mutex sending_;
+    std::mutex mutex_;
     std::condition_variable arrived_;
     std::deque<Message> inbox_;
 };

@@ -18,7 +18,7 @@ namespace {
 
 class Server {
 public:
-    explicit Server(Channel& channel) : channel_(channel), viewport_(channel) {}
+    explicit Server(Channel& channel) : channel_(channel), viewport_(channel, session_) {}
 
     [[noreturn]] void run() {
         for (double patience = 0;;) {
@@ -51,8 +51,8 @@ private:
                          header.at("layer"), channel_);
         } else if (kind == "view") {
             const bool only_view = !std::exchange(scene_changed_, false) && header.at("only_view");
-            viewport_.show(scene_for(receiver_.scene(), header, settings), only_view, settings,
-                           header.at("version"));
+            viewport_.show(scene_for(receiver_.scene(), header, settings),
+                           only_view ? Change::View : Change::Contents, settings, header.at("version"));
         } else {
             throw InputError("there is no request '" + kind + "'");
         }

@@ -5,33 +5,26 @@
 
 namespace equilux::blender {
 
-/// Follows a changing scene. Each change gets a coarse, whole picture at once, and the real one begins when
-/// the changes stop. The pictures are linear, since Blender applies its own view transform.
-class Viewport {
+/// Sends Blender the pictures of a session's interactive mode. They are linear, since Blender applies its own
+/// view transform.
+class Viewport final : public PictureSink {
 public:
-    explicit Viewport(const Channel& channel);
+    Viewport(const Channel& channel, Session& session) : channel_(channel), session_(session) {}
 
-    /// `version` comes back with each picture of this scene.
-    void show(Scene scene, bool only_view_changed, RenderSettings settings, int version);
-    /// Does whatever is due, and returns how many seconds may pass before it is called again.
+    /// `version` comes back with the finished picture of this scene.
+    void show(const Scene& scene, Change change, const RenderSettings& settings, int version);
+    /// Sends whatever is due, and returns how many seconds may pass before it is called again.
     double advance();
 
+    void show_preview(std::uint64_t version, std::shared_ptr<const Film> preview) override;
+
 private:
-    enum class Stage { Changed, Previewed, Refining, Idle };
-
-    void preview();
-    void refine();
-
     const Channel& channel_;
-    Session session_;
-    Render* render_ = nullptr;
-    Scene scene_;
-    RenderSettings settings_;
+    Session& session_;
+    InteractiveRender* render_ = nullptr;  // null once its picture is finished
+    bool denoises_ = false;
     int version_ = 0;
-    bool must_repack_ = true;
-    std::optional<PackedScene> packed_;
-    Job job_;
-    Stage stage_ = Stage::Idle;
+    double changed_at_ = 0;
     PicturePace pace_;
 };
 

@@ -1,9 +1,12 @@
 #pragma once
 
 #include <chrono>
+#include <condition_variable>
+#include <mutex>
+#include <thread>
 
-#include "engine/live/display_thread.hpp"
-#include "engine/session/session.hpp"
+#include "engine/options/settings.hpp"
+#include "engine/render/render.hpp"
 
 namespace equilux {
 
@@ -14,32 +17,38 @@ enum class Change {
     Everything,  ///< It is another scene.
 };
 
-/// A render that follows a changing scene. Each change gets a whole preview, as coarse as it must be to
-/// arrive in a moment, and the real picture begins once the changes stop. No call waits for a device.
-class LiveRender {
+/// Takes an interactive render's pictures. It is called on that render's thread.
+class PictureSink {
 public:
-    /// `on_frame` is called, from any thread, whenever there is a new frame. The stand-ins need no
-    /// compiler, and give previews while the workers are compiling.
-    LiveRender(std::vector<std::unique_ptr<Worker>> workers, std::function<void()> on_frame,
-               std::vector<std::unique_ptr<Worker>> stand_ins = {});
-    /// The built-in CPU device stands in.
-    LiveRender(const std::vector<Device>& devices, std::function<void()> on_frame);
-    /// A thread may be left inside a driver, so the program must then leave by std::_Exit.
-    ~LiveRender();
+    virtual ~PictureSink() = default;
 
-    /// Begins a new picture, and returns the version that its frames will have. If the settings name a frame
-    /// of an animation, it shows the scene as it is then.
+    /// A small, finished film: of a new version, or a finer one of the same.
+    virtual void show_preview(std::uint64_t version, std::shared_ptr<const Film> preview) = 0;
+    /// That version's real film, which has just begun to grow.
+    virtual void follow(std::shared_ptr<const Film> /*film*/) {}
+};
+
+/// A session's interactive mode, which follows a changing scene. Each change gets a whole preview, as coarse
+/// as it must be to arrive in a moment, and the real picture begins once the changes stop. No call waits for
+/// a device.
+class InteractiveRender {
+public:
+    /// The stand-ins need no compiler, and give previews while the render's workers are compiling.
+    InteractiveRender(Render& render, PictureSink& sink, std::vector<std::unique_ptr<Worker>> stand_ins);
+    /// A thread may be left inside a driver, so the program must then leave by std::_Exit.
+    ~InteractiveRender();
+
+    /// Begins a new picture, and returns the version that its previews will have. If the settings name a
+    /// frame of an animation, it shows the scene as it is then.
     std::uint64_t show(const Scene& scene, Change change, const RenderSettings& settings);
     void set_target(std::uint32_t spp);
     /// Changes are still previewed.
     void set_paused(bool paused);
-    void set_display(const Display& display, bool denoise) { display_thread_.set_display(display, denoise); }
 
     /// For steering and watching the devices. Starting, pausing and the target belong to this class.
     Render& render() { return render_; }
     /// A preview counts as a picture with no samples yet.
     RenderStatus status() const;
-    std::shared_ptr<const Frame> frame() const { return display_thread_.frame(); }
     /// Null until the latest version's real picture has begun.
     std::shared_ptr<const Film> film() const;
     /// Why the latest version cannot be rendered, if it cannot.
@@ -58,10 +67,9 @@ private:
     void show_preview(std::uint64_t version, std::shared_ptr<const Film> film);
     bool interrupted() const { return stopping_ || change_; }
 
-    Session session_;
     Render& render_;
+    PictureSink& sink_;
     std::unique_ptr<Render> stand_ins_;
-    DisplayThread display_thread_;
 
     mutable std::mutex mutex_;
     std::condition_variable changed_;

@@ -1,10 +1,9 @@
-#include "engine/live/live_render.hpp"
+#include "engine/session/interactive_render.hpp"
 
 #include <algorithm>
 #include <cmath>
 #include <utility>
 
-#include "engine/device/device_worker.hpp"
 #include "engine/options/frames.hpp"
 #include "engine/session/job.hpp"
 
@@ -14,31 +13,12 @@ namespace {
 
 using namespace std::chrono_literals;
 
-// A change waits for the two leases that each device holds, then for its preview.
-constexpr double lease_seconds = 0.01;
 constexpr double preview_seconds = 0.015;
 constexpr double stall_seconds = 0.1;      // after which a preview is taken to be waiting for a compiler
 constexpr double slow_pass_seconds = 0.4;  // a longer wait for the first whole picture gets finer previews
 constexpr double preview_pixel_limit = 400'000;  // developing more would take longer than a GPU's tracing
 constexpr double preview_spp_limit = 64;
 constexpr auto stillness = 120ms;  // longer than the gaps between a held key's repeats
-constexpr std::size_t activities_per_worker = 2048;
-
-Session make_session(std::vector<std::unique_ptr<Worker>> workers) {
-    RenderOptions options{.timeline_length = activities_per_worker * workers.size()};
-    options.policy.lease_seconds = lease_seconds;
-    options.policy.first_round_seconds = 2 * lease_seconds;
-    options.policy.efficient_depth = 16;  // a longer round would be seen creeping over the picture
-    const auto found = std::make_shared<decltype(workers)>(std::move(workers));
-    return Session([found](const DeviceChoice&, const Warn&) { return std::move(*found); }, options);
-}
-
-std::vector<std::unique_ptr<Worker>> stand_ins_for(const std::vector<Device>& devices) {
-    Device cpu = native_cpu();
-    cpu.low_priority = std::ranges::any_of(devices, &Device::low_priority);
-    cpu.default_units = std::max(1, cpu.default_units - 1);  // the compiler needs a core
-    return make_workers({cpu});
-}
 
 void copy_view(const Scene& from, Scene& to) {
     to.camera = from.camera;
@@ -71,18 +51,14 @@ Job preview_of(const Job& job, const RenderStatus& status, double seconds = prev
 
 }  // namespace
 
-LiveRender::LiveRender(std::vector<std::unique_ptr<Worker>> workers, std::function<void()> on_frame,
-                       std::vector<std::unique_ptr<Worker>> stand_ins)
-    : session_(make_session(std::move(workers))),
-      render_(session_.devices({})),
+InteractiveRender::InteractiveRender(Render& render, PictureSink& sink,
+                                     std::vector<std::unique_ptr<Worker>> stand_ins)
+    : render_(render),
+      sink_(sink),
       stand_ins_(stand_ins.empty() ? nullptr : std::make_unique<Render>(std::move(stand_ins))),
-      display_thread_(std::move(on_frame)),
       thread_([this] { run(); }) {}
 
-LiveRender::LiveRender(const std::vector<Device>& devices, std::function<void()> on_frame)
-    : LiveRender(make_workers(with_substitutes(devices)), std::move(on_frame), stand_ins_for(devices)) {}
-
-LiveRender::~LiveRender() {
+InteractiveRender::~InteractiveRender() {
     {
         const std::scoped_lock lock(mutex_);
         stopping_ = true;
@@ -93,7 +69,7 @@ LiveRender::~LiveRender() {
     if (stand_ins_) stand_ins_->shut_down(0.5);
 }
 
-std::uint64_t LiveRender::show(const Scene& scene, Change change, const RenderSettings& settings) {
+std::uint64_t InteractiveRender::show(const Scene& scene, Change change, const RenderSettings& settings) {
     const std::scoped_lock lock(mutex_);
     if (settings.denoise != settings_.denoise) change = std::max(change, Change::Contents);
     if (version_ == 0) change = Change::Everything;
@@ -109,19 +85,19 @@ std::uint64_t LiveRender::show(const Scene& scene, Change change, const RenderSe
     return ++version_;
 }
 
-void LiveRender::set_target(std::uint32_t spp) {
+void InteractiveRender::set_target(std::uint32_t spp) {
     const std::scoped_lock lock(mutex_);
     target_ = spp;
     if (!previewing_) render_.set_target(spp);
 }
 
-void LiveRender::set_paused(bool paused) {
+void InteractiveRender::set_paused(bool paused) {
     const std::scoped_lock lock(mutex_);
     paused_ = paused;
     if (!previewing_) render_.set_paused(paused);
 }
 
-RenderStatus LiveRender::status() const {
+RenderStatus InteractiveRender::status() const {
     const std::scoped_lock lock(mutex_);
     RenderStatus status = render_.status();
     if (!previewing_) return status;
@@ -138,17 +114,17 @@ RenderStatus LiveRender::status() const {
             .workers = std::move(status.workers)};
 }
 
-std::shared_ptr<const Film> LiveRender::film() const {
+std::shared_ptr<const Film> InteractiveRender::film() const {
     const std::scoped_lock lock(mutex_);
     return previewing_ ? nullptr : render_.film();
 }
 
-std::string LiveRender::failure() const {
+std::string InteractiveRender::failure() const {
     const std::scoped_lock lock(mutex_);
     return failure_;
 }
 
-void LiveRender::run() {
+void InteractiveRender::run() {
     Lock lock(mutex_);
     for (;;) {
         changed_.wait(lock, [&] { return interrupted(); });
@@ -163,7 +139,7 @@ void LiveRender::run() {
     }
 }
 
-void LiveRender::take_up_change(Lock& lock) {
+void InteractiveRender::take_up_change(Lock& lock) {
     const Change change = *std::exchange(change_, std::nullopt);
     if (change != Change::View) scene_ = std::exchange(next_scene_, {});
     if (change == Change::View) copy_view(next_scene_, scene_);
@@ -197,12 +173,12 @@ void LiveRender::take_up_change(Lock& lock) {
     job.spp = target_;
     render_.set_paused(paused_);
     render_.start(job, film);
-    display_thread_.follow(film);
+    sink_.follow(film);
     previewing_ = false;
 }
 
 /// Returns false if it gave way to a newer change.
-bool LiveRender::preview(const Job& job, std::uint64_t version) {
+bool InteractiveRender::preview(const Job& job, std::uint64_t version) {
     preview_samples_ = 0;
     // Until this preview is done, the devices may be compiling for it, whatever the next change needs.
     const std::pair program(job.scene.features, job.exact);
@@ -223,7 +199,7 @@ bool LiveRender::preview(const Job& job, std::uint64_t version) {
 }
 
 /// While the devices compile: a quick preview, and then ever finer ones until the scene changes again.
-void LiveRender::preview_meanwhile(Job job, std::uint64_t version) {
+void InteractiveRender::preview_meanwhile(Job job, std::uint64_t version) {
     job.exact = false;
     for (const double seconds : {preview_seconds, 0.1, 0.5, 2.0, 8.0}) {
         stand_ins_->start(preview_of(job, stand_ins_->status(), seconds));
@@ -239,7 +215,7 @@ void LiveRender::preview_meanwhile(Job job, std::uint64_t version) {
 }
 
 /// Steps towards a picture whose first pass is slow. Together they take at most a third as long as that.
-void LiveRender::refine_preview(const Job& job, std::uint64_t version) {
+void InteractiveRender::refine_preview(const Job& job, std::uint64_t version) {
     const double rate = usable_rate(render_.status());
     const double pass_seconds = rate > 0 ? static_cast<double>(job.size.pixels()) / rate : 0;
     for (const double part : {1.0 / 64, 1.0 / 16, 1.0 / 4}) {
@@ -256,7 +232,7 @@ void LiveRender::refine_preview(const Job& job, std::uint64_t version) {
     }
 }
 
-bool LiveRender::wait_for_preview(Clock::time_point patient_until) {
+bool InteractiveRender::wait_for_preview(Clock::time_point patient_until) {
     while (render_.status().state != RenderState::Complete) {
         render_.wait(0.005);
         const std::scoped_lock lock(mutex_);
@@ -265,11 +241,11 @@ bool LiveRender::wait_for_preview(Clock::time_point patient_until) {
     return true;
 }
 
-void LiveRender::show_preview(std::uint64_t version, std::shared_ptr<const Film> film) {
+void InteractiveRender::show_preview(std::uint64_t version, std::shared_ptr<const Film> film) {
     const std::size_t samples = film->grid().pixels() * film->spp();
     if (samples <= preview_samples_) return;
     preview_samples_ = samples;
-    display_thread_.show_preview(version, std::move(film));
+    sink_.show_preview(version, std::move(film));
 }
 
 }  // namespace equilux

@@ -1,4 +1,4 @@
-#include "engine/live/live_render.hpp"
+#include "engine/session/interactive_render.hpp"
 
 #include <algorithm>
 #include <atomic>
@@ -8,7 +8,9 @@
 #include <doctest/doctest.h>
 
 #include "engine/film/denoise.hpp"
+#include "engine/live/display_thread.hpp"
 #include "engine/live/recent_work.hpp"
+#include "engine/session/session.hpp"
 
 namespace equilux::test {
 namespace {
@@ -64,7 +66,7 @@ struct Easel {
         return both;
     }
     void inspect() {
-        const std::shared_ptr<const Frame> frame = live.frame();
+        const std::shared_ptr<const Frame> frame = display.frame();
         const float grey = Painter::grey(static_cast<int>(frame->version));
         const std::uint8_t expected = to_display({1, 1, 3, {grey, grey, grey}}, {exposure})[0];
         if (!frame->denoised && frame->bytes != std::vector(frame->bytes.size(), expected)) ++faulty_frames;
@@ -78,7 +80,7 @@ struct Easel {
     }
     void until_shown(std::uint32_t spp) {
         until([&] {
-            const std::shared_ptr<const Frame> frame = live.frame();
+            const std::shared_ptr<const Frame> frame = display.frame();
             return frame && std::cmp_equal(frame->version, version) && frame->spp >= spp;
         });
     }
@@ -94,7 +96,9 @@ struct Easel {
     TileGrid size{640, 400};
     Scene scene;
     int version = 0;
-    LiveRender live{workers(), [this] { inspect(); }};
+    DisplayThread display{[this] { inspect(); }};
+    Session session{[this](auto&...) { return workers(); }};
+    InteractiveRender& live = session.interact({}, display, [](auto&...) { return decltype(workers()){}; });
 };
 
 TEST_CASE("each change is previewed coarsely, and no frame has a tile that is stale or empty") {
@@ -104,7 +108,7 @@ TEST_CASE("each change is previewed coarsely, and no frame has a tile that is st
         easel.until_shown(change % 2);
     }
     CHECK(easel.previews.load() >= 4);
-    CHECK(easel.live.frame()->size == easel.size);
+    CHECK(easel.display.frame()->size == easel.size);
 }
 
 TEST_CASE("a slow picture gets finer previews, and is shown only when it is whole") {
@@ -145,13 +149,13 @@ TEST_CASE("a paused view still previews changes and follows the exposure, but ta
     easel.live.set_paused(true);
     easel.change();
     until([&] { return easel.live.film() != nullptr; });
-    const std::shared_ptr<const Frame> preview = easel.live.frame();
+    const std::shared_ptr<const Frame> preview = easel.display.frame();
     CHECK(preview->version == 1);
 
     easel.exposure = 2;
-    easel.live.set_display({2}, false);
-    until([&] { return easel.live.frame() != preview; });
-    CHECK(easel.live.frame()->bytes[0] > preview->bytes[0]);
+    easel.display.set_display({2}, false);
+    until([&] { return easel.display.frame() != preview; });
+    CHECK(easel.display.frame()->bytes[0] > preview->bytes[0]);
     CHECK(easel.live.status().state == RenderState::Paused);
     CHECK(easel.live.status().samples == 0);
 }
@@ -161,16 +165,16 @@ TEST_CASE("the denoiser stays on across changes, and switching it off loses no s
     Easel easel;
     easel.size = {32, 32};
     easel.live.set_target(2);
-    easel.live.set_display({}, true);
+    easel.display.set_display({}, true);
     for (int change = 0; change < 2; ++change) {
         easel.change();
         easel.until_shown(2);
-        until([&] { return easel.live.frame()->denoised; });
+        until([&] { return easel.display.frame()->denoised; });
     }
     const std::shared_ptr<const Film> film = easel.live.film();
-    easel.live.set_display({}, false);
-    until([&] { return !easel.live.frame()->denoised; });
-    CHECK(easel.live.frame()->spp == 2);
+    easel.display.set_display({}, false);
+    until([&] { return !easel.display.frame()->denoised; });
+    CHECK(easel.display.frame()->spp == 2);
     CHECK(easel.live.film() == film);
 }
 
