@@ -12,11 +12,10 @@ if(IMGUI_BACKENDS AND imgui_VERSION VERSION_GREATER 1.86)
 endif()
 
 equilux_library(gui
-    command_line.cpp device_list.cpp desktop.cpp devices_tab.cpp dialogs.cpp document.cpp input.cpp keys.cpp panel.cpp
-    picture_tab.cpp scene_tab.cpp settings.cpp application.cpp application_files.cpp theme.cpp timeline.cpp view.cpp
-    application_playback.cpp playback_bar.cpp widgets.cpp
-    application_editing.cpp form_rows.cpp marks.cpp material_editor.cpp move_handles.cpp objects_tab.cpp properties.cpp
-    window_command.cpp ${backends}
+    application.cpp command_line.cpp desktop.cpp device_list.cpp devices_tab.cpp dialogs.cpp document.cpp editor.cpp
+    file_jobs.cpp form_rows.cpp input.cpp keys.cpp marks.cpp material_editor.cpp move_handles.cpp notices.cpp
+    objects_tab.cpp panel.cpp picture_tab.cpp playback_bar.cpp player.cpp properties.cpp scene_tab.cpp selection.cpp
+    settings.cpp theme.cpp timeline.cpp view.cpp widgets.cpp window_command.cpp ${backends}
     USES equilux_common equilux_live
     PRIVATE PkgConfig::imgui PkgConfig::stb glfw OpenGL::GL ${CMAKE_DL_LIBS} nlohmann_json::nlohmann_json)
 list(TRANSFORM imgui_INCLUDE_DIRS APPEND /backends OUTPUT_VARIABLE backend_headers)

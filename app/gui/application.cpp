@@ -9,14 +9,12 @@
 #include "app/common/process.hpp"
 #include "engine/backends/missing_gpus.hpp"
 #include "engine/base/background.hpp"
+#include "engine/options/frames.hpp"
 
 namespace equilux::gui {
 
 namespace {
 
-constexpr double notice_seconds = 5;
-constexpr std::size_t notice_limit = 4;
-constexpr double file_check_seconds = 0.2;
 constexpr double preview_seconds = 0.08;
 constexpr double noticeable_seconds = 0.4;
 
@@ -29,34 +27,24 @@ Application::Application(const RenderSettings& launch_options, Settings remember
       on_frame_(std::move(on_frame)),
       finding_(in_background([choice = options.devices] { return find_devices(choice); })) {}
 
-Application::~Application() {
-    for (auto& write : writing_) attempt([&] { write.second.get(); });
-}
-
 void Application::update() {
     const double now = seconds_since_launch();
-    std::erase_if(notices, [&](const Notice& notice) { return !notice.error && now > notice.expiry; });
+    notices.drop_expired();
     if (is_ready(finding_)) receive_devices();
-    if (is_ready(reading_) && dialog == Dialog::None) receive_scene();
-    if (is_ready(reading_environment_)) receive_environment();
-    receive_images();
-    if (document && !reading_.valid() && now > files_checked_ + file_check_seconds) {
-        files_checked_ = now;
-        if (document->file_changed()) reload();
-    }
+    files.update();
     if (!devices) return;
     devices->update();
     frame = devices->display.frame();
     const std::uint64_t shown = frame ? frame->version : 0;
     if (frame && options.denoise && !frame->denoiser_error.empty()) {
-        complain(frame->denoiser_error);
+        notices.complain(frame->denoiser_error);
         Look look = document->shot.look;
         look.denoise = false;
-        set_look(look);
+        editor.set_look(look);
     }
     newly_shown_ = std::exchange(version_shown_, shown) != shown;
     if (newly_shown_ || shown == version_) caught_up_ = now;
-    advance_playback();
+    if (shown == version_) player.advance();
 }
 
 void Application::receive_devices() {
@@ -64,13 +52,13 @@ void Application::receive_devices() {
     set_paused(paused);
     set_target(options.spp);
     devices->display.set_display(options.display, options.denoise);
-    for (std::string& warning : missing_gpu_warnings(devices->devices)) complain(std::move(warning));
-    if (devices->recalled()) tell("The devices are set as you left them");
+    for (std::string& warning : missing_gpu_warnings(devices->devices)) notices.complain(std::move(warning));
+    if (devices->recalled()) notices.tell("The devices are set as you left them");
 }
 
 void Application::commit(bool in_gesture) {
     // Only now is the picture's shape known, which a model with no camera is framed for.
-    if (!document && !reading_.valid()) reading_ = read_scene(options);
+    files.open_first_scene();
     const auto samples_depend_on = [](const RenderSettings& of) {
         // Noise is measured in the displayed picture.
         return std::tuple(of.size, of.seed, of.seconds, of.noise, of.exact,
@@ -86,8 +74,7 @@ void Application::commit(bool in_gesture) {
 }
 
 std::string Application::hold_up() const {
-    if (reading_.valid() && !is_ready(reading_)) return "Reading the scene…";
-    if (reading_environment_.valid()) return "Reading the panorama…";
+    if (std::string reading = files.hold_up(); !reading.empty()) return reading;
     if (!devices) return "Looking for devices…";
     if (!document || (version_shown_ > 0 && seconds_since_launch() - caught_up_ < noticeable_seconds))
         return {};
@@ -115,29 +102,9 @@ bool Application::idle() const {
     const auto busy = [](const WorkerStatus& worker) {
         return worker.sweeping || worker.state == WorkerState::Preparing;
     };
-    return devices && !playing() && devices->status.state != RenderState::Running &&
-           std::ranges::none_of(devices->status.workers, busy) && !reading_.valid() &&
-           !reading_environment_.valid() && writing_.empty() && std::ranges::all_of(notices, &Notice::error);
-}
-
-void Application::tell(std::string text) {
-    if (notices.size() >= notice_limit) notices.pop_front();
-    notices.push_back({std::move(text), false, seconds_since_launch() + notice_seconds});
-}
-
-void Application::complain(std::string text) {
-    note("equilux: " + text);
-    std::erase_if(notices, [&](const Notice& notice) { return notice.text == text; });
-    tell(std::move(text));
-    notices.back().error = true;
-}
-
-void Application::attempt(const std::function<void()>& action) {
-    try {
-        action();
-    } catch (const std::exception& error) {
-        complain(error.what());
-    }
+    return devices && !player.playing() && devices->status.state != RenderState::Running &&
+           std::ranges::none_of(devices->status.workers, busy) && !files.busy() &&
+           std::ranges::all_of(notices.shown, &Notice::error);
 }
 
 void Application::restart(Change change) {
@@ -145,7 +112,7 @@ void Application::restart(Change change) {
     document->touch();
     posed_.reset();
     if (change == Change::View) return;
-    marks_.reset();
+    selection.forget_marks();
     ++contents_version_;
 }
 
@@ -168,6 +135,12 @@ void Application::unless_edits_are_lost(std::string what_next, std::function<voi
     question = std::move(what_next);
     postponed = std::move(action);
     dialog = Dialog::UnsavedEdits;
+}
+
+const Scene& Application::shown_scene() {
+    if (!options.sequence.any()) return document->shot.scene;
+    if (!posed_) posed_ = Frames(document->shot.scene, options).scene_of(player.shown_frame());
+    return *posed_;
 }
 
 }  // namespace equilux::gui

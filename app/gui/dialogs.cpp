@@ -17,22 +17,22 @@ struct Purpose {
     const char* title;
     const char* verb;
     std::vector<std::string> endings;  ///< A saved file that has none gets the first.
-    void (Application::*act)(const fs::path&);
+    void (FileJobs::*act)(const fs::path&);
 
     bool saves() const { return std::string_view(verb) == "Save"; }
     bool accepts(const fs::path& path) const { return std::ranges::count(endings, ending_of(path)) > 0; }
 };
 
 Purpose purpose_of(Dialog dialog) {
-    if (dialog == Dialog::SaveScene) return {"Save the scene", "Save", {".scn"}, &Application::save_scene};
+    if (dialog == Dialog::SaveScene) return {"Save the scene", "Save", {".scn"}, &FileJobs::save_scene};
     if (dialog == Dialog::SaveImage)
-        return {"Save the image", "Save", {".png", ".jpg", ".exr", ".pfm"}, &Application::save_image};
+        return {"Save the image", "Save", {".png", ".jpg", ".exr", ".pfm"}, &FileJobs::save_image};
     if (dialog == Dialog::OpenEnvironment)
-        return {"Open a panorama", "Open", {".hdr", ".exr"}, &Application::open};
+        return {"Open a panorama", "Open", {".hdr", ".exr"}, &FileJobs::open};
     return {"Open a scene",
             "Open",
             {".scn", ".gltf", ".glb", ".obj", ".stl", ".ply", ".fbx", ".dae", ".3mf"},
-            &Application::open};
+            &FileJobs::open};
 }
 
 /// The program is beside its scenes in the Windows archive, in PREFIX/bin once it is installed, and in the
@@ -54,10 +54,10 @@ public:
         const fs::path here = fs::current_path(missing);
         const fs::path examples = example_folder();
         if (app.dialog == Dialog::SaveImage) {
-            name_ = app.next_image_name().string();
+            name_ = app.files.next_image_name().string();
             enter(here);
         } else {
-            if (purpose_.saves()) name_ = app.stem() + ".scn";
+            if (purpose_.saves()) name_ = app.files.stem() + ".scn";
             const bool offer_examples =
                 app.dialog == Dialog::OpenScene && fs::is_directory(examples, missing);
             enter(!scene.empty() ? (here / scene).parent_path() : offer_examples ? examples : here);
@@ -149,7 +149,7 @@ private:
         }
         if (purpose_.saves() && fs::exists(path) && std::exchange(to_replace_, path) != path)
             throw InputError(fmt::format("{} exists. Replace it?", name_));
-        (app.*purpose_.act)(path);
+        (app.files.*purpose_.act)(path);
         return true;
     }
 

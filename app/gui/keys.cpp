@@ -20,33 +20,33 @@ double sign(char32_t key, char32_t less, char32_t more) {
 }
 
 void steer_camera(Application& app, char32_t key) {
-    const Camera before = app.steerable_camera();
+    const Camera before = app.editor.steerable_camera();
     const double step = camera_step * app.document->scale();
     Camera camera =
         moved(before, step * sign(key, 'a', 'd'), step * sign(key, 's', 'w'), step * sign(key, 'f', 'r'));
     camera.target = camera.target + unit(camera.up) * (step * sign(key, PageDown, PageUp));
     const double right = sign(key, Left, Right), up = sign(key, Down, Up);
     if (right != 0 || up != 0) camera = turned(camera, turn_step * right, turn_step * up);
-    if (camera != before) app.set_camera(rounded(camera));
+    if (camera != before) app.editor.set_camera(rounded(camera));
 }
 
 void select_next(Application& app, bool forwards) {
     const std::vector<ItemRow> rows = list_items(app.document->shot.scene, ItemGroup::Objects);
     if (rows.empty()) return;
     const std::size_t count = rows.size(),
-                      at = std::ranges::find(rows, app.selection, &ItemRow::item) - rows.begin();
-    app.select(rows[forwards ? (at + 1 < count ? at + 1 : 0) : (at + count - 1) % count].item);
+                      at = std::ranges::find(rows, app.selection.item, &ItemRow::item) - rows.begin();
+    app.selection.select(rows[forwards ? (at + 1 < count ? at + 1 : 0) : (at + count - 1) % count].item);
 }
 
 void steer_selection(Application& app, char32_t key) {
     if (key == '+' || key == '=' || key == '-') select_next(app, key != '-');
     const Vec3 direction{sign(key, '4', '6'), sign(key, '3', '9'), sign(key, '8', '2')};
     if (direction == Vec3{}) return;
-    if (!app.selection) select_next(app, true);
-    if (!app.selection || app.selection->kind == Item::Kind::Material) return;
+    if (!app.selection.item) select_next(app, true);
+    if (!app.selection.item || app.selection.item->kind == Item::Kind::Material) return;
     app.settings.tab = Settings::objects_tab;
-    app.move(*app.selection, app.document->shot.position(*app.selection),
-             direction * (object_step * app.document->scale()));
+    app.editor.move(*app.selection.item, app.document->shot.position(*app.selection.item),
+                    direction * (object_step * app.document->scale()));
 }
 
 void steer_devices(Application& app, char32_t key) {
@@ -85,21 +85,21 @@ void draw_topic(const Topic& topic) {
 
 void press_key(Application& app, char32_t key) {
     if (key >= 'A' && key <= 'Z') key += 'a' - 'A';
-    if (key == Escape && !std::exchange(app.picks_focus, false)) app.quit();
+    if (key == Escape && !std::exchange(app.editor.picks_focus, false)) app.quit();
     if (key == 'h') app.help = !app.help;
     if (key == 'k') app.settings.overlay = !app.settings.overlay;
     if (!app.devices || !app.document) return;
     if (key == Home) app.document->use_camera(app.document->original().camera);
     if (key == Home || key == ' ') app.restart();
-    if (key == 'p') app.attempt([&] { app.save_image(app.next_image_name()); });
+    if (key == 'p') app.notices.attempt([&] { app.files.save_image(app.files.next_image_name()); });
     if (key == CtrlO) app.dialog = Dialog::OpenScene;
     if (key == CtrlS) app.dialog = Dialog::SaveScene;
-    if (key == 'j') app.set_playing(!app.playing());
-    if (key == ',' || key == '.') app.scrub_to(app.shown_frame() + (key == '.' ? 1 : -1));
+    if (key == 'j') app.player.set_playing(!app.player.playing());
+    if (key == ',' || key == '.') app.player.scrub_to(app.player.shown_frame() + (key == '.' ? 1 : -1));
     if (key == Undo || key == Redo)
-        app.step_history(key == Undo ? Document::Step::Undo : Document::Step::Redo);
-    if (key == 'e') app.frame_all();
-    if (key == 'g') app.frame_selection();
+        app.editor.step_history(key == Undo ? Document::Step::Undo : Document::Step::Redo);
+    if (key == 'e') app.editor.frame_all();
+    if (key == 'g') app.editor.frame_selection();
     steer_camera(app, key);
     steer_selection(app, key);
     steer_devices(app, key);

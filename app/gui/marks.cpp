@@ -49,9 +49,9 @@ void draw_lamp(const LampPlace& lamp, ImVec2 at, ImU32 ink, const Camera& camera
 std::vector<std::pair<const LampPlace*, ImVec2>> lamps_in_view(Application& app, const Placing& placing) {
     constexpr std::size_t most = 200;
     std::vector<std::pair<const LampPlace*, ImVec2>> lamps;
-    for (const LampPlace& lamp : app.marks().lamps) {
+    for (const LampPlace& lamp : app.selection.marks().lamps) {
         const std::optional<ImVec2> at = placing.on_screen(app.shown_scene().camera, lamp.position);
-        if (!at || (lamps.size() >= most && lamp.item != app.selection)) continue;
+        if (!at || (lamps.size() >= most && lamp.item != app.selection.item)) continue;
         const ImVec2 within = *at - placing.corner;
         if (within.x >= 0 && within.y >= 0 && within.x < placing.size.x && within.y < placing.size.y)
             lamps.emplace_back(&lamp, *at);
@@ -64,12 +64,12 @@ std::vector<std::pair<const LampPlace*, ImVec2>> lamps_in_view(Application& app,
 void draw_marks(Application& app, const Placing& placing) {
     const Scene& scene = app.shown_scene();
     for (const auto& [lamp, at] : lamps_in_view(app, placing))
-        draw_lamp(*lamp, at, lamp->item == app.selection ? colour::accent : colour::text, scene.camera,
+        draw_lamp(*lamp, at, lamp->item == app.selection.item ? colour::accent : colour::text, scene.camera,
                   placing);
-    if (app.selection && app.selection->kind == Item::Kind::Sphere) {
-        draw_outline(scene.spheres[app.selection->index], scene.camera, placing);
-    } else if (!app.marks().bounds.empty()) {
-        draw_box(app.marks().bounds, scene.camera, placing);
+    if (app.selection.item && app.selection.item->kind == Item::Kind::Sphere) {
+        draw_outline(scene.spheres[app.selection.item->index], scene.camera, placing);
+    } else if (!app.selection.marks().bounds.empty()) {
+        draw_box(app.selection.marks().bounds, scene.camera, placing);
     }
 }
 

@@ -51,7 +51,7 @@ bool parameter_row(const MaterialParameter& parameter, std::vector<float>& value
 void draw_parameter(Application& app, Item item, const MaterialParameter& parameter) {
     std::vector<float> values = parameter.get(app.document->shot.material(item));
     if (!parameter_row(parameter, values)) return;
-    app.edit([&](Shot& shot) {
+    app.editor.edit([&](Shot& shot) {
         MeshMaterial material = shot.material(item);
         parameter.set(material, values);
         shot.set_material(item, material);

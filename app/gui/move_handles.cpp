@@ -19,10 +19,11 @@ float along(ImVec2 offset, ImVec2 arrow) {
 }  // namespace
 
 std::optional<MoveHandles::Layout> MoveHandles::lay_out(Application& app, const Placing& placing) {
-    if (!app.selection || app.selection->kind == Item::Kind::Material || app.marks().bounds.empty())
+    if (!app.selection.item || app.selection.item->kind == Item::Kind::Material ||
+        app.selection.marks().bounds.empty())
         return {};
     const Camera& camera = app.shown_scene().camera;
-    const Vec3 anchor = app.marks().bounds.centre();
+    const Vec3 anchor = app.selection.marks().bounds.centre();
     const std::optional<ImVec2> centre = placing.on_screen(camera, anchor);
     if (!centre) return {};
     Layout layout{anchor, *centre, em(4.5) * placing.pixel_length(camera, anchor)};
@@ -50,7 +51,7 @@ std::optional<int> MoveHandles::handle_at(const Layout& layout, ImVec2 pixel) {
 }
 
 bool MoveHandles::use_mouse(Application& app, const Placing& placing) {
-    if (!ImGui::IsItemActive() || (drag_ && drag_->item != app.selection)) drag_.reset();
+    if (!ImGui::IsItemActive() || (drag_ && drag_->item != app.selection.item)) drag_.reset();
     if (drag_) {
         if (ImGui::IsMouseDragging(ImGuiMouseButton_Left) && length_of(ImGui::GetIO().MouseDelta) > 0)
             follow_mouse(app, placing);
@@ -60,8 +61,8 @@ bool MoveHandles::use_mouse(Application& app, const Placing& placing) {
     const bool free = ImGui::IsItemHovered() && (!ImGui::IsItemActive() || ImGui::IsItemActivated());
     hovered_ = layout && free ? handle_at(*layout, ImGui::GetMousePos()) : std::nullopt;
     if (!hovered_ || !ImGui::IsMouseClicked(ImGuiMouseButton_Left)) return false;
-    drag_ = {*app.selection, *hovered_, *layout, ImGui::GetMousePos(),
-             app.document->shot.position(*app.selection)};
+    drag_ = {*app.selection.item, *hovered_, *layout, ImGui::GetMousePos(),
+             app.document->shot.position(*app.selection.item)};
     return true;
 }
 
@@ -77,7 +78,7 @@ void MoveHandles::follow_mouse(Application& app, const Placing& placing) const {
         handle == ring
             ? under(mouse) - under(pressed_at)
             : world_axes[handle] * (layout.arrow_length * along(mouse - pressed_at, *layout.arrows[handle]));
-    app.move(item, start, move);
+    app.editor.move(item, start, move);
 }
 
 void MoveHandles::draw(Application& app, const Placing& placing) const {

@@ -29,7 +29,7 @@ public:
         ImGui::PushStyleVar(ImGuiStyleVar_WindowPadding, {em(0.5), em(0.4)});
         ImGui::BeginChild("outliner", {0, height}, true);
         ImGui::PopStyleVar();
-        if (std::exchange(revealed_, app.selection) != app.selection) reveal(app.selection);
+        if (std::exchange(revealed_, app.selection.item) != app.selection.item) reveal(app.selection.item);
         draw_rows(app);
         ImGui::EndChild();
         ImGui::PopStyleColor();
@@ -56,14 +56,14 @@ private:
                 const auto [item, depth] = rows_[row];
                 const bool hidden = item.kind == Item::Kind::Node &&
                                     !scene.models[item.index].model->nodes[item.part].visible;
-                const ImU32 ink = item == app.selection ? colour::accent
-                                  : hidden              ? colour::dim
-                                                        : colour::text;
-                if (!entry(name_of(scene, item), item == app.selection, ink,
+                const ImU32 ink = item == app.selection.item ? colour::accent
+                                  : hidden                   ? colour::dim
+                                                             : colour::text;
+                if (!entry(name_of(scene, item), item == app.selection.item, ink,
                            em(0.8) * std::min(depth, deepest)))
                     continue;
-                app.select(revealed_ = item);
-                if (ImGui::IsMouseDoubleClicked(ImGuiMouseButton_Left)) app.frame_selection();
+                app.selection.select(revealed_ = item);
+                if (ImGui::IsMouseDoubleClicked(ImGuiMouseButton_Left)) app.editor.frame_selection();
             }
         }
     }
@@ -80,11 +80,11 @@ private:
 void draw_objects_tab(Application& app) {
     static Outliner outliner;
     outliner.draw(app);
-    if (!app.selection)
+    if (!app.selection.item)
         return wrapped("Click something in the picture or in the list to move it and edit it.");
     ImGui::BeginChild("properties");
     // So that a number that is being typed does not go to whatever is selected next.
-    const Item item = *app.selection;
+    const Item item = *app.selection.item;
     ImGui::PushID(fmt::format("{} {} {}", static_cast<int>(item.kind), item.index, item.part).c_str());
     draw_properties(app, item);
     ImGui::PopID();

@@ -74,7 +74,7 @@ void draw_run_buttons(Application& app) {
     for (const auto& [name, step] :
          {std::pair{"Undo", Document::Step::Undo}, {"Redo", Document::Step::Redo}}) {
         ImGui::BeginDisabled(!app.document || !app.document->can_take(step));
-        if (ImGui::Button(name, size)) app.step_history(step);
+        if (ImGui::Button(name, size)) app.editor.step_history(step);
         ImGui::EndDisabled();
         ImGui::SameLine();
     }
@@ -104,10 +104,10 @@ void draw_file_buttons(Application& app) {
     ImGui::SameLine();
     if (ImGui::Button("Save scene…", {share_of_row(1), 0})) app.dialog = Dialog::SaveScene;
     if (ImGui::Button("Copy as command line", {share_of_row(1), 0})) {
-        app.attempt([&] {
-            const std::string line = app.command_line();
+        app.notices.attempt([&] {
+            const std::string line = app.files.command_line();
             ImGui::SetClipboardText(line.c_str());
-            app.tell("Copied: " + line);
+            app.notices.tell("Copied: " + line);
         });
     }
 }

@@ -106,7 +106,7 @@ void draw_display(Application& app) {
     ImGui::BeginDisabled(!missing_denoiser().empty());
     ImGui::Checkbox("Denoise", &look.denoise);
     ImGui::EndDisabled();
-    if (look != app.document->shot.look) app.set_look(look);
+    if (look != app.document->shot.look) app.editor.set_look(look);
     if (const auto& frame = app.frame; app.options.denoise && frame) {
         ImGui::SameLine();
         text(frame->denoised ? fmt::format("from {} spp", frame->spp) : "working…", colour::dim);

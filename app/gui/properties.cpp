@@ -18,7 +18,7 @@ void draw_sphere(Application& app, Item item) {
                largest_magnitude);
     if (!sphere.surface) draw_sphere_material(sphere.material);
     if (sphere == before) return;
-    app.edit([&](Shot& shot) {
+    app.editor.edit([&](Shot& shot) {
         shot.set_position(item, sphere.centre);
         shot.scene.spheres[item.index] = sphere;
     });
@@ -31,9 +31,9 @@ void draw_placement(Application& app, Item item) {
     bool changed = point_row(item.kind == Item::Kind::Node ? "Move by" : "Position", placement.position,
                              length(unit_move));
     changed |= point_row("Rotation", placement.rotation, 0.5, "%.4g°");
-    const bool only_light = shown.light(item) != nullptr && app.marks().materials.empty();
+    const bool only_light = shown.light(item) != nullptr && app.selection.marks().materials.empty();
     if (!only_light) changed |= point_row("Scale", placement.scale, 0.003 * length(placement.scale), "%.4g");
-    if (changed) app.edit([&](Shot& shot) { shot.set_placement(item, placement); });
+    if (changed) app.editor.edit([&](Shot& shot) { shot.set_placement(item, placement); });
 }
 
 void draw_light(Application& app, Item item) {
@@ -62,13 +62,13 @@ void draw_light(Application& app, Item item) {
         if (angle_row("Outer angle", light.outer_angle, 0, 90))
             light.inner_angle = std::min(light.outer_angle, light.inner_angle);
     }
-    if (light != before) app.edit([&](Shot& shot) { shot.set_light(item, light); });
+    if (light != before) app.editor.edit([&](Shot& shot) { shot.set_light(item, light); });
 }
 
 void draw_materials(Application& app, Item item) {
-    const std::vector<Item> materials = app.marks().materials;
+    const std::vector<Item> materials = app.selection.marks().materials;
     if (materials.empty()) return;
-    const auto found = std::ranges::find(materials, app.selected_material.value_or(item));
+    const auto found = std::ranges::find(materials, app.selection.material.value_or(item));
     const Item material = found == materials.end() ? materials.front() : *found;
     if (item != material) {
         const Scene& scene = app.document->shot.scene;
@@ -78,7 +78,7 @@ void draw_materials(Application& app, Item item) {
         shortened(name_of(scene, material), share_of_row(1) - arrow, colour::text, Font::Medium);
         if (arrow > 0 && begin_choices("##materials", end)) {
             for (const Item other : materials) {
-                if (entry(name_of(scene, other), other == material)) app.selected_material = other;
+                if (entry(name_of(scene, other), other == material)) app.selection.material = other;
             }
             ImGui::EndCombo();
         }
@@ -96,10 +96,10 @@ void draw_item_heading(Application& app, Item item) {
         ImGui::SameLine(left);
         if (bool visible = scene.models[item.index].model->nodes[item.part].visible;
             ImGui::Checkbox("Visible", &visible))
-            app.edit([&](Shot& shot) { shot.set_visible(item, visible); });
+            app.editor.edit([&](Shot& shot) { shot.set_visible(item, visible); });
     }
     ImGui::SameLine(left + box);
-    if (ImGui::Button("Frame", {button, 0})) app.frame_selection();
+    if (ImGui::Button("Frame", {button, 0})) app.editor.frame_selection();
 }
 
 }  // namespace
@@ -111,7 +111,7 @@ void draw_up_axis(Application& app, std::size_t model) {
         if (rotation == app.document->upright_rotation(model, axis)) chosen = static_cast<int>(axis);
     }
     label("Up axis");
-    if (segments({"X", "Y", "Z"}, chosen)) app.set_up_axis(model, static_cast<Axis>(chosen));
+    if (segments({"X", "Y", "Z"}, chosen)) app.editor.set_up_axis(model, static_cast<Axis>(chosen));
 }
 
 void draw_properties(Application& app, Item item) {
@@ -120,7 +120,7 @@ void draw_properties(Application& app, Item item) {
     if (item.kind == Item::Kind::Model || item.kind == Item::Kind::Node) draw_placement(app, item);
     if (item.kind == Item::Kind::Model) draw_up_axis(app, item.index);
     if (app.document->shot.light(item) != nullptr) draw_light(app, item);
-    wrapped(app.refusal, colour::bad);
+    wrapped(app.editor.refusal, colour::bad);
     draw_materials(app, item);
     if (item.kind == Item::Kind::Sphere && app.document->shot.scene.spheres[item.index].surface)
         draw_mesh_material(app, item);

@@ -9,10 +9,10 @@ namespace {
 
 void draw_framing(Application& app) {
     const float third = share_of_row(3);
-    if (ImGui::Button("Frame all", {third - em(0.6), 0})) app.frame_all();
+    if (ImGui::Button("Frame all", {third - em(0.6), 0})) app.editor.frame_all();
     ImGui::SameLine();
-    ImGui::BeginDisabled(!app.selection);
-    if (ImGui::Button("Frame selection", {third + em(1.2), 0})) app.frame_selection();
+    ImGui::BeginDisabled(!app.selection.item);
+    if (ImGui::Button("Frame selection", {third + em(1.2), 0})) app.editor.frame_selection();
     ImGui::EndDisabled();
     ImGui::SameLine();
     if (ImGui::Button("Reset", {share_of_row(1), 0})) press_key(app, Home);
@@ -28,7 +28,7 @@ void draw_camera(Application& app) {
     point_row("Target", camera.target, speed);
     label("Projection");
     if (int kind = static_cast<int>(camera.projection); segments({"Perspective", "Orthographic"}, kind))
-        camera = projected(app.steerable_camera(), static_cast<Projection>(kind));
+        camera = projected(app.editor.steerable_camera(), static_cast<Projection>(kind));
     if (camera.projection == Projection::Orthographic) {
         number_row("View height", camera.orthographic_height, 0, smallest_magnitude, largest_magnitude);
     } else {
@@ -44,9 +44,9 @@ void draw_camera(Application& app) {
     number("##focus", camera.focus_distance, speed, 0, largest_magnitude,
            camera.focus_distance == 0 ? "on the target" : "%.5g");
     ImGui::SameLine();
-    if (ImGui::Button(app.picks_focus ? "Cancel###pick" : "Pick###pick", {em(4), 0}))
-        app.picks_focus = !app.picks_focus;
-    if (camera != document.shot.scene.camera) app.set_camera(camera);
+    if (ImGui::Button(app.editor.picks_focus ? "Cancel###pick" : "Pick###pick", {em(4), 0}))
+        app.editor.picks_focus = !app.editor.picks_focus;
+    if (camera != document.shot.scene.camera) app.editor.set_camera(camera);
 }
 
 void draw_model_cameras(Application& app) {
@@ -95,9 +95,9 @@ void draw_environment(Application& app) {
     ImGui::Checkbox("Transparent background", &environment.transparent);
     ImGui::SameLine(0, em(1.2));
     if (bool ground = app.document->shot.scene.ground.has_value(); ImGui::Checkbox("Ground", &ground))
-        app.set_ground(ground);
+        app.editor.set_ground(ground);
     tooltip("A floor under the models that shows only their shadows and reflections");
-    if (environment != app.document->shot.scene.environment) app.set_environment(environment);
+    if (environment != app.document->shot.scene.environment) app.editor.set_environment(environment);
 }
 
 }  // namespace
@@ -107,7 +107,7 @@ void draw_scene_tab(Application& app) {
     draw_model_cameras(app);
     draw_environment(app);
     if (app.document->shot.scene.models.size() == 1) draw_up_axis(app, 0);
-    if (ImGui::Button("Reload scene", {share_of_row(1), 0})) app.reload();
+    if (ImGui::Button("Reload scene", {share_of_row(1), 0})) app.files.reload();
 }
 
 }  // namespace equilux::gui

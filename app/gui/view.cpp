@@ -27,10 +27,12 @@ bool shows_marks(const Application& app) {
 
 void click_picture(Application& app, const Placing& placing) {
     const ImVec2 pixel = ImGui::GetMousePos();
-    if (!ImGui::IsMouseHoveringRect(placing.corner, placing.corner + placing.size)) return app.select({});
-    if (app.picks_focus || ImGui::GetIO().KeyCtrl) return app.focus_at(placing.point_at(pixel));
+    if (!ImGui::IsMouseHoveringRect(placing.corner, placing.corner + placing.size))
+        return app.selection.select({});
+    if (app.editor.picks_focus || ImGui::GetIO().KeyCtrl) return app.editor.focus_at(placing.point_at(pixel));
     const std::optional<Item> lamp = shows_marks(app) ? lamp_at(app, placing, pixel) : std::nullopt;
-    lamp ? app.select(lamp == app.selection ? std::nullopt : lamp) : app.select_at(placing.point_at(pixel));
+    lamp ? app.selection.select(lamp == app.selection.item ? std::nullopt : lamp)
+         : app.selection.select_at(placing.point_at(pixel));
 }
 
 void draw_checks(const Placing& placing) {
@@ -50,13 +52,13 @@ void draw_checks(const Placing& placing) {
 /// In a corner, for what does not keep the picture from the screen.
 void draw_status_badge(const Application& app) {
     const std::string compiling = app.compiling();
-    if (compiling.empty() && !app.picks_focus) return;
+    if (compiling.empty() && !app.editor.picks_focus) return;
     begin_floating("badge", {em(0.8), em(0.8)}, {0, 0});
-    if (!app.picks_focus) {
+    if (!app.editor.picks_focus) {
         spinner(colour::accent);
         ImGui::SameLine();
     }
-    text(app.picks_focus ? "Click what should be sharp" : "Compiling the kernels for " + compiling);
+    text(app.editor.picks_focus ? "Click what should be sharp" : "Compiling the kernels for " + compiling);
     ImGui::End();
 }
 
@@ -110,10 +112,11 @@ void require_showable(TileGrid size) {
 
 void View::use_mouse(Application& app, const Placing& placing) {
     const ImGuiIO& io = ImGui::GetIO();
-    if (ImGui::IsItemHovered() && app.picks_focus) ImGui::SetMouseCursor(ImGuiMouseCursor_Hand);
-    if (shows_marks(app) && !app.picks_focus && handles_.use_mouse(app, placing)) return;
+    if (ImGui::IsItemHovered() && app.editor.picks_focus) ImGui::SetMouseCursor(ImGuiMouseCursor_Hand);
+    if (shows_marks(app) && !app.editor.picks_focus && handles_.use_mouse(app, placing)) return;
     if (ImGui::IsItemHovered() && io.MouseWheel != 0)
-        app.set_camera(rounded(zoomed(app.steerable_camera(), std::pow(zoom_per_notch, io.MouseWheel))));
+        app.editor.set_camera(
+            rounded(zoomed(app.editor.steerable_camera(), std::pow(zoom_per_notch, io.MouseWheel))));
 
     const bool dragged = io.MouseDragMaxDistanceSqr[0] >= io.MouseDragThreshold * io.MouseDragThreshold;
     if (ImGui::IsItemDeactivated() && ImGui::IsMouseReleased(ImGuiMouseButton_Left) && !dragged)
@@ -122,10 +125,11 @@ void View::use_mouse(Application& app, const Placing& placing) {
     const PicturePoint drag = placing.offset(io.MouseDelta);
     if (!ImGui::IsItemActive() || ImGui::IsItemActivated() || (drag.x == 0 && drag.y == 0)) return;
     if (io.MouseDown[ImGuiMouseButton_Left] && !dragged) return;
-    const Camera camera = app.steerable_camera();
+    const Camera camera = app.editor.steerable_camera();
     const bool orbits = io.MouseDown[ImGuiMouseButton_Left] && !io.KeyShift;
-    app.set_camera(rounded(orbits ? orbited(camera, drag.x * orbit_per_height, drag.y * orbit_per_height)
-                                  : panned(camera, drag)));
+    app.editor.set_camera(rounded(orbits
+                                      ? orbited(camera, drag.x * orbit_per_height, drag.y * orbit_per_height)
+                                      : panned(camera, drag)));
 }
 
 void View::load(std::shared_ptr<const Frame> frame) {
@@ -177,7 +181,7 @@ void View::draw(Application& app, ImVec2 size) {
     }
     ImGui::End();
     if (!held_up) draw_status_badge(app);
-    draw_notices(app.notices, size);
+    draw_notices(app.notices.shown, size);
 }
 
 }  // namespace equilux::gui

@@ -26,7 +26,7 @@ void act_on(const Input& input, Application& app) {
     for (const char32_t key : input.keys) {
         if (app.dialog == Dialog::None && !typing) press_key(app, key);
     }
-    if (free && !input.dropped_files.empty()) app.open(input.dropped_files.front());
+    if (free && !input.dropped_files.empty()) app.files.open(input.dropped_files.front());
     if (input.close) app.quit();
 }
 
@@ -59,7 +59,7 @@ void write_report(Application& app) {
     try {
         write_file(app.options.report, report_json({app.devices->status, seconds_since_launch()}));
     } catch (const std::system_error& error) {
-        app.complain(error.what());
+        app.notices.complain(error.what());
         app.options.report.clear();
     }
 }
@@ -72,7 +72,7 @@ void run_window(Desktop& desktop, Application& app) {
         os::catch_stop_signals();
         app.update();
         const double now = seconds_since_launch();
-        const double tick = app.playing()           ? playing_tick_seconds
+        const double tick = app.player.playing()    ? playing_tick_seconds
                             : app.hold_up().empty() ? tick_seconds
                                                     : waiting_tick_seconds;
         const bool urgent = has_input || view.is_behind(app);
@@ -114,14 +114,14 @@ int window_command(const Options& options) {
     Desktop desktop(first_size(options, remembered));
     if (options.size_given) require_showable(options.size);
     Application app(options, remembered, Desktop::wake);
-    if (!unreadable.empty()) app.complain(unreadable);
+    if (!unreadable.empty()) app.notices.complain(unreadable);
     run_window(desktop, app);
     desktop.hide();
 
     if (!app.finished && app.document && app.document->edited()) {
-        app.attempt([&] {
+        app.notices.attempt([&] {
             note("equilux: the unsaved edits are in " +
-                 app.copy_scene_into(config_folder() / "unsaved").string());
+                 app.files.copy_scene_into(config_folder() / "unsaved").string());
         });
     }
     write_report(app);
@@ -129,7 +129,7 @@ int window_command(const Options& options) {
         std::tie(app.settings.width, app.settings.height) = std::pair(desktop.size().x, desktop.size().y);
     if (app.devices) app.devices->remember(app.settings);
     if (unreadable.empty() && app.settings != remembered)
-        app.attempt([&] { write_settings(settings_file, app.settings); });
+        app.notices.attempt([&] { write_settings(settings_file, app.settings); });
     return os::stop_signal_exit_code();
 }
 
