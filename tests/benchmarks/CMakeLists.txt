@@ -10,3 +10,7 @@ add_executable(bench_rays rays.cpp)
 target_link_libraries(bench_rays PRIVATE equilux_bench_support OpenCL::OpenCL ${EMBREE_LIBRARY})
 target_compile_definitions(bench_rays PRIVATE $<TARGET_PROPERTY:equilux_pack,COMPILE_DEFINITIONS>)
 equilux_embed(bench_rays rays_source ${CMAKE_CURRENT_SOURCE_DIR}/rays.cl)
+
+add_executable(bench_handles handles.cpp)
+target_include_directories(bench_handles PRIVATE ${PROJECT_SOURCE_DIR})
+target_link_libraries(bench_handles PRIVATE equilux_public fmt::fmt)

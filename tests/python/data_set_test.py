@@ -213,6 +213,7 @@ class DataSetTest(unittest.TestCase):
         scene = equilux.Scene.parse(text + "environment studio\n")
         scene.add_lamp("point", 5, position=(0, 4, 0))
         scene.add_sphere((1, 0, 1), 0.5, "glass")
+        scene.add_textured_sphere((-1, 0, 1), 0.5, colour_texture=np.eye(2), clearcoat=1)
         scene.set_intrinsics((WIDTH, HEIGHT), 75, distortion=[0.1])
         data = pickle.dumps(scene)
         for file in self.folder.iterdir():
@@ -225,6 +226,20 @@ class DataSetTest(unittest.TestCase):
         middle = len(data) // 2
         with self.assertRaisesRegex(ValueError, "damaged"):
             pickle.loads(data[:middle] + bytes([data[middle] ^ 1]) + data[middle + 1 :])
+
+    def test_a_sphere_takes_a_texture_and_a_mesh_takes_a_kind(self) -> None:
+        def seen(scene: equilux.Scene, eye: tuple[float, float, float]) -> Any:
+            scene.set_environment((1, 1, 1))
+            scene.set_camera(eye, (0, 0, 0), 0.1)
+            return self.session.render(scene, spp=16).pixels[..., :3].mean(axis=(0, 1))
+
+        globe, pane = equilux.Scene(), equilux.Scene()
+        red_then_blue = np.repeat([[(1.0, 0, 0), (0, 0, 1.0)]], 2, axis=1)
+        globe.add_textured_sphere((0, 0, 0), 1, colour=(1, 1, 1), colour_texture=red_then_blue, specular=0)
+        assert_allclose(seen(globe, (-5, 0, 0)), (1, 0, 0), atol=0.01)
+        assert_allclose(seen(globe, (5, 0, 0)), (0, 0, 1), atol=0.01)
+        pane.add_mesh(POINTS, TRIANGLES, colour=(0.5, 0.25, 0), kind="mirror")
+        assert_allclose(seen(pane, (1, 0, 5)), (0.5, 0.25, 0), atol=0.001)
 
     def test_a_pickled_picture_saves_the_same_files(self) -> None:
         picture = self.session.render(square(), passes=["object", "depth"], tonemap="agx")
