@@ -64,7 +64,7 @@ INLINE void describe_with_record(World world, ShadingPoint* point, mask wanted) 
         put_float4(&face, lane, facet.face, 0.25f * facet.reach);
         put_float4(&shading, lane, mapped_normal(world, at, smooth_normal(world, at, facet.face)),
                    facet.rounded_height);
-        if (HAS_INTERIORS) material.lane[lane] = FIRST_RECORD + (int)(at.material - world.materials);
+        if (HAS_INTERIORS) material.lane[lane] = FIRST_RECORD + at.material_index;
         if (SHADED_FLAGS != 0) flags.lane[lane] = flags_at(at);
     }
     point->material = material.all;

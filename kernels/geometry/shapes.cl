@@ -6,6 +6,7 @@ typedef struct {
     __global const Material* material;
     int instance;
     float u, v;
+    int material_index;
 } ShapePoint;
 
 INLINE bool is_sphere(int id) {
@@ -19,11 +20,12 @@ INLINE bool has_record(World world, int id) {
 INLINE ShapePoint shape_point(World world, int id, int instance, float u, float v) {
     ShapePoint at = {HAS_SPHERE_RECORDS && is_sphere(id), world.triangles, world.materials, instance, u, v};
     if (at.on_sphere) {
-        at.material += (int)((__global const CompactMaterial*)world.sphere_materials)[id].transparency;
+        at.material_index = (int)((__global const CompactMaterial*)world.sphere_materials)[id].transparency;
     } else {
         at.triangle = RECORD(world, triangles, id - FIRST_TRIANGLE);
-        at.material += at.triangle->material;
+        at.material_index = at.triangle->material;
     }
+    at.material += at.material_index;
     return at;
 }
 

@@ -101,7 +101,7 @@ INLINE Emission emission_of(World world, const ShadingPoint* point, mask wanted)
 /// As in OCLToys, the fillings of its spheres do not nest: each takes the last one's place, and any way out
 /// ends it.
 INLINE mask is_filling(integer material) {
-    return material >= 0 && material < FIRST_RECORD;
+    return HAS_SPHERES ? material >= 0 && material < FIRST_RECORD : INTEGER(0);
 }
 
 INLINE mask is_same_medium(integer one, integer other) {
