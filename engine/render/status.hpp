@@ -11,6 +11,9 @@ namespace equilux {
 
 enum class WorkerState { Preparing, Ok, Off, Parked, Failed, Excluded };
 
+/// The reason of a worker that failed for lack of the host's memory.
+inline constexpr const char* out_of_memory = "out of memory";
+
 struct WorkerStatus {
     WorkerInfo info;
     WorkerState state = WorkerState::Preparing;

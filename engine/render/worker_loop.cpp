@@ -45,6 +45,8 @@ public:
                 slot_.leases = 0;
             } catch (const WorkerUnfit& error) {
                 give_up(WorkerState::Excluded, error.what());
+            } catch (const std::bad_alloc&) {
+                give_up(WorkerState::Failed, out_of_memory);
             } catch (const std::exception& error) {
                 give_up(WorkerState::Failed, error.what());
             }

@@ -45,9 +45,18 @@ void Footprint::require(Part from) const {
     if (bytes() < too_small_to_check) return;
     const std::uint64_t available = os::available_memory(), held = bytes() - bytes(from);
     if (bytes(from) <= available) return;
-    throw InputError(fmt::format(
-        "--size: {}x{}{} needs {} MiB, over the limit of the memory available, {} MiB", size_.width,
-        size_.height, has_passes_ ? " with those --passes" : "", bytes() >> 20, (available + held) >> 20));
+    throw InputError(
+        fmt::format("{}, over the limit of the memory available, {} MiB", needs(), (available + held) >> 20));
+}
+
+void Footprint::require_room_for_devices() const {
+    if (bytes() >= too_small_to_check && bytes() > os::available_memory())
+        throw InputError(needs() + ", which leaves the devices too little of the memory available");
+}
+
+std::string Footprint::needs() const {
+    return fmt::format("--size: {}x{}{} needs {} MiB", size_.width, size_.height,
+                       has_passes_ ? " with those --passes" : "", bytes() >> 20);
 }
 
 MemoryReserve Footprint::reserve_finishing() const {

@@ -25,6 +25,8 @@ public:
     std::uint64_t bytes(Part from = Part::Film) const;
     /// Throws InputError unless that part and the later ones fit in the memory that is left.
     void require(Part from = Part::Film) const;
+    /// For when a device has run out of memory: throws InputError if the picture takes more than is left.
+    void require_room_for_devices() const;
     /// Sets aside what it takes to make the picture and write it. Throws as require() does, as when the
     /// OpenCL runtimes have taken it.
     MemoryReserve reserve_finishing() const;
@@ -32,6 +34,8 @@ public:
     std::uint64_t pictures_that_fit() const;
 
 private:
+    std::string needs() const;
+
     TileGrid size_;
     bool has_passes_;
     std::uint64_t film_ = 0, traced_passes_ = 0, finishing_ = 0;

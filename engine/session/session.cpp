@@ -128,7 +128,10 @@ void Session::trace(Task& task, const Listener& listener) {
         stop_devices();
         throw;
     }
-    task.report.status = render.status();
+    const RenderStatus& status = task.report.status = render.status();
+    if (status.state == RenderState::NoWorkers && status.samples == 0 &&
+        std::ranges::count(status.workers, out_of_memory, &WorkerStatus::reason) > 0)
+        task.footprint().require_room_for_devices();
     task.report.resumed_samples = checkpointer.resumed_samples();
 }
 
