@@ -36,7 +36,7 @@
 
 namespace equilux::v1 {
 
-struct Scene::Contents {
+struct __attribute__((visibility("hidden"))) Scene::Contents {
     explicit Contents(LoadedScene loaded = {})
         : scene(std::move(loaded.scene)),
           warnings(std::move(loaded.warnings)),

@@ -125,6 +125,8 @@ TEST_CASE("a newer version and absurd declared sizes are refused at once") {
         return at + ByteReader(whole.substr(at - 4)).take<std::uint32_t>() + 12;
     };
     const std::size_t learning = next_record(header), tile = next_record(learning);
+    const std::size_t release = header + 56;
+    const std::size_t parts = release + 8 + ByteReader(whole.substr(release)).take<std::uint64_t>();
     const std::size_t noise = next_record(tile) - 12 - 8 - sizeof(TileNoise);
     CHECK_THROWS_WITH_AS(read(with(header + 16, -1.0F)), Contains("exposure is absurd"), InputError);
     CHECK_THROWS_WITH_AS(read(with(learning + 12, UINT64_MAX)), Contains("damaged"), InputError);
@@ -134,8 +136,9 @@ TEST_CASE("a newer version and absurd declared sizes are refused at once") {
     CHECK_THROWS_WITH_AS(read(with(first_record, UINT32_MAX)), Contains("limit of 16 MiB"), InputError);
     CHECK_THROWS_WITH_AS(read(with(header, INT32_MAX)), Contains("was 2147483647x8"), InputError);
     CHECK_THROWS_WITH_AS(read(with(header + 12, INT32_MIN)), Contains("unit is absurd"), InputError);
-    CHECK_THROWS_WITH_AS(read(with(header + 40, UINT64_MAX)), Contains("too short"), InputError);
-    CHECK_THROWS_WITH_AS(read(with(header + 48, '\x1b')), Contains("not text"), InputError);
+    CHECK_THROWS_WITH_AS(read(with(release, UINT64_MAX)), Contains("too short"), InputError);
+    CHECK_THROWS_WITH_AS(read(with(parts, UINT64_MAX)), Contains("too short"), InputError);
+    CHECK_THROWS_WITH_AS(read(with(parts + 8, '\x1b')), Contains("not text"), InputError);
     CHECK_THROWS_WITH_AS(read(with(tile, 1ULL << 61)), Contains("too short"), InputError);
     CHECK_THROWS_WITH_AS(read(with(tile + 8, SampleRange{3, 2})), Contains("out of order"), InputError);
     CHECK_THROWS_WITH_AS(read(with(tile + 12, spp_limit + 1)), Contains("out of order"), InputError);

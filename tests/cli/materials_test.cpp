@@ -81,10 +81,12 @@ TEST_CASE_FIXTURE(Shapes, "a mesh takes each of the classic kinds") {
                         "\nsphere 1000 0 0 -1000.1 1 1 1 0 0 0 0\nsphere 1000 0 0 1006 0.1 0.1 0.1 0 0 0 0");
     };
     CHECK(seen("kind mirror") == within_a_percent(0.08));
-    CHECK(seen("kind matte") == within_a_percent(0.08));
+    const double form_factor = std::pow(1000.0 / 1006, 2);
+    CHECK(seen("kind matte") == within_a_percent(0.08 * form_factor));
     CHECK(seen("kind glossy roughness 0.1") == within_a_percent(0.08));
     CHECK(seen("kind glass") == within_a_percent(0.8 * (0.96 + 0.04 * 0.1)));
-    CHECK(seen("kind translucent_matte transmission 0.25") == within_a_percent(0.8 * (0.25 + 0.75 * 0.1)));
+    CHECK(seen("kind translucent_matte transmission 0.25") ==
+          within_a_percent(0.8 * (0.25 + 0.075 * form_factor)));
     CHECK(seen("kind translucent_glossy roughness 0.1 transmission 0.25") ==
           within_a_percent(0.8 * 0.25 + 0.75 * 0.1));
     CHECK(radiance(white_sky + "mesh box.obj kind glass index 1 colour 1 1 1 attenuation_colour 0.5 0.5 0.5 "
