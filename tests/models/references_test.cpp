@@ -18,7 +18,8 @@ void check_against_mitsuba(const std::string& name, const std::string& spp, doub
                                                  "--spp", spp, "--devices", "cpu", "-o", folder / "a.pfm"}));
     REQUIRE_MESSAGE(outcome.code == 0, outcome.err);
     const Difference found =
-        difference(read_pfm(folder / "a.pfm"), read_pfm(source_folder() / "tests/models/references" / (name + ".pfm")), 16, 12);
+        difference(read_pfm(folder / "a.pfm"),
+                   read_pfm(source_folder() / "tests/models/references" / (name + ".pfm")), 16, 12);
     CHECK(std::abs(found.bias - light_kept) < 0.0075);
     CHECK(found.worst < worst_block);
 }
