@@ -36,7 +36,7 @@
 
 namespace equilux::v1 {
 
-struct __attribute__((visibility("hidden"))) Scene::Contents {
+struct Scene::Contents {
     explicit Contents(LoadedScene loaded = {})
         : scene(std::move(loaded.scene)),
           warnings(std::move(loaded.warnings)),
@@ -53,8 +53,8 @@ struct __attribute__((visibility("hidden"))) Scene::Contents {
         return read([](SceneStore& own) { return own.models(); });
     }
     /// Nodes or materials. Throws std::invalid_argument, listing the names, if there is none.
-    std::vector<Item> find(Item::Kind kind, const std::string& name);
-    std::vector<std::string> names(Item::Kind kind);
+    [[gnu::visibility("hidden")]] std::vector<Item> find(Item::Kind kind, const std::string& name);
+    [[gnu::visibility("hidden")]] std::vector<std::string> names(Item::Kind kind);
 
     equilux::Scene scene;  ///< Without its models.
     std::vector<std::string> warnings;

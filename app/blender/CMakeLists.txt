@@ -3,7 +3,7 @@ find_package(nlohmann_json REQUIRED)
 # It runs only from the extension's folder, where make-archive puts the libraries beside it. An RPATH, unlike a
 # RUNPATH, also serves their own dependencies, and wins over the LD_LIBRARY_PATH that Blender may have set.
 add_executable(equilux-blender
-    server/channel.cpp server/main.cpp server/mesh_reader.cpp server/reports.cpp server/requests.cpp
+    server/channel.cpp server/main.cpp server/reports.cpp server/requests.cpp
     server/scene_receiver.cpp server/still.cpp server/viewport.cpp)
 target_link_libraries(equilux-blender PRIVATE equilux_session nlohmann_json::nlohmann_json)
 target_link_options(equilux-blender PRIVATE LINKER:--disable-new-dtags LINKER:--as-needed)

@@ -1,2 +1,2 @@
-equilux_library(cli bench_command.cpp devices_command.cpp info_command.cpp progress.cpp render_command.cpp
+equilux_library(cli bench_command.cpp devices_command.cpp progress.cpp render_command.cpp
     USES equilux_common equilux_diagnostics)

@@ -5,6 +5,7 @@
 #include "app/cli/commands.hpp"
 #include "app/common/process.hpp"
 #include "engine/diagnostics/device_check.hpp"
+#include "engine/diagnostics/scene_summary.hpp"
 #include "engine/options/overrides.hpp"
 #include "engine/outputs/json.hpp"
 
@@ -48,6 +49,12 @@ int devices_command(const Options& options) {
     }
     if (options.json) fmt::print("{}", devices_json(devices));
     return workers.empty() ? 1 : 0;
+}
+
+int info_command(Options options) {
+    const Scene scene = scene_for(options);
+    for (const std::string& line : summarise_scene(scene, options)) say(line);
+    return 0;
 }
 
 }  // namespace equilux

@@ -9,7 +9,7 @@
 #include "engine/options/frames.hpp"
 #include "engine/options/scene_options.hpp"
 #include "engine/outputs/output_files.hpp"
-#include "engine/session/checkpoint_sources.hpp"
+#include "engine/session/checkpointer.hpp"
 #include "engine/session/footprint.hpp"
 #include "engine/session/sequence.hpp"
 #include "engine/system/process.hpp"

@@ -5,7 +5,7 @@
 
 #include "app/gui/interface.hpp"
 #include "engine/base/text.hpp"
-#include "engine/system/folders.hpp"
+#include "engine/system/files.hpp"
 
 namespace equilux::gui {
 

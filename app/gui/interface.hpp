@@ -3,6 +3,7 @@
 #include "app/gui/application.hpp"
 #include "app/gui/desktop.hpp"
 #include "app/gui/move_handles.hpp"
+#include "app/gui/placing.hpp"
 #include "app/gui/widgets.hpp"
 
 // The parts of the window. Each draws one frame of itself, and acts on what the user does to it.
@@ -51,5 +52,10 @@ void draw_help(Application& app, ImVec2 centre);
 
 /// Throws InputError if the window cannot render and show a picture of that size.
 void require_showable(TileGrid size);
+
+/// Over the picture, to show the lamps and the selection.
+void draw_marks(Application& app, const Placing& placing);
+/// The lamp whose mark is at that place on the screen.
+std::optional<Item> lamp_at(Application& app, const Placing& placing, ImVec2 pixel);
 
 }  // namespace equilux::gui

@@ -1,4 +1,4 @@
-#include "app/gui/marks.hpp"
+#include "app/gui/interface.hpp"
 
 #include <algorithm>
 

@@ -4,7 +4,6 @@
 #include <fmt/core.h>
 
 #include "app/gui/interface.hpp"
-#include "app/gui/marks.hpp"
 #include "engine/session/footprint.hpp"
 
 namespace equilux::gui {

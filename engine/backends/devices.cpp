@@ -11,9 +11,9 @@
 #include "engine/backends/missing_gpus.hpp"
 #include "engine/backends/opencl/opencl_backend.hpp"
 #include "engine/backends/twins.hpp"
-#include "engine/device/cpu_parts.hpp"
 #include "engine/device/device_worker.hpp"
-#include "engine/system/cpu_quota.hpp"
+#include "engine/device/topology.hpp"
+#include "engine/system/limits.hpp"
 #include "engine/system/opencl.hpp"
 #include "engine/system/process.hpp"
 

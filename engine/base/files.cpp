@@ -10,7 +10,7 @@
 #include <fmt/core.h>
 
 #include "engine/base/error.hpp"
-#include "engine/system/folders.hpp"
+#include "engine/system/files.hpp"
 #include "engine/system/process.hpp"
 
 namespace equilux {

@@ -6,7 +6,7 @@
 #include <thread>
 #include <vector>
 
-#include "engine/system/cpu_quota.hpp"
+#include "engine/system/limits.hpp"
 
 namespace equilux {
 

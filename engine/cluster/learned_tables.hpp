@@ -6,7 +6,7 @@
 #include <mutex>
 
 #include "engine/cluster/network.hpp"
-#include "engine/film/learned_table.hpp"
+#include "engine/film/learning_record.hpp"
 
 // A learned table crosses the network once for each rank, however many devices and leases use it. Calls name
 // it by its number among those that the rank has been sent, from 1, or by 0 for none.

@@ -86,4 +86,7 @@ kernel::uint step_budget(const Device& device);
 std::size_t result_bytes(std::size_t slots, int channels);
 LaunchResult read_results(const void* results, std::size_t slots, int channels);
 
+/// Throws WorkerUnfit unless the device took every sample of the blocks, and its results arrived undamaged.
+void check_tally(const LaunchResult& result);
+
 }  // namespace equilux

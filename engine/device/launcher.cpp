@@ -8,7 +8,7 @@
 
 #include <fmt/core.h>
 
-#include "engine/device/tally.hpp"
+#include "engine/device/kernel_runner.hpp"
 
 namespace equilux {
 

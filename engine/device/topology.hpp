@@ -6,6 +6,8 @@
 #include <string>
 #include <vector>
 
+#include "engine/device/device.hpp"
+
 namespace equilux {
 
 struct NumaNode {
@@ -49,5 +51,15 @@ private:
     void* data_;
     std::size_t size_;
 };
+
+// What every back end needs for dividing a CPU.
+
+/// Divides `units` in proportion to the weights, giving each at least one.
+std::vector<int> apportion(int units, const std::vector<int>& weights);
+/// The units that the CPU is to use, in proportion to the nodes' sizes.
+std::vector<int> units_by_node(const Device& cpu);
+
+Device& add_part(std::vector<Device>& parts, const Device& cpu, int units, Partition method);
+void note_binding(Device& part, const NumaNode& node, bool held);
 
 }  // namespace equilux

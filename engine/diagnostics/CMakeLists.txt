@@ -1,4 +1,4 @@
-equilux_library(diagnostics bench.cpp check_scenes.cpp device_check.cpp scene_summary.cpp USES equilux_session)
+equilux_library(diagnostics bench.cpp device_check.cpp scene_summary.cpp USES equilux_session)
 target_compile_definitions(equilux_diagnostics PRIVATE EQUILUX_VERSION="${PROJECT_VERSION}")
 
 # The scenes of `equilux devices --check`. Each file is its name and its hex.

@@ -1,10 +1,12 @@
 #pragma once
 
 #include <functional>
+#include <map>
 #include <string>
 #include <vector>
 
 #include "engine/device/device.hpp"
+#include "engine/scene/scene.hpp"
 #include "engine/session/session.hpp"
 
 namespace equilux {
@@ -17,5 +19,9 @@ Features checked_features(const Scene& scene);
 /// compares the pictures with the host's. Gives the report a line at a time, and returns whether everything
 /// passed.
 bool check_devices(const std::vector<Device>& devices, const std::function<void(const std::string&)>& print);
+
+/// Small scenes that between them use every feature of the kernels, by name. They are those of
+/// scenes/check, compiled into the program.
+std::map<std::string, Scene> check_scenes();
 
 }  // namespace equilux

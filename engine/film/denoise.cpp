@@ -9,8 +9,7 @@
 #include <OpenImageDenoise/oidn.hpp>
 #endif
 
-#include "engine/system/cpu_quota.hpp"
-#include "engine/system/memory.hpp"
+#include "engine/system/limits.hpp"
 
 namespace equilux {
 

@@ -44,4 +44,7 @@ std::vector<std::uint8_t> to_display(const Image& image, const Display& display)
 /// The same as RGBA, not premultiplied.
 std::vector<std::uint8_t> to_display_with_alpha(const Image& image, const Display& display);
 
+/// From the scene's linear colour to the screen's linear colour, in which 1 is white.
+std::array<float, 3> apply_tonemap(Tonemap tonemap, std::array<float, 3> colour);
+
 }  // namespace equilux

@@ -1,4 +1,4 @@
-#include "engine/film/exr.hpp"
+#include "engine/film/encoders.hpp"
 
 #include <algorithm>
 #include <array>

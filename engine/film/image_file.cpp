@@ -9,8 +9,7 @@
 #include "engine/base/error.hpp"
 #include "engine/base/files.hpp"
 #include "engine/base/text.hpp"
-#include "engine/film/exr.hpp"
-#include "engine/film/png_and_jpeg.hpp"
+#include "engine/film/encoders.hpp"
 #include "engine/film/stamp.hpp"
 
 namespace equilux {

@@ -7,7 +7,7 @@
 #include <stb_image.h>
 
 #include "engine/base/text.hpp"
-#include "engine/film/exr.hpp"
+#include "engine/film/encoders.hpp"
 #include "engine/film/image_file.hpp"
 #include "engine/film/stamp.hpp"
 

@@ -6,7 +6,7 @@
 #include <set>
 #include <string>
 
-#include "engine/film/camera_matrices.hpp"
+#include "engine/film/image.hpp"
 
 namespace equilux {
 

@@ -1,4 +1,4 @@
-#include "engine/film/png_and_jpeg.hpp"
+#include "engine/film/encoders.hpp"
 
 #include <cstdint>
 #include <cstdlib>

@@ -4,7 +4,7 @@
 #include <cstdint>
 #include <optional>
 
-#include "engine/film/learned_table.hpp"
+#include "engine/film/learning_record.hpp"
 #include "engine/host_kernels/ray_hits.hpp"
 #include "engine/pack/packed_scene.hpp"
 

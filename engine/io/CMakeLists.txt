@@ -11,20 +11,20 @@ pkg_check_modules(xxhash REQUIRED IMPORTED_TARGET libxxhash)
 pkg_check_modules(zip REQUIRED IMPORTED_TARGET libzip)
 
 equilux_library(io
-    default_sky.cpp formats.cpp import.cpp isolated.cpp load.cpp package.cpp stray_camera.cpp text_lines.cpp uri.cpp
+    default_sky.cpp formats.cpp import.cpp isolated.cpp load.cpp package.cpp text_lines.cpp uri.cpp
     3mf/3mf_reader.cpp
     mesh/back_to_back.cpp mesh/polygon.cpp mesh/polygons.cpp mesh/smoother.cpp
     ply/ply_file.cpp ply/ply_reader.cpp
     stl/stl_reader.cpp
     gltf/gltf_animation_targets.cpp gltf/gltf_animations.cpp gltf/gltf_placements.cpp
-    images/image_decoder.cpp images/image_set.cpp images/pooling.cpp images/recoding.cpp
+    images/image_decoder.cpp images/image_set.cpp
     gltf/draco_decoder.cpp gltf/gltf_container.cpp gltf/gltf_draco.cpp gltf/gltf_extensions.cpp gltf/gltf_meshopt.cpp
     gltf/gltf_accessors.cpp gltf/gltf_file.cpp gltf/gltf_materials.cpp gltf/gltf_meshes.cpp gltf/gltf_reader.cpp
-    gltf/gltf_material_extensions.cpp gltf/gltf_variants.cpp
+    gltf/gltf_material_extensions.cpp
     obj/mtl_factors.cpp obj/mtl_library.cpp obj/mtl_reader.cpp obj/obj_reader.cpp
     panorama/exr.cpp panorama/panorama.cpp panorama/radiance.cpp
     scn/scn_additions.cpp scn/scn_lamps.cpp scn/scn_reader.cpp scn/scn_writer.cpp
-    scn/scn_edits.cpp scn/scn_look.cpp scn/scn_parameters.cpp
+    scn/scn_edits.cpp scn/scn_parameters.cpp
     interchange/curves.cpp interchange/deformers.cpp interchange/model_builder.cpp interchange/stated_materials.cpp
     fbx/fbx_animations.cpp fbx/fbx_attributes.cpp fbx/fbx_document.cpp fbx/fbx_geometry.cpp fbx/fbx_materials.cpp
     fbx/fbx_placement.cpp fbx/fbx_reader.cpp fbx/fbx_records.cpp fbx/fbx_textures.cpp

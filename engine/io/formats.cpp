@@ -109,11 +109,6 @@ std::string first_bytes(const std::filesystem::path& path) {
 
 }  // namespace
 
-bool is_model_name(const std::filesystem::path& path) {
-    return std::ranges::any_of(model_formats,
-                               [&](const ModelFormat& format) { return format.marks.match_name(path); });
-}
-
 ModelReader model_reader(const std::filesystem::path& path) {
     const std::string start = first_bytes(path);
     for (const bool by_name : {false, true}) {

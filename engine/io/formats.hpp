@@ -13,9 +13,6 @@ inline constexpr std::string_view model_endings = ".glb, .gltf, .obj, .stl, .ply
 
 using ModelReader = Model (*)(Import&);
 
-/// Whether the name ends as a model's does.
-bool is_model_name(const std::filesystem::path& path);
-
 /// The reader for a file, by its first bytes or else by its name. Null if it is not a model that can be read.
 ModelReader model_reader(const std::filesystem::path& path);
 

@@ -7,7 +7,7 @@
 #include <system_error>
 
 #include "engine/base/text.hpp"
-#include "engine/system/memory.hpp"
+#include "engine/system/limits.hpp"
 
 namespace equilux {
 

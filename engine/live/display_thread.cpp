@@ -72,9 +72,9 @@ void DisplayThread::show_preview(std::uint64_t version, std::shared_ptr<const Fi
     publish(read_film(source), source.display);
 }
 
-void DisplayThread::follow(std::shared_ptr<const Film> film) {
+void DisplayThread::follow(const std::shared_ptr<const Film>& film) {
     const std::scoped_lock lock(mutex_);
-    source_.film = std::move(film);
+    source_.film = film;
     has_news_ = true;
     changed_.notify_all();
 }

@@ -34,7 +34,7 @@ public:
 
     void show_preview(std::uint64_t version, std::shared_ptr<const Film> preview) override;
     /// The film is shown as soon as all of its tiles have a sample.
-    void follow(std::shared_ptr<const Film> film) override;
+    void follow(const std::shared_ptr<const Film>& film) override;
     /// Previews are never denoised.
     void set_display(const Display& display, bool denoise);
 

@@ -1,5 +1,9 @@
 #pragma once
 
+#include <optional>
+#include <string>
+
+#include "engine/film/display.hpp"
 #include "engine/options/settings.hpp"
 #include "engine/outputs/listener.hpp"
 
@@ -14,5 +18,8 @@ std::vector<std::filesystem::path> files_to_write(const RenderSettings& settings
 bool finish_image(const RenderSettings& settings, Image& image, const Listener& listener);
 bool write_outputs(const RenderSettings& settings, const Image& image, const Listener& listener);
 bool attempt_writing(const std::function<void()>& write, const Listener& listener);
+
+/// If the picture as displayed is all but black, white or empty: that, its likely cause, and the remedy.
+std::optional<std::string> exposure_warning(const Image& image, const Display& display);
 
 }  // namespace equilux

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "engine/film/camera_matrices.hpp"
+#include "engine/film/image.hpp"
 #include "engine/options/settings.hpp"
 #include "engine/scene/camera.hpp"
 

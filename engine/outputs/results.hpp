@@ -4,7 +4,7 @@
 #include <optional>
 #include <vector>
 
-#include "engine/film/camera_matrices.hpp"
+#include "engine/film/image.hpp"
 #include "engine/render/status.hpp"
 
 namespace equilux {

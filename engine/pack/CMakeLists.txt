@@ -3,7 +3,7 @@ find_library(EMBREE_LIBRARY NAMES embree4 embree3 REQUIRED)
 string(REGEX REPLACE ".*embree([34]).*" "\\1" embree_major ${EMBREE_LIBRARY})
 
 equilux_library(pack
-    alias_table.cpp bvh.cpp features.cpp materials.cpp caustic_targets.cpp lights.cpp meshes.cpp packed_scene.cpp sky.cpp
+    bvh.cpp materials.cpp lights.cpp meshes.cpp packed_scene.cpp sky.cpp
     spheres.cpp camera.cpp table.cpp
     bvh_nodes.cpp bvh_pruning.cpp geometry.cpp history.cpp pieces.cpp triangle_splitting.cpp
     albedo_tables.cpp surface_names.cpp tangents.cpp

@@ -15,7 +15,7 @@
 #include "engine/pack/bvh_nodes.hpp"
 #include "engine/pack/rows.hpp"
 #include "engine/pack/triangle_splitting.hpp"
-#include "engine/system/cpu_quota.hpp"
+#include "engine/system/limits.hpp"
 
 namespace equilux {
 

@@ -2,7 +2,7 @@
 #include <map>
 #include <numeric>
 
-#include "engine/pack/light_bounds.hpp"
+#include "engine/pack/parts.hpp"
 #include "engine/pack/rows.hpp"
 
 namespace equilux {

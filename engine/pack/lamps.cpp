@@ -1,7 +1,6 @@
 #include <algorithm>
 #include <numbers>
 
-#include "engine/pack/light_bounds.hpp"
 #include "engine/pack/parts.hpp"
 #include "engine/pack/rows.hpp"
 

@@ -2,7 +2,9 @@
 
 #include <algorithm>
 #include <array>
+#include <bit>
 #include <cmath>
+#include <numeric>
 #include <span>
 
 #include "engine/pack/rows.hpp"
@@ -168,6 +170,31 @@ LightTree build_light_tree(std::vector<LightBounds>& lights, std::vector<int>& l
         for (int node = top; node < tree.nodes[top].end; ++node) tree.nodes[node].cluster = cluster;
     }
     return tree;
+}
+
+AliasTable make_alias_table(std::span<const double> weights, std::span<const std::uint32_t> ids) {
+    const double total = std::reduce(weights.begin(), weights.end());
+    AliasTable table;
+    std::vector<double> fill;
+    std::vector<std::size_t> short_rows, tall_rows;
+    for (std::size_t i = 0; i < weights.size(); ++i) {
+        table.chances.push_back(static_cast<float>(weights[i] / total));
+        table.rows.push_back({0, std::bit_cast<float>(ids[i]), std::bit_cast<float>(ids[i]), 0});
+        fill.push_back(weights[i] / total * static_cast<double>(weights.size()));
+        (fill[i] < 1 ? short_rows : tall_rows).push_back(i);
+    }
+    while (!short_rows.empty() && !tall_rows.empty()) {
+        const std::size_t taker = short_rows.back(), giver = tall_rows.back();
+        short_rows.pop_back();
+        table.rows[taker].x = std::bit_cast<float>(static_cast<std::uint32_t>(fill[taker] * 0x1p32));
+        table.rows[taker].z = std::bit_cast<float>(ids[giver]);
+        fill[giver] = std::max(0.0, fill[giver] - (1 - fill[taker]));
+        if (fill[giver] < 1) {
+            tall_rows.pop_back();
+            short_rows.push_back(giver);
+        }
+    }
+    return table;
 }
 
 }  // namespace equilux

@@ -1,9 +1,11 @@
 #pragma once
 
+#include <span>
 #include <vector>
 
 #include "engine/base/vec3.hpp"
 #include "kernels/light/records.h"
+#include "kernels/types.h"
 
 namespace equilux {
 
@@ -28,5 +30,13 @@ struct LightTree {
 
 /// For at least one light. It sorts them, and sets `leaves[light.number]` for each.
 LightTree build_light_tree(std::vector<LightBounds>& lights, std::vector<int>& leaves);
+
+struct AliasTable {
+    std::vector<kernel::float4> rows;  ///< (threshold, own id, other id, unused), as bits.
+    std::vector<float> chances;
+};
+
+/// Picks ids[i] in proportion to weights[i], with one draw.
+AliasTable make_alias_table(std::span<const double> weights, std::span<const std::uint32_t> ids);
 
 }  // namespace equilux

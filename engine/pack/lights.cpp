@@ -2,8 +2,7 @@
 #include <numbers>
 #include <numeric>
 
-#include "engine/pack/alias_table.hpp"
-#include "engine/pack/light_bounds.hpp"
+#include "engine/pack/light_tree.hpp"
 #include "engine/pack/parts.hpp"
 #include "engine/pack/rows.hpp"
 

@@ -4,6 +4,8 @@
 #include <cmath>
 #include <utility>
 
+#include <fmt/core.h>
+
 #include "engine/pack/history.hpp"
 #include "engine/pack/parts.hpp"
 #include "engine/pack/rows.hpp"
@@ -139,6 +141,15 @@ PackedScene repack_view(const Scene& scene, const PackedScene& packed) {
     PackedScene result = packed;
     pack_camera_and_limits(scene, result);
     return result;
+}
+
+std::string Features::definitions() const {
+    const bool two_levels = instances || (leaf_spheres && triangles);
+    std::string text = fmt::format(" -DSTACK_SIZE={}", kernel::STACK_LIMIT / (two_levels ? 1 : 2));
+#define DEFINE(member, name, ...) text += fmt::format(" -D" #name "={:d}", member);
+    KERNEL_FEATURES(DEFINE, DEFINE)
+#undef DEFINE
+    return text;
 }
 
 }  // namespace equilux

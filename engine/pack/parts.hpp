@@ -3,7 +3,9 @@
 // The steps of pack_scene(), in their order. Each fills in its tables, and its part of the view and features.
 
 #include "engine/pack/bvh.hpp"
+#include "engine/pack/light_tree.hpp"
 #include "engine/pack/materials.hpp"
+#include "engine/pack/packed_scene.hpp"
 #include "engine/scene/framing.hpp"
 
 namespace equilux {
@@ -35,5 +37,13 @@ void pack_camera_steps(const Motion& motion, PackedScene& packed, Tables& tables
 
 /// All that depends on the camera, the depth and the lighting model.
 void pack_camera_and_limits(const Scene& scene, PackedScene& packed);
+
+// What each kind of light gives to the light tree.
+
+/// Those that give no light are left out, so they are never sampled.
+void bound_emissive_triangles(const PackedScene& packed, const Tables& tables,
+                              std::vector<LightBounds>& lights);
+void bound_lamps(const PackedScene& packed, const Tables& tables, std::vector<LightBounds>& lights);
+void bound_sky_regions(const PackedScene& packed, const Tables& tables, std::vector<LightBounds>& lights);
 
 }  // namespace equilux

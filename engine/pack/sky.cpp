@@ -2,7 +2,6 @@
 #include <numbers>
 #include <numeric>
 
-#include "engine/pack/light_bounds.hpp"
 #include "engine/pack/parts.hpp"
 #include "engine/pack/rows.hpp"
 

@@ -8,7 +8,7 @@
 #include <new>
 #include <stdexcept>
 
-#include "engine/system/memory.hpp"
+#include "engine/system/limits.hpp"
 
 namespace equilux {
 

@@ -4,7 +4,7 @@
 #include <span>
 #include <vector>
 
-#include "engine/film/learned_table.hpp"
+#include "engine/film/learning_record.hpp"
 #include "engine/schedule/learning_stage.hpp"
 
 namespace equilux {

@@ -18,7 +18,7 @@ struct ClippingPlanes {
     /// From a file's numbers. A plane that makes no sense is left out.
     static ClippingPlanes within_range(double near_plane, double far_plane) {
         constexpr double furthest = 1e15;
-        if (!(near_plane > 0 && near_plane < furthest)) near_plane = 0;
+        near_plane = near_plane > 0 && near_plane < furthest ? near_plane : 0;
         return {near_plane, far_plane > near_plane && far_plane < furthest ? far_plane : 0};
     }
 

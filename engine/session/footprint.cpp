@@ -7,7 +7,7 @@
 #include "engine/base/error.hpp"
 #include "engine/film/denoise.hpp"
 #include "engine/options/pass_kinds.hpp"
-#include "engine/system/memory.hpp"
+#include "engine/system/limits.hpp"
 
 namespace equilux {
 

@@ -25,7 +25,7 @@ public:
     /// A small, finished film: of a new version, or a finer one of the same.
     virtual void show_preview(std::uint64_t version, std::shared_ptr<const Film> preview) = 0;
     /// That version's real film, which has just begun to grow.
-    virtual void follow(std::shared_ptr<const Film> /*film*/) {}
+    virtual void follow(const std::shared_ptr<const Film>& /*film*/) {}
 };
 
 /// A session's interactive mode, which follows a changing scene. Each change gets a whole preview, as coarse

@@ -13,7 +13,6 @@
 #include "engine/options/option_table.hpp"
 #include "engine/options/overrides.hpp"
 #include "engine/options/scene_options.hpp"
-#include "engine/outputs/exposure_warning.hpp"
 #include "engine/outputs/json.hpp"
 #include "engine/outputs/output_files.hpp"
 #include "engine/outputs/written_frames.hpp"

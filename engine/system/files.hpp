@@ -41,4 +41,12 @@ Lock lock_file(const std::filesystem::path& path);
 /// Also removes it.
 void unlock_file(const std::filesystem::path& path, File file);
 
+/// Empty where it is not known.
+std::filesystem::path home_folder();
+std::filesystem::path program_file();
+
+/// Where all of this user's programs keep such files.
+std::filesystem::path cache_home();
+std::filesystem::path config_home();
+
 }  // namespace equilux::os

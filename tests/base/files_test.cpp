@@ -8,8 +8,7 @@
 #include <future>
 #include <system_error>
 
-#include "engine/system/cpu_quota.hpp"
-#include "engine/system/memory.hpp"
+#include "engine/system/limits.hpp"
 #include "tests/support/folders.hpp"
 
 namespace equilux::test {

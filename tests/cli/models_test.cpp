@@ -4,7 +4,7 @@
 
 #include "app/common/options.hpp"
 #include "engine/options/overrides.hpp"
-#include "engine/outputs/exposure_warning.hpp"
+#include "engine/outputs/output_files.hpp"
 #include "tests/checkpoint/resealed.hpp"
 #include "tests/cli/workspace.hpp"
 

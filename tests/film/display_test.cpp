@@ -7,8 +7,7 @@
 #include <memory>
 #include <random>
 
-#include "engine/film/png_and_jpeg.hpp"
-#include "engine/film/tonemap.hpp"
+#include "engine/film/encoders.hpp"
 #include "engine/scene/rgb.hpp"
 
 namespace equilux::test {

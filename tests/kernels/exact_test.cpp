@@ -3,7 +3,6 @@
 #include <algorithm>
 #include <limits>
 
-#include "engine/diagnostics/check_scenes.hpp"
 #include "engine/diagnostics/device_check.hpp"
 #include "engine/host_kernels/host_launch.hpp"
 #include "tests/kernels/builds.hpp"

@@ -10,8 +10,8 @@
 
 #include "engine/backends/opencl/device_context.hpp"
 #include "engine/device/blocks.hpp"
+#include "engine/device/kernel_runner.hpp"
 #include "engine/device/launcher.hpp"
-#include "engine/device/tally.hpp"
 #include "tests/kernels/mesh_set.hpp"
 
 namespace equilux::test {

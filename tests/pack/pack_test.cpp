@@ -7,7 +7,7 @@
 #include <random>
 
 #include "engine/io/load.hpp"
-#include "engine/pack/alias_table.hpp"
+#include "engine/pack/light_tree.hpp"
 #include "engine/pack/rows.hpp"
 #include "tests/support/folders.hpp"
 

@@ -6,7 +6,6 @@
 
 #include "app/blender/server/requests.hpp"
 #include "app/blender/server/scene_receiver.hpp"
-#include "app/blender/server/still.hpp"
 #include "app/blender/server/viewport.hpp"
 #include "engine/backends/opencl/compiler_process.hpp"
 #include "engine/base/error.hpp"

@@ -1,4 +1,4 @@
-#include "app/blender/server/still.hpp"
+#include "app/blender/server/requests.hpp"
 
 #include <fmt/core.h>
 

@@ -11,9 +11,9 @@
 #include <thread>
 
 #include "engine/device/backend.hpp"
-#include "engine/device/cpu_parts.hpp"
+#include "engine/device/topology.hpp"
 #include "engine/host_kernels/host_launch.hpp"
-#include "engine/system/cpu_quota.hpp"
+#include "engine/system/limits.hpp"
 
 namespace equilux {
 

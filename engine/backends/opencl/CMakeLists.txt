@@ -1,5 +1,5 @@
 equilux_library(opencl
-    api.cpp compiler_process.cpp device_context.cpp device_tables.cpp identification.cpp learned_buffers.cpp
+    api.cpp compiler_process.cpp device_context.cpp device_tables.cpp identification.cpp
     partition.cpp platforms.cpp program.cpp shared_context.cpp
     USES equilux_device PRIVATE OpenCL::OpenCL)
 

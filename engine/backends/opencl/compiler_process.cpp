@@ -11,8 +11,7 @@
 #include "engine/backends/opencl/opencl_backend.hpp"
 #include "engine/base/background.hpp"
 #include "engine/base/files.hpp"
-#include "engine/system/detached_process.hpp"
-#include "engine/system/folders.hpp"
+#include "engine/system/files.hpp"
 #include "engine/system/opencl.hpp"
 #include "engine/system/process.hpp"
 

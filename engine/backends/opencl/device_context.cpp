@@ -11,7 +11,6 @@
 
 #include "engine/backends/opencl/api.hpp"
 #include "engine/backends/opencl/device_tables.hpp"
-#include "engine/backends/opencl/learned_buffers.hpp"
 #include "engine/backends/opencl/opencl_backend.hpp"
 #include "engine/backends/opencl/shared_context.hpp"
 #include "engine/device/topology.hpp"

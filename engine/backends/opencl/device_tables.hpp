@@ -1,12 +1,14 @@
 #pragma once
 
 #include <array>
+#include <list>
 #include <memory>
 #include <vector>
 
 #include "engine/backends/opencl/api.hpp"
 #include "engine/device/device.hpp"
 #include "engine/device/topology.hpp"
+#include "engine/film/learning_record.hpp"
 #include "engine/pack/packed_scene.hpp"
 
 namespace equilux {
@@ -34,6 +36,27 @@ private:
     std::array<cl::Buffer, Tables::count> buffers_;
     std::array<std::vector<cl::Buffer>, Tables::count> later_pieces_;
     std::size_t piece_rows_ = 0;
+};
+
+/// The learned tables on one device. Leases of two tables may alternate, so each stays for as long as the
+/// host keeps it.
+class LearnedBuffers {
+public:
+    LearnedBuffers(const cl::Context& context, const cl::Device& device, bool on_cpu);
+
+    /// Uploads the table, unless it is there already.
+    cl::Buffer buffer_of(const std::shared_ptr<const LearnedTable>& table);
+
+private:
+    struct Held {
+        std::weak_ptr<const LearnedTable> table;
+        cl::Buffer buffer;
+        std::size_t capacity = 0;
+    };
+
+    cl::Context context_;
+    cl::CommandQueue uploads_;  // a GPU's, so that a copy does not wait behind a launch
+    std::list<Held> held_;
 };
 
 }  // namespace equilux

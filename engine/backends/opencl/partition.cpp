@@ -10,7 +10,7 @@
 
 #include "engine/backends/opencl/api.hpp"
 #include "engine/backends/opencl/opencl_backend.hpp"
-#include "engine/device/cpu_parts.hpp"
+#include "engine/device/topology.hpp"
 
 namespace equilux {
 

@@ -137,9 +137,9 @@ void Clip::add_channel(const Document& document, Element channel, double start, 
     const std::string_view target = attribute_of(channel, "target");
     const auto [element, first] = resolve(document, target);
     const Sampler sampler(document, document.follow(channel, "source", "sampler"));
-    std::vector<std::shared_ptr<const Keyframes>> parts;
-    for (std::size_t part = 0; part < sampler.values.width; ++part)
-        parts.push_back(curve_keyframes(sampler.keys(part, start, end)));
+    std::vector<std::shared_ptr<const Keyframes>> parts(sampler.values.width);
+    for (std::size_t part = 0; part < parts.size(); ++part)
+        parts[part] = curve_keyframes(sampler.keys(part, start, end));
     if (!element || std::ranges::count(parts, nullptr) > 0)
         return document.import().warn("the animation of {} is left out: it is damaged, or leads nowhere",
                                       quote(target));

@@ -1,4 +1,4 @@
-#include "engine/io/collada/collada_attributes.hpp"
+#include "engine/io/collada/collada_contents.hpp"
 
 #include <array>
 #include <numbers>

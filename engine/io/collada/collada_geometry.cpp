@@ -1,4 +1,4 @@
-#include "engine/io/collada/collada_geometry.hpp"
+#include "engine/io/collada/collada_contents.hpp"
 
 #include <algorithm>
 #include <array>

@@ -2,9 +2,7 @@
 #include <array>
 #include <map>
 
-#include "engine/io/collada/collada_attributes.hpp"
-#include "engine/io/collada/collada_geometry.hpp"
-#include "engine/io/collada/collada_materials.hpp"
+#include "engine/io/collada/collada_contents.hpp"
 #include "engine/io/model_readers.hpp"
 #include "engine/io/text_lines.hpp"
 #include "engine/scene/hierarchy.hpp"

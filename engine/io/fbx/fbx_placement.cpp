@@ -140,9 +140,10 @@ void Hierarchy::add_tree(const Object& top, Import& import) {
         const auto [own, before_children] = transform_node_counts(*entry.model);
         entry.rank += own;
         entries_.push_back(entry);
-        const std::vector<const Object*> children = entry.model->inputs("Model");
-        for (auto child = children.rbegin(); child != children.rend(); ++child)
-            pending.push_back({{*child, index, entry.rank + before_children}, depth + 1});
+        std::vector<const Object*> children = entry.model->inputs("Model");
+        std::ranges::reverse(children);
+        for (const Object* child : children)
+            pending.push_back({{child, index, entry.rank + before_children}, depth + 1});
     }
 }
 

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstdint>
+#include <span>
 #include <string>
 #include <string_view>
 
@@ -37,5 +38,13 @@ struct DecodedImage {
 
 /// Decodes a PNG, JPEG, WebP, TGA, BMP, GIF or PNM image. Any thread may call it.
 DecodedImage decode_image(std::string_view bytes);
+
+/// Appends `source` to `target`, which has room for it, and gives the source's pages back to the system as it
+/// goes, so that the two never take twice the memory. The source is good only for freeing afterwards.
+void move_texels(std::span<Texel> source, Texels& target);
+
+/// Moves the models' images into one TexelPool, which packing then uses as it is. Images that are alike are
+/// stored once. Nothing else may be using the models.
+void pool_images(std::span<Model* const> models);
 
 }  // namespace equilux

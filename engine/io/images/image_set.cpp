@@ -8,7 +8,7 @@
 #include <set>
 
 #include "engine/base/parallel.hpp"
-#include "engine/system/memory.hpp"
+#include "engine/system/limits.hpp"
 
 namespace equilux {
 

@@ -3,6 +3,8 @@
 #include <algorithm>
 #include <cmath>
 
+#include "engine/io/images/recoding.hpp"
+
 namespace equilux {
 
 namespace {
@@ -115,6 +117,13 @@ MeshMaterial mtl_factors(const MtlDefinition& source) {
     apply_layers(source, material);
     if (material.opacity < 1) material.alpha_mode = AlphaMode::Blend;
     return material;
+}
+
+int RecodedImages::specular_image(int image, float factor) {
+    return recoded(image, "specular", factor, [&](Texel& texel) {
+        const auto brightest = static_cast<float>(std::max({texel[0], texel[1], texel[2]}));
+        texel[3] = std::lrint(255 * specular_weight(factor * brightest / 255));
+    });
 }
 
 }  // namespace equilux

@@ -40,4 +40,9 @@ std::vector<MtlDefinition> read_mtl_library(const std::filesystem::path& path, I
 /// Warns that the line is skipped for the word just read, unless that word is in `seen` already.
 void warn_of_unknown_line(Import& import, const TextLines& lines, std::set<std::string>& seen);
 
+/// Appends a material for each of `names`, and their images. `libraries` has the rest of each `mtllib` line.
+/// Whatever is missing gets a warning.
+void read_mtl_materials(const std::vector<std::string>& libraries, const std::vector<std::string>& names,
+                        Import& import, Model& model);
+
 }  // namespace equilux

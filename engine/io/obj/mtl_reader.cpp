@@ -1,4 +1,4 @@
-#include "engine/io/obj/mtl_reader.hpp"
+#include "engine/io/obj/mtl_library.hpp"
 
 #include <algorithm>
 #include <cmath>

@@ -9,7 +9,7 @@
 #include "engine/io/mesh/polygon.hpp"
 #include "engine/io/mesh/polygons.hpp"
 #include "engine/io/model_readers.hpp"
-#include "engine/io/obj/mtl_reader.hpp"
+#include "engine/io/obj/mtl_library.hpp"
 #include "engine/io/text_lines.hpp"
 
 namespace equilux {

@@ -12,7 +12,7 @@
 #include <ImfRgbaFile.h>
 #include <ImfStandardAttributes.h>
 
-#include "engine/io/panorama/panorama_formats.hpp"
+#include "engine/io/panorama/panorama.hpp"
 
 namespace equilux {
 

@@ -3,8 +3,7 @@
 #include <algorithm>
 #include <new>
 
-#include "engine/io/panorama/panorama_formats.hpp"
-#include "engine/system/memory.hpp"
+#include "engine/system/limits.hpp"
 
 namespace equilux {
 

@@ -6,7 +6,7 @@
 #include <sstream>
 #include <vector>
 
-#include "engine/io/panorama/panorama_formats.hpp"
+#include "engine/io/panorama/panorama.hpp"
 
 namespace equilux {
 

@@ -9,7 +9,6 @@
 #include "engine/io/import.hpp"
 #include "engine/io/panorama/panorama.hpp"
 #include "engine/io/scn/scn_edits.hpp"
-#include "engine/io/scn/scn_look.hpp"
 #include "engine/io/scn/scn_parameters.hpp"
 #include "engine/scene/material_parameters.hpp"
 

@@ -48,7 +48,7 @@ std::vector<std::size_t> parts_called(const PartNames& names, const std::string&
 /// Reads a name that just one of the parts has, or a number from 0.
 std::size_t read_part(TextLines& lines, const PartNames& names, std::string_view kind) {
     if (lines.at_line_end()) lines.fail_expecting(fmt::format("the {}'s name or number", kind));
-    if (names.own.size() == 0) lines.fail(fmt::format("the model has no {}", kind));
+    if (names.own.empty()) lines.fail(fmt::format("the model has no {}", kind));
     if (lines.at_number()) {
         const std::size_t number =
             lines.whole_number(fmt::format("the {}'s number", kind), names.own.size() - 1);

@@ -5,6 +5,7 @@
 #include <set>
 #include <string>
 
+#include "engine/io/look.hpp"
 #include "engine/io/text_lines.hpp"
 
 namespace equilux {
@@ -33,5 +34,11 @@ void append_path(std::string& text, const std::filesystem::path& path, const std
 
 /// The options that give a Sphere::surface. There is always one, since a line with none means something else.
 std::string surface_options(const Model& surface, const std::filesystem::path& folder);
+
+/// Reads the rest of the line, if `keyword` is exposure, tonemap or denoise.
+bool read_look(TextLines& lines, const std::string& keyword, Look& look);
+
+/// A line for each setting that is not the default.
+std::string look_lines(const Look& look);
 
 }  // namespace equilux

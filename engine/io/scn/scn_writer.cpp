@@ -8,7 +8,6 @@
 #include "engine/base/error.hpp"
 #include "engine/io/scn/scn_edits.hpp"
 #include "engine/io/scn/scn_lamps.hpp"
-#include "engine/io/scn/scn_look.hpp"
 #include "engine/io/scn/scn_parameters.hpp"
 #include "engine/scene/ground.hpp"
 

@@ -1,4 +1,4 @@
-#include "engine/system/detached_process.hpp"
+#include "engine/system/process.hpp"
 
 #include <fcntl.h>
 #include <spawn.h>

@@ -1,4 +1,4 @@
-#include "engine/system/folders.hpp"
+#include "engine/system/files.hpp"
 
 #ifdef __APPLE__
 #include <mach-o/dyld.h>

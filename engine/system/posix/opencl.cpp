@@ -9,7 +9,7 @@
 
 #include <fmt/format.h>
 
-#include "engine/system/folders.hpp"
+#include "engine/system/files.hpp"
 #include "engine/system/posix/opencl_drivers.hpp"
 
 namespace equilux::os {

@@ -7,7 +7,7 @@
 #include <memory>
 #include <new>
 
-#include "engine/system/memory.hpp"
+#include "engine/system/limits.hpp"
 
 namespace equilux::os {
 

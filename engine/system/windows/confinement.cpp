@@ -10,7 +10,7 @@
 #include <fmt/core.h>
 
 #include "engine/system/confined_answer.hpp"
-#include "engine/system/folders.hpp"
+#include "engine/system/files.hpp"
 #include "engine/system/windows/win32.hpp"
 
 namespace equilux::os {

@@ -1,4 +1,4 @@
-#include "engine/system/folders.hpp"
+#include "engine/system/files.hpp"
 
 #include "engine/system/windows/win32.hpp"
 

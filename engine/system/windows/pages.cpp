@@ -1,7 +1,7 @@
 #include <memory>
 #include <new>
 
-#include "engine/system/memory.hpp"
+#include "engine/system/limits.hpp"
 #include "engine/system/windows/win32.hpp"
 
 namespace equilux::os {

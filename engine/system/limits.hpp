@@ -3,6 +3,7 @@
 #include <cstddef>
 #include <cstdint>
 #include <filesystem>
+#include <optional>
 
 namespace equilux::os {
 
@@ -19,5 +20,10 @@ void discard_pages(void* memory, std::size_t bytes);
 
 /// Gives back what the heap has kept of freed blocks.
 void trim_heap();
+
+/// How many threads it takes to use up the processor time that a container or a service manager allows this
+/// process, if there is such a limit. More would only be stopped in turns, and a GPU's thread with them.
+/// On Linux, `root` is the folder that holds proc and sys.
+std::optional<int> cpu_quota(const std::filesystem::path& root = "/");
 
 }  // namespace equilux::os

@@ -1,17 +1,46 @@
-#include "engine/system/memory.hpp"
+#include "engine/system/limits.hpp"
 
 #include <sys/resource.h>
 
 #include <algorithm>
+#include <climits>
+#include <cstdint>
+#include <filesystem>
 #include <fstream>
 #include <optional>
 #include <string>
-
-#include "engine/system/posix/control_groups.hpp"
+#include <vector>
 
 namespace equilux::os {
 
 namespace {
+
+struct ControlGroup {
+    std::filesystem::path folder;
+    int version = 2;
+};
+
+/// The groups whose limits apply to this process, for a controller such as "memory". Slurm and systemd limit
+/// a parent of the process's own group, so every ancestor is among them. `root` holds proc and sys.
+namespace fs = std::filesystem;
+
+std::vector<ControlGroup> control_groups(const fs::path& root, const std::string& controller) {
+    std::vector<ControlGroup> groups;
+    std::ifstream lines(root / "proc/self/cgroup");
+    for (std::string id, controllers, path; std::getline(lines, id, ':') &&
+                                            std::getline(lines, controllers, ':') &&
+                                            std::getline(lines, path);) {
+        ControlGroup group{root / "sys/fs/cgroup"};
+        if (!controllers.empty()) {
+            if ((',' + controllers + ',').find(',' + controller + ',') == std::string::npos) continue;
+            group = {group.folder / controller, 1};
+        }
+        groups.push_back(group);
+        for (const fs::path& name : fs::path(path).relative_path())
+            groups.push_back({group.folder /= name, group.version});
+    }
+    return groups;
+}
 
 namespace fs = std::filesystem;
 
@@ -60,6 +89,22 @@ std::uint64_t available_memory(const fs::path& root) {
         bytes = std::min(bytes, left_of(limit.rlim_cur, used));
     }
     return bytes;
+}
+
+std::optional<int> cpu_quota(const std::filesystem::path& root) {
+    std::int64_t threads = INT_MAX;
+    for (const auto& [folder, version] : control_groups(root, "cpu")) {
+        // No limit is "max" in version 2, and -1 in version 1.
+        std::int64_t quota = 0, period = 0;
+        if (version == 2) {
+            std::ifstream(folder / "cpu.max") >> quota >> period;
+        } else {
+            std::ifstream(folder / "cpu.cfs_quota_us") >> quota;
+            std::ifstream(folder / "cpu.cfs_period_us") >> period;
+        }
+        if (quota > 0 && period > 0) threads = std::min(threads, (quota + period - 1) / period);
+    }
+    return threads < INT_MAX ? std::optional(static_cast<int>(threads)) : std::nullopt;
 }
 
 }  // namespace equilux::os

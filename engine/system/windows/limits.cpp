@@ -1,8 +1,16 @@
-#include "engine/system/cpu_quota.hpp"
+#include <algorithm>
 
+#include "engine/system/limits.hpp"
 #include "engine/system/windows/win32.hpp"
 
 namespace equilux::os {
+
+std::uint64_t available_memory(const std::filesystem::path& /*root*/) {
+    MEMORYSTATUSEX status{.dwLength = sizeof status};
+    if (::GlobalMemoryStatusEx(&status) == FALSE) return UINT64_MAX;
+    // The second is what this process may still commit.
+    return std::min(status.ullAvailPhys, status.ullAvailPageFile);
+}
 
 std::optional<int> cpu_quota(const std::filesystem::path& /*root*/) {
     // JOBOBJECT_CPU_RATE_CONTROL_INFORMATION and its constants, which MinGW declares only for Windows 8.
