@@ -19,6 +19,7 @@
     FLAG(motion, HAS_MOTION)  /* of the camera or of instances, while the shutter is open */                 \
     FLAG(culling, HAS_CULLING)  /* some rays pass some surfaces */                                           \
     FLAG(lobe_visibility, HAS_LOBE_VISIBILITY)  /* by the kind of lobe that sent them */                     \
+    FLAG(shadowless, HAS_SHADOWLESS)  /* some surfaces cast no shadow */                                     \
     FLAG(catcher, HAS_CATCHER)                                                                               \
     FLAG(cutouts, HAS_CUTOUTS)                                                                               \
                                                                                                              \
@@ -49,6 +50,7 @@
     FLAG(sky_map, HAS_SKY_MAP)                                                                               \
                                                                                                              \
     FLAG(learns, LEARNS)                                                                                     \
+    FLAG(light_paths, LIGHT_PATHS)                                                                           \
     FLAG(clamps, CLAMPS)                                                                                     \
     FLAG(regularises, REGULARISES)                                                                           \
     FLAG(distortion, HAS_DISTORTION)                                                                         \
@@ -61,6 +63,7 @@
 #define HAS_AXIAL (HAS_SPHERES || HAS_MEDIA || HAS_CLASSIC_RECORDS)
 #define HAS_FAR_SIDE (HAS_LAYERED_GLASS || HAS_DIFFUSE_TRANSMISSION)  // of a layered closure
 #define HAS_INTERIORS (HAS_MEDIA || HAS_SOLID_GLASS)
+#define HAS_LAMP_GAIN ((HAS_LAMPS || LIGHT_PATHS) && (HAS_SOLID_GLASS || HAS_GLASS))
 #define HAS_LIGHT_TREE (HAS_RECORDS || HAS_LAMPS || HAS_SKY_MAP)
 
 #endif

@@ -25,6 +25,8 @@
     TABLE(LightNode, light_nodes) \
     TABLE(int, light_leaves) /* of emissive triangles, then of lamps, regions of the sky and spheres */ \
     TABLE(int, light_clusters) /* the node of each */ \
+    TABLE(Caster, casters) \
+    TABLE(uint, caster_totals) \
     /* the end of the list */
 
 // Those that may outgrow one buffer. The kernels must read them through RECORD: see geometry/pieces.cl.

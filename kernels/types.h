@@ -106,8 +106,10 @@ enum {
     SURFACE_NO_DIFFUSE = 256,  // these three hide it from the rays that such a lobe sends
     SURFACE_NO_GLOSSY = 512,
     SURFACE_NO_TRANSMISSION = 1024,
-    SURFACE_BACKED = 2048,     // it is single-sided for every ray, since another one is its back
-    SURFACE_PERMEABLE = 4096,  // light may leave by its far side
+    SURFACE_BACKED = 2048,          // it is single-sided for every ray, since another one is its back
+    SURFACE_PERMEABLE = 4096,       // light may leave by its far side
+    SURFACE_CASTER = 8192,          // its narrow lobes carry photons
+    SURFACE_STRONG_CASTER = 16384,  // and take most of the light, as those of metal and solid glass do
 };
 
 /// Anticlockwise from outside.
@@ -133,7 +135,8 @@ enum { ALPHA_OPAQUE, ALPHA_MASK, ALPHA_BLEND };
 #define NUMBER_MAP(name, constant, channels) MAP_##constant,
 enum { MATERIAL_MAPS(NUMBER_MAP) MAPS };
 
-#define DELTA_ROUGHNESS 0.03f  // a smoother surface is a delta lobe
+#define DELTA_ROUGHNESS 0.03f   // a smoother surface is a delta lobe
+#define NARROW_ROUGHNESS 0.35f  // a smoother lobe may carry photons
 
 // The albedo tables: see bsdf/albedo_tables.cl.
 enum {
@@ -244,6 +247,9 @@ typedef struct {
     uint seed_low, seed_high;
     uint slot;
     uint trains;  // its samples add to World::training
+    // Its samples' photon maps lie one after another. It has none if the count is 0.
+    uint photon_count, photon_segments;  // in each map, and the most in a light path
+    uint first_mapped_sample, first_photon_word;
 } Block;
 
 /// Zero at launch. The totals wrap, and let the host notice lost work or a damaged read-back.
@@ -251,7 +257,8 @@ typedef struct {
     uint next_job;
     uint samples;
     uint checksum;
-    uint paused;  // some jobs may be left for another launch
+    uint paused;   // some jobs may be left for another launch
+    uint photons;  // that were traced before it
 } Tally;
 
 /// One for each slot, after the sums of them all.
@@ -262,7 +269,7 @@ typedef struct {
 } SlotCounts;
 
 #ifndef __OPENCL_VERSION__
-static_assert(sizeof(KernelData) % 16 == 0 && sizeof(Block) == 48 && sizeof(Tally) == 16);
+static_assert(sizeof(KernelData) % 16 == 0 && sizeof(Block) == 64 && sizeof(Tally) == 20);
 static_assert(sizeof(Triangle) == 64 && sizeof(Instance) == 112);
 }  // namespace equilux::kernel
 #endif

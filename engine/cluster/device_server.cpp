@@ -91,7 +91,7 @@ private:
             }
             case Call::Submit: {
                 Lease lease;
-                arguments.get(lease.id, lease.epoch, lease.spans, lease.samples, lease.trains);
+                arguments.get(lease.id, lease.epoch, lease.spans, lease.samples, lease.trains, lease.sheet);
                 lease.table = learned_->await(arguments.take<std::uint64_t>());
                 worker_->submit(lease);
                 return {};

@@ -18,9 +18,9 @@ enum class Verdict : std::uint8_t { Good, Refused, WrongInput, Unfit, Failed, Pr
 /// The bindings stop compiling when Job or PackedScene gains a member, which must then be sent too.
 auto members_but_tables(auto& job) {
     auto& [scene, size, seed, spp, seconds, learner, first_table, exact, learns, adaptation, crop] = job;
-    auto& [features, tables, data, exponent, anchor, sphere_count, walls, history] = scene;
+    auto& [features, tables, data, exponent, anchor, sphere_count, caster_count, walls, history] = scene;
     return std::tie(size, seed, spp, seconds, exact, crop, features, data, exponent, anchor, sphere_count,
-                    walls);
+                    caster_count, walls);
 }
 
 }  // namespace

@@ -72,7 +72,7 @@ public:
 
     void submit(const Lease& lease) override {
         tell(ByteWriter().put(Call::Submit, lease.id, lease.epoch, lease.spans, lease.samples, lease.trains,
-                              learned_->send(device_.rank, lease.table)));
+                              lease.sheet, learned_->send(device_.rank, lease.table)));
     }
 
     /// The rank could send results unasked, but would then be blocked in its driver when the next lease came.

@@ -74,10 +74,11 @@ private:
         if (measures) measure();
         if (tunes && tuned_ == 0 && tuning_pays(job, device_.info.type, candidates.size(), rate_))
             tune(candidates);
-        return {{measures ? rate_ : 0, latency_, launcher_->span_limit()},
-                launcher_->work_group(),
-                launcher_->work_group_limit(),
-                units};
+        return {
+            {measures ? rate_ : 0, latency_, launcher_->span_limit(), false, launcher_->photon_capacity()},
+            launcher_->work_group(),
+            launcher_->work_group_limit(),
+            units};
     }
 
     /// Returns how many are really used.

@@ -4,6 +4,16 @@
 
 namespace equilux {
 
+std::size_t LaunchPhotons::count() const {
+    std::size_t total = 0;
+    for (const kernel::Block& map : maps) total += std::size_t{map.sample_count} * map.photon_count;
+    return total;
+}
+
+std::size_t LaunchPhotons::bytes() const {
+    return (kernel::PHOTON_TALLY_WORDS + count() * kernel::PHOTON_WORDS) * sizeof(kernel::uint);
+}
+
 LaunchResult KernelRunner::wait(const std::function<void()>& on_pause) {
     const std::size_t flight = collected_++ % Worker::leases_in_flight;
     for (kernel::uint samples_before = 0;; resume(flight)) {
@@ -42,6 +52,8 @@ void check_tally(const LaunchResult& result) {
         samples += block.width * block.height * block.sample_count;
     if (result.tally.samples != samples)
         throw WorkerUnfit("it computes wrongly: it left out some of a launch's samples");
+    if (result.tally.photons != result.photon_count)
+        throw WorkerUnfit("it computes wrongly: it left out some of a launch's light paths");
     std::uint64_t low_halves = 0, high_halves = 0;
     for (const std::uint64_t sum : result.sums) {
         low_halves += sum;

@@ -2,7 +2,9 @@
 
 #include <functional>
 #include <memory>
+#include <optional>
 #include <span>
+#include <vector>
 
 #include "engine/device/device.hpp"
 
@@ -26,9 +28,19 @@ struct LaunchShape {
     std::size_t items() const { return static_cast<std::size_t>(work_group) * groups; }
 };
 
+/// Which of a device's two buffers of photons a launch reads.
+struct LaunchPhotons {
+    std::optional<std::size_t> buffer;
+    std::vector<kernel::Block> maps;  ///< If there are any, they are first traced into it.
+
+    std::size_t count() const;
+    std::size_t bytes() const;
+};
+
 struct LaunchLearning {
     std::shared_ptr<const LearnedTable> table;  ///< Null for none.
     bool trains = false;
+    LaunchPhotons photons;
 };
 
 struct LaunchResult {
@@ -37,6 +49,7 @@ struct LaunchResult {
     std::span<const std::uint64_t> sums;
     std::span<const kernel::SlotCounts> counts;
     std::span<const std::uint64_t> counters;
+    std::size_t photon_count = 0;  ///< That it was to trace.
 };
 
 /// Runs the render kernel on one device. Up to Worker::leases_in_flight launches overlap.
@@ -63,6 +76,8 @@ public:
     /// The kernel pauses after a fraction of a second's work: then this calls `on_pause`, and lets it go on.
     LaunchResult wait(const std::function<void()>& on_pause = [] {});
 
+    /// The memory that the tables leave.
+    virtual std::uint64_t spare_bytes() const = 0;
     /// The largest work-group that the device advertises; a kernel may still be too big for it.
     virtual int work_group_limit() const = 0;
     /// Tries an empty launch.
@@ -78,6 +93,9 @@ protected:
 private:
     std::size_t collected_ = 0;
 };
+
+/// What a CPU device may count on for its photons, of which it holds only a map or two at a time.
+inline constexpr std::uint64_t spare_host_bytes = std::uint64_t{1} << 28;
 
 /// How many steps through the BVH a work-item takes before the launch pauses.
 kernel::uint step_budget(const Device& device);

@@ -8,6 +8,7 @@
 #include <fmt/core.h>
 
 #include "engine/device/blocks.hpp"
+#include "engine/device/photon_maps.hpp"
 
 namespace equilux {
 
@@ -58,7 +59,10 @@ std::string accusation(std::size_t wrong, std::size_t all) {
 }  // namespace
 
 KnownAnswer::KnownAnswer(const Job& job, int side, std::shared_ptr<const LearnedTable> table)
-    : scene_(job.scene), data_(job.kernel_data()), table_(std::move(table)) {
+    : scene_(job.scene),
+      data_(job.kernel_data()),
+      table_(std::move(table)),
+      has_photons_(job.photons_under(table_.get()) > 0) {
     const std::uint64_t step_limit = steps_allowed_per_probe * side * side;
     const auto block_of = [&](std::uint32_t sample) {
         return make_block({side, side}, {0, 0, side, side}, {sample, sample + 1}, job.seed);
@@ -75,15 +79,18 @@ KnownAnswer::KnownAnswer(const Job& job, int side, std::shared_ptr<const Learned
         block_ = block_of(sample);
         samples_ = std::move(others);
     }
+    // The photons in hand may be those of a set that was passed over.
+    if (has_photons_ && traced_ > samples_.size()) trace(block_, UINT64_MAX, samples_);
 }
 
 bool KnownAnswer::is_well_lit() const {
     return lit_count(samples_) >= well_lit_samples;
 }
 
-KnownAnswer KnownAnswer::under(std::shared_ptr<const LearnedTable> table) const {
+KnownAnswer KnownAnswer::under(const Job& job, std::shared_ptr<const LearnedTable> table) const {
     KnownAnswer other = *this;
     other.table_ = std::move(table);
+    other.has_photons_ = job.photons_under(other.table_.get()) > 0;
     other.samples_.clear();
     other.accepted_.clear();
     return other;
@@ -94,7 +101,7 @@ void KnownAnswer::work_out() {
 }
 
 kernel::Block KnownAnswer::block(std::size_t slot) const {
-    kernel::Block block = block_;
+    kernel::Block block = with_photons(block_);
     block.slot = static_cast<kernel::uint>(slot);
     return block;
 }
@@ -143,6 +150,7 @@ void KnownAnswer::check_fast(std::span<const std::uint64_t> slot) {
 bool KnownAnswer::trace(const kernel::Block& block, std::uint64_t step_limit,
                         std::vector<HostSample>& samples) {
     samples.clear();
+    if (has_photons_) photons_ = trace_photons_on_host(scene_, data_, with_photons(block), *table_);
     const std::uint64_t before = steps_;
     for (std::size_t probe = 0; probe < std::size_t{block.width} * block.height; ++probe) {
         steps_ += samples.emplace_back(trace(data_, block, probe)).steps;
@@ -154,8 +162,13 @@ bool KnownAnswer::trace(const kernel::Block& block, std::uint64_t step_limit,
 
 HostSample KnownAnswer::trace(const kernel::KernelData& data, const kernel::Block& block,
                               std::size_t probe) const {
-    return trace_on_host(scene_, data, block, static_cast<int>(probe % block.width),
-                         static_cast<int>(probe / block.width), table_.get());
+    return trace_on_host(scene_, data, with_photons(block), static_cast<int>(probe % block.width),
+                         static_cast<int>(probe / block.width), table_.get(), photons_);
+}
+
+kernel::Block KnownAnswer::with_photons(kernel::Block block) const {
+    if (has_photons_) add_probe_map(block);
+    return block;
 }
 
 std::vector<KnownAnswer::Values> KnownAnswer::values_in(std::span<const std::uint64_t> slot) const {

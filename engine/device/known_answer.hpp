@@ -26,7 +26,7 @@ public:
     bool is_well_lit() const;
     /// The same samples under another table. The device can start on them at once, but work_out() must come
     /// before a check.
-    KnownAnswer under(std::shared_ptr<const LearnedTable> table) const;
+    KnownAnswer under(const Job& job, std::shared_ptr<const LearnedTable> table) const;
     /// Traces the samples, unless that has been done.
     void work_out();
 
@@ -46,12 +46,15 @@ private:
 
     bool trace(const kernel::Block& block, std::uint64_t step_limit, std::vector<HostSample>& samples);
     HostSample trace(const kernel::KernelData& data, const kernel::Block& block, std::size_t probe) const;
+    kernel::Block with_photons(kernel::Block block) const;
     std::vector<Values> values_in(std::span<const std::uint64_t> slot) const;
     bool rounding_explains(std::size_t probe, const Values& found) const;
 
     PackedScene scene_;
     kernel::KernelData data_;
     std::shared_ptr<const LearnedTable> table_;
+    bool has_photons_;
+    std::vector<kernel::uint> photons_;
     kernel::Block block_{};
     std::vector<HostSample> samples_;
     std::vector<Values> accepted_;

@@ -60,6 +60,7 @@ Launcher::Change Launcher::load(const Job& job, int compute_units) {
     units_ = compute_units;
     data_ = job.kernel_data();
     probes_.reset();
+    photon_maps_.forget();
     cutter_.begin(job);
     runner_->reserve(span_limit() + 1, job.first_table ? job.first_table->counters : 0);
     return change;
@@ -92,7 +93,9 @@ bool Launcher::prove(int size) {
     KnownAnswer answer(job_, tile_side, job_.first_table);
     std::vector blocks = long_and_short_loops(job_, answer.steps_per_sample());
     blocks.push_back(answer.block(0));
-    runner_->launch(data_, blocks, shape(size), {job_.first_table});
+    runner_->launch(
+        data_, blocks, shape(size),
+        {job_.first_table, false, photon_maps_.plan(std::span(blocks).last(1), job_.first_table, 0, {})});
     const std::span<const std::uint64_t> sums = wait_and_check().sums;
     const std::size_t slot = values_per_slot();
     check(answer, sums.first(slot));
@@ -115,16 +118,18 @@ bool Launcher::prove_or_settle(int size) {
 }
 
 void Launcher::submit(const Lease& lease) {
-    const LaunchLearning learning{lease.table ? lease.table : job_.first_table, lease.trains};
+    LaunchLearning learning{lease.table ? lease.table : job_.first_table, lease.trains};
     if (!probes_ || probes_->table() != learning.table) {
         probes_ = std::make_shared<KnownAnswer>(
-            probes_ && probes_->is_well_lit() ? probes_->under(learning.table)
+            probes_ && probes_->is_well_lit() ? probes_->under(job_, learning.table)
                                               : KnownAnswer(job_, probes_per_lease_side, learning.table));
     }
     // The probes go first, so that their few paths do not trail behind a finished launch.
     std::vector blocks{probes_->block(lease.spans.size())};
     cutter_.append(blocks, job_, lease.spans, grain());
     for (kernel::Block& block : std::span(blocks).subspan(1)) block.trains = lease.trains ? 1 : 0;
+    const std::uint32_t photons = lease.sheet.count() > 0 ? job_.photons_under(learning.table.get()) : 0;
+    learning.photons = photon_maps_.plan(blocks, learning.table, photons, lease.sheet);
     runner_->launch(data_, blocks, shape(work_group_), learning);
     submitted_.push_back({lease, probes_});
     probes_->work_out();
@@ -152,6 +157,7 @@ LeaseResult Launcher::collect() {
 
 void Launcher::load_program(bool exact) {
     program_name_ = runner_->load_program({job_.scene.features, exact, piece_rows_}, events_.on_compiling);
+    photon_maps_.forget();
     exact_ = exact;
     proven_ = false;
     work_group_limit_ = runner_->work_group_limit();

@@ -5,6 +5,7 @@
 #include "engine/device/backend.hpp"
 #include "engine/device/blocks.hpp"
 #include "engine/device/known_answer.hpp"
+#include "engine/device/photon_maps.hpp"
 
 namespace equilux {
 
@@ -45,6 +46,7 @@ public:
     /// About how many paths the device traces at once.
     int lanes() const;
     std::size_t span_limit() const;
+    std::uint64_t photon_capacity() const { return PhotonMaps::capacity(runner_->spare_bytes()); }
 
 private:
     bool on_cpu() const { return device_.info.type == DeviceType::Cpu; }
@@ -73,6 +75,7 @@ private:
     Job job_;
     kernel::KernelData data_{};
     std::shared_ptr<KnownAnswer> probes_;
+    PhotonMaps photon_maps_;
     BlockCutter cutter_;
     std::deque<Submitted> submitted_;
     std::vector<SpanCounts> counts_;

@@ -41,10 +41,16 @@ struct Kernels {
 inline void run_kernel(const HostLaunch& launch, int work_item) {
     Kernels kernels(launch.features, work_item);
 #define TABLE_POINTER(Record, name) reinterpret_cast<const Record*>(launch.tables[table_index::name]),
+    if (!launch.maps.empty()) {
+        kernels.trace_photons(launch.data, FOR_EACH_TABLE(TABLE_POINTER) launch.maps.data(),
+                              static_cast<uint>(launch.maps.size()), launch.learned, launch.photons);
+        return;
+    }
     kernels.render(launch.data, FOR_EACH_TABLE(TABLE_POINTER) launch.blocks.data(),
                    static_cast<uint>(launch.blocks.size()), static_cast<Tally*>(launch.results),
                    launch.slot_count, launch.learned, static_cast<uint*>(launch.training),
-                   reinterpret_cast<Kernels::PausedJob*>(launch.paused_jobs), launch.step_budget);
+                   reinterpret_cast<Kernels::PausedJob*>(launch.paused_jobs), launch.step_budget,
+                   launch.photons);
 }
 
 }  // namespace

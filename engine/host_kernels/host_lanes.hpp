@@ -14,6 +14,7 @@
 #include "engine/host_kernels/fused_multiply_add.hpp"
 #include "kernels/learn/layout.h"
 #include "kernels/light/records.h"
+#include "kernels/photon/layout.h"
 #include "kernels/types.h"
 
 #define __kernel inline
@@ -65,6 +66,8 @@ inline uint mul_hi(uint a, uint b) { return static_cast<uint>(std::uint64_t{a} *
 
 inline uint atomic_add(uint* counter, uint value) { return std::atomic_ref(*counter).fetch_add(value, std::memory_order_relaxed); }
 inline uint atomic_inc(uint* counter) { return atomic_add(counter, 1); }
+inline uint atomic_xchg(uint* word, uint value) { return std::atomic_ref(*word).exchange(value, std::memory_order_relaxed); }
+inline uint clz(uint value) { return static_cast<uint>(std::countl_zero(value)); }
 inline real4 gather(const float4* table, int index) { return table[index]; }
 
 // A float4 is worked on as one of the compiler's vectors. GCC would send a bit_cast of it through memory.

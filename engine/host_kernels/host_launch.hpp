@@ -18,6 +18,8 @@ struct HostLaunch {
     void* training = nullptr;
     kernel::uint* paused_jobs = nullptr;  ///< Two numbers for each work-item.
     kernel::uint step_budget = 0;
+    kernel::uint* photons = nullptr;
+    std::span<const kernel::Block> maps;  ///< If there are any, it traces those and renders nothing.
 };
 
 /// Each runs one work-item of the launch, on the calling thread.

@@ -3,10 +3,13 @@
 #include <array>
 #include <cstdint>
 #include <optional>
+#include <span>
+#include <vector>
 
 #include "engine/film/learning_record.hpp"
 #include "engine/host_kernels/ray_hits.hpp"
 #include "engine/pack/packed_scene.hpp"
+#include "kernels/photon/layout.h"
 
 namespace equilux {
 
@@ -20,7 +23,25 @@ struct HostSample {
 /// The block's first sample of the pixel at (column, row) in it, traced in exact arithmetic by the kernels'
 /// source as the host's C++ compiler built it: an answer that owes nothing to any OpenCL runtime.
 HostSample trace_on_host(const PackedScene& scene, const kernel::KernelData& data, const kernel::Block& block,
-                         int column, int row, const LearnedTable* learned = nullptr);
+                         int column, int row, const LearnedTable* learned = nullptr,
+                         std::span<const kernel::uint> photons = {});
+
+/// The buffer of photons that a device would trace for the block, which must be its first.
+std::vector<kernel::uint> trace_photons_on_host(const PackedScene& scene, const kernel::KernelData& data,
+                                                const kernel::Block& block, const LearnedTable& learned);
+
+/// A point where a photon may start.
+struct PhotonStart {
+    Vec3 position;
+    double area = 0;  ///< One over its pdf, within the aim.
+    bool is_strong = false;
+    double seen_size = 0, whole_size = 0;  ///< See view_size() in kernels/photon/map.cl.
+    double irradiance = 0;                 ///< By one sample of a light, as if nothing were in the way.
+};
+
+/// The point for these uniform numbers. `light` is any random bits, or 0 if the irradiance is not needed.
+PhotonStart photon_start(const PackedScene& scene, const kernel::ViewCone& view, const kernel::Aim& aim,
+                         Float3 place, std::uint32_t light = 0);
 
 /// A rectangle of the picture, in fractions of its size.
 struct PictureArea {

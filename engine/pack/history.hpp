@@ -2,6 +2,7 @@
 
 #include <optional>
 
+#include "engine/pack/casters.hpp"
 #include "engine/pack/geometry.hpp"
 
 namespace equilux {
@@ -26,6 +27,7 @@ struct PackHistory {
     PackedImages images;
     Table texels;
     PackedGeometry geometry;
+    CasterPacker casters;
     RememberedStep sky, lights;
     double sky_peak = 1;  ///< As emission_exponent() takes it.
 

@@ -69,9 +69,30 @@ kernel::float4 medium_of(const MeshMaterial& material) {
     return {rate(red), rate(green), rate(blue), index};
 }
 
+/// Whether a lobe is narrow enough to throw caustics, and how much light it takes. A faint highlight has to
+/// be sharper to matter.
+int caster_flags(const MeshMaterial& material) {
+    constexpr int strong = kernel::SURFACE_CASTER | kernel::SURFACE_STRONG_CASTER;
+    constexpr float faint_roughness = 0.2F;
+    if (material.unlit || material.shadow_catcher || !material.diffuse_visible) return 0;
+    if (!is_layered(material)) {
+        const MaterialKind kind = classic_kind(material);
+        return kind == MaterialKind::Mirror || kind == MaterialKind::Glass ? strong : 0;
+    }
+    const float roughness = material.roughness_texture ? 0 : material.roughness;
+    const bool is_glass =
+        material.transmission > 0 && (material.transmission > 0.5F || roughness < NARROW_ROUGHNESS);
+    if (is_glass) return material.solid || !is_clear(material) ? strong : kernel::SURFACE_CASTER;
+    if (material.metallic > 0.2F && roughness < NARROW_ROUGHNESS) return strong;
+    const bool shines = material.specular + material.metallic > 0 && roughness < faint_roughness;
+    const bool coat_shines = material.clearcoat > 0 && (material.clearcoat_roughness < faint_roughness ||
+                                                        material.clearcoat_roughness_texture);
+    return shines || coat_shines ? kernel::SURFACE_CASTER : 0;
+}
+
 int surface_flags(const MeshMaterial& material) {
     const auto flag = [](bool condition, int value) { return condition ? value : 0; };
-    return flag(material.alpha_mode != AlphaMode::Opaque, kernel::SURFACE_HOLES) |
+    return caster_flags(material) | flag(material.alpha_mode != AlphaMode::Opaque, kernel::SURFACE_HOLES) |
            flag(is_clear(material), kernel::SURFACE_CLEAR) |
            flag(has_glass_layer(material) && material.solid, kernel::SURFACE_SOLID) |
            flag(is_permeable(material), kernel::SURFACE_PERMEABLE) |
@@ -95,6 +116,7 @@ void add_features(const MeshMaterial& material, Features& features) {
     features.clear_glass |= is_clear(material);
     features.solid_glass |= has_glass_layer(material) && material.solid;
     features.catcher |= material.shadow_catcher;
+    features.shadowless |= !material.casts_shadow;
     features.lobe_visibility |=
         !material.diffuse_visible || !material.glossy_visible || !material.transmission_visible;
     features.culling |= !material.double_sided || !material.camera_visible || material.shadow_catcher ||

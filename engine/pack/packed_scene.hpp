@@ -10,6 +10,7 @@
 #include "engine/pack/features.hpp"
 #include "engine/pack/table.hpp"
 #include "engine/scene/scene.hpp"
+#include "kernels/photon/layout.h"
 #include "kernels/tables.h"
 #include "kernels/types.h"
 
@@ -42,6 +43,7 @@ struct PackedScene {
     int exponent = 0;           ///< Emission is stored divided by 2^exponent, to suit the fixed-point sums.
     Vec3 anchor;                ///< The origin of the packed positions: at or near the eye.
     std::size_t sphere_count = 0;
+    std::uint32_t caster_count = 0;
     std::vector<std::uint32_t> walls;            ///< Their indices in the scene.
     std::shared_ptr<const PackHistory> history;  ///< For the next packing. It stays on this host.
 

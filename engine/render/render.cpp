@@ -52,8 +52,11 @@ Ledger ledger_for(const Job& job, const Film& film, const LearningPlan& plan) {
     std::vector<RangeSet> committed(tiles.size());
     std::ranges::transform(tiles, committed.begin(), &Film::TileState::samples);
     Ledger ledger(job.size, job.spp, std::move(committed), plan.stages);
-    for (std::size_t table = 1; table < plan.tables.size(); ++table)
-        ledger.open_table(table + 1 == plan.tables.size() && plan.tables.back()->counters == 0);
+    for (std::size_t table = 0; table < plan.tables.size(); ++table) {
+        if (table > 0)
+            ledger.open_table(table + 1 == plan.tables.size() && plan.tables.back()->counters == 0);
+        ledger.set_photons(job.photons_under(plan.tables[table].get()));
+    }
     if (job.adaptation.by_need || job.adaptation.noise > 0) {
         ledger.adapt(job.adaptation.noise);
         for (std::uint32_t tile = 0; tile < tiles.size(); ++tile) ledger.note_noise(tile, tiles[tile].noise);

@@ -134,7 +134,7 @@ void Render::State::build_tables() {
         if (epoch != scheduler.epoch()) continue;
         learning_failure = failure;
         tables.push_back(table);
-        scheduler.open_table(table->counters == 0 || !failure.empty());
+        scheduler.open_table(table->counters == 0 || !failure.empty(), job->photons_under(table.get()));
         work_changed.notify_all();
     }
 }

@@ -31,6 +31,9 @@ struct Crop {
     int left = 0, bottom = 0;
 };
 
+/// The smallest device has room for one map of this many.
+inline constexpr std::uint32_t most_photons_in_a_map = 1 << 20;
+
 /// One picture to render.
 struct Job {
     PackedScene scene;
@@ -51,6 +54,8 @@ struct Job {
     kernel::KernelData kernel_data() const {
         return scene.kernel_data_for(whole_size().width, whole_size().height);
     }
+    /// How many light paths each sample's index has under this table.
+    std::uint32_t photons_under(const LearnedTable* table) const;
 };
 
 enum class DeviceType { Gpu, Cpu };

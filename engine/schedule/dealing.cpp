@@ -55,6 +55,7 @@ std::optional<Lease> Scheduler::request(WorkerId worker, double now) {
         .round_depth = round_depth(pace, now),
         .full_lease = member.traits.remote ? unhindered(worker) * lease_seconds(member) : 0};
     appetite.adapting_depth = adapting_depth(pace, now);
+    appetite.samples_in_time = (deadline_ - now) * pace;
     // Past the deadline, all that matters is to give every pixel a sample.
     if (now >= deadline_) appetite.depth_limit = 1;
     if (const Ledger::Offer offer = ledger_.offer(appetite); offer.training && !manual) {
@@ -62,16 +63,52 @@ std::optional<Lease> Scheduler::request(WorkerId worker, double now) {
         appetite.may_train = training > 0;
         if (appetite.may_train) appetite.samples = std::min(appetite.samples, training);
     }
-    Lease lease{next_lease_++, epoch_, ledger_.claim(appetite)};
+    const std::optional<SampleRange> sheet = choose_sheet(worker, appetite, rates, now);
+    if (sheet && sheet->count() == 0) return std::nullopt;
+    Lease lease{next_lease_++, epoch_,
+                sheet ? ledger_.claim_from(*sheet, appetite) : ledger_.claim(appetite)};
     if (lease.spans.empty()) return std::nullopt;
     lease.trains = ledger_.trains(lease.spans.front());
     for (const Span& span : lease.spans) lease.samples += ledger_.samples_in(span);
-    const auto samples = static_cast<double>(lease.samples);
-    quotas_.charge(worker, samples);
-    member.loans.push_back({lease, now, std::max(samples / rates[worker], member.traits.latency)});
+    lease.sheet = sheet.value_or(SampleRange{});
+    quotas_.charge(worker, static_cast<double>(lease.samples));
+    const double work = work_in(lease, member);
+    member.loans.push_back({lease, now, std::max(work / rates[worker], member.traits.latency), work});
+    member.sheet = lease.sheet;
     member.last_epoch = epoch_;
     last_lease_ = now;
     return lease;
+}
+
+std::optional<SampleRange> Scheduler::choose_sheet(WorkerId worker, const Ledger::Appetite& appetite,
+                                                   const std::vector<double>& rates, double now) {
+    const Member& member = workers_[worker];
+    std::vector<SampleRange> others;
+    for (WorkerId other = 0; other < rates.size(); ++other) {
+        if (other != worker && rates[other] > 0) others.push_back(workers_[other].sheet);
+    }
+    const bool manual = quotas_.in_force(rates);
+    // A new table may be waiting for the samples that can be dealt now.
+    const double slack =
+        manual ? quotas_.asked_of(worker, rates) * static_cast<double>(ledger_.available()) / rates[worker]
+               : slack_of(worker, rates, ledger_.available(), now);
+    return ledger_.choose_sheet(
+        appetite, {.own = member.sheet,
+                   .others = others,
+                   .photons = std::min(static_cast<double>(member.traits.photon_capacity),
+                                       2 * lease_seconds(member) * rates[worker]),
+                   .samples = std::min(slack, deadline_ - now - member.backlog(now)) * rates[worker],
+                   .must_take = manual || rates[worker] == std::ranges::max(rates)});
+}
+
+/// A photon is taken to cost as much as a sample. Over a whole sheet, the work comes to its samples.
+double Scheduler::work_in(const Lease& lease, const Member& member) const {
+    const auto samples = static_cast<double>(lease.samples),
+               pixels = static_cast<double>(ledger_.grid().pixels());
+    if (lease.sheet.count() == 0) return samples;
+    const double photons = ledger_.photons_of(lease.sheet);
+    const double traced = lease.sheet == member.sheet ? 0 : photons * lease.sheet.count();
+    return (samples + traced) * pixels / (pixels + photons);
 }
 
 /// The far slower workers do not start on a picture that they could shorten by only a moment, all together.

@@ -42,6 +42,8 @@ struct Lease {
     std::uint64_t samples = 0;
     bool trains = false;                        ///< All of its samples add to the counters.
     std::shared_ptr<const LearnedTable> table;  ///< For all of its samples; null for the job's first table.
+    /// With light paths, the samples whose photon maps the worker is to hold. Every span lies within them.
+    SampleRange sheet;
 };
 
 }  // namespace equilux

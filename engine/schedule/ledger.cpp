@@ -21,7 +21,8 @@ Ledger::Ledger(TileGrid grid, std::uint32_t spp, std::vector<RangeSet> committed
       stages_(std::move(stages)),
       committed_(std::move(committed)),
       tile_targets_(grid.count()),
-      training_ends_(grid.count(), UINT32_MAX) {
+      training_ends_(grid.count(), UINT32_MAX),
+      photons_(stages_.size() + 1) {
     committed_.resize(grid.count());
     claimed_ = committed_;
     std::uint32_t first = 0;
@@ -111,9 +112,7 @@ std::vector<Span> Ledger::claim(const Appetite& appetite) {
         const double gap = std::min(span.samples.count(), appetite.depth_limit);
         const double count = std::min(room, gap < 1.25 * depth ? gap : std::ceil(depth));
         span.samples.end = span.samples.first + static_cast<std::uint32_t>(std::clamp(count, 1.0, gap));
-        tally(tile, -1);
-        claimed_[tile].add(span.samples);
-        tally(tile, 1);
+        take(span);
         if (gap_in_round(*phase, tile).count() > 0) {
             // By need, a few tiles are finished at a time, so that a deadline leaves few lattices unfinished.
             const std::ptrdiff_t behind = rounds_.by_need() ? fewest_tiles : PTRDIFF_MAX;
@@ -123,6 +122,12 @@ std::vector<Span> Ledger::claim(const Appetite& appetite) {
         spans.push_back(span);
     }
     return spans;
+}
+
+void Ledger::take(const Span& span) {
+    tally(span.tile, -1);
+    claimed_[span.tile].add(span.samples);
+    tally(span.tile, 1);
 }
 
 void Ledger::give_back(const Span& span) {
@@ -201,6 +206,11 @@ std::uint64_t Ledger::uncommitted() const {
     return total;
 }
 
+std::uint32_t Ledger::open_end() const {
+    const auto closed = std::ranges::find_if(phases_, [&](const Phase& phase) { return !is_open(phase); });
+    return closed == phases_.end() ? UINT32_MAX : closed->range.first;
+}
+
 std::size_t Ledger::phase_of(const Span& span) const {
     const auto holds_it = [&](const Phase& phase) { return span.samples.first < phase.range.end; };
     return std::ranges::find_if(phases_, holds_it) - phases_.begin();
@@ -229,16 +239,22 @@ Ledger::Offer Ledger::present_offer() {
 void Ledger::start_round(const Appetite& appetite) {
     Rounds::Bounds bounds{.depth = appetite.round_depth,
                           .adapting_depth = std::min(appetite.round_depth, appetite.adapting_depth),
+                          .limit = open_end(),
                           .target = target_,
-                          .tile_targets = tile_targets_};
+                          .tile_targets = tile_targets_,
+                          .photons = photons_[newest_table_],
+                          .samples_in_time = appetite.samples_in_time};
     for (const Phase& phase : phases_) {
         if (phase.trains) bounds.even_until = phase.range.end;
-        if (is_open(phase)) bounds.limit = phase.range.end;
     }
     // With only a time limit no bytes are promised, so training need not wait for an empty sky.
-    bounds.spares_clean = !goal_ && target_ == spp_limit;
+    bounds.spares_clean = !goal_ && target_ == spp_limit && bounds.photons == 0;
+    // A round of sheets may start before the last one is dealt, and then lists every tile again.
+    if (bounds.photons > 0) {
+        for (Phase& phase : phases_) phase.round.clear();
+    }
     for (const std::uint32_t tile : rounds_.start_next(bounds)) {
-        if (!rounds_.by_need())
+        if (!rounds_.by_need() && bounds.photons == 0)
             limit_training(tile, rounds_.is_spared(tile) ? rounds_.end(tile) : UINT32_MAX);
         enqueue(tile);
     }

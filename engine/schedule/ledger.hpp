@@ -1,7 +1,9 @@
 #pragma once
 
 #include <deque>
+#include <limits>
 #include <optional>
+#include <span>
 #include <vector>
 
 #include "engine/schedule/learning_stage.hpp"
@@ -14,6 +16,7 @@ namespace equilux {
 /// Knows which samples are done and which are out, and sees that each is committed exactly once.
 /// It deals the tiles in rounds, so that the whole image advances together; a round is not a barrier.
 /// With learning, it deals only samples whose table is ready, and never mixes two kinds in one claim.
+/// With light paths, it deals them in sheets: see sheets.cpp.
 class Ledger {
 public:
     struct Appetite {
@@ -26,6 +29,17 @@ public:
         std::uint32_t depth_limit = spp_limit;
         /// When adapting, the depth of the first round and of those by need, if it is less.
         std::uint32_t adapting_depth = spp_limit;
+        /// All the samples that there is time for, if there is a deadline.
+        double samples_in_time = std::numeric_limits<double>::infinity();
+    };
+
+    /// What a worker could do with a sheet.
+    struct SheetAppetite {
+        SampleRange own;                      ///< The sheet whose maps it holds.
+        std::span<const SampleRange> others;  ///< Those that the other workers are busy with.
+        double photons = 0;                   ///< The most that it should trace at once.
+        double samples = 0;                   ///< All that it can take before the render ends.
+        bool must_take = true;                ///< Even if a map would take it longer than that.
     };
 
     /// `committed` has one set per tile, or none for an empty picture. Only the first table is ready.
@@ -44,6 +58,10 @@ public:
     Offer offer(const Appetite& appetite);
     /// At least one span, if anything that the appetite allows is on offer.
     std::vector<Span> claim(const Appetite& appetite);
+    /// The sheet that a worker should take its next spans from, or an empty one if it should wait. There is
+    /// none at all if the samples on offer need no photons.
+    std::optional<SampleRange> choose_sheet(const Appetite& appetite, const SheetAppetite& wish);
+    std::vector<Span> claim_from(SampleRange sheet, const Appetite& appetite);
     /// What is not yet committed of `span` will be claimed again, ahead of other work.
     void give_back(const Span& span);
     /// Whether none of it has been committed.
@@ -59,6 +77,9 @@ public:
     void close_training();
     /// The next table is ready. If it is the `last`, it serves to the end and nothing more trains.
     void open_table(bool last);
+    /// Says how many light paths each sample's index has under the newest table.
+    void set_photons(std::uint32_t count) { photons_.at(newest_table_) = count; }
+    std::uint32_t photons_of(SampleRange sheet) const { return photons_[table_of({0, sheet})]; }
     /// Tables are numbered from 0, the first.
     std::size_t table_of(const Span& span) const { return phases_[phase_of(span)].table; }
     bool trains(const Span& span) const { return phases_[phase_of(span)].trains; }
@@ -87,9 +108,14 @@ private:
     };
 
     bool is_open(const Phase& phase) const { return phase.table <= newest_table_; }
+    /// Where the samples end whose tables are ready.
+    std::uint32_t open_end() const;
     std::size_t phase_of(const Span& span) const;
     SampleRange range_for(const Phase& phase, std::uint32_t tile) const;
     SampleRange gap_in_round(const Phase& phase, std::uint32_t tile) const;
+    SampleRange gap_in_sheet(const Phase& phase, std::uint32_t tile, SampleRange sheet) const;
+    SampleRange lowest_gap(const Phase& phase, std::span<const SampleRange> taken) const;
+    void take(const Span& span);
     Offer present_offer();
     void start_round(const Appetite& appetite);
     void enqueue(std::uint32_t tile);
@@ -105,6 +131,7 @@ private:
     std::vector<std::uint32_t> tile_targets_;
     std::vector<std::uint32_t> training_ends_;  // the stages do not wait for a tile's samples beyond this
     std::vector<Phase> phases_;
+    std::vector<std::uint32_t> photons_;  // for each table
     Rounds rounds_;
     std::optional<NoiseGoal> goal_;
     std::size_t newest_table_ = 0;

@@ -14,6 +14,7 @@ constexpr double share_of_neighbour = 1.0 / 4;
 constexpr double share_of_average = 1.0 / 16;
 // Tiles that need less than this part of the average have little to gain from learning.
 constexpr double weight_to_spare = 1.0 / 4;
+constexpr std::uint32_t fewest_before_stopping = 32;
 
 }  // namespace
 
@@ -33,8 +34,13 @@ void Rounds::lower_to(std::uint32_t target) {
 }
 
 std::vector<std::uint32_t> Rounds::start_next(const Bounds& bounds) {
-    by_need_ = even_end_ >= std::min({bounds.even_until, bounds.limit, bounds.target}) && knows_noise();
-    return by_need_ ? start_by_need(bounds) : start_even(bounds);
+    const bool adapts =
+        even_end_ >= std::min({bounds.even_until, bounds.limit, bounds.target}) && knows_noise();
+    by_need_ = adapts && bounds.photons == 0;
+    if (by_need_) return start_by_need(bounds);
+    const bool may_stop = adapts && even_end_ >= std::max(bounds.even_until, fewest_before_stopping) &&
+                          even_end_ < bounds.target && std::isfinite(bounds.samples_in_time);
+    return may_stop ? start_abreast(bounds) : start_even(bounds);
 }
 
 bool Rounds::knows_noise() const {
@@ -56,6 +62,50 @@ std::vector<std::uint32_t> Rounds::start_even(const Bounds& bounds) {
         ends_[tile] = std::max(ends_[tile], end);
     }
     return order_;
+}
+
+/// An even round for the tiles that still go on. One that has stopped could go on only with maps of its own.
+std::vector<std::uint32_t> Rounds::start_abreast(const Bounds& bounds) {
+    const std::vector<double> planned = planned_ends(bounds);
+    const double furthest = std::ranges::max(planned);
+    const std::vector<std::uint32_t> before = ends_;
+    const std::uint32_t front = even_end_;
+    start_even(bounds);
+    for (std::size_t tile = 0; tile < ends_.size(); ++tile) {
+        // They stop at whole lattices.
+        const bool is_enough = std::has_single_bit(front) && planned[tile] < std::min(furthest, 1.4 * front);
+        if (before[tile] < front || is_enough) ends_[tile] = before[tile];
+    }
+    return order_;
+}
+
+/// The counts that the time left is best spent on, or 0 for the tiles that have stopped. The noisiest tiles
+/// share the cost of the photons, and so end together.
+std::vector<double> Rounds::planned_ends(const Bounds& bounds) const {
+    std::vector<double> weight = weights();
+    for (std::size_t tile = 0; tile < weight.size(); ++tile) weight[tile] *= ends_[tile] < even_end_ ? 0 : 1;
+    std::vector<double> sorted = weight;
+    std::ranges::sort(sorted, std::greater{});
+    const double photons = static_cast<double>(bounds.photons) / tile_pixels;
+    double squares = 0, shared = 0;
+    for (std::size_t count = 0; count < sorted.size() && sorted[count] > shared; ++count) {
+        squares += sorted[count] * sorted[count];
+        shared = std::sqrt(squares / (static_cast<double>(count + 1) + photons));
+    }
+    const auto ends_at = [&](double furthest) {
+        std::vector<double> ends = weight;
+        for (double& end : ends)
+            end = std::min<double>(furthest * std::min(1.0, end / shared), bounds.target);
+        return ends;
+    };
+    const auto samples_for = [&](double furthest) {
+        double samples = 0;
+        for (const double end : ends_at(furthest)) samples += std::max(0.0, end - even_end_) * tile_pixels;
+        return samples;
+    };
+    double furthest = even_end_;
+    while (furthest < spp_limit && samples_for(furthest) < bounds.samples_in_time) furthest *= 1.1;
+    return ends_at(furthest);
 }
 
 /// Powers of two lose 4% against the best counts if the error falls as 1/N, and win more than that back

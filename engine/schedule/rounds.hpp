@@ -10,6 +10,7 @@ namespace equilux {
 
 /// Says how far each tile may be dealt for now. An even round takes every tile further by the same depth. A
 /// round by need doubles the samples of the tiles where that lowers the picture's error most for its cost.
+/// With photons, tiles must pass each index together, so rounds stay even and the clean tiles stop early.
 class Rounds {
 public:
     Rounds() = default;
@@ -29,6 +30,8 @@ public:
         std::uint32_t target = 0;
         std::span<const std::uint32_t> tile_targets;
         bool spares_clean = false;  ///< Even rounds may leave very clean tiles behind.
+        std::uint32_t photons = 0;  ///< For each sample index, however few tiles take it.
+        double samples_in_time = 0;
     };
     /// Returns the tiles that go further, in the order to deal them.
     std::vector<std::uint32_t> start_next(const Bounds& bounds);
@@ -44,6 +47,8 @@ public:
 private:
     std::vector<std::uint32_t> start_even(const Bounds& bounds);
     std::vector<std::uint32_t> start_by_need(const Bounds& bounds);
+    std::vector<std::uint32_t> start_abreast(const Bounds& bounds);
+    std::vector<double> planned_ends(const Bounds& bounds) const;
     bool knows_noise() const;
     /// How many samples each tile needs, as a multiple of the average.
     std::vector<double> weights() const;

@@ -22,6 +22,7 @@ void Scheduler::restart(Ledger ledger) {
     ledger_ = std::move(ledger);
     ++epoch_;
     deadline_ = std::numeric_limits<double>::infinity();
+    for (Member& member : workers_) member.sheet = {};
     quotas_.forget_history();
     parking_.interrupt();
 }
@@ -40,6 +41,7 @@ void Scheduler::join(WorkerId worker, WorkerTraits traits) {
     Member& member = workers_[worker];
     member.joined = true;
     member.traits = traits;
+    member.sheet = {};
     if (traits.rate > 0) member.rate = Rate(traits.rate);
     parking_.interrupt();
 }
@@ -62,8 +64,8 @@ Scheduler::Completion Scheduler::complete(WorkerId worker, double now, double tr
     member.loans.pop_front();
     member.last_completion = now;
     const auto samples = static_cast<double>(loan.lease.samples);
-    member.rate.record(samples, now - completion.started);
-    parking_.lease_done(worker, samples, completion.started, now);
+    member.rate.record(loan.work, now - completion.started);
+    parking_.lease_done(worker, loan.work, completion.started, now);
 
     if (member.traits.remote) note_transit(transit, now - completion.started);
 

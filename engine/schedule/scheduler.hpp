@@ -25,7 +25,8 @@ struct WorkerTraits {
     double rate = 0;     ///< A first guess in samples per second, or 0 to keep the measured rate.
     double latency = 0;  ///< Seconds that even an empty lease takes.
     std::size_t span_limit = 1;
-    bool remote = false;  ///< Its results cross a network.
+    bool remote = false;                ///< Its results cross a network.
+    std::uint64_t photon_capacity = 0;  ///< How many it can hold for one sheet.
 };
 
 /// Decides who renders what. Events and the time go in and decisions come out: there is no clock, thread or
@@ -45,7 +46,10 @@ public:
     void restart(Ledger ledger);
     void set_target(std::uint32_t spp) { ledger_.set_target(spp); }
     void close_training() { ledger_.close_training(); }
-    void open_table(bool last) { ledger_.open_table(last); }
+    void open_table(bool last, std::uint32_t photons = 0) {
+        ledger_.open_table(last);
+        ledger_.set_photons(photons);
+    }
     void note_noise(std::uint32_t tile, const TileNoise& noise) { ledger_.note_noise(tile, noise); }
     void revoke(const Span& span) { ledger_.revoke(span); }
     /// Stops dealing at that time, once every pixel has a sample.
@@ -86,6 +90,7 @@ private:
         Lease lease;
         double issued = 0;
         double seconds = 0;  // expected
+        double work = 0;  // its samples, with the cost of a sheet's photons put on the lease that traces them
         bool reissued = false;
     };
     struct Member {
@@ -93,6 +98,7 @@ private:
         WorkerTraits traits;
         Rate rate;
         std::deque<Loan> loans;
+        SampleRange sheet;             // whose photon maps it holds
         std::uint64_t last_epoch = 0;  // in which it took a lease
         double last_completion = -std::numeric_limits<double>::infinity();
         double last_progress = -std::numeric_limits<double>::infinity();
@@ -109,6 +115,9 @@ private:
     std::vector<double> working_rates() const;
     bool past_deadline(double now) const { return now >= deadline_ && ledger_.covers_image(); }
     void leave_out_needless(std::vector<double>& rates, double now) const;
+    std::optional<SampleRange> choose_sheet(WorkerId worker, const Ledger::Appetite& appetite,
+                                            const std::vector<double>& rates, double now);
+    double work_in(const Lease& lease, const Member& member) const;
     double lease_seconds(const Member& member) const;
     double fair_portion(WorkerId worker, std::vector<double> rates, double now) const;
     double training_portion(WorkerId worker, const std::vector<double>& rates, bool has_other_work,

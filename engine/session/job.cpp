@@ -3,6 +3,7 @@
 #include <cmath>
 #include <utility>
 
+#include "engine/learn/photon_learner.hpp"
 #include "engine/learn/scene_learner.hpp"
 #include "engine/options/pass_kinds.hpp"
 
@@ -51,6 +52,7 @@ Job job_for(PackedScene scene, const RenderSettings& settings, bool is_final) {
         job.crop = {settings.size, region->left, settings.size.height - region->top - region->size.height};
     // Where a tile stops for its noise depends on all the stages.
     if (!settings.no_learning) learn_during(job, is_final && !settings.noise ? job.spp : spp_limit);
+    add_light_paths(job);
     return job;
 }
 

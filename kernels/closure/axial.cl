@@ -11,6 +11,7 @@ typedef struct {
     real exponent;    // the sine of a glossy lobe's angle is a uniform number to this power
     real anisotropy;  // of a phase function; not 0
     mask transmits;   // its axis is on the far side of the surface
+    real index;       // beyond the surface over that before it, if it refracts; otherwise 0
 } AxialClosure;
 
 INLINE mask is_wide(AxialClosure closure) {

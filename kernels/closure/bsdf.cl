@@ -14,6 +14,7 @@ typedef struct {
     mask is_delta;          // it has no lobe that a light's sample could use
     mask is_one_wide_lobe;  // so a light's sample does as well alone as with MIS
     mask is_lit_from_behind;
+    mask is_caster;            // its narrow lobes, if it has any, carry photons
     mask is_matte;             // it is nearer to chalk than to metal or glass
     mask has_interior;         // a medium lies behind the surface
     mask may_pass_freely;      // a path that goes through does not spend a bounce
@@ -27,6 +28,7 @@ INLINE BsdfValue bsdf_eval(const Bsdf* bsdf, const ShadingPoint* point, Vector d
         const BsdfValue layered = layered_eval(bsdf->tables, &bsdf->layered, point, direction);
         value.weight = choose(bsdf->is_layered, layered.weight, value.weight);
         value.pdf = bsdf->is_layered ? layered.pdf : value.pdf;
+        value.narrow_share = bsdf->is_layered ? layered.narrow_share : REAL(0.0f);
     }
     return value;
 }
@@ -63,6 +65,45 @@ INLINE real sampled_roughness(const Bsdf* bsdf, BsdfSample sample) {
     roughness = greater(roughness, sample.is_diffuse ? bsdf->diffuse_probability : REAL(0.0f));
     roughness = bsdf->is_layered ? roughness : bsdf->is_one_wide_lobe ? REAL(1.0f) : REAL(0.0f);
     return sample.is_delta ? REAL(0.0f) : roughness;
+}
+
+/// The index of refraction that a ray in this direction goes into, over the one that it came through.
+INLINE real index_crossed(const Bsdf* bsdf, const ShadingPoint* point, Vector direction) {
+    const Glass glass = bsdf->layered.glass;
+    const real axial = HAS_GLASS ? (bsdf->axial.index > 0.0f ? bsdf->axial.index : REAL(1.0f)) : REAL(1.0f);
+    if (!HAS_SOLID_GLASS) return bsdf->is_layered ? REAL(1.0f) : axial;
+    return !bsdf->is_layered                                     ? axial
+           : glass.refracts && crosses_surface(point, direction) ? glass.index
+                                                                 : REAL(1.0f);
+}
+
+/// That a sample is from a lobe that carries photons.
+INLINE real narrow_chance(const Bsdf* bsdf) {
+    const LayeredClosure* layered = &bsdf->layered;
+    const real chance = (has_narrow_microfacets(layered) ? layered->microfacet_chance : REAL(0.0f)) +
+                        (has_narrow_coat(layered) ? layered->coat_chance : REAL(0.0f));
+    return bsdf->is_layered ? chance : bsdf->is_caster ? REAL(1.0f) : REAL(0.0f);
+}
+
+/// From now on, only those lobes are sampled.
+INLINE void keep_narrow_lobes(Bsdf* bsdf) {
+    LayeredClosure* layered = &bsdf->layered;
+    const real scale = fast_div(REAL(1.0f), narrow_chance(bsdf) + 1e-20f);
+    layered->front_chance = layered->behind_chance = REAL(0.0f);
+    layered->microfacet_chance *= has_narrow_microfacets(layered) ? scale : REAL(0.0f);
+    layered->coat_chance *= has_narrow_coat(layered) ? scale : REAL(0.0f);
+}
+
+/// About the solid angle of the narrowest of them that is not a delta.
+INLINE real narrow_lobe_width(const Bsdf* bsdf) {
+    const LayeredClosure* layered = &bsdf->layered;
+    real roughness = is_smooth(layered->ggx) ? REAL(1.0f) : layered->ggx.roughness;
+    if (HAS_CLEARCOAT) {
+        const mask counts = has_narrow_coat(layered) && !is_smooth(layered->coat.ggx);
+        roughness = counts ? lesser(roughness, layered->coat.ggx.roughness) : roughness;
+    }
+    const real alpha = roughness * roughness;
+    return lesser(8.0f * PI * alpha * alpha, REAL(0.25f));
 }
 
 /// What a shadow ray needs to know of smooth glass. It comes from the closure that paths use, so the two

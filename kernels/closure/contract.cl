@@ -2,8 +2,9 @@
 // docs/closures.md has their equations.
 
 typedef struct {
-    Vector weight;  // the BSDF times the cosine, over the pdf
-    real pdf;       // per unit of solid angle, of sampling this direction by a lobe that is not a delta
+    Vector weight;      // the BSDF times the cosine, over the pdf
+    real pdf;           // per unit of solid angle, of sampling this direction by a lobe that is not a delta
+    real narrow_share;  // of its value, that is from lobes that carry photons
 } BsdfValue;
 
 typedef struct {
@@ -21,5 +22,4 @@ typedef struct {
     real outer_index;  // of what surrounds the solid that was hit
     real least_roughness;
     real place_in_spectrum;  // of the light that the path carries, for dispersion
-    mask is_unbent;          // it meets even the inside of a solid at the angle of the light outside
 } ShadingContext;

@@ -20,6 +20,7 @@ typedef struct {
     real coat_passage, passage;  // from the outgoing direction: through the coat, and through the sheen too
     // The chances of sampling the cosine in front and behind, the coat and the microfacets.
     real front_chance, behind_chance, coat_chance, microfacet_chance;
+    mask is_caster;
 } LayeredClosure;
 
 // Lobes are sampled in proportion to their albedos. This is added to a faint lobe's, as it may mirror a
@@ -154,9 +155,9 @@ INLINE void add_glass_scattering(AlbedoTables tables, LayeredClosure* bsdf, real
 INLINE LayeredClosure layered_closure(AlbedoTables tables, const MaterialValues* values,
                                       const ShadingPoint* surface, ShadingContext context) {
     LayeredClosure bsdf = {0};
+    bsdf.is_caster = has_flag(surface, SURFACE_CASTER);
     bsdf.ggx = base_microfacets(values, surface, context);
-    const Vector dielectric =
-        add_microfacet_surface(&bsdf, values, surface->from_outside || context.is_unbent, context);
+    const Vector dielectric = add_microfacet_surface(&bsdf, values, surface->from_outside, context);
     const MeanPassage outer = add_outer_layers(tables, &bsdf, values, surface, context);
 
     const real cosine = dot3(bsdf.ggx.normal, surface->outgoing);
@@ -211,4 +212,15 @@ INLINE mask has_rough_lobe(const LayeredClosure* bsdf) {
     return bsdf->front_chance + bsdf->behind_chance > 0.0f ||
            (bsdf->microfacet_chance > 0.0f && !is_smooth(bsdf->ggx)) ||
            (bsdf->coat_chance > 0.0f && !is_smooth(bsdf->coat.ggx));
+}
+
+/// Whether these lobes carry photons. Glass does however rough it is, since a lamp may be inside it.
+INLINE mask has_narrow_microfacets(const LayeredClosure* bsdf) {
+    const mask is_glass = HAS_LAYERED_GLASS ? bsdf->glass.weight > 0.5f : INTEGER(0);
+    return bsdf->is_caster && (bsdf->ggx.roughness < NARROW_ROUGHNESS || is_glass);
+}
+
+INLINE mask has_narrow_coat(const LayeredClosure* bsdf) {
+    if (!HAS_CLEARCOAT) return INTEGER(0);
+    return bsdf->is_caster && bsdf->coat.weight > 0.0f && bsdf->coat.ggx.roughness < NARROW_ROUGHNESS;
 }

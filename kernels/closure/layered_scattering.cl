@@ -35,6 +35,7 @@ INLINE real transmission_chance(const LayeredClosure* bsdf, real cosine) {
 typedef struct {
     Vector value;
     real pdf;
+    real narrow;  // the mean value of those that carry photons
 } LobeSum;
 
 /// `passage` is the incoming direction's, through the coat and the sheen.
@@ -63,8 +64,10 @@ INLINE void add_microfacet_lobe(LobeSum* sum, const LayeredClosure* bsdf, Vector
         microfacet_eval(bsdf->ggx, HAS_ANISOTROPY, outgoing, direction, refracts, bsdf->glass.index);
     const Split split = split_at(bsdf, lobe.cosine, true);
     const real passes = transmission_chance(bsdf, lobe.cosine);
-    sum->value = along(sum->value, choose(behind, split.transmitted, split.reflected),
-                       lobe.pdf * lobe.unshadowed * lesser(passage, bsdf->passage));
+    const Vector colour = choose(behind, split.transmitted, split.reflected);
+    const real strength = lobe.pdf * lobe.unshadowed * lesser(passage, bsdf->passage);
+    sum->value = along(sum->value, colour, strength);
+    if (LIGHT_PATHS) sum->narrow += has_narrow_microfacets(bsdf) ? average(colour) * strength : REAL(0.0f);
     sum->pdf += lobe.pdf * bsdf->microfacet_chance * (behind ? passes : 1.0f - passes);
 }
 
@@ -83,6 +86,7 @@ INLINE BsdfValue layered_eval(AlbedoTables tables, const LayeredClosure* bsdf, c
         const real value =
             counts ? lobe.pdf * lobe.unshadowed * clearcoat_reflectance(bsdf->coat, lobe.cosine) : REAL(0.0f);
         sum.value = triple(value, value, value);
+        sum.narrow = has_narrow_coat(bsdf) ? value : REAL(0.0f);
         sum.pdf = counts ? lobe.pdf * bsdf->coat_chance : REAL(0.0f);
         passage = clearcoat_passage_along(tables, bsdf->coat, direction);
     }
@@ -100,8 +104,9 @@ INLINE BsdfValue layered_eval(AlbedoTables tables, const LayeredClosure* bsdf, c
     add_wide_lobes(tables, &sum, bsdf, direction, cosine, behind, passage);
     if (ANY(!is_smooth(bsdf->ggx) && bsdf->microfacet_chance > 0.0f))
         add_microfacet_lobe(&sum, bsdf, surface->outgoing, direction, behind, passage);
-    const BsdfValue value = {scaled(sum.value, sum.pdf > 1e-20f ? fast_div(REAL(1.0f), sum.pdf) : REAL(0.0f)),
-                             sum.pdf};
+    const BsdfValue value = {
+        scaled(sum.value, sum.pdf > 1e-20f ? fast_div(REAL(1.0f), sum.pdf) : REAL(0.0f)), sum.pdf,
+        LIGHT_PATHS ? lesser(fast_div(sum.narrow, average(sum.value) + 1e-30f), REAL(1.0f)) : REAL(0.0f)};
     return value;
 }
 

@@ -12,12 +12,13 @@
 
 // A ray's rules: these, and the SURFACE_ flags of what it passes through.
 enum {
-    RAY_SHADOW = SURFACE_NO_SHADOW,  // any hit will do, but for clear glass, of which the nearest is wanted
+    RAY_ANY_HIT = 1 << 16,  // unless the scene has clear glass
+    RAY_SHADOW = RAY_ANY_HIT | SURFACE_NO_SHADOW,
     RAY_FROM_CAMERA = SURFACE_HIDDEN | 128,  // it also passes the back of what is single-sided
 };
 
 // What is known of the nearest hit.
-enum { FOUND_CLEAR = 1, FOUND_BACK = 2, FOUND_SOLID = 4, FOUND_SHARED_FACE = 8 };
+enum { FOUND_CLEAR = 1, FOUND_BACK = 2, FOUND_SOLID = 4, FOUND_SHARED_FACE = 8, FOUND_SHADOWLESS = 16 };
 
 #define HAS_SURFACE_FLAGS (HAS_CUTOUTS || HAS_CULLING || HAS_CLEAR_GLASS || HAS_SOLID_GLASS)
 
@@ -31,7 +32,7 @@ typedef struct {
     int rules;
     uint salt;  // decides which half-transparent surfaces the ray passes; with motion, its top bits are the
                 // time
-    uint nearest;
+    uint nearest, nearest_shadowless;
     int found, found_instance, found_flags;
     float u, v;
 } Traversal;
@@ -63,19 +64,27 @@ INLINE Traversal start_traversal(World world, float4 origin, float4 direction, f
     traversal.found_flags = 0;
     traversal.salt = salt;
     traversal.nearest = as_uint(distance);
+    traversal.nearest_shadowless = UINT_MAX;
     traversal.found = found;
     traversal.found_instance = -1;
     traversal.u = traversal.v = 0.0f;
     return traversal;
 }
 
+/// The FOUND_ flags of a search that has ended.
+INLINE int findings(const Traversal* traversal) {
+    const bool meets = HAS_SHADOWLESS && traversal->nearest_shadowless <= traversal->nearest;
+    return traversal->found_flags | (meets ? FOUND_SHADOWLESS : 0);
+}
+
 INLINE uint search_limit(const Traversal* traversal) {
     return traversal->nearest + SEARCH_ULPS;
 }
 
-/// Whether the hit that was just kept ends the search.
+/// Whether the hit that was just kept ends the search. Glass nearer than an opaque hit would turn a shadow
+/// ray, so with glass the nearest hit is needed, whichever the tree offers first.
 INLINE bool is_settled(const Traversal* traversal) {
-    return (traversal->rules & RAY_SHADOW) && !(HAS_CLEAR_GLASS && (traversal->found_flags & FOUND_CLEAR));
+    return !HAS_CLEAR_GLASS && (traversal->rules & RAY_ANY_HIT);
 }
 
 /// The FOUND_ flags of a hit.
@@ -99,7 +108,7 @@ INLINE bool stops_at(World world, const Traversal* traversal, int id, ShapePoint
     const bool culled =
         ((traversal->rules & RAY_FROM_CAMERA) == RAY_FROM_CAMERA || (flags & SURFACE_BACKED)) &&
         (found_flags & (FOUND_BACK | FOUND_SOLID)) == FOUND_BACK;
-    if (HAS_CULLING && (culled || (flags & traversal->rules))) return false;
+    if (HAS_CULLING && (culled || (flags & traversal->rules & ~SURFACE_NO_SHADOW))) return false;
     if (!HAS_CUTOUTS || !(flags & SURFACE_HOLES)) return true;
 #ifndef __OPENCL_VERSION__
     // The host's passes list all that a ray meets, and leave nothing to chance.
@@ -122,6 +131,10 @@ INLINE bool offer_hit(World world, Traversal* traversal, int id, LeafHit hit) {
         const ShapePoint at = shape_point(world, id, traversal->instance, hit.u, hit.v);
         flags = hit_flags(traversal, at, hit);
         if (!stops_at(world, traversal, id, at, hit, flags)) return false;
+        if (HAS_SHADOWLESS && (flags_at(at) & SURFACE_NO_SHADOW)) {
+            traversal->nearest_shadowless = min(traversal->nearest_shadowless, hit.distance);
+            if (traversal->rules & SURFACE_NO_SHADOW) return false;
+        }
     }
     if (hit.distance + TIE_ULPS >= traversal->nearest) {
         const int rival = traversal->found_flags;

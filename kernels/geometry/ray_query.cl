@@ -26,7 +26,7 @@ INLINE RayQuery closest_query(World world, Ray ray, real reach, integer rules, b
     return query;
 }
 
-/// For any opaque hit within `distance` but on `light`, or else the closest clear one. See may_reach().
+/// For any hit within `distance` but on `light`, or the closest if it may be clear. See may_reach().
 INLINE RayQuery shadow_query(Ray ray, real distance, integer light, integer rules, bits salt) {
     const RayQuery query = {ray, no_hit(distance), light, RAY_SHADOW | rules, salt};
     return query;
@@ -64,7 +64,9 @@ INLINE Hit hit_of(real distance, integer id, integer instance, real u, real v, i
                      u,
                      v,
                      HAS_SOLID_GLASS ? (found_flags & FOUND_SHARED_FACE) != 0 : INTEGER(0),
-                     HAS_CLEAR_GLASS ? (found_flags & FOUND_CLEAR) != 0 : INTEGER(0)};
+                     HAS_CLEAR_GLASS ? (found_flags & FOUND_CLEAR) != 0 : INTEGER(0),
+                     INTEGER(0),
+                     HAS_SHADOWLESS ? (found_flags & FOUND_SHADOWLESS) != 0 : INTEGER(0)};
     return hit;
 }
 
@@ -87,7 +89,7 @@ INLINE Hit intersect(World world, RayQuery query, mask wanted) {
         distance.lane[lanes[i]] = as_float(traversal->nearest);
         id.lane[lanes[i]] = traversal->found;
         instance.lane[lanes[i]] = traversal->found_instance;
-        flags.lane[lanes[i]] = traversal->found_flags;
+        flags.lane[lanes[i]] = findings(traversal);
         u.lane[lanes[i]] = traversal->u;
         v.lane[lanes[i]] = traversal->v;
     }
@@ -120,6 +122,6 @@ INLINE void continue_search(World world, Search* search, SearchStack stack, int 
 
 INLINE Hit answer_of(const Search* search) {
     return hit_of(as_float(search->nearest), search->found, search->found_instance, search->u, search->v,
-                  search->found_flags);
+                  findings(search));
 }
 #endif

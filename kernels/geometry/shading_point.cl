@@ -17,9 +17,10 @@ typedef struct {
 } ShadingPoint;
 
 /// The flags that shading can meet in this scene. The tests for the others are compiled away.
-#define SHADED_FLAGS                                                                 \
-    ((HAS_CLEAR_GLASS ? SURFACE_CLEAR : 0) | (HAS_SOLID_GLASS ? SURFACE_SOLID : 0) | \
-     (HAS_CATCHER ? SURFACE_CATCHER : 0) | (HAS_FAR_SIDE || HAS_CLASSIC_RECORDS ? SURFACE_PERMEABLE : 0))
+#define SHADED_FLAGS                                                                  \
+    ((HAS_CLEAR_GLASS ? SURFACE_CLEAR : 0) | (HAS_SOLID_GLASS ? SURFACE_SOLID : 0) |  \
+     (HAS_CATCHER ? SURFACE_CATCHER : 0) | (HAS_SHADOWLESS ? SURFACE_NO_SHADOW : 0) | \
+     (LIGHT_PATHS ? SURFACE_CASTER : 0) | (HAS_FAR_SIDE || HAS_CLASSIC_RECORDS ? SURFACE_PERMEABLE : 0))
 
 INLINE mask has_flag(const ShadingPoint* point, int flag) {
     return (point->flags & (flag & SHADED_FLAGS)) != 0;

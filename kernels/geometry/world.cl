@@ -12,7 +12,24 @@ typedef struct {
     uint* steps;                     // counts those through the BVH, if it is set
     struct TrainingLog* log;
     bool trains;
+    __global const AimTable* aims;
+    __global uint* photons;
+    __global const Block* photon_block;  // the block in hand, if it has photon maps
 } World;
+
+INLINE void use_learned_table(World* world, __global const float4* rows) {
+    world->aims = (__global const AimTable*)rows;
+    world->learned = LIGHT_PATHS ? (__global const float4*)(world->aims + 1) : rows;
+}
+
+INLINE bool has_photons(World world) {
+    return LIGHT_PATHS && world.photon_block != 0;
+}
+
+INLINE void use_block(World* world, __global const Block* block) {
+    world->trains = block->trains;
+    world->photon_block = LIGHT_PATHS && block->photon_count > 0 ? block : 0;
+}
 
 /// A kernel's first parameters, and the World that they make.
 #define TABLE_PARAMETER(Record, name) , __global const Record* name
@@ -28,12 +45,13 @@ typedef struct {
 
 typedef struct {
     real distance;
-    integer id;        // -1 for a miss
-    integer instance;  // of a triangle, or -1
-    real u, v;         // the weights of its second and third corners, or a sphere's texture coordinates
-    mask shares_face;  // it enters one solid just where it leaves another
-    mask is_clear;     // a shadow ray may go on through it
-    mask in_medium;    // the ray has scattered at `distance`, short of the surface
+    integer id;             // -1 for a miss
+    integer instance;       // of a triangle, or -1
+    real u, v;              // the weights of its second and third corners, or a sphere's texture coordinates
+    mask shares_face;       // it enters one solid just where it leaves another
+    mask is_clear;          // a shadow ray may go on through it
+    mask in_medium;         // the ray has scattered at `distance`, short of the surface
+    mask meets_shadowless;  // it has hit a surface that casts no shadow, or passed one
 } Hit;
 
 INLINE Hit no_hit(real distance) {

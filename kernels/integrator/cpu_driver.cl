@@ -1,22 +1,27 @@
 // The stages for a vector of lanes that take them in step. A GPU's lane does the same if there is no BVH.
 
+/// Takes the pending shadow rays to their lights, or to what stops them.
+INLINE void trace_shadow_ray(World world, Path* path) {
+    ShadowRay* shadow = &path->shadow;
+    while (ANY(shadow->pending)) {
+        const Hit hit = intersect(world, pending_query(path), shadow->pending);
+        const mask on_glass = shade_shadow(world, path, shadow, hit);
+        if (!ANY(on_glass)) return;
+        const ShadingPoint point = shading_point_at(world, shadow->ray, hit, on_glass);
+        const Bsdf bsdf = evaluate_material(world, &point, pane_context(world, path, &point), on_glass);
+        shadow->pending = cross_clear_glass(path, &point, &bsdf, on_glass);
+    }
+}
+
 /// One segment, with its shadow ray. Returns the lanes that go on.
 INLINE mask advance(World world, Path* path, mask alive) {
     Hit hit = intersect(world, segment_query(world, path), alive);
     if (!keep_lanes(&alive, shade_volume(world, path, &hit, alive))) return alive;
-    ShadingPoint point = shading_point_at(world, path->ray, hit, alive);
+    const ShadingPoint point = shading_point_at(world, path->ray, hit, alive);
     gather_emission(world, path, &point, alive);
-    Bsdf bsdf = evaluate_material(world, &point, path_context(world, path, &point), alive);
-    ShadowRay* shadow = &path->shadow;
-    shadow->pending = INTEGER(0);
+    const Bsdf bsdf = evaluate_material(world, &point, path_context(world, path, &point), alive);
+    path->shadow.pending = INTEGER(0);
     alive = shade_surface(world, path, &point, &bsdf, alive);
-    while (HAS_BVH && ANY(shadow->pending)) {
-        hit = intersect(world, pending_query(path), shadow->pending);
-        const mask on_glass = shade_shadow(world, path, shadow, hit);
-        if (!ANY(on_glass)) break;
-        point = shading_point_at(world, shadow->ray, hit, on_glass);
-        bsdf = evaluate_material(world, &point, pane_context(world, path, &point), on_glass);
-        shadow->pending = cross_clear_glass(path, &point, &bsdf, on_glass);
-    }
+    if (HAS_BVH) trace_shadow_ray(world, path);
     return alive;
 }

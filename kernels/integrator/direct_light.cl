@@ -25,20 +25,17 @@ INLINE void aim_shadow_ray(ShadowRay* shadow, const ShadingPoint* point, LightSa
     shadow->ray.direction = choose(is_near, scaled(offset, inverse_distance), light.direction);
     shadow->distance =
         is_near ? greater(dot3(offset, shadow->ray.direction) - margin, REAL(0.0f)) : REAL(FAR);
-    shadow->to_delta_light = light.is_delta;
     shadow->to_light = scaled(shadow->ray.direction, is_near ? shadow->distance : REAL(1.0f));
-    shadow->inner_stretch = REAL(1.0f);
     shadow->nearness = is_near ? inverse_distance : REAL(0.0f);
 }
 
 /// The shadow ray has come as far as `hit`. It is dimmed by its medium, and gives its light if it met
 /// nothing. Returns the lanes that met clear glass, and may go on.
 INLINE mask shade_shadow(World world, Path* path, ShadowRay* shadow, Hit hit) {
-    const real distance = HAS_SOLID_GLASS ? hit.distance * shadow->inner_stretch : hit.distance;
-    shadow->radiance =
-        attenuated(world, shadow->radiance, shadow->pending ? shadow->medium : INTEGER(-1), distance, false);
+    shadow->radiance = attenuated(world, shadow->radiance, shadow->pending ? shadow->medium : INTEGER(-1),
+                                  hit.distance, false);
     mask arrived = shadow->pending && hit.id < 0;
-    if (HAS_CLEAR_GLASS && HAS_SOLID_GLASS) arrived = arrived && (shadow->to_delta_light || !shadow->in_pane);
+    if (HAS_CLEAR_GLASS && HAS_SOLID_GLASS) arrived = arrived && !shadow->in_pane;
     add_light(path, arrived, shadow->radiance);
     train_direct_light(world, arrived);
     return shadow->pending && hit.is_clear;
@@ -49,7 +46,7 @@ INLINE mask shade_shadow(World world, Path* path, ShadowRay* shadow, Hit hit) {
 INLINE void sample_direct_light(World world, Path* path, const Vertex* vertex, mask wanted, mask alone) {
     const ShadingPoint* point = vertex->point;
     const LightChoice choice =
-        light_pick(world, receiver_at(vertex), draw_bits(path->sampler, DRAW_LIGHT), wanted);
+        light_pick(world, receiver_at(vertex), true, draw_bits(path->sampler, DRAW_LIGHT), wanted);
     const LightSample light =
         light_sample(world, choice.id, point->position, draw(path->sampler, DRAW_LIGHT_RADIUS),
                      draw_turn(path->sampler, DRAW_LIGHT_TURN), wanted);
@@ -59,6 +56,10 @@ INLINE void sample_direct_light(World world, Path* path, const Vertex* vertex, m
     // A sphere that glows and reflects cannot see its own outside.
     if (HAS_SPHERE_RECORDS)
         wanted = wanted && !(point->has_record && choice.id == point->hit.id && choice.id < FIRST_TRIANGLE);
+    if (HAS_SHADOWLESS) {
+        wanted = wanted && !(was_split(path) && has_flag(point, SURFACE_NO_SHADOW) &&
+                             crosses_surface(point, light.direction));
+    }
     if (!ANY(wanted)) return;
 
     // The BSDF's pdf over the light's. With guiding, MIS compares the guided pdf.
@@ -68,8 +69,13 @@ INLINE void sample_direct_light(World world, Path* path, const Vertex* vertex, m
                                 wanted && !light.is_delta);
     const real ratio =
         alone || light.is_delta ? REAL(0.0f) : lesser(pdf * inverse_pdf, REAL(LARGEST_PDF_RATIO));
-    const real weight = fast_div(own_ratio, 1.0f + ratio * ratio) *
-                        sampled_gain(world, vertex->lighting, choice.id, light.cosine);
+    real weight = fast_div(own_ratio, 1.0f + ratio * ratio) *
+                  sampled_gain(world, vertex->lighting, choice.id, light.cosine);
+    if (LIGHT_PATHS) weight *= share_of_light_sample(world, path, vertex->bsdf, light, value);
+    if (HAS_LAMP_GAIN && HAS_LAMPS) {
+        const real gain = lamp_gain_towards(path, point, vertex->bsdf, light.direction);
+        weight *= is_near_lamp(choice.id, light.distance) ? gain : REAL(1.0f);
+    }
 
     ShadowRay shadow = {0};
     shadow.light = choice.id;

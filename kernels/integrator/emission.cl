@@ -18,15 +18,20 @@ INLINE Receiver last_receiver(const Path* path) {
 }
 
 /// What the path gets from the light `id`, whose own sample would have come this way with `light_pdf`.
-INLINE Vector light_met(World world, const Path* path, integer id, Vector radiance, real light_pdf,
-                        real cosine, mask met) {
+/// `dimming` is what the way there does to its radiance, and the throughput does not hold yet.
+INLINE Vector light_met(World world, const Path* path, integer id, Vector radiance, Vector dimming,
+                        real light_pdf, real cosine, mask met) {
+    const mask is_caustic = has_photons(world) ? met && ends_chain(path) && light_pdf > 0.0f : INTEGER(0);
+    real kept = was_split(path) ? REAL(0.0f) : REAL(1.0f);
+    if (ANY(is_caustic))
+        kept *= share_of_light_met(world, path, average(radiance), is_sampled(world, id, is_caustic));
     const mask shared = met && path->bsdf_pdf > 0.0f && light_pdf > 0.0f &&
                         (HAS_CLEAR_GLASS && HAS_SOLID_GLASS ? !path->in_pane : !INTEGER(0));
     if (ANY(shared)) light_pdf *= light_pmf(world, last_receiver(path), id, shared);
     const real ratio = lesser(fast_div(path->bsdf_pdf, light_pdf), REAL(LARGEST_PDF_RATIO));
     const real share = shared && light_pdf > 0.0f ? mis_weight(ratio) : REAL(1.0f);
-    const real weight = share * lighting_gain(world, path->lighting, id, cosine);
-    const Vector light = carried(path, path->throughput, radiance, weight);
+    const real weight = share * kept * lighting_gain(world, path->lighting, id, cosine);
+    const Vector light = carried(path, path->throughput, times(radiance, dimming), weight);
     return scaled(light, clamp_factor(world, light, path->segments > 2));
 }
 
@@ -35,7 +40,8 @@ INLINE void gather_emission(World world, Path* path, const ShadingPoint* point, 
     if (!ANY(emission.emits)) return;
     const real pdf = light_pdf(world, point, last_receiver(path).point, path->travelled, emission.emits);
     add_light(path, emission.emits,
-              light_met(world, path, point->hit.id, emission.radiance, pdf, point->cosine, emission.emits));
+              light_met(world, path, point->hit.id, emission.radiance, grey(1.0f), pdf, point->cosine,
+                        emission.emits));
 }
 
 /// The lamps that have a size, within `distance`. They block nothing, and the camera does not see them.
@@ -62,8 +68,11 @@ INLINE void gather_lamps(World world, Path* path, real distance, mask wanted) {
             }
         }
         wanted = id.all >= 0;
-        const Vector radiance = attenuated(world, from_lanes(met), path->media[0], ahead.all, true);
-        add_light(path, wanted, light_met(world, path, id.all, radiance, met.w.all, REAL(1.0f), wanted));
+        const real gain =
+            HAS_LAMP_GAIN ? (is_near_lamp(id.all, ahead.all) ? path->lamp_gain : REAL(1.0f)) : REAL(1.0f);
+        const Vector dimming = attenuated(world, triple(gain, gain, gain), path->media[0], ahead.all, true);
+        add_light(path, wanted,
+                  light_met(world, path, id.all, from_lanes(met), dimming, met.w.all, REAL(1.0f), wanted));
     }
 }
 
@@ -81,5 +90,6 @@ INLINE void gather_environment(World world, Path* path, mask escapes) {
     if (!HAS_SKY || !ANY(escapes)) return;
     const SkyView sky = look_at_sky(world, path->ray.direction, escapes);
     const real pdf = sky.inverse_pdf > 0.0f ? fast_div(REAL(1.0f), sky.inverse_pdf) : REAL(0.0f);
-    add_light(path, escapes, light_met(world, path, sky.id, sky.radiance, pdf, REAL(1.0f), escapes));
+    add_light(path, escapes,
+              light_met(world, path, sky.id, sky.radiance, grey(1.0f), pdf, REAL(1.0f), escapes));
 }

@@ -4,6 +4,18 @@ INLINE void add_light(Path* path, mask wanted, Vector radiance) {
     path->radiance = choose(wanted, along(path->radiance, radiance, REAL(1.0f)), path->radiance);
 }
 
+/// For light that has bounced before it reached the path's vertex.
+INLINE void add_indirect_light(Path* path, mask wanted, Vector radiance) {
+    add_light(path, wanted, radiance);
+    if (CHANNELS <= EMITTED_CHANNEL) return;
+    Passes* passes = &path->passes;
+    passes->direct = choose(wanted && passes->bounces == 1, minus(passes->direct, radiance), passes->direct);
+}
+
+INLINE Vector direct_light_so_far(const Path* path, Vector emitted) {
+    return along(path->passes.direct, minus(path->radiance, emitted), REAL(1.0f));
+}
+
 INLINE void write_passes(Path* path, mask wanted, real alpha, Vector albedo, Vector normal) {
     const mask first = CHANNELS > COLOUR_CHANNELS ? wanted && path->segments == 1 : INTEGER(0);
     path->passes.alpha = first ? alpha : path->passes.alpha;
@@ -18,7 +30,7 @@ INLINE void note_bounce(Path* path, mask wanted) {
     Passes* passes = &path->passes;
     passes->emitted = choose(wanted && passes->bounces == 0, path->radiance, passes->emitted);
     passes->direct =
-        choose(wanted && passes->bounces == 1, minus(path->radiance, passes->emitted), passes->direct);
+        choose(wanted && passes->bounces == 1, direct_light_so_far(path, passes->emitted), passes->direct);
     passes->bounces = wanted ? passes->bounces + 1 : passes->bounces;
 }
 
@@ -37,7 +49,7 @@ INLINE void put_channels(real* values, Vector value, int count) {
 INLINE void channel_values(const Path* path, real values[ALL_CHANNELS]) {
     Passes passes = path->passes;
     passes.emitted = choose(passes.bounces > 0, passes.emitted, path->radiance);
-    passes.direct = choose(passes.bounces > 1, passes.direct, minus(path->radiance, passes.emitted));
+    passes.direct = choose(passes.bounces > 1, passes.direct, direct_light_so_far(path, passes.emitted));
     passes.caught_light = choose(passes.caught, path->radiance, grey(0.0f));
     passes.emitted = choose(passes.caught, grey(0.0f), passes.emitted);
     passes.direct = choose(passes.caught, grey(0.0f), passes.direct);

@@ -5,10 +5,10 @@
 //     shade_volume                  the way there: the medium, the lamps, or an escape to the sky
 //     gather_emission               the light of what was hit
 //     evaluate_material             its closure, given path_context()
-//     shade_surface                 a light's sample, which leaves a shadow ray pending, and the bounce
-//     pending_query, intersect      geometry finds what is in the shadow ray's way
-//     shade_shadow                  its light, or its arrival at clear glass
-//     cross_clear_glass             from where it sets off again, given pane_context()
+//     shade_surface                 photons, a light's sample, which leaves a shadow ray pending, and the
+//     bounce pending_query, intersect      geometry finds what is in the shadow ray's way shade_shadow its
+//     light, or its arrival at clear glass cross_clear_glass             from where it sets off again, given
+//     pane_context()
 
 INLINE RayQuery segment_query(World world, Path* path) {
     next_bounce(&path->sampler);
@@ -16,7 +16,8 @@ INLINE RayQuery segment_query(World world, Path* path) {
     const mask is_first = path->segments == 0;
     const real reach =
         camera_reach(world, path->ray.direction, path->time, is_first, path->throughput.x == 0.0f);
-    const integer later = HAS_LOBE_VISIBILITY ? catcher_rules(path) | path->lobe_rule : catcher_rules(path);
+    integer later = HAS_LOBE_VISIBILITY ? catcher_rules(path) | path->lobe_rule : catcher_rules(path);
+    if (HAS_SHADOWLESS) later = passes_shadowless(path) ? later | (int)SURFACE_NO_SHADOW : later;
     const integer rules = HAS_CULLING ? (is_first ? INTEGER(RAY_FROM_CAMERA) : later) : INTEGER(0);
     return closest_query(world, path->ray, reach, rules, salt_of(path, false));
 }
@@ -26,8 +27,9 @@ INLINE mask shade_volume(World world, Path* path, Hit* hit, mask alive) {
     log_arrival(world, path->segments, average(path->radiance), alive);
     path->segments += 1;
     if (HAS_CATCHER) gather_unshadowed(world, path, alive);
+    const mask is_split = HAS_SHADOWLESS ? split_at_shadowless(path, *hit) : INTEGER(0);
     if (HAS_MEDIA) sample_flight(world, path, hit);
-    gather_lamps(world, path, hit->distance, alive);
+    gather_lamps(world, path, hit->distance, alive && !is_split);
     path->throughput = attenuated(world, path->throughput, path->media[0], hit->distance, true);
     const mask escapes = alive && hit->id < 0 && !hit->in_medium;
     gather_environment(world, path, escapes);
@@ -54,6 +56,7 @@ INLINE mask shade_surface(World world, Path* path, const ShadingPoint* point, co
     if (HAS_DISPERSION) narrow_spectrum(path, alive && bsdf->disperses);
     write_passes(path, alive, REAL(1.0f), bsdf->albedo, point->shading_normal);
     if (HAS_CATCHER) meet_catcher(world, path, point, alive);
+    if (HAS_SHADOWLESS) meet_shadowless(path, point);
 
     Vertex vertex = {point, bsdf, lighting_at(world, path->lighting, point, bsdf)};
     path->segments_left -= 1;
@@ -68,8 +71,9 @@ INLINE mask shade_surface(World world, Path* path, const ShadingPoint* point, co
                                ? INTEGER(0)
                                : has_one_segment_left(world, path->segments_left) && bsdf->is_one_wide_lobe &&
                                      INTEGER(world.data->samples_every_light);
-    const mask sees_lights =
-        alive && !at_depth_limit && !bsdf->is_delta && INTEGER(world.data->light_count) > 0;
+    const mask sees_lights = alive && !at_depth_limit && !bsdf->is_delta && !is_ghost(path) &&
+                             INTEGER(world.data->light_count) > 0;
+    merge_photons(world, path, &vertex, sees_lights);
     if (ANY(sees_lights)) sample_direct_light(world, path, &vertex, sees_lights, ends_here);
 
     if (!keep_lanes(&alive, !ends_here)) return alive;
@@ -85,6 +89,6 @@ INLINE RayQuery pending_query(const Path* path) {
 
 INLINE ShadingContext pane_context(World world, const Path* path, const ShadingPoint* point) {
     const ShadingContext context = {REAL(0.0f), medium_of(world, medium_around_pane(path, point)).index,
-                                    REAL(0.0f), fabs(path->place_in_spectrum), path->shadow.to_delta_light};
+                                    REAL(0.0f), fabs(path->place_in_spectrum)};
     return context;
 }

@@ -77,7 +77,7 @@ INLINE bool open_job(const Launch* launch, Job* job, uint number, integer taken)
         number,
         {to_real(x) * block->pixel_width, to_real(y) * block->pixel_height, block->pixel_width,
          block->pixel_height},
-        {as_bits(phase.all), pixel_shift(as_bits(x), as_bits(y), block->seed_low, block->seed_high)},
+        {as_bits(phase.all), pixel_shift(as_bits(x), as_bits(y), block->seed_low, block->seed_high), first},
         first,
         first,
         end};

@@ -38,6 +38,14 @@ INLINE integer medium_around(const Path* path, const ShadingPoint* point) {
     return point->from_outside ? media[0] : beyond;
 }
 
+/// Radiance rises with the square of the index of refraction. Surfaces and skies are given as bright as they
+/// look, so paths ignore that. A lamp is given by its power, and its light must be scaled.
+INLINE real lamp_gain_towards(const Path* path, const ShadingPoint* point, const Bsdf* bsdf,
+                              Vector direction) {
+    const real index = index_crossed(bsdf, point, direction);
+    return fast_div(path->lamp_gain, index * index);
+}
+
 INLINE void cross_boundary(Path* path, const ShadingPoint* point, mask crosses) {
     const integer material = point->material, first = path->media[0], second = path->media[1],
                   third = path->media[2];
@@ -49,4 +57,10 @@ INLINE void cross_boundary(Path* path, const ShadingPoint* point, mask crosses) 
     path->media[0] = enters ? material : first_goes ? second : first;
     path->media[1] = deepens ? first : second_goes ? third : second;
     path->media[2] = deepens ? second : third_goes ? INTEGER(-1) : third;
+}
+
+/// Follows a ray that leaves in this direction into the medium, and the index of refraction, that it finds.
+INLINE void enter_medium(Path* path, const ShadingPoint* point, const Bsdf* bsdf, Vector direction) {
+    if (HAS_INTERIORS) cross_boundary(path, point, changes_medium(bsdf, point, direction));
+    if (HAS_LAMP_GAIN) path->lamp_gain = lamp_gain_towards(path, point, bsdf, direction);
 }

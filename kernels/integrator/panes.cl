@@ -1,9 +1,7 @@
 // The way of shadow rays through clear glass.
 //
-// A ray to a light with a size is refracted as a path would be, and counts only if each solid lets it out in
-// the direction that it came in. Any other way to that light is left to the BSDF. No path can find a light
-// with no size, so a ray to one goes straight through glass of any shape, which dims and tints it but cannot
-// focus it.
+// A shadow ray is refracted as a path would be, and counts only if each solid lets it out in the direction
+// that it came in. Any other way to the light is left to the BSDF and to photons.
 
 #define FREE_CROSSINGS 128  // how many meetings with glass do not count against the depth
 /// A solid that bends a ray by less than this, in radians, is a pane, and a light is sampled through it.
@@ -23,7 +21,7 @@ INLINE real pane_gain(const ShadowRay* shadow, real reflectance, real inner_leng
 
 /// The medium outside the glass that a shadow ray has met.
 INLINE integer medium_around_pane(const Path* path, const ShadingPoint* point) {
-    return has_flag(point, SURFACE_SOLID) && !path->shadow.to_delta_light ? path->media[0] : INTEGER(-1);
+    return has_flag(point, SURFACE_SOLID) ? path->media[0] : INTEGER(-1);
 }
 
 /// Sends the shadow rays that have met clear glass on from its far side. Returns those that still carry
@@ -33,7 +31,6 @@ INLINE mask cross_clear_glass(Path* path, const ShadingPoint* point, const Bsdf*
     const Hit hit = point->hit;
     const mask solid = has_flag(point, SURFACE_SOLID), enters = solid && point->from_outside,
                leaves = solid && !point->from_outside;
-    const mask straight = shadow->to_delta_light;
     const integer around = medium_around_pane(path, point);
     const ClearPassage passage = clear_passage(bsdf, point);
 
@@ -50,25 +47,21 @@ INLINE mask cross_clear_glass(Path* path, const ShadingPoint* point, const Bsdf*
     shadow->radiance = scaled(times(shadow->radiance, passage.transmittance), gain);
 
     const real cosine = dot3(point->shading_normal, point->outgoing);
-    const real inner_cosine = fabs(dot3(point->shading_normal, passage.direction));
     const mask is_flat = dot3(point->shading_normal, point->normal) > 0.99999f;
     if (HAS_SOLID_GLASS) {
-        shadow->inner_stretch = enters && straight ? fast_div(cosine, inner_cosine + 1e-6f)
-                                : solid            ? REAL(1.0f)
-                                                   : shadow->inner_stretch;
         shadow->nearer_by =
             enters && is_flat ? (1.0f - fast_div(REAL(1.0f), passage.index)) * cosine : REAL(0.0f);
         shadow->medium = enters ? point->material : leaves ? around : shadow->medium;
         shadow->in_pane = enters || (shadow->in_pane && !leaves);
     }
     shadow->ray.direction =
-        choose(enters && !straight, normalised(passage.direction), choose(solid, aim, shadow->ray.direction));
+        choose(enters, normalised(passage.direction), choose(solid, aim, shadow->ray.direction));
     shadow->ray.origin = along(point->position, point->normal, -point->clearance);
     shadow->to_light = along(to_light, point->normal, is_near ? point->clearance : REAL(0.0f));
     shadow->distance = is_near ? dot3(shadow->to_light, aim) : REAL(FAR);
     shadow->crossings += 1;
-    return wanted && (straight || in_turn) && largest(shadow->radiance) > 0.0f &&
-           shadow->crossings < FREE_CROSSINGS && shadow->distance > 0.0f;
+    return wanted && in_turn && largest(shadow->radiance) > 0.0f && shadow->crossings < FREE_CROSSINGS &&
+           shadow->distance > 0.0f;
 }
 
 /// Whether a shadow ray from the last vertex would have come this way too, so that MIS still applies after

@@ -1,6 +1,7 @@
-// The state of a light path.
+// The state of a path.
 
 #define MEDIUM_DEPTH 3
+#define BEFORE_MERGING (-1.0f)  // Path::merging, until the camera's path meets a lobe that is not a delta
 
 /// A light's sample that only the BVH can still block.
 typedef struct {
@@ -11,11 +12,10 @@ typedef struct {
     Vector radiance;
     integer medium;  // the material that it is inside, or -1
     // The rest is for passing through glass.
-    mask to_delta_light;
-    Vector to_light;                // from the ray's origin; of unit length if the light is distant
-    mask in_pane;                   // it has entered a solid, and not yet left it
-    real inner_stretch, nearer_by;  // for a ray that is not bent: see panes.cl
-    real nearness;                  // one over the distance from the vertex to the light
+    Vector to_light;  // from the ray's origin; of unit length if the light is distant
+    mask in_pane;     // it has entered a solid, and not yet left it
+    real nearer_by;   // see pane_gain()
+    real nearness;    // one over the distance from the vertex to the light
     integer crossings;
 } ShadowRay;
 
@@ -47,7 +47,10 @@ typedef struct {
     Vector before_pane;     // its direction as it entered
     mask only_transmitted;  // it has met nothing but smooth glass, and gone through
     real least_roughness;
-    integer lobe_rule;  // the SURFACE_ flag of what the last bounce does not see
+    real lamp_gain;             // one over the squared index of refraction that it is in, beside the camera's
+    real merging, chain_width;  // see photon/weights.cl
+    integer shadowless;         // see shadowless.cl
+    integer lobe_rule;          // the SURFACE_ flag of what the last bounce does not see
     Sampler sampler;
     bits time;  // within the shutter's interval
     ShadowRay shadow;
@@ -62,6 +65,7 @@ typedef struct {
     Cell cell;
     real weight;                            // the throughput times the albedo
     real shadow_survival, bounce_survival;  // under roulette; the second is 0 if it is not known
+    real photons_expected;                  // within the radius that it gathered from
 } Vertex;
 
 /// False if none is left. A lone lane's mask becomes a constant, which NVIDIA's compiler would not work out.
@@ -72,9 +76,15 @@ INLINE bool keep_lanes(mask* alive, mask wanted) {
     return true;
 }
 
+/// Photons land where things are at one moment, so all the paths of one sample's index share it.
+INLINE bits shared_time(World world, bits phase) {
+    return HAS_MOTION ? (phase + world.photon_block->seed_low) >> (32 - TIME_BITS) : BITS(0);
+}
+
 INLINE void start_path(World world, Path* path, mask starts, Pixel pixel, Sampler sampler) {
     const KernelData* data = world.data;
-    const bits time = draw_bits(sampler, DRAW_TIME) >> (32 - TIME_BITS);
+    const bits time = HAS_INSTANCES && has_photons(world) ? shared_time(world, sampler.phase)
+                                                          : draw_bits(sampler, DRAW_TIME) >> (32 - TIME_BITS);
     if (HAS_MOTION) path->time = starts ? time : path->time;
     mask is_seen = starts;
     const Ray ray = camera_ray(world, pixel, sampler, time, &is_seen);
@@ -95,6 +105,10 @@ INLINE void start_path(World world, Path* path, mask starts, Pixel pixel, Sample
     path->travelled = starts ? REAL(0.0f) : path->travelled;
     path->only_transmitted = path->only_transmitted || starts;
     path->least_roughness = starts ? REAL(0.0f) : path->least_roughness;
+    if (HAS_LAMP_GAIN) path->lamp_gain = starts ? REAL(1.0f) : path->lamp_gain;
+    if (LIGHT_PATHS) path->merging = starts ? REAL(BEFORE_MERGING) : path->merging;
+    if (LIGHT_PATHS) path->sampler.index = starts ? sampler.index : path->sampler.index;
+    if (HAS_SHADOWLESS) path->shadowless = starts ? INTEGER(0) : path->shadowless;
     if (HAS_DISPERSION)
         path->place_in_spectrum = starts ? -1e-9f - draw(sampler, DRAW_ROULETTE) : path->place_in_spectrum;
     if (HAS_CATCHER) {
@@ -104,7 +118,10 @@ INLINE void start_path(World world, Path* path, mask starts, Pixel pixel, Sample
         passes->backdrop = choose(starts, grey(0.0f), passes->backdrop);
         passes->clear_catcher = choose(starts, grey(0.0f), passes->clear_catcher);
     }
-    if (CHANNELS > EMITTED_CHANNEL) path->passes.bounces = starts ? INTEGER(0) : path->passes.bounces;
+    if (CHANNELS > EMITTED_CHANNEL) {
+        path->passes.bounces = starts ? INTEGER(0) : path->passes.bounces;
+        path->passes.direct = choose(starts, grey(0.0f), path->passes.direct);
+    }
     path->sampler.phase = starts ? sampler.phase : path->sampler.phase;
     path->sampler.shift = starts ? sampler.shift : path->sampler.shift;
 }

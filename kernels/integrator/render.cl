@@ -7,6 +7,7 @@
 INLINE void finish_sample(World world, Launch* launch, Job* job, const Path* path, mask ended) {
     add_path(job->channels, path, ended);
     train_path(world, path->segments, average(path->radiance), ended);
+    train_photon_count(world, path, ended);
     job->segments = ended ? job->segments + path->segments : job->segments;
     const mask unusual = ended && is_unusual(path);
     if (LANES > 1 && ANY(unusual)) store_unusual(launch, job->number, path, unusual);
@@ -16,6 +17,7 @@ INLINE void finish_sample(World world, Launch* launch, Job* job, const Path* pat
     job->end = stops ? min(job->end, job->sample + 1) : job->end;
     job->sample = ended ? job->sample + 1 : job->sample;
     job->sampler.phase = ended ? next_phase(job->sampler.phase, job->sample) : job->sampler.phase;
+    job->sampler.index = job->sample;
 }
 
 INLINE void run_jobs(World world, Launch* launch) {
@@ -35,7 +37,7 @@ INLINE void run_jobs(World world, Launch* launch) {
     for (uint warp = whole_warp();;) {
         if (!has_job && !out_of_jobs &&
             (has_job = next_job(launch, &job, job.number, taken.all, *world.steps <= launch->step_budget))) {
-            world.trains = block_of(launch, job.number)->trains;
+            use_block(&world, block_of(launch, job.number));
             start_path(world, &path, !INTEGER(0), job.pixel, job.sampler);
         }
         const uint working = lanes_where(warp, has_job);
@@ -71,6 +73,7 @@ KERNEL_BODY void run_work_item(World world, __global const Block* blocks, uint b
     uint steps = 0;
     world.steps = &steps;
     struct TrainingLog log;
+    log.photon_light.all = REAL(0.0f);
     world.log = &log;
     __global uint* sums = (__global uint*)tally + TALLY_BYTES / sizeof(uint);
     Launch launch = {blocks,
@@ -91,10 +94,11 @@ KERNEL_BODY void run_work_item(World world, __global const Block* blocks, uint b
 
 __kernel void render(WORLD_PARAMETERS, __global const Block* blocks, uint block_count, __global Tally* tally,
                      uint slot_count, __global const float4* learned, __global uint* training,
-                     __global PausedJob* paused_jobs, uint step_budget) {
+                     __global PausedJob* paused_jobs, uint step_budget, __global uint* photons) {
     if (HAS_BVH && *(volatile __global uint*)&tally->paused != 0) return;
     World world = WORLD_FROM_PARAMETERS;
-    world.learned = learned;
+    use_learned_table(&world, learned);
+    world.photons = photons;
     world.training = training;
     run_work_item(world, blocks, block_count, tally, slot_count, paused_jobs + get_global_id(0), step_budget);
 }

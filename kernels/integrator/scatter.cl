@@ -5,11 +5,18 @@
 #define LEAST_DEPTH_IN_GLASS 14
 #define MOST_REGULARISED 0.6f
 
-/// Notes what the next vertex must know of this one. Returns the lanes whose bounce does not count against
-/// the depth: those that pass through glass, or are reflected inside it.
-INLINE mask leave_vertex(World world, Path* path, const Vertex* vertex, BsdfSample sample, real pdf) {
+/// Whether a bounce does not count against the depth: it passes through glass, or is reflected inside it.
+INLINE mask is_free_bounce(World world, const ShadingPoint* point, BsdfSample sample, integer segments) {
+    if (!HAS_LAYERED_GLASS) return INTEGER(0);
+    const mask within = has_flag(point, SURFACE_SOLID) && !point->from_outside && !sample.is_diffuse;
+    return (sample.transmits || (within && segments + world.data->segment_limit <= LEAST_DEPTH_IN_GLASS)) &&
+           segments < world.data->segment_limit + FREE_CROSSINGS;
+}
+
+/// Notes what the next vertex must know of this one. `passes_on` is for a way that a shadow ray would take
+/// too.
+INLINE void leave_vertex(Path* path, const Vertex* vertex, BsdfSample sample, real pdf, mask passes_on) {
     const ShadingPoint* point = vertex->point;
-    const mask passes_on = follows_shadow_ray(path, point, sample);
     const Receiver receiver = receiver_at(vertex);
     path->receiver_normal = choose(passes_on, path->receiver_normal, receiver.normal);
     path->cell = passes_on ? path->cell : receiver.cell;
@@ -21,17 +28,10 @@ INLINE mask leave_vertex(World world, Path* path, const Vertex* vertex, BsdfSamp
                           : sample.is_diffuse                      ? INTEGER(SURFACE_NO_DIFFUSE)
                                                                    : INTEGER(SURFACE_NO_GLOSSY);
     }
-    if (HAS_INTERIORS) cross_boundary(path, point, changes_medium(vertex->bsdf, point, sample.direction));
-    if (!HAS_LAYERED_GLASS) return INTEGER(0);
-
-    const mask solid = has_flag(point, SURFACE_SOLID);
-    path->only_transmitted = path->only_transmitted && sample.transmits && sample.is_delta;
-    const mask is_free =
-        (sample.transmits || (solid && !point->from_outside && !sample.is_diffuse &&
-                              path->segments + world.data->segment_limit <= LEAST_DEPTH_IN_GLASS)) &&
-        path->segments < world.data->segment_limit + FREE_CROSSINGS;
-    path->segments_left = is_free ? path->segments_left + 1 : path->segments_left;
-    return is_free;
+    if (HAS_SHADOWLESS) leave_shadowless(path, point, sample, passes_on);
+    enter_medium(path, point, vertex->bsdf, sample.direction);
+    if (HAS_LAYERED_GLASS)
+        path->only_transmitted = path->only_transmitted && sample.transmits && sample.is_delta;
 }
 
 /// Aims the next ray; false where the path ends. At the depth's limit, only a bounce that is free goes on.
@@ -60,8 +60,10 @@ INLINE mask scatter(World world, Path* path, const Vertex* vertex, mask at_depth
     }
 
     BsdfValue value = bsdf_eval(bsdf, point, sample.direction);
-    // With --regularise, no surface after this bounce is smoother.
-    if (REGULARISES)
+    const mask passes_on = follows_shadow_ray(path, point, sample);
+    follow_chain(world, path, vertex, sample, value, passes_on);
+    // With --regularise, no surface after this bounce is smoother. Photons make that needless.
+    if (REGULARISES && !has_photons(world))
         path->least_roughness =
             greater(path->least_roughness, lesser(sampled_roughness(bsdf, sample), REAL(MOST_REGULARISED)));
     if (LEARNS) {
@@ -74,7 +76,9 @@ INLINE mask scatter(World world, Path* path, const Vertex* vertex, mask at_depth
         aimed ? fast_div(value.pdf, mixture_pdf(world, mixture, point->position, sample.direction, value.pdf))
               : REAL(1.0f);
     path->throughput = times(path->throughput, choose(sample.is_delta, sample.delta_weight, value.weight));
-    const mask is_free = leave_vertex(world, path, vertex, sample, at_depth_limit ? REAL(0.0f) : value.pdf);
+    leave_vertex(path, vertex, sample, at_depth_limit ? REAL(0.0f) : value.pdf, passes_on);
+    const mask is_free = is_free_bounce(world, point, sample, path->segments);
+    if (HAS_LAYERED_GLASS) path->segments_left = is_free ? path->segments_left + 1 : path->segments_left;
     path->ray.origin = ray_origin_from(point, sample.direction);
     path->ray.direction = sample.direction;
 
@@ -85,5 +89,6 @@ INLINE mask scatter(World world, Path* path, const Vertex* vertex, mask at_depth
                    wanted);
     }
     const mask survives = survives_roulette(path, survival);
-    return sample.valid && (!aimed || value.pdf > 1e-20f) && survives && (is_free || !at_depth_limit);
+    return sample.valid && (passes_on || !is_ghost(path)) && (!aimed || value.pdf > 1e-20f) && survives &&
+           (is_free || !at_depth_limit);
 }

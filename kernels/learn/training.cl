@@ -3,6 +3,7 @@
 
 #define LARGEST_VALUE 2048.0f  // times the picture's mean; one firefly must not decide a cell
 #define LARGEST_RAW_VALUE 0x1p24f
+#define FIRST_CELL_COUNTER (LIGHT_PATHS ? AIM_COUNTERS : 0)
 
 /// Kept apart from the Path, or a GPU would keep all of that in memory.
 struct TrainingLog {
@@ -11,6 +12,7 @@ struct TrainingLog {
     RealLanes light_before[TRAINED_VERTICES];
     IntegerLanes direct_first_counter, direct_counter;  // these describe the shadow ray that is under way
     RealLanes direct_value, direct_square;
+    RealLanes photon_light;  // gathered since the first bounce
 };
 
 INLINE bool trains(World world) {
@@ -33,7 +35,7 @@ INLINE float scaled_value(World world, float light) {
 
 INLINE int first_counter_of(World world, int cell) {
     const uint visit_slots = learned_header(world)->visit_slots;
-    return (visit_slots > 0 ? ROOT_SLOTS + visit_slots : 0) +
+    return FIRST_CELL_COUNTER + (visit_slots > 0 ? ROOT_SLOTS + visit_slots : 0) +
            (cell >> 3) * (COUNTER_CLUSTERS + world.data->cluster_count);
 }
 
@@ -42,10 +44,10 @@ INLINE void count_visit(World world, float4 point, int cell) {
     const uint visit_slots = learned_header(world)->visit_slots;
     const GridPlace place = grid_place(world, point, cell & 7);
     uint key = place.root_slot;
-    add_to_counter(world, key, 1);
+    add_to_counter(world, FIRST_CELL_COUNTER + key, 1);
     for (int level = OCTREE_DEPTH - 1; level >= 0; --level) {
         key = child_key(key, octant_at(place, level));
-        add_to_counter(world, visit_counter(key, visit_slots), 1);
+        add_to_counter(world, FIRST_CELL_COUNTER + visit_counter(key, visit_slots), 1);
     }
 }
 

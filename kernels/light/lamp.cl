@@ -125,3 +125,8 @@ INLINE OneLightSample lamp_along(__global const Lamp* lamp, float4 origin, float
     const bool meets = lamp->kind == LAMP_DISC ? x * x + y * y < 1.0f : fabs(x) < 1.0f && fabs(y) < 1.0f;
     return distance > 0.0f && meets ? flat_lamp_at(lamp, to_centre, offset) : missed;
 }
+
+/// Whether the light that was sampled at this distance is a lamp, and not a sun.
+INLINE mask is_near_lamp(integer id, real distance) {
+    return HAS_LAMPS ? id >= FIRST_LAMP && distance < FAR : INTEGER(0);
+}

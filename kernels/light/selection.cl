@@ -37,6 +37,14 @@ INLINE real light_pmf(World world, Receiver receiver, integer id, mask wanted) {
     return leaf.all >= 0 ? descent.pmf : REAL(0.0f);
 }
 
+INLINE mask is_sampled(World world, integer id, mask wanted) {
+    IntegerLanes leaf = {INTEGER(-1)};
+    for (int lane = 0; lane < LANES; ++lane) {
+        if (integer_in(wanted, lane)) leaf.lane[lane] = leaf_of(world, integer_in(id, lane));
+    }
+    return leaf.all >= 0;
+}
+
 /// One draw from the alias table, whose rows are (threshold, own id, other id, unused).
 INLINE LightChoice pick_by_power(World world, bits draw) {
     const bits count = BITS(world.data->light_count);
@@ -46,14 +54,14 @@ INLINE LightChoice pick_by_power(World world, bits draw) {
     return choice;
 }
 
-INLINE LightChoice light_pick(World world, Receiver receiver, bits draw, mask wanted) {
+INLINE LightChoice light_pick(World world, Receiver receiver, bool as_learned, bits draw, mask wanted) {
     LightChoice choice = {INTEGER(LONE_LIGHT), REAL(1.0f), INTEGER(0)};
     if (LONE_LIGHT >= 0) return choice;
     if (!HAS_LIGHT_TREE) return pick_by_power(world, draw);
 
     RealLanes u = {uniform_from(draw)}, pmf = {REAL(1.0f)};
     IntegerLanes start = {INTEGER(0)}, cluster = start;
-    for (int lane = 0; knows_lights(world) && lane < LANES; ++lane) {
+    for (int lane = 0; as_learned && knows_lights(world) && lane < LANES; ++lane) {
         if (!integer_in(wanted, lane)) continue;
         __global const ushort* cdf = cluster_cdf(world, integer_in(receiver.cell, lane));
         cluster.lane[lane] = sample_bin(cdf, world.data->cluster_count, 1, u.lane + lane);
@@ -64,7 +72,7 @@ INLINE LightChoice light_pick(World world, Receiver receiver, bits draw, mask wa
                                     uniform_from(scramble(draw)), wanted);
     choice.id = wanted ? ~descent.link : INTEGER(0);
     choice.pmf = descent.pmf;
-    for (int lane = 0; LEARNS && !knows_lights(world) && lane < LANES; ++lane) {
+    for (int lane = 0; as_learned && LEARNS && !knows_lights(world) && lane < LANES; ++lane) {
         if (integer_in(wanted, lane))
             cluster.lane[lane] = world.light_nodes[leaf_of(world, integer_in(choice.id, lane))].cluster;
     }

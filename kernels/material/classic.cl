@@ -68,5 +68,6 @@ INLINE AxialClosure classic_closure(const ShadingPoint* point, ClassicMaterial m
     closure.axis =
         choose(passes, along(scaled(incoming, bend), normal, bend * cosine - far_cosine), closure.axis);
     closure.transmits = closure.transmits || passes;
+    if (HAS_LAMP_GAIN) closure.index = passes ? fast_div(REAL(1.0f), bend) : REAL(0.0f);
     return closure;
 }

@@ -20,6 +20,7 @@ INLINE void run_medium(Bsdf* bsdf, const ShadingPoint* point) {
     closure->is_sharp = closure->is_sharp && !here;
     closure->is_glossy = closure->is_glossy && !here;
     closure->transmits = closure->transmits && !here;
+    closure->index = here ? REAL(0.0f) : closure->index;
     closure->anisotropy = REAL(FOG_ANISOTROPY);
     bsdf->albedo = choose(here, grey(1.0f), bsdf->albedo);
     bsdf->reflects = bsdf->reflects || here;
@@ -34,6 +35,7 @@ INLINE void run_layered(Bsdf* bsdf, const ShadingPoint* point, const MaterialVal
     bsdf->albedo = choose(here, values->colour, bsdf->albedo);
     bsdf->reflects =
         here ? rough || closure->microfacet_chance + closure->coat_chance > 0.0f : bsdf->reflects;
+    bsdf->is_caster = here ? closure->is_caster : bsdf->is_caster;
     bsdf->is_delta = here ? !rough : bsdf->is_delta;
     bsdf->is_one_wide_lobe = bsdf->is_one_wide_lobe && !here;
     bsdf->may_pass_freely = here && has_flag(point, SURFACE_PERMEABLE);
@@ -60,6 +62,7 @@ INLINE Bsdf evaluate_material(World world, const ShadingPoint* point, ShadingCon
         run_classic(&bsdf, point, classic, wanted && !bsdf.is_layered);
         if (HAS_MEDIA) run_medium(&bsdf, point);
         bsdf.is_delta = is_delta(bsdf.axial);
+        bsdf.is_caster = bsdf.axial.is_sharp && (!point->has_record || has_flag(point, SURFACE_CASTER));
         bsdf.is_one_wide_lobe = is_wide(bsdf.axial);
         bsdf.is_lit_from_behind = !bsdf.is_one_wide_lobe || bsdf.axial.transmits;
     }

@@ -19,6 +19,7 @@
 typedef struct {
     bits phase;  // the sample index with its bits reversed, times NEXT_BOUNCE for each bounce so far
     bits shift;
+    integer index;  // of the sample
 } Sampler;
 
 INLINE bits scramble(bits value) {

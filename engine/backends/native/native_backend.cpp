@@ -27,7 +27,9 @@ struct NativeFlight {
     std::shared_ptr<const LearnedTable> learned;
     std::vector<std::uint64_t> counters;
     std::vector<kernel::uint> paused_jobs;
+    LaunchPhotons photons;
     int work_items = 0, unfinished = 0;
+    int tracing = 0;  // how many work-items have yet to finish its photons
 };
 
 /// Each group of a launch is one thread, which is bound to the device's NUMA node.
@@ -62,6 +64,7 @@ public:
         for (NativeFlight& flight : flights_) grow(flight, slots);
     }
 
+    std::uint64_t spare_bytes() const override { return spare_host_bytes; }
     int work_group_limit() const override { return cpu_work_group_limit; }
     bool can_launch(LaunchShape /*shape*/) override { return true; }
 
@@ -93,8 +96,40 @@ private:
                          .learned = learning.table ? learning.table->rows.data() : nullptr,
                          .training = flight.counters.data(),
                          .paused_jobs = flight.paused_jobs.data(),
-                         .step_budget = step_budget(device_)};
+                         .step_budget = step_budget(device_),
+                         .photons = photon_buffer(learning.photons)};
+        flight.photons = learning.photons;
+        flight.tracing = flight.photons.maps.empty() ? 0 : flight.work_items;
         dispatch(flight);
+    }
+
+    kernel::uint* photon_buffer(const LaunchPhotons& photons) {
+        if (!photons.buffer) return nullptr;
+        auto& [memory, capacity] = photons_[*photons.buffer];
+        if (!photons.maps.empty()) {
+            if (capacity < photons.bytes()) {
+                memory.reset();
+                capacity = 0;
+                memory = std::make_unique<NodeMemory>(photons.bytes(), device_.numa_node);
+                capacity = photons.bytes();
+            }
+            std::memset(memory->data(), 0, photons.bytes());
+        }
+        return static_cast<kernel::uint*>(memory->data());
+    }
+
+    /// Takes a work-item's part in the flight's photons, and waits for the others'.
+    void trace_photons(NativeFlight& flight, int id, std::unique_lock<std::mutex>& lock) {
+        HostLaunch launch = flight.launch;
+        launch.maps = flight.photons.maps;
+        lock.unlock();
+        kernel_(launch, id);
+        lock.lock();
+        if (--flight.tracing == 0) {
+            static_cast<kernel::Tally*>(launch.results)->photons = launch.photons[1];
+            traced_.notify_all();
+        }
+        traced_.wait(lock, [&] { return flight.tracing == 0; });
     }
 
     LaunchResult await(std::size_t index) override {
@@ -105,6 +140,7 @@ private:
             read_results(flight.launch.results, flight.launch.slot_count, features_.channels);
         result.blocks = flight.blocks;
         result.counters = flight.counters;
+        result.photon_count = flight.photons.count();
         return result;
     }
 
@@ -141,6 +177,7 @@ private:
             if (queues_[id].empty()) return;
             NativeFlight& flight = *queues_[id].front();
             queues_[id].pop_front();
+            if (flight.tracing > 0) trace_photons(flight, id, lock);
             lock.unlock();
             kernel_(flight.launch, id);
             lock.lock();
@@ -155,10 +192,11 @@ private:
     std::array<const kernel::float4*, Tables::count> rows_{};
     std::array<std::unique_ptr<NodeMemory>, Tables::count> near_rows_;
     std::array<NativeFlight, Worker::leases_in_flight> flights_;
+    std::array<std::pair<std::unique_ptr<NodeMemory>, std::size_t>, 2> photons_;  // with their sizes
     std::size_t launched_ = 0;
 
     std::mutex mutex_;
-    std::condition_variable dispatched_, finished_;
+    std::condition_variable dispatched_, traced_, finished_;
     std::deque<std::deque<NativeFlight*>> queues_;  // one for each thread
     std::vector<std::thread> threads_;              // not std::jthread, which libc++ lacks before version 20
     bool stopping_ = false;

@@ -13,6 +13,7 @@
 #include "engine/backends/opencl/device_tables.hpp"
 #include "engine/backends/opencl/opencl_backend.hpp"
 #include "engine/backends/opencl/shared_context.hpp"
+#include "engine/device/photon_maps.hpp"
 #include "engine/device/topology.hpp"
 
 namespace equilux {
@@ -58,10 +59,19 @@ private:
     void* host_ = nullptr;
 };
 
+/// One of the two buffers of photon maps.
+struct PhotonBuffer {
+    cl::Buffer words;
+    std::size_t capacity = 0;
+    std::unique_ptr<TwinBuffer> maps;
+    cl::Event traced;
+};
+
 struct Flight {
     std::unique_ptr<TwinBuffer> blocks, results, training;
     std::size_t block_count = 0, slots = 0, counters = 0;
-    cl::Buffer learned;
+    cl::Buffer learned, photons;
+    std::size_t photon_count = 0;  // that it is to trace
     kernel::KernelData data{};
     LaunchShape shape;
     cl::CommandQueue queue;
@@ -82,11 +92,12 @@ struct DeviceContext::Objects {
     cl::CommandQueue first{context, device};
     // On a CPU a second queue's commands would wait for a free thread, behind the first's launch.
     cl::CommandQueue second = on_cpu() ? first : cl::CommandQueue(context, device);
-    cl::Kernel kernel;
+    cl::Kernel kernel, photon_kernel;
     DeviceTables tables;
     LearnedBuffers learned{context, device, on_cpu()};
     cl::Buffer nothing{context, CL_MEM_READ_WRITE, sizeof(kernel::float4)};  // for arguments that go unused
     std::array<Flight, Worker::leases_in_flight> flights;
+    std::array<PhotonBuffer, 2> photon_buffers;
     std::size_t launched = 0;
     int channels = 0;
 
@@ -111,11 +122,64 @@ struct DeviceContext::Objects {
         flight.paused_bytes = bytes;
     }
 
-    void enqueue(const Flight& flight, cl::Event* done = nullptr) {
+    /// Returns the index of the next argument.
+    cl_uint set_world(cl::Kernel& target, const Flight& flight) const {
         cl_uint argument = 0;
-        kernel.setArg(argument++, flight.data);
-        for (const cl::Buffer& table : tables.buffers()) kernel.setArg(argument++, table);
-        for (const cl::Buffer& piece : tables.later_pieces()) kernel.setArg(argument++, piece);
+        target.setArg(argument++, flight.data);
+        for (const cl::Buffer& table : tables.buffers()) target.setArg(argument++, table);
+        for (const cl::Buffer& piece : tables.later_pieces()) target.setArg(argument++, piece);
+        return argument;
+    }
+
+    void make_room(PhotonBuffer& buffer, std::size_t bytes) const {
+        if (bytes <= buffer.capacity) return;
+        // Freeing a buffer stalls an NVIDIA GPU, so it grows in few steps.
+        const std::size_t most = PhotonMaps::buffer_bytes(spare_bytes());
+        buffer.words = cl::Buffer();
+        buffer.capacity = 0;
+        const std::size_t size = std::max(bytes, std::min(std::bit_ceil(on_cpu() ? bytes : 4 * bytes), most));
+        buffer.words = cl::Buffer(context, CL_MEM_READ_WRITE, size);
+        buffer.capacity = size;
+    }
+
+    std::uint64_t spare_bytes() const {
+        if (on_cpu()) return spare_host_bytes;
+        return device.getInfo<CL_DEVICE_GLOBAL_MEM_SIZE>() - tables.bytes();
+    }
+
+    /// Has the flight's launch find its photon maps ready.
+    void provide_photons(Flight& flight, const LaunchPhotons& photons) {
+        flight.photon_count = photons.count();
+        flight.photons = nothing;
+        if (!photons.buffer) return;
+        PhotonBuffer& buffer = photon_buffers[*photons.buffer];
+        const cl::CommandQueue& queue = flight.queue;
+        if (photons.maps.empty()) {
+            flight.photons = buffer.words;
+            // The other queue may still be tracing them.
+            const std::vector traced{buffer.traced};
+            if (!on_cpu()) queue.enqueueBarrierWithWaitList(&traced);
+            return;
+        }
+        make_room(buffer, photons.bytes());
+        flight.photons = buffer.words;
+        grow(buffer.maps, 2 * sizeof(kernel::Block));
+        buffer.maps->upload(queue, std::as_bytes(std::span(photons.maps)));
+        queue.enqueueFillBuffer(buffer.words, cl_uint4{}, 0, photons.bytes());
+        cl_uint argument = set_world(photon_kernel, flight);
+        photon_kernel.setArg(argument++, buffer.maps->buffer());
+        photon_kernel.setArg(argument++, static_cast<cl_uint>(photons.maps.size()));
+        photon_kernel.setArg(argument++, flight.learned);
+        photon_kernel.setArg(argument++, buffer.words);
+        queue.enqueueNDRangeKernel(
+            photon_kernel, cl::NullRange, on_cpu() ? flight.shape.items() : photons.count(),
+            on_cpu() ? flight.shape.work_group : kernel::PHOTON_GRAIN, nullptr, &buffer.traced);
+        queue.enqueueCopyBuffer(buffer.words, flight.results->buffer(), sizeof(kernel::uint),
+                                offsetof(kernel::Tally, photons), sizeof(kernel::uint));
+    }
+
+    void enqueue(const Flight& flight, cl::Event* done = nullptr) {
+        cl_uint argument = set_world(kernel, flight);
         kernel.setArg(argument++, flight.blocks->buffer());
         kernel.setArg(argument++, static_cast<cl_uint>(flight.block_count));
         kernel.setArg(argument++, flight.results->buffer());
@@ -124,6 +188,7 @@ struct DeviceContext::Objects {
         kernel.setArg(argument++, flight.counters > 0 ? flight.training->buffer() : nothing);
         kernel.setArg(argument++, flight.paused_jobs);
         kernel.setArg(argument++, step_budget(description));
+        kernel.setArg(argument++, flight.photons);
         flight.queue.enqueueNDRangeKernel(kernel, cl::NullRange, flight.shape.items(),
                                           flight.shape.work_group, nullptr, done);
         flight.queue.flush();
@@ -180,8 +245,11 @@ std::string DeviceContext::load_program(const ProgramKind& kind, const std::func
 void DeviceContext::load_recipe(const ProgramRecipe& recipe, const std::function<void()>& on_compiling) {
     cl_->channels = recipe.features.channels;
     with_readable_errors([&] {
-        cl_->kernel = cl::Kernel(
-            build_program(cl_->context, cl_->description, cl_->device(), recipe, on_compiling), "render");
+        const cl::Program program =
+            build_program(cl_->context, cl_->description, cl_->device(), recipe, on_compiling);
+        cl_->kernel = cl::Kernel(program, "render");
+        cl_->photon_kernel =
+            recipe.features.light_paths ? cl::Kernel(program, "trace_photons") : cl::Kernel();
     });
 }
 
@@ -219,6 +287,7 @@ void DeviceContext::start(const kernel::KernelData& data, std::span<const kernel
         flight.counters = learning.trains ? learning.table->counters : 0;
         if (flight.counters > 0) cl_->grow(flight.training, flight.counter_bytes());
         cl_->clear(flight);
+        cl_->provide_photons(flight, learning.photons);
         cl_->enqueue_and_read(flight);
         ++cl_->launched;
     });
@@ -229,6 +298,7 @@ LaunchResult DeviceContext::await(std::size_t index) {
     with_readable_errors([&] { cl_->await(flight.read); });
     LaunchResult result = read_results(flight.results->host(), flight.slots, cl_->channels);
     result.blocks = {reinterpret_cast<const kernel::Block*>(flight.blocks->host()), flight.block_count};
+    result.photon_count = flight.photon_count;
     if (flight.counters > 0)
         result.counters = {reinterpret_cast<const std::uint64_t*>(flight.training->host()), flight.counters};
     return result;
@@ -243,6 +313,10 @@ void DeviceContext::resume(std::size_t index) {
     });
 }
 
+std::uint64_t DeviceContext::spare_bytes() const {
+    return with_readable_errors([&] { return cl_->spare_bytes(); });
+}
+
 int DeviceContext::work_group_limit() const {
     return with_readable_errors([&] {
         const std::size_t limit = std::min(cl_->device.getInfo<CL_DEVICE_MAX_WORK_GROUP_SIZE>(),
@@ -254,7 +328,7 @@ int DeviceContext::work_group_limit() const {
 bool DeviceContext::can_launch(LaunchShape shape) {
     Flight& flight = cl_->flights.front();
     flight.block_count = flight.slots = flight.counters = 0;
-    flight.learned = cl_->nothing;
+    flight.learned = flight.photons = cl_->nothing;
     flight.shape = shape;
     flight.queue = cl_->first;
     try {

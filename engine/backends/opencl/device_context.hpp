@@ -16,6 +16,7 @@ public:
     void load_recipe(const ProgramRecipe& recipe, const std::function<void()>& on_compiling = [] {});
     std::size_t load_tables(const Tables& tables) override;
     void reserve(std::size_t slots, std::size_t counters) override;
+    std::uint64_t spare_bytes() const override;
     int work_group_limit() const override;
     bool can_launch(LaunchShape shape) override;
 

@@ -89,6 +89,12 @@ std::vector<cl::Buffer> DeviceTables::later_pieces() const {
     return pieces;
 }
 
+std::size_t DeviceTables::bytes() const {
+    std::size_t total = 0;
+    for (const Table& table : held_) total += table.size() * row_bytes;
+    return total;
+}
+
 void DeviceTables::upload_in_pieces(std::size_t index, const Table& table, const Device& device,
                                     const cl::Context& context) {
     const cl_mem_flags placing =

@@ -25,6 +25,7 @@ public:
     /// 0, unless the large tables are in pieces. Then those after each one's first are further arguments.
     std::size_t piece_rows() const { return piece_rows_; }
     std::vector<cl::Buffer> later_pieces() const;
+    std::size_t bytes() const;
 
 private:
     void upload(std::size_t index, const Table& table, const Device& device, const cl::CommandQueue& queue);

@@ -1,0 +1,17 @@
+#include "engine/render/worker.hpp"
+
+#include <algorithm>
+#include <cmath>
+
+namespace equilux {
+
+std::uint32_t Job::photons_under(const LearnedTable* table) const {
+    if (!scene.features.light_paths || table == nullptr) return 0;
+    const double wanted = reinterpret_cast<const kernel::AimTable*>(table->rows.data())->photons_per_pixel *
+                          static_cast<double>(whole_size().pixels());
+    const double grains =
+        std::ceil(std::min<double>(wanted, most_photons_in_a_map) / int{kernel::PHOTON_GRAIN});
+    return static_cast<std::uint32_t>(grains) * kernel::PHOTON_GRAIN;
+}
+
+}  // namespace equilux
