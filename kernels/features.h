@@ -44,6 +44,7 @@
     FLAG(height_maps, HAS_HEIGHT_MAPS)                                                                       \
                                                                                                              \
     FLAG(glow, HAS_GLOW)  /* a record emits */                                                 \
+    FLAG(glow_maps, HAS_GLOW_MAPS)                                                                           \
     FLAG(lamps, HAS_LAMPS)                                                                                   \
     FLAG(sized_lamps, HAS_SIZED_LAMPS)                                                                       \
     FLAG(sky, HAS_SKY)                                                                                       \

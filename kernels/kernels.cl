@@ -60,6 +60,7 @@
 #include "kernels/light/polygon.cl"
 #include "kernels/light/lamp.cl"
 #include "kernels/light/sky.cl"
+#include "kernels/light/glow_map.cl"
 #include "kernels/light/light.cl"
 #include "kernels/light/tree.cl"
 #include "kernels/light/selection.cl"

@@ -15,6 +15,7 @@
     TABLE(Instance, instances) \
     TABLE(float4, camera_steps) /* for each, the rows of KernelData from `eye` to `forward` */ \
     TABLE(uint, emitters) /* the id of each emissive triangle */ \
+    TABLE(uint, glow_maps) \
     TABLE(Material, materials) \
     TABLE(float4, albedos) \
     TABLE(uint, texels) \

@@ -39,7 +39,7 @@ void replace_environment(equilux::Scene& scene, Environment environment, double 
 
 Scene::Scene() : contents_(std::make_unique<Contents>()) {
     contents_->scene.lighting = Lighting::Physical;
-    contents_->scene.max_depth = 12;
+    contents_->scene.max_depth = depth_limit;
     contents_->scene.camera.ray_start = 0;
 }
 

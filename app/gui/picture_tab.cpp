@@ -76,7 +76,7 @@ void draw_sampling(Application& app) {
 void draw_light_paths(Application& app) {
     Scene& scene = app.document->shot.scene;
     heading("Light paths");
-    setting("Depth", std::to_string(scene.max_depth), "", {"0", "1", "2", "4", "6", "12", "32"},
+    setting("Depth", std::to_string(scene.max_depth), "", {"0", "1", "2", "4", "6", "12", "32", "1024"},
             [&](Text typed) {
                 scene.max_depth = static_cast<int>(parse_whole(typed, 0, depth_limit));
                 app.restart();

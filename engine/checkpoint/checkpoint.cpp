@@ -210,7 +210,7 @@ std::set<std::string> differing_parts(const PictureIdentity& one, const PictureI
 }
 
 CheckpointHeader read_checkpoint(std::istream& file, PictureIdentity identity, Film& film,
-                                 const PartExcuse& is_excused) {
+                                 const PartExcuse& is_excused, bool takes_depth) {
     std::string start(magic.size(), '\0');
     file.read(start.data(), std::ssize(start));
     if (start != magic) throw InputError("it is not a checkpoint, or its start is damaged");
@@ -228,6 +228,7 @@ CheckpointHeader read_checkpoint(std::istream& file, PictureIdentity identity, F
             identity.parts.erase(part);
             if (header.identity.parts.contains(part)) identity.parts[part] = header.identity.parts.at(part);
         }
+        if (takes_depth) identity.max_depth = std::min<std::uint32_t>(header.identity.max_depth, depth_limit);
         require_same_picture(header, identity, film);
         if (version > 1) film.learning().second = read_learning(records);
         film.meter_noise({header.display});

@@ -34,9 +34,9 @@ void save_checkpoint(const std::filesystem::path& path, const PictureIdentity& i
 
 /// Adds a checkpoint to an empty film. Throws InputError, saying
 /// what differs or what is damaged, after which the film is of no use. Nothing large is allocated on the
-/// file's word.
+/// file's word. If it `takes_depth`, the checkpoint may have any.
 CheckpointHeader read_checkpoint(std::istream& file, PictureIdentity identity, Film& film,
-                                 const PartExcuse& is_excused = {});
+                                 const PartExcuse& is_excused = {}, bool takes_depth = false);
 
 /// The names of the scene's parts in which two pictures differ.
 std::set<std::string> differing_parts(const PictureIdentity& one, const PictureIdentity& other);

@@ -113,10 +113,10 @@ void Film::meter_noise(Metering metering) {
 void Film::measure(std::uint32_t tile) {
     TileRecord& record = tiles_[tile].state;
     const std::uint32_t count = record.samples.count();
-    record.meter.measure(std::span(sums_).subspan(tile * values_per_tile(), values_per_tile()), count,
-                         unit_exponent_, metering_.display, grid_.rect(tile));
     record.meter.noise.segments =
         static_cast<float>(record.counts.segments) / static_cast<float>(grid_.pixels(tile) * count);
+    record.meter.measure(std::span(sums_).subspan(tile * values_per_tile(), values_per_tile()), count,
+                         unit_exponent_, metering_.display, grid_.rect(tile));
 }
 
 Film::TileRecord Film::copy_tile(std::uint32_t tile, std::span<std::uint64_t> sums) const {

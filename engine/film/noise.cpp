@@ -12,6 +12,8 @@ namespace {
 
 constexpr int part_side = tile_side / 2;
 constexpr float full_scale = UINT16_MAX;
+// What one sample's displayed variance is taken to be where none has found any light.
+constexpr double unlit_variance = 0.1;
 
 enum class Curve { Linear, Root, RolledOffRoot };
 
@@ -62,17 +64,27 @@ void NoiseMeter::measure(std::span<const std::uint64_t> sums, std::uint32_t coun
             }
             squares[first % tile_pixels / (tile_pixels / 2) * 2 + first / part_side % 2] += run;
         }
+        std::array<int, 4> lit{};
+        for (int i = 0; i < tile_pixels; ++i) {
+            lit[i / (tile_pixels / 2) * 2 + i / part_side % 2] +=
+                (sums[i] | sums[tile_pixels + i] | sums[2 * tile_pixels + i]) != 0 ? 1 : 0;
+        }
+        const double bouncing = std::clamp(noise.segments - 1.0, 0.0, 1.0);
         const double scale = static_cast<double>(noise.samples) / (count - noise.samples) /
                              (double{full_scale} * full_scale * int{kernel::COLOUR_CHANNELS});
         double total = 0, worst = 0;
         for (int part = 0; part < 4; ++part) {
             const int pixels = std::clamp(rect.width - part % 2 * part_side, 0, part_side) *
                                std::clamp(rect.height - part / 2 * part_side, 0, part_side);
-            total += static_cast<double>(squares[part]);
-            if (pixels > 0) worst = std::max(worst, static_cast<double>(squares[part]) / pixels);
+            // A black pixel does not move, but if its paths bounce it may only be waiting for its light.
+            const double waiting = std::max(0.0, bouncing * pixels - lit[part]);
+            const double square =
+                static_cast<double>(squares[part]) * scale + waiting * unlit_variance / count;
+            total += square;
+            if (pixels > 0) worst = std::max(worst, square / pixels);
         }
-        noise.mean_square = static_cast<float>(total * scale / (rect.width * rect.height));
-        noise.worst_square = static_cast<float>(worst * scale);
+        noise.mean_square = static_cast<float>(total / (rect.width * rect.height));
+        noise.worst_square = static_cast<float>(worst);
     } else if (noise.known()) {
         // A checkpoint kept the estimate, but not the baseline.
         const float dilution = static_cast<float>(noise.samples) / static_cast<float>(count);

@@ -25,6 +25,7 @@ struct NoiseMeter {
     std::vector<std::uint16_t> baseline;
 
     /// `sums` hold `count` samples, and a colour sum of 1 stands for a radiance of 2^unit_exponent.
+    /// noise.segments must be up to date.
     void measure(std::span<const std::uint64_t> sums, std::uint32_t count, int unit_exponent,
                  NoiseScale display, TileRect rect);
 };

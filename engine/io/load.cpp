@@ -132,8 +132,7 @@ LoadedScene load_model_as_scene(const std::filesystem::path& path, const LoadOpt
     Placement& placement = scene.models[0].placement;
     if (options.up) placement.rotation = turn_upright(*options.up, import.has_z_up());
     scene.lighting = Lighting::Physical;
-    // Rooms and glass need more bounces than the .scn default.
-    scene.max_depth = 12;
+    scene.max_depth = depth_limit;
     const bool is_stray = options.camera.empty() && has_stray_camera(model, options.aspect);
     if (is_stray) {
         import.warn(

@@ -2,6 +2,7 @@
 #include <map>
 #include <numeric>
 
+#include "engine/pack/glowing_texture.hpp"
 #include "engine/pack/parts.hpp"
 #include "engine/pack/rows.hpp"
 
@@ -9,47 +10,40 @@ namespace equilux {
 
 namespace {
 
-/// The mean brightness of a triangle's emission, with the part of its texture that it really shows.
-double mean_emission(const kernel::Triangle& triangle, const Tables& tables) {
-    const kernel::Material& material = records<kernel::Material>(tables.materials)[triangle.material];
-    if ((material.modes >> kernel::MAP_EMISSION & 1) == 0) return material.emission.w;
-    const kernel::Texture& map = material.maps[kernel::MAP_EMISSION];
-    std::array<Vec3, 3> corners;
-    for (std::size_t i = 0; i < corners.size(); ++i) {
-        const kernel::float4 sets = tables.vertices[3 * std::size_t{triangle.vertices[i]} + 1];
-        const auto along = [&](kernel::float4 row) {
-            return dot(to_vec3(row), to_vec3(sets)) + row.w * sets.w;
-        };
-        corners[i] = {along(map.u_row) + map.u_offset, along(map.v_row) + map.v_offset, 0};
-    }
-    const Vec3 to_b = corners[1] - corners[0], to_c = corners[2] - corners[0];
-    const double texels_across =
-        std::sqrt(std::max(dot(to_b, to_b), dot(to_c, to_c)) * map.width * map.height);
-    constexpr double most_steps = 24;
-    const int steps = static_cast<int>(texels_across < most_steps ? texels_across + 2 : most_steps);
+/// Works out how bright each emissive triangle is, and gives a map to those that need one.
+class GlowMapper {
+public:
+    explicit GlowMapper(std::size_t emitters) : words_(emitters) {}
 
-    const auto texel_along = [](double place, int size, int wrap) {
-        const double part = wrap == kernel::WRAP_REPEAT   ? place - std::floor(place)
-                            : wrap == kernel::WRAP_MIRROR ? std::abs(std::remainder(place, 2))
-                                                          : place;
-        return static_cast<std::size_t>(part > 0 ? std::min(part * size, size - 1.0) : 0);
-    };
-    const auto texels = records<kernel::uint>(tables.texels);
-    const auto levels = records<float>(tables.texels);
-    double sum = 0;
-    for (int i = 0; i < steps; ++i) {
-        for (int j = 0; i + j < steps; ++j) {
-            const Vec3 place = corners[0] + (to_b * i + to_c * j) * (1.0 / (steps - 1));
-            const kernel::uint texel =
-                texels[map.first_texel + texel_along(place.y, map.height, map.wrap_v) * map.width +
-                       texel_along(place.x, map.width, map.wrap_u)];
-            sum += dot(to_vec3(material.emission),
-                       {levels[texel & 255], levels[texel >> 8 & 255], levels[texel >> 16 & 255]});
-        }
+    /// With the part of its texture that it really shows.
+    double mean_emission(std::size_t emitter, const kernel::Triangle& triangle, const Tables& tables) {
+        const kernel::Material& material = records<kernel::Material>(tables.materials)[triangle.material];
+        if ((material.modes >> kernel::MAP_EMISSION & 1) == 0) return material.emission.w;
+        const GlowingTexture texture(triangle, tables);
+        const double texels = texture.texels_to_map();
+        if (texels == 0 || texels > texels_left_ || words_.size() > most_words) return texture.rough_mean();
+        texels_left_ -= texels;
+        const GlowMap map = texture.map();
+        if (map.side == 0) return map.mean;
+        words_[emitter] = static_cast<kernel::uint>(words_.size());
+        words_.push_back(map.side);
+        for (const float total : map.totals) words_.push_back(std::bit_cast<kernel::uint>(total));
+        has_maps_ = true;
+        return map.mean;
     }
-    // Steps that are wider than a texel may have missed a small bright spot.
-    return sum / (1.5 * steps * (steps + 1)) + (texels_across < most_steps ? 0 : 0.02 * material.emission.w);
-}
+
+    void write(PackedScene& packed, Tables& tables) const {
+        packed.features.glow_maps = has_maps_;
+        if (has_maps_) append_all(tables.glow_maps, std::span(words_));
+    }
+
+private:
+    static constexpr std::size_t most_words = 1 << 23;
+
+    std::vector<kernel::uint> words_;
+    double texels_left_ = 1 << 26;  // which take a few tenths of a second
+    bool has_maps_ = false;
+};
 
 /// Half of a closed mesh, such as a bulb, faces away from any point outside. So it is chosen as if it shone
 /// outwards only, which changes the noise and not the light. From inside, bounced rays cannot miss it.
@@ -101,15 +95,15 @@ void face_closed_meshes_outwards(std::span<LightBounds> lights, std::span<const 
 
 }  // namespace
 
-void bound_emissive_triangles(const PackedScene& packed, const Tables& tables,
-                              std::vector<LightBounds>& lights) {
+void bound_emissive_triangles(PackedScene& packed, Tables& tables, std::vector<LightBounds>& lights) {
     const auto triangles = records<kernel::Triangle>(tables.triangles);
     const auto emitters = records<kernel::uint>(tables.emitters);
     const std::size_t first = lights.size();
+    GlowMapper mapper(packed.data.emitter_count);
     for (std::size_t number = 0; number < packed.data.emitter_count; ++number) {
         const kernel::Triangle& triangle = triangles[emitters[number] - kernel::FIRST_TRIANGLE];
         const Vec3 area = area_vector(triangle);
-        const double power = mean_emission(triangle, tables) * length(area) / 2;
+        const double power = mapper.mean_emission(number, triangle, tables) * length(area) / 2;
         if (!(power > 0)) continue;
         const std::array corners{to_vec3(triangle.a), to_vec3(triangle.b), to_vec3(triangle.c)};
         const Vec3 centre = (corners[0] + corners[1] + corners[2]) * (1.0 / 3);
@@ -119,6 +113,7 @@ void bound_emissive_triangles(const PackedScene& packed, const Tables& tables,
                           (static_cast<int>(triangle.b.w) & kernel::SURFACE_SINGLE_SIDED) == 0});
     }
     face_closed_meshes_outwards(std::span(lights).subspan(first), triangles);
+    mapper.write(packed, tables);
 }
 
 }  // namespace equilux

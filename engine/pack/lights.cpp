@@ -76,7 +76,7 @@ void pack_light_tree(std::vector<LightBounds>& lights, PackedScene& packed, Tabl
 }  // namespace
 
 void pack_lights(const Scene& scene, PackedScene& packed, Tables& tables) {
-    tables.lights = tables.light_nodes = tables.light_leaves = tables.light_clusters = {};
+    tables.glow_maps = tables.lights = tables.light_nodes = tables.light_leaves = tables.light_clusters = {};
     pack_lamps(scene, packed, tables);
     Features& features = packed.features;
     features.glow =

@@ -27,6 +27,9 @@ double brightest_texel(const EnvironmentMap& map);
 /// environment's brightest texel, or 1 if it has no map.
 int emission_exponent(const Scene& scene, const Bounds& models, double sky_peak);
 
+/// Writes the running totals of `weights` from 0 to 1, or leaves zeros if all are zero. Returns their sum.
+double write_totals(std::span<const double> weights, float* totals);
+
 void pack_sky(const Environment& environment, PackedScene& packed, Tables& tables);
 void pack_lamps(const Scene& scene, PackedScene& packed, Tables& tables);
 /// The lamps, and the tables that choose among all the lights.
@@ -41,8 +44,7 @@ void pack_camera_and_limits(const Scene& scene, PackedScene& packed);
 // What each kind of light gives to the light tree.
 
 /// Those that give no light are left out, so they are never sampled.
-void bound_emissive_triangles(const PackedScene& packed, const Tables& tables,
-                              std::vector<LightBounds>& lights);
+void bound_emissive_triangles(PackedScene& packed, Tables& tables, std::vector<LightBounds>& lights);
 void bound_lamps(const PackedScene& packed, const Tables& tables, std::vector<LightBounds>& lights);
 void bound_sky_regions(const PackedScene& packed, const Tables& tables, std::vector<LightBounds>& lights);
 

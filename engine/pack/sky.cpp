@@ -56,15 +56,6 @@ std::vector<double> cell_brightness(const EnvironmentMap& map, int columns, int 
     return cells;
 }
 
-/// Writes the running totals of `weights` from 0 to 1, or leaves zeros if all are zero. Returns their sum.
-double write_totals(std::span<const double> weights, float* totals) {
-    const double sum = std::accumulate(weights.begin(), weights.end(), 0.0);
-    double so_far = 0;
-    for (const double weight : weights)
-        *++totals = sum > 0 ? static_cast<float>((so_far += weight) / sum) : 0;
-    return sum;
-}
-
 /// Each cell's share of the samples, or zeros for a sky so even that bounced rays sample it best.
 std::vector<double> cell_weights(const EnvironmentMap& map, int columns, int rows) {
     std::vector<double> cells = cell_brightness(map, columns, rows), solid_angles(rows);
@@ -117,6 +108,14 @@ void pack_distribution(const EnvironmentMap& map, int side, Table& table) {
 }
 
 }  // namespace
+
+double write_totals(std::span<const double> weights, float* totals) {
+    const double sum = std::accumulate(weights.begin(), weights.end(), 0.0);
+    double so_far = 0;
+    for (const double weight : weights)
+        *++totals = sum > 0 ? static_cast<float>((so_far += weight) / sum) : 0;
+    return sum;
+}
 
 void pack_sky(const Environment& environment, PackedScene& packed, Tables& tables) {
     kernel::Sky& sky = packed.data.sky;

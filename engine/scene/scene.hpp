@@ -14,6 +14,7 @@
 
 namespace equilux {
 
+/// Roulette ends a path long before this, so it is also the depth of a scene that asks for none.
 inline constexpr int depth_limit = 1024;
 inline constexpr std::size_t sphere_limit = 16'000'000;
 inline constexpr std::size_t triangle_limit = 100'000'000;  ///< A repeated mesh counts once.

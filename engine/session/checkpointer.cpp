@@ -70,7 +70,9 @@ void Checkpointer::resume(const Scene& scene) {
         const auto is_excused = [&](const CheckpointHeader& saved, const std::string& part) {
             return may_be_read_differently(part, saved, scene, identity_, settings_.sources);
         };
-        const CheckpointHeader saved = read_checkpoint(file, identity_, *film_, is_excused);
+        const bool takes_depth = scene.max_depth == depth_limit && !settings_.scene_options.max_depth;
+        const CheckpointHeader saved = read_checkpoint(file, identity_, *film_, is_excused, takes_depth);
+        identity_.max_depth = saved.identity.max_depth;
         if (saved.identity != identity_) {
             keep_copy(saved);
         } else if (saved.version == 1 && !scene.models.empty()) {

@@ -28,6 +28,8 @@ public:
     void finish(const RenderStatus& status, const Listener& listener);
 
     std::uint64_t resumed_samples() const { return resumed_samples_; }
+    /// The depth that the resumed picture was begun with.
+    int max_depth() const { return static_cast<int>(identity_.max_depth); }
 
 private:
     void resume(const Scene& scene);

@@ -81,6 +81,10 @@ Session::Task Session::plan(const Scene& scene, const RenderSettings& settings) 
     task.report.camera = task.pass_sources.camera;
     task.film = make_film(task.job);
     task.checkpointer = std::make_unique<Checkpointer>(task.settings, scene, task.film);
+    if (!settings.checkpoint.empty() && task.checkpointer->max_depth() != scene.max_depth) {
+        packed_->data.segment_limit = task.checkpointer->max_depth() + 1;
+        task.job = job_for(*packed_, settings);
+    }
     // Only under a checkpoint's lock is it sure that nobody is still writing them.
     if (!settings.checkpoint.empty()) {
         for (const std::filesystem::path& file : files) unfinished_files_.remove(file);

@@ -32,14 +32,15 @@ INLINE Facet facet_at(World world, ShapePoint at, float4 outgoing) {
     const float4 area = cross_xyz(to_b, to_c);
     // Squaring a tiny triangle's area would underflow.
     const float4 own_face = unit_or(area * fast_div(1.0f, reach_of(area)), outgoing);
-    Facet facet = {
-        own_face,
-        reach_of(to_world(world, instance, to_b, 0.0f)) + reach_of(to_world(world, instance, to_c, 0.0f)),
-        rounded_height(world, at, own_face)};
+    // Only rounding along the normal matters, so level ground keeps its precision however wide it is.
+    const float4 extent = make_float4(fabs(to_b.x) + fabs(to_c.x), fabs(to_b.y) + fabs(to_c.y),
+                                      fabs(to_b.z) + fabs(to_c.z), 0.0f);
+    Facet facet = {own_face, 2.0f * reach_of(extent * own_face), rounded_height(world, at, own_face)};
     if (HAS_INSTANCES && instance >= 0) {
         facet.face = unit_or(normal_to_world(world, instance, own_face), outgoing);
-        facet.reach += 2.0f * reach_of(to_world(world, instance, FLOAT4(0.0f), 1.0f));
-        facet.rounded_height *= dot_xyz(to_world(world, instance, own_face, 0.0f), facet.face);
+        const float stretch = dot_xyz(to_world(world, instance, own_face, 0.0f), facet.face);
+        facet.reach = facet.reach * stretch + 2.0f * reach_of(to_world(world, instance, FLOAT4(0.0f), 1.0f));
+        facet.rounded_height *= stretch;
     }
     return facet;
 }

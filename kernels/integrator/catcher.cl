@@ -30,12 +30,24 @@ INLINE void gather_unshadowed(World world, Path* path, mask wanted) {
     path->radiance = radiance;
 }
 
-/// A light's sample, before its shadow ray. A glowing mesh is part of what casts the shadow, and does not
-/// count. No bounce looks for a sphere, so its sample takes the whole weight: `whole` times its share.
-INLINE void note_unshadowed(Path* path, integer light, Vector radiance, real whole, mask wanted) {
-    wanted = wanted && path->passes.caught && path->segments == 1 &&
-             (light < FIRST_TRIANGLE || light >= FIRST_LAMP);
-    const Vector sum = along(path->passes.unshadowed, radiance, light < FIRST_TRIANGLE ? whole : REAL(1.0f));
+/// Whether a glowing triangle's sample is of the inside of a closed mesh, which only that mesh hides.
+INLINE mask is_inside_of_glow(World world, integer light, Vector direction, mask wanted) {
+    IntegerLanes inside = {INTEGER(0)};
+    for (int lane = 0; HAS_GLOW && HAS_TRIANGLES && lane < LANES; ++lane) {
+        if (!integer_in(wanted && light >= FIRST_TRIANGLE && light < FIRST_LAMP, lane)) continue;
+        __global const LightNode* leaf = world.light_nodes + leaf_of(world, integer_in(light, lane));
+        inside.lane[lane] = leaf->gain > 0.0f && dot_xyz(leaf->cone, float4_in(direction, lane)) > 0.0f;
+    }
+    return inside.all != 0;
+}
+
+/// A light's sample, before its shadow ray. No bounce looks for a sphere or a mesh, so their samples take the
+/// whole weight: `whole` times their share.
+INLINE void note_unshadowed(World world, Path* path, integer light, Vector direction, Vector radiance,
+                            real whole, mask wanted) {
+    wanted = wanted && path->passes.caught && path->segments == 1;
+    wanted = wanted && !is_inside_of_glow(world, light, direction, wanted);
+    const Vector sum = along(path->passes.unshadowed, radiance, light < FIRST_LAMP ? whole : REAL(1.0f));
     path->passes.unshadowed = choose(wanted, sum, path->passes.unshadowed);
 }
 

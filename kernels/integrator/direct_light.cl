@@ -98,7 +98,9 @@ INLINE void sample_direct_light(World world, Path* path, const Vertex* vertex, m
                          wanted);
     }
     shadow.radiance = scaled(shadow.radiance, gain);
-    if (HAS_CATCHER) note_unshadowed(path, choice.id, scaled(unblocked, gain), 1.0f + ratio * ratio, wanted);
+    if (HAS_CATCHER)
+        note_unshadowed(world, path, choice.id, light.direction, scaled(unblocked, gain),
+                        1.0f + ratio * ratio, wanted);
     aim_shadow_ray(&shadow, point, light);
     shadow.pending = wanted && may_reach(world, shadow.ray, shadow.distance, choice.id);
     if (HAS_BVH) {

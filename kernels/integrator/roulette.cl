@@ -8,6 +8,7 @@
 // A cell's moments are averaged over all views, and say little of what a glossy lobe is about to find. Its
 // rays are taken to matter up to this many times more.
 #define GLOSSY_CAUTION 16.0f
+#define LONG_PATH 36
 #define SHADOW_WINDOW 2.0f  // a shadow ray is sure to be traced if it brings the noise over this
 
 /// Finds the vertex's cell, and from that what the rays that leave it are expected to matter for.
@@ -43,14 +44,16 @@ INLINE real shadow_survival(const Path* path, const Vertex* vertex, real light) 
 }
 
 /// For a path that has just scattered.
-INLINE real bounce_survival(World world, const Path* path, const Vertex* vertex) {
+INLINE real bounce_survival(const Path* path, const Vertex* vertex) {
     const real strength = largest(path->throughput) * (1.0f / ROULETTE_BELOW);
     const real survival = vertex->bounce_survival > 0.0f && strength > 0.0f ? vertex->bounce_survival
                                                                             : lesser(strength, REAL(1.0f));
-    if (!HAS_LAYERED_GLASS) return survival;
-    // Clear glass loses nothing, and could hold a path for long. What shows through it gives the alpha.
-    const real most = path->segments > world.data->segment_limit + 24 ? REAL(0.95f) : REAL(1.0f);
-    return path->only_transmitted && strength > 0.0f ? REAL(1.0f) : lesser(survival, most);
+    if (!HAS_RECORDS) return survival;
+    // Clear glass and mirrors lose little, and could hold a path for long.
+    const real most = vertex->bsdf->is_delta && path->segments > LONG_PATH ? REAL(0.95f) : REAL(1.0f);
+    // What shows through glass gives the alpha.
+    const mask gives_alpha = HAS_LAYERED_GLASS ? path->only_transmitted && strength > 0.0f : INTEGER(0);
+    return gives_alpha ? REAL(1.0f) : lesser(survival, most);
 }
 
 INLINE mask survives_roulette(Path* path, real survival) {

@@ -82,7 +82,7 @@ INLINE mask scatter(World world, Path* path, const Vertex* vertex, mask at_depth
     path->ray.origin = ray_origin_from(point, sample.direction);
     path->ray.direction = sample.direction;
 
-    const real survival = bounce_survival(world, path, vertex);
+    const real survival = bounce_survival(path, vertex);
     if (trains(world)) {
         const integer bin = sample.is_diffuse ? guide_bin(cell.index, sample.direction) : INTEGER(-1);
         log_bounce(world, path->segments, cell, bin, fast_div(vertex->weight, survival), !bsdf->is_delta,

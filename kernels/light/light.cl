@@ -6,8 +6,10 @@
 /// `at` comes with two uniform numbers as its u and v.
 INLINE OneLightSample triangle_light_sample(World world, ShapePoint at, float4 viewpoint) {
     const float4 a = at.triangle->a;
-    OneLightSample sample =
-        sample_polygon(a - viewpoint, at.triangle->b - a, at.triangle->c - a, &at.u, &at.v);
+    const float4 to_b = at.triangle->b - a, to_c = at.triangle->c - a;
+    const GlowMap map = glow_map_of(world, at.triangle);
+    OneLightSample sample = map.side > 0 ? sample_glow_map(map, a - viewpoint, to_b, to_c, &at.u, &at.v)
+                                         : sample_polygon(a - viewpoint, to_b, to_c, &at.u, &at.v);
     sample.radiance = emission_at(world, at, sample.cosine > 0.0f) * coverage_at(world, at);
     return sample;
 }
@@ -60,10 +62,16 @@ INLINE real light_pdf(World world, const ShadingPoint* point, Vector viewpoint, 
     for (int lane = 0; HAS_GLOW && HAS_TRIANGLES && lane < LANES; ++lane) {
         if (!integer_in(wanted && point->has_record, lane) || is_sphere(integer_in(hit.id, lane))) continue;
         __global const Triangle* triangle = point_of_hit(world, hit, lane).triangle;
-        const float4 a = triangle->a;
-        pdf.lane[lane] = fast_div(1.0f, polygon_inverse_pdf(a - float4_in(viewpoint, lane), triangle->b - a,
-                                                            triangle->c - a, float4_in(point->outgoing, lane),
-                                                            real_in(hit.distance + travelled, lane)));
+        const float4 a = triangle->a, to_b = triangle->b - a, to_c = triangle->c - a;
+        const float4 direction = float4_in(point->outgoing, lane);
+        const float distance = real_in(hit.distance + travelled, lane);
+        const GlowMap map = glow_map_of(world, triangle);
+        const float inverse_pdf =
+            map.side > 0
+                ? 0.5f * area_inverse_pdf(cross_xyz(to_b, to_c), direction, distance) *
+                      glow_share_at(map, real_in(hit.u, lane), real_in(hit.v, lane))
+                : polygon_inverse_pdf(a - float4_in(viewpoint, lane), to_b, to_c, direction, distance);
+        pdf.lane[lane] = map.side > 0 && inverse_pdf == 0.0f ? 0.0f : fast_div(1.0f, inverse_pdf);
     }
     return pdf.all;
 }

@@ -52,10 +52,21 @@ INLINE float polygon_inverse_pdf(float4 a, float4 to_b, float4 to_c, float4 dire
     return 0.5f * area_inverse_pdf(cross_xyz(to_b, to_c), direction, distance);
 }
 
+/// For the point with these weights of the second and third corners, as if it were chosen evenly by area.
+INLINE OneLightSample sample_towards(float4 a, float4 to_b, float4 to_c, float u, float v) {
+    const float4 area = cross_xyz(to_b, to_c), offset = to_b * u + (to_c * v + a);
+    OneLightSample sample = {offset * fast_rsqrt(dot_xyz(offset, offset) + 1e-36f)};
+    sample.distance = dot_xyz(offset, sample.direction);
+    // Squaring a tiny triangle's area would underflow.
+    sample.cosine = -dot_xyz(unit_or(area * fast_div(1.0f, reach_of(area)), area), sample.direction);
+    sample.inverse_pdf = 0.5f * area_inverse_pdf(area, sample.direction, sample.distance);
+    return sample;
+}
+
 /// Fills in all but the radiance. `*u` and `*v` become the weights of the second and third corners.
 INLINE OneLightSample sample_polygon(float4 a, float4 to_b, float4 to_c, float* u, float* v) {
     const float4 area = cross_xyz(to_b, to_c);
-    OneLightSample sample = {FLOAT4(0.0f)};
+    float solid_angle = 0.0f;
     const float first = *u, second = *v, spread = fast_sqrt(first);
     *u = spread * second;
     *v = spread - *u;
@@ -67,16 +78,10 @@ INLINE OneLightSample sample_polygon(float4 a, float4 to_b, float4 to_c, float* 
             const float scale = fast_div(1.0f, dot_xyz(area, direction));
             *u = saturated(dot_xyz(swept, to_c) * scale);
             *v = lesser(saturated(-dot_xyz(swept, to_b) * scale), 1.0f - *u);
-            sample.inverse_pdf = seen.solid_angle;
+            solid_angle = seen.solid_angle;
         }
     }
-    const float4 offset = to_b * *u + (to_c * *v + a);
-    const float inverse_distance = fast_rsqrt(dot_xyz(offset, offset) + 1e-36f);
-    sample.direction = offset * inverse_distance;
-    sample.distance = dot_xyz(offset, sample.direction);
-    // Squaring a tiny triangle's area would underflow.
-    sample.cosine = -dot_xyz(unit_or(area * fast_div(1.0f, reach_of(area)), area), sample.direction);
-    if (sample.inverse_pdf == 0.0f)
-        sample.inverse_pdf = 0.5f * area_inverse_pdf(area, sample.direction, sample.distance);
+    OneLightSample sample = sample_towards(a, to_b, to_c, *u, *v);
+    if (solid_angle > 0.0f) sample.inverse_pdf = solid_angle;
     return sample;
 }

@@ -1,6 +1,8 @@
 // What training samples note of photons, from which the host learns where to aim them and how many to trace.
 
-#define LARGEST_SQUARE 1e6f  // of a value over the picture's mean
+// These are over the picture's mean. Other noise is capped, since most of it is in glints that are burnt out.
+#define LARGEST_RARE_VALUE 1e6f
+#define LARGEST_OTHER_VALUE 4.0f
 
 INLINE void add_aim_value(World world, int aim, int counter, float value) {
     add_value(world, (uint)(aim * COUNTERS_PER_AIM + counter), value);
@@ -18,7 +20,7 @@ INLINE void train_aim(World world, integer aim, real light, real own_part, real 
         add_aim_value(world, index, AIM_COUNTER_LIGHT, value);
         add_aim_value(world, index, AIM_COUNTER_SQUARES, value * own);
         add_aim_value(world, index, AIM_COUNTER_SQUARES_WITHOUT,
-                      value * lesser(own * real_in(rarity, lane), LARGEST_SQUARE));
+                      value * lesser(own * real_in(rarity, lane), LARGEST_RARE_VALUE));
         if (integer_in(is_indirect, lane)) world.log->photon_light.lane[lane] += real_in(light, lane);
     }
 }
@@ -32,7 +34,7 @@ INLINE void train_photon_count(World world, const Path* path, mask ended) {
         const float before =
             integer_in(path->segments, lane) > 1 ? world.log->light_before[0].lane[lane] : light;
         const float indirect =
-            lesser((light - before - world.log->photon_light.lane[lane]) * scale, LARGEST_VALUE);
+            lesser((light - before - world.log->photon_light.lane[lane]) * scale, LARGEST_OTHER_VALUE);
         world.log->photon_light.lane[lane] = 0.0f;
         add_aim_value(world, place, AIM_COUNTER_PATHS, 1.0f);
         add_aim_value(world, place, AIM_COUNTER_PATH_LIGHT, lesser(light * scale, LARGEST_VALUE));

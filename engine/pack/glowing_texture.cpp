@@ -1,0 +1,151 @@
+#include "engine/pack/glowing_texture.hpp"
+
+#include <algorithm>
+#include <numeric>
+
+#include "engine/pack/parts.hpp"
+#include "engine/pack/rows.hpp"
+
+namespace equilux {
+
+namespace {
+
+constexpr double most_steps = 24;
+constexpr double largest_side = 256;
+// Of the mean square to the squared mean, which is what even samples would multiply the variance by.
+constexpr double least_contrast = 4;
+
+std::size_t texel_at(double place, int size, int wrap) {
+    const double part = place / size;
+    const double within = wrap == kernel::WRAP_REPEAT   ? part - std::floor(part)
+                          : wrap == kernel::WRAP_MIRROR ? std::abs(std::remainder(part, 2))
+                                                        : part;
+    return static_cast<std::size_t>(within > 0 ? std::min(within * size, size - 1.0) : 0);
+}
+
+/// Filtering spreads a texel's light beyond its cell, and no cell that the triangle touches may be left out.
+std::vector<double> widened(std::span<const double> cells, int side, double least) {
+    std::vector<double> weights(cells.size());
+    for (int row = 0; row < side; ++row) {
+        for (int column = 0; column + row < side; ++column) {
+            double near = 0;
+            for (int y = std::max(row - 1, 0); y < std::min(row + 2, side); ++y) {
+                for (int x = std::max(column - 1, 0); x < std::min(column + 2, side); ++x)
+                    near = std::max(near, cells[y * side + x]);
+            }
+            weights[row * side + column] = std::max({cells[row * side + column], near / 4, least});
+        }
+    }
+    return weights;
+}
+
+}  // namespace
+
+GlowingTexture::GlowingTexture(const kernel::Triangle& triangle, const Tables& tables)
+    : material_(records<kernel::Material>(tables.materials)[triangle.material]),
+      texture_(material_.maps[kernel::MAP_EMISSION]),
+      texels_(records<kernel::uint>(tables.texels)),
+      levels_(records<float>(tables.texels)) {
+    for (std::size_t i = 0; i < corners_.size(); ++i) {
+        const kernel::float4 sets = tables.vertices[3 * std::size_t{triangle.vertices[i]} + 1];
+        const auto along = [&](kernel::float4 row) {
+            return dot(to_vec3(row), to_vec3(sets)) + row.w * sets.w;
+        };
+        corners_[i] = {(along(texture_.u_row) + texture_.u_offset) * texture_.width,
+                       (along(texture_.v_row) + texture_.v_offset) * texture_.height, 0};
+    }
+}
+
+double GlowingTexture::rough_mean() const {
+    const Vec3 to_b = corners_[1] - corners_[0], to_c = corners_[2] - corners_[0];
+    const bool is_small = texels_across() < most_steps;
+    const int steps = static_cast<int>(is_small ? texels_across() + 2 : most_steps);
+    double sum = 0;
+    for (int i = 0; i < steps; ++i) {
+        for (int j = 0; i + j < steps; ++j) {
+            const Vec3 place = corners_[0] + (to_b * i + to_c * j) * (1.0 / (steps - 1));
+            sum += brightness_of(texel_at(place.x, texture_.width, texture_.wrap_u),
+                                 texel_at(place.y, texture_.height, texture_.wrap_v));
+        }
+    }
+    // Steps that are wider than a texel may have missed a small bright spot.
+    return sum / (0.5 * steps * (steps + 1)) + (is_small ? 0 : 0.02 * material_.emission.w);
+}
+
+double GlowingTexture::texels_to_map() const {
+    const Bounds bounds = texel_bounds();
+    const bool has_area =
+        std::abs(cross(corners_[1] - corners_[0], corners_[2] - corners_[0]).z) > most_steps;
+    const double count = (bounds.high.x - bounds.low.x) * (bounds.high.y - bounds.low.y);
+    return texels_across() >= most_steps && has_area && std::isfinite(count) ? count : 0;
+}
+
+GlowMap GlowingTexture::map() const {
+    const Vec3 to_b = corners_[1] - corners_[0], to_c = corners_[2] - corners_[0];
+    const double area = cross(to_b, to_c).z;
+    // A cell is at least two texels wide.
+    const int side = static_cast<int>(std::clamp(std::abs(area) / texels_across() / 2, 1.0, largest_side));
+    const Bounds bounds = texel_bounds();
+    std::vector<std::size_t> columns(static_cast<std::size_t>(bounds.high.x - bounds.low.x));
+    for (std::size_t x = 0; x < columns.size(); ++x)
+        columns[x] = texel_at(bounds.low.x + static_cast<double>(x) + 0.5, texture_.width, texture_.wrap_u);
+
+    std::vector<double> cells(static_cast<std::size_t>(side) * side);
+    double inside = 0;
+    const double fringe = 0.5 / side;
+    for (std::size_t y = 0; y < static_cast<std::size_t>(bounds.high.y - bounds.low.y); ++y) {
+        const double height = bounds.low.y + static_cast<double>(y) + 0.5;
+        const std::size_t row = texel_at(height, texture_.height, texture_.wrap_v);
+        for (std::size_t x = 0; x < columns.size(); ++x) {
+            const double level = brightness_of(columns[x], row);
+            if (level == 0) continue;
+            const Vec3 offset = Vec3{bounds.low.x + static_cast<double>(x) + 0.5, height, 0} - corners_[0];
+            const double u = cross(offset, to_c).z / area, v = cross(to_b, offset).z / area;
+            if (std::min({u, v, 1 - u - v}) < -fringe) continue;
+            const auto cell = [&](double part) {
+                return std::clamp(static_cast<int>(part * side), 0, side - 1);
+            };
+            cells[cell(v) * side + cell(u)] += level;
+            inside += level;
+        }
+    }
+    GlowMap map{.mean = 2 * inside / std::abs(area)};
+    const double cell_count = side * (side + 1) / 2.0;
+    const double squares = std::inner_product(cells.begin(), cells.end(), cells.begin(), 0.0);
+    if (!(squares * cell_count > least_contrast * inside * inside)) return map;
+
+    const std::vector<double> weights = widened(cells, side, 0.05 * inside / cell_count);
+    const std::size_t length = side + 1;
+    map.side = side;
+    map.totals.resize(length * length);
+    std::vector<double> rows(side);
+    for (std::size_t row = 0; row < rows.size(); ++row)
+        rows[row] =
+            write_totals(std::span(weights).subspan(row * side, side), &map.totals[(row + 1) * length]);
+    write_totals(rows, map.totals.data());
+    return map;
+}
+
+double GlowingTexture::brightness_of(std::size_t column, std::size_t row) const {
+    const kernel::uint texel = texels_[texture_.first_texel + row * texture_.width + column];
+    return dot(to_vec3(material_.emission),
+               {levels_[texel & 255], levels_[texel >> 8 & 255], levels_[texel >> 16 & 255]}) /
+           3;
+}
+
+double GlowingTexture::texels_across() const {
+    return std::max({length(corners_[1] - corners_[0]), length(corners_[2] - corners_[0]),
+                     length(corners_[2] - corners_[1])});
+}
+
+/// In whole texels, with one more all round.
+Bounds GlowingTexture::texel_bounds() const {
+    Bounds bounds;
+    for (const Vec3 corner : corners_) {
+        bounds.include(Vec3{std::floor(corner.x) - 1, std::floor(corner.y) - 1, 0});
+        bounds.include(Vec3{std::ceil(corner.x) + 1, std::ceil(corner.y) + 1, 0});
+    }
+    return bounds;
+}
+
+}  // namespace equilux

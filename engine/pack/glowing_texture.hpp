@@ -1,0 +1,41 @@
+#pragma once
+
+#include <array>
+#include <vector>
+
+#include "engine/pack/packed_scene.hpp"
+#include "engine/scene/framing.hpp"
+
+namespace equilux {
+
+/// Where a triangle's light comes from, as kernels/light/glow_map.cl reads it.
+struct GlowMap {
+    double mean = 0;  ///< Its brightness over the whole triangle.
+    int side = 0;     ///< 0 if the light is so even that it needs no map.
+    std::vector<float> totals;
+};
+
+/// The part of its emission's texture that a triangle shows.
+class GlowingTexture {
+public:
+    GlowingTexture(const kernel::Triangle& triangle, const Tables& tables);
+
+    /// The mean brightness, from a few hundred texels at most.
+    double rough_mean() const;
+    /// How many texels map() reads, or 0 if the triangle is so small that rough_mean() has seen them all.
+    double texels_to_map() const;
+    GlowMap map() const;
+
+private:
+    double brightness_of(std::size_t column, std::size_t row) const;
+    double texels_across() const;
+    Bounds texel_bounds() const;
+
+    const kernel::Material& material_;
+    const kernel::Texture& texture_;
+    std::span<const kernel::uint> texels_;
+    std::span<const float> levels_;
+    std::array<Vec3, 3> corners_;  // in texels
+};
+
+}  // namespace equilux
