@@ -78,6 +78,7 @@
 #include "kernels/photon/weights.cl"
 #include "kernels/photon/training.cl"
 #include "kernels/photon/merging.cl"
+#include "kernels/integrator/glints.cl"
 #include "kernels/integrator/emission.cl"
 #include "kernels/integrator/catcher.cl"
 #include "kernels/integrator/direct_light.cl"

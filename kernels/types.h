@@ -249,6 +249,7 @@ typedef struct {
     uint trains;  // its samples add to World::training
     // Its samples' photon maps lie one after another. It has none if the count is 0.
     uint photon_count, photon_segments;  // in each map, and the most in a light path
+    uint photon_period;                  // one sample in this many has a map: see has_photon_map()
     uint first_mapped_sample, first_photon_word;
 } Block;
 
@@ -269,7 +270,7 @@ typedef struct {
 } SlotCounts;
 
 #ifndef __OPENCL_VERSION__
-static_assert(sizeof(KernelData) % 16 == 0 && sizeof(Block) == 64 && sizeof(Tally) == 20);
+static_assert(sizeof(KernelData) % 16 == 0 && sizeof(Block) == 68 && sizeof(Tally) == 20);
 static_assert(sizeof(Triangle) == 64 && sizeof(Instance) == 112);
 }  // namespace equilux::kernel
 #endif

@@ -62,7 +62,7 @@ KnownAnswer::KnownAnswer(const Job& job, int side, std::shared_ptr<const Learned
     : scene_(job.scene),
       data_(job.kernel_data()),
       table_(std::move(table)),
-      has_photons_(job.photons_under(table_.get()) > 0) {
+      has_photons_(job.photons_under(table_.get()).in_each_map > 0) {
     const std::uint64_t step_limit = steps_allowed_per_probe * side * side;
     const auto block_of = [&](std::uint32_t sample) {
         return make_block({side, side}, {0, 0, side, side}, {sample, sample + 1}, job.seed);
@@ -90,7 +90,7 @@ bool KnownAnswer::is_well_lit() const {
 KnownAnswer KnownAnswer::under(const Job& job, std::shared_ptr<const LearnedTable> table) const {
     KnownAnswer other = *this;
     other.table_ = std::move(table);
-    other.has_photons_ = job.photons_under(other.table_.get()) > 0;
+    other.has_photons_ = job.photons_under(other.table_.get()).in_each_map > 0;
     other.samples_.clear();
     other.accepted_.clear();
     return other;

@@ -95,7 +95,7 @@ bool Launcher::prove(int size) {
     blocks.push_back(answer.block(0));
     runner_->launch(
         data_, blocks, shape(size),
-        {job_.first_table, false, photon_maps_.plan(std::span(blocks).last(1), job_.first_table, 0, {})});
+        {job_.first_table, false, photon_maps_.plan(std::span(blocks).last(1), job_.first_table, {}, {})});
     const std::span<const std::uint64_t> sums = wait_and_check().sums;
     const std::size_t slot = values_per_slot();
     check(answer, sums.first(slot));
@@ -128,7 +128,9 @@ void Launcher::submit(const Lease& lease) {
     std::vector blocks{probes_->block(lease.spans.size())};
     cutter_.append(blocks, job_, lease.spans, grain());
     for (kernel::Block& block : std::span(blocks).subspan(1)) block.trains = lease.trains ? 1 : 0;
-    const std::uint32_t photons = lease.sheet.count() > 0 ? job_.photons_under(learning.table.get()) : 0;
+    const PhotonSupply photons =
+        lease.sheet.count() > 0 ? job_.photons_under(learning.table.get()) : PhotonSupply{};
+    if (!on_cpu() && photons.period > 1) set_gathering_apart(blocks, photons.period);
     learning.photons = photon_maps_.plan(blocks, learning.table, photons, lease.sheet);
     runner_->launch(data_, blocks, shape(work_group_), learning);
     submitted_.push_back({lease, probes_});

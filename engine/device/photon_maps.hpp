@@ -10,6 +10,10 @@ namespace equilux {
 /// trace too. Its paths are short, since long ones blow rounding errors up.
 void add_probe_map(kernel::Block& probes);
 
+/// Gives the samples that have maps blocks of their own, after the first block, which is of probes. Otherwise
+/// nearly every warp would have a lane that gathers photons, and wait for it.
+void set_gathering_apart(std::vector<kernel::Block>& blocks, std::uint32_t period);
+
 /// Keeps track of the photon maps that a device holds, and says which a launch must trace first.
 ///
 /// There are two buffers, since the launch before may still be reading one.
@@ -19,18 +23,17 @@ public:
     static std::uint64_t buffer_bytes(std::uint64_t spare_bytes);
     static std::uint64_t capacity(std::uint64_t spare_bytes);
 
-    void forget() { held_.clear(); }
+    void forget() { table_.reset(); }
 
-    /// Gives the blocks their maps, of `photons` each, for the samples of `sheet`. The first block is of
+    /// Gives the blocks their maps, for the samples of `sheet`. The first block is of
     /// probes, and has its map already.
     LaunchPhotons plan(std::span<kernel::Block> blocks, const std::shared_ptr<const LearnedTable>& table,
-                       std::uint32_t photons, SampleRange sheet);
+                       PhotonSupply photons, SampleRange sheet);
 
 private:
-    bool holds(std::span<const kernel::Block> maps) const;
-
-    std::vector<kernel::Block> held_;  // in the newer buffer
+    // What the newer buffer holds.
     std::shared_ptr<const LearnedTable> table_;
+    SampleRange sheet_;
     std::size_t buffer_ = 0;
 };
 

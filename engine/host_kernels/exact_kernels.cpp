@@ -16,6 +16,8 @@ struct HostTracer : Kernels {
         World world = world_of(*scene.tables, data);
         if (learned != nullptr) use_learned_table(&world, learned->rows.data());
         world.photons = const_cast<uint*>(photons.data());
+        Footprint footprint{};
+        world.footprint = &footprint;
         use_block(&world, &block);
         world.steps = &sample.steps;
         const uint x = block.x + column, y = block.y + row;

@@ -1,6 +1,7 @@
 #include "engine/learn/photon_learner.hpp"
 
 #include <algorithm>
+#include <bit>
 #include <cstring>
 #include <numbers>
 #include <numeric>
@@ -22,8 +23,11 @@ constexpr std::size_t aim_rows = sizeof(AimTable) / sizeof(kernel::float4);
 constexpr double first_photons_per_pixel = 0.25, fewest_per_pixel = 1.0 / 256, most_per_pixel = 4;
 // An aim that has shown nothing yet may still throw a small, bright caustic.
 constexpr double unlearned_share = 0.2;
-// Both are in camera paths: a photon, and all the gathering of one path.
-constexpr double photon_cost = 1, gathering_cost = 0.15;
+// Both are in camera paths that bounce: a photon, and the gathering of one path.
+constexpr double photon_cost = 1.5, gathering_cost = 0.3;
+// Photons stay on for this share of the picture's light, if nothing else would find it.
+constexpr double least_rare_share = 1e-4;
+constexpr std::uint32_t longest_period = 16;
 // Of the picture's mean, for all but indirect light. The lattice makes it small.
 constexpr double least_variance = 0.05;
 
@@ -58,6 +62,12 @@ double chance_in(const AimTable& table, std::size_t aim) {
     return std::ldexp(table.totals[aim + 1] - table.totals[aim], -32);
 }
 
+void set_chances(AimTable& table, std::span<const double> chances) {
+    const std::vector<kernel::uint> totals = running_totals(chances);
+    std::ranges::fill(table.totals, totals.back());
+    std::ranges::copy(totals, table.totals);
+}
+
 /// Puts an AimTable and its counters in front of another learner's tables and counters.
 class PhotonLearner final : public Learner {
 public:
@@ -79,9 +89,16 @@ public:
     }
 
     LearnedTable first_table() const override {
-        AimTable table{.view = view_, .photons_per_pixel = first_photons_per_pixel};
+        AimTable table{.view = view_, .photons_per_pixel = first_photons_per_pixel, .period = 1};
         for (std::size_t aim = 0; aim < aims_.size(); ++aim) table.aims[aim] = aims_[aim].aim;
-        deal(table, prior_, prior_);
+        set_chances(table, prior_);
+        double irradiance = 0;
+        for (std::size_t aim = 0; aim < aims_.size(); ++aim)
+            irradiance += std::isfinite(aims_[aim].irradiance) ? prior_[aim] * aims_[aim].irradiance : 0;
+        table.irradiance = static_cast<float>(std::clamp(irradiance, 1e-12, 1e18));
+        table.density = static_cast<float>(1 / sparseness(table, prior_));
+        table.x0 = getenv("X0") ? static_cast<float>(atof(getenv("X0"))) : 0;
+        table.x1 = getenv("X1") ? static_cast<float>(atof(getenv("X1"))) : 0;
         table.value_scale = static_cast<float>(2 * std::numbers::pi / table.irradiance);
         return joined(table, rest_ ? rest_->first_table() : LearnedTable{});
     }
@@ -104,66 +121,81 @@ private:
         return rest;
     }
 
-    /// Sets the aims' chances, and the estimates that weigh photons against camera paths. Those are for the
-    /// aims that matter, by their `shares` of the light.
-    void deal(AimTable& table, std::span<const double> chances, std::span<const double> shares) const {
-        const std::vector<kernel::uint> totals = running_totals(chances);
-        std::ranges::fill(table.totals, totals.back());
-        std::ranges::copy(totals, table.totals);
-        double sparseness = 0, irradiance = 0;
-        for (std::size_t aim = 0; aim < aims_.size(); ++aim) {
-            if (chances[aim] > 0) sparseness += shares[aim] * aims_[aim].size / chances[aim];
-            if (std::isfinite(aims_[aim].irradiance)) irradiance += shares[aim] * aims_[aim].irradiance;
-        }
-        table.density = static_cast<float>(1 / std::max(sparseness, 1e-12));
-        table.irradiance = static_cast<float>(std::clamp(irradiance, 1e-12, 1e18));
+    /// The area that one photon of a map stands for, over the aims by their `shares` of the light.
+    double sparseness(const AimTable& table, std::span<const double> shares) const {
+        double sum = 0;
+        for (std::size_t aim = 0; aim < aims_.size(); ++aim)
+            sum += chance_in(table, aim) > 0 ? shares[aim] * aims_[aim].size / chance_in(table, aim) : 0;
+        return std::max(sum, 1e-12);
     }
 
     /// An aim's variance falls as one over its chance, so the sum is least with chances in proportion to the
-    /// roots of what each would be with all the photons.
-    void improve(AimTable& table, const AimCounters& counters, std::size_t stage) const {
+    /// roots of what each would be with all the photons. Returns the new variance over the old.
+    double aim_again(AimTable& table, const AimCounters& counters, bool is_first) const {
         std::vector<double> roots(aims_.size()), shares(aims_.size());
         for (std::size_t aim = 0; aim < aims_.size(); ++aim) {
             roots[aim] = std::sqrt(counters.of(aim, kernel::AIM_COUNTER_SQUARES) * chance_in(table, aim));
             shares[aim] = counters.of(aim, kernel::AIM_COUNTER_LIGHT);
         }
-        const bool found_any = counters.sum(kernel::AIM_COUNTER_SQUARES) > 0;
-        std::vector<double> chances = found_any ? normalised(roots) : prior_;
+        shares = normalised(shares);
+        std::vector<double> chances = normalised(roots);
         double squares = 0;
         for (std::size_t aim = 0; aim < aims_.size(); ++aim) {
             // One stage's few photons say little, so the last table has a say too.
-            const double learned = std::lerp(chances[aim], chance_in(table, aim), stage == 0 ? 0 : 0.2);
+            const double learned = std::lerp(chances[aim], chance_in(table, aim), is_first ? 0 : 0.2);
             chances[aim] = std::lerp(learned, prior_[aim], unlearned_share);
             if (chances[aim] > 0) squares += roots[aim] * roots[aim] / chances[aim];
         }
-        deal(table, chances, found_any ? normalised(shares) : prior_);
-
-        const double mean = counters.mean(kernel::AIM_COUNTER_PATH_LIGHT);
-        const double paths = std::max(1.0, counters.sum(kernel::AIM_COUNTER_PATHS));
-        table.photons_per_pixel = static_cast<float>(best_photons_per_pixel(
-            squares / paths * table.photons_per_pixel, counters.mean(kernel::AIM_COUNTER_SQUARES_WITHOUT),
-            counters.mean(kernel::AIM_COUNTER_PATH_SQUARES) + least_variance * mean * mean, stage));
-        if (getenv("EQ_DEBUG"))
-            fprintf(stderr,
-                    "stage %zu mean %g share %.4f with1 %.4g without %.4g rest %.4g -> %g  density %g E %g\n",
-                    stage, mean, counters.mean(kernel::AIM_COUNTER_LIGHT) / mean,
-                    squares / paths * 0 + counters.mean(kernel::AIM_COUNTER_SQUARES) / mean / mean,
-                    counters.mean(kernel::AIM_COUNTER_SQUARES_WITHOUT) / mean / mean,
-                    counters.mean(kernel::AIM_COUNTER_PATH_SQUARES) / mean / mean, table.photons_per_pixel,
-                    table.density, table.irradiance);
-        if (getenv("EQ_GAMMA")) table.photons_per_pixel = static_cast<float>(atof(getenv("EQ_GAMMA")));
-        if (mean > 0) table.value_scale = static_cast<float>(table.value_scale / mean);
+        const double before = sparseness(table, shares);
+        set_chances(table, chances);
+        const double excess =
+            counters.sum(kernel::AIM_COUNTER_EXCESS) / counters.sum(kernel::AIM_COUNTER_LIGHT);
+        if (getenv("EQ_DEBUG")) fprintf(stderr, "excess %.3g ", excess);
+        table.density *=
+            static_cast<float>(before / sparseness(table, shares) / std::clamp(excess, 0.125, 8.0));
+        return squares / counters.sum(kernel::AIM_COUNTER_SQUARES);
     }
 
-    /// The count that gives the least variance times cost. The variances are those of the photons' light with
-    /// one for each pixel, of the same light with none, and of all other light.
-    double best_photons_per_pixel(double with_one, double without, double rest, std::size_t stage) const {
-        const double cost = photon_cost / rendered_part_;
-        const double best = std::clamp(std::sqrt(with_one * (1 + gathering_cost) / (rest * cost + 1e-30)),
-                                       fewest_per_pixel, most_per_pixel);
-        const bool pays = (rest + with_one / best) * (1 + gathering_cost + cost * best) < rest + without;
+    /// Also chooses the count of photons that gives the least variance times cost.
+    void improve(AimTable& table, const AimCounters& counters, std::size_t stage) const {
+        const bool found_any = counters.sum(kernel::AIM_COUNTER_SQUARES) > 0;
+        const double gain = found_any ? aim_again(table, counters, stage == 0) : 1;
+        const double mean = counters.mean(kernel::AIM_COUNTER_PATH_LIGHT);
+        // The variances: of the photons' light with one for each pixel, or with none, and of all other light.
+        const double with_one = counters.mean(kernel::AIM_COUNTER_SQUARES) * gain * table.photons_per_pixel;
+        const double without = counters.mean(kernel::AIM_COUNTER_SQUARES_WITHOUT);
+        const double rest = counters.mean(kernel::AIM_COUNTER_PATH_SQUARES) + least_variance * mean * mean;
+        const double cost = photon_cost / (rendered_part_ *
+                                           std::max(counters.mean(kernel::AIM_COUNTER_BOUNCING_PATHS), 0.05));
+
+        const double best =
+            std::clamp(std::sqrt(with_one / (rest * cost + 1e-30)), fewest_per_pixel, most_per_pixel);
+        // A picture may end between two maps, so the period stays short beside the samples so far.
+        const double longest = std::clamp(stages()[stage].first_use / 4, 1U, longest_period);
+        table.period = std::bit_floor(
+            static_cast<std::uint32_t>(std::clamp(first_photons_per_pixel / best, 1.0, longest)));
+        const double later_gathering =
+            gathering_cost * std::clamp(best / first_photons_per_pixel, 1.0 / longest_period, 1.0);
+        const bool pays = (rest + with_one / best) * (1 + later_gathering + cost * best) < rest + without;
         // Nothing but a photon can bring a point's light by way of a mirror.
-        return pays || has_point_lights_ || stage == 0 ? best : 0;
+        const bool is_needed =
+            has_point_lights_ || counters.mean(kernel::AIM_COUNTER_RARE_LIGHT) > least_rare_share * mean;
+        if (getenv("EQ_DEBUG"))
+            fprintf(stderr,
+                    "stage %zu share %.4f rare %.4f with %.3g (now %.3g) without %.3g rest %.3g -> %.3g /%u "
+                    "%s D %.3g\n",
+                    stage, counters.mean(kernel::AIM_COUNTER_LIGHT) / mean,
+                    counters.mean(kernel::AIM_COUNTER_RARE_LIGHT) / mean, with_one / best / mean / mean,
+                    counters.mean(kernel::AIM_COUNTER_SQUARES) / mean / mean, without / mean / mean,
+                    rest / mean / mean, best, table.period,
+                    pays        ? "pays"
+                    : is_needed ? "needed"
+                                : "OFF",
+                    table.density);
+        table.photons_per_pixel = pays || is_needed || stage == 0 ? static_cast<float>(best) : 0;
+        if (getenv("EQ_GAMMA")) table.photons_per_pixel = static_cast<float>(atof(getenv("EQ_GAMMA")));
+        if (getenv("EQ_MUL")) table.photons_per_pixel *= static_cast<float>(atof(getenv("EQ_MUL")));
+        if (mean > 0) table.value_scale = static_cast<float>(table.value_scale / mean);
     }
 
     std::shared_ptr<const Learner> rest_;

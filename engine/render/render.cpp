@@ -55,7 +55,7 @@ Ledger ledger_for(const Job& job, const Film& film, const LearningPlan& plan) {
     for (std::size_t table = 0; table < plan.tables.size(); ++table) {
         if (table > 0)
             ledger.open_table(table + 1 == plan.tables.size() && plan.tables.back()->counters == 0);
-        ledger.set_photons(job.photons_under(plan.tables[table].get()));
+        ledger.set_photons(job.photons_under(plan.tables[table].get()).per_sample());
     }
     if (job.adaptation.by_need || job.adaptation.noise > 0) {
         ledger.adapt(job.adaptation.noise);

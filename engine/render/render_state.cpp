@@ -134,7 +134,8 @@ void Render::State::build_tables() {
         if (epoch != scheduler.epoch()) continue;
         learning_failure = failure;
         tables.push_back(table);
-        scheduler.open_table(table->counters == 0 || !failure.empty(), job->photons_under(table.get()));
+        scheduler.open_table(table->counters == 0 || !failure.empty(),
+                             job->photons_under(table.get()).per_sample());
         work_changed.notify_all();
     }
 }

@@ -34,6 +34,14 @@ struct Crop {
 /// The smallest device has room for one map of this many.
 inline constexpr std::uint32_t most_photons_in_a_map = 1 << 20;
 
+/// How many light paths a learned table asks for.
+struct PhotonSupply {
+    std::uint32_t in_each_map = 0;
+    std::uint32_t period = 1;  ///< One sample index in this many has a map.
+
+    std::uint32_t per_sample() const { return in_each_map / period; }
+};
+
 /// One picture to render.
 struct Job {
     PackedScene scene;
@@ -54,8 +62,7 @@ struct Job {
     kernel::KernelData kernel_data() const {
         return scene.kernel_data_for(whole_size().width, whole_size().height);
     }
-    /// How many light paths each sample's index has under this table.
-    std::uint32_t photons_under(const LearnedTable* table) const;
+    PhotonSupply photons_under(const LearnedTable* table) const;
 };
 
 enum class DeviceType { Gpu, Cpu };

@@ -22,4 +22,5 @@ typedef struct {
     real outer_index;  // of what surrounds the solid that was hit
     real least_roughness;
     real place_in_spectrum;  // of the light that the path carries, for dispersion
+    real least_reflection;   // the least chance of sampling the reflection of glass
 } ShadingContext;

@@ -111,6 +111,8 @@ INLINE Vector add_microfacet_surface(LayeredClosure* bsdf, const MaterialValues*
     bsdf->layer.grazing = specular;
     if (HAS_LAYERED_GLASS) {
         bsdf->glass = glass_of(glass, colour, head_on, specular, index, solid, from_outside);
+        if (LIGHT_PATHS)
+            bsdf->glass.least_reflection = bsdf->glass.grazing > 0.0f ? context.least_reflection : REAL(0.0f);
         // Between equal indices there is no surface to be rough.
         const mask vanishes = solid && !bsdf->glass.refracts && glass > 0.99f;
         bsdf->ggx.roughness = vanishes ? REAL(0.0f) : bsdf->ggx.roughness;

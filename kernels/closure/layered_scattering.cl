@@ -28,7 +28,8 @@ INLINE real transmission_chance(const LayeredClosure* bsdf, real cosine) {
     if (!HAS_LAYERED_GLASS) return REAL(0.0f);
     const Split split = split_at(bsdf, cosine, false);
     const real passed = average(split.transmitted);
-    return fast_div(passed, passed + average(split.reflected) + 0.05f * bsdf->film.weight + 1e-20f);
+    return lesser(fast_div(passed, passed + average(split.reflected) + 0.05f * bsdf->film.weight + 1e-20f),
+                  1.0f - bsdf->glass.least_reflection);
 }
 
 /// The BSDF times the cosine, and the pdf, summed over lobes.

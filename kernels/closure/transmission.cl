@@ -7,10 +7,11 @@ typedef struct {
     real weight;
     Vector head_on;
     real grazing;
-    Vector tint;    // of one crossing
-    mask refracts;  // otherwise light leaves as the mirror image of a reflection
-    real index;     // beyond the surface, over that on the ray's side
-    real multiple;  // a solid's loss at the outgoing direction over its mean loss, weighted
+    Vector tint;            // of one crossing
+    mask refracts;          // otherwise light leaves as the mirror image of a reflection
+    real index;             // beyond the surface, over that on the ray's side
+    real multiple;          // a solid's loss at the outgoing direction over its mean loss, weighted
+    real least_reflection;  // see ShadingContext
 } Glass;
 
 /// The index for the light that a path carries, by Cauchy's law. The spectrum runs from 0 (blue) to 1 (red).

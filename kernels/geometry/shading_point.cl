@@ -120,3 +120,24 @@ INLINE Vector ray_origin_from(const ShadingPoint* point, Vector direction) {
     return along(point->position, point->normal,
                  crosses_surface(point, direction) ? -point->clearance : point->clearance + lift);
 }
+
+/// One lane's shading normal a little way along the surface, as if its shape went on without end.
+INLINE float4 normal_nearby(World world, const ShadingPoint* point, int lane, float4 shift) {
+    const int id = integer_in(point->hit.id, lane);
+    const float4 own = float4_in(point->shading_normal, lane);
+    if (HAS_SPHERES && id < FIRST_TRIANGLE) {
+        const float radius = world.spheres[id].w;
+        return unit_or(own + shift * fast_div(integer_in(point->from_outside, lane) ? 1.0f : -1.0f, radius),
+                       own);
+    }
+    if (!HAS_TRIANGLES) return own;
+    ShapePoint at = point_of_hit(world, point->hit, lane);
+    const float4 to_b = to_world(world, at.instance, at.triangle->b - at.triangle->a, 0.0f),
+                 to_c = to_world(world, at.instance, at.triangle->c - at.triangle->a, 0.0f);
+    const float4 face = float4_in(point->normal, lane);
+    const float scale = fast_div(1.0f, dot_xyz(cross_xyz(to_b, to_c), face) + 1e-30f);
+    at.u += dot_xyz(cross_xyz(shift, to_c), face) * scale;
+    at.v += dot_xyz(cross_xyz(to_b, shift), face) * scale;
+    const float4 normal = mapped_normal(world, at, smooth_normal(world, at, own));
+    return dot_xyz(normal, own) < 0.0f ? normal * -1.0f : normal;
+}

@@ -1,5 +1,6 @@
 // The scene as every function sees it, and what a ray finds there.
 
+struct Footprint;
 struct TrainingLog;
 
 #define TABLE_MEMBER(Record, name) __global const Record* name;
@@ -15,6 +16,8 @@ typedef struct {
     __global const AimTable* aims;
     __global uint* photons;
     __global const Block* photon_block;  // the block in hand, if it has photon maps
+    float pixel_height;
+    struct Footprint* footprint;
 } World;
 
 INLINE void use_learned_table(World* world, __global const float4* rows) {
@@ -28,6 +31,7 @@ INLINE bool has_photons(World world) {
 
 INLINE void use_block(World* world, __global const Block* block) {
     world->trains = block->trains;
+    world->pixel_height = block->pixel_height;
     world->photon_block = LIGHT_PATHS && block->photon_count > 0 ? block : 0;
 }
 

@@ -57,9 +57,11 @@ INLINE void gather_lamps(World world, Path* path, real distance, mask wanted) {
             if (!integer_in(wanted, lane)) continue;
             const float4 from = float4_in(origin, lane), direction = float4_in(path->ray.direction, lane);
             const float start = real_in(path->travelled, lane), limit = real_in(distance, lane) + start;
-            while ((id.lane[lane] = next_lamp_along(world, node.lane + lane, from, direction, limit)) >= 0) {
-                const OneLightSample sample =
-                    lamp_along(world.lamps + (id.lane[lane] - FIRST_LAMP), from, direction);
+            const bool is_glint = integer_in(has_footprint(path), lane);
+            while ((id.lane[lane] = next_lamp_along(world, node.lane + lane, from, direction, limit,
+                                                    is_glint ? WIDEST_GLINT : 0.0f)) >= 0) {
+                const OneLightSample sample = glint_of_lamp(
+                    world, path, lane, world.lamps + (id.lane[lane] - FIRST_LAMP), from, is_glint);
                 if (!(sample.inverse_pdf > 0.0f && sample.distance > start && sample.distance <= limit))
                     continue;
                 put_float4(&met, lane, sample.radiance, fast_div(1.0f, sample.inverse_pdf));
@@ -88,7 +90,12 @@ INLINE void gather_environment(World world, Path* path, mask escapes) {
         escapes = escapes && path->segments > 1 && !through_glass;
     }
     if (!HAS_SKY || !ANY(escapes)) return;
-    const SkyView sky = look_at_sky(world, path->ray.direction, escapes);
+    const mask is_glint = HAS_SKY_MAP ? escapes && has_footprint(path) : INTEGER(0);
+    real depth = REAL(0.0f);
+    Vector direction = path->ray.direction;
+    if (ANY(is_glint)) direction = jitter_for_glint(world, path, &depth, is_glint);
+    SkyView sky = look_at_sky(world, direction, escapes);
+    if (ANY(depth > 0.0f)) sky.radiance = glint_of_sky(world, path, sky, depth);
     const real pdf = sky.inverse_pdf > 0.0f ? fast_div(REAL(1.0f), sky.inverse_pdf) : REAL(0.0f);
     add_light(path, escapes,
               light_met(world, path, sky.id, sky.radiance, grey(1.0f), pdf, REAL(1.0f), escapes));

@@ -75,6 +75,8 @@ KERNEL_BODY void run_work_item(World world, __global const Block* blocks, uint b
     struct TrainingLog log;
     log.photon_light.all = REAL(0.0f);
     world.log = &log;
+    struct Footprint footprint;
+    world.footprint = &footprint;
     __global uint* sums = (__global uint*)tally + TALLY_BYTES / sizeof(uint);
     Launch launch = {blocks,
                      block_count * JOBS_PER_BLOCK,

@@ -70,6 +70,19 @@ typedef struct {
     integer id;        // of that region
 } SkyView;
 
+typedef struct {
+    real across, down;
+    real sine;  // of the angle from the pole
+} SkyPlace;
+
+INLINE SkyPlace place_in_sky(World world, Vector direction) {
+    const real sine = fast_sqrt(direction.x * direction.x + direction.z * direction.z);
+    const real longitude = atan2_turns(direction.x, -direction.z) + 0.5f + world.data->sky.colour.w;
+    const real across = longitude < 0.0f ? longitude + 1.0f : longitude > 1.0f ? longitude - 1.0f : longitude;
+    const SkyPlace place = {across, 2.0f * atan2_turns(sine, direction.y), sine};
+    return place;
+}
+
 /// For the lanes whose rays left the scene.
 INLINE SkyView look_at_sky(World world, Vector direction, mask wanted) {
     const Sky sky = world.data->sky;
@@ -77,20 +90,17 @@ INLINE SkyView look_at_sky(World world, Vector direction, mask wanted) {
     if (!HAS_SKY_MAP) return even;
     Float4Lanes lanes = to_lanes(even.radiance, even.inverse_pdf);
     IntegerLanes id = {even.id};
-    const real sine = fast_sqrt(direction.x * direction.x + direction.z * direction.z);
-    const real longitude = atan2_turns(direction.x, -direction.z) + 0.5f + sky.colour.w;
-    const real across = longitude < 0.0f ? longitude + 1.0f : longitude > 1.0f ? longitude - 1.0f : longitude;
-    const real down = 2.0f * atan2_turns(sine, direction.y);
+    const SkyPlace place = place_in_sky(world, direction);
     for (int lane = 0; lane < LANES; ++lane) {
         if (!integer_in(wanted, lane)) continue;
-        const float u = saturated(real_in(across, lane)), v = saturated(real_in(down, lane));
+        const float u = saturated(real_in(place.across, lane)), v = saturated(real_in(place.down, lane));
         const float x = lesser(u, 0x1.fffffep-1f) * (float)SKY_REGION_COLUMNS;
         const float y = lesser(v, 0x1.fffffep-1f) * (float)SKY_REGION_ROWS;
         const int region = (int)y * SKY_REGION_COLUMNS + (int)x;
         const int column = min((int)((x - floor(x)) * (float)sky.region_side), sky.region_side - 1);
         const int row = min((int)((y - floor(y)) * (float)sky.region_side), sky.region_side - 1);
         put_float4(&lanes, lane, sky_radiance(world, u, v),
-                   sky_inverse_pdf(world, region, column, row, real_in(sine, lane)));
+                   sky_inverse_pdf(world, region, column, row, real_in(place.sine, lane)));
         id.lane[lane] += region;
     }
     const SkyView view = {from_lanes(lanes), lanes.w.all, id.all};

@@ -65,15 +65,18 @@ INLINE Descent descend(World world, Receiver receiver, integer node, bool follow
     return descent;
 }
 
-/// The next lamp with a size, from `*node` on, whose bounds the ray passes within `distance`; or -1.
-INLINE int next_lamp_along(World world, int* node, float4 origin, float4 direction, float distance) {
+/// The next lamp with a size, from `*node` on, whose bounds the ray passes within `distance`; or -1. The
+/// ray may be a cone, of the angle `widening`.
+INLINE int next_lamp_along(World world, int* node, float4 origin, float4 direction, float distance,
+                           float widening) {
     while (*node < world.light_nodes->end) {
         __global const LightNode* here = world.light_nodes + *node;
         const float4 offset = here->bounds - origin;
         const float middle = lesser(greater(dot_xyz(offset, direction), 0.0f), distance);
         const float4 aside = offset - direction * middle;
-        const bool passes = here->nearness == 0.0f ? *node == 0 || distance >= FAR
-                                                   : dot_xyz(aside, aside) <= here->bounds.w * here->bounds.w;
+        const float radius = here->bounds.w + widening * (middle + here->bounds.w);
+        const bool passes =
+            here->nearness == 0.0f ? *node == 0 || distance >= FAR : dot_xyz(aside, aside) <= radius * radius;
         const bool enters = here->has_sized_lamps && passes;
         *node = enters ? *node + 1 : here->end;
         if (enters && here->link < 0) return ~here->link;

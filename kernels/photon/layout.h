@@ -44,20 +44,25 @@ typedef struct {
 typedef struct {
     ViewCone view;
     float photons_per_pixel;  // 0 where they do not pay
+    uint period;              // see has_photon_map()
     float density;            // the usual chance of a photon starting in a square of the view's height
     float irradiance;         // the usual one where they start
     float value_scale;        // brings the picture's mean to about 1
-    uint totals[AIM_LIMIT + 4];
+    uint totals[AIM_LIMIT + 1];
+    float x0, x1;
     Aim aims[AIM_LIMIT];
 } AimTable;
 
-/// With light paths, the training counters start with these, for each aim. The last three describe camera
-/// paths, and are spread over the aims only so that additions do not queue.
+/// With light paths, the training counters start with these, for each aim. Those of camera paths are spread
+/// over the aims only so that additions do not queue.
 enum {
     AIM_COUNTER_LIGHT,
     AIM_COUNTER_SQUARES,
     AIM_COUNTER_SQUARES_WITHOUT,  // had camera paths been left to find that light
+    AIM_COUNTER_RARE_LIGHT,       // the part that they would hardly ever find
+    AIM_COUNTER_EXCESS,           // the light, times how much brighter its photons were than MIS expected
     AIM_COUNTER_PATHS,
+    AIM_COUNTER_BOUNCING_PATHS,
     AIM_COUNTER_PATH_LIGHT,
     AIM_COUNTER_PATH_SQUARES,  // of their indirect light, but for the photons'
     COUNTERS_PER_AIM,
@@ -81,6 +86,12 @@ enum {
     PHOTON_BUCKETS = 2,
     PHOTON_WORDS = PHOTON_BUCKETS + sizeof(Photon) / sizeof(uint),
 };
+
+/// Where few photons are needed, only some samples gather them, and count for those between. The period is a
+/// power of two.
+static inline bool has_photon_map(uint sample, uint period, uint seed) {
+    return ((sample - seed) & (period - 1u)) == 0;
+}
 
 #ifndef __OPENCL_VERSION__
 }  // namespace equilux::kernel

@@ -19,11 +19,14 @@ INLINE ViewSize view_size(__global const ViewCone* view, float4 point) {
     return size;
 }
 
-/// The radius within which a sample gathers photons, as a part of the view's height. It shrinks with the
-/// sample's index, and so the blur vanishes (Knaus and Zwicker 2011).
+/// Blur shrinks with the sample's index, and so vanishes (Knaus and Zwicker 2011).
+INLINE float blur_left(int sample) {
+    return fast_rsqrt(fast_sqrt(fast_sqrt(1.0f + (float)sample * (1.0f / 32.0f))));
+}
+
+/// The radius within which a sample gathers photons, as a part of the view's height.
 INLINE float relative_radius(__global const Block* block, int sample) {
-    const float age = 1.0f + (float)sample * (1.0f / 32.0f);
-    return FIRST_RADIUS * lesser(block->pixel_height, COARSEST_PIXEL) * fast_rsqrt(fast_sqrt(fast_sqrt(age)));
+    return FIRST_RADIUS * lesser(block->pixel_height, COARSEST_PIXEL) * blur_left(sample);
 }
 
 /// The biased exponent of the power of two that is the side of a cell, which is at least twice the radius.
@@ -35,10 +38,16 @@ INLINE float cell_side(int level) {
     return as_float(level << 23);
 }
 
+/// For each sample, on average.
+INLINE float photons_per_sample(__global const Block* block) {
+    return (float)(block->photon_count >> (31 - clz(block->photon_period)));
+}
+
 INLINE __global uint* photon_lists(World world, int sample) {
     __global const Block* block = world.photon_block;
     return world.photons + block->first_photon_word +
-           ((uint)sample - block->first_mapped_sample) * block->photon_count * PHOTON_WORDS;
+           (((uint)sample - block->first_mapped_sample) >> (31 - clz(block->photon_period))) *
+               block->photon_count * PHOTON_WORDS;
 }
 
 INLINE __global Photon* photon_records(World world, __global uint* lists) {

@@ -34,7 +34,7 @@ INLINE PhotonQuery photon_query(World world, float4 point, int sample, bool is_s
     const float widest = 0.5f * cell_side(query.first_level);
     query.radius = is_seen ? lesser(relative * size.seen, widest) : widest;
     const float part = fast_div(query.radius, size.whole);
-    query.photons_expected = (float)world.photon_block->photon_count * world.aims->density * PI * part * part;
+    query.photons_expected = photons_per_sample(world.photon_block) * world.aims->density * PI * part * part;
     return query;
 }
 
@@ -122,13 +122,15 @@ INLINE void merge_photons(World world, Path* path, Vertex* vertex, mask wanted) 
         if (!integer_in(wanted, lane)) continue;
         PhotonQuery query = photon_query(world, float4_in(point->position, lane),
                                          integer_in(path->sampler.index, lane), integer_in(is_seen, lane));
+        expected.lane[lane] = query.photons_expected;
+        __global const Block* block = world.photon_block;
+        if (!has_photon_map((uint)query.sample, block->photon_period, block->seed_low)) continue;
         query.normal = float4_in(point->normal, lane);
         query.scale = fast_div(real_in(strength, lane), PI * PI * query.radius * query.radius *
-                                                            (float)world.photon_block->photon_count);
+                                                            photons_per_sample(world.photon_block));
         query.lamp_scale = HAS_LAMP_GAIN ? query.scale * real_in(path->lamp_gain, lane) : query.scale;
         query.most_bounces = max(integer_in(path->segments_left, lane) - 1, 0);
         query.salt = (uint)integer_in(salt, lane);
-        expected.lane[lane] = query.photons_expected;
         const ChosenPhoton photon = choose_photon(world, &query);
         if (photon.total == 0.0f) continue;
         put_float4(&incoming, lane, photon.direction, photon.total);
@@ -153,6 +155,10 @@ INLINE void merge_photons(World world, Path* path, Vertex* vertex, mask wanted) 
     light = scaled(light, clamp_factor(world, light, found));
     const mask lit = found && value.pdf > 0.0f && guessed > 1e-30f;
     add_indirect_light(path, lit, light);
-    train_aim(world, history.all & (AIM_LIMIT - 1), average(light), own_part.all,
-              fast_div(merging, share * spread + 1e-20f), path->segments > 1, lit);
+    if (!trains(world)) return;
+    const real by_camera =
+        fast_div(average(times(path->throughput, value.weight)) * world.aims->irradiance, spread + 1e-20f);
+    const real by_photon = fast_div(average(light) * own_part.all, share + 1e-20f);
+    train_aim(world, history.all & (AIM_LIMIT - 1), average(light), own_part.all, by_camera,
+              fast_div(by_photon * merging, by_camera * (spread + 1e-20f) + 1e-30f), path->segments > 1, lit);
 }

@@ -189,7 +189,7 @@ INLINE void trace_light_paths(World world, int sample, uint first) {
 
 #define PHOTON_JOB (ON_CPU ? PHOTON_GRAIN : 1)  // how many a work-item takes at a time
 
-/// Each of `maps` gives the samples that need a map, and where they go. The buffer must be zero. Its first
+/// Each of `maps` asks for as many maps as it has samples. The buffer must be zero. Its first
 /// word counts the jobs that were taken, and its second the photons.
 KERNEL_BODY void run_photon_jobs(World world, __global const Block* maps, uint map_count) {
     uint traced = 0;
@@ -202,7 +202,9 @@ KERNEL_BODY void run_photon_jobs(World world, __global const Block* maps, uint m
         world.photon_block = maps + index;
         const uint count = maps[index].photon_count, first = number % count;
         for (uint taken = 0; taken < PHOTON_JOB; taken += LANES)
-            trace_light_paths(world, (int)(maps[index].first_sample + number / count), first + taken);
+            trace_light_paths(
+                world, (int)(maps[index].first_mapped_sample + number / count * maps[index].photon_period),
+                first + taken);
         traced += PHOTON_JOB;
         if (!ON_CPU) break;
     }

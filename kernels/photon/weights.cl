@@ -67,6 +67,7 @@ INLINE mask carries_photons(const ShadingPoint* point, const Bsdf* bsdf, Vector 
 /// chance. `passes_on` is for a pane, which is no turn in the chain.
 INLINE void follow_chain(World world, Path* path, const Vertex* vertex, BsdfSample sample, BsdfValue value,
                          mask passes_on) {
+    if (HAS_GLINTS && !has_photons(world)) path->merging = sample.is_delta ? path->merging : REAL(0.0f);
     if (!has_photons(world)) return;
     const real label = uniform_from(scramble(draw_bits(path->sampler, DRAW_LOBE)));
     const mask merges_here =
@@ -81,4 +82,11 @@ INLINE void follow_chain(World world, Path* path, const Vertex* vertex, BsdfSamp
                         : passes_on       ? path->chain_width
                         : sample.is_delta ? REAL(0.0f)
                                           : narrow_lobe_width(vertex->bsdf);
+}
+
+/// Photons cannot bring the glints that the camera sees in glass, and few of its rays are reflected there. So
+/// where lights are small enough for photons to pay, more are.
+INLINE real least_reflection(World world, const Path* path) {
+    if (!has_photons(world)) return REAL(0.0f);
+    return path->merging == BEFORE_MERGING ? REAL(world.aims->x0) : REAL(0.0f);
 }
