@@ -6,11 +6,10 @@
 #include <numbers>
 #include <numeric>
 
+#include "engine/learn/aim_counters.hpp"
 #include "engine/learn/aims.hpp"
+#include "engine/learn/pilot.hpp"
 #include "engine/pack/casters.hpp"
-#include "engine/pack/rows.hpp"
-#include "kernels/learn/layout.h"
-#include "kernels/light/records.h"
 
 namespace equilux {
 
@@ -20,36 +19,14 @@ using kernel::AimTable;
 
 constexpr std::size_t aim_rows = sizeof(AimTable) / sizeof(kernel::float4);
 
-constexpr double first_photons_per_pixel = 0.25, fewest_per_pixel = 1.0 / 256, most_per_pixel = 4;
+constexpr double usual_per_pixel = 0.25, fewest_per_pixel = 1.0 / 256, most_per_pixel = 4;
+constexpr std::uint32_t longest_period = 16;
 // An aim that has shown nothing yet may still throw a small, bright caustic.
 constexpr double unlearned_share = 0.2;
-// Both are in camera paths that bounce: a photon, and the gathering of one path.
-constexpr double photon_cost = 1.5, gathering_cost = 0.3;
-// Photons stay on for this share of the picture's light, if nothing else would find it.
-constexpr double least_rare_share = 1e-4;
-constexpr std::uint32_t longest_period = 16;
-// Of the picture's mean, for all but indirect light. The lattice makes it small.
-constexpr double least_variance = 0.05;
-
-/// The sums of a stage's counters, as kernels/photon/training.cl adds to them.
-class AimCounters {
-public:
-    explicit AimCounters(std::span<const std::uint64_t> totals) : totals_(totals) {}
-
-    double of(std::size_t aim, int counter) const {
-        return std::ldexp(static_cast<double>(totals_[aim * kernel::COUNTERS_PER_AIM + counter]),
-                          -kernel::VALUE_BITS);
-    }
-    double sum(int counter) const {
-        double total = 0;
-        for (std::size_t aim = 0; aim < kernel::AIM_LIMIT; ++aim) total += of(aim, counter);
-        return total;
-    }
-    double mean(int counter) const { return sum(counter) / std::max(1.0, sum(kernel::AIM_COUNTER_PATHS)); }
-
-private:
-    std::span<const std::uint64_t> totals_;
-};
+constexpr double photon_cost = 1.5;  // in camera paths that bounce
+// Photons slow every sample, and make adapting to noise coarser. So the light that they bring must be this
+// many times noisier without them than all the rest is.
+constexpr double least_gain = 20;
 
 std::vector<double> normalised(std::vector<double> weights) {
     const double sum = std::accumulate(weights.begin(), weights.end(), 0.0);
@@ -68,20 +45,64 @@ void set_chances(AimTable& table, std::span<const double> chances) {
     std::ranges::copy(totals, table.totals);
 }
 
+/// Brings the table's estimates into line with what its samples found.
+void calibrate(AimTable& table, const AimCounters& counters) {
+    if (const double light = counters.sum(kernel::AIM_COUNTER_LIGHT); light > 0)
+        table.density /=
+            static_cast<float>(std::clamp(counters.sum(kernel::AIM_COUNTER_EXCESS) / light, 0.125, 8.0));
+    if (const double mean = counters.mean(kernel::AIM_COUNTER_PATH_LIGHT); mean > 0)
+        table.value_scale /= static_cast<float>(mean);
+}
+
+/// The count that gives the least variance times cost, if the photons' variance has changed by `gain` since
+/// they were counted, and only this `part` of the view is rendered.
+float best_photons_per_pixel(const AimTable& table, const AimCounters& counters, double gain, double part) {
+    const double with_one = counters.mean(kernel::AIM_COUNTER_SQUARES) * gain * table.photons_per_pixel;
+    const double cost =
+        photon_cost / (part * std::max(counters.mean(kernel::AIM_COUNTER_BOUNCING_PATHS), 0.05));
+    return static_cast<float>(std::clamp(std::sqrt(with_one / (counters.other_variance() * cost + 1e-30)),
+                                         fewest_per_pixel, most_per_pixel));
+}
+
 /// Puts an AimTable and its counters in front of another learner's tables and counters.
 class PhotonLearner final : public Learner {
 public:
-    PhotonLearner(const Job& job, std::shared_ptr<const Learner> rest)
-        : rest_(std::move(rest)),
-          view_(view_cone(job.kernel_data())),
-          aims_(survey_casters(job.scene, view_)),
+    explicit PhotonLearner(const Job& job)
+        : rest_(job.learner),
+          first_{.view = view_cone(job.kernel_data()), .photons_per_pixel = 1, .period = 1},
+          aims_(survey_casters(job.scene, first_.view)),
           rendered_part_(static_cast<double>(job.size.pixels()) /
                          static_cast<double>(job.whole_size().pixels())) {
         for (const SurveyedAim& aim : aims_) prior_.push_back(aim.importance);
         prior_ = normalised(prior_);
-        const auto lamps = records<kernel::Lamp>(job.scene.tables->lamps).first(job.scene.data.lamp_count);
-        has_point_lights_ =
-            std::ranges::any_of(lamps, [](const kernel::Lamp& lamp) { return lamp.position.w == 0; });
+        double irradiance = 0;
+        for (std::size_t aim = 0; aim < aims_.size(); ++aim) {
+            first_.aims[aim] = aims_[aim].aim;
+            irradiance += std::isfinite(aims_[aim].irradiance) ? prior_[aim] * aims_[aim].irradiance : 0;
+        }
+        set_chances(first_, prior_);
+        first_.irradiance = static_cast<float>(std::clamp(irradiance, 1e-12, 1e18));
+        first_.density = static_cast<float>(1 / sparseness(first_, prior_));
+        first_.value_scale = static_cast<float>(2 * std::numbers::pi / first_.irradiance);
+    }
+
+    /// Tries photons on the host, and sets the first table by what they do. Returns whether they pay.
+    bool try_out(const Job& job) {
+        calibrate(first_, AimCounters(render_pilot(job, first_, 256, 1)));
+        const std::vector<std::uint64_t> totals = render_pilot(job, first_, 2048, 2);
+        const AimCounters counters(totals);
+        calibrate(first_, counters);
+        first_.photons_per_pixel =
+            std::max<float>(best_photons_per_pixel(first_, counters, 1, 1), usual_per_pixel);
+        const double mean = counters.mean(kernel::AIM_COUNTER_PATH_LIGHT);
+        if (getenv("EQ_DEBUG"))
+            fprintf(stderr, "pilot mean %.3g share %.5f without %.3g rest %.3g ratio %.3g gamma %.3g\n", mean,
+                    counters.mean(kernel::AIM_COUNTER_LIGHT) / mean,
+                    counters.mean(kernel::AIM_COUNTER_SQUARES_WITHOUT) / mean / mean,
+                    counters.other_variance() / mean / mean,
+                    counters.mean(kernel::AIM_COUNTER_SQUARES_WITHOUT) / counters.other_variance(),
+                    first_.photons_per_pixel);
+        return counters.mean(kernel::AIM_COUNTER_SQUARES_WITHOUT) > least_gain * counters.other_variance();
     }
 
     std::vector<LearningStage> stages() const override {
@@ -89,25 +110,26 @@ public:
     }
 
     LearnedTable first_table() const override {
-        AimTable table{.view = view_, .photons_per_pixel = first_photons_per_pixel, .period = 1};
-        for (std::size_t aim = 0; aim < aims_.size(); ++aim) table.aims[aim] = aims_[aim].aim;
-        set_chances(table, prior_);
-        double irradiance = 0;
-        for (std::size_t aim = 0; aim < aims_.size(); ++aim)
-            irradiance += std::isfinite(aims_[aim].irradiance) ? prior_[aim] * aims_[aim].irradiance : 0;
-        table.irradiance = static_cast<float>(std::clamp(irradiance, 1e-12, 1e18));
-        table.density = static_cast<float>(1 / sparseness(table, prior_));
-        table.x0 = getenv("X0") ? static_cast<float>(atof(getenv("X0"))) : 0;
-        table.x1 = getenv("X1") ? static_cast<float>(atof(getenv("X1"))) : 0;
-        table.value_scale = static_cast<float>(2 * std::numbers::pi / table.irradiance);
-        return joined(table, rest_ ? rest_->first_table() : LearnedTable{});
+        return joined(first_, rest_ ? rest_->first_table() : LearnedTable{});
     }
 
     LearnedTable learn(std::size_t stage, const LearnedTable& previous,
                        std::span<const std::uint64_t> totals) const override {
         AimTable table;
         std::memcpy(&table, previous.rows.data(), sizeof table);
-        if (table.photons_per_pixel > 0) improve(table, AimCounters(totals), stage);
+        const AimCounters counters(totals);
+        const double gain =
+            counters.sum(kernel::AIM_COUNTER_SQUARES) > 0 ? aim_again(table, counters, stage == 0) : 1;
+        calibrate(table, counters);
+        table.photons_per_pixel = best_photons_per_pixel(table, counters, gain, rendered_part_);
+        if (getenv("EQ_MUL")) table.photons_per_pixel *= static_cast<float>(atof(getenv("EQ_MUL")));
+        // A picture may end between two maps, so the period stays short beside the samples so far.
+        const double longest = std::clamp(stages()[stage].first_use / 4, 1U, longest_period);
+        table.period = std::bit_floor(
+            static_cast<std::uint32_t>(std::clamp(usual_per_pixel / table.photons_per_pixel, 1.0, longest)));
+        if (getenv("EQ_DEBUG"))
+            fprintf(stderr, "stage %zu gamma %.3g / %u\n", stage, table.photons_per_pixel, table.period);
+
         const LearnedTable rest{{previous.rows.begin() + aim_rows, previous.rows.end()},
                                 previous.counters - kernel::AIM_COUNTERS};
         return joined(table, rest_->learn(stage, rest, totals.subspan(kernel::AIM_COUNTERS)));
@@ -142,76 +164,32 @@ private:
         double squares = 0;
         for (std::size_t aim = 0; aim < aims_.size(); ++aim) {
             // One stage's few photons say little, so the last table has a say too.
-            const double learned = std::lerp(chances[aim], chance_in(table, aim), is_first ? 0 : 0.2);
-            chances[aim] = std::lerp(learned, prior_[aim], unlearned_share);
+            const double learned =
+                chances[aim] + (chance_in(table, aim) - chances[aim]) * (is_first ? 0 : 0.2);
+            chances[aim] = learned + (prior_[aim] - learned) * unlearned_share;
             if (chances[aim] > 0) squares += roots[aim] * roots[aim] / chances[aim];
         }
         const double before = sparseness(table, shares);
         set_chances(table, chances);
-        const double excess =
-            counters.sum(kernel::AIM_COUNTER_EXCESS) / counters.sum(kernel::AIM_COUNTER_LIGHT);
-        if (getenv("EQ_DEBUG")) fprintf(stderr, "excess %.3g ", excess);
-        table.density *=
-            static_cast<float>(before / sparseness(table, shares) / std::clamp(excess, 0.125, 8.0));
+        table.density *= static_cast<float>(before / sparseness(table, shares));
         return squares / counters.sum(kernel::AIM_COUNTER_SQUARES);
     }
 
-    /// Also chooses the count of photons that gives the least variance times cost.
-    void improve(AimTable& table, const AimCounters& counters, std::size_t stage) const {
-        const bool found_any = counters.sum(kernel::AIM_COUNTER_SQUARES) > 0;
-        const double gain = found_any ? aim_again(table, counters, stage == 0) : 1;
-        const double mean = counters.mean(kernel::AIM_COUNTER_PATH_LIGHT);
-        // The variances: of the photons' light with one for each pixel, or with none, and of all other light.
-        const double with_one = counters.mean(kernel::AIM_COUNTER_SQUARES) * gain * table.photons_per_pixel;
-        const double without = counters.mean(kernel::AIM_COUNTER_SQUARES_WITHOUT);
-        const double rest = counters.mean(kernel::AIM_COUNTER_PATH_SQUARES) + least_variance * mean * mean;
-        const double cost = photon_cost / (rendered_part_ *
-                                           std::max(counters.mean(kernel::AIM_COUNTER_BOUNCING_PATHS), 0.05));
-
-        const double best =
-            std::clamp(std::sqrt(with_one / (rest * cost + 1e-30)), fewest_per_pixel, most_per_pixel);
-        // A picture may end between two maps, so the period stays short beside the samples so far.
-        const double longest = std::clamp(stages()[stage].first_use / 4, 1U, longest_period);
-        table.period = std::bit_floor(
-            static_cast<std::uint32_t>(std::clamp(first_photons_per_pixel / best, 1.0, longest)));
-        const double later_gathering =
-            gathering_cost * std::clamp(best / first_photons_per_pixel, 1.0 / longest_period, 1.0);
-        const bool pays = (rest + with_one / best) * (1 + later_gathering + cost * best) < rest + without;
-        // Nothing but a photon can bring a point's light by way of a mirror.
-        const bool is_needed =
-            has_point_lights_ || counters.mean(kernel::AIM_COUNTER_RARE_LIGHT) > least_rare_share * mean;
-        if (getenv("EQ_DEBUG"))
-            fprintf(stderr,
-                    "stage %zu share %.4f rare %.4f with %.3g (now %.3g) without %.3g rest %.3g -> %.3g /%u "
-                    "%s D %.3g\n",
-                    stage, counters.mean(kernel::AIM_COUNTER_LIGHT) / mean,
-                    counters.mean(kernel::AIM_COUNTER_RARE_LIGHT) / mean, with_one / best / mean / mean,
-                    counters.mean(kernel::AIM_COUNTER_SQUARES) / mean / mean, without / mean / mean,
-                    rest / mean / mean, best, table.period,
-                    pays        ? "pays"
-                    : is_needed ? "needed"
-                                : "OFF",
-                    table.density);
-        table.photons_per_pixel = pays || is_needed || stage == 0 ? static_cast<float>(best) : 0;
-        if (getenv("EQ_GAMMA")) table.photons_per_pixel = static_cast<float>(atof(getenv("EQ_GAMMA")));
-        if (getenv("EQ_MUL")) table.photons_per_pixel *= static_cast<float>(atof(getenv("EQ_MUL")));
-        if (mean > 0) table.value_scale = static_cast<float>(table.value_scale / mean);
-    }
-
     std::shared_ptr<const Learner> rest_;
-    kernel::ViewCone view_;
+    AimTable first_;
     std::vector<SurveyedAim> aims_;
     std::vector<double> prior_;
     double rendered_part_;  // of the view's pixels
-    bool has_point_lights_ = false;
 };
 
 }  // namespace
 
-void add_light_paths(Job& job) {
-    job.scene.features.light_paths =
-        job.scene.caster_count > 0 && job.scene.data.segment_limit > 1 && !getenv("EQ_OFF");
-    if (job.scene.features.light_paths) job.learner = std::make_shared<PhotonLearner>(job, job.learner);
+void add_light_paths(Job& job, bool even_if_they_do_not_pay) {
+    if (job.scene.caster_count == 0 || job.scene.data.segment_limit <= 1) return;
+    const auto learner = std::make_shared<PhotonLearner>(job);
+    if (!learner->try_out(job) && !even_if_they_do_not_pay) return;
+    job.scene.features.light_paths = true;
+    job.learner = learner;
 }
 
 }  // namespace equilux

@@ -78,6 +78,8 @@ std::vector<Option> display_options(RenderSettings& settings) {
                choice<Tonemap>("--tonemap", "Clip highlights (default), or roll them off",
                                settings.display.tonemap, {tonemap_names.begin(), tonemap_names.end()})),
         flag("--no-learning", "Sample without learning from the scene, for comparison", settings.no_learning),
+        choice<LightPaths>("--light-paths", "Trace paths from lights where they pay, or else for comparison",
+                           settings.light_paths, {"auto", "always", "never"}),
         noting(settings.denoise_given,
                flag("--denoise", "Filter the noise with Open Image Denoise", settings.denoise)),
     };

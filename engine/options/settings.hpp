@@ -72,6 +72,8 @@ struct SequenceOptions {
 };
 
 /// Everything that any front end can ask of a render. Each field has a row in option_table.cpp.
+enum class LightPaths { Auto, Always, Never };
+
 struct RenderSettings {
     std::filesystem::path scene;  ///< The file that the scene is read from; empty for the built-in one.
     SceneOptions scene_options;
@@ -88,6 +90,7 @@ struct RenderSettings {
     std::optional<BuildEffort> bvh;
     Display display;
     bool no_learning = false;
+    std::optional<LightPaths> light_paths;
     bool denoise = false;
     /// Whether options have set these, and so overrule the scene's file.
     bool exposure_given = false, tonemap_given = false, denoise_given = false;

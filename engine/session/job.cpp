@@ -52,7 +52,8 @@ Job job_for(PackedScene scene, const RenderSettings& settings, bool is_final) {
         job.crop = {settings.size, region->left, settings.size.height - region->top - region->size.height};
     // Where a tile stops for its noise depends on all the stages.
     if (!settings.no_learning) learn_during(job, is_final && !settings.noise ? job.spp : spp_limit);
-    add_light_paths(job);
+    if (settings.light_paths != LightPaths::Never)
+        add_light_paths(job, settings.light_paths == LightPaths::Always);
     return job;
 }
 

@@ -84,9 +84,6 @@ INLINE uint search_limit(const Traversal* traversal) {
 /// Whether the hit that was just kept ends the search. Glass nearer than an opaque hit would turn a shadow
 /// ray, so with glass the nearest hit is needed, whichever the tree offers first.
 INLINE bool is_settled(const Traversal* traversal) {
-#ifdef OLD_SHADOW
-    return (traversal->rules & RAY_ANY_HIT) && !(HAS_CLEAR_GLASS && (traversal->found_flags & FOUND_CLEAR));
-#endif
     return !HAS_CLEAR_GLASS && (traversal->rules & RAY_ANY_HIT);
 }
 

@@ -5,9 +5,9 @@
 // within the pixel's footprint, which two neighbouring rays give (Igehy 1999). The blur shrinks like the
 // photons'.
 
-#define GLINT_RADIUS (world.aims->x1)  // in pixels
-#define WIDEST_GLINT 0.18f             // in radians; under half a region of the sky
-#define WIDEST_OFFSET 0.7f             // of a neighbouring ray's direction
+#define GLINT_RADIUS 1.5f   // in pixels
+#define WIDEST_GLINT 0.18f  // in radians; under half a region of the sky
+#define WIDEST_OFFSET 0.7f  // of a neighbouring ray's direction
 
 /// How a ray differs from those of the pixels beside and above. It is kept apart, like the TrainingLog.
 struct Footprint {

@@ -43,7 +43,7 @@ INLINE ShadingContext path_context(World world, const Path* path, const ShadingP
     const ShadingContext context = {
         draw(path->sampler, DRAW_LOBE), medium_of(world, around).index,
         REGULARISES ? (stays_smooth ? REAL(0.0f) : path->least_roughness) : REAL(0.0f),
-        fabs(path->place_in_spectrum), least_reflection(world, path)};
+        fabs(path->place_in_spectrum), least_reflection(path)};
     return context;
 }
 

@@ -62,9 +62,9 @@ INLINE mask scatter(World world, Path* path, const Vertex* vertex, mask at_depth
     BsdfValue value = bsdf_eval(bsdf, point, sample.direction);
     const mask passes_on = follows_shadow_ray(path, point, sample);
     carry_footprint(world, path, vertex, sample, wanted);
-    follow_chain(world, path, vertex, sample, value, passes_on);
+    follow_chain(path, vertex, sample, value, passes_on);
     // With --regularise, no surface after this bounce is smoother. Photons make that needless.
-    if (REGULARISES && !has_photons(world))
+    if (REGULARISES && !LIGHT_PATHS)
         path->least_roughness =
             greater(path->least_roughness, lesser(sampled_roughness(bsdf, sample), REAL(MOST_REGULARISED)));
     if (LEARNS) {

@@ -43,13 +43,12 @@ typedef struct {
 /// With light paths, a learned table starts with this.
 typedef struct {
     ViewCone view;
-    float photons_per_pixel;  // 0 where they do not pay
-    uint period;              // see has_photon_map()
-    float density;            // the usual chance of a photon starting in a square of the view's height
-    float irradiance;         // the usual one where they start
-    float value_scale;        // brings the picture's mean to about 1
-    uint totals[AIM_LIMIT + 1];
-    float x0, x1;
+    float photons_per_pixel;
+    uint period;        // see has_photon_map()
+    float density;      // the usual chance of a photon starting in a square of the view's height
+    float irradiance;   // the usual one where they start
+    float value_scale;  // brings the picture's mean to about 1
+    uint totals[AIM_LIMIT + 3];
     Aim aims[AIM_LIMIT];
 } AimTable;
 
@@ -59,7 +58,6 @@ enum {
     AIM_COUNTER_LIGHT,
     AIM_COUNTER_SQUARES,
     AIM_COUNTER_SQUARES_WITHOUT,  // had camera paths been left to find that light
-    AIM_COUNTER_RARE_LIGHT,       // the part that they would hardly ever find
     AIM_COUNTER_EXCESS,           // the light, times how much brighter its photons were than MIS expected
     AIM_COUNTER_PATHS,
     AIM_COUNTER_BOUNCING_PATHS,

@@ -1,6 +1,6 @@
 // A photon map: lists of photons in a hashed grid, whose cells are a few pixels wide wherever they lie.
 
-#define FIRST_RADIUS 1.0f     // in pixels
+#define FIRST_RADIUS 1.25f    // in pixels
 #define COARSEST_PIXEL 0.03f  // of the view's height
 
 typedef struct {

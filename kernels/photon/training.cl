@@ -1,19 +1,25 @@
 // What training samples note of photons, from which the host learns where to aim them and how many to trace.
 
-// These are over the picture's mean. A brighter sample would be burnt out, or a firefly, in any usual render.
-#define RARE_VALUE 2000.0f
-#define LARGEST_USUAL_VALUE 200.0f
+// These are over the picture's mean.
+#define FIREFLY_VALUE 4000.0f     // a sample this bright is glaring among a thousand others
 #define LARGEST_OTHER_VALUE 8.0f  // the rest of the noise is mostly in glints that are burnt out
 #define LARGEST_EXCESS 64.0f
+
+/// What a camera path's sample of this value adds to the noise, for each unit of light. Guiding soon finds
+/// the large lights that give low values, and fireflies are worse than their variance says.
+INLINE float harm_of(float value) {
+    const float glare = lesser(value * (1.0f / FIREFLY_VALUE), 5.0f);
+    return glare * FIREFLY_VALUE * greater(glare * glare, 0.1f);
+}
 
 INLINE void add_aim_value(World world, int aim, int counter, float value) {
     add_value(world, (uint)(aim * COUNTERS_PER_AIM + counter), value);
 }
 
 /// `own_part` of the gathered `light` is from the photon that stood for all. A camera path that found the
-/// same would have brought `by_camera`.
-INLINE void train_aim(World world, integer aim, real light, real own_part, real by_camera, real excess,
-                      mask is_indirect, mask wanted) {
+/// same would have brought `by_camera`, and photons take away the part `relief` of that noise.
+INLINE void train_aim(World world, integer aim, real light, real own_part, real by_camera, real relief,
+                      real excess, mask is_indirect, mask wanted) {
     for (int lane = 0; lane < LANES; ++lane) {
         if (!integer_in(wanted, lane)) continue;
         const int index = integer_in(aim, lane);
@@ -22,8 +28,8 @@ INLINE void train_aim(World world, integer aim, real light, real own_part, real 
         add_aim_value(world, index, AIM_COUNTER_LIGHT, value);
         add_aim_value(world, index, AIM_COUNTER_SQUARES, value * value * real_in(own_part, lane));
         add_aim_value(world, index, AIM_COUNTER_SQUARES_WITHOUT,
-                      value * lesser(without, LARGEST_USUAL_VALUE));
-        add_aim_value(world, index, AIM_COUNTER_RARE_LIGHT, without > RARE_VALUE ? value : 0.0f);
+                      lesser(value, LARGEST_OTHER_VALUE) * harm_of(without) * real_in(relief, lane));
+
         add_aim_value(world, index, AIM_COUNTER_EXCESS,
                       value * lesser(real_in(excess, lane), LARGEST_EXCESS));
         if (integer_in(is_indirect, lane)) world.log->photon_light.lane[lane] += real_in(light, lane);

@@ -65,10 +65,9 @@ INLINE mask carries_photons(const ShadingPoint* point, const Bsdf* bsdf, Vector 
 
 /// Notes a camera path's bounce. A direction that both kinds of lobe could give is put down to one of them by
 /// chance. `passes_on` is for a pane, which is no turn in the chain.
-INLINE void follow_chain(World world, Path* path, const Vertex* vertex, BsdfSample sample, BsdfValue value,
+INLINE void follow_chain(Path* path, const Vertex* vertex, BsdfSample sample, BsdfValue value,
                          mask passes_on) {
-    if (HAS_GLINTS && !has_photons(world)) path->merging = sample.is_delta ? path->merging : REAL(0.0f);
-    if (!has_photons(world)) return;
+    if (!LIGHT_PATHS) return;
     const real label = uniform_from(scramble(draw_bits(path->sampler, DRAW_LOBE)));
     const mask merges_here =
         !sample.is_delta && (path->merging == BEFORE_MERGING || label >= value.narrow_share);
@@ -86,7 +85,6 @@ INLINE void follow_chain(World world, Path* path, const Vertex* vertex, BsdfSamp
 
 /// Photons cannot bring the glints that the camera sees in glass, and few of its rays are reflected there. So
 /// where lights are small enough for photons to pay, more are.
-INLINE real least_reflection(World world, const Path* path) {
-    if (!has_photons(world)) return REAL(0.0f);
-    return path->merging == BEFORE_MERGING ? REAL(world.aims->x0) : REAL(0.0f);
+INLINE real least_reflection(const Path* path) {
+    return HAS_GLINTS ? (path->merging == BEFORE_MERGING ? REAL(0.2f) : REAL(0.0f)) : REAL(0.0f);
 }
