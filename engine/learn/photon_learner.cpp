@@ -26,7 +26,7 @@ constexpr double unlearned_share = 0.2;
 constexpr double photon_cost = 1.5;  // in camera paths that bounce
 // Photons slow every sample, and make adapting to noise coarser. So the light that they bring must be this
 // many times noisier without them than all the rest is.
-constexpr double least_gain = 20;
+constexpr double least_gain = 10;
 
 std::vector<double> normalised(std::vector<double> weights) {
     const double sum = std::accumulate(weights.begin(), weights.end(), 0.0);

@@ -49,8 +49,9 @@ INLINE real bounce_survival(const Path* path, const Vertex* vertex) {
     const real survival = vertex->bounce_survival > 0.0f && strength > 0.0f ? vertex->bounce_survival
                                                                             : lesser(strength, REAL(1.0f));
     if (!HAS_RECORDS) return survival;
-    // Clear glass and mirrors lose little, and could hold a path for long.
-    const real most = vertex->bsdf->is_delta && path->segments > LONG_PATH ? REAL(0.95f) : REAL(1.0f);
+    // Glass and mirrors lose little, and could hold a path for long.
+    const mask is_lossless = vertex->bsdf->is_delta || vertex->bsdf->has_interior;
+    const real most = is_lossless && path->segments > LONG_PATH ? REAL(0.95f) : REAL(1.0f);
     // What shows through glass gives the alpha.
     const mask gives_alpha = HAS_LAYERED_GLASS ? path->only_transmitted && strength > 0.0f : INTEGER(0);
     return gives_alpha ? REAL(1.0f) : lesser(survival, most);

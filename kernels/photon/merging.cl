@@ -156,12 +156,13 @@ INLINE void merge_photons(World world, Path* path, Vertex* vertex, mask wanted) 
     const mask lit = found && value.pdf > 0.0f && guessed > 1e-30f;
     add_indirect_light(path, lit, light);
     if (!trains(world)) return;
-    const real by_camera =
-        fast_div(average(times(path->throughput, value.weight)) * world.aims->irradiance, spread + 1e-20f);
+    const real brightest = fast_div(REAL(world.aims->irradiance), spread + 1e-20f);
+    const real by_camera = average(times(path->throughput, value.weight)) * brightest;
     const real by_photon = fast_div(average(light) * own_part.all, share + 1e-20f);
     // Photons seldom fall within a narrow lobe, so there they are little better, unless nothing else can
-    // work.
+    // work. Nor can they help a path whose own weight is high.
     const real relief = spread > 0.0f ? lesser(fast_div(merging, PI * expected.all), REAL(1.0f)) : REAL(1.0f);
-    train_aim(world, history.all & (AIM_LIMIT - 1), average(light), own_part.all, by_camera, relief,
+    train_aim(world, history.all & (AIM_LIMIT - 1), average(light), own_part.all,
+              lesser(by_camera, brightest), relief,
               fast_div(by_photon * merging, by_camera * (spread + 1e-20f) + 1e-30f), path->segments > 1, lit);
 }
