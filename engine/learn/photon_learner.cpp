@@ -20,7 +20,7 @@ using kernel::AimTable;
 constexpr std::size_t aim_rows = sizeof(AimTable) / sizeof(kernel::float4);
 
 constexpr double usual_per_pixel = 0.25, fewest_per_pixel = 1.0 / 256, most_per_pixel = 4;
-constexpr std::uint32_t longest_period = 16;
+constexpr double longest_period = 16;
 // An aim that has shown nothing yet may still throw a small, bright caustic.
 constexpr double unlearned_share = 0.2;
 constexpr double photon_cost = 1.5;  // in camera paths that bounce
@@ -64,6 +64,16 @@ float best_photons_per_pixel(const AimTable& table, const AimCounters& counters,
                                          fewest_per_pixel, most_per_pixel));
 }
 
+/// Few photons are gathered by few samples, at the usual density. But a picture may end between two maps, so
+/// the period stays short beside the samples before it, and shorter the more of the light it carries.
+std::uint32_t period_for(const AimTable& table, const AimCounters& counters, std::uint32_t first_use) {
+    const double share =
+        counters.sum(kernel::AIM_COUNTER_LIGHT) / (counters.sum(kernel::AIM_COUNTER_PATH_LIGHT) + 1e-30);
+    const double period = std::min(
+        {usual_per_pixel / table.photons_per_pixel, longest_period, first_use / std::max(4.0, 100 * share)});
+    return std::bit_floor(static_cast<std::uint32_t>(std::max(period, 1.0)));
+}
+
 /// Puts an AimTable and its counters in front of another learner's tables and counters.
 class PhotonLearner final : public Learner {
 public:
@@ -94,14 +104,6 @@ public:
         calibrate(first_, counters);
         first_.photons_per_pixel =
             std::max<float>(best_photons_per_pixel(first_, counters, 1, 1), usual_per_pixel);
-        const double mean = counters.mean(kernel::AIM_COUNTER_PATH_LIGHT);
-        if (getenv("EQ_DEBUG"))
-            fprintf(stderr, "pilot mean %.3g share %.5f without %.3g rest %.3g ratio %.3g gamma %.3g\n", mean,
-                    counters.mean(kernel::AIM_COUNTER_LIGHT) / mean,
-                    counters.mean(kernel::AIM_COUNTER_SQUARES_WITHOUT) / mean / mean,
-                    counters.other_variance() / mean / mean,
-                    counters.mean(kernel::AIM_COUNTER_SQUARES_WITHOUT) / counters.other_variance(),
-                    first_.photons_per_pixel);
         return counters.mean(kernel::AIM_COUNTER_SQUARES_WITHOUT) > least_gain * counters.other_variance();
     }
 
@@ -122,13 +124,7 @@ public:
             counters.sum(kernel::AIM_COUNTER_SQUARES) > 0 ? aim_again(table, counters, stage == 0) : 1;
         calibrate(table, counters);
         table.photons_per_pixel = best_photons_per_pixel(table, counters, gain, rendered_part_);
-        if (getenv("EQ_MUL")) table.photons_per_pixel *= static_cast<float>(atof(getenv("EQ_MUL")));
-        // A picture may end between two maps, so the period stays short beside the samples so far.
-        const double longest = std::clamp(stages()[stage].first_use / 4, 1U, longest_period);
-        table.period = std::bit_floor(
-            static_cast<std::uint32_t>(std::clamp(usual_per_pixel / table.photons_per_pixel, 1.0, longest)));
-        if (getenv("EQ_DEBUG"))
-            fprintf(stderr, "stage %zu gamma %.3g / %u\n", stage, table.photons_per_pixel, table.period);
+        table.period = period_for(table, counters, stages()[stage].first_use);
 
         const LearnedTable rest{{previous.rows.begin() + aim_rows, previous.rows.end()},
                                 previous.counters - kernel::AIM_COUNTERS};

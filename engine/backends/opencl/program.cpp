@@ -33,9 +33,9 @@ std::timed_mutex& turn_for(const std::string& target) {
 }
 
 /// Left alone, NVIDIA's compiler takes so many registers that too few warps remain to hide latency. Layered
-/// materials would spill too much without them.
+/// materials and photons would spill too much without them.
 int register_limit(const Features& features) {
-    return features.has_outer_layers() ? 128 : features.triangles ? 80 : 96;
+    return features.has_outer_layers() || features.light_paths ? 128 : features.triangles ? 80 : 96;
 }
 
 /// Whether each work-group waits to shade together: see kernels/integrator/gpu_driver.cl.
@@ -106,6 +106,7 @@ std::vector<int> OpenClBackend::work_group_candidates(const Device& device, cons
     const Features& features = job.scene.features;
     if (device.info.type != DeviceType::Gpu) return {1, 8};
     if (!shades_together(device, features, job.exact)) return {64, 32, 128, 256, 512};
+    if (features.light_paths && !features.has_outer_layers()) return {256, 512, 128};
     return features.has_outer_layers() ? std::vector{512, 256, 128} : std::vector{256, 384, 128, 64};
 }
 
