@@ -94,8 +94,8 @@ private:
     std::size_t collected_ = 0;
 };
 
-/// What a CPU device may count on for its photons, of which it holds only a map or two at a time.
-inline constexpr std::uint64_t spare_host_bytes = std::uint64_t{1} << 28;
+/// What a CPU device may count on when it makes room for photons.
+inline constexpr std::uint64_t spare_host_bytes = std::uint64_t{1} << 30;
 
 /// How many steps through the BVH a work-item takes before the launch pauses.
 kernel::uint step_budget(const Device& device);

@@ -28,6 +28,7 @@ struct Kernels {
 
 #define STACK_SIZE STACK_LIMIT
 #define get_global_id(dimension) work_item_id
+#define get_global_size(dimension) 1
 #define __global  // only here, since libc++ uses the name
 #include "kernels/kernels.cl"
 #undef __global

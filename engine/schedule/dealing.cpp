@@ -83,9 +83,11 @@ std::optional<Lease> Scheduler::request(WorkerId worker, double now) {
 std::optional<SampleRange> Scheduler::choose_sheet(WorkerId worker, const Ledger::Appetite& appetite,
                                                    const std::vector<double>& rates, double now) {
     const Member& member = workers_[worker];
-    std::vector<SampleRange> others;
+    std::vector<SampleRange> others, peers;
     for (WorkerId other = 0; other < rates.size(); ++other) {
-        if (other != worker && rates[other] > 0) others.push_back(workers_[other].sheet);
+        if (other == worker || rates[other] == 0) continue;
+        others.push_back(workers_[other].sheet);
+        if (much_faster * rates[other] >= rates[worker]) peers.push_back(workers_[other].sheet);
     }
     const bool manual = quotas_.in_force(rates);
     // A new table may be waiting for the samples that can be dealt now.
@@ -95,10 +97,11 @@ std::optional<SampleRange> Scheduler::choose_sheet(WorkerId worker, const Ledger
     return ledger_.choose_sheet(
         appetite, {.own = member.sheet,
                    .others = others,
+                   .peers = peers,
                    .photons = std::min(static_cast<double>(member.traits.photon_capacity),
                                        2 * lease_seconds(member) * rates[worker]),
                    .samples = std::min(slack, deadline_ - now - member.backlog(now)) * rates[worker],
-                   .must_take = manual || rates[worker] == std::ranges::max(rates)});
+                   .must_take = manual || much_faster * rates[worker] >= std::ranges::max(rates)});
 }
 
 /// A photon is taken to cost as much as a sample. Over a whole sheet, the work comes to its samples.

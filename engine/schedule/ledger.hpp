@@ -37,6 +37,7 @@ public:
     struct SheetAppetite {
         SampleRange own;                      ///< The sheet whose maps it holds.
         std::span<const SampleRange> others;  ///< Those that the other workers are busy with.
+        std::span<const SampleRange> peers;   ///< Those of them whose workers are not much slower.
         double photons = 0;                   ///< The most that it should trace at once.
         double samples = 0;                   ///< All that it can take before the render ends.
         bool must_take = true;                ///< Even if a map would take it longer than that.

@@ -25,9 +25,14 @@ std::optional<SampleRange> Ledger::choose_sheet(const Appetite& appetite, const 
     }
 
     const auto sheet_in = [&](const Phase& phase, SampleRange gap, double share) -> SampleRange {
-        const double photons = photons_[phase.table], pixels = static_cast<double>(grid_.pixels());
-        if (!wish.must_take && wish.samples < 2 * photons) return {};
-        const double depth = std::min({wish.photons / photons, wish.samples / (pixels + photons),
+        const double photons = photons_[phase.table];
+        // A sheet that is left unfinished has its maps traced twice.
+        if (!wish.must_take && wish.samples < 4 * photons) return {};
+        double pixels = 0;
+        for (const std::uint32_t tile : phase.round)
+            pixels +=
+                gap_in_sheet(phase, tile, gap).count() > 0 ? static_cast<double>(grid_.pixels(tile)) : 0;
+        const double depth = std::min({wish.photons / photons, std::ceil(wish.samples / pixels),
                                        share * gap.count(), static_cast<double>(appetite.depth_limit)});
         return {gap.first, gap.first + static_cast<std::uint32_t>(std::max(1.0, depth))};
     };
@@ -41,7 +46,9 @@ std::optional<SampleRange> Ledger::choose_sheet(const Appetite& appetite, const 
                 if (photons_[phase.table] == 0) return std::nullopt;
                 if (const SampleRange gap = lowest_gap(phase, wish.others); gap.count() > 0)
                     return sheet_in(phase, gap, 1);
-                if (shares || trains) return sheet_in(phase, any, 0.5);
+                if (const SampleRange gap = lowest_gap(phase, wish.peers); trains && gap.count() > 0)
+                    return sheet_in(phase, gap, 1);
+                if (shares) return sheet_in(phase, any, 0.5);
             }
         }
         if (shares || rounds_.even_end() >= std::min(target_, open_end())) continue;

@@ -193,8 +193,8 @@ INLINE void trace_light_paths(World world, int sample, uint first) {
 /// word counts the jobs that were taken, and its second the photons.
 KERNEL_BODY void run_photon_jobs(World world, __global const Block* maps, uint map_count) {
     uint traced = 0;
-    for (uint job = ON_CPU ? atomic_inc(world.photons) : (uint)get_global_id(0);;
-         job = atomic_inc(world.photons)) {
+    for (uint job = (uint)get_global_id(0);; job += (uint)get_global_size(0)) {
+        if (ON_CPU) job = atomic_inc(world.photons);
         uint number = job * PHOTON_JOB, index = 0;
         for (; index < map_count && number >= maps[index].photon_count * maps[index].sample_count; ++index)
             number -= maps[index].photon_count * maps[index].sample_count;
@@ -206,7 +206,6 @@ KERNEL_BODY void run_photon_jobs(World world, __global const Block* maps, uint m
                 world, (int)(maps[index].first_mapped_sample + number / count * maps[index].photon_period),
                 first + taken);
         traced += PHOTON_JOB;
-        if (!ON_CPU) break;
     }
     if (traced > 0) atomic_add(world.photons + 1, traced);
 }

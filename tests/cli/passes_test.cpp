@@ -181,5 +181,26 @@ TEST_CASE("an unknown pass, or a pass with no EXR to hold it, is refused") {
     CHECK(here.names().empty());
 }
 
+TEST_CASE("light that photons bring is indirect") {
+    const Workspace here;
+    std::filesystem::copy(source_folder() / "scenes/check/quad.obj", here.path());
+    const std::string lit =
+        "camera 0 0.5 0  0 0 0\northographic 2\nenvironment colour 0 0 0\nmaxdepth 2\n"
+        "lamp point intensity 4 at 0 1.5 0\nmesh quad.obj scale 8 specular 0\n";
+    const auto passes_of = [&](const std::string& lines) {
+        write_file(here / "a.scn", lines);
+        REQUIRE(here.render({"a.scn", "--devices", "native", "--spp", "32", "--passes", "direct,indirect",
+                             "-o", "a.exr"})
+                    .code == 0);
+        return Exr(here / "a.exr");
+    };
+    const double direct = passes_of(lit).mean("R");
+    const Exr mirrored = passes_of(
+        lit + "mesh quad.obj scale 8 rotate 0 0 90 translate 1.5 0 0 colour 1 1 1 metallic 1 roughness 0");
+    CHECK(mirrored.mean("direct.R") == doctest::Approx(direct).epsilon(0.002).scale(0));
+    CHECK(mirrored.mean("indirect.R") > 0.15 * direct);
+    CHECK(mirrored.mean("indirect.R") == doctest::Approx(mirrored.mean("R") - direct).epsilon(0.01).scale(0));
+}
+
 }  // namespace
 }  // namespace equilux::test

@@ -120,6 +120,21 @@ double cpu_seconds_of(pid_t process) {
 
 }  // namespace
 
+TEST_CASE("ranks trace their own photons, and give the bytes of one process") {
+    const Ranks ranks;
+    write_file(ranks.folder / "box.scn",
+               "camera 0 3 4  0 0 0\nlamp point intensity 9 at 0 3 0\nsphere 1 0 1.2 0  0 0 0  1 1 1  2\n"
+               "sphere 1e3 0 -1e3 0  0 0 0  0.5 0.5 0.5  0\n");
+    const Words native{"--spp", "32", "--devices", "native"};
+    const std::string alone = ranks.alone(native);
+    CHECK(alone != ranks.alone(native + Words{"--light-paths", "never"}));
+    const Outcome outcome =
+        run(ranks.command(picture + native + Words{"--share", "rank1.cpu0=40", "--report", "out.json"}));
+    REQUIRE_MESSAGE(outcome.code == 0, outcome.err);
+    CHECK(ranks.json("out.json")["devices"][1]["samples"] > 0);
+    CHECK(read_file(ranks.folder / "out.pfm") == alone);
+}
+
 TEST_CASE_FIXTURE(Ranks, "three ranks, one slowed, give the bytes of one process, with unequal shares") {
     Process job(
         command(picture + reference().spp + saving +

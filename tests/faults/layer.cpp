@@ -1,6 +1,6 @@
 // An OpenCL layer that makes a healthy runtime misbehave, so that the program needs no hook for tests.
 //   FAULT=kind          build, launch, wait, status, hang, stall, slow, corrupt, black, wrong,
-//                       wrong-if-fast or last-bit
+//                       wrong-if-fast, wrong-photons or last-bit
 //   FAULT_LAUNCH=N      from a device's Nth launch; by default its first
 //   FAULT_SPARES=N      the first N sub-devices stay healthy
 //   FAKE_GPUS=N         the first N devices claim to be GPUs
@@ -158,11 +158,18 @@ bool is_fast(cl_kernel kernel) {
     return options.find("EXACT=0") != std::string::npos;
 }
 
+bool traces_photons(cl_kernel kernel) {
+    std::string name(64, 0);
+    next->clGetKernelInfo(kernel, CL_KERNEL_FUNCTION_NAME, name.size(), name.data(), nullptr);
+    return name.starts_with("trace_photons");
+}
+
 cl_int set_argument(cl_kernel kernel, cl_uint index, size_t size, const void* value) {
     if (size != sizeof altered) return next->clSetKernelArg(kernel, index, size, value);
     // The sums that come of this are consistent with their checksum: only a known answer can tell.
     std::memcpy(&altered, value, size);
     if (fires("wrong") || (fires("wrong-if-fast") && is_fast(kernel))) altered.corner.x += 0.05F;
+    if (traces_photons(kernel) && fires("wrong-photons")) altered.segment_limit = 0;
     if (fires("last-bit")) altered.corner.x = std::nextafter(altered.corner.x, 0.0F);
     return next->clSetKernelArg(kernel, index, size, &altered);
 }

@@ -164,7 +164,7 @@ TEST_CASE("probes that are carried over to another table judge afresh, and dark 
     const Slot right = answer_to(first, job);
     first.check_fast(right);
     REQUIRE(first.is_well_lit());
-    KnownAnswer next = first.under(std::make_shared<LearnedTable>());
+    KnownAnswer next = first.under(job, std::make_shared<LearnedTable>());
     next.work_out();
     CHECK_NOTHROW(next.check_exact(right));
     CHECK_THROWS_AS(next.check_fast(Slot(right.size())), Disagreement);

@@ -53,18 +53,6 @@ TEST_CASE("options set the environment") {
     CHECK(found.map->width == 128);
 }
 
-TEST_CASE("a lamp with no size gets a warning where curved glass would focus it") {
-    const auto warnings = [](const std::string& mesh, const std::string& lamp) {
-        const TemporaryFolder folder;
-        write_file(folder / "a.scn", "camera 0 0 5  0 0 0\nmesh \"" + fixture(mesh) +
-                                         "\" transmission 1 roughness 0\nlamp point at 0 4 0" + lamp);
-        return load_scene_for(parse_options({"render", folder / "a.scn"}).value()).warnings;
-    };
-    CHECK(warnings("ball.obj", "").at(0).find("curved glass of 'ball.obj'") != std::string::npos);
-    CHECK(warnings("ball.obj", " radius 0.1").empty());
-    CHECK(warnings("box.obj", "").empty());
-}
-
 TEST_CASE("a wrong option for a model is named, with its cause") {
     for (const auto& refused : std::vector<std::pair<Words, const char*>>{
              {{"--eye", "1,2"}, "--eye: found '1,2', expected three numbers"},

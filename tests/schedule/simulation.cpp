@@ -3,6 +3,8 @@
 #include <algorithm>
 #include <deque>
 #include <random>
+#include <stdexcept>
+#include <utility>
 
 namespace equilux::test {
 
@@ -24,6 +26,7 @@ struct WorkerSlot {
     bool joined = false, gone = false;
     std::deque<Flight> flights;
     double last_result = 0;
+    SampleRange sheet;
 
     Flight* next_to_run() {
         const auto found = std::ranges::find(flights, never, &Flight::returns);
@@ -40,6 +43,7 @@ public:
           random_(scenario.seed) {
         Ledger ledger(scenario.size, scenario.spp, {}, scenario.stages);
         if (scenario.by_need || scenario.noise_level > 0) ledger.adapt(scenario.noise_level);
+        ledger.set_photons(scenario.photons);
         scheduler_.restart(std::move(ledger));
         noise_.resize(scenario.size.count());
         scheduler_.set_deadline(scenario.deadline);
@@ -80,7 +84,7 @@ private:
                 changed = true;
             } else if (!slots_[id].joined && now_ >= worker.joins_at) {
                 scheduler_.join(id, {worker.speed * worker.guess, worker.latency + worker.launch_cost,
-                                     worker.span_limit, worker.remote});
+                                     worker.span_limit, worker.remote, worker.photon_capacity});
                 slots_[id].joined = changed = true;
             }
         }
@@ -89,7 +93,7 @@ private:
 
     bool build_tables() {
         if (now_ < table_ready_) return false;
-        scheduler_.open_table(false);
+        scheduler_.open_table(false, scenario_.photons);
         table_ready_ = never;
         return true;
     }
@@ -124,11 +128,28 @@ private:
                 work += scenario_.cost(scenario_.size.rect(span.tile)) *
                         static_cast<double>(scheduler_.ledger().samples_in(span));
             }
+            work += trace_photons(id, *lease);
             const double luck = work * worker.noise * std::uniform_real_distribution(-1.0, 1.0)(random_);
             history_.bad_luck += luck;
             work += luck;
             slots_[id].flights.push_back({std::move(*lease), now_ + worker.latency / 2, work});
         }
+    }
+
+    /// Returns how many the worker must trace for the lease.
+    double trace_photons(WorkerId id, const Lease& lease) {
+        if (scenario_.photons == 0) return 0;
+        const SampleRange sheet = lease.sheet;
+        const auto is_mapped = [&](const Span& span) {
+            return span.samples.first >= sheet.first && span.samples.end <= sheet.end;
+        };
+        const std::uint64_t photons = std::uint64_t{sheet.count()} * scenario_.photons;
+        if (!std::ranges::all_of(lease.spans, is_mapped) ||
+            (sheet.count() > 1 && photons > scenario_.workers[id].photon_capacity))
+            throw std::logic_error("a lease needs maps that its worker cannot hold");
+        if (std::exchange(slots_[id].sheet, sheet) == sheet) return 0;
+        history_.photon_maps += sheet.count();
+        return static_cast<double>(photons);
     }
 
     bool collect(WorkerId id) {

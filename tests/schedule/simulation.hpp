@@ -20,6 +20,7 @@ struct SimulatedWorker {
     double interference = 0;  ///< The fraction of their speed that the others lose while it works.
     std::size_t span_limit = 256;
     bool remote = false;
+    std::uint64_t photon_capacity = 12'000'000;
 
     double joins_at = 0;
     double lost_at = never;
@@ -46,6 +47,8 @@ struct Scenario {
     double build_seconds = 0;     ///< For each table.
     double counters_seconds = 0;  ///< What a training lease's result takes longer to come in.
 
+    std::uint32_t photons = 0;  ///< For each sample index. One costs as much as a sample of cost 1.
+
     bool by_need = false;
     double noise_level = 0;
     std::function<double(TileRect)> variance;  ///< Of one displayed sample in that tile.
@@ -70,7 +73,8 @@ struct FinishedLease {
 struct History {
     bool finished = false;  ///< False if it got stuck, or every worker was lost.
     double seconds = 0;
-    double bad_luck = 0;  ///< The work that noise happened to add, in samples of cost 1.
+    double bad_luck = 0;            ///< The work that noise happened to add, in samples of cost 1.
+    std::uint64_t photon_maps = 0;  ///< That were traced, by all the workers.
     std::vector<FinishedLease> leases;
     std::vector<WorkerId> hung;
     /// For each tile, what a film would have been told to merge, in order.

@@ -171,9 +171,10 @@ struct DeviceContext::Objects {
         photon_kernel.setArg(argument++, static_cast<cl_uint>(photons.maps.size()));
         photon_kernel.setArg(argument++, flight.learned);
         photon_kernel.setArg(argument++, buffer.words);
-        queue.enqueueNDRangeKernel(
-            photon_kernel, cl::NullRange, on_cpu() ? flight.shape.items() : photons.count(),
-            on_cpu() ? flight.shape.work_group : kernel::PHOTON_GRAIN, nullptr, &buffer.traced);
+        const std::size_t group =
+            on_cpu() ? flight.shape.work_group : std::min<int>(flight.shape.work_group, kernel::PHOTON_GRAIN);
+        const std::size_t items = on_cpu() ? flight.shape.items() : photons.count() / group * group;
+        queue.enqueueNDRangeKernel(photon_kernel, cl::NullRange, items, group, nullptr, &buffer.traced);
         queue.enqueueCopyBuffer(buffer.words, flight.results->buffer(), sizeof(kernel::uint),
                                 offsetof(kernel::Tally, photons), sizeof(kernel::uint));
     }
