@@ -28,6 +28,7 @@
     TABLE(int, light_clusters) /* the node of each */ \
     TABLE(Caster, casters) \
     TABLE(uint, caster_totals) \
+    TABLE(uint, shape_totals) \
     /* the end of the list */
 
 // Those that may outgrow one buffer. The kernels must read them through RECORD: see geometry/pieces.cl.

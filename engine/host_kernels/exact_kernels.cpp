@@ -65,6 +65,7 @@ struct HostTracer : Kernels {
         int id = 0;
         const LightSample sample = light_for_caster(world, xyz(point.position), {0, light}, &id, 1);
         start.irradiance = average(sample.radiance) * sample.inverse_pdf;
+        if (start.irradiance > 0) start.radiance = sample.is_delta != 0 ? INFINITY : average(sample.radiance);
         return start;
     }
 };

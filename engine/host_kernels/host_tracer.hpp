@@ -36,7 +36,7 @@ struct PhotonStart {
     double area = 0;  ///< One over its pdf, within the aim.
     bool is_strong = false;
     double seen_size = 0, whole_size = 0;  ///< See view_size() in kernels/photon/map.cl.
-    double irradiance = 0;                 ///< By one sample of a light, as if nothing were in the way.
+    double irradiance = 0, radiance = 0;   ///< By one sample of a light, as if nothing were in the way.
 };
 
 /// The point for these uniform numbers. `light` is any random bits, or 0 if the irradiance is not needed.

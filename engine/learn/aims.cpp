@@ -13,6 +13,7 @@ namespace equilux {
 namespace {
 
 constexpr float narrowest_patch = 0x1p-16F;
+constexpr std::uint32_t light_samples = kernel::AIM_LIMIT;  // for all the aims together
 
 class Survey {
 public:
@@ -20,11 +21,12 @@ public:
         : scene_(scene),
           view_(view),
           casters_(records<kernel::Caster>(scene.tables->casters)),
-          totals_(records<kernel::uint>(scene.tables->caster_totals)) {}
+          totals_(records<kernel::uint>(scene.tables->caster_totals)),
+          shape_totals_(records<kernel::uint>(scene.tables->shape_totals)) {}
 
-    std::vector<SurveyedAim> run() {
+    std::vector<SurveyedAim> run(std::size_t most_aims) {
         add(of_casters(0, scene_.caster_count));
-        while (parts_.size() < kernel::AIM_LIMIT && !largest_.empty()) {
+        while (parts_.size() < most_aims && !largest_.empty()) {
             const std::size_t index = largest_.top().second;
             largest_.pop();
             const auto halves = halves_of(parts_[index]);
@@ -33,19 +35,22 @@ public:
             largest_.emplace(parts_[index].weight, index);
             add(halves->second);
         }
-        std::vector<SurveyedAim> aims;
-        for (Part& part : parts_) {
-            const auto light = static_cast<std::uint32_t>(aims.size() + 1) * 0x9e3779b9U;
-            part.irradiance = photon_start(scene_, view_, part.aim, {0.5F, 0.5F, 0.5F}, light).irradiance;
-            aims.push_back(part);
+        for (std::uint32_t draw = 0; draw < light_samples; ++draw) {
+            Part& part = parts_[draw % parts_.size()];
+            const PhotonStart start =
+                photon_start(scene_, view_, part.aim, {0.5F, 0.5F, 0.5F}, (draw + 1) * 0x9e3779b9U);
+            if (!std::isfinite(start.irradiance)) continue;
+            part.irradiance += (start.irradiance - part.irradiance) / ++part.light_samples;
+            part.brightest = std::max(part.brightest, start.radiance);
         }
-        return aims;
+        return {parts_.begin(), parts_.end()};
     }
 
 private:
     struct Part : SurveyedAim {
         double weight = 0;     // its size, but less for faint casters
         bool is_wide = false;  // its patch is longer along the first coordinate
+        int light_samples = 0;
     };
 
     kernel::Aim of_casters(kernel::uint first, kernel::uint count) const {
@@ -95,7 +100,7 @@ private:
         }
         const std::size_t first_total = casters_[first.first_caster].first_total + first.first_shape;
         if (const auto count = first.shape_count > 1
-                                   ? middle_of(totals_.subspan(first_total, first.shape_count + 1))
+                                   ? middle_of(shape_totals_.subspan(first_total, first.shape_count + 1))
                                    : std::nullopt) {
             first.shape_count = *count;
             second.first_shape += *count;
@@ -114,7 +119,7 @@ private:
     const PackedScene& scene_;
     kernel::ViewCone view_;
     std::span<const kernel::Caster> casters_;
-    std::span<const kernel::uint> totals_;
+    std::span<const kernel::uint> totals_, shape_totals_;
     std::vector<Part> parts_;
     std::priority_queue<std::pair<double, std::size_t>> largest_;
 };
@@ -135,8 +140,9 @@ kernel::ViewCone view_cone(const kernel::KernelData& data) {
             .steepness = static_cast<float>(slope + int{kernel::OUT_OF_VIEW_GROWTH} * (1.5 + reach * slope))};
 }
 
-std::vector<SurveyedAim> survey_casters(const PackedScene& scene, const kernel::ViewCone& view) {
-    return Survey(scene, view).run();
+std::vector<SurveyedAim> survey_casters(const PackedScene& scene, const kernel::ViewCone& view,
+                                        std::size_t most_aims) {
+    return Survey(scene, view).run(most_aims);
 }
 
 }  // namespace equilux

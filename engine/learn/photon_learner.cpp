@@ -27,6 +27,8 @@ constexpr double photon_cost = 1.5;  // in camera paths that bounce
 // Photons slow every sample, and make adapting to noise coarser. So the light that they bring must be this
 // many times noisier without them than all the rest is.
 constexpr double least_gain = 10;
+constexpr int glance_pixels = 256, pilot_pixels = 2048;
+constexpr std::size_t glance_aims = 32;
 
 std::vector<double> normalised(std::vector<double> weights) {
     const double sum = std::accumulate(weights.begin(), weights.end(), 0.0);
@@ -77,10 +79,10 @@ std::uint32_t period_for(const AimTable& table, const AimCounters& counters, std
 /// Puts an AimTable and its counters in front of another learner's tables and counters.
 class PhotonLearner final : public Learner {
 public:
-    explicit PhotonLearner(const Job& job)
+    PhotonLearner(const Job& job, std::size_t most_aims)
         : rest_(job.learner),
           first_{.view = view_cone(job.kernel_data()), .photons_per_pixel = 1, .period = 1},
-          aims_(survey_casters(job.scene, first_.view)),
+          aims_(survey_casters(job.scene, first_.view, most_aims)),
           rendered_part_(static_cast<double>(job.size.pixels()) /
                          static_cast<double>(job.whole_size().pixels())) {
         for (const SurveyedAim& aim : aims_) prior_.push_back(aim.importance);
@@ -88,7 +90,7 @@ public:
         double irradiance = 0;
         for (std::size_t aim = 0; aim < aims_.size(); ++aim) {
             first_.aims[aim] = aims_[aim].aim;
-            irradiance += std::isfinite(aims_[aim].irradiance) ? prior_[aim] * aims_[aim].irradiance : 0;
+            irradiance += prior_[aim] * aims_[aim].irradiance;
         }
         set_chances(first_, prior_);
         first_.irradiance = static_cast<float>(std::clamp(irradiance, 1e-12, 1e18));
@@ -96,10 +98,25 @@ public:
         first_.value_scale = static_cast<float>(2 * std::numbers::pi / first_.irradiance);
     }
 
+    /// A quick look, which rules photons out where no light is bright enough for its caustics to be noisy.
+    bool may_pay(const Job& job) const {
+        constexpr double unseen_share = 0.002;
+        const std::vector<std::uint64_t> totals = render_pilot(job, first_, glance_pixels, 1);
+        const AimCounters counters(totals);
+        const double mean = counters.mean(kernel::AIM_COUNTER_PATH_LIGHT);
+        if (mean == 0) return true;
+        const double share = 2 * counters.mean(kernel::AIM_COUNTER_LIGHT) / mean + unseen_share;
+        const double brightest =
+            std::ranges::max(aims_, {}, &SurveyedAim::brightest).brightest * first_.value_scale / mean;
+        // So few samples may overstate the other noise, so most of it is ignored.
+        return share * kernel::harm_of(static_cast<float>(std::min(brightest, 1e9))) >
+               least_gain * std::min(counters.other_variance() / (mean * mean), 0.1);
+    }
+
     /// Tries photons on the host, and sets the first table by what they do. Returns whether they pay.
     bool try_out(const Job& job) {
-        calibrate(first_, AimCounters(render_pilot(job, first_, 256, 1)));
-        const std::vector<std::uint64_t> totals = render_pilot(job, first_, 2048, 2);
+        calibrate(first_, AimCounters(render_pilot(job, first_, glance_pixels, 1)));
+        const std::vector<std::uint64_t> totals = render_pilot(job, first_, pilot_pixels, 2);
         const AimCounters counters(totals);
         calibrate(first_, counters);
         first_.photons_per_pixel =
@@ -182,7 +199,8 @@ private:
 
 void add_light_paths(Job& job, bool even_if_they_do_not_pay) {
     if (job.scene.caster_count == 0 || job.scene.data.segment_limit <= 1) return;
-    const auto learner = std::make_shared<PhotonLearner>(job);
+    if (!even_if_they_do_not_pay && !PhotonLearner(job, glance_aims).may_pay(job)) return;
+    const auto learner = std::make_shared<PhotonLearner>(job, kernel::AIM_LIMIT);
     if (!learner->try_out(job) && !even_if_they_do_not_pay) return;
     job.scene.features.light_paths = true;
     job.learner = learner;

@@ -13,7 +13,7 @@ namespace equilux {
 
 namespace {
 
-constexpr std::size_t work_items = 8;
+constexpr int pixels_for_each_thread = 32;
 
 /// A table under which samples train, with one cell for each class of normal.
 std::vector<kernel::float4> training_rows(const kernel::AimTable& aims) {
@@ -53,6 +53,7 @@ std::vector<std::uint64_t> render_pilot(const Job& job, const kernel::AimTable& 
     std::vector<std::uint64_t> counters(
         kernel::AIM_COUNTERS +
         kernel::NORMAL_CLASSES * std::size_t{kernel::COUNTER_CLUSTERS + job.scene.data.cluster_count});
+    const std::size_t work_items = std::clamp(pixels / pixels_for_each_thread, 1, host_threads());
     std::vector<kernel::uint> paused_jobs(2 * work_items);
     HostLaunch launch{.features = job.scene.features,
                       .data = job.kernel_data(),

@@ -68,7 +68,8 @@ void CasterPacker::pack(std::span<const Piece> pieces, PackedScene& packed, Tabl
         weights.push_back(weight * 4 * std::numbers::pi * radius * radius);
     }
 
-    std::vector<kernel::uint> shape_totals;
+    std::vector<std::shared_ptr<const MeshWeights>> meshes;
+    kernel::uint total_count = 0;
     std::map<const MeshWeights*, kernel::uint> first_totals;
     int next_instance = 0;
     for (const Piece& piece : pieces) {
@@ -86,8 +87,8 @@ void CasterPacker::pack(std::span<const Piece> pieces, PackedScene& packed, Tabl
             mesh = std::make_shared<MeshWeights>(
                 MeshWeights{running_totals(each), std::accumulate(each.begin(), each.end(), 0.0)});
         }
-        const auto [place, is_new] = first_totals.emplace(mesh.get(), shape_totals.size());
-        if (is_new) shape_totals.insert(shape_totals.end(), mesh->totals.begin(), mesh->totals.end());
+        const auto [place, is_new] = first_totals.emplace(mesh.get(), total_count);
+        if (is_new) total_count += static_cast<kernel::uint>(meshes.emplace_back(mesh)->totals.size());
         const kernel::uint first_total = place->second;
         const auto add = [&](int instance, const Transform& map) {
             if (!(mesh->area * area_scale(map) > 0)) return;
@@ -101,9 +102,15 @@ void CasterPacker::pack(std::span<const Piece> pieces, PackedScene& packed, Tabl
     }
     if (casters.empty()) return;
 
-    std::vector<kernel::uint> totals = running_totals(weights);
-    for (kernel::Caster& caster : casters) caster.first_total += static_cast<kernel::uint>(totals.size());
-    totals.insert(totals.end(), shape_totals.begin(), shape_totals.end());
+    if (meshes != packed_meshes_) {
+        std::vector<kernel::uint> joined;
+        for (const auto& mesh : meshes) joined.insert(joined.end(), mesh->totals.begin(), mesh->totals.end());
+        shape_totals_ = {};
+        append_all(shape_totals_, std::span(joined));
+        packed_meshes_ = std::move(meshes);
+    }
+    tables.shape_totals = shape_totals_;
+    const std::vector<kernel::uint> totals = running_totals(weights);
     append_all(tables.casters, std::span(casters));
     append_all(tables.caster_totals, std::span(totals));
     packed.caster_count = static_cast<std::uint32_t>(casters.size());

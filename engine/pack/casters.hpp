@@ -25,6 +25,8 @@ private:
     using Key = std::pair<const Mesh*, std::vector<double>>;  // with each material's weight
 
     std::map<Key, std::shared_ptr<const MeshWeights>> known_;
+    std::vector<std::shared_ptr<const MeshWeights>> packed_meshes_;
+    Table shape_totals_;  // of those
 };
 
 /// From 0 to nearly 2^32, in steps that follow the weights. Only a weight of 0 gets no step.

@@ -125,7 +125,7 @@ PackedScene pack_scene(const Scene& scene, const PackOptions& options) {
     if (!same_lights) history->lit_tables = scene.models.empty() ? Tables{} : tables;
     history->lights.take(same_lights, packed, tables, [&] { pack_lights(scene, packed, tables); });
     history->casters.pack(history->geometry.pieces(), packed, tables);
-    if (packed.caster_count == 0) pack_caustic_targets(packed, tables);
+    pack_caustic_targets(packed, tables);
     if (scene.motion) pack_camera_steps(*scene.motion, packed, tables);
     pack_camera_and_limits(scene, packed);
     packed.tables = finished(std::move(tables), previous);

@@ -155,17 +155,23 @@ void InteractiveRender::take_up_change(Lock& lock) {
     }
     const Scene& scene = posed ? *posed : scene_;
     if (change == Change::Everything) packed_.reset();
+    if (change == Change::Everything) last_job_.reset();
     packed_ = packed_ && change == Change::View
                   ? repack_view(scene, *packed_)
                   : pack_for(scene, settings, packed_ ? &*packed_ : nullptr, true);
-    Job job = job_for(*packed_, settings);
-    job.adaptation.measures = !settings.display.auto_exposure;
+    const std::optional<Job> draft = draft_job(settings);
+    Job job = draft ? *draft : real_job(settings);
     const bool previewed = preview(job, version);
 
     lock.lock();
     if (!previewed || changed_.wait_until(lock, changed_at_ + stillness, [&] { return interrupted(); }))
         return;
     lock.unlock();
+    if (draft) job = real_job(settings);
+    if (draft && job.scene.features != draft->scene.features && !preview(job, version)) {
+        lock.lock();
+        return;
+    }
     refine_preview(job, version);
     const std::shared_ptr<Film> film = make_film(job);
     lock.lock();
@@ -175,6 +181,27 @@ void InteractiveRender::take_up_change(Lock& lock) {
     render_.start(job, film);
     sink_.follow(film);
     previewing_ = false;
+}
+
+Job InteractiveRender::real_job(const RenderSettings& settings) {
+    Job job = job_for(*packed_, settings);
+    job.adaptation.measures = !settings.display.auto_exposure;
+    last_job_ = job;
+    return job;
+}
+
+/// Finding out whether light paths pay would hold a drag up. So a preview does as the last picture did,
+/// unless that had light paths and its casters may have changed.
+std::optional<Job> InteractiveRender::draft_job(RenderSettings settings) const {
+    if (!last_job_ || packed_->caster_count == 0) return std::nullopt;
+    settings.light_paths = LightPaths::Never;
+    Job job = job_for(*packed_, settings);
+    if (!last_job_->scene.features.light_paths) return job;
+    job.scene.features.light_paths = true;
+    job.learner = last_job_->learner;
+    if (job.scene.tables != last_job_->scene.tables || job.scene.features != last_job_->scene.features)
+        return std::nullopt;
+    return job;
 }
 
 /// Returns false if it gave way to a newer change.

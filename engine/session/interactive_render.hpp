@@ -60,6 +60,8 @@ private:
 
     void run();
     void take_up_change(Lock& lock);
+    Job real_job(const RenderSettings& settings);
+    std::optional<Job> draft_job(RenderSettings settings) const;
     bool preview(const Job& job, std::uint64_t version);
     void preview_meanwhile(Job job, std::uint64_t version);
     void refine_preview(const Job& job, std::uint64_t version);
@@ -86,6 +88,7 @@ private:
 
     Scene scene_;  // these are the thread's own
     std::optional<PackedScene> packed_;
+    std::optional<Job> last_job_;
     std::optional<std::pair<Features, bool>> compiled_;  // and whether it was exact
     std::size_t preview_samples_ = 0;                    // of the present version's finest
     std::thread thread_;

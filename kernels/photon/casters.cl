@@ -53,7 +53,7 @@ INLINE CasterPoint caster_point(World world, Aim aim, uint random, uint spare, f
     } else if (HAS_TRIANGLES) {
         random = is_one ? random : spare;
         point.id +=
-            (int)choose_by_totals(world.caster_totals + caster.first_total, is_one ? aim.first_shape : 0,
+            (int)choose_by_totals(world.shape_totals + caster.first_total, is_one ? aim.first_shape : 0,
                                   is_one ? aim.shape_count : caster.shape_count, &random, &chance);
         if (HAS_MOTION && point.instance >= 0)
             point.instance += (int)(time * world.instances[point.instance].steps >> TIME_BITS);

@@ -10,8 +10,8 @@
 namespace equilux::kernel {
 #endif
 
-/// A sphere, or one placing of a mesh, that may cast caustics. The table caster_totals starts with the
-/// running totals of the casters' weights, and then has those of each mesh's triangles.
+/// A sphere, or one placing of a mesh, that may cast caustics. The table caster_totals has the running totals
+/// of the casters' weights, and shape_totals those of each mesh's triangles.
 typedef struct {
     int first_id;  // of its first triangle, or the sphere's
     int instance;  // or -1
@@ -84,6 +84,15 @@ enum {
     PHOTON_BUCKETS = 2,
     PHOTON_WORDS = PHOTON_BUCKETS + sizeof(Photon) / sizeof(uint),
 };
+
+/// What a camera path's sample of this value, over the picture's mean, adds to the noise for each unit of
+/// light. Guiding soon finds the large lights that give low values, and fireflies are worse than their
+/// variance says.
+static inline float harm_of(float value) {
+    // A sample of 4,000 times the mean is glaring among a thousand others.
+    const float glare = value < 20000.0f ? value * 0.00025f : 5.0f;
+    return glare * 4000.0f * (glare * glare > 0.1f ? glare * glare : 0.1f);
+}
 
 /// Where few photons are needed, only some samples gather them, and count for those between. The period is a
 /// power of two.

@@ -1,16 +1,8 @@
 // What training samples note of photons, from which the host learns where to aim them and how many to trace.
 
 // These are over the picture's mean.
-#define FIREFLY_VALUE 4000.0f     // a sample this bright is glaring among a thousand others
 #define LARGEST_OTHER_VALUE 8.0f  // the rest of the noise is mostly in glints that are burnt out
 #define LARGEST_EXCESS 64.0f
-
-/// What a camera path's sample of this value adds to the noise, for each unit of light. Guiding soon finds
-/// the large lights that give low values, and fireflies are worse than their variance says.
-INLINE float harm_of(float value) {
-    const float glare = lesser(value * (1.0f / FIREFLY_VALUE), 5.0f);
-    return glare * FIREFLY_VALUE * greater(glare * glare, 0.1f);
-}
 
 INLINE void add_aim_value(World world, int aim, int counter, float value) {
     add_value(world, (uint)(aim * COUNTERS_PER_AIM + counter), value);

@@ -136,8 +136,9 @@ TEST_CASE("each material is right at any size and place") {
 TEST_CASE("a bias of 1% in the kernels fails these tests") {
     const std::vector<Fault> faults{
         {"axial_pdf(lobe, direction)", "(1.01f * axial_pdf(lobe, direction))"},
-        {"light_pick(world, receiver, draw, wanted)",
-         "({ LightChoice picked = light_pick(world, receiver, draw, wanted); picked.pmf *= 1.01f; picked; "
+        {"light_pick(world, receiver, as_learned, draw, wanted)",
+         "({ LightChoice picked = light_pick(world, receiver, as_learned, draw, wanted); picked.pmf *= "
+         "1.01f; picked; "
          "})"},
     };
     const Stage stage{"five lamps", 5};

@@ -28,7 +28,7 @@ PROBE(scattering) {
 /// the sky is as far away as it is red.
 PROBE(other_light_samples) {
     const integer id =
-        light_pick(world, test_receiver(first, second), as_bits(1.0f + in.z) << 9, !INTEGER(0)).id;
+        light_pick(world, test_receiver(first, second), true, as_bits(1.0f + in.z) << 9, !INTEGER(0)).id;
     const LightSample sample = light_sample(world, id, splat(first), in.x, in.y - 0.5f, !INTEGER(0));
     return rows_of(
         scaled(sample.direction, id >= FIRST_SKY_REGION ? sample.radiance.x : sample.distance),

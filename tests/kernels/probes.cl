@@ -56,7 +56,7 @@ INLINE Receiver test_receiver(float4 point, float4 normal) {
 /// Uniform numbers to a light's index, stated chance, red emission and radius.
 PROBE(light_picks) {
     const bits draw = (as_bits(1.0f + in.x) << 9) ^ (as_bits(1.0f + in.y) & 511u);
-    const LightChoice choice = light_pick(world, test_receiver(first, second), draw, !INTEGER(0));
+    const LightChoice choice = light_pick(world, test_receiver(first, second), true, draw, !INTEGER(0));
     const LightSample sample = light_sample(world, choice.id, grey(0.0f), in.x, in.y - 0.5f, !INTEGER(0));
     return rows_of(triple(to_real(choice.id), choice.pmf, sample.radiance.x),
                    light_sphere(world, choice.id).w);

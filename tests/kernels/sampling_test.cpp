@@ -96,8 +96,8 @@ TEST_CASE("a bias of 1% in any of them is found") {
         {"sphere_light_sample(sphere, radiance, from, u, turn)",
          "({ LightSample made = sphere_light_sample(sphere, radiance, from, u, turn); made.inverse_pdf *= "
          "1.01f; made; })"},
-        {"light_pick(world, receiver, draw, wanted)",
-         "light_pick(world, receiver, (draw) / 100u * 99u, wanted)"},
+        {"light_pick(world, receiver, as_learned, draw, wanted)",
+         "light_pick(world, receiver, as_learned, (draw) / 100u * 99u, wanted)"},
     };
     Probe probe(build, pack_scene(scene_with_lamps(lamp_count)));
     for (const Quad& shape : {diffuse, medium, glossy(1)}) CHECK_FALSE(lobe_fit(probe, slanted, shape));
