@@ -51,7 +51,7 @@ void set_chances(AimTable& table, std::span<const double> chances) {
 void calibrate(AimTable& table, const AimCounters& counters) {
     if (const double light = counters.sum(kernel::AIM_COUNTER_LIGHT); light > 0)
         table.density /=
-            static_cast<float>(std::clamp(counters.sum(kernel::AIM_COUNTER_EXCESS) / light, 0.125, 8.0));
+            static_cast<float>(std::clamp(counters.sum(kernel::AIM_COUNTER_EXCESS) / light, 0.25, 256.0));
     if (const double mean = counters.mean(kernel::AIM_COUNTER_PATH_LIGHT); mean > 0)
         table.value_scale /= static_cast<float>(mean);
 }
@@ -174,17 +174,24 @@ private:
         }
         shares = normalised(shares);
         std::vector<double> chances = normalised(roots);
+        // A few bright photons are no better evidence than a few photons.
+        const double light = counters.sum(kernel::AIM_COUNTER_LIGHT),
+                     aims = static_cast<double>(aims_.size());
+        const double photons = light * light / counters.sum(kernel::AIM_COUNTER_SQUARES);
+        const double unlearned = std::max(unlearned_share, aims / (aims + photons));
         double squares = 0;
         for (std::size_t aim = 0; aim < aims_.size(); ++aim) {
             // One stage's few photons say little, so the last table has a say too.
             const double learned =
                 chances[aim] + (chance_in(table, aim) - chances[aim]) * (is_first ? 0 : 0.2);
-            chances[aim] = learned + (prior_[aim] - learned) * unlearned_share;
+            chances[aim] = learned + (prior_[aim] - learned) * unlearned;
             if (chances[aim] > 0) squares += roots[aim] * roots[aim] / chances[aim];
         }
         const double before = sparseness(table, shares);
         set_chances(table, chances);
-        table.density *= static_cast<float>(before / sparseness(table, shares));
+        // The chances were fitted to these very photons, so a gain is believed only once the next stage shows
+        // it.
+        table.density *= static_cast<float>(std::min(1.0, before / sparseness(table, shares)));
         return squares / counters.sum(kernel::AIM_COUNTER_SQUARES);
     }
 

@@ -244,6 +244,8 @@ void Ledger::start_round(const Appetite& appetite) {
                           .tile_targets = tile_targets_,
                           .photons = photons_[newest_table_],
                           .samples_in_time = appetite.samples_in_time};
+    // A goal stops the clean tiles by itself.
+    if (goal_) bounds.samples_in_time = std::numeric_limits<double>::infinity();
     for (const Phase& phase : phases_) {
         if (phase.trains) bounds.even_until = phase.range.end;
     }

@@ -2,7 +2,7 @@
 
 // These are over the picture's mean.
 #define LARGEST_OTHER_VALUE 8.0f  // the rest of the noise is mostly in glints that are burnt out
-#define LARGEST_EXCESS 64.0f
+#define LARGEST_EXCESS 256.0f
 
 INLINE void add_aim_value(World world, int aim, int counter, float value) {
     add_value(world, (uint)(aim * COUNTERS_PER_AIM + counter), value);

@@ -196,6 +196,10 @@ class Scenes(BlenderTest):
                     floor.data.materials[0] = material(
                         "BsdfAnisotropic", {"Color": (1, 1, 1), "Roughness": 0}
                     )
+                    # Cycles finds the light that the floor mirrors onto the cube only if the sun is wide.
+                    bpy.data.lights["SUN"].angle = 0.6
+                if ray == "shadow":
+                    set_world((0, 0, 0))  # Cycles would still let the cube hide part of it
                 if ray == "diffuse":
                     set_world((2, 2, 2))
                 if ray == "transmission":

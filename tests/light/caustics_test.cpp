@@ -117,7 +117,7 @@ TEST_CASE_FIXTURE(Studio, "with large lights, light paths converge to the pictur
         const std::string lines =
             from_above + grey_floor + (scene.starts_with("env") ? "" : in_the_dark) + scene;
         const Image plain = picture(lines, {"--light-paths", "never", "--spp", "4096", "--size", "12x12"});
-        const Image merged = picture(lines, {"--light-paths", "always", "--spp", "1024", "--size", "12x12"});
+        const Image merged = picture(lines, {"--light-paths", "always", "--spp", "4096", "--size", "12x12"});
         CHECK(merged.values != plain.values);
         CHECK(mean_of(merged) == within(0.015, mean_of(plain)));
         CHECK(worst_block(merged, plain, 2) < 0.03);

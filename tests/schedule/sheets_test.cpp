@@ -87,7 +87,7 @@ TEST_CASE("under a deadline, clean tiles stop early and no map is traced again f
     CHECK(noisy > 1500);  // an even picture would have 870
     CHECK(history.photon_maps < 1.02 * noisy);
 
-    scenario.deadline = never;
+    scenario.deadline = 60;
     scenario.noise_level = 0.04;
     const History goal = simulate(scenario);
     CHECK(goal.spp(39) == 1024);
