@@ -121,7 +121,8 @@ public:
         calibrate(first_, counters);
         first_.photons_per_pixel =
             std::max<float>(best_photons_per_pixel(first_, counters, 1, 1), usual_per_pixel);
-        return counters.mean(kernel::AIM_COUNTER_SQUARES_WITHOUT) > least_gain * counters.other_variance();
+        // A pilot that is all black has ruled nothing out.
+        return counters.mean(kernel::AIM_COUNTER_SQUARES_WITHOUT) >= least_gain * counters.other_variance();
     }
 
     std::vector<LearningStage> stages() const override {

@@ -5,7 +5,8 @@
 
 #define FREE_CROSSINGS 128  // how many meetings with glass do not count against the depth
 /// A solid that bends a ray by less than this, in radians, is a pane, and a light is sampled through it.
-#define PANE_DEVIATION 0.02f
+/// That light is not focused, which would leave a dark spot in the middle of the caustic that photons give.
+#define PANE_DEVIATION (LIGHT_PATHS ? 0.001f : 0.02f)
 
 INLINE mask is_undeviated(Vector before, Vector after) {
     const Vector change = minus(after, before);

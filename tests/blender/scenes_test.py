@@ -198,6 +198,7 @@ class Scenes(BlenderTest):
                     )
                     # Cycles finds the light that the floor mirrors onto the cube only if the sun is wide.
                     bpy.data.lights["SUN"].angle = 0.6
+                    bpy.context.scene.cycles.samples = bpy.context.scene.equilux.samples = 256
                 if ray == "shadow":
                     set_world((0, 0, 0))  # Cycles would still let the cube hide part of it
                 if ray == "diffuse":

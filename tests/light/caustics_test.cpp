@@ -86,6 +86,16 @@ TEST_CASE_FIXTURE(Studio, "a pane's light is not counted again by photons") {
           within(0.005, mean(lit, {"--max-depth", "1", "--light-paths", "never"})));
 }
 
+TEST_CASE_FIXTURE(Studio, "the middle of a lens focuses like the rest of it") {
+    // The focus of this ball is 1.5 from its centre, and the floor 6, where the beam is three times as wide.
+    // Unfocused, it would be nine times as bright.
+    const Image image =
+        picture("camera 0 0.1 0  0 0 0\northographic 0.04\nnear 0\nmaxdepth 1\n" + in_the_dark + grey_floor +
+                    "lamp sun intensity 1 direction 0 -1 0\nsphere 1 0 6 0" + clear_glass,
+                {"--light-paths", "always"});
+    CHECK(mean_of(image) == within(0.25, 0.5 / std::numbers::pi * 0.96 * 0.96 / 9));
+}
+
 // Camera paths alone find large lamps well. Most of each picture's light comes by way of the caster.
 TEST_CASE_FIXTURE(Studio, "with large lights, light paths converge to the picture of camera paths alone") {
     const std::string lens = "sphere 1 0 1.7 0" + clear_glass,
