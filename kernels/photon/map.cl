@@ -62,11 +62,13 @@ INLINE GridPlace photon_cell(World world, float4 point, int level, float shift) 
     return cell;
 }
 
-/// Eight cells that meet at a corner never share a list, so no photon is found twice.
+/// Eight cells that meet at a corner never share a list, nor do those of two levels that meet, so no photon
+/// is found twice.
 INLINE uint bucket_of(World world, uint x, uint y, uint z, int level) {
     const uint key = (x >> 1) * 0x8da6b343u + (y >> 1) * 0xd8163841u + (z >> 1) * 0xcb1ab31fu;
-    const uint groups = world.photon_block->photon_count * PHOTON_BUCKETS / 8;
-    return 8u * mul_hi(child_key(key, (uint)level), groups) + ((x & 1u) | (y & 1u) << 1 | (z & 1u) << 2);
+    const uint groups = world.photon_block->photon_count * PHOTON_BUCKETS / 16;
+    return 16u * mul_hi(child_key(key, (uint)level), groups) + 8u * (uint)(level & 1) +
+           ((x & 1u) | (y & 1u) << 1 | (z & 1u) << 2);
 }
 
 INLINE void store_photon(World world, int sample, uint number, Photon photon) {

@@ -187,6 +187,7 @@ INLINE void trace_light_paths(World world, int sample, uint first) {
     }
 }
 
+#if !defined(__OPENCL_VERSION__) || LIGHT_PATHS
 #define PHOTON_JOB (ON_CPU ? PHOTON_GRAIN : 1)  // how many a work-item takes at a time
 
 /// Each of `maps` asks for as many maps as it has samples. The buffer must be zero. Its first
@@ -210,7 +211,6 @@ KERNEL_BODY void run_photon_jobs(World world, __global const Block* maps, uint m
     if (traced > 0) atomic_add(world.photons + 1, traced);
 }
 
-#if !defined(__OPENCL_VERSION__) || LIGHT_PATHS
 __kernel void trace_photons(WORLD_PARAMETERS, __global const Block* maps, uint map_count,
                             __global const float4* learned, __global uint* photons) {
     World world = WORLD_FROM_PARAMETERS;

@@ -87,13 +87,13 @@ TEST_CASE_FIXTURE(Studio, "a pane's light is not counted again by photons") {
 }
 
 TEST_CASE_FIXTURE(Studio, "the middle of a lens focuses like the rest of it") {
-    // The focus of this ball is 1.5 from its centre, and the floor 6, where the beam is three times as wide.
-    // Unfocused, it would be nine times as bright.
-    const Image image =
-        picture("camera 0 0.1 0  0 0 0\northographic 0.04\nnear 0\nmaxdepth 1\n" + in_the_dark + grey_floor +
-                    "lamp sun intensity 1 direction 0 -1 0\nsphere 1 0 6 0" + clear_glass,
-                {"--light-paths", "always"});
-    CHECK(mean_of(image) == within(0.25, 0.5 / std::numbers::pi * 0.96 * 0.96 / 9));
+    // The focus of this ball is 1.5 from its centre, and the floor 9, where the beam is five times as wide.
+    constexpr double unfocused = 0.5 / std::numbers::pi * 0.96 * 0.96;
+    const std::string lens = "camera 0 0.1 0  0 0 0\northographic 0.4\nnear 0\nmaxdepth 1\n" + in_the_dark +
+                             grey_floor + "lamp sun intensity 1 direction 0 -1 0\nsphere 1 0 9 0" +
+                             clear_glass;
+    CHECK(mean(lens) == within(0.1, unfocused / 25));
+    CHECK(mean(lens, {"--region", "11,11,2,2", "--no-learning"}) < unfocused / 5);
 }
 
 // Camera paths alone find large lamps well. Most of each picture's light comes by way of the caster.
