@@ -19,7 +19,7 @@ const std::string bulb = "lamp point intensity 4 at 0 1.5 0",
 TEST_CASE_FIXTURE(Studio, "a sun of any width lights a floor under water evenly, and as Fresnel says") {
     for (const char* angle : {"0", "0.53", "10"}) {
         CAPTURE(angle);
-        const Image image = picture(pond + in_the_dark + low_sun + angle);
+        const Image image = picture(joined({pond, in_the_dark, low_sun, angle}));
         CHECK(mean_of(image) == within(0.025, pond_radiance));
         CHECK(unevenness(image) < 0.06);
     }
@@ -42,7 +42,7 @@ TEST_CASE_FIXTURE(Studio, "so does the sun of a panorama") {
 
 TEST_CASE_FIXTURE(Studio, "a noise level is not reached before the sun is found") {
     for (const char* seed : {"1", "2", "3"}) {
-        CHECK(mean(pond + in_the_dark + low_sun + "0.53",
+        CHECK(mean(joined({pond, in_the_dark, low_sun, "0.53"}),
                    {"--noise", "0.02", "--spp", "8192", "--seed", seed}) == within(0.03, pond_radiance));
     }
     // With no light paths these pixels stay black for long, and must not pass for clean.
@@ -59,12 +59,12 @@ TEST_CASE_FIXTURE(Studio, "all of a lamp's light gets out of a ball of glass") {
           std::string("sphere 0.3 0 1.5 0  0 0 0  2  1 1 1  1.5 0 0"),
           "mesh ball.obj scale 0.3 translate 0 1.5 0" + clear_glass}) {
         CAPTURE(glass);
-        CHECK(worst_block(picture(lit_floor + bulb + "\n" + glass), bare) < 0.05);
+        CHECK(worst_block(picture(joined({lit_floor, bulb, "\n", glass})), bare) < 0.05);
     }
     for (const char* choice : {"always", "never"}) {
         CAPTURE(choice);
         const std::string globe = "lamp sphere intensity 4 at 0 1.5 0 radius 0.15\n";
-        CHECK(mean(lit_floor + globe + ball, {"--light-paths", choice, "--spp", "1024"}) ==
+        CHECK(mean(joined({lit_floor, globe, ball}), {"--light-paths", choice, "--spp", "1024"}) ==
               within(0.03, mean_of(bare)));
     }
 }
@@ -125,7 +125,7 @@ TEST_CASE_FIXTURE(Studio, "with large lights, light paths converge to the pictur
     for (const std::string& scene : scenes) {
         CAPTURE(scene);
         const std::string lines =
-            from_above + grey_floor + (scene.starts_with("env") ? "" : in_the_dark) + scene;
+            joined({from_above, grey_floor, scene.starts_with("env") ? "" : in_the_dark, scene});
         const Image plain = picture(lines, {"--light-paths", "never", "--spp", "4096", "--size", "12x12"});
         const Image merged = picture(lines, {"--light-paths", "always", "--spp", "4096", "--size", "12x12"});
         CHECK(merged.values != plain.values);

@@ -13,14 +13,14 @@ TEST_CASE_FIXTURE(Studio, "what casts no shadow casts none from any light") {
     const std::string roof = "mesh quad.obj scale 8 translate 0 1.5 0 casts_shadow no";
     for (const std::string& light :
          {std::string("environment colour 1 1 1\n"), std::string("environment sky\n"),
-          in_the_dark + low_sun + "60\n",
-          in_the_dark + "mesh quad.obj scale 4 translate 0 2 0 emission 1 1 1" + black + "\n"}) {
+          joined({in_the_dark, low_sun, "60\n"}),
+          joined({in_the_dark, "mesh quad.obj scale 4 translate 0 2 0 emission 1 1 1", black, "\n"})}) {
         CAPTURE(light);
-        const std::string open = from_above + grey_floor + light;
+        const std::string open = joined({from_above, grey_floor, light});
         const double expected = mean(open, {"--max-depth", "1"});
-        CHECK(mean(open + roof + black) == within(0.01, expected));
+        CHECK(mean(joined({open, roof, black})) == within(0.01, expected));
         // Nor does glass let the light through a second time.
-        CHECK(mean(open + roof + clear_glass + " specular 0", {"--max-depth", "1"}) ==
+        CHECK(mean(joined({open, roof, clear_glass, " specular 0"}), {"--max-depth", "1"}) ==
               within(0.01, expected));
     }
 }
@@ -61,8 +61,8 @@ TEST_CASE_FIXTURE(Studio, "a plate a centimetre above 80 km of ground shades it"
 TEST_CASE_FIXTURE(Studio, "the shape of the BVH does not show through solid glass") {
     std::string lines = "camera 0 3 5  0 0.5 0\nmaxdepth 8\nenvironment sky\n" + grey_floor + low_sun + "5\n";
     for (const std::string place : {"-1 0.6 0", "0 0.4 1", "1 0.5 -1"}) {
-        lines += "mesh box.obj scale 0.6 0.05 0.6 rotate 30 0 20 translate " + place + clear_glass +
-                 "\nmesh ball.obj scale 0.3 translate " + place + "\n";
+        lines += joined({"mesh box.obj scale 0.6 0.05 0.6 rotate 30 0 20 translate ", place, clear_glass,
+                         "\nmesh ball.obj scale 0.3 translate ", place, "\n"});
     }
     const auto bytes = [&](const char* effort) {
         return picture(lines, {"--bvh", effort, "--spp", "32", "--exact"}).values;

@@ -23,6 +23,12 @@ double unevenness(const Image& image);
 /// The greatest difference between blocks of two pictures, over the brightest block of the second.
 double worst_block(const Image& image, const Image& twin, int blocks = 4);
 
+inline std::string joined(std::initializer_list<std::string_view> parts) {
+    std::string text;
+    for (const std::string_view part : parts) text += part;
+    return text;
+}
+
 inline doctest::Approx within(double part, double value) {
     return doctest::Approx(value).epsilon(part).scale(1e-3);
 }
