@@ -28,12 +28,12 @@ std::vector<double> widened(std::span<const double> cells, int side, double leas
     std::vector<double> weights(cells.size());
     for (int row = 0; row < side; ++row) {
         for (int column = 0; column + row < side; ++column) {
-            double near = 0;
+            double beside = 0;
             for (int y = std::max(row - 1, 0); y < std::min(row + 2, side); ++y) {
                 for (int x = std::max(column - 1, 0); x < std::min(column + 2, side); ++x)
-                    near = std::max(near, cells[y * side + x]);
+                    beside = std::max(beside, cells[y * side + x]);
             }
-            weights[row * side + column] = std::max({cells[row * side + column], near / 4, least});
+            weights[row * side + column] = std::max({cells[row * side + column], beside / 4, least});
         }
     }
     return weights;
