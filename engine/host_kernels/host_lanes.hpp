@@ -23,6 +23,7 @@
 #define KERNEL_BODY inline
 #define ANY_WIDTH inline
 #define ALSO_FOR_FLOAT(name)
+#define CONSTANT_TABLE static constexpr
 #define UNROLL
 #define LANES 1
 #define ON_CPU 1
@@ -62,6 +63,7 @@ inline uint as_uint(auto value) { return std::bit_cast<uint>(value); }
 template <typename Number> Number min(Number a, Number b) { return b < a ? b : a; }
 template <typename Number> Number max(Number a, Number b) { return a < b ? b : a; }
 
+inline float fma(float a, float b, float c) { return fused_multiply_add(a, b, c); }
 inline uint mul_hi(uint a, uint b) { return static_cast<uint>(std::uint64_t{a} * b >> 32); }
 
 inline uint atomic_add(uint* counter, uint value) { return std::atomic_ref(*counter).fetch_add(value, std::memory_order_relaxed); }

@@ -10,6 +10,7 @@
 #else
 #define KERNEL_BODY INLINE
 #endif
+#define CONSTANT_TABLE static __constant
 #define UNROLL _Pragma("unroll")
 #define PASTE(name, lanes) name##lanes
 #define WITH_LANES(name, lanes) PASTE(name, lanes)

@@ -1,0 +1,12 @@
+// Every file of the machine for shader graphs, in order. It sees nothing of the scene but a GraphPoint. The
+// host compiles it once, in engine/graph/machine.cpp.
+
+// clang-format off: it would sort them
+#include "kernels/graph/declaration.cl"
+#include "kernels/graph/functions.cl"
+#include "kernels/graph/nodes/conversions.cl"
+
+#include "kernels/graph/lobes/lobes.cl"
+#include "kernels/graph/nodes/shaders.cl"
+
+#include "kernels/graph/machine.cl"

@@ -1,0 +1,74 @@
+// The machine that runs a graph's program, for one point at a time. layout.h describes a program.
+
+#define PURE_NODES(NODE) CONVERSION_NODES(NODE)
+#define FOR_EACH_NODE(NODE) PURE_NODES(NODE) SHADER_NODES(NODE)
+
+#define NUMBER_OPERATION(name, Name) OPERATION_##Name,
+enum { BEFORE_FIRST_NODE = FIRST_NODE_OPERATION - 1, FOR_EACH_NODE(NUMBER_OPERATION) };
+
+INLINE float4 operand(__global const float4* row, const float4* registers) {
+    const float4 constant_value = *row;
+    return constant_value.w < 0.0f ? constant_value : registers[(int)constant_value.w];
+}
+
+INLINE uint output_register(uint4 targets, int output) {
+    const uint word = output < 4 ? targets.x : output < 8 ? targets.y : output < 12 ? targets.z : targets.w;
+    return word >> (8 * (output & 3)) & 255u;
+}
+
+#define READ_Number(row) (row).x
+#define READ_Weight(row) (row).x
+#define READ_Vector(row) (row)
+#define READ_Colour(row) (row)
+#define READ_Generated(row) (row)
+#define READ_Uv(row) (row)
+#define READ_Position(row) (row)
+#define READ_Normal(row) (row)
+#define READ_Tangent(row) (row)
+#define READ_Incoming(row) (row)
+#define WRITE_Number(value) FLOAT4(value)
+#define WRITE_Vector(value) (value)
+#define WRITE_Colour(value) (value)
+
+#define LOAD_MODE(name, ...) in.name = (int)(row++)->x;
+#define LOAD_INPUT(Kind, name, ...) in.name = READ_##Kind(operand(row++, registers));
+#define LOAD_WANT(Kind, name) in.wants_##name = output_register(targets, output++) != NO_REGISTER;
+#define STORE_OUTPUT(Kind, name)                                                               \
+    if (in.wants_##name) registers[output_register(targets, output)] = WRITE_##Kind(out.name); \
+    ++output;
+
+#define RUN_NODE(name, Name)                                      \
+    case OPERATION_##Name: {                                      \
+        Name##Node in = {point, closures, instruction};           \
+        Name##Outputs out = {0};                                  \
+        Name##_SOCKETS(LOAD_MODE, LOAD_INPUT, NO_MEMBER);         \
+        targets = *(__global const uint4*)row;                    \
+        Name##_SOCKETS(NO_MEMBER, NO_MEMBER, LOAD_WANT);          \
+        in.table = row + 1;                                       \
+        in.table_rows = (int)(program - in.table);                \
+        run_##name(in, &out);                                     \
+        output = 0;                                               \
+        Name##_SOCKETS(NO_MEMBER, NO_MEMBER, STORE_OUTPUT) break; \
+    }
+
+/// Runs to the program's end, or to a node that needs rays. Returns where it stopped.
+OUT_OF_LINE __global const float4* run_program(__global const float4* program, const GraphPoint* point,
+                                               float4* registers, Closures* closures) {
+    for (;;) {
+        __global const float4* const start = program;
+        __global const float4* row = start + 1;
+        const Instruction instruction = *(__global const Instruction*)start;
+        const uint rows = instruction.operation >> 8;
+        uint4 targets;
+        int output = 0;
+        program += rows;
+        switch (instruction.operation & 255u) {
+            case OPERATION_SKIP:
+                if (operand(row, registers).x > 0.0f) program = start + 2;
+                break;
+                FOR_EACH_NODE(RUN_NODE)
+            default:
+                return start;
+        }
+    }
+}
