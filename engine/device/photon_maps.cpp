@@ -60,11 +60,12 @@ LaunchPhotons PhotonMaps::plan(std::span<kernel::Block> blocks,
                                SampleRange sheet) {
     if (blocks.front().photon_count == 0) return {};
     std::vector maps{blocks.front()};
+    const std::uint32_t first_mapped = next_mapped(sheet.first, photons.period, blocks.back());
     for (kernel::Block& block : blocks.subspan(1)) {
         block.photon_count = photons.in_each_map;
         block.photon_segments = kernel::PHOTON_SEGMENT_LIMIT;
         block.photon_period = photons.period;
-        block.first_mapped_sample = next_mapped(sheet.first, photons.period, block);
+        block.first_mapped_sample = first_mapped;
         block.first_photon_word = first_word_after_probes;
     }
     if (photons.in_each_map > 0 && blocks.size() > 1 && blocks[1].first_mapped_sample < sheet.end) {

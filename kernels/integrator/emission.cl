@@ -25,8 +25,7 @@ INLINE Vector light_met(World world, const Path* path, integer id, Vector radian
     real kept = was_split(path) ? REAL(0.0f) : REAL(1.0f);
     if (ANY(is_caustic))
         kept *= share_of_light_met(world, path, average(radiance), is_sampled(world, id, is_caustic));
-    const mask shared = met && path->bsdf_pdf > 0.0f && light_pdf > 0.0f &&
-                        (HAS_CLEAR_GLASS && HAS_SOLID_GLASS ? !path->in_pane : !INTEGER(0));
+    const mask shared = met && path->bsdf_pdf > 0.0f && light_pdf > 0.0f && !is_in_pane(path);
     if (ANY(shared)) light_pdf *= light_pmf(world, last_receiver(path), id, shared);
     const real ratio = lesser(fast_div(path->bsdf_pdf, light_pdf), REAL(LARGEST_PDF_RATIO));
     const real share = shared && light_pdf > 0.0f ? mis_weight(ratio) : REAL(1.0f);

@@ -8,6 +8,10 @@
 /// That light is not focused, which would leave a dark spot in the middle of the caustic that photons give.
 #define PANE_DEVIATION (LIGHT_PATHS ? 0.001f : 0.02f)
 
+INLINE mask is_in_pane(const Path* path) {
+    return HAS_CLEAR_GLASS && HAS_SOLID_GLASS ? path->in_pane : INTEGER(0);
+}
+
 INLINE mask is_undeviated(Vector before, Vector after) {
     const Vector change = minus(after, before);
     return dot3(change, change) < PANE_DEVIATION * PANE_DEVIATION;

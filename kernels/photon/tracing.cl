@@ -136,7 +136,7 @@ INLINE mask scatter_photons(World world, Path* path, Source* source, const Shadi
 
     // What comes straight through a pane is the light of a shadow ray, for a vertex or for another photon.
     const mask follows = follows_shadow_ray(path, point, sample);
-    const mask has_passed_pane = follows && (HAS_SOLID_GLASS ? !path->in_pane : !INTEGER(0));
+    const mask has_passed_pane = follows && !is_in_pane(path);
     path->bsdf_pdf = follows ? REAL(1.0f) : REAL(0.0f);
     enter_medium(path, point, bsdf, sample.direction);
     source->bounces =

@@ -36,15 +36,14 @@ INLINE real receiving_width(const ShadingPoint* point, Vector direction, real pd
 /// What is left to the camera's path of a light that its ray has met. `sampled` is whether photons start
 /// from that light.
 INLINE real share_of_light_met(World world, const Path* path, real radiance, mask sampled) {
-    const mask in_pane = HAS_CLEAR_GLASS && HAS_SOLID_GLASS ? path->in_pane : INTEGER(0);
-    const real spread = source_spread(world, radiance, INTEGER(0), in_pane ? REAL(0.0f) : path->chain_width);
+    const real spread =
+        source_spread(world, radiance, INTEGER(0), is_in_pane(path) ? REAL(0.0f) : path->chain_width);
     return sampled ? 1.0f - photon_share(path->merging, spread) : REAL(1.0f);
 }
 
 /// Whether the path's ray is at the end of a chain that a photon could have taken.
 INLINE mask ends_chain(const Path* path) {
-    const mask in_pane = HAS_CLEAR_GLASS && HAS_SOLID_GLASS ? path->in_pane : INTEGER(0);
-    return path->merging > 0.0f && (in_pane || path->chain_width != NO_CHAIN);
+    return path->merging > 0.0f && (is_in_pane(path) || path->chain_width != NO_CHAIN);
 }
 
 /// What is left to the camera's path of a light's sample.
