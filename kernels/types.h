@@ -218,6 +218,7 @@ typedef struct {
     Sky sky;
     float4 listed[LISTED_LIMIT];  // walls as (centre, |centre|^2 - radius^2), then (centre, radius^2)
     float4 caustic_targets[CAUSTIC_TARGET_LIMIT];  // the spheres that diffuse bounces aim at, listed likewise
+    float4 clear_bounds[6];                        // four boxes, as in a Node, that hold every SURFACE_CLEAR
     float4 lone_light;                             // centre, radius
     float4 lone_emission;
     float scattering, absorption;  // of the medium outside all shapes

@@ -7,7 +7,7 @@ equilux_library(pack
     spheres.cpp camera.cpp table.cpp
     bvh_nodes.cpp bvh_pruning.cpp geometry.cpp history.cpp pieces.cpp triangle_splitting.cpp
     albedo_tables.cpp surface_names.cpp tangents.cpp
-    casters.cpp emission_scale.cpp emissive_triangles.cpp glowing_texture.cpp lamps.cpp light_tree.cpp
+    casters.cpp clear_bounds.cpp emission_scale.cpp emissive_triangles.cpp glowing_texture.cpp lamps.cpp light_tree.cpp
     USES equilux_scene PRIVATE ${EMBREE_LIBRARY})
 target_compile_definitions(equilux_pack PRIVATE EQUILUX_EMBREE=${embree_major})
 equilux_embed(equilux_pack albedo_planes ${CMAKE_CURRENT_SOURCE_DIR}/albedo_tables.bin)

@@ -24,15 +24,6 @@ std::array<kernel::float4, 3> matrix_rows(const Transform& map) {
             to_float4({map.x.z, map.y.z, map.z.z}, map.origin.z)};
 }
 
-Box placed_box(const Bounds& bounds, const Transform& place) {
-    Box box;
-    for (const Vec3 corner : bounds.corners()) {
-        const Float3 point = to_float3(place.point(corner));
-        box.include({point, point});
-    }
-    return box;
-}
-
 bool same_but_for_origin(const Transform& a, const Transform& b) {
     return a.x == b.x && a.y == b.y && a.z == b.z;
 }
@@ -112,7 +103,7 @@ bool PackedGeometry::apply_edits(std::vector<Piece> pieces, const PackOptions& o
         if (moves || !piece.has_materials_of(old)) rewritten.push_back(index);
         if (!moves) continue;
         moved.push_back(index);
-        region.include(padded(placed_box(old.summary->bounds, old.place)));
+        for (const Box& box : old.summary->material_boxes) region.include(padded(placed_box(box, old.place)));
     }
     const std::vector<std::uint32_t> only_moved = moved;
     const std::vector<bool> thinned = leave_trees(moved);
@@ -214,7 +205,7 @@ void PackedGeometry::build_top_tree(std::vector<Subtree> subtrees) {
             std::ranges::copy(matrix_rows(place), instance.to_world);
             const std::uint32_t id = kernel::FIRST_INSTANCE + append(tables_.instances, instance);
             if (i % piece.steps == 0) subtrees.push_back(single({}, id));
-            subtrees.back().box.include(placed_box({to_vec3(tree.box.low), to_vec3(tree.box.high)}, place));
+            subtrees.back().box.include(placed_box(tree.box, place));
         }
     }
     root_ = subtrees.empty() ? Subtree{} : join_subtrees(subtrees, tables_);

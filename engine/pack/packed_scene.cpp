@@ -125,6 +125,7 @@ PackedScene pack_scene(const Scene& scene, const PackOptions& options) {
     if (!same_lights) history->lit_tables = scene.models.empty() ? Tables{} : tables;
     history->lights.take(same_lights, packed, tables, [&] { pack_lights(scene, packed, tables); });
     history->casters.pack(history->geometry.pieces(), packed, tables);
+    pack_clear_bounds(history->geometry.pieces(), packed, tables);
     pack_caustic_targets(packed, tables);
     if (scene.motion) pack_camera_steps(*scene.motion, packed, tables);
     pack_camera_and_limits(scene, packed);

@@ -6,6 +6,7 @@
 #include "engine/pack/light_tree.hpp"
 #include "engine/pack/materials.hpp"
 #include "engine/pack/packed_scene.hpp"
+#include "engine/pack/pieces.hpp"
 #include "engine/scene/framing.hpp"
 
 namespace equilux {
@@ -34,6 +35,8 @@ void pack_sky(const Environment& environment, PackedScene& packed, Tables& table
 void pack_lamps(const Scene& scene, PackedScene& packed, Tables& tables);
 /// The lamps, and the tables that choose among all the lights.
 void pack_lights(const Scene& scene, PackedScene& packed, Tables& tables);
+/// Four boxes that hold all that is clear to shadow rays.
+void pack_clear_bounds(std::span<const Piece> pieces, PackedScene& packed, const Tables& tables);
 void pack_caustic_targets(PackedScene& packed, const Tables& tables);
 
 void pack_camera_steps(const Motion& motion, PackedScene& packed, Tables& tables);

@@ -1,7 +1,6 @@
 #include "engine/pack/pieces.hpp"
 
 #include <algorithm>
-#include <set>
 
 #include <fmt/core.h>
 
@@ -17,15 +16,21 @@ namespace {
 constexpr std::size_t cheap_copies = 10'000, cheap_copies_in_all = 200'000;
 
 MeshSummary summarise(const Mesh& mesh) {
-    Box box;
-    std::set<std::uint32_t> materials;
-    std::uint32_t last = UINT32_MAX;
+    std::map<std::uint32_t, Box> boxes;
+    auto last = boxes.end();
     for (const Triangle& triangle : mesh.triangles) {
+        if (last == boxes.end() || last->first != triangle.material)
+            last = boxes.try_emplace(triangle.material).first;
         for (const std::uint32_t corner : triangle.corners)
-            box.include({mesh.positions[corner], mesh.positions[corner]});
-        if (triangle.material != last) materials.insert(last = triangle.material);
+            last->second.include({mesh.positions[corner], mesh.positions[corner]});
     }
-    return {{to_vec3(box.low), to_vec3(box.high)}, {materials.begin(), materials.end()}};
+    MeshSummary summary;
+    for (const auto& [material, box] : boxes) {
+        summary.materials.push_back(material);
+        summary.material_boxes.push_back(box);
+        for (const Float3 corner : {box.low, box.high}) summary.bounds.include(to_vec3(corner));
+    }
+    return summary;
 }
 
 MaterialUse use_of(const MeshMaterial& source, const Model& model, MaterialPacker& packer,
@@ -115,6 +120,15 @@ std::size_t copy_limit(const std::vector<Piece>& usages) {
 }
 
 }  // namespace
+
+Box placed_box(const Box& box, const Transform& place) {
+    Box placed;
+    for (const Vec3 corner : Bounds{to_vec3(box.low), to_vec3(box.high)}.corners()) {
+        const Float3 point = to_float3(place.point(corner));
+        placed.include({point, point});
+    }
+    return placed;
+}
 
 MeshSummaries summarise_meshes(const Scene& scene, const MeshSummaries& known) {
     MeshSummaries summaries;

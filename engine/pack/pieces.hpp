@@ -13,7 +13,10 @@ namespace equilux {
 struct MeshSummary {
     Bounds bounds;
     std::vector<std::uint32_t> materials;  ///< Those that it uses.
+    std::vector<Box> material_boxes;       ///< Around the triangles of each of those.
 };
+
+Box placed_box(const Box& box, const Transform& place);
 
 using MeshSummaries = std::map<const Mesh*, std::shared_ptr<const MeshSummary>>;
 
@@ -48,6 +51,7 @@ struct Piece {
     std::uint32_t first_triangle = 0, first_vertex = 0;
 
     bool is_instanced() const { return !instances.empty(); }
+    std::span<const Transform> places() const { return is_instanced() ? instances : std::span(&place, 1); }
     bool glows() const;
     bool has_materials_of(const Piece& other) const;
 };

@@ -12,7 +12,7 @@
 
 // A ray's rules: these, and the SURFACE_ flags of what it passes through.
 enum {
-    RAY_ANY_HIT = 1 << 16,  // unless the scene has clear glass
+    RAY_ANY_HIT = 1 << 16,  // unless it passes near clear glass
     RAY_SHADOW = RAY_ANY_HIT | SURFACE_NO_SHADOW,
     RAY_FROM_CAMERA = SURFACE_HIDDEN | 128,  // it also passes the back of what is single-sided
 };
@@ -81,10 +81,29 @@ INLINE uint search_limit(const Traversal* traversal) {
     return traversal->nearest + SEARCH_ULPS;
 }
 
+/// Whether the ray has come near any clear surface on the way to its hit.
+INLINE bool may_have_passed_glass(World world, const Traversal* traversal) {
+    const float4 origin = traversal->origin, direction = traversal->direction;
+    float4 enter = FLOAT4(0.0f), leave = FLOAT4(as_float(search_limit(traversal)));
+    UNROLL
+    for (int axis = 0; axis < 3; ++axis) {
+        const float start = axis == 0 ? origin.x : axis == 1 ? origin.y : origin.z;
+        const float slope = safe_inverse(axis == 0 ? direction.x : axis == 1 ? direction.y : direction.z);
+        const float4 low = (world.data->clear_bounds[2 * axis] + -start) * slope,
+                     high = (world.data->clear_bounds[2 * axis + 1] + -start) * slope;
+        enter = later(enter, slope < 0.0f ? high : low);
+        leave = sooner(leave, slope < 0.0f ? low : high);
+    }
+    const float4 entry = entry_or(enter, leave, -1.0f);
+    return entry.x >= 0.0f || entry.y >= 0.0f || entry.z >= 0.0f || entry.w >= 0.0f;
+}
+
 /// Whether the hit that was just kept ends the search. Glass nearer than an opaque hit would turn a shadow
-/// ray, so with glass the nearest hit is needed, whichever the tree offers first.
-INLINE bool is_settled(const Traversal* traversal) {
-    return !HAS_CLEAR_GLASS && (traversal->rules & RAY_ANY_HIT);
+/// ray, so near glass the nearest hit is needed, whichever the tree offers first.
+INLINE bool is_settled(World world, const Traversal* traversal) {
+    if (!(traversal->rules & RAY_ANY_HIT)) return false;
+    return !HAS_CLEAR_GLASS ||
+           !((traversal->found_flags & FOUND_CLEAR) || may_have_passed_glass(world, traversal));
 }
 
 /// The FOUND_ flags of a hit.
