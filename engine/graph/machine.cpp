@@ -15,18 +15,20 @@ struct Machine {
 #define HAS_TRIANGLES 1
 #define HAS_TEXTURES 1
 #define HAS_DEEP_TEXTURES 1
+#define RECORD_IN(table, name, index) ((table) + (index))
 #define __global
     // clang-format off: it would sort them
 #include "kernels/math/exact.cl"
 #include "kernels/math/vectors.cl"
 #include "kernels/math/single_lane.cl"
+#include "kernels/material/filtering.cl"
 #include "kernels/graph/graph.cl"
 // clang-format on
 #undef __global
 };
 
 /// From "FADE_LINEAR, FADE_SMOOTH" come "linear" and "smooth".
-[[maybe_unused]] std::vector<std::string> words_of(const char* constants) {
+std::vector<std::string> words_of(const char* constants) {
     std::vector<std::string> words;
     std::istringstream list(constants);
     for (std::string constant; std::getline(list, constant, ',');) {
@@ -49,6 +51,7 @@ std::array<float, 3> usual_value(std::initializer_list<double> numbers) {
 
 std::vector<NodeType> declared_types() {
 #define QUOTED(...) #__VA_ARGS__
+#define EXPANDED(...) QUOTED(__VA_ARGS__)
 #define MODE_TYPE(name, usual, ...) \
     {socket_name(#name), SocketKind::Number, usual_value({Machine::usual}), words_of(QUOTED(__VA_ARGS__))},
 #define INPUT_TYPE(Kind, name, ...) {socket_name(#name), SocketKind::Kind, usual_value({__VA_ARGS__})},
@@ -67,9 +70,13 @@ std::vector<NodeType> declared_types() {
 
 }  // namespace
 
-const float4* run_program(const float4* program, const GraphPoint* point, float4* registers,
+const float4* run_program(const float4* program, GraphPoint* point, float4* registers,
                           Closures* closures) {
     return Machine().run_program(program, point, registers, closures);
+}
+
+float4 emission_of_program(const float4* program, GraphPoint* point, const float4* albedos) {
+    return Machine().emission_of_program(program, point, albedos);
 }
 
 void start_closures(Closures* closures) {
@@ -99,6 +106,15 @@ LobesPassage passage_through_lobes(const Closures* closures) {
 }  // namespace equilux::kernel
 
 namespace equilux {
+
+std::uint32_t attribute_id(std::string_view name) {
+    static const std::vector<std::string> known = kernel::words_of(EXPANDED(KNOWN_ATTRIBUTES));
+    if (const auto found = std::ranges::find(known, name); found != known.end())
+        return static_cast<std::uint32_t>(found - known.begin()) + 1;
+    std::uint32_t hash = 0x811c9dc5;  // FNV-1a
+    for (const char letter : name) hash = (hash ^ static_cast<unsigned char>(letter)) * 0x01000193;
+    return hash | 0x80000000;
+}
 
 std::span<const NodeType> kernel_node_types() {
     static const std::vector<NodeType> types = kernel::declared_types();

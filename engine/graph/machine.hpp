@@ -7,8 +7,9 @@
 
 namespace equilux::kernel {
 
-const float4* run_program(const float4* program, const GraphPoint* point, float4* registers,
+const float4* run_program(const float4* program, GraphPoint* point, float4* registers,
                           Closures* closures);
+float4 emission_of_program(const float4* program, GraphPoint* point, const float4* albedos);
 
 void start_closures(Closures* closures);
 void finish_closures(Closures* closures);

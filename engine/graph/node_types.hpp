@@ -5,6 +5,7 @@
 #include <string>
 #include <string_view>
 #include <vector>
+#include <cstdint>
 
 namespace equilux {
 
@@ -39,9 +40,21 @@ struct NodeType {
     bool is_pure = false;            ///< It reads nothing but its inputs and its table.
     std::vector<SocketType> inputs;  ///< With its modes.
     std::vector<SocketType> outputs;
+
+    bool is_closure() const { return !inputs.empty() && inputs.front().kind == SocketKind::Weight; }
+    bool is_shader() const { return is_closure() || operation == 0; }
+    /// -1 if there is none.
+    int input(std::string_view socket) const;
+    int output(std::string_view socket) const;
 };
 
 /// Those that the kernels declare.
 std::span<const NodeType> kernel_node_types();
+
+/// Those, and the two that mix and add shaders. Throws an InputError that lists the names.
+const NodeType& node_type(std::string_view name);
+
+/// How the kernels know an attribute.
+std::uint32_t attribute_id(std::string_view name);
 
 }  // namespace equilux

@@ -40,7 +40,7 @@ typedef float WeightSocket;
 /// A node may leave alone an output that it does not `want`, which is then zero.
 #define DECLARE_NODE(Name)                                              \
     typedef struct {                                                    \
-        const GraphPoint* point; /* only for a node that is not pure */ \
+        GraphPoint* point;       /* only for a node that is not pure */ \
         Closures* closures;                                             \
         Instruction instruction;                                        \
         __global const float4* table;                                   \

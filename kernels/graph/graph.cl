@@ -9,4 +9,12 @@
 #include "kernels/graph/lobes/lobes.cl"
 #include "kernels/graph/nodes/shaders.cl"
 
+#include "kernels/graph/point.cl"
+#include "kernels/graph/nodes/frame.cl"
+#include "kernels/graph/nodes/coordinates.cl"
+#include "kernels/graph/nodes/view.cl"
+#include "kernels/graph/nodes/normals.cl"
+#include "kernels/graph/nodes/images.cl"
+#include "kernels/graph/nodes/probes.cl"
+
 #include "kernels/graph/machine.cl"

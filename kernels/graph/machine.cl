@@ -1,7 +1,8 @@
 // The machine that runs a graph's program, for one point at a time. layout.h describes a program.
 
 #define PURE_NODES(NODE) CONVERSION_NODES(NODE)
-#define FOR_EACH_NODE(NODE) PURE_NODES(NODE) SHADER_NODES(NODE)
+#define POINT_NODES(NODE) FRAME_NODES(NODE) COORDINATE_NODES(NODE) VIEW_NODES(NODE) NORMAL_NODES(NODE) IMAGE_NODES(NODE) PROBE_NODES(NODE)
+#define FOR_EACH_NODE(NODE) PURE_NODES(NODE) POINT_NODES(NODE) SHADER_NODES(NODE)
 
 #define NUMBER_OPERATION(name, Name) OPERATION_##Name,
 enum { BEFORE_FIRST_NODE = FIRST_NODE_OPERATION - 1, FOR_EACH_NODE(NUMBER_OPERATION) };
@@ -37,6 +38,7 @@ INLINE uint output_register(uint4 targets, int output) {
     if (in.wants_##name) registers[output_register(targets, output)] = WRITE_##Kind(out.name); \
     ++output;
 
+#define IS_PROBE(operation) (operation == OPERATION_AmbientOcclusion || operation == OPERATION_Bevel)
 #define RUN_NODE(name, Name)                                      \
     case OPERATION_##Name: {                                      \
         Name##Node in = {point, closures, instruction};           \
@@ -47,12 +49,13 @@ INLINE uint output_register(uint4 targets, int output) {
         in.table = row + 1;                                       \
         in.table_rows = (int)(program - in.table);                \
         run_##name(in, &out);                                     \
+        if (IS_PROBE(OPERATION_##Name) && is_asked(&point->probe)) return start; \
         output = 0;                                               \
         Name##_SOCKETS(NO_MEMBER, NO_MEMBER, STORE_OUTPUT) break; \
     }
 
 /// Runs to the program's end, or to a node that needs rays. Returns where it stopped.
-OUT_OF_LINE __global const float4* run_program(__global const float4* program, const GraphPoint* point,
+OUT_OF_LINE __global const float4* run_program(__global const float4* program, GraphPoint* point,
                                                float4* registers, Closures* closures) {
     for (;;) {
         __global const float4* const start = program;
@@ -71,4 +74,17 @@ OUT_OF_LINE __global const float4* run_program(__global const float4* program, c
                 return start;
         }
     }
+}
+
+/// For a program that asks nothing, and gives only light or a vector.
+OUT_OF_LINE float4 emission_of_program(__global const float4* program, GraphPoint* point,
+                                       __global const float4* albedos) {
+    float4 registers[GRAPH_REGISTERS];
+    Closures closures;
+    closures.albedos = albedos;
+    closures.least_roughness = closures.least_reflection = 0.0f;
+    closures.random = 0;
+    point->probe.state = PROBE_REFUSED;
+    run_program(program, point, registers, &closures);
+    return closures.emission;
 }

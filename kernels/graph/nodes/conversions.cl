@@ -1,4 +1,4 @@
-// The nodes that the host adds to a graph as it compiles it.
+// Conversions, and the arithmetic of weights that the host makes of mixed and added shaders.
 
 #define Luminance_SOCKETS(MODE, IN, OUT) IN(Colour, colour, 0.5, 0.5, 0.5) OUT(Number, value)
 DECLARE_NODE(Luminance)
@@ -28,6 +28,13 @@ INLINE void run_add_weights(AddWeightsNode in, AddWeightsOutputs* out) {
     out->sum = in.first + in.second;
 }
 
-#define CONVERSION_NODES(NODE) \
+/// Its table is three rows of a matrix.
+#define Transform_SOCKETS(MODE, IN, OUT) IN(Vector, vector, 0) OUT(Vector, vector)
+DECLARE_NODE(Transform)
+INLINE void run_transform(TransformNode in, TransformOutputs* out) {
+    out->vector = transformed(in.table, in.vector, 1.0f);
+}
+
+#define CONVERSION_NODES(NODE) NODE(transform, Transform) \
     NODE(luminance, Luminance) \
     NODE(average, Average) NODE(share_weight, ShareWeight) NODE(add_weights, AddWeights)
