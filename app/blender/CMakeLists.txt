@@ -4,7 +4,7 @@ find_package(nlohmann_json REQUIRED)
 # RUNPATH, also serves their own dependencies, and wins over the LD_LIBRARY_PATH that Blender may have set.
 add_executable(equilux-blender
     server/channel.cpp server/main.cpp server/reports.cpp server/requests.cpp
-    server/scene_receiver.cpp server/still.cpp server/viewport.cpp)
+    server/still.cpp server/viewport.cpp)
 target_link_libraries(equilux-blender PRIVATE equilux_session nlohmann_json::nlohmann_json)
 target_link_options(equilux-blender PRIVATE LINKER:--disable-new-dtags LINKER:--as-needed)
 set_target_properties(equilux-blender PROPERTIES BUILD_WITH_INSTALL_RPATH ON INSTALL_RPATH $ORIGIN/lib)

@@ -13,6 +13,7 @@ pkg_check_modules(zip REQUIRED IMPORTED_TARGET libzip)
 equilux_library(io
     default_sky.cpp formats.cpp import.cpp isolated.cpp load.cpp package.cpp text_lines.cpp uri.cpp
     3mf/3mf_reader.cpp
+    blend/scene_receiver.cpp
     mesh/back_to_back.cpp mesh/polygon.cpp mesh/polygons.cpp mesh/smoother.cpp
     ply/ply_file.cpp ply/ply_reader.cpp
     stl/stl_reader.cpp

@@ -5,10 +5,10 @@
 #include <cstdlib>
 
 #include "app/blender/server/requests.hpp"
-#include "app/blender/server/scene_receiver.hpp"
 #include "app/blender/server/viewport.hpp"
 #include "engine/backends/opencl/compiler_process.hpp"
 #include "engine/base/error.hpp"
+#include "engine/io/blend/scene_receiver.hpp"
 #include "engine/outputs/json.hpp"
 
 namespace equilux::blender {

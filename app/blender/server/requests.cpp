@@ -10,14 +10,6 @@
 
 namespace equilux::blender {
 
-Vec3 vector_of(const Json& numbers) {
-    return {numbers.at(0), numbers.at(1), numbers.at(2)};
-}
-
-Rgb colour_of(const Json& numbers) {
-    return {numbers.at(0), numbers.at(1), numbers.at(2)};
-}
-
 RenderSettings settings_of(const Json& request) {
     RenderSettings settings;
     const std::vector<Option> options = options_of(settings);

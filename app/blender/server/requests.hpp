@@ -8,9 +8,6 @@
 
 namespace equilux::blender {
 
-Vec3 vector_of(const Json& numbers);
-Rgb colour_of(const Json& numbers);
-
 /// Its "settings" are the command line's options, by name and as they are typed there.
 RenderSettings settings_of(const Json& request);
 

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "app/blender/server/channel.hpp"
+#include "engine/io/blend/message.hpp"
 #include "engine/scene/scene_store.hpp"
 
 namespace equilux::blender {

@@ -1,4 +1,4 @@
-#include "app/blender/server/scene_receiver.hpp"
+#include "engine/io/blend/scene_receiver.hpp"
 
 #include <algorithm>
 #include <cstring>
@@ -6,8 +6,6 @@
 
 #include <fmt/core.h>
 
-#include "app/blender/server/channel.hpp"
-#include "app/blender/server/requests.hpp"
 #include "engine/base/error.hpp"
 #include "engine/scene/hierarchy.hpp"
 #include "engine/scene/material_parameters.hpp"
