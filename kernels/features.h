@@ -30,6 +30,7 @@
     FLAG(media, HAS_MEDIA)                                                                                   \
                                                                                                              \
     FLAG(textures, HAS_TEXTURES)  /* or vertex colours */                                                    \
+    FLAG(deep_textures, HAS_DEEP_TEXTURES)  /* shorts, floats, tiles, cubic filtering or clipping */         \
     FLAG(layered_glass, HAS_LAYERED_GLASS)                                                                   \
     FLAG(clear_glass, HAS_CLEAR_GLASS)  /* smooth, so that shadow rays pass */                               \
     FLAG(solid_glass, HAS_SOLID_GLASS)                                                                       \

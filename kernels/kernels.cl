@@ -23,6 +23,7 @@
 #include "kernels/geometry/world.cl"
 #include "kernels/math/sampler.cl"
 #include "kernels/geometry/spheres.cl"
+#include "kernels/material/filtering.cl"
 #include "kernels/material/textures.cl"
 #include "kernels/geometry/triangles.cl"
 #include "kernels/geometry/shapes.cl"

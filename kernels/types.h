@@ -130,7 +130,7 @@ typedef struct {
     uint padding;
 } Instance;
 
-enum { WRAP_REPEAT, WRAP_CLAMP, WRAP_MIRROR };
+enum { WRAP_REPEAT, WRAP_CLAMP, WRAP_MIRROR, WRAP_CLIP };
 enum { ALPHA_OPAQUE, ALPHA_MASK, ALPHA_BLEND };
 #define NUMBER_MAP(name, constant, channels) MAP_##constant,
 enum { MATERIAL_MAPS(NUMBER_MAP) MAPS };
@@ -154,13 +154,20 @@ enum {
     PLANES = PLANE_ANISOTROPIC + (ALBEDO_ANISOTROPY_STEPS + 1) * (ALBEDO_AZIMUTH_STEPS + 1),
 };
 
+/// A texel takes 1 << format words. A set of tiles starts with a directory: a count, and then an entry for
+/// each UDIM number from 1001. An entry's offset is from the directory's start, and its width is 0 if it has
+/// no tile.
+enum { TEXELS_BYTES, TEXELS_SHORTS, TEXELS_FLOATS, TEXELS_TILES };
+enum { TILE_OFFSET, TILE_WIDTH, TILE_HEIGHT, TILE_FORMAT, TILE_WORDS, UDIM_COLUMNS = 10 };
+enum { SAMPLING_NEAREST = 1, SAMPLING_CUBIC = 2, SAMPLING_CLIPPED = 4, FORMAT_SHIFT = 3 };
+
 typedef struct {
     float4 u_row, v_row;  // each is multiplied by (u, v) of the first set and (u, v) of the second
     float u_offset, v_offset;
     uint first_texel;
     int width, height;
     int wrap_u, wrap_v;
-    int nearest;
+    int sampling;  // SAMPLING_ flags, and from FORMAT_SHIFT upwards the format
 } Texture;
 
 // Colours come first and the scalars after them, so that the record has no gaps.

@@ -35,7 +35,7 @@ MEMBERS(Model, path, files, variant, unit, has_viewport_lamps, meshes, materials
 MEMBERS(Mesh, triangles, positions, normals, tangents, colours, uv_sets, name, influences, targets,
         back_to_back)
 MEMBERS(MorphTarget, positions, normals, tangents)
-MEMBERS(TextureImage, width, height, texels)
+MEMBERS(TextureImage, width, height, texels, format)
 MEMBERS(Node, name, parent, translation, rotation, scale, matrix, visible, mesh, skin, light, camera, weights,
         copies)
 MEMBERS(NodeCamera, name, camera, distance, aspect)

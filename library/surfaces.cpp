@@ -41,7 +41,7 @@ void set_texture(const TextureMap& source, Texture& texture, Model& model) {
         model.images.push_back(checked_image(source));
         texture.image = static_cast<int>(model.images.size() - 1);
     }
-    texture.nearest = source.nearest;
+    texture.filter = source.nearest ? TextureFilter::Nearest : TextureFilter::Bilinear;
     texture.wrap_u = texture.wrap_v = source.repeat ? Wrap::Repeat : Wrap::Clamp;
 }
 

@@ -96,8 +96,8 @@ private:
     }
 
     void feed(const Texture& texture) {
-        const auto& [image, uv_set, u_row, v_row, wrap_u, wrap_v, nearest] = texture;
-        add(image, uv_set, u_row, v_row, wrap_u, wrap_v, nearest);
+        const auto& [image, uv_set, u_row, v_row, wrap_u, wrap_v, filter] = texture;
+        add(image, uv_set, u_row, v_row, wrap_u, wrap_v, filter);
     }
 
     /// What the first release knew of a material. The rest is fed by add_material_extensions().
@@ -110,8 +110,9 @@ private:
     }
 
     void feed(const TextureImage& image) {
-        const auto& [width, height, texels] = image;
+        const auto& [width, height, texels, format] = image;
         add(width, height, texels);
+        if (format != TexelFormat::Bytes) add(format);
     }
 
     void feed(const SceneLamp& light) {

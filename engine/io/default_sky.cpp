@@ -94,24 +94,30 @@ bool glows_faintly(const MeshMaterial& material) {
            mean(material.colour) > 0.01;
 }
 
-/// Each material's mean radiance. A texture no brighter than 1 is a dial or a sign, and counts for nothing.
+/// The mean. A texture no brighter than 1 is a dial or a sign, and counts for nothing.
+double mapped_radiance(Rgb glow, const TextureImage& image) {
+    constexpr std::size_t probes = 4099;
+    const std::vector<TexelGrid> grids = image.grids();
+    double sum = 0;
+    float peak = 1;
+    for (std::size_t i = 0; i < probes; ++i) {
+        const TexelGrid& grid = grids[i % grids.size()];
+        const auto [red, green, blue] = grid.light_at(i * grid.size() / probes);
+        sum += double{red} + green + blue;
+        peak = std::max({peak, red, green, blue});
+    }
+    return peak * std::max({glow.r, glow.g, glow.b}) <= 1 ? 0 : mean(glow) * (sum / (3 * probes));
+}
+
+/// Each material's mean radiance.
 std::vector<double> radiances(const Model& model) {
     const bool is_ambient = has_faint_glow(model);
     std::vector<double> all;
     for (const MeshMaterial& material : model.materials) {
         const Rgb glow = is_ambient && glows_faintly(material) ? Rgb{} : material.emission;
-        double level = material.emission_texture && std::max({glow.r, glow.g, glow.b}) <= 1 ? 0 : mean(glow);
-        if (material.emission_texture && level > 0) {
-            const auto& texels = model.images[material.emission_texture.image].texels;
-            constexpr std::size_t probes = 4099;
-            double sum = 0;
-            for (std::size_t i = 0; i < probes; ++i) {
-                for (int channel = 0; channel < 3; ++channel)
-                    sum += decode_srgb(texels[i * texels.size() / probes][channel] / 255.0F);
-            }
-            level *= sum / (3 * probes);
-        }
-        all.push_back(level);
+        all.push_back(material.emission_texture && !glow.is_black()
+                          ? mapped_radiance(glow, model.images[material.emission_texture.image])
+                          : mean(glow));
     }
     return all;
 }

@@ -6,7 +6,7 @@ equilux_library(pack
     bvh.cpp materials.cpp lights.cpp meshes.cpp packed_scene.cpp sky.cpp
     spheres.cpp camera.cpp table.cpp
     bvh_nodes.cpp bvh_pruning.cpp geometry.cpp history.cpp pieces.cpp triangle_splitting.cpp
-    albedo_tables.cpp surface_names.cpp tangents.cpp
+    albedo_tables.cpp surface_names.cpp tangents.cpp textures.cpp
     casters.cpp emission_scale.cpp emissive_triangles.cpp glowing_texture.cpp lamps.cpp light_tree.cpp
     USES equilux_scene PRIVATE ${EMBREE_LIBRARY})
 target_compile_definitions(equilux_pack PRIVATE EQUILUX_EMBREE=${embree_major})

@@ -28,11 +28,18 @@ double lamps_irradiance(const std::vector<SceneLamp>& lamps, const Transform& pl
     return irradiance;
 }
 
-double brightest_emission(const Scene& scene, Bounds bounds, double sky_peak) {
+double peak_emission(const MeshMaterial& material, const Model& model, PackedImages& images) {
+    if (material.unlit) return 1;
+    const Texture& map = material.emission_texture;
+    return peak(material.emission) * (map ? levels_of(model.images[map.image], images).peak : 1);
+}
+
+double brightest_emission(const Scene& scene, Bounds bounds, double sky_peak, PackedImages& images) {
     double brightest = sky_peak * peak(scene.environment.colour);
     for (const Sphere& sphere : scene.spheres) {
         brightest = std::max(
-            brightest, sphere.surface && sphere.surface->materials[0].unlit ? 1 : peak(sphere.emission()));
+            brightest, sphere.surface ? peak_emission(sphere.surface->materials[0], *sphere.surface, images)
+                                      : peak(sphere.emission()));
         for (const double side : {-1, 1})
             bounds.include(sphere.centre + Vec3{1, 1, 1} * (side * sphere.radius));
     }
@@ -40,7 +47,7 @@ double brightest_emission(const Scene& scene, Bounds bounds, double sky_peak) {
     for (const PlacedModel& placed : scene.models) {
         for (const MeshMaterial& own : placed.model->materials) {
             const MeshMaterial& material = placed.material ? *placed.material : own;
-            brightest = std::max(brightest, material.unlit ? 1 : peak(material.emission));
+            brightest = std::max(brightest, peak_emission(material, *placed.model, images));
         }
 
         brightest =
@@ -58,8 +65,8 @@ double brightest_texel(const EnvironmentMap& map) {
 }
 
 // A sample holds from 2^-20 to 2^32 units.
-int emission_exponent(const Scene& scene, const Bounds& models, double sky_peak) {
-    const double brightest = brightest_emission(scene, models, sky_peak);
+int emission_exponent(const Scene& scene, const Bounds& models, double sky_peak, PackedImages& images) {
+    const double brightest = brightest_emission(scene, models, sky_peak, images);
     if (brightest == 0) return 0;
     const int exponent = std::ilogb(brightest);
     return exponent - std::clamp(exponent, 0, 26);

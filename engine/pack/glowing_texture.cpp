@@ -15,12 +15,17 @@ constexpr double largest_side = 256;
 // Of the mean square to the squared mean, which is what even samples would multiply the variance by.
 constexpr double least_contrast = 4;
 
-std::size_t texel_at(double place, int size, int wrap) {
-    const double part = place / size;
+double wrapped_part(double part, int wrap) {
+    if (wrap == kernel::WRAP_CLIP) return part <= 1 ? part : -1;
     const double within = wrap == kernel::WRAP_REPEAT   ? part - std::floor(part)
                           : wrap == kernel::WRAP_MIRROR ? std::abs(std::remainder(part, 2))
                                                         : part;
-    return static_cast<std::size_t>(within > 0 ? std::min(within * size, size - 1.0) : 0);
+    return within > 0 ? within : 0;
+}
+
+/// As find_tile() in the kernels, and -1 outside the first `count`.
+int tile_along(double part, int count) {
+    return part > -1 && part < count ? static_cast<int>(part) : -1;
 }
 
 /// Filtering spreads a texel's light beyond its cell, and no cell that the triangle touches may be left out.
@@ -44,8 +49,9 @@ std::vector<double> widened(std::span<const double> cells, int side, double leas
 GlowingTexture::GlowingTexture(const kernel::Triangle& triangle, const Tables& tables)
     : material_(records<kernel::Material>(tables.materials)[triangle.material]),
       texture_(material_.maps[kernel::MAP_EMISSION]),
-      texels_(records<kernel::uint>(tables.texels)),
-      levels_(records<float>(tables.texels)) {
+      image_{texture_.width, texture_.height,
+             static_cast<TexelFormat>(texture_.sampling >> kernel::FORMAT_SHIFT),
+             &records<Texel>(tables.texels)[texture_.first_texel]} {
     for (std::size_t i = 0; i < corners_.size(); ++i) {
         const kernel::float4 sets = tables.vertices[3 * std::size_t{triangle.vertices[i]} + 1];
         const auto along = [&](kernel::float4 row) {
@@ -64,8 +70,7 @@ double GlowingTexture::rough_mean() const {
     for (int i = 0; i < steps; ++i) {
         for (int j = 0; i + j < steps; ++j) {
             const Vec3 place = corners_[0] + (to_b * i + to_c * j) * (1.0 / (steps - 1));
-            sum += brightness_of(texel_at(place.x, texture_.width, texture_.wrap_u),
-                                 texel_at(place.y, texture_.height, texture_.wrap_v));
+            sum += brightness_of(column_at(place.x), row_at(place.y));
         }
     }
     // Steps that are wider than a texel may have missed a small bright spot.
@@ -86,16 +91,16 @@ GlowMap GlowingTexture::map() const {
     // A cell is at least two texels wide.
     const int side = static_cast<int>(std::clamp(std::abs(area) / texels_across() / 2, 1.0, largest_side));
     const Bounds bounds = texel_bounds();
-    std::vector<std::size_t> columns(static_cast<std::size_t>(bounds.high.x - bounds.low.x));
+    std::vector<Place> columns(static_cast<std::size_t>(bounds.high.x - bounds.low.x));
     for (std::size_t x = 0; x < columns.size(); ++x)
-        columns[x] = texel_at(bounds.low.x + static_cast<double>(x) + 0.5, texture_.width, texture_.wrap_u);
+        columns[x] = column_at(bounds.low.x + static_cast<double>(x) + 0.5);
 
     std::vector<double> cells(static_cast<std::size_t>(side) * side);
     double inside = 0;
     const double fringe = 0.5 / side;
     for (std::size_t y = 0; y < static_cast<std::size_t>(bounds.high.y - bounds.low.y); ++y) {
         const double height = bounds.low.y + static_cast<double>(y) + 0.5;
-        const std::size_t row = texel_at(height, texture_.height, texture_.wrap_v);
+        const Place row = row_at(height);
         for (std::size_t x = 0; x < columns.size(); ++x) {
             const double level = brightness_of(columns[x], row);
             if (level == 0) continue;
@@ -126,11 +131,32 @@ GlowMap GlowingTexture::map() const {
     return map;
 }
 
-double GlowingTexture::brightness_of(std::size_t column, std::size_t row) const {
-    const kernel::uint texel = texels_[texture_.first_texel + row * texture_.width + column];
-    return dot(to_vec3(material_.emission),
-               {levels_[texel & 255], levels_[texel >> 8 & 255], levels_[texel >> 16 & 255]}) /
-           3;
+GlowingTexture::Place GlowingTexture::column_at(double x) const {
+    const double u = x / image_.width;
+    const int tile = image_.format == TexelFormat::Tiles ? tile_along(u, udim_columns) : 0;
+    return {tile, wrapped_part(u - tile, texture_.wrap_u)};
+}
+
+GlowingTexture::Place GlowingTexture::row_at(double y) const {
+    const double v = y / image_.height;
+    const int tile = image_.format == TexelFormat::Tiles ? tile_along(1 - v, last_udim / udim_columns) : 0;
+    return {tile, wrapped_part(v + tile, texture_.wrap_v)};
+}
+
+double GlowingTexture::brightness_of(Place column, Place row) const {
+    const auto glow = [&](Rgb texel) {
+        return dot(to_vec3(material_.emission), {texel.r, texel.g, texel.b}) / 3;
+    };
+    const TexelGrid grid = image_.format == TexelFormat::Tiles
+                               ? tile_in(image_.words, first_udim + row.tile * udim_columns + column.tile)
+                               : image_;
+    if (column.tile < 0 || row.tile < 0 || grid.size() == 0) return glow({1, 0, 1});
+    if (column.within < 0 || row.within < 0) return 0;
+    const auto index = [](double within, int size) {
+        return static_cast<std::size_t>(std::min(within * size, size - 1.0));
+    };
+    return glow(
+        grid.light_at(index(row.within, grid.height) * grid.width + index(column.within, grid.width)));
 }
 
 double GlowingTexture::texels_across() const {

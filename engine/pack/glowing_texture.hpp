@@ -27,14 +27,22 @@ public:
     GlowMap map() const;
 
 private:
-    double brightness_of(std::size_t column, std::size_t row) const;
+    /// Along one of the texture's axes.
+    struct Place {
+        int tile = 0;       ///< Its column or its row.
+        double within = 0;  ///< From 0 to 1, or negative where the image is clipped.
+    };
+
+    /// From a place in texels.
+    Place column_at(double x) const;
+    Place row_at(double y) const;
+    double brightness_of(Place column, Place row) const;
     double texels_across() const;
     Bounds texel_bounds() const;
 
     const kernel::Material& material_;
     const kernel::Texture& texture_;
-    std::span<const kernel::uint> texels_;
-    std::span<const float> levels_;
+    TexelGrid image_;              // of a set of tiles, its directory and its greatest size
     std::array<Vec3, 3> corners_;  // in texels
 };
 

@@ -2,9 +2,7 @@
 
 #include <algorithm>
 #include <cmath>
-#include <limits>
 
-#include "engine/base/error.hpp"
 #include "engine/pack/albedo_tables.hpp"
 #include "engine/pack/rows.hpp"
 #include "engine/scene/material_parameters.hpp"
@@ -13,20 +11,10 @@ namespace equilux {
 
 namespace {
 
-static_assert(static_cast<int>(Wrap::Mirror) == kernel::WRAP_MIRROR &&
-              static_cast<int>(Wrap::Clamp) == kernel::WRAP_CLAMP);
 static_assert(static_cast<int>(AlphaMode::Mask) == kernel::ALPHA_MASK &&
               static_cast<int>(AlphaMode::Blend) == kernel::ALPHA_BLEND);
 
 static_assert(kernel::MAPS + 2 <= 32, "Material::modes is full");
-
-double mean_level(const TextureImage& image, PackedImages& images) {
-    if (images.mean_levels.contains(&image)) return images.mean_levels[&image];
-    const auto& levels = srgb_levels();
-    double sum = 0;
-    for (const auto& texel : image.texels) sum += levels[texel[0]] + levels[texel[1]] + levels[texel[2]];
-    return images.mean_levels[&image] = sum / (3 * static_cast<double>(image.texels.size()));
-}
 
 kernel::float4 packed_value(Rgb colour) {
     return {colour.r, colour.g, colour.b, 0};
@@ -143,42 +131,6 @@ void add_features_of(MaterialKind kind, Features& features) {
     features.glossy |= is_glossy(kind);
 }
 
-kernel::uint MaterialPacker::first_texel(const TextureImage& image) {
-    const std::shared_ptr<TexelPool> pool = image.texels.get_allocator().pool;
-    if (tables_.texels.empty() && pool) {
-        tables_.texels = borrowed_table(pool->bytes(), pool);
-        images_.pool = pool.get();
-    }
-    if (tables_.texels.empty()) append(tables_.texels, srgb_levels());
-    if (images_.first_texels.contains(&image)) return images_.first_texels[&image];
-    const bool is_there = images_.pool != nullptr && images_.pool->holds(image.texels.data());
-    const std::size_t first =
-        is_there ? image.texels.data() - reinterpret_cast<const Texel*>(images_.pool->bytes().data())
-                 : 4 * tables_.texels.size();
-    if (first + image.texels.size() > std::numeric_limits<kernel::uint>::max())
-        throw InputError("the scene's textures are over the limit of 2^32 texels in all");
-    if (!is_there) append_all(tables_.texels, std::span(image.texels));
-    return images_.first_texels[&image] = static_cast<kernel::uint>(first);
-}
-
-kernel::Texture MaterialPacker::pack_texture(const Texture& texture, const TextureImage& image) {
-    const kernel::uint first = first_texel(image);
-    const auto in_its_set = [&](Float3 row) {
-        return texture.uv_set == 0 ? kernel::float4{row[0], row[1], 0, 0}
-                                   : kernel::float4{0, 0, row[0], row[1]};
-    };
-    return {in_its_set(texture.u_row),
-            in_its_set(texture.v_row),
-            texture.u_row[2],
-            texture.v_row[2],
-            first,
-            image.width,
-            image.height,
-            static_cast<int>(texture.wrap_u),
-            static_cast<int>(texture.wrap_v),
-            texture.nearest ? 1 : 0};
-}
-
 std::uint32_t MaterialPacker::add(const MeshMaterial& material, const Model& model) {
     kernel::Material record{};
 #define PACK(kind, name, ...) record.name = packed_value(material.name);
@@ -191,7 +143,7 @@ std::uint32_t MaterialPacker::add(const MeshMaterial& material, const Model& mod
         const Texture& texture = material.*material_maps()[map].member;
         if (&texture == tangents) record.tangent_map = map;
         if (!texture) continue;
-        record.maps[map] = pack_texture(texture, model.images[texture.image]);
+        record.maps[map] = pack_texture(texture, model.images[texture.image], images_, packed_, tables_);
         record.modes |= 1U << map;
         packed_.features.textures = true;
     }
@@ -204,8 +156,9 @@ std::uint32_t MaterialPacker::add(const MeshMaterial& material, const Model& mod
 
     record.unlit_radiance = material.unlit ? emission_row({1, 1, 1}, packed_).x : 0;
     record.emission = emission_row(material.unlit ? Rgb{} : material.emission, packed_);
-    const double level =
-        material.emission_texture ? mean_level(model.images[material.emission_texture.image], images_) : 1;
+    const double level = material.emission_texture
+                             ? levels_of(model.images[material.emission_texture.image], images_).mean
+                             : 1;
     record.emission.w = static_cast<float>(brightness(record.emission) * level);
     add_features(material, packed_.features);
     tables_.albedos = albedo_tables();

@@ -1,17 +1,8 @@
 #pragma once
 
-#include <map>
-
-#include "engine/pack/packed_scene.hpp"
+#include "engine/pack/textures.hpp"
 
 namespace equilux {
-
-/// What is known of the images that are already in the table of texels.
-struct PackedImages {
-    std::map<const TextureImage*, kernel::uint> first_texels;
-    std::map<const TextureImage*, double> mean_levels;
-    const TexelPool* pool = nullptr;  ///< The table starts with it.
-};
 
 /// Packs materials as records, and each image that they use once.
 class MaterialPacker {
@@ -23,10 +14,6 @@ public:
     std::uint32_t add(const MeshMaterial& material, const Model& model);
 
 private:
-    /// Adds the image to the table, unless it is there.
-    kernel::uint first_texel(const TextureImage& image);
-    kernel::Texture pack_texture(const Texture& texture, const TextureImage& image);
-
     PackedScene& packed_;
     Tables& tables_;
     PackedImages& images_;

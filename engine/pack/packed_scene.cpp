@@ -95,7 +95,9 @@ PackedScene pack_scene(const Scene& scene, const PackOptions& options) {
     packed.anchor = anchor_for(scene, bounds);
     if (const auto& map = scene.environment.map; map != before.environment.map)
         history->sky_peak = map ? brightest_texel(*map) : 1;
-    packed.exponent = emission_exponent(scene, bounds, history->sky_peak);
+    const bool kept_images = same_images(before, scene);
+    if (!kept_images) history->images = {};
+    packed.exponent = emission_exponent(scene, bounds, history->sky_peak, history->images);
     const bool same_spheres =
         options.interactive && previous != nullptr && previous->sphere_count == scene.spheres.size();
     packed.sphere_count = scene.spheres.size();
@@ -110,9 +112,7 @@ PackedScene pack_scene(const Scene& scene, const PackOptions& options) {
     history->sky.take(before.environment == scene.environment, packed, tables,
                       [&] { pack_sky(scene.environment, packed, tables); });
 
-    const bool kept_images = same_images(before, scene);
     if (kept_images) tables.texels = history->texels;
-    if (!kept_images) history->images = {};
     std::vector<Piece> pieces = lay_out_pieces(scene, history->summaries, history->images, packed, tables);
     std::vector<Subtree> spheres = pack_spheres(scene, history->images, packed, tables);
     history->geometry.update(std::move(pieces), std::move(spheres), options, packed, tables);

@@ -25,7 +25,7 @@ double brightest_texel(const EnvironmentMap& map);
 
 /// The power of two that emission is divided by, to suit the film's fixed-point sums. `sky_peak` is the
 /// environment's brightest texel, or 1 if it has no map.
-int emission_exponent(const Scene& scene, const Bounds& models, double sky_peak);
+int emission_exponent(const Scene& scene, const Bounds& models, double sky_peak, PackedImages& images);
 
 /// Writes the running totals of `weights` from 0 to 1, or leaves zeros if all are zero. Returns their sum.
 double write_totals(std::span<const double> weights, float* totals);

@@ -7,24 +7,18 @@
 #include <vector>
 
 #include "engine/scene/rgb.hpp"
-#include "engine/scene/texel_memory.hpp"
+#include "engine/scene/texture_image.hpp"
 #include "kernels/material/parameters.h"
 
 namespace equilux {
 
 using Float3 = std::array<float, 3>;
 
-using Texel = std::array<std::uint8_t, 4>;
-using Texels = std::vector<Texel, TexelAllocator<Texel>>;
+/// With Clip, an image is surrounded by transparent black.
+enum class Wrap { Repeat, Clamp, Mirror, Clip };
 
-/// RGBA bytes as the file holds them, top row first. The texture that uses them decides their colour space.
-struct TextureImage {
-    int width = 0;
-    int height = 0;
-    Texels texels;
-};
-
-enum class Wrap { Repeat, Clamp, Mirror };
+/// Cubic is the B-spline, which blurs a little and has no creases.
+enum class TextureFilter { Bilinear, Nearest, Cubic };
 
 /// A material's use of an image. Coordinates run from (0, 0) at the top left to (1, 1).
 struct Texture {
@@ -34,7 +28,7 @@ struct Texture {
     Float3 v_row{0, 1, 0};
     Wrap wrap_u = Wrap::Repeat;
     Wrap wrap_v = Wrap::Repeat;
-    bool nearest = false;  ///< Otherwise bilinear.
+    TextureFilter filter = TextureFilter::Bilinear;
 
     /// As KHR_texture_transform: scaled, turned by `angle` radians, and then moved.
     void transform(std::array<float, 2> offset, double angle, std::array<float, 2> scale) {

@@ -18,4 +18,9 @@ inline float decode_srgb(float encoded) {
     return value <= 0.04045F ? value / 12.92F : std::pow((value + 0.055F) / 1.055F, 2.4F);
 }
 
+inline float encode_srgb(float linear) {
+    const float value = std::clamp(linear, 0.0F, 1.0F);
+    return value <= 0.0031308F ? value * 12.92F : 1.055F * std::pow(value, 1 / 2.4F) - 0.055F;
+}
+
 }  // namespace equilux

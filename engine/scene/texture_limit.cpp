@@ -21,13 +21,16 @@ std::uint8_t nearest_level(const Levels& levels, double value) {
     return static_cast<std::uint8_t>(above - (below_is_nearer ? 1 : 0));
 }
 
-/// The mean of the texels in [left, right) x [top, bottom). Colours are averaged as light, not as bytes.
-std::array<std::uint8_t, 4> mean_texel(const TextureImage& image, std::array<std::size_t, 4> box, bool srgb) {
+/// Left, right, top and bottom. The right and the bottom are just outside.
+using Box = std::array<std::size_t, 4>;
+
+/// Colours are averaged as light, not as bytes.
+Texel mean_texel(const TexelGrid& image, Box box, bool srgb) {
     const auto [left, right, top, bottom] = box;
     const Levels& levels = srgb_levels();
     std::array<double, 4> sums{};
     for (std::size_t y = top; y < bottom; ++y) {
-        for (const auto& texel : std::span(image.texels).subspan(y * image.width + left, right - left)) {
+        for (const auto& texel : std::span(image.words + y * image.width + left, right - left)) {
             for (int i = 0; i < 4; ++i)
                 sums[i] += srgb && i < 3 ? levels[texel[i]] : static_cast<float>(texel[i]);
         }
@@ -41,22 +44,51 @@ std::array<std::uint8_t, 4> mean_texel(const TextureImage& image, std::array<std
     return mean;
 }
 
-TextureImage shrunk(const TextureImage& image, std::size_t side, bool srgb) {
+/// The same, for shorts and floats.
+void store_deep_mean(const TexelGrid& image, Box box, bool srgb, Texel* target) {
+    const auto [left, right, top, bottom] = box;
+    const int encoded_channels = srgb && image.format == TexelFormat::Shorts ? 3 : 0;
+    std::array<double, 4> sums{};
+    for (std::size_t y = top; y < bottom; ++y) {
+        for (std::size_t x = left; x < right; ++x) {
+            const Rgba texel = image.at(y * image.width + x);
+            for (int i = 0; i < 4; ++i) sums[i] += i < encoded_channels ? decode_srgb(texel[i]) : texel[i];
+        }
+    }
+    for (int i = 0; i < 4; ++i) {
+        const auto mean = static_cast<float>(sums[i] / static_cast<double>((right - left) * (bottom - top)));
+        store_channel(target, image.format, i, i < encoded_channels ? encode_srgb(mean) : mean);
+    }
+}
+
+TextureImage shrunk(const TexelGrid& image, std::size_t side, bool srgb) {
     const std::size_t old_width = image.width, old_height = image.height,
-                      longer = std::max(old_width, old_height);
+                      longer = std::max({old_width, old_height, side});
     const std::size_t width = std::max<std::size_t>(1, old_width * side / longer),
                       height = std::max<std::size_t>(1, old_height * side / longer);
-    TextureImage result{static_cast<int>(width), static_cast<int>(height)};
-    result.texels.reserve(width * height);
+    const std::size_t words = words_per_texel(image.format);
+    TextureImage result{static_cast<int>(width), static_cast<int>(height), Texels(width * height * words),
+                        image.format};
     for (std::size_t y = 0; y < height; ++y) {
         for (std::size_t x = 0; x < width; ++x) {
-            result.texels.push_back(mean_texel(image,
-                                               {x * old_width / width, (x + 1) * old_width / width,
-                                                y * old_height / height, (y + 1) * old_height / height},
-                                               srgb));
+            const Box box{x * old_width / width, (x + 1) * old_width / width, y * old_height / height,
+                          (y + 1) * old_height / height};
+            Texel* target = &result.texels[(y * width + x) * words];
+            if (image.format == TexelFormat::Bytes) {
+                *target = mean_texel(image, box, srgb);
+            } else {
+                store_deep_mean(image, box, srgb, target);
+            }
         }
     }
     return result;
+}
+
+TextureImage shrunk(const TextureImage& image, std::size_t side, bool srgb) {
+    if (image.format != TexelFormat::Tiles) return shrunk(image.grids()[0], side, srgb);
+    std::map<int, TextureImage> tiles;
+    for (const TexelGrid& tile : image.grids()) tiles[tile.udim] = shrunk(tile, side, srgb);
+    return tiled_image(std::move(tiles));
 }
 
 std::set<std::size_t> srgb_images(const Model& model) {

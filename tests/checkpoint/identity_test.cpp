@@ -45,7 +45,8 @@ TEST_CASE("each edit of a scene shows in the part that it belongs to, and in no 
     CHECK(CHANGED_BY(scene.models[0].placement.rotation.y = 5) == "placement of models");
     CHECK(CHANGED_BY(model.instances.at(0).transform.origin.z = 5) == "placement of models");
     CHECK(CHANGED_BY(scene.models[0].material.emplace()) == "materials of models");
-    CHECK(CHANGED_BY(model.materials.at(0).normal_texture.nearest = true) == "materials of models");
+    CHECK(CHANGED_BY(model.materials.at(0).normal_texture.filter = TextureFilter::Nearest) ==
+          "materials of models");
     CHECK(CHANGED_BY(model.materials.at(0).specular_texture.image = 0) == "materials of models");
     CHECK(CHANGED_BY(model.meshes.edit(0).positions[2][1] = 5) == "meshes");
     CHECK(CHANGED_BY(model.meshes.edit(0).uv_sets[0].at(1)[0] = 5) == "meshes");

@@ -199,7 +199,7 @@ TEST_CASE_FIXTURE(GltfFiles, "materials carry their extensions and textures") {
         "extensions": {"KHR_materials_emissive_strength": {"emissiveStrength": 8}, "KHR_materials_ior": {"ior": 2},
             "KHR_materials_transmission": {"transmissionFactor": 0.75}}}])");
     set(primitive + "/material", "0");
-    const Texture colour{0, 1, {2, 0, 5}, {0, 3, 6}, Wrap::Clamp, Wrap::Mirror, true};
+    const Texture colour{0, 1, {2, 0, 5}, {0, 3, 6}, Wrap::Clamp, Wrap::Mirror, TextureFilter::Nearest};
     CHECK(model().materials[0] == MeshMaterial{.colour = {1, 0, 0},
                                                .emission = {8, 4, 0},
                                                .metallic = 1,

@@ -198,8 +198,11 @@ TEST_CASE("textures repeat, clamp and mirror, from their top left") {
                                 {{.position = position}});
     };
     const auto at = [&](float u, Wrap wrap_u, float v, Wrap wrap_v, bool nearest = false) {
-        return glow(
-            fixed_at({.image = ramp.image, .wrap_u = wrap_u, .wrap_v = wrap_v, .nearest = nearest}, u, v));
+        return glow(fixed_at({.image = ramp.image,
+                              .wrap_u = wrap_u,
+                              .wrap_v = wrap_v,
+                              .filter = nearest ? TextureFilter::Nearest : TextureFilter::Bilinear},
+                             u, v));
     };
     using enum Wrap;
     CHECK(at(3.4F, Repeat, -1.95F, Repeat).shows({0.3, 0.4, 1}));

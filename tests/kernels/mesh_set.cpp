@@ -76,7 +76,7 @@ PackedScene MeshSet::pack() const {
         true;
     has.dispersion = has.specular_colour = has.clearcoat = has.sheen = has.anisotropy = has.iridescence =
         true;
-    has.diffuse_transmission = has.unlit = has.height_maps = true;
+    has.diffuse_transmission = has.unlit = has.height_maps = has.deep_textures = true;
     return packed;
 }
 

@@ -44,7 +44,7 @@ private:
         }
         Texture texture = set.texture(std::move(image));
         texture.u_row[0] = texture.v_row[1] = static_cast<float>(magnitude(0, 5));
-        texture.nearest = maybe();
+        texture.filter = maybe() ? TextureFilter::Nearest : TextureFilter::Bilinear;
         return texture;
     }
 

@@ -175,13 +175,14 @@ void SceneReceiver::add_material(const Json& source, Model& model, Resources& us
         if (index == model.images.size()) model.images.share(image, 0);
         const auto wrap =
             static_cast<Wrap>(std::clamp<int>(map.at("wrap"), 0, static_cast<int>(Wrap::Mirror)));
-        material.*material_map(name).member = {.image = static_cast<int>(index),
-                                               .uv_set = map.at("uv_set") == 1 ? 1 : 0,
-                                               .u_row = map.at("u_row"),
-                                               .v_row = map.at("v_row"),
-                                               .wrap_u = wrap,
-                                               .wrap_v = wrap,
-                                               .nearest = map.at("nearest")};
+        material.*material_map(name).member = {
+            .image = static_cast<int>(index),
+            .uv_set = map.at("uv_set") == 1 ? 1 : 0,
+            .u_row = map.at("u_row"),
+            .v_row = map.at("v_row"),
+            .wrap_u = wrap,
+            .wrap_v = wrap,
+            .filter = map.at("nearest") ? TextureFilter::Nearest : TextureFilter::Bilinear};
     }
 }
 

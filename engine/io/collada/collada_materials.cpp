@@ -133,7 +133,8 @@ private:
         };
         map.texture.wrap_u = wrap("wrap_s", "mirrorU");
         map.texture.wrap_v = wrap("wrap_t", "mirrorV");
-        map.texture.nearest = word_in(sampler.child("magfilter")) == "NEAREST";
+        map.texture.filter = word_in(sampler.child("magfilter")) == "NEAREST" ? TextureFilter::Nearest
+                                                                              : TextureFilter::Bilinear;
         map.uv_set = attribute_of(texture, "texcoord");
         return map;
     }

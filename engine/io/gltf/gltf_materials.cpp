@@ -85,7 +85,7 @@ private:
             const Json& sampler = file_.at(file_.list("samplers"), number, "sampler");
             result.wrap_u = wrap_mode(index_in(sampler, "wrapS"));
             result.wrap_v = wrap_mode(index_in(sampler, "wrapT"));
-            result.nearest = index_in(sampler, "magFilter") == nearest_filter;
+            if (index_in(sampler, "magFilter") == nearest_filter) result.filter = TextureFilter::Nearest;
         }
         return result;
     }

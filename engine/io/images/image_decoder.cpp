@@ -118,7 +118,7 @@ bool looks_like_normals(const TextureImage& image) {
     };
     // The unused parts of an atlas may be black.
     const auto is_used = [](const auto& texel) { return texel[0] + texel[1] + texel[2] > 0; };
-    return 2 * std::ranges::count_if(image.texels, is_normal) > std::ranges::count_if(image.texels, is_used);
+    return 2 * count_texels(image, is_normal) > count_texels(image, is_used);
 }
 
 DecodedImage decode_image(std::string_view bytes) try {
@@ -141,14 +141,15 @@ void move_texels(std::span<Texel> source, Texels& target) {
 
 void pool_images(std::span<Model* const> models) {
     using Place = std::pair<Model*, std::size_t>;
-    std::map<std::tuple<int, std::uint64_t, std::uint64_t>, Place> firsts;
+    std::map<std::tuple<int, TexelFormat, std::uint64_t, std::uint64_t>, Place> firsts;
     std::map<Place, Place> twins;
     std::size_t texels = 0;
     for (Model* model : models) {
         for (std::size_t i = 0; i < model->images.size(); ++i) {
             const TextureImage& image = model->images[i];
             const XXH128_hash_t hash = XXH3_128bits(image.texels.data(), image.texels.size() * sizeof(Texel));
-            const auto [first, is_new] = firsts.try_emplace({image.width, hash.low64, hash.high64}, model, i);
+            const auto [first, is_new] =
+                firsts.try_emplace({image.width, image.format, hash.low64, hash.high64}, model, i);
             twins[{model, i}] = first->second;
             texels += is_new ? image.texels.size() : 0;
         }
@@ -164,7 +165,7 @@ void pool_images(std::span<Model* const> models) {
                 model->images.share(twin.first->images, twin.second);
                 continue;
             }
-            TextureImage image{source.width, source.height, Texels(pool)};
+            TextureImage image{source.width, source.height, Texels(pool), source.format};
             image.texels.reserve(source.texels.size());
             move_texels(source.texels, image.texels);
             model->images.push_back(std::move(image));

@@ -48,8 +48,8 @@ private:
     void add_highlights(const StatedMaterial& source) {
         if (Texture map = texture(source.roughness)) {
             if (source.roughness_map_is_glossiness)
-                map.image = recoded_.recoded(map.image, "glossiness", 1,
-                                             [](Texel& texel) { texel[1] = 255 - texel[1]; });
+                map.image = recoded_.recoded(map.image, "glossiness", 1, RecodedImages::green,
+                                             [](auto texel) { return 255 - texel[1]; });
             material_.roughness_texture = map;
             material_.roughness = 1;
         }
@@ -65,8 +65,7 @@ private:
         if (Texture map = texture(source.opacity)) {
             using enum StatedMaterial::Channel;
             // An alpha that is all but full is an accident of saving.
-            const bool has_holes =
-                std::ranges::any_of(images_[map.image].texels, [](Texel texel) { return texel[3] < 240; });
+            const bool has_holes = any_texel(images_[map.image], [](auto texel) { return texel[3] < 240; });
             if (source.opacity_channel == Alpha && !has_holes && map.image != colour.image)
                 import_.warn_about("material", material_.name, 0,
                                    "a transparency map is to be read by its alpha, and has none");
@@ -88,11 +87,12 @@ private:
         const std::string_view use = !is_transparency ? "opacity"
                                      : by_alpha       ? "clear alpha"
                                                       : "clear brightness";
-        return recoded_.recoded(image, use, is_transparency ? factor : 1, [&](Texel& texel) {
-            const double level =
-                by_alpha ? texel[3] : luminance({1.0 * texel[0], 1.0 * texel[1], 1.0 * texel[2]});
-            texel[3] = std::lrint(is_transparency ? 255 - factor * level : level);
-        });
+        return recoded_.recoded(
+            image, use, is_transparency ? factor : 1, RecodedImages::alpha, [&](auto texel) {
+                const double level =
+                    by_alpha ? texel[3] : luminance({1.0 * texel[0], 1.0 * texel[1], 1.0 * texel[2]});
+                return is_transparency ? 255 - factor * level : level;
+            });
     }
 
     Texture texture(const StatedMap& map) {

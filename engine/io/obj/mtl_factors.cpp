@@ -120,9 +120,9 @@ MeshMaterial mtl_factors(const MtlDefinition& source) {
 }
 
 int RecodedImages::specular_image(int image, float factor) {
-    return recoded(image, "specular", factor, [&](Texel& texel) {
+    return recoded(image, "specular", factor, alpha, [&](auto texel) {
         const auto brightest = static_cast<float>(std::max({texel[0], texel[1], texel[2]}));
-        texel[3] = std::lrint(255 * specular_weight(factor * brightest / 255));
+        return 255 * specular_weight(factor * brightest / 255);
     });
 }
 

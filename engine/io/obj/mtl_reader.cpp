@@ -112,8 +112,8 @@ private:
         Texture map = texture(source, source.exponent_map);
         if (!map) return;
         const float exponent = source.exponent.value_or(1);
-        map.image = recoded_.recoded(map.image, "roughness", exponent, [&](auto& texel) {
-            texel[1] = std::lrint(255 * phong_roughness(exponent * texel[1] / 255));
+        map.image = recoded_.recoded(map.image, "roughness", exponent, RecodedImages::green, [&](auto texel) {
+            return 255 * phong_roughness(exponent * texel[1] / 255);
         });
         material.roughness_texture = map;
         material.roughness = 1;
@@ -143,8 +143,7 @@ private:
         const Texture map = texture(source, stated);
         if (!map) return;
         const TextureImage& image = images_[map.image];
-        const bool is_grey =
-            std::ranges::all_of(image.texels, [](auto texel) { return texel[0] == texel[2]; });
+        const bool is_grey = !any_texel(image, [](auto texel) { return texel[0] != texel[2]; });
         if (!is_grey && (&stated == &source.normal_map || looks_like_normals(image))) {
             material.normal_texture = map;
             material.normal_scale = stated.bump_multiplier;
