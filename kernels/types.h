@@ -151,7 +151,13 @@ enum {
     PLANE_ENTERING_GLASS = 4,  // what one bounce loses, for each index
     PLANE_LEAVING_GLASS = PLANE_ENTERING_GLASS + ALBEDO_INDEX_STEPS + 1,
     PLANE_ANISOTROPIC = PLANE_LEAVING_GLASS + ALBEDO_INDEX_STEPS + 1,  // the loss, by anisotropy and azimuth
-    PLANES = PLANE_ANISOTROPIC + (ALBEDO_ANISOTROPY_STEPS + 1) * (ALBEDO_AZIMUTH_STEPS + 1),
+    // Shader graphs use Fresnel's equations. These go by the square root of |index - 1| / (index + 1).
+    ALBEDO_FRESNEL_STEPS = 15,
+    // How far the reflectance is from its head-on value towards 1; then what one bounce off glass loses.
+    PLANE_FRESNEL_RISE = PLANE_ANISOTROPIC + (ALBEDO_ANISOTROPY_STEPS + 1) * (ALBEDO_AZIMUTH_STEPS + 1),
+    PLANE_FRESNEL_ENTERING = PLANE_FRESNEL_RISE + ALBEDO_FRESNEL_STEPS + 1,
+    PLANE_FRESNEL_LEAVING = PLANE_FRESNEL_ENTERING + ALBEDO_FRESNEL_STEPS + 1,
+    PLANES = PLANE_FRESNEL_LEAVING + ALBEDO_FRESNEL_STEPS + 1,
 };
 
 typedef struct {

@@ -11,9 +11,77 @@ namespace equilux::kernel {
 
 enum { LOBE_LIMIT = 8 };
 
+/// A lobe's kind is one of these, and some of the flags after them.
+enum {
+    LOBE_LAMBERT,
+    LOBE_OREN_NAYAR,
+    LOBE_TRANSLUCENT,
+    LOBE_FIBRES,
+    LOBE_DIFFUSE_TOON,
+    LOBE_VELVET,
+    LOBE_GLOSSY_TOON,
+    // The rest have microfacets, and the last two let light through them.
+    LOBE_METAL,
+    LOBE_CONDUCTOR,
+    LOBE_DIELECTRIC,
+    LOBE_GLASS,
+    LOBE_REFRACTION,
+    LOBE_TYPE_MASK = 15,
+
+    LOBE_BECKMANN = 16,  // with neither of these two, microfacets follow GGX
+    LOBE_PHONG = 32,
+    LOBE_IS_DELTA = 64,
+    LOBE_IS_NARROW = 128,  // it carries photons
+
+    LOBE_SHAPE_NUMBERS = 11,
+};
+
+/// A vector or a colour with no padding, since the lobes lie in each thread's memory.
 typedef struct {
-    float4 weight;
-    float4 normal;
+    float x, y, z;
+} LobeTriple;
+
+typedef struct {
+    float alpha_x, alpha_y;  // along the tangent and across it
+    union {
+        LobeTriple tangent;  // only if the alphas differ, which they never do for glass
+        LobeTriple tint;     // of what goes through
+    } extra;
+    union {
+        struct {
+            LobeTriple head_on, dip;  // the dip is below Schlick's curve
+        } metal;
+        struct {
+            LobeTriple index, extinction;
+        } conductor;
+        struct {
+            LobeTriple head_on;
+            float index, film_index, film_thickness;  // in nanometres
+        } dielectric;
+    } fresnel;
+} LobeMicrofacets;
+
+typedef struct {
+    int kind;
+    float chance;  // of being sampled; until finish_closures(), the chances need not sum to 1
+    LobeTriple weight, normal;
+    union {
+        float numbers[LOBE_SHAPE_NUMBERS];  // zero where the others leave them alone
+        LobeMicrofacets microfacets;
+        struct {
+            float even, retro;    // Fujii's A and B
+            LobeTriple multiple;  // times what one bounce loses from the light's direction
+        } oren_nayar;
+        struct {
+            float scale;
+            LobeTriple shear;
+        } fibres;
+        float velvet_sharpness;
+        struct {
+            float size, blur;  // in turns
+            float depth;       // of the cone's cap
+        } toon;
+    } shape;
 } Lobe;
 
 typedef struct {
