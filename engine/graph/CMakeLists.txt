@@ -1,4 +1,8 @@
-equilux_library(graph machine.cpp USES equilux_scene)
+find_package(nlohmann_json REQUIRED)
+
+equilux_library(graph
+    assembler.cpp graph_json.cpp ies.cpp lowering.cpp machine.cpp node_types.cpp shader_graph.cpp steps.cpp validation.cpp
+    USES equilux_scene PRIVATE nlohmann_json::nlohmann_json)
 # As for host_kernels.
 set_source_files_properties(machine.cpp PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON COMPILE_OPTIONS
     "-ffp-contract=off;-fno-math-errno;-fno-trapping-math;-Wno-unknown-pragmas;-Wno-missing-braces")

@@ -1,9 +1,9 @@
 #include "engine/graph/machine.hpp"
 
-#include <cctype>
 #include <sstream>
 
 #define EXACT 1
+#include "engine/base/text.hpp"
 #include "engine/graph/node_types.hpp"
 #include "engine/host_kernels/host_lanes.hpp"
 
@@ -31,10 +31,8 @@ struct Machine {
 std::vector<std::string> words_of(const char* constants) {
     std::vector<std::string> words;
     std::istringstream list(constants);
-    for (std::string constant; std::getline(list, constant, ',');) {
-        for (char& letter : words.emplace_back(constant.substr(constant.find('_') + 1)))
-            letter = static_cast<char>(std::tolower(letter));
-    }
+    for (std::string constant; std::getline(list, constant, ',');)
+        words.push_back(lower_case(constant.substr(constant.find('_') + 1)));
     return words;
 }
 
@@ -65,6 +63,9 @@ std::vector<NodeType> declared_types() {
     std::vector<NodeType> types{FOR_EACH_NODE(NODE_TYPE)};
 #define MARK_PURE(name, Name) types[int{Machine::OPERATION_##Name} - FIRST_NODE_OPERATION].is_pure = true;
     PURE_NODES(MARK_PURE)
+#define MARK_INTERNAL(name, Name) types[int{Machine::OPERATION_##Name} - FIRST_NODE_OPERATION].is_internal = true;
+    FRAME_NODES(MARK_INTERNAL)
+    WEIGHT_NODES(MARK_INTERNAL)
     return types;
 }
 

@@ -32,6 +32,8 @@ struct SocketType {
     std::vector<std::string> words;
 
     bool is_mode() const { return !words.empty(); }
+    /// Only the compiler sets it.
+    bool is_internal() const;
 };
 
 struct NodeType {
@@ -40,8 +42,9 @@ struct NodeType {
     bool is_pure = false;            ///< It reads nothing but its inputs and its table.
     std::vector<SocketType> inputs;  ///< With its modes.
     std::vector<SocketType> outputs;
+    bool is_internal = false;  ///< Only the compiler makes one.
 
-    bool is_closure() const { return !inputs.empty() && inputs.front().kind == SocketKind::Weight; }
+    bool is_closure() const;
     bool is_shader() const { return is_closure() || operation == 0; }
     /// -1 if there is none.
     int input(std::string_view socket) const;
@@ -51,8 +54,12 @@ struct NodeType {
 /// Those that the kernels declare.
 std::span<const NodeType> kernel_node_types();
 
-/// Those, and the two that mix and add shaders. Throws an InputError that lists the names.
+/// One of those, or mix_shader or add_shader. It must exist.
 const NodeType& node_type(std::string_view name);
+
+/// Those that a graph may have, by name. The second throws an InputError that lists them.
+std::vector<const NodeType*> public_node_types();
+const NodeType& public_node_type(std::string_view name);
 
 /// How the kernels know an attribute.
 std::uint32_t attribute_id(std::string_view name);

@@ -35,6 +35,5 @@ INLINE void run_transform(TransformNode in, TransformOutputs* out) {
     out->vector = transformed(in.table, in.vector, 1.0f);
 }
 
-#define CONVERSION_NODES(NODE) NODE(transform, Transform) \
-    NODE(luminance, Luminance) \
-    NODE(average, Average) NODE(share_weight, ShareWeight) NODE(add_weights, AddWeights)
+#define WEIGHT_NODES(NODE) NODE(share_weight, ShareWeight) NODE(add_weights, AddWeights)
+#define CONVERSION_NODES(NODE) NODE(transform, Transform) NODE(luminance, Luminance) NODE(average, Average) WEIGHT_NODES(NODE)

@@ -1,0 +1,85 @@
+#pragma once
+
+#include <memory>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "engine/graph/node_types.hpp"
+#include "engine/scene/model.hpp"
+
+namespace equilux {
+
+inline constexpr std::size_t graph_node_limit = 10'000;
+inline constexpr std::size_t graph_step_limit = 20'000;  ///< A bump evaluates its height three times.
+inline constexpr std::size_t graph_table_limit = 1 << 20;  ///< Rows, in all its nodes.
+
+struct NodeOutput {
+    int node = -1;  ///< Into ShaderGraph::nodes; -1 for none.
+    int output = 0;
+
+    explicit operator bool() const { return node >= 0; }
+};
+
+/// With neither a link nor a value, it has its default.
+struct NodeInput {
+    NodeOutput link;
+    std::optional<Float3> value;  ///< A number is in all three.
+};
+
+struct GraphNode {
+    std::string name;
+    const NodeType* type = nullptr;
+    std::vector<NodeInput> inputs;  ///< One for each of its type's.
+    std::vector<Float4> table;
+    std::string attribute;
+    std::shared_ptr<const TextureImage> image;
+    std::string source;  ///< The image's file or key, or the text of an IES profile.
+};
+
+enum class DisplacementMethod { Bump, Displacement, Both };
+
+/// Rows for the machine in kernels/graph. It is empty if it would give nothing.
+struct GraphProgram {
+    /// Where a kernel::Texture is to be written.
+    struct ImageSlot {
+        std::size_t row;
+        Texture texture;
+        const TextureImage* image;
+    };
+
+    std::vector<Float4> rows;
+    std::vector<ImageSlot> images;
+};
+
+/// What a graph may do, as far as its constants tell.
+struct GraphTraits {
+    bool is_translucent = false;  ///< A lobe lets light through.
+    bool has_glass = false, has_smooth_glass = false;
+    bool has_narrow_lobe = false, has_strong_narrow_lobe = false;  ///< As for SURFACE_CASTER.
+    bool depends_on_path = false;       ///< So it would not treat a photon as it does the camera's ray.
+    bool emission_needs_rays = false;   ///< So a light's sample could not tell how bright it is.
+    std::optional<Rgb> even_emission;   ///< If it is the same everywhere; black if there is none.
+};
+
+/// Nodes, their links and their constants. It is never changed once it is compiled.
+struct ShaderGraph {
+    std::vector<GraphNode> nodes;
+    NodeOutput surface, displacement;
+    DisplacementMethod displacement_method = DisplacementMethod::Bump;
+    bool z_up = false;  ///< Its world has Blender's axes.
+
+    // compile_graph() works these out.
+    GraphProgram surface_program, shadow_program, emission_program, displacement_program;
+    GraphTraits traits;
+};
+
+/// Throws InputError for a loop, a link of the wrong kind, a value that is not finite, or a graph past a limit.
+std::shared_ptr<const ShaderGraph> compile_graph(ShaderGraph graph);
+
+/// Whether it gives any light.
+inline bool emits(const std::shared_ptr<const ShaderGraph>& graph) {
+    return graph && !graph->emission_program.rows.empty();
+}
+
+}  // namespace equilux

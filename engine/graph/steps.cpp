@@ -1,0 +1,50 @@
+#include "engine/graph/steps.hpp"
+
+#include <algorithm>
+
+#include <fmt/core.h>
+
+#include "engine/base/error.hpp"
+
+namespace equilux {
+
+Step Step::of(std::string_view type, std::initializer_list<std::pair<std::string_view, Operand>> inputs) {
+    Step step{&node_type(type)};
+    for (const SocketType& socket : step.type->inputs) step.inputs.push_back({.constant = socket.usual});
+    for (const auto& [name, operand] : inputs) step[name] = operand;
+    return step;
+}
+
+std::vector<Operand> Steps::add(const Step& step) {
+    if (step.type->is_pure && std::ranges::all_of(step.inputs, &Operand::is_constant)) return fold(step);
+    const auto [entry, is_new] = numbers_.emplace(step, static_cast<int>(steps_.size()));
+    if (is_new) {
+        if (steps_.size() == graph_step_limit)
+            throw InputError(fmt::format("it takes more than the limit of {} steps", graph_step_limit));
+        int highest = 0;
+        for (const Operand& input : step.inputs) highest = std::max(highest, height(input));
+        steps_.push_back(&entry->first);
+        heights_.push_back(highest + 1);
+    }
+    std::vector<Operand> outputs;
+    while (outputs.size() < step.type->outputs.size())
+        outputs.push_back({entry->second, static_cast<int>(outputs.size())});
+    return outputs;
+}
+
+bool Steps::reads(std::span<const Step> roots, std::initializer_list<std::string_view> types) const {
+    std::vector<bool> is_read(size());
+    const auto visit = [&](const Step& step) {
+        for (const Operand& input : step.inputs) {
+            if (!input.is_constant()) is_read[input.step] = true;
+        }
+        return std::ranges::find(types, step.type->name) != types.end();
+    };
+    if (std::ranges::any_of(roots, visit)) return true;
+    for (std::size_t index = size(); index-- > 0;) {
+        if (is_read[index] && visit(*steps_[index])) return true;
+    }
+    return false;
+}
+
+}  // namespace equilux
