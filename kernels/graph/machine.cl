@@ -1,6 +1,11 @@
 // The machine that runs a graph's program, for one point at a time. layout.h describes a program.
 
-#define PURE_NODES(NODE) CONVERSION_NODES(NODE)
+// clang-format off
+#define PURE_NODES(NODE)                                                                            \
+    CONVERSION_NODES(NODE) MATH_NODES(NODE) VECTOR_NODES(NODE) COLOUR_NODES(NODE) CURVE_NODES(NODE) \
+    SPECTRUM_NODES(NODE) IES_NODES(NODE) HASH_NODES(NODE) NOISE_NODES(NODE) VORONOI_NODES(NODE)     \
+    GABOR_NODES(NODE) PATTERN_NODES(NODE)
+// clang-format on
 #define FOR_EACH_NODE(NODE) PURE_NODES(NODE) SHADER_NODES(NODE)
 
 #define NUMBER_OPERATION(name, Name) OPERATION_##Name,
