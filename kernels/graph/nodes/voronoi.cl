@@ -222,12 +222,11 @@ INLINE void run_voronoi(VoronoiNode in, VoronoiOutputs* out) {
         sum.distance = quotient(sum.distance, feature == VORONOI_F2 ? 2.0f * range : range);
     }
     out->distance_ = bounded(sum.distance);
-    if (is_edge) return;
+    if (is_edge || !(in.wants_colour || in.wants_position || in.wants_w)) return;
     out->colour = sum.colour;
-    // A true division, since these often seed white noise, which hashes every bit.
-    if (in.wants_position && dimensions > 1)
-        out->position = bounded_xyz(quotient_xyz(sum.place, FLOAT4(in.scale)));
-    if (in.wants_w) out->w = bounded(quotient(dimensions == 1 ? sum.place.x : sum.place.w, in.scale));
+    const float4 place = sum.place * quotient(1.0f, in.scale);
+    if (dimensions > 1) out->position = bounded_xyz(place);
+    out->w = bounded(dimensions == 1 ? place.x : place.w);
 }
 
 #define VORONOI_NODES(NODE) NODE(voronoi, Voronoi)
