@@ -47,10 +47,12 @@ public:
         if (rest_.starts_with('+')) rest_.remove_prefix(1);
         double value = 0;
         const auto [end, error] = fast_float::from_chars(rest_.data(), rest_.data() + rest_.size(), value);
-        if (error != std::errc{} || !(std::abs(value) <= 1e12))
-            refuse_ies(fmt::format(
-                "has \"{}\" where it should have {}",
-                rest_.substr(0, std::min<std::size_t>(rest_.find_first_of(separators), 20)), what));
+        if (error != std::errc{} || !(std::abs(value) <= 1e12)) {
+            std::string word(rest_.substr(0, std::min<std::size_t>(rest_.find_first_of(separators), 20)));
+            // The file's encoding is unknown, and a message must be UTF-8.
+            std::ranges::replace_if(word, [](char letter) { return letter < ' ' || letter > '~'; }, '?');
+            refuse_ies(fmt::format("has \"{}\" where it should have {}", word, what));
+        }
         rest_.remove_prefix(end - rest_.data());
         return value;
     }

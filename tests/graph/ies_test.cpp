@@ -94,7 +94,7 @@ TEST_CASE("a bad or huge IES file is refused with the cause") {
         {std::string((16 << 20) + 1, ' '), "16 MiB"},
         {"TILT=INCLUDE\n1 1e9", "the number of tilts"},
         {ies_file("2 1 1", "0 90\n0\n6"), "ends where it should have a measurement"},
-        {ies_file("2 1 1", "0 90\n0\n6 bright"), "\"bright\""},
+        {ies_file("2 1 1", "0 90\n0\n6 h\xE9ll"), "\"h?ll\""},
         {ies_file("2 1 1", "0 nan\n0\n6 7"), "a vertical angle"},
         {ies_file("2 1 1", "90 0\n0\n6 7"), "do not rise"},
         {ies_file("2 1 4", "0 90\n0\n6 7"), "photometric type"},

@@ -95,10 +95,10 @@ INLINE void run_bright_contrast(BrightContrastNode in, BrightContrastOutputs* ou
 
 // Those from BLEND_HUE on do not treat the channels apart.
 // clang-format off
-#define BLEND_TYPES                                                                                           \
-    BLEND_MIX, BLEND_DARKEN, BLEND_MULTIPLY, BLEND_BURN, BLEND_LIGHTEN, BLEND_SCREEN, BLEND_DODGE, BLEND_ADD, \
-    BLEND_OVERLAY, BLEND_SOFT_LIGHT, BLEND_LINEAR_LIGHT, BLEND_DIFFERENCE, BLEND_EXCLUSION, BLEND_SUBTRACT,   \
-    BLEND_DIVIDE, BLEND_HUE, BLEND_SATURATION, BLEND_COLOR, BLEND_VALUE
+#define BLEND_TYPES                                                                                    \
+    BLEND_MIX, BLEND_DARKEN, BLEND_MULTIPLY, BLEND_BURN, BLEND_LIGHTEN, BLEND_SCREEN, BLEND_DODGE,     \
+    BLEND_ADD, BLEND_OVERLAY, BLEND_SOFT_LIGHT, BLEND_LINEAR_LIGHT, BLEND_DIFFERENCE, BLEND_EXCLUSION, \
+    BLEND_SUBTRACT, BLEND_DIVIDE, BLEND_HUE, BLEND_SATURATION, BLEND_COLOR, BLEND_VALUE
 // clang-format on
 enum { BLEND_TYPES };
 

@@ -76,6 +76,7 @@ INLINE void run_float_curve(FloatCurveNode in, FloatCurveOutputs* out) {
 }
 
 // clang-format off
-#define CURVE_NODES(NODE) \
-    NODE(ramp, Ramp) NODE(rgb_curves, RgbCurves) NODE(vector_curves, VectorCurves) NODE(float_curve, FloatCurve)
+#define CURVE_NODES(NODE)                                                          \
+    NODE(ramp, Ramp) NODE(rgb_curves, RgbCurves) NODE(vector_curves, VectorCurves) \
+    NODE(float_curve, FloatCurve)
 // clang-format on

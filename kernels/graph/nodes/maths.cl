@@ -1,13 +1,13 @@
 // The nodes that work on numbers.
 
 // clang-format off
-#define MATH_OPERATIONS                                                                                       \
-    MATH_ADD, MATH_SUBTRACT, MATH_MULTIPLY, MATH_DIVIDE, MATH_MULTIPLY_ADD, MATH_POWER, MATH_LOGARITHM,       \
-    MATH_SQRT, MATH_INVERSE_SQRT, MATH_ABSOLUTE, MATH_EXPONENT, MATH_MINIMUM, MATH_MAXIMUM, MATH_LESS_THAN,   \
-    MATH_GREATER_THAN, MATH_SIGN, MATH_COMPARE, MATH_SMOOTH_MIN, MATH_SMOOTH_MAX, MATH_ROUND, MATH_FLOOR,     \
-    MATH_CEIL, MATH_TRUNC, MATH_FRACT, MATH_MODULO, MATH_FLOORED_MODULO, MATH_WRAP, MATH_SNAP, MATH_PINGPONG, \
-    MATH_SINE, MATH_COSINE, MATH_TANGENT, MATH_ARCSINE, MATH_ARCCOSINE, MATH_ARCTANGENT, MATH_ARCTAN2,        \
-    MATH_SINH, MATH_COSH, MATH_TANH, MATH_RADIANS, MATH_DEGREES
+#define MATH_OPERATIONS                                                                                     \
+    MATH_ADD, MATH_SUBTRACT, MATH_MULTIPLY, MATH_DIVIDE, MATH_MULTIPLY_ADD, MATH_POWER, MATH_LOGARITHM,     \
+    MATH_SQRT, MATH_INVERSE_SQRT, MATH_ABSOLUTE, MATH_EXPONENT, MATH_MINIMUM, MATH_MAXIMUM, MATH_LESS_THAN, \
+    MATH_GREATER_THAN, MATH_SIGN, MATH_COMPARE, MATH_SMOOTH_MIN, MATH_SMOOTH_MAX, MATH_ROUND, MATH_FLOOR,   \
+    MATH_CEIL, MATH_TRUNC, MATH_FRACT, MATH_MODULO, MATH_FLOORED_MODULO, MATH_WRAP, MATH_SNAP,              \
+    MATH_PINGPONG, MATH_SINE, MATH_COSINE, MATH_TANGENT, MATH_ARCSINE, MATH_ARCCOSINE, MATH_ARCTANGENT,     \
+    MATH_ARCTAN2, MATH_SINH, MATH_COSH, MATH_TANH, MATH_RADIANS, MATH_DEGREES
 // clang-format on
 enum { MATH_OPERATIONS };
 
@@ -94,8 +94,9 @@ INLINE void run_math(MathNode in, MathOutputs* out) {
 }
 
 // clang-format off
-#define MixNumber_SOCKETS(MODE, IN, OUT) \
-    MODE(clamp_factor, ON, SWITCH) IN(Number, factor, 0.5) IN(Number, a, 0) IN(Number, b, 0) OUT(Number, result)
+#define MixNumber_SOCKETS(MODE, IN, OUT)                   \
+    MODE(clamp_factor, ON, SWITCH) IN(Number, factor, 0.5) \
+    IN(Number, a, 0) IN(Number, b, 0) OUT(Number, result)
 // clang-format on
 DECLARE_NODE(MixNumber)
 INLINE void run_mix_number(MixNumberNode in, MixNumberOutputs* out) {

@@ -128,8 +128,10 @@ OUT_OF_LINE float fractal_noise(float4 p, const Fractal* fractal) {
 OUT_OF_LINE float4 noise_shift(int number, int dimensions) {
     float4 shift = FLOAT4(0.0f);
     for (int axis = 0; axis < dimensions; ++axis) {
-        const float random = random_number((float)number, (float)axis, 0.0f, 0.0f, min(dimensions, 2));
-        shift = shift + axis_vector(axis) * (100.0f + random * 100.0f);
+        // Rounded before it is added, since fine octaves magnify its last bit.
+        const float extra =
+            100.0f * random_number((float)number, (float)axis, 0.0f, 0.0f, min(dimensions, 2));
+        shift = shift + axis_vector(axis) * (100.0f + extra);
     }
     return shift;
 }

@@ -23,8 +23,9 @@ INLINE void run_checker(CheckerNode in, CheckerOutputs* out) {
     GRADIENT_LINEAR, GRADIENT_QUADRATIC, GRADIENT_EASING, GRADIENT_DIAGONAL, GRADIENT_SPHERICAL, \
     GRADIENT_QUADRATIC_SPHERE, GRADIENT_RADIAL
 enum { GRADIENT_TYPES };
-#define Gradient_SOCKETS(MODE, IN, OUT) \
-    MODE(gradient_type, GRADIENT_LINEAR, GRADIENT_TYPES) IN(Generated, vector, 0) OUT(Colour, colour) OUT(Number, fac)
+#define Gradient_SOCKETS(MODE, IN, OUT)                  \
+    MODE(gradient_type, GRADIENT_LINEAR, GRADIENT_TYPES) \
+    IN(Generated, vector, 0) OUT(Colour, colour) OUT(Number, fac)
 // clang-format on
 DECLARE_NODE(Gradient)
 INLINE void run_gradient(GradientNode in, GradientOutputs* out) {
