@@ -42,6 +42,8 @@
     FLAG(iridescence, HAS_IRIDESCENCE)                                                                       \
     FLAG(diffuse_transmission, HAS_DIFFUSE_TRANSMISSION)                                                     \
     FLAG(unlit, HAS_UNLIT)                                                                                   \
+    FLAG(graphs, HAS_GRAPHS)  /* any of them, so that no edit of one needs another program */ \
+    FLAG(only_graphs, HAS_ONLY_GRAPHS)  /* shade the records */ \
     FLAG(height_maps, HAS_HEIGHT_MAPS)                                                                       \
                                                                                                              \
     FLAG(glow, HAS_GLOW)  /* a record emits */                                                 \

@@ -18,6 +18,9 @@
     TABLE(uint, glow_maps) \
     TABLE(Material, materials) \
     TABLE(float4, albedos) \
+    TABLE(float4, graphs) /* their programs */ \
+    TABLE(GraphObject, graph_objects) /* spheres with records, instances and other meshes; then properties */ \
+    TABLE(float4, attributes) \
     TABLE(uint, texels) \
     TABLE(float, sky_texels) /* red, green and blue of each */ \
     TABLE(float4, sky_distribution) \
@@ -38,6 +41,7 @@
     TABLE(CompactNode, compact_nodes) \
     TABLE(Triangle, triangles) \
     TABLE(float4, vertices) \
+    TABLE(float4, attributes) \
     TABLE(uint, texels) \
     TABLE(float, sky_texels)
 #define TABLE_PIECES 4

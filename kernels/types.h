@@ -110,11 +110,13 @@ enum {
     SURFACE_PERMEABLE = 4096,       // light may leave by its far side
     SURFACE_CASTER = 8192,          // its narrow lobes carry photons
     SURFACE_STRONG_CASTER = 16384,  // and take most of the light, as those of metal and solid glass do
+    SURFACE_GRAPH = 1 << 15,
+    SURFACE_SHEER = 1 << 17,  // it is clear because its graph has transparency
 };
 
 /// Anticlockwise from outside.
 typedef struct {
-    float4 a;
+    float4 a;  // w: which of the scene's meshes it is in
     float4 b;  // w: the sum of its SURFACE_ flags
     float4 c;  // w: as bits, its place in the table of emitters, or -1
     uint vertices[3];
@@ -206,7 +208,9 @@ typedef struct {
     MATERIAL_PARAMETERS(PARAMETER_SCALAR)
     float anisotropy_cosine, anisotropy_sine;
     int surface_flags;
-    uint padding[4 - (sizeof(MaterialScalars) / 4 + 3) % 4];
+    uint surface_program, shadow_program;
+    uint emission_program;  // it multiplies the emission; a graph whose light is even has none
+    uint padding[4 - (sizeof(MaterialScalars) / 4 + 6) % 4];
     Texture maps[MAPS];
 } Material;
 
@@ -250,7 +254,10 @@ typedef struct {
     int is_fisheye;
     float depth_range;      // from where the rays start to the far plane, or 0 if there is none
     int first_with_record;  // the least id of a shape that has a Material record
-    uint padding;
+    uint world_program;
+    float4 anchor;                                  // w: what a graph's emission is multiplied by
+    uint first_instance_object, first_mesh_object;  // in graph_objects
+    uint padding[2];
 } KernelData;
 
 /// Consecutive samples of one tile. Several blocks may add to one slot of the results.

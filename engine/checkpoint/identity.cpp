@@ -8,6 +8,7 @@
 #include <type_traits>
 
 #include "engine/base/bytes.hpp"
+#include "engine/graph/compiler.hpp"
 #include "engine/scene/material_parameters.hpp"
 
 // Stored checkpoints and frames hold these digests, so what is fed to them must never change. The structured
@@ -56,6 +57,34 @@ private:
         }
     }
 
+    void feed(std::string_view text) {
+        feed(text.size());
+        XXH3_64bits_update(&state_, text.data(), text.size());
+    }
+
+    /// By its nodes, since its programs differ from release to release.
+    void feed(const ShaderGraph& graph) {
+        const auto add_link = [&](NodeOutput link) {
+            add(link.node);
+            if (link) add(graph.nodes[link.node].type->outputs[link.output].name);
+        };
+        for (const GraphNode& node : graph.nodes) {
+            add(node.type->name, node.table, node.attribute);
+            if (node.image) add(*node.image);
+            for (std::size_t i = 0; i < node.inputs.size(); ++i) {
+                const SocketType& socket = node.type->inputs[i];
+                const auto& [link, value] = node.inputs[i];
+                if (link || value) add(socket.name);
+                if (link) add_link(link);
+                if (value && socket.is_mode()) add(socket.words[static_cast<std::size_t>((*value)[0])]);
+                if (value && !socket.is_mode()) add(*value);
+            }
+        }
+        add_link(graph.surface);
+        add_link(graph.displacement);
+        add(graph.displacement_method, graph.edge_length, graph.z_up);
+    }
+
     void feed(const Vec3& vector) { add(vector.x, vector.y, vector.z); }
     void feed(const Float3& row) { add(row[0], row[1], row[2]); }
     void feed(const Rgb& colour) { add(colour.r, colour.g, colour.b); }
@@ -85,13 +114,15 @@ private:
     void feed(const Mesh& mesh) {
         // Skins and morph targets show only through the posed meshes that are made from them.
         const auto& [triangles, positions, normals, tangents, colours, uv_sets, name, influences, targets,
-                     back_to_back] = mesh;
+                     back_to_back, attributes, dicing] = mesh;
         add(triangles, positions, normals, tangents, colours, uv_sets[0], uv_sets[1]);
         if (!back_to_back.empty()) add(back_to_back);
+        for (const Attribute& attribute : attributes) add(attribute.name, attribute.values);
+        if (dicing != Dicing{}) add(dicing.eye, dicing.angle, dicing.length, dicing.levels);
     }
 
     void feed(const Instance& instance) {
-        const auto& [mesh, transform, node] = instance;
+        const auto& [mesh, transform, node, copy] = instance;
         add(mesh, transform.x, transform.y, transform.z, transform.origin);
     }
 
@@ -117,10 +148,11 @@ private:
 
     void feed(const SceneLamp& light) {
         const auto& [kind, intensity, position, direction, inner_angle, outer_angle, radius, sun_angle, width,
-                     height, up, range] = light;
+                     height, up, range, graph] = light;
         add(kind, intensity, position, direction, inner_angle, outer_angle);
         if (light.has_size() || range > 0) add(radius, sun_angle, width, height, range);
-        if (kind == LampKind::Rectangle) add(up);
+        if (kind == LampKind::Rectangle || graph) add(up);
+        if (graph) add(*graph);
     }
 
     XXH3_state_t state_{};
@@ -137,6 +169,7 @@ struct Digests {
 /// Feeds the later parameters that are not at their defaults, to a part that older checkpoints do not have.
 void add_material_extensions(Digests& parts, std::size_t owner, std::size_t slot,
                              const MeshMaterial& material) {
+    if (material.graph) parts["shader graphs"].add(owner, slot, *material.graph);
     const auto parameters = material_parameters();
     for (std::size_t i = first_parameters; i < parameters.size(); ++i) {
         if (parameters[i].is_default(material)) continue;
@@ -170,6 +203,10 @@ void add_models(Digests& parts, const std::vector<PlacedModel>& models) {
         for (const Instance& instance : instances) shown.insert(instance.mesh);
         for (const std::uint32_t mesh : shown) parts["meshes"].add(number, model->meshes[mesh]);
         for (const Instance& instance : instances) parts["placement of models"].add(number, instance);
+        for (const Node& node : model->nodes) {
+            for (const Attribute& property : node.properties)
+                parts["properties of objects"].add(number, property.name, property.values);
+        }
         const auto& materials = model->materials;
         for (const MeshMaterial& own : materials) parts["materials of models"].add(number, own);
         for (std::size_t slot = 0; slot < materials.size(); ++slot)
@@ -213,11 +250,12 @@ PictureIdentity identify(const Scene& scene, std::uint64_t seed, const ArrayDige
     if (transparent_glass) parts["transparent glass"].add(transparent_glass);
     if (clamp > 0) parts["clamp"].add(clamp);
     if (regularise) parts["regularisation"].add(regularise);
-    const auto& [colour, map, rotation, transparent] = environment;
+    const auto& [colour, map, rotation, transparent, graph] = environment;
     if (transparent) parts["background"].add(transparent);
     if (!colour.is_black()) {
         parts["environment"].add(colour);
         if (map) parts["environment"].add(rotation, map->width, map->height, map->texels);
+        if (graph) parts["environment"].add(rotation, *graph);
     }
 
     PictureIdentity identity{seed, static_cast<std::uint32_t>(max_depth), lighting};

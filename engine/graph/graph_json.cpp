@@ -18,7 +18,8 @@ using Json = nlohmann::json;
 const std::vector<std::string> method_words{"bump", "displacement", "both"};
 
 [[noreturn]] void refuse(const Json& found, std::string_view expected) {
-    const std::string text = found.is_primitive() ? found.dump(-1, ' ', false, Json::error_handler_t::replace) : found.type_name();
+    const std::string text =
+        found.is_primitive() ? found.dump(-1, ' ', false, Json::error_handler_t::replace) : found.type_name();
     throw InputError(fmt::format("found {:.60}, expected {}", text, expected));
 }
 
@@ -38,14 +39,17 @@ std::string text_of(const Json& source) {
 
 /// A switch's words are "false" and "true".
 std::size_t word_of(const Json& source, const std::vector<std::string>& words) {
-    const auto found = std::ranges::find(words, source.is_boolean() ? source.dump() : source.is_string() ? text_of(source) : "");
+    const auto found = std::ranges::find(words, source.is_boolean()  ? source.dump()
+                                                : source.is_string() ? text_of(source)
+                                                                     : "");
     if (found == words.end()) refuse(source, fmt::format("one of {}", fmt::join(words, ", ")));
     return found - words.begin();
 }
 
 template <std::size_t Count>
 std::array<float, Count> numbers_of(const Json& source, std::string_view expected) {
-    if (!source.is_array() || source.size() != Count || !std::ranges::all_of(source, &Json::is_number)) refuse(source, expected);
+    if (!source.is_array() || source.size() != Count || !std::ranges::all_of(source, &Json::is_number))
+        refuse(source, expected);
     return source;
 }
 
@@ -66,14 +70,17 @@ public:
             throw InputError("a graph is an object whose \"nodes\" are an object");
         const Json& nodes = source["nodes"];
         if (nodes.size() > graph_node_limit)
-            throw InputError(fmt::format("it has {} nodes, over the limit of {}", nodes.size(), graph_node_limit));
+            throw InputError(
+                fmt::format("it has {} nodes, over the limit of {}", nodes.size(), graph_node_limit));
         for (const auto& node : nodes.items())
             read_at(fmt::format("node '{}'", node.key()), [&] { add_node(node.key(), node.value()); });
         for (GraphNode& node : graph_.nodes) {
             for (const auto& member : nodes[node.name].items())
-                read_at(fmt::format("node '{}', {}", node.name, member.key()), [&] { read_member(member.key(), member.value(), node); });
+                read_at(fmt::format("node '{}', {}", node.name, member.key()),
+                        [&] { read_member(member.key(), member.value(), node); });
         }
-        for (const auto& member : source.items()) read_at(member.key(), [&] { read_setting(member.key(), member.value()); });
+        for (const auto& member : source.items())
+            read_at(member.key(), [&] { read_setting(member.key(), member.value()); });
         return std::move(graph_);
     }
 
@@ -92,7 +99,8 @@ private:
         if (numbers_.contains(text)) return {numbers_.at(text)};
         const std::size_t dot = text.rfind('.');
         const auto node = numbers_.find(text.substr(0, dot));
-        if (node == numbers_.end()) throw InputError(fmt::format("there is no node '{}'", text.substr(0, dot)));
+        if (node == numbers_.end())
+            throw InputError(fmt::format("there is no node '{}'", text.substr(0, dot)));
         const NodeType& type = *graph_.nodes[node->second].type;
         const int output = type.output(text.substr(dot + 1));
         if (output < 0) refuse(text.substr(dot + 1), names_of(type.outputs));
@@ -102,7 +110,8 @@ private:
     NodeInput input_of(const Json& source, const SocketType& socket) const {
         const auto all = [](float number) { return NodeInput{.value = Float3{number, number, number}}; };
         if (socket.is_mode()) return all(static_cast<float>(word_of(source, socket.words)));
-        if (source.is_string() || source.is_null() || socket.kind == SocketKind::Shader) return {link_of(source)};
+        if (source.is_string() || source.is_null() || socket.kind == SocketKind::Shader)
+            return {link_of(source)};
         if (source.is_number()) return all(source);
         if (socket.kind == SocketKind::Number) refuse(source, "a number or a link");
         return {.value = numbers_of<3>(source, "one number, three, or a link")};
@@ -133,10 +142,14 @@ private:
             graph_.displacement = link_of(value);
         } else if (key == "displacement_method") {
             graph_.displacement_method = static_cast<DisplacementMethod>(word_of(value, method_words));
+        } else if (key == "edge_length") {
+            if (!value.is_number() || !(value >= 0 && value <= 1e15)) refuse(value, "a length");
+            graph_.edge_length = value;
         } else if (key == "z_up") {
             graph_.z_up = word_of(value, {"false", "true"}) == 1;
         } else if (key != "nodes") {
-            throw InputError("a graph has only nodes, surface, displacement, displacement_method and z_up");
+            throw InputError(
+                "a graph has only nodes, surface, displacement, displacement_method, edge_length and z_up");
         }
     }
 
@@ -157,7 +170,8 @@ Json node_json(const ShaderGraph& graph, const GraphNode& node) {
         const auto& [link, value] = node.inputs[index];
         if (!link && !value) continue;
         result[std::string(socket.name)] = link ? link_json(graph, link)
-                                           : socket.is_mode() ? Json(socket.words[static_cast<std::size_t>((*value)[0])])
+                                           : socket.is_mode()
+                                               ? Json(socket.words[static_cast<std::size_t>((*value)[0])])
                                            : socket.kind == SocketKind::Number ? Json((*value)[0])
                                                                                : Json(*value);
     }
@@ -169,8 +183,8 @@ Json node_json(const ShaderGraph& graph, const GraphNode& node) {
 
 }  // namespace
 
-std::shared_ptr<const ShaderGraph> graph_from_json(const Json& source, const ImageFinder& find_image) {
-    return compile_graph(GraphReader(find_image).read(source));
+ShaderGraph graph_from_json(const Json& source, const ImageFinder& find_image) {
+    return GraphReader(find_image).read(source);
 }
 
 Json graph_to_json(const ShaderGraph& graph) {
@@ -181,6 +195,7 @@ Json graph_to_json(const ShaderGraph& graph) {
         result["displacement"] = link_json(graph, graph.displacement);
         result["displacement_method"] = method_words[static_cast<std::size_t>(graph.displacement_method)];
     }
+    if (graph.edge_length > 0) result["edge_length"] = graph.edge_length;
     if (graph.z_up) result["z_up"] = true;
     return result;
 }

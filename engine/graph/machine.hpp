@@ -3,12 +3,11 @@
 // The host's one build of kernels/graph, in exact arithmetic. The kernels' files describe these functions.
 
 #include "kernels/graph/closures.h"
-#include "kernels/graph/layout.h"
+#include "kernels/graph/point.h"
 
 namespace equilux::kernel {
 
-const float4* run_program(const float4* program, GraphPoint* point, float4* registers,
-                          Closures* closures);
+const float4* run_program(const float4* program, GraphPoint* point, float4* registers, Closures* closures);
 float4 emission_of_program(const float4* program, GraphPoint* point, const float4* albedos);
 
 void start_closures(Closures* closures);

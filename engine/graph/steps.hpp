@@ -5,7 +5,7 @@
 
 #include <map>
 
-#include "engine/graph/shader_graph.hpp"
+#include "engine/graph/compiler.hpp"
 
 namespace equilux {
 
@@ -29,7 +29,8 @@ struct Step {
     int stage = 0;                      ///< The point may change between stages, so they share no step.
 
     /// With the defaults of the inputs that are not named.
-    static Step of(std::string_view type, std::initializer_list<std::pair<std::string_view, Operand>> inputs = {});
+    static Step of(std::string_view type,
+                   std::initializer_list<std::pair<std::string_view, Operand>> inputs = {});
     const Operand& operator[](std::string_view name) const { return inputs.at(type->input(name)); }
     Operand& operator[](std::string_view name) { return inputs.at(type->input(name)); }
     friend auto operator<=>(const Step&, const Step&) = default;

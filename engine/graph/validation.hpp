@@ -1,6 +1,6 @@
 #pragma once
 
-#include "engine/graph/shader_graph.hpp"
+#include "engine/graph/compiler.hpp"
 
 namespace equilux {
 

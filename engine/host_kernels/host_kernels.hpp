@@ -2,6 +2,7 @@
 
 // The kernels as C++, for the one file that includes this with EXACT set to 0 and the one with 1.
 
+#include "engine/graph/machine.hpp"
 #include "engine/host_kernels/host_lanes.hpp"
 #include "engine/host_kernels/host_launch.hpp"
 #include "engine/host_kernels/ray_hits.hpp"

@@ -8,6 +8,7 @@ equilux_library(pack
     bvh_nodes.cpp bvh_pruning.cpp geometry.cpp history.cpp pieces.cpp triangle_splitting.cpp
     albedo_tables.cpp surface_names.cpp tangents.cpp textures.cpp
     casters.cpp clear_bounds.cpp emission_scale.cpp emissive_triangles.cpp glowing_texture.cpp lamps.cpp light_tree.cpp
+    dicing.cpp displacement.cpp graph_objects.cpp graphs.cpp
     USES equilux_graph PRIVATE ${EMBREE_LIBRARY})
 target_compile_definitions(equilux_pack PRIVATE EQUILUX_EMBREE=${embree_major})
 equilux_embed(equilux_pack albedo_planes ${CMAKE_CURRENT_SOURCE_DIR}/albedo_tables.bin)

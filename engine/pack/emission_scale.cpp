@@ -2,6 +2,7 @@
 #include <cmath>
 
 #include "engine/pack/parts.hpp"
+#include "engine/scene/shader_graph.hpp"
 
 namespace equilux {
 
@@ -29,6 +30,7 @@ double lamps_irradiance(const std::vector<SceneLamp>& lamps, const Transform& pl
 }
 
 double peak_emission(const MeshMaterial& material, const Model& model, PackedImages& images) {
+    if (material.graph) return peak(material.graph->traits.even_emission.value_or(Rgb{1, 1, 1}));
     if (material.unlit) return 1;
     const Texture& map = material.emission_texture;
     return peak(material.emission) * (map ? levels_of(model.images[map.image], images).peak : 1);

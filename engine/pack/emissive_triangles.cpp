@@ -1,8 +1,11 @@
 #include <algorithm>
 #include <map>
+#include <numbers>
 #include <numeric>
 
+#include "engine/base/parallel.hpp"
 #include "engine/pack/glowing_texture.hpp"
+#include "engine/pack/graphs.hpp"
 #include "engine/pack/parts.hpp"
 #include "engine/pack/rows.hpp"
 
@@ -44,6 +47,41 @@ private:
     double texels_left_ = 1 << 26;  // which take a few tenths of a second
     bool has_maps_ = false;
 };
+
+/// For each emitter, what its graph multiplies its emission by, from some points on it.
+std::vector<double> graph_gains(const PackedScene& packed, const Tables& tables) {
+    constexpr double points_in_all = 1 << 18;
+    constexpr std::size_t at_a_time = 256;
+    std::vector gains(packed.data.emitter_count, 1.0);
+    if (!packed.features.graphs || gains.empty()) return gains;
+    const int points =
+        static_cast<int>(std::clamp(points_in_all / static_cast<double>(gains.size()), 2.0, 1024.0));
+    const GraphRunner runner(packed, tables);
+    const auto gain_of = [&](const kernel::Triangle& triangle) {
+        const kernel::uint program =
+            records<kernel::Material>(tables.materials)[triangle.material].emission_program;
+        if (program == kernel::NO_PROGRAM) return 1.0;
+        const auto& object = records<kernel::GraphObject>(
+            tables.graph_objects)[packed.data.first_mesh_object + static_cast<std::size_t>(triangle.a.w)];
+        double sum = 0;
+        for (int i = 0; i < points; ++i) {
+            const double spread = std::sqrt((i + 0.5) / points),
+                         across = std::fmod((i + 0.5) * std::numbers::phi, 1);
+            kernel::GraphPoint point = runner.point_on(triangle, object, static_cast<float>(spread * across),
+                                                       static_cast<float>(spread - spread * across));
+            point.is_backfacing = i % 2;
+            sum += brightness(to_float4(runner.light(tables.graphs.data() + program, point)));
+        }
+        return sum / points;
+    };
+    const std::size_t batches = gains.size() / at_a_time + 1;
+    visit_in_parallel(batches, batches, [&](std::size_t batch) {
+        for (std::size_t i = batch * at_a_time; i < std::min((batch + 1) * at_a_time, gains.size()); ++i)
+            gains[i] = gain_of(records<kernel::Triangle>(
+                tables.triangles)[records<kernel::uint>(tables.emitters)[i] - kernel::FIRST_TRIANGLE]);
+    });
+    return gains;
+}
 
 /// Half of a closed mesh, such as a bulb, faces away from any point outside. So it is chosen as if it shone
 /// outwards only, which changes the noise and not the light. From inside, bounced rays cannot miss it.
@@ -99,11 +137,13 @@ void bound_emissive_triangles(PackedScene& packed, Tables& tables, std::vector<L
     const auto triangles = records<kernel::Triangle>(tables.triangles);
     const auto emitters = records<kernel::uint>(tables.emitters);
     const std::size_t first = lights.size();
+    const std::vector<double> gains = graph_gains(packed, tables);
     GlowMapper mapper(packed.data.emitter_count);
     for (std::size_t number = 0; number < packed.data.emitter_count; ++number) {
         const kernel::Triangle& triangle = triangles[emitters[number] - kernel::FIRST_TRIANGLE];
         const Vec3 area = area_vector(triangle);
-        const double power = mapper.mean_emission(number, triangle, tables) * length(area) / 2;
+        const double power =
+            mapper.mean_emission(number, triangle, tables) * gains[number] * length(area) / 2;
         if (!(power > 0)) continue;
         const std::array corners{to_vec3(triangle.a), to_vec3(triangle.b), to_vec3(triangle.c)};
         const Vec3 centre = (corners[0] + corners[1] + corners[2]) * (1.0 / 3);

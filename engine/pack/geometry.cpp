@@ -18,12 +18,6 @@ constexpr std::array geometry_tables{&Tables::triangles, &Tables::vertices, &Tab
                                      &Tables::emitters,  &Tables::nodes,    &Tables::compact_nodes,
                                      &Tables::leaves};
 
-std::array<kernel::float4, 3> matrix_rows(const Transform& map) {
-    return {to_float4({map.x.x, map.y.x, map.z.x}, map.origin.x),
-            to_float4({map.x.y, map.y.y, map.z.y}, map.origin.y),
-            to_float4({map.x.z, map.y.z, map.z.z}, map.origin.z)};
-}
-
 bool same_but_for_origin(const Transform& a, const Transform& b) {
     return a.x == b.x && a.y == b.y && a.z == b.z;
 }

@@ -4,6 +4,8 @@
 #include <cstring>
 #include <set>
 
+#include "engine/scene/shader_graph.hpp"
+
 namespace equilux {
 
 namespace {
@@ -17,12 +19,16 @@ std::set<const TextureImage*> images_of(const Scene& scene) {
         if (!sphere.surface) continue;
         for (const TextureImage& image : sphere.surface->images) images.insert(&image);
     }
+    for (const ShaderGraph* graph : graphs_of(scene)) {
+        for (const GraphNode& node : graph->nodes) images.insert(node.image.get());
+    }
+    images.erase(nullptr);
     return images;
 }
 
 bool same_lights(const PlacedModel& a, const PlacedModel& b) {
     const auto same_glow = [](const MeshMaterial& one, const MeshMaterial& other) {
-        return (one.emission.is_black() && other.emission.is_black()) || one == other;
+        return (!one.glows() && !other.glows()) || one == other;
     };
     return a.placement == b.placement && a.material == b.material && a.model->lights == b.model->lights &&
            std::ranges::equal(a.model->materials, b.model->materials, same_glow);

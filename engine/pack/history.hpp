@@ -3,7 +3,9 @@
 #include <optional>
 
 #include "engine/pack/casters.hpp"
+#include "engine/pack/displacement.hpp"
 #include "engine/pack/geometry.hpp"
+#include "engine/pack/graph_objects.hpp"
 
 namespace equilux {
 
@@ -28,13 +30,16 @@ struct PackHistory {
     Table texels;
     PackedGeometry geometry;
     CasterPacker casters;
+    Displacer displacer;
+    GraphObjectPacker graph_objects;
+    std::shared_ptr<const EnvironmentMap> world_map;  ///< Of the environment's graph.
     RememberedStep sky, lights;
     double sky_peak = 1;  ///< As emission_exponent() takes it.
 
     Tables lit_tables;  ///< As the lights' step found them.
 };
 
-/// Whether two scenes' models hold the very same images.
+/// Whether two scenes' models and graphs hold the very same images.
 bool same_images(const Scene& a, const Scene& b);
 
 /// Whether two scenes have the same environment, lamps and glowing materials.

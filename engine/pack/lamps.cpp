@@ -1,6 +1,7 @@
 #include <algorithm>
 #include <numbers>
 
+#include "engine/pack/graphs.hpp"
 #include "engine/pack/parts.hpp"
 #include "engine/pack/rows.hpp"
 
@@ -51,19 +52,70 @@ kernel::Lamp pack_lamp(const SceneLamp& light, const Transform& place, const Pac
     return lamp;
 }
 
+/// Its -z is the way that it shines. Its texture space is a flat lamp's own extent, or a spot's cone at a
+/// distance of 1.
+kernel::GraphObject object_of(const SceneLamp& light, const Transform& place, const PackedScene& packed,
+                              std::uint32_t number) {
+    const Transform frame = Transform{.origin = packed.anchor * -1} * place *
+                            Transform::looking(light.position, light.direction, light.up);
+    const double round = light.kind == LampKind::Disc   ? light.radius
+                         : light.kind == LampKind::Spot ? std::tan(std::min(light.outer_angle, 1.57F))
+                                                        : 1;
+    const Vec3 half = light.kind == LampKind::Rectangle ? Vec3{light.width / 2, light.height / 2, 1}
+                                                        : Vec3{round, round, 1};
+    return graph_object(frame, {half * -1, half}, number);
+}
+
+/// What a lamp's graph multiplies its light by, on the whole. It only guides the choice of lights.
+double mean_gain(const kernel::Lamp& lamp, const PackedScene& packed, const Tables& tables) {
+    if (lamp.graph == 0) return 1;
+    constexpr int rows = 16;
+    const GraphRunner runner(packed, tables);
+    const auto* object = reinterpret_cast<const kernel::GraphObject*>(&tables.lamps[lamp.graph]);
+    double sum = 0;
+    for (int i = 0; i < rows * rows; ++i) {
+        const int row = i / rows;
+        const double u = (i % rows + 0.5) / rows, v = (row + 0.5) / rows;
+        kernel::GraphPoint point = runner.point_at(to_vec3(lamp.position), environment_direction(u, v));
+        point.object = object;
+        point.u = static_cast<float>(u);
+        point.v = static_cast<float>(v);
+        sum +=
+            brightness(to_float4(runner.light(reinterpret_cast<const kernel::float4*>(object + 1), point)));
+    }
+    // A narrow beam may have been missed.
+    return sum > 0 ? sum / (rows * rows) : 1;
+}
+
 }  // namespace
 
-void pack_lamps(const Scene& scene, PackedScene& packed, Tables& tables) {
+void pack_lamps(const Scene& scene, PackedImages& images, PackedScene& packed, Tables& tables) {
     std::vector<kernel::Lamp> lamps;
+    std::vector<std::pair<const ShaderGraph*, kernel::GraphObject>> graphs;
     const auto add = [&](const std::vector<SceneLamp>& lights, const Transform& place) {
-        for (const SceneLamp& light : lights) {
-            if (!light.intensity.is_black()) lamps.push_back(pack_lamp(light, place, packed));
+        for (SceneLamp light : lights) {
+            if (const auto even = light.graph ? light.graph->traits.even_emission : std::nullopt) {
+                light.intensity = {light.intensity.r * even->r, light.intensity.g * even->g,
+                                   light.intensity.b * even->b};
+                light.graph = nullptr;
+            }
+            if (light.intensity.is_black()) continue;
+            graphs.emplace_back(light.graph.get(), light.graph ? object_of(light, place, packed, lamps.size())
+                                                               : kernel::GraphObject{});
+            lamps.push_back(pack_lamp(light, place, packed));
         }
     };
     for (const PlacedModel& placed : scene.models) add(placed.model->lights, placed.placement.transform());
     add(scene.lamps, {});
     tables.lamps = {};
     append_all(tables.lamps, std::span(lamps));
+    for (std::size_t index = 0; index < lamps.size(); ++index) {
+        if (graphs[index].first == nullptr) continue;
+        edit_records<kernel::Lamp>(tables.lamps, index)[0].graph =
+            static_cast<kernel::uint>(tables.lamps.size());
+        append(tables.lamps, graphs[index].second);
+        pack_program(graphs[index].first->emission_program, tables.lamps, images, packed, tables);
+    }
     packed.data.lamp_count = static_cast<kernel::uint>(lamps.size());
     packed.features.lamps = !lamps.empty();
     packed.features.sized_lamps =
@@ -78,7 +130,7 @@ void bound_lamps(const PackedScene& packed, const Tables& tables, std::vector<Li
                           .number = packed.data.emitter_count + static_cast<std::size_t>(index),
                           .centre = to_vec3(lamp.position),
                           .radius = lamp.position.w,
-                          .power = brightness(lamp.intensity),
+                          .power = brightness(lamp.intensity) * mean_gain(lamp, packed, tables),
                           .axis = to_vec3(lamp.direction),
                           .distant = lamp.kind == kernel::LAMP_SUN,
                           .is_sized_lamp = lamp.position.w > 0};

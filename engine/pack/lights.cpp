@@ -75,13 +75,14 @@ void pack_light_tree(std::vector<LightBounds>& lights, PackedScene& packed, Tabl
 
 }  // namespace
 
-void pack_lights(const Scene& scene, PackedScene& packed, Tables& tables) {
+void pack_lights(const Scene& scene, PackedImages& images, PackedScene& packed, Tables& tables) {
     tables.glow_maps = tables.lights = tables.light_nodes = tables.light_leaves = tables.light_clusters = {};
-    pack_lamps(scene, packed, tables);
+    pack_lamps(scene, images, packed, tables);
     Features& features = packed.features;
-    features.glow =
-        std::ranges::any_of(records<kernel::Material>(tables.materials),
-                            [](const kernel::Material& material) { return material.emission.w > 0; });
+    features.glow = features.graphs || std::ranges::any_of(records<kernel::Material>(tables.materials),
+                                                           [](const kernel::Material& material) {
+                                                               return material.emission.w > 0;
+                                                           });
 
     std::vector<LightBounds> lights;
     bound_spheres(packed, tables, lights);

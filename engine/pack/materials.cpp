@@ -4,6 +4,7 @@
 #include <cmath>
 
 #include "engine/pack/albedo_tables.hpp"
+#include "engine/pack/graphs.hpp"
 #include "engine/pack/rows.hpp"
 #include "engine/scene/material_parameters.hpp"
 
@@ -122,6 +123,35 @@ void add_features(const MeshMaterial& material, Features& features) {
     features.height_maps |= static_cast<bool>(material.height_texture);
 }
 
+/// What of a material still counts when a graph shades it, on a black surface that has no lobes.
+MeshMaterial around_graph(const MeshMaterial& material) {
+    return {.specular = 0,
+            .index = 1,
+            .double_sided = material.double_sided,
+            .camera_visible = material.camera_visible,
+            .shadow_catcher = material.shadow_catcher,
+            .attenuation_colour = material.attenuation_colour,
+            .attenuation_distance = material.attenuation_distance,
+            .casts_shadow = material.casts_shadow,
+            .diffuse_visible = material.diffuse_visible,
+            .glossy_visible = material.glossy_visible,
+            .transmission_visible = material.transmission_visible};
+}
+
+int graph_flags(const MeshMaterial& material) {
+    const auto flag = [](bool condition, int value) { return condition ? value : 0; };
+    const GraphTraits& traits = material.graph->traits;
+    const bool is_sheer = !material.graph->shadow_program.rows.empty();
+    const bool absorbs = brightness(medium_of(material)) > 0;
+    const bool casts = !traits.depends_on_path && !material.shadow_catcher && material.diffuse_visible;
+    return kernel::SURFACE_GRAPH | flag(is_sheer, kernel::SURFACE_SHEER) |
+           flag(is_sheer || (traits.has_smooth_glass && !traits.depends_on_path), kernel::SURFACE_CLEAR) |
+           flag(traits.has_glass || (absorbs && (is_sheer || traits.is_translucent)), kernel::SURFACE_SOLID) |
+           flag(traits.is_translucent, kernel::SURFACE_PERMEABLE) |
+           flag(casts && traits.has_narrow_lobe, kernel::SURFACE_CASTER) |
+           flag(casts && traits.has_strong_narrow_lobe, kernel::SURFACE_STRONG_CASTER);
+}
+
 }  // namespace
 
 void add_features_of(MaterialKind kind, Features& features) {
@@ -132,6 +162,27 @@ void add_features_of(MaterialKind kind, Features& features) {
 }
 
 std::uint32_t MaterialPacker::add(const MeshMaterial& material, const Model& model) {
+    if (!material.graph) packed_.features.only_graphs = false;
+    kernel::Material record = record_of(material.graph ? around_graph(material) : material, model);
+    if (const ShaderGraph* graph = material.graph.get()) {
+        const auto [entry, is_new] = programs_.try_emplace(graph);
+        const auto pack = [&](const GraphProgram& program) {
+            return pack_program(program, tables_.graphs, images_, packed_, tables_);
+        };
+        const std::optional<Rgb>& even = graph->traits.even_emission;
+        if (is_new)
+            entry->second = {pack(graph->surface_program), pack(graph->shadow_program),
+                             even ? 0 : pack(graph->emission_program)};
+        std::tie(record.surface_program, record.shadow_program, record.emission_program) = entry->second;
+        record.surface_flags |= graph_flags(material);
+        record.emission =
+            emission_row(graph->traits.emission_needs_rays ? Rgb{} : even.value_or(Rgb{1, 1, 1}), packed_);
+        record.emission.w = static_cast<float>(brightness(record.emission));
+    }
+    return append(tables_.materials, record);
+}
+
+kernel::Material MaterialPacker::record_of(const MeshMaterial& material, const Model& model) {
     kernel::Material record{};
 #define PACK(kind, name, ...) record.name = packed_value(material.name);
     MATERIAL_PARAMETERS(PACK)
@@ -162,7 +213,7 @@ std::uint32_t MaterialPacker::add(const MeshMaterial& material, const Model& mod
     record.emission.w = static_cast<float>(brightness(record.emission) * level);
     add_features(material, packed_.features);
     tables_.albedos = albedo_tables();
-    return append(tables_.materials, record);
+    return record;
 }
 
 const Texture* tangent_map(const MeshMaterial& material) {

@@ -1,5 +1,7 @@
 #pragma once
 
+#include <tuple>
+
 #include "engine/pack/textures.hpp"
 
 namespace equilux {
@@ -14,6 +16,9 @@ public:
     std::uint32_t add(const MeshMaterial& material, const Model& model);
 
 private:
+    kernel::Material record_of(const MeshMaterial& material, const Model& model);
+
+    std::map<const ShaderGraph*, std::tuple<kernel::uint, kernel::uint, kernel::uint>> programs_;
     PackedScene& packed_;
     Tables& tables_;
     PackedImages& images_;

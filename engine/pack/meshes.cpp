@@ -73,6 +73,7 @@ void write_triangles(const Piece& piece, Table& triangles) {
         const MaterialUse& material = (*piece.materials)[source.material];
         *record = {corner(i), corner(j), corner(k), {first + i, first + j, first + k}, material.index};
         constexpr int backed = kernel::SURFACE_SINGLE_SIDED | kernel::SURFACE_BACKED;
+        record->a.w = static_cast<float>(piece.number);
         record->b.w =
             static_cast<float>(material.flags | (attribute(mesh.back_to_back, index) != 0 ? backed : 0));
         record++->c.w = std::bit_cast<float>(-1);

@@ -6,6 +6,7 @@
 
 #include <fmt/core.h>
 
+#include "engine/pack/graphs.hpp"
 #include "engine/pack/history.hpp"
 #include "engine/pack/parts.hpp"
 #include "engine/pack/rows.hpp"
@@ -42,7 +43,7 @@ Vec3 anchor_for(const Scene& scene, const Bounds& bounds) {
 
 /// All that the history compares. Classic spheres may be very many, and their tables are compared instead.
 Scene without_classic_spheres(const Scene& scene) {
-    if (scene.models.empty() && !scene.environment.map && !has_sphere_surfaces(scene))
+    if (scene.models.empty() && !scene.environment.map && !has_sphere_surfaces(scene) && scene.lamps.empty())
         return {.environment = scene.environment};
     Scene rest = scene;
     std::erase_if(rest.spheres, [](const Sphere& sphere) { return !sphere.surface; });
@@ -53,7 +54,8 @@ Scene without_classic_spheres(const Scene& scene) {
 bool same_surfaces(const Tables& a, const Tables& b) {
     return a.triangles.same_version(b.triangles) && a.vertices.same_version(b.vertices) &&
            a.instances.same_rows(b.instances) && a.spheres.same_rows(b.spheres) &&
-           a.sphere_materials.same_rows(b.sphere_materials);
+           a.sphere_materials.same_rows(b.sphere_materials) && a.attributes.same_rows(b.attributes) &&
+           a.graph_objects.same_rows(b.graph_objects);
 }
 
 std::shared_ptr<const Tables> finished(Tables tables, const PackedScene* previous) {
@@ -67,28 +69,21 @@ std::shared_ptr<const Tables> finished(Tables tables, const PackedScene* previou
     return std::make_shared<const Tables>(std::move(tables));
 }
 
-}  // namespace
-
-kernel::KernelData PackedScene::kernel_data_for(int width, int height) const {
-    const double aspect = static_cast<double>(width) / height;
-    kernel::KernelData result = data;
-    result.corner = to_float4(to_vec3(data.corner) - to_vec3(data.across) * ((aspect - 1) / 2));
-    result.aspect = static_cast<float>(aspect);
-    result.across = to_float4(to_vec3(data.across) * aspect);
-    return result;
+/// With the map that a graph's light is sampled by.
+Environment mapped_environment(const Scene& scene, const Scene& before, PackHistory& history,
+                               const PackedScene& packed, const Tables& tables) {
+    Environment environment = scene.environment;
+    if (!environment.graph) return environment;
+    if (environment.graph != before.environment.graph)
+        history.world_map = world_map(*environment.graph, packed, tables);
+    environment.map = history.world_map;
+    return environment;
 }
 
-PackedScene pack_scene(const Scene& scene, const PackOptions& options) {
-    if (scene.ground) {
-        Scene whole = scene;
-        whole.models.push_back(ground_model(*std::exchange(whole.ground, std::nullopt)));
-        return pack_scene(whole, options);
-    }
+PackedScene pack_finished(const Scene& scene, const PackOptions& options,
+                          const std::shared_ptr<PackHistory>& history) {
     PackedScene packed;
     const PackedScene* previous = options.before_edit;
-    const auto history = previous != nullptr && previous->history
-                             ? std::make_shared<PackHistory>(*previous->history)
-                             : std::make_shared<PackHistory>();
     const Scene before = std::exchange(history->scene, without_classic_spheres(scene));
     history->summaries = summarise_meshes(scene, history->summaries);
     const Bounds bounds = bounds_of_models(scene, history->summaries);
@@ -109,13 +104,16 @@ PackedScene pack_scene(const Scene& scene, const PackOptions& options) {
     packed.data.absorption = absorption_of(scene.medium);
 
     Tables tables;
-    history->sky.take(before.environment == scene.environment, packed, tables,
-                      [&] { pack_sky(scene.environment, packed, tables); });
-
     if (kept_images) tables.texels = history->texels;
+    start_graphs(scene, history->images, packed, tables);
+    const Environment environment = mapped_environment(scene, before, *history, packed, tables);
+    history->sky.take(before.environment == scene.environment, packed, tables,
+                      [&] { pack_sky(environment, packed, tables); });
+
     std::vector<Piece> pieces = lay_out_pieces(scene, history->summaries, history->images, packed, tables);
     std::vector<Subtree> spheres = pack_spheres(scene, history->images, packed, tables);
     history->geometry.update(std::move(pieces), std::move(spheres), options, packed, tables);
+    history->graph_objects.pack(scene, history->geometry.pieces(), packed, tables);
     history->texels = tables.texels;
     if (packed.features.catcher)
         packed.features.channels = std::max<int>(packed.features.channels, kernel::CATCHER_CHANNELS);
@@ -123,7 +121,8 @@ PackedScene pack_scene(const Scene& scene, const PackOptions& options) {
     const bool same_lights = !scene.models.empty() && kept_images && same_lighting(before, history->scene) &&
                              same_surfaces(tables, history->lit_tables);
     if (!same_lights) history->lit_tables = scene.models.empty() ? Tables{} : tables;
-    history->lights.take(same_lights, packed, tables, [&] { pack_lights(scene, packed, tables); });
+    history->lights.take(same_lights, packed, tables,
+                         [&] { pack_lights(scene, history->images, packed, tables); });
     history->casters.pack(history->geometry.pieces(), packed, tables);
     pack_clear_bounds(history->geometry.pieces(), packed, tables);
     pack_caustic_targets(packed, tables);
@@ -132,6 +131,31 @@ PackedScene pack_scene(const Scene& scene, const PackOptions& options) {
     packed.tables = finished(std::move(tables), previous);
     packed.history = history;
     return packed;
+}
+
+}  // namespace
+
+kernel::KernelData PackedScene::kernel_data_for(int width, int height) const {
+    const double aspect = static_cast<double>(width) / height;
+    kernel::KernelData result = data;
+    result.corner = to_float4(to_vec3(data.corner) - to_vec3(data.across) * ((aspect - 1) / 2));
+    result.aspect = static_cast<float>(aspect);
+    result.across = to_float4(to_vec3(data.across) * aspect);
+    return result;
+}
+
+PackedScene pack_scene(const Scene& scene, const PackOptions& options) {
+    if (scene.ground) {
+        Scene whole = scene;
+        whole.models.push_back(ground_model(*std::exchange(whole.ground, std::nullopt)));
+        return pack_scene(whole, options);
+    }
+    const PackedScene* previous = options.before_edit;
+    const auto history = previous != nullptr && previous->history
+                             ? std::make_shared<PackHistory>(*previous->history)
+                             : std::make_shared<PackHistory>();
+    const std::optional<Scene> displaced = history->displacer.apply(scene);
+    return pack_finished(displaced ? *displaced : scene, options, history);
 }
 
 PackedScene repack_view(const Scene& scene, const PackedScene& packed) {

@@ -10,6 +10,7 @@
 #include "engine/pack/features.hpp"
 #include "engine/pack/table.hpp"
 #include "engine/scene/scene.hpp"
+#include "kernels/graph/layout.h"
 #include "kernels/photon/layout.h"
 #include "kernels/tables.h"
 #include "kernels/types.h"

@@ -32,9 +32,9 @@ int emission_exponent(const Scene& scene, const Bounds& models, double sky_peak,
 double write_totals(std::span<const double> weights, float* totals);
 
 void pack_sky(const Environment& environment, PackedScene& packed, Tables& tables);
-void pack_lamps(const Scene& scene, PackedScene& packed, Tables& tables);
+void pack_lamps(const Scene& scene, PackedImages& images, PackedScene& packed, Tables& tables);
 /// The lamps, and the tables that choose among all the lights.
-void pack_lights(const Scene& scene, PackedScene& packed, Tables& tables);
+void pack_lights(const Scene& scene, PackedImages& images, PackedScene& packed, Tables& tables);
 /// Four boxes that hold all that is clear to shadow rays.
 void pack_clear_bounds(std::span<const Piece> pieces, PackedScene& packed, const Tables& tables);
 void pack_caustic_targets(PackedScene& packed, const Tables& tables);

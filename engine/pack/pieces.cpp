@@ -36,7 +36,7 @@ MeshSummary summarise(const Mesh& mesh) {
 MaterialUse use_of(const MeshMaterial& source, const Model& model, MaterialPacker& packer,
                    const Tables& tables) {
     const std::uint32_t index = packer.add(source, model);
-    const Texture* map = tangent_map(source);
+    const Texture* map = source.graph ? nullptr : tangent_map(source);
     const kernel::Material& material = records<kernel::Material>(tables.materials)[index];
     return {index, material.surface_flags, material.emission.w > 0,
             map != nullptr ? std::optional(*map) : std::nullopt};
@@ -161,6 +161,7 @@ std::vector<Piece> lay_out_pieces(const Scene& scene, const MeshSummaries& summa
     const std::size_t limit = copy_limit(usages);
     std::size_t triangles = 0, vertices = 0;
     const auto add = [&](Piece piece) {
+        piece.number = static_cast<std::uint32_t>(pieces.size());
         piece.first_triangle = static_cast<std::uint32_t>(triangles);
         piece.first_vertex = static_cast<std::uint32_t>(vertices);
         triangles += piece.mesh->triangles.size();

@@ -48,7 +48,7 @@ struct Piece {
     /// For each of `instances`, or for `place`: its place among all the instances of the scene's models.
     std::vector<std::uint32_t> objects;
 
-    std::uint32_t first_triangle = 0, first_vertex = 0;
+    std::uint32_t number = 0, first_triangle = 0, first_vertex = 0;
 
     bool is_instanced() const { return !instances.empty(); }
     std::span<const Transform> places() const { return is_instanced() ? instances : std::span(&place, 1); }

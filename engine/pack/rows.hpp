@@ -19,6 +19,12 @@ inline Vec3 to_vec3(kernel::float4 row) {
     return {row.x, row.y, row.z};
 }
 
+inline std::array<kernel::float4, 3> matrix_rows(const Transform& map) {
+    return {to_float4({map.x.x, map.y.x, map.z.x}, map.origin.x),
+            to_float4({map.x.y, map.y.y, map.z.y}, map.origin.y),
+            to_float4({map.x.z, map.y.z, map.z.z}, map.origin.z)};
+}
+
 inline bool emits(const Sphere& sphere) {
     return !sphere.emission().is_black();
 }

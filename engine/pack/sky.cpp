@@ -4,6 +4,7 @@
 
 #include "engine/pack/parts.hpp"
 #include "engine/pack/rows.hpp"
+#include "engine/scene/shader_graph.hpp"
 
 namespace equilux {
 
@@ -122,7 +123,8 @@ void pack_sky(const Environment& environment, PackedScene& packed, Tables& table
     sky.colour = emission_row(environment.colour, packed);
     sky.colour.w = static_cast<float>(std::remainder(environment.rotation / 360, 1));
     sky.transparent = environment.transparent ? 1 : 0;
-    packed.features.sky = !environment.colour.is_black();
+    if (environment.graph && environment.graph->emission_program.rows.empty()) sky.colour = {};
+    packed.features.sky = !environment.colour.is_black() || environment.graph;
     packed.features.sky_map = packed.features.sky && environment.map;
     if (!packed.features.sky_map) return;
 
@@ -131,7 +133,8 @@ void pack_sky(const Environment& environment, PackedScene& packed, Tables& table
     sky.height = map.height;
     sky.region_side = std::min((map.width - 1) / kernel::SKY_REGION_COLUMNS + 1, region_side_limit);
     pack_distribution(map, sky.region_side, tables.sky_distribution);
-    tables.sky_texels = borrowed_table(std::as_bytes(std::span(map.texels)), environment.map);
+    if (packed.data.world_program == kernel::NO_PROGRAM)
+        tables.sky_texels = borrowed_table(std::as_bytes(std::span(map.texels)), environment.map);
 }
 
 void bound_sky_regions(const PackedScene& packed, const Tables& tables, std::vector<LightBounds>& lights) {

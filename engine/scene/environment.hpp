@@ -11,6 +11,8 @@
 
 namespace equilux {
 
+struct ShaderGraph;
+
 /// Radiance by longitude and latitude, top row first.
 struct EnvironmentMap {
     std::filesystem::path path;  ///< Absolute; empty for a built-in one.
@@ -27,6 +29,7 @@ struct Environment {
     double rotation = 0;  ///< Degrees about +y, anticlockwise from above.
     /// Camera rays that leave the scene give black and alpha 0. The environment still lights the scene.
     bool transparent = false;
+    std::shared_ptr<const ShaderGraph> graph;  ///< If there is one, its emission takes the place of the map.
 
     friend bool operator==(const Environment&, const Environment&) = default;
 };

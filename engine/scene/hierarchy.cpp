@@ -81,11 +81,10 @@ private:
         }
         const auto mesh =
             static_cast<std::uint32_t>(pose == Pose{node.mesh} ? node.mesh : add_pose(std::move(pose)));
-        const auto add = [&](const Transform& place) {
-            if (place.is_invertible()) model_.instances.push_back({mesh, place, index});
-        };
-        if (node.copies.empty()) add(transform);
-        for (const Transform& copy : node.copies) add(transform * copy);
+        for (std::uint32_t copy = 0; copy < std::max<std::size_t>(node.copies.size(), 1); ++copy) {
+            const Transform place = node.copies.empty() ? transform : transform * node.copies[copy];
+            if (place.is_invertible()) model_.instances.push_back({mesh, place, index, copy});
+        }
     }
 
     /// Returns the index of the posed mesh. One that has not changed is kept, and so is not packed again.

@@ -1,12 +1,15 @@
 #pragma once
 
 #include <array>
+#include <memory>
 #include <string_view>
 
 #include "engine/base/vec3.hpp"
 #include "engine/scene/rgb.hpp"
 
 namespace equilux {
+
+struct ShaderGraph;
 
 enum class LampKind { Point, Spot, Sun, Rectangle, Disc };
 
@@ -30,6 +33,7 @@ struct SceneLamp {
     float height = 0;
     Vec3 up{0, 1, 0};
     float range = 0;  ///< The light fades to nothing at this distance. Zero is no limit.
+    std::shared_ptr<const ShaderGraph> graph;  ///< If there is one, its emission multiplies the intensity.
 
     bool has_size() const { return radius > 0 || sun_angle > 0 || width > 0; }
     friend bool operator==(const SceneLamp&, const SceneLamp&) = default;

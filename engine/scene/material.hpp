@@ -2,6 +2,7 @@
 
 #include <array>
 #include <cstdint>
+#include <memory>
 #include <string>
 #include <type_traits>
 #include <vector>
@@ -41,6 +42,8 @@ struct Texture {
     friend bool operator==(const Texture&, const Texture&) = default;
 };
 
+struct ShaderGraph;
+
 enum class AlphaMode { Opaque, Mask, Blend };
 
 /// Which program shades a material: glTF's layers, or one of the kinds that MaterialKind lists, in its order.
@@ -76,7 +79,10 @@ struct MeshMaterial {
     MATERIAL_MAPS(DECLARE)
 #undef DECLARE
     std::string name;
+    /// Unless it is null, it shades the surface. Only the attenuation, and which rays see it, still count.
+    std::shared_ptr<const ShaderGraph> graph;
 
+    bool glows() const;
     /// Whether they look the same, whatever their names.
     friend bool operator==(const MeshMaterial& one, const MeshMaterial& other);
 };

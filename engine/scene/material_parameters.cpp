@@ -7,6 +7,7 @@
 #include <fmt/core.h>
 
 #include "engine/base/error.hpp"
+#include "engine/scene/shader_graph.hpp"
 
 namespace equilux {
 
@@ -58,11 +59,14 @@ void assign(Value& value, std::span<const float> values) {
 
 }  // namespace
 
+bool MeshMaterial::glows() const {
+    return graph ? !graph->emission_program.rows.empty() : !emission.is_black();
+}
+
 bool operator==(const MeshMaterial& one, const MeshMaterial& other) {
 #define SAME_VALUE(kind, name, ...) one.name == other.name&&
 #define SAME_MAP(name, ...) one.name##_texture == other.name##_texture&&
-    // NOLINTNEXTLINE(readability-simplify-boolean-expr): it ends the lists
-    return MATERIAL_PARAMETERS(SAME_VALUE) MATERIAL_MAPS(SAME_MAP) true;
+    return MATERIAL_PARAMETERS(SAME_VALUE) MATERIAL_MAPS(SAME_MAP) one.graph == other.graph;
 #undef SAME_VALUE
 #undef SAME_MAP
 }

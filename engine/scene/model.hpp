@@ -45,6 +45,16 @@ struct MorphTarget {
     std::vector<Float3> positions, normals, tangents;
 };
 
+/// How finely a mesh is split before a graph displaces it.
+struct Dicing {
+    Vec3 eye;           ///< In the scene's space.
+    double angle = 0;   ///< That an edge may span from there, in radians.
+    double length = 0;  ///< That it may have besides.
+    int levels = 0;     ///< The most times that it is halved.
+
+    friend bool operator==(const Dicing&, const Dicing&) = default;
+};
+
 /// Indexed triangles. Each attribute is empty, or as long as `positions`.
 struct Mesh {
     std::vector<Triangle> triangles;
@@ -59,12 +69,15 @@ struct Mesh {
     /// For each triangle, if any does: whether another lies just behind it, and faces the other way. No ray
     /// then meets its back.
     std::vector<std::uint8_t> back_to_back;
+    std::vector<Attribute> attributes;
+    Dicing dicing;
 };
 
 struct Instance {
     std::uint32_t mesh = 0;  ///< Into Model::meshes.
     Transform transform;     ///< Invertible; it may mirror.
     int node = -1;           ///< The node that it comes from.
+    std::uint32_t copy = 0;  ///< Which of that node's copies it is.
 };
 
 struct NamedCamera {

@@ -10,6 +10,14 @@
 
 namespace equilux {
 
+/// Values that a shader graph reads by name.
+struct Attribute {
+    std::string name;
+    std::vector<std::array<float, 4>> values;
+
+    friend bool operator==(const Attribute&, const Attribute&) = default;
+};
+
 /// A place in a model's hierarchy, and what stands there. An index of -1 means none.
 struct Node {
     std::string name;
@@ -28,6 +36,7 @@ struct Node {
     std::vector<float> morph_weights;
     /// If there are any, the mesh stands at each of these, within the node, instead of at the node itself.
     std::vector<Transform> copies;
+    std::vector<Attribute> properties;  ///< Each has one value, or one for each copy.
 
     /// Turns `matrix`, if there is one, into a translation, rotation and scale. Any shear is lost.
     void split_matrix();

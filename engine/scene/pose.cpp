@@ -44,6 +44,7 @@ Mesh posed_mesh(const Mesh& rest, const Pose& pose) {
     Mesh mesh{rest.triangles, rest.positions, rest.normals, rest.tangents,
               rest.colours,   rest.uv_sets,   rest.name};
     mesh.back_to_back = rest.back_to_back;
+    mesh.attributes = rest.attributes;
     for (std::size_t i = 0; i < std::min(pose.morph_weights.size(), rest.morph_targets.size()); ++i) {
         const float weight = pose.morph_weights[i];
         if (weight == 0) continue;

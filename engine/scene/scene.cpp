@@ -3,6 +3,8 @@
 #include <algorithm>
 #include <set>
 
+#include "engine/scene/shader_graph.hpp"
+
 namespace equilux {
 
 namespace {
@@ -14,10 +16,8 @@ bool shines(const SceneLamp& lamp) {
 bool has_light(const PlacedModel& placed) {
     const Model& model = *placed.model;
     if (std::ranges::any_of(model.lights, shines)) return true;
-    if (placed.material) return !placed.material->emission.is_black();
-    const auto glows = [&](const Triangle& triangle) {
-        return !model.materials[triangle.material].emission.is_black();
-    };
+    if (placed.material) return placed.material->glows();
+    const auto glows = [&](const Triangle& triangle) { return model.materials[triangle.material].glows(); };
     return std::ranges::any_of(model.meshes,
                                [&](const Mesh& mesh) { return std::ranges::any_of(mesh.triangles, glows); });
 }
@@ -31,12 +31,36 @@ bool has_sphere_surfaces(const Scene& scene) {
 bool has_light(const Scene& scene) {
     return !scene.environment.colour.is_black() || std::ranges::any_of(scene.lamps, shines) ||
            std::ranges::any_of(scene.spheres,
-                               [](const Sphere& sphere) { return !sphere.emission().is_black(); }) ||
+                               [](const Sphere& sphere) {
+                                   return sphere.surface ? sphere.surface->materials[0].glows()
+                                                         : !sphere.material.emission.is_black();
+                               }) ||
            std::ranges::any_of(scene.models, [](const PlacedModel& placed) { return has_light(placed); });
+}
+
+std::vector<const ShaderGraph*> graphs_of(const Scene& scene) {
+    std::vector<const ShaderGraph*> graphs;
+    std::set<const void*> seen{nullptr};
+    const auto add = [&](const auto& owner) {
+        if (seen.insert(owner.graph.get()).second) graphs.push_back(owner.graph.get());
+    };
+    add(scene.environment);
+    std::ranges::for_each(scene.lamps, add);
+    for (const PlacedModel& placed : scene.models) {
+        if (placed.material) add(*placed.material);
+        if (!seen.insert(placed.model.get()).second) continue;
+        std::ranges::for_each(placed.model->materials, add);
+        std::ranges::for_each(placed.model->lights, add);
+    }
+    for (const Sphere& sphere : scene.spheres) {
+        if (sphere.surface) add(sphere.surface->materials[0]);
+    }
+    return graphs;
 }
 
 std::vector<std::filesystem::path> source_files(const Scene& scene) {
     std::set<std::filesystem::path> files;
+    for (const ShaderGraph* graph : graphs_of(scene)) files.insert(graph->files.begin(), graph->files.end());
     if (scene.environment.map) files.insert(scene.environment.map->path);
     for (const PlacedModel& placed : scene.models) {
         if (!files.insert(placed.model->path).second) continue;

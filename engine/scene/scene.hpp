@@ -126,6 +126,9 @@ struct SceneSources {
     friend bool operator==(const SceneSources&, const SceneSources&) = default;
 };
 
+/// Each once, in an order that depends on nothing but the scene.
+std::vector<const ShaderGraph*> graphs_of(const Scene& scene);
+
 /// The models, textures and panorama that the scene was made from.
 std::vector<std::filesystem::path> source_files(const Scene& scene);
 

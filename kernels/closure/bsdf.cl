@@ -2,13 +2,14 @@
 // the functions of this file look at the closure itself.
 
 typedef struct {
-    mask is_layered;  // otherwise it is axial
+    mask is_layered;  // otherwise it is axial, or a graph's
     AxialClosure axial;
     LayeredClosure layered;
+    GraphLobes graph;
     AlbedoTables tables;
     real choice;
 
-    Vector albedo;  // for the denoiser
+    Vector albedo, mean_normal;  // for the denoiser
     Vector unlit_radiance;
     mask reflects;          // false where every path ends
     mask is_delta;          // it has no lobe that a light's sample could use
@@ -22,6 +23,15 @@ typedef struct {
     real diffuse_probability;  // that a sample is_diffuse
 } Bsdf;
 
+INLINE mask is_graph(const Bsdf* bsdf) {
+    return HAS_GRAPHS ? bsdf->graph.here : INTEGER(0);
+}
+
+/// The normal that a sample which is_diffuse is drawn about.
+INLINE Vector diffuse_axis(const Bsdf* bsdf, const ShadingPoint* point) {
+    return choose(is_graph(bsdf), bsdf->graph.diffuse_normal, point->shading_normal);
+}
+
 INLINE BsdfValue bsdf_eval(const Bsdf* bsdf, const ShadingPoint* point, Vector direction) {
     BsdfValue value = {bsdf->axial.weight, axial_pdf(bsdf->axial, direction)};
     if (ANY(bsdf->is_layered)) {
@@ -30,24 +40,37 @@ INLINE BsdfValue bsdf_eval(const Bsdf* bsdf, const ShadingPoint* point, Vector d
         value.pdf = bsdf->is_layered ? layered.pdf : value.pdf;
         value.narrow_share = bsdf->is_layered ? layered.narrow_share : REAL(0.0f);
     }
+    if (ANY(is_graph(bsdf))) {
+        const BsdfValue graph = graph_eval(&bsdf->graph, direction);
+        value.weight = choose(is_graph(bsdf), graph.weight, value.weight);
+        value.pdf = is_graph(bsdf) ? graph.pdf : value.pdf;
+        value.narrow_share = is_graph(bsdf) ? graph.narrow_share : value.narrow_share;
+    }
     return value;
+}
+
+INLINE BsdfSample choose_sample(mask here, BsdfSample one, BsdfSample other) {
+    const BsdfSample sample = {choose(here, one.direction, other.direction),
+                               here ? one.valid : other.valid,
+                               here ? one.is_delta : other.is_delta,
+                               choose(here, one.delta_weight, other.delta_weight),
+                               here ? one.is_diffuse : other.is_diffuse,
+                               here ? one.transmits : other.transmits,
+                               one.path_flags,
+                               one.roughness};
+    return sample;
 }
 
 INLINE BsdfSample bsdf_sample(const Bsdf* bsdf, const ShadingPoint* point, real u, real turn) {
     const AxialClosure axial = bsdf->axial;
-    const mask here = bsdf->is_layered;
     BsdfSample sample = {
         choose(axial.is_sharp, axial.axis, direction_at(axial.axis, axial_angle(axial, u), turn)),
         !INTEGER(0), is_delta(axial), axial.weight, INTEGER(0)};
-    if (ANY(here)) {
-        const BsdfSample layered = layered_sample(&bsdf->layered, point, u, turn, bsdf->choice);
-        sample.direction = choose(here, layered.direction, sample.direction);
-        sample.valid = layered.valid || !here;
-        sample.is_delta = here ? layered.is_delta : sample.is_delta;
-        sample.delta_weight = choose(here, layered.delta_weight, sample.delta_weight);
-        sample.is_diffuse = layered.is_diffuse && here;
-        sample.transmits = layered.transmits && here;
-    }
+    if (ANY(bsdf->is_layered))
+        sample = choose_sample(bsdf->is_layered, layered_sample(&bsdf->layered, point, u, turn, bsdf->choice),
+                               sample);
+    if (ANY(is_graph(bsdf)))
+        sample = choose_sample(is_graph(bsdf), graph_sample(&bsdf->graph, u, turn, bsdf->choice), sample);
     return sample;
 }
 
@@ -64,7 +87,7 @@ INLINE real sampled_roughness(const Bsdf* bsdf, BsdfSample sample) {
     if (HAS_CLEARCOAT) roughness = coat.weight > 0.0f ? lesser(roughness, coat.ggx.roughness) : roughness;
     roughness = greater(roughness, sample.is_diffuse ? bsdf->diffuse_probability : REAL(0.0f));
     roughness = bsdf->is_layered ? roughness : bsdf->is_one_wide_lobe ? REAL(1.0f) : REAL(0.0f);
-    return sample.is_delta ? REAL(0.0f) : roughness;
+    return sample.is_delta ? REAL(0.0f) : is_graph(bsdf) ? sample.roughness : roughness;
 }
 
 /// The index of refraction that a ray in this direction goes into, over the one that it came through.
@@ -72,7 +95,8 @@ INLINE real index_crossed(const Bsdf* bsdf, const ShadingPoint* point, Vector di
     const Glass glass = bsdf->layered.glass;
     const real axial = HAS_GLASS ? (bsdf->axial.index > 0.0f ? bsdf->axial.index : REAL(1.0f)) : REAL(1.0f);
     if (!HAS_SOLID_GLASS) return bsdf->is_layered ? REAL(1.0f) : axial;
-    return !bsdf->is_layered                                     ? axial
+    return is_graph(bsdf)      ? (crosses_surface(point, direction) ? bsdf->graph.index : REAL(1.0f))
+           : !bsdf->is_layered ? axial
            : glass.refracts && crosses_surface(point, direction) ? glass.index
                                                                  : REAL(1.0f);
 }
@@ -82,7 +106,10 @@ INLINE real narrow_chance(const Bsdf* bsdf) {
     const LayeredClosure* layered = &bsdf->layered;
     const real chance = (has_narrow_microfacets(layered) ? layered->microfacet_chance : REAL(0.0f)) +
                         (has_narrow_coat(layered) ? layered->coat_chance : REAL(0.0f));
-    return bsdf->is_layered ? chance : bsdf->is_caster ? REAL(1.0f) : REAL(0.0f);
+    return is_graph(bsdf)     ? bsdf->graph.narrow_chance
+           : bsdf->is_layered ? chance
+           : bsdf->is_caster  ? REAL(1.0f)
+                              : REAL(0.0f);
 }
 
 /// From now on, only those lobes are sampled.
@@ -92,6 +119,9 @@ INLINE void keep_narrow_lobes(Bsdf* bsdf) {
     layered->front_chance = layered->behind_chance = REAL(0.0f);
     layered->microfacet_chance *= has_narrow_microfacets(layered) ? scale : REAL(0.0f);
     layered->coat_chance *= has_narrow_coat(layered) ? scale : REAL(0.0f);
+    for (int lane = 0; HAS_GRAPHS && lane < LANES; ++lane) {
+        if (integer_in(is_graph(bsdf), lane)) keep_narrow_lobes_of(bsdf->graph.closures + lane);
+    }
 }
 
 /// About the solid angle of the narrowest of them that is not a delta.
@@ -103,27 +133,25 @@ INLINE real narrow_lobe_width(const Bsdf* bsdf) {
         roughness = counts ? lesser(roughness, layered->coat.ggx.roughness) : roughness;
     }
     const real alpha = roughness * roughness;
-    return lesser(8.0f * PI * alpha * alpha, REAL(0.25f));
+    const real width = lesser(8.0f * PI * alpha * alpha, REAL(0.25f));
+    return is_graph(bsdf) ? bsdf->graph.narrow_width : width;
 }
-
-/// What a shadow ray needs to know of smooth glass. It comes from the closure that paths use, so the two
-/// agree.
-typedef struct {
-    Vector transmittance;  // of the delta lobe; zero if it is rough, or totally reflects
-    Vector direction;
-    real reflectance;
-    real index;  // beyond the surface, over that on the ray's side; 1 for a thin sheet
-} ClearPassage;
 
 INLINE ClearPassage clear_passage(const Bsdf* bsdf, const ShadingPoint* point) {
     const LayeredClosure* layered = &bsdf->layered;
     const real cosine = dot3(layered->ggx.normal, point->outgoing);
     const Split split = split_at(layered, cosine, true);
-    const ClearPassage passage = {
+    ClearPassage passage = {
         scaled(split.transmitted, is_smooth(layered->ggx) ? layered->passage : REAL(0.0f)),
         choose(layered->glass.refracts,
                refracted_direction(layered->glass, point->outgoing, layered->ggx.normal, cosine),
                negated(point->outgoing)),
         average(split.reflected), layered->glass.refracts ? layered->glass.index : REAL(1.0f)};
+    if (!ANY(is_graph(bsdf))) return passage;
+    const ClearPassage graph = graph_passage(&bsdf->graph, point);
+    passage.transmittance = choose(is_graph(bsdf), graph.transmittance, passage.transmittance);
+    passage.direction = choose(is_graph(bsdf), graph.direction, passage.direction);
+    passage.reflectance = is_graph(bsdf) ? graph.reflectance : passage.reflectance;
+    passage.index = is_graph(bsdf) ? graph.index : passage.index;
     return passage;
 }

@@ -14,6 +14,8 @@ typedef struct {
     Vector delta_weight;  // what a delta lobe multiplies the throughput by
     mask is_diffuse;      // it was drawn by the cosine about the shading normal, so a guide may replace it
     mask transmits;       // it went through a layered closure's glass, smooth or rough
+    integer path_flags;   // these two are only of a graph's lobe: see LobesSample
+    real roughness;
 } BsdfSample;
 
 /// What a material needs to know of the ray, besides its ShadingPoint.
@@ -24,3 +26,12 @@ typedef struct {
     real place_in_spectrum;  // of the light that the path carries, for dispersion
     real least_reflection;   // the least chance of sampling the reflection of glass
 } ShadingContext;
+
+/// What a shadow ray needs to know of smooth glass. It comes from the closure that paths use, so the two
+/// agree.
+typedef struct {
+    Vector transmittance;  // of the delta lobe; zero if it is rough, or totally reflects
+    Vector direction;
+    real reflectance;
+    real index;  // beyond the surface, over that on the ray's side; 1 for a thin sheet
+} ClearPassage;

@@ -128,14 +128,17 @@ INLINE bool stops_at(World world, const Traversal* traversal, int id, ShapePoint
         ((traversal->rules & RAY_FROM_CAMERA) == RAY_FROM_CAMERA || (flags & SURFACE_BACKED)) &&
         (found_flags & (FOUND_BACK | FOUND_SOLID)) == FOUND_BACK;
     if (HAS_CULLING && (culled || (flags & traversal->rules & ~SURFACE_NO_SHADOW))) return false;
-    if (!HAS_CUTOUTS || !(flags & SURFACE_HOLES)) return true;
 #ifndef __OPENCL_VERSION__
     // The host's passes list all that a ray meets, and leave nothing to chance.
-    if (ray_hits != nullptr) {
+    if (ray_hits != nullptr && (flags & (SURFACE_HOLES | SURFACE_SHEER))) {
+        const Hit met = {as_float(hit.distance), id, traversal->instance, hit.u, hit.v};
+        const Ray ray = {xyz(traversal->origin), xyz(traversal->direction)};
         return ray_hits->add(
-            {id, traversal->instance, as_float(hit.distance), hit.u, hit.v, coverage_at(world, at)});
+            {id, met.instance, met.distance, hit.u, hit.v,
+             flags & SURFACE_SHEER ? graph_coverage(world, ray, met) : coverage_at(world, at)});
     }
 #endif
+    if (!HAS_CUTOUTS || !(flags & SURFACE_HOLES)) return true;
     uint hash = (traversal->salt ^ (uint)~id * 0x9e3779b9u) * 0x85ebca6bu +
                 (uint)(traversal->instance + hit.exits) * 0x7feb352du;
     hash = (hash ^ (hash >> 15)) * 0xc2b2ae35u;

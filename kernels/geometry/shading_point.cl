@@ -14,13 +14,16 @@ typedef struct {
     mask from_outside;
     real clearance;       // how far off a new ray must start
     real rounded_height;  // of the surface that a triangle's normals imply, along `normal`
+    Closures* closures;   // for each lane, once run_graphs() has filled them in
+    mask is_z_up;         // along which axes they are
 } ShadingPoint;
 
 /// The flags that shading can meet in this scene. The tests for the others are compiled away.
-#define SHADED_FLAGS                                                                  \
-    ((HAS_CLEAR_GLASS ? SURFACE_CLEAR : 0) | (HAS_SOLID_GLASS ? SURFACE_SOLID : 0) |  \
-     (HAS_CATCHER ? SURFACE_CATCHER : 0) | (HAS_SHADOWLESS ? SURFACE_NO_SHADOW : 0) | \
-     (LIGHT_PATHS ? SURFACE_CASTER : 0) | (HAS_FAR_SIDE || HAS_CLASSIC_RECORDS ? SURFACE_PERMEABLE : 0))
+#define SHADED_FLAGS                                                                         \
+    ((HAS_CLEAR_GLASS ? SURFACE_CLEAR : 0) | (HAS_SOLID_GLASS ? SURFACE_SOLID : 0) |         \
+     (HAS_CATCHER ? SURFACE_CATCHER : 0) | (HAS_SHADOWLESS ? SURFACE_NO_SHADOW : 0) |        \
+     (HAS_GRAPHS ? SURFACE_GRAPH | SURFACE_SHEER : 0) | (LIGHT_PATHS ? SURFACE_CASTER : 0) | \
+     (HAS_FAR_SIDE || HAS_CLASSIC_RECORDS ? SURFACE_PERMEABLE : 0))
 
 INLINE mask has_flag(const ShadingPoint* point, int flag) {
     return (point->flags & (flag & SHADED_FLAGS)) != 0;

@@ -1,17 +1,5 @@
 // What nodes read of a GraphPoint: its spaces, and its attributes.
 
-INLINE float4 to_graph_axes(bool is_z_up, float4 vector) {
-    return is_z_up ? make_float4(vector.x, -vector.z, vector.y, 0.0f) : vector;
-}
-
-INLINE float4 to_scene_axes(bool is_z_up, float4 vector) {
-    return is_z_up ? make_float4(vector.x, vector.z, -vector.y, 0.0f) : vector;
-}
-
-INLINE float4 unit_or_zero(float4 vector) {
-    return unit_or(vector, FLOAT4(0.0f));
-}
-
 /// What is being transformed. A point in the world is relative to the anchor.
 #define VECTOR_TYPES AS_POINT, AS_VECTOR, AS_NORMAL
 enum { VECTOR_TYPES };
@@ -111,18 +99,24 @@ OUT_OF_LINE float4 tangent_attribute(const GraphPoint* point, uint name) {
     const float4 given = attribute_at(point, name == NO_ATTRIBUTE ? (uint)ATTRIBUTE_TANGENT : name,
                                       weights_for(point, 0.0f, 0.0f), FLOAT4(0.0f));
     if (given.w != 0.0f || name != NO_ATTRIBUTE || !point->object) return given;
-    const float4 normal = into_object(point, point->true_normal, AS_NORMAL) * (point->is_backfacing ? -1.0f : 1.0f);
-    if (!point->triangle) return unit_or_zero(make_float4(normal.z, 0.0f, -normal.x, 0.0f)) + make_float4(0.0f, 0.0f, 0.0f, 1.0f);
+    const float4 normal =
+        into_object(point, point->true_normal, AS_NORMAL) * (point->is_backfacing ? -1.0f : 1.0f);
+    if (!point->triangle)
+        return unit_or_zero(make_float4(normal.z, 0.0f, -normal.x, 0.0f)) +
+               make_float4(0.0f, 0.0f, 0.0f, 1.0f);
     float4 edges[3], places[3];
     for (int corner = 0; corner < 3; ++corner) {
         edges[corner] = into_object(point, corner_of(point, corner), AS_POINT);
-        places[corner] = attribute_at(point, ATTRIBUTE_UV, make_float4((float)(corner == 1), (float)(corner == 2), 0.0f, 0.0f), FLOAT4(0.0f));
+        places[corner] =
+            attribute_at(point, ATTRIBUTE_UV,
+                         make_float4((float)(corner == 1), (float)(corner == 2), 0.0f, 0.0f), FLOAT4(0.0f));
     }
     const float4 to_b = places[1] - places[0], to_c = places[2] - places[0];
     const float side = to_b.x * to_c.y < to_c.x * to_b.y ? -1.0f : 1.0f;
     const float4 first = edges[1] - edges[0], second = edges[2] - edges[0];
     const float4 tangent = unit_or_zero((first * to_c.y - second * to_b.y) * side);
-    return make_float4(tangent.x, tangent.y, tangent.z, dot_xyz(cross_xyz(first, second), normal) < 0.0f ? -side : side);
+    return make_float4(tangent.x, tangent.y, tangent.z,
+                       dot_xyz(cross_xyz(first, second), normal) < 0.0f ? -side : side);
 }
 
 /// A direction in the object, as a unit vector across the normal in the world.

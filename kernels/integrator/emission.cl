@@ -63,7 +63,11 @@ INLINE void gather_lamps(World world, Path* path, real distance, mask wanted) {
                     world, path, lane, world.lamps + (id.lane[lane] - FIRST_LAMP), from, is_glint);
                 if (!(sample.inverse_pdf > 0.0f && sample.distance > start && sample.distance <= limit))
                     continue;
-                put_float4(&met, lane, sample.radiance, fast_div(1.0f, sample.inverse_pdf));
+                const float4 tint =
+                    lamp_emission(world, world.lamps + (id.lane[lane] - FIRST_LAMP), from, sample.direction,
+                                  sample.distance, history_in(graph_ray(path), lane));
+                put_float4(&met, lane, HAS_GRAPHS ? sample.radiance * tint : sample.radiance,
+                           fast_div(1.0f, sample.inverse_pdf));
                 ahead.lane[lane] = sample.distance - start;
                 break;
             }
@@ -93,7 +97,7 @@ INLINE void gather_environment(World world, Path* path, mask escapes) {
     real depth = REAL(0.0f);
     Vector direction = path->ray.direction;
     if (ANY(is_glint)) direction = jitter_for_glint(world, path, &depth, is_glint);
-    SkyView sky = look_at_sky(world, direction, escapes);
+    SkyView sky = look_at_sky(world, direction, graph_ray(path), escapes);
     if (ANY(depth > 0.0f)) sky.radiance = glint_of_sky(world, path, sky, depth);
     const real pdf = sky.inverse_pdf > 0.0f ? fast_div(REAL(1.0f), sky.inverse_pdf) : REAL(0.0f);
     add_light(path, escapes,

@@ -48,14 +48,23 @@ INLINE void search_for_a_turn(World world, Path* path, Turn* turn, SearchStack s
     *world.steps += steps;
 }
 
+INLINE ShadingContext context_for(World world, const Path* path, const ShadingPoint* point, bool on_glass) {
+    ShadingContext context = path_context(world, path, point);
+    if (on_glass) context = pane_context(world, path, point);
+    return context;
+}
+
 /// A segment and a shadow ray that has met clear glass share one copy of the long code of materials.
 INLINE bool shade_hit(World world, Path* path, Hit hit, bool on_glass) {
     if (!(on_glass ? shade_shadow(world, path, &path->shadow, hit) : shade_volume(world, path, &hit, 1)))
         return false;
-    const ShadingPoint point = shading_point_at(world, on_glass ? path->shadow.ray : path->ray, hit, 1);
+    ShadingPoint point = shading_point_at(world, on_glass ? path->shadow.ray : path->ray, hit, 1);
+    Closures closures[1];
+    run_graphs(world, &point, closures, context_for(world, path, &point, on_glass),
+               on_glass ? shadow_graph_ray(path) : graph_ray(path), 1);
     if (!on_glass) gather_emission(world, path, &point, 1);
-    ShadingContext context = path_context(world, path, &point);
-    if (on_glass) context = pane_context(world, path, &point);
+    if (!on_glass && pass_sheer_surfaces(world, path, &point)) return true;
+    const ShadingContext context = context_for(world, path, &point, on_glass);
     const Bsdf bsdf = evaluate_material(world, &point, context, 1);
     return on_glass ? cross_clear_glass(path, &point, &bsdf, 1)
                     : shade_surface(world, path, &point, &bsdf, 1);

@@ -3,19 +3,22 @@
 //
 //     segment_query, intersect      geometry finds the closest hit
 //     shade_volume                  the way there: the medium, the lamps, or an escape to the sky
+//     run_graphs                    the program of a shader graph, if that is what was hit
 //     gather_emission               the light of what was hit
+//     pass_sheer_surfaces           a graph's transparency, from where the segment goes on
 //     evaluate_material             its closure, given path_context()
-//     shade_surface                 photons, a light's sample, which leaves a shadow ray pending, and the
-//     bounce pending_query, intersect      geometry finds what is in the shadow ray's way shade_shadow its
-//     light, or its arrival at clear glass cross_clear_glass             from where it sets off again, given
-//     pane_context()
+//     shade_surface                 photons, a light's sample, which leaves a shadow ray pending, the bounce
+//     pending_query, intersect      geometry finds what is in the shadow ray's way
+//     shade_shadow                  its light, or its arrival at clear glass
+//     cross_clear_glass             from where it sets off again, given pane_context()
 
 INLINE RayQuery segment_query(World world, Path* path) {
     next_bounce(&path->sampler);
     path->ray.direction = normalised(path->ray.direction);
     const mask is_first = path->segments == 0;
-    const real reach =
-        camera_reach(world, path->ray.direction, path->time, is_first, path->throughput.x == 0.0f);
+    real reach = camera_reach(world, path->ray.direction, path->time, is_first,
+                              (HAS_GRAPHS ? largest(path->throughput) : path->throughput.x) == 0.0f);
+    if (HAS_GRAPHS) reach = is_first ? greater(reach - path->travelled, REAL(0.0f)) : reach;
     integer later = HAS_LOBE_VISIBILITY ? catcher_rules(path) | path->lobe_rule : catcher_rules(path);
     if (HAS_SHADOWLESS) later = passes_shadowless(path) ? later | (int)SURFACE_NO_SHADOW : later;
     const integer rules = HAS_CULLING ? (is_first ? INTEGER(RAY_FROM_CAMERA) : later) : INTEGER(0);
@@ -26,7 +29,8 @@ INLINE RayQuery segment_query(World world, Path* path) {
 INLINE mask shade_volume(World world, Path* path, Hit* hit, mask alive) {
     log_arrival(world, path->segments, average(path->radiance), alive);
     path->segments += 1;
-    if (HAS_CATCHER) gather_unshadowed(world, path, alive);
+    // A segment that has gone through a sheer surface has looked already.
+    if (HAS_CATCHER) gather_unshadowed(world, path, HAS_GRAPHS ? alive && path->travelled == 0.0f : alive);
     const mask is_split = HAS_SHADOWLESS ? split_at_shadowless(path, *hit) : INTEGER(0);
     if (HAS_MEDIA) sample_flight(world, path, hit);
     gather_lamps(world, path, hit->distance, alive && !is_split);
@@ -54,7 +58,7 @@ INLINE mask shade_surface(World world, Path* path, const ShadingPoint* point, co
     if (HAS_BVH && LANES == 1) path->shadow = none;
     if (HAS_UNLIT) add_light(path, alive, carried(path, path->throughput, bsdf->unlit_radiance, REAL(1.0f)));
     if (HAS_DISPERSION) narrow_spectrum(path, alive && bsdf->disperses);
-    write_passes(path, alive, REAL(1.0f), bsdf->albedo, point->shading_normal);
+    write_passes(path, alive, REAL(1.0f), bsdf->albedo, bsdf->mean_normal);
     if (HAS_CATCHER) meet_catcher(world, path, point, alive);
     if (HAS_SHADOWLESS) meet_shadowless(path, point);
 

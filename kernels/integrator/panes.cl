@@ -26,7 +26,8 @@ INLINE real pane_gain(const ShadowRay* shadow, real reflectance, real inner_leng
 
 /// The medium outside the glass that a shadow ray has met.
 INLINE integer medium_around_pane(const Path* path, const ShadingPoint* point) {
-    return has_flag(point, SURFACE_SOLID) ? path->media[0] : INTEGER(-1);
+    const mask started_inside = has_flag(point, SURFACE_SHEER) && path->media[0] == point->material;
+    return has_flag(point, SURFACE_SOLID) ? (started_inside ? path->media[1] : path->media[0]) : INTEGER(-1);
 }
 
 /// Sends the shadow rays that have met clear glass on from its far side. Returns those that still carry
@@ -34,8 +35,8 @@ INLINE integer medium_around_pane(const Path* path, const ShadingPoint* point) {
 INLINE mask cross_clear_glass(Path* path, const ShadingPoint* point, const Bsdf* bsdf, mask wanted) {
     ShadowRay* shadow = &path->shadow;
     const Hit hit = point->hit;
-    const mask solid = has_flag(point, SURFACE_SOLID), enters = solid && point->from_outside,
-               leaves = solid && !point->from_outside;
+    const mask solid = has_flag(point, SURFACE_SOLID) && !has_flag(point, SURFACE_SHEER),
+               enters = solid && point->from_outside, leaves = solid && !point->from_outside;
     const integer around = medium_around_pane(path, point);
     const ClearPassage passage = clear_passage(bsdf, point);
 
@@ -56,7 +57,9 @@ INLINE mask cross_clear_glass(Path* path, const ShadingPoint* point, const Bsdf*
     if (HAS_SOLID_GLASS) {
         shadow->nearer_by =
             enters && is_flat ? (1.0f - fast_div(REAL(1.0f), passage.index)) * cosine : REAL(0.0f);
-        shadow->medium = enters ? point->material : leaves ? around : shadow->medium;
+        shadow->medium = !has_flag(point, SURFACE_SOLID) ? shadow->medium
+                         : point->from_outside           ? point->material
+                                                         : around;
         shadow->in_pane = enters || (shadow->in_pane && !leaves);
     }
     shadow->ray.direction =
@@ -73,7 +76,8 @@ INLINE mask cross_clear_glass(Path* path, const ShadingPoint* point, const Bsdf*
 /// the sample. The rules are those of cross_clear_glass(), which also counts the reflections inside a pane.
 INLINE mask follows_shadow_ray(Path* path, const ShadingPoint* point, BsdfSample sample) {
     if (!HAS_CLEAR_GLASS) return INTEGER(0);
-    const mask on_clear = sample.is_delta && has_flag(point, SURFACE_CLEAR) && path->bsdf_pdf > 0.0f;
+    const mask on_clear = sample.is_delta && has_flag(point, SURFACE_CLEAR) &&
+                          !has_flag(point, SURFACE_SHEER) && path->bsdf_pdf > 0.0f;
     if (!HAS_SOLID_GLASS) return on_clear && sample.transmits;
     const mask solid = has_flag(point, SURFACE_SOLID), was_in_pane = path->in_pane;
     const mask enters = solid && point->from_outside && !was_in_pane;

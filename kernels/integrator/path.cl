@@ -23,6 +23,7 @@ typedef struct {
 #define PASS_MEMBER(name, NAME, letters, scale) Vector name;
 typedef struct {
     real alpha;
+    real unsettled;  // the share of it that sheer surfaces have left to what is behind them
     FILM_PASSES(PASS_MEMBER, PASS_MEMBER)
     integer bounces;
     mask caught;  // its first hit was a shadow catcher
@@ -51,6 +52,7 @@ typedef struct {
     real merging, chain_width;  // see photon/weights.cl
     integer shadowless;         // see shadowless.cl
     integer lobe_rule;          // the SURFACE_ flag of what the last bounce does not see
+    bits ray_flags, ray_depths;  // as in RayHistory
     Sampler sampler;
     bits time;  // within the shutter's interval
     ShadowRay shadow;
@@ -109,6 +111,12 @@ INLINE void start_path(World world, Path* path, mask starts, Pixel pixel, Sample
     if (LIGHT_PATHS) path->merging = starts ? REAL(BEFORE_MERGING) : path->merging;
     if (LIGHT_PATHS) path->sampler.index = starts ? sampler.index : path->sampler.index;
     if (HAS_SHADOWLESS) path->shadowless = starts ? INTEGER(0) : path->shadowless;
+    if (HAS_GRAPHS) {
+        path->ray_flags = starts ? BITS(PATH_CAMERA) : path->ray_flags;
+        path->ray_depths = starts ? BITS(0) : path->ray_depths;
+        path->passes.alpha = starts ? REAL(0.0f) : path->passes.alpha;
+        path->passes.unsettled = starts ? REAL(1.0f) : path->passes.unsettled;
+    }
     if (HAS_DISPERSION)
         path->place_in_spectrum = starts ? -1e-9f - draw(sampler, DRAW_ROULETTE) : path->place_in_spectrum;
     if (HAS_CATCHER) {
@@ -149,4 +157,34 @@ INLINE real clamp_factor(World world, Vector light, mask is_indirect) {
 INLINE bits salt_of(const Path* path, bool for_shadow) {
     const bits drawn = draw_bits(path->sampler, DRAW_FLIGHT), salt = for_shadow ? ~drawn : drawn;
     return HAS_MOTION ? (salt >> TIME_BITS) | (path->time << (32 - TIME_BITS)) : salt;
+}
+
+INLINE GraphRay graph_ray(const Path* path) {
+    const GraphRay ray = {path->ray_flags, path->ray_depths, path->travelled,
+                          scramble(draw_bits(path->sampler, DRAW_LOBE)), true};
+    return ray;
+}
+
+INLINE GraphRay shadow_graph_ray(const Path* path) {
+    GraphRay ray = graph_ray(path);
+    ray.flags = BITS(PATH_SHADOW) + (as_bits(path->shadow.crossings) << 8);
+    ray.travelled = REAL(0.0f);
+    ray.may_probe = false;
+    return ray;
+}
+
+/// Notes a bounce, for the graphs that its ray will meet.
+INLINE void add_to_history(Path* path, const ShadingPoint* point, const Bsdf* bsdf, BsdfSample sample) {
+    const integer lobe = sample.is_diffuse || bsdf->is_one_wide_lobe ? INTEGER(PATH_DIFFUSE)
+                         : sample.is_delta                           ? INTEGER(PATH_GLOSSY | PATH_SINGULAR)
+                                                                     : INTEGER(PATH_GLOSSY);
+    const integer side =
+        crosses_surface(point, sample.direction) ? INTEGER(PATH_TRANSMISSION) : INTEGER(PATH_REFLECTION);
+    const integer flags = is_graph(bsdf) ? sample.path_flags : lobe | side;
+    const integer kind = (flags & (int)PATH_TRANSMISSION) != 0 ? INTEGER(1 << 24)
+                         : (flags & (int)PATH_DIFFUSE) != 0    ? INTEGER(1 << 8)
+                                                               : INTEGER(1 << 16);
+    path->ray_flags = (path->ray_flags & ~255u) | as_bits(flags);
+    path->ray_depths =
+        (path->ray_depths & 255u) < 255u ? path->ray_depths + as_bits(kind + 1) : path->ray_depths;
 }

@@ -23,9 +23,12 @@ INLINE void leave_vertex(Path* path, const Vertex* vertex, BsdfSample sample, re
     path->bsdf_pdf = passes_on ? path->bsdf_pdf : sample.is_delta ? REAL(0.0f) : pdf;
     path->travelled = passes_on ? path->travelled + point->hit.distance : REAL(0.0f);
     path->lighting = choose_lighting(passes_on, path->lighting, vertex->lighting);
+    if (HAS_GRAPHS) add_to_history(path, point, vertex->bsdf, sample);
     if (HAS_LOBE_VISIBILITY) {
+        const mask is_diffuse =
+            is_graph(vertex->bsdf) ? (sample.path_flags & (int)PATH_DIFFUSE) != 0 : sample.is_diffuse;
         path->lobe_rule = crosses_surface(point, sample.direction) ? INTEGER(SURFACE_NO_TRANSMISSION)
-                          : sample.is_diffuse                      ? INTEGER(SURFACE_NO_DIFFUSE)
+                          : is_diffuse                             ? INTEGER(SURFACE_NO_DIFFUSE)
                                                                    : INTEGER(SURFACE_NO_GLOSSY);
     }
     if (HAS_SHADOWLESS) leave_shadowless(path, point, sample, passes_on);
@@ -54,9 +57,12 @@ INLINE mask scatter(World world, Path* path, const Vertex* vertex, mask at_depth
 
     const mask guided = LEARNS ? wanted && sample.is_diffuse && cell.guided_fraction > 0.0f : INTEGER(0);
     if (ANY(guided)) {
-        sample.direction = choose(
-            guided, guided_direction(world, cell, point->shading_normal, u, turn, guided), sample.direction);
+        sample.direction =
+            choose(guided, guided_direction(world, cell, diffuse_axis(bsdf, point), u, turn, guided),
+                   sample.direction);
         sample.valid = sample.valid || guided;
+        if (HAS_GRAPHS)
+            sample.path_flags = guided ? INTEGER(PATH_DIFFUSE | PATH_REFLECTION) : sample.path_flags;
     }
 
     BsdfValue value = bsdf_eval(bsdf, point, sample.direction);

@@ -43,7 +43,7 @@ INLINE real guided_pdf(World world, Cell cell, const ShadingPoint* point, const 
             probability.lane[lane] =
                 bin_probability(guide_cdf(world, integer_in(cell.index, lane)), integer_in(bin, lane));
     }
-    const real replaced = diffuse_pdf(dot3(point->shading_normal, direction));
+    const real replaced = diffuse_pdf(dot3(diffuse_axis(bsdf, point), direction));
     return greater(bsdf_pdf - share * replaced, REAL(0.0f)) +
            share * probability.all * ((float)GUIDE_BINS / (2.0f * PI));
 }

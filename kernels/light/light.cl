@@ -11,13 +11,23 @@ INLINE OneLightSample triangle_light_sample(World world, ShapePoint at, float4 v
     OneLightSample sample = map.side > 0 ? sample_glow_map(map, a - viewpoint, to_b, to_c, &at.u, &at.v)
                                          : sample_polygon(a - viewpoint, to_b, to_c, &at.u, &at.v);
     sample.radiance = emission_at(world, at, sample.cosine > 0.0f) * coverage_at(world, at);
+    if (HAS_GRAPHS)
+        sample.radiance =
+            sample.radiance * graph_emission_at(world, at, FIRST_TRIANGLE, cross_xyz(to_b, to_c), viewpoint,
+                                                sample.direction, sample.distance);
     return sample;
 }
 
 INLINE OneLightSample one_light_sample(World world, int id, float4 viewpoint, float first, float second) {
     if (HAS_SKY_MAP && id >= FIRST_SKY_REGION) return sky_sample(world, id - FIRST_SKY_REGION, second, first);
-    if (HAS_LAMPS && id >= FIRST_LAMP)
-        return lamp_sample(world.lamps + (id - FIRST_LAMP), viewpoint, first, second);
+    if (HAS_LAMPS && id >= FIRST_LAMP) {
+        __global const Lamp* lamp = world.lamps + (id - FIRST_LAMP);
+        OneLightSample sample = lamp_sample(lamp, viewpoint, first, second);
+        if (HAS_GRAPHS)
+            sample.radiance = sample.radiance * lamp_emission(world, lamp, viewpoint, sample.direction,
+                                                              sample.distance, light_sample_history());
+        return sample;
+    }
     const OneLightSample nothing = {FLOAT4(0.0f)};
     if (!HAS_GLOW || !HAS_TRIANGLES) return nothing;
     return triangle_light_sample(world, shape_point(world, id, -1, first, second), viewpoint);

@@ -3,7 +3,7 @@
 #define EQUILUX_LIGHT_RECORDS_H
 
 #ifndef __OPENCL_VERSION__
-#include "kernels/types.h"
+#include "kernels/graph/layout.h"
 namespace equilux::kernel {
 #endif
 
@@ -17,7 +17,7 @@ typedef struct {
     float4 across, up;              // half of a flat lamp's width and height
     float fade_slope, fade_offset;  // a spot's strength is the square of slope * cosine + offset, clamped
     int kind;
-    uint padding;
+    uint graph;  // the row of this table that has its GraphObject and then its program, or 0
 } Lamp;
 
 enum {

@@ -8,7 +8,9 @@ INLINE float4 sky_texel(World world, int x, int y) {
                        *RECORD(world, sky_texels, 3 * index + 2), 0.0f);
 }
 
-INLINE float4 sky_radiance(World world, float u, float v) {
+INLINE float4 sky_radiance(World world, float u, float v, RayHistory ray) {
+    if (HAS_GRAPHS && world.data->world_program != NO_PROGRAM)
+        return world_emission(world, u, v, ray) * world.data->sky.colour;
     const float x = u * (float)world.data->sky.width - 0.5f, y = v * (float)world.data->sky.height - 0.5f;
     const int left = (int)(x + 1.0f) - 1, top = (int)(y + 1.0f) - 1;
     const float across = x - (float)left, down = y - (float)top;
@@ -58,9 +60,10 @@ INLINE OneLightSample sky_sample(World world, int region, float u, float v) {
     sine_and_cosine(0.5f * v, &sine, &cosine);
     sine_and_cosine(wrapped(u - sky.colour.w, WRAP_REPEAT) - 0.5f, &east, &north);
     const float4 direction = make_float4(sine * east, cosine, -sine * north, 0.0f);
-    const OneLightSample sample = {direction, sky_radiance(world, saturated(u), saturated(v)),
-                                   FAR,       sky_inverse_pdf(world, region, column, row, sine),
-                                   1.0f,      false};
+    const OneLightSample sample = {
+        direction, sky_radiance(world, saturated(u), saturated(v), light_sample_history()),
+        FAR,       sky_inverse_pdf(world, region, column, row, sine),
+        1.0f,      false};
     return sample;
 }
 
@@ -84,7 +87,7 @@ INLINE SkyPlace place_in_sky(World world, Vector direction) {
 }
 
 /// For the lanes whose rays left the scene.
-INLINE SkyView look_at_sky(World world, Vector direction, mask wanted) {
+INLINE SkyView look_at_sky(World world, Vector direction, GraphRay ray, mask wanted) {
     const Sky sky = world.data->sky;
     const SkyView even = {splat(sky.colour), REAL(0.0f), INTEGER(FIRST_SKY_REGION)};
     if (!HAS_SKY_MAP) return even;
@@ -99,7 +102,7 @@ INLINE SkyView look_at_sky(World world, Vector direction, mask wanted) {
         const int region = (int)y * SKY_REGION_COLUMNS + (int)x;
         const int column = min((int)((x - floor(x)) * (float)sky.region_side), sky.region_side - 1);
         const int row = min((int)((y - floor(y)) * (float)sky.region_side), sky.region_side - 1);
-        put_float4(&lanes, lane, sky_radiance(world, u, v),
+        put_float4(&lanes, lane, sky_radiance(world, u, v, history_in(ray, lane)),
                    sky_inverse_pdf(world, region, column, row, real_in(place.sine, lane)));
         id.lane[lane] += region;
     }

@@ -39,7 +39,11 @@ INLINE Vector radiance_from_record(World world, integer id, Vector viewpoint, Li
         if (!integer_in(wanted && id >= world.data->first_with_record && id < FIRST_TRIANGLE, lane)) continue;
         const float4 place = sphere_coordinates(float4_in(outward, lane));
         const ShapePoint at = shape_point(world, integer_in(id, lane), -1, place.x, place.y);
-        put_vector(&radiance, lane, emission_at(world, at, true) * coverage_at(world, at));
+        put_vector(&radiance, lane,
+                   emission_at(world, at, true) * coverage_at(world, at) *
+                       graph_emission_at(world, at, integer_in(id, lane), float4_in(outward, lane),
+                                         float4_in(viewpoint, lane), float4_in(sample.direction, lane),
+                                         real_in(sample.distance, lane)));
     }
     return from_lanes(radiance);
 }

@@ -48,17 +48,20 @@ INLINE void run_layered(Bsdf* bsdf, const ShadingPoint* point, const MaterialVal
 }
 
 INLINE Bsdf evaluate_material(World world, const ShadingPoint* point, ShadingContext context, mask wanted) {
-    Bsdf bsdf = {point->has_record};
+    const mask on_graph = has_flag(point, SURFACE_GRAPH);
+    const mask on_record = HAS_ONLY_GRAPHS ? INTEGER(0) : point->has_record && !on_graph;
+    Bsdf bsdf = {on_record};
+    bsdf.mean_normal = point->shading_normal;
     bsdf.tables = world.albedos;
     bsdf.choice = context.choice;
-    const bool reads_records = ANY(wanted && point->has_record);
+    const bool reads_records = ANY(wanted && on_record);
     MaterialValues values = {0};
-    if (reads_records) values = material_values_at(world, point, wanted && point->has_record);
-    if (HAS_CLASSIC_RECORDS) bsdf.is_layered = point->has_record && values.kind == 0.0f;
+    if (reads_records) values = material_values_at(world, point, wanted && on_record);
+    if (HAS_CLASSIC_RECORDS) bsdf.is_layered = on_record && values.kind == 0.0f;
     if (HAS_AXIAL) {
         ClassicMaterial classic = {0};
         if (HAS_SPHERES) classic = compact_material(world, point->hit.id);
-        if (HAS_CLASSIC_RECORDS) take_values(&classic, &values, point->has_record);
+        if (HAS_CLASSIC_RECORDS) take_values(&classic, &values, on_record);
         run_classic(&bsdf, point, classic, wanted && !bsdf.is_layered);
         if (HAS_MEDIA) run_medium(&bsdf, point);
         bsdf.is_delta = is_delta(bsdf.axial);
@@ -67,6 +70,7 @@ INLINE Bsdf evaluate_material(World world, const ShadingPoint* point, ShadingCon
         bsdf.is_lit_from_behind = !bsdf.is_one_wide_lobe || bsdf.axial.transmits;
     }
     if (reads_records) run_layered(&bsdf, point, &values, context);
+    if (ANY(on_graph)) take_graph_lobes(&bsdf, point, on_graph);
     if (HAS_UNLIT) {
         bsdf.unlit_radiance = scaled(values.colour, values.unlit_radiance);
         bsdf.reflects = bsdf.reflects && values.unlit_radiance == 0.0f;
@@ -89,12 +93,17 @@ INLINE Emission emission_of(World world, const ShadingPoint* point, mask wanted)
     }
     if (!HAS_GLOW) return emission;
     wanted = wanted && point->has_record;
-    Float4Lanes radiance = to_lanes(emission.radiance, REAL(0.0f));
+    Float4Lanes radiance = to_lanes(choose(wanted, grey(0.0f), emission.radiance), REAL(0.0f));
     for (int lane = 0; lane < LANES; ++lane) {
-        if (integer_in(wanted, lane))
-            put_vector(&radiance, lane,
-                       emission_at(world, point_of_hit(world, point->hit, lane),
-                                   integer_in(point->from_outside, lane)));
+        if (!integer_in(wanted, lane)) continue;
+        const ShapePoint at = point_of_hit(world, point->hit, lane);
+        const bool from_front = integer_in(point->from_outside, lane);
+        if (integer_in(has_flag(point, SURFACE_GRAPH), lane)) {
+            if (glows_towards(at, from_front))
+                put_vector(&radiance, lane, as_light(point->closures[lane].emission) * world.data->anchor.w);
+        } else if (!HAS_ONLY_GRAPHS) {
+            put_vector(&radiance, lane, emission_at(world, at, from_front));
+        }
     }
     emission.radiance = from_lanes(radiance);
     emission.emits = emission.emits || (wanted && largest(emission.radiance) > 0.0f);

@@ -83,8 +83,12 @@ INLINE MaterialValues material_values_at(World world, const ShadingPoint* point,
     return values;
 }
 
+INLINE bool glows_towards(ShapePoint at, bool from_front) {
+    return !HAS_CULLING || from_front || !(flags_at(at) & SURFACE_SINGLE_SIDED);
+}
+
 INLINE float4 emission_at(World world, ShapePoint at, bool from_front) {
-    if (HAS_CULLING && !from_front && (flags_at(at) & SURFACE_SINGLE_SIDED)) return FLOAT4(0.0f);
+    if (!glows_towards(at, from_front)) return FLOAT4(0.0f);
     __global const Material* material = at.material;
     const float4 coordinates = coordinates_at(world, at);
     return material->emission * MAP(EMISSION);

@@ -20,3 +20,14 @@ INLINE Angle sample_cone(real depth, real u) {
 INLINE Vector direction_at(Vector axis, Angle angle, real turn) {
     return around(axis, angle.cosine, safe_sqrt(angle.sine_squared), turn);
 }
+
+/// As direction_at(), for one lane.
+INLINE float4 one_direction_in_cone(float4 axis, float depth, float u, float turn) {
+    const float drop = depth * u, sine = safe_sqrt(drop * (2.0f - drop));
+    float x, y;
+    sine_and_cosine(turn, &y, &x);
+    const float side = (axis.x * x + axis.y * y) * sine;
+    const float slide = (1.0f - drop) - fast_div(side, 1.0f + fabs(axis.z));
+    return make_float4(axis.x * slide + x * sine, axis.y * slide + y * sine,
+                       axis.z * (1.0f - drop) - flip_sign(side, axis.z), 0.0f);
+}

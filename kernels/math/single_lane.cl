@@ -76,3 +76,12 @@ INLINE float4 transformed(__global const float4* matrix, float4 a, float w) {
 INLINE float saturated(float value) {
     return value > 0.0f ? lesser(value, 1.0f) : 0.0f;
 }
+
+/// A shader graph may have Blender's axes, where z is up.
+INLINE float4 to_graph_axes(bool is_z_up, float4 vector) {
+    return is_z_up ? make_float4(vector.x, -vector.z, vector.y, 0.0f) : vector;
+}
+
+INLINE float4 to_scene_axes(bool is_z_up, float4 vector) {
+    return is_z_up ? make_float4(vector.x, vector.z, -vector.y, 0.0f) : vector;
+}

@@ -69,6 +69,9 @@ INLINE void start_photons(World world, Path* path, Source* source, int sample, u
     path->media[0] = facing < 0.0f ? material.all : INTEGER(-1);
     for (int depth = 1; depth < MEDIUM_DEPTH; ++depth) path->media[depth] = INTEGER(-1);
     path->lamp_gain = path->bsdf_pdf = REAL(1.0f);
+    // A graph that asks is told of the ray that the photon stands in for.
+    path->ray_flags = BITS(PATH_DIFFUSE | PATH_REFLECTION);
+    path->ray_depths = BITS(0x101);
 
     ShadowRay* shadow = &path->shadow;
     shadow->light = source->light;
@@ -126,7 +129,7 @@ INLINE mask scatter_photons(World world, Path* path, Source* source, const Shadi
         weight = choose(sample.is_delta, weight, scaled(value.weight, value.narrow_share));
     }
     real gain = adjoint_correction(point, sample);
-    if (ANY(path->segments == 1)) {
+    if (ANY(alive && path->segments == 1)) {
         gain *= lighting_gain(world, lighting_at(world, path->lighting, point, bsdf), source->light,
                               source->cosine);
         source->spread = source_spread(world, source->radiance, source->is_delta,
@@ -139,8 +142,9 @@ INLINE mask scatter_photons(World world, Path* path, Source* source, const Shadi
     const mask has_passed_pane = follows && !is_in_pane(path);
     path->bsdf_pdf = follows ? REAL(1.0f) : REAL(0.0f);
     enter_medium(path, point, bsdf, sample.direction);
-    source->bounces =
-        is_free_bounce(world, point, sample, path->segments + 1) ? source->bounces : source->bounces + 1;
+    source->bounces = !alive || is_free_bounce(world, point, sample, path->segments + 1)
+                          ? source->bounces
+                          : source->bounces + 1;
     path->ray.origin = ray_origin_from(point, sample.direction);
     path->ray.direction = normalised(sample.direction);
     const mask survives =
@@ -149,12 +153,32 @@ INLINE mask scatter_photons(World world, Path* path, Source* source, const Shadi
            carries_photons(point, bsdf, sample.direction) && source->bounces < world.data->segment_limit;
 }
 
+/// Lands the photons, or sends them on. Returns those that go on.
+INLINE mask meet_surface(World world, Path* path, Source* source, const ShadingPoint* point,
+                         ShadingContext context, uint first, bool is_start, mask alive) {
+    if (HAS_GRAPHS && !ANY(alive)) return alive;
+    Bsdf bsdf = evaluate_material(world, point, context, alive);
+    alive = alive && bsdf.reflects;
+
+    const real narrow = narrow_chance(&bsdf);
+    const real stopping = lesser(greater(1.0f - narrow, REAL(LEAST_STOPPING)), REAL(1.0f - LEAST_STOPPING));
+    const real landing = bsdf.is_delta || INTEGER(is_start) != 0 ? REAL(0.0f)
+                         : narrow > 0.0f                         ? stopping
+                                                                 : REAL(1.0f);
+    const mask lands = alive && draw(path->sampler, DRAW_SHADOW_ROULETTE) < landing;
+    if (ANY(lands)) land_photons(world, path, source, point, landing, first, lands);
+    if (!keep_lanes(&alive, !lands && narrow > 0.0f)) return alive;
+    path->throughput = scaled(path->throughput, fast_div(REAL(1.0f), greater(1.0f - landing, REAL(0.01f))));
+    return scatter_photons(world, path, source, point, &bsdf, alive);
+}
+
 /// Traces LANES photons of one map.
 INLINE void trace_light_paths(World world, int sample, uint first) {
     Path path = {0};
     Source source = {0};
     start_photons(world, &path, &source, sample, first);
-    trace_shadow_ray(world, &path);
+    Closures closures[LANES];
+    trace_shadow_ray(world, &path, closures);
     path.throughput = path.radiance;
     mask alive = average(path.throughput) > 0.0f;
     for (uint segment = 0; segment < world.photon_block->photon_segments && ANY(alive); ++segment) {
@@ -169,21 +193,18 @@ INLINE void trace_light_paths(World world, int sample, uint first) {
             segment == 0 ? hit.id == source.shape && hit.instance == source.instance : hit.id >= 0;
         if (!keep_lanes(&alive, arrives)) return;
         path.throughput = attenuated(world, path.throughput, path.media[0], hit.distance, false);
-        const ShadingPoint point = shading_point_at(world, path.ray, hit, alive);
-        Bsdf bsdf = evaluate_material(world, &point, path_context(world, &path, &point), alive);
-        alive = alive && bsdf.reflects;
-
-        const real narrow = narrow_chance(&bsdf);
-        const real stopping =
-            lesser(greater(1.0f - narrow, REAL(LEAST_STOPPING)), REAL(1.0f - LEAST_STOPPING));
-        const real landing = bsdf.is_delta || INTEGER(segment) == 0 ? REAL(0.0f)
-                             : narrow > 0.0f                        ? stopping
-                                                                    : REAL(1.0f);
-        const mask lands = alive && draw(path.sampler, DRAW_SHADOW_ROULETTE) < landing;
-        if (ANY(lands)) land_photons(world, &path, &source, &point, landing, first, lands);
-        if (!keep_lanes(&alive, !lands && narrow > 0.0f)) return;
-        path.throughput = scaled(path.throughput, fast_div(REAL(1.0f), greater(1.0f - landing, REAL(0.01f))));
-        alive = scatter_photons(world, &path, &source, &point, &bsdf, alive);
+        ShadingPoint point = shading_point_at(world, path.ray, hit, alive);
+        const ShadingContext context = path_context(world, &path, &point);
+        GraphRay ray = graph_ray(&path);
+        ray.may_probe = false;
+        run_graphs(world, &point, closures, context, ray, alive);
+        // What goes through the point that it starts at is a shadow ray's light.
+        const mask passes = pass_sheer_surfaces(world, &path, &point);
+        PathWords passing;
+        if (ANY(passes)) passing.path = path;
+        alive = meet_surface(world, &path, &source, &point, context, first, segment == 0, alive && !passes);
+        if (ANY(passes)) restore_lanes(&path, &passing, passes);
+        if (segment > 0) alive = alive || passes;
     }
 }
 
@@ -201,6 +222,7 @@ KERNEL_BODY void run_photon_jobs(World world, __global const Block* maps, uint m
             number -= maps[index].photon_count * maps[index].sample_count;
         if (index == map_count) break;
         world.photon_block = maps + index;
+        world.pixel_height = maps[index].pixel_height;
         const uint count = maps[index].photon_count, first = number % count;
         for (uint taken = 0; taken < PHOTON_JOB; taken += LANES)
             trace_light_paths(

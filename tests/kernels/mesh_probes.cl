@@ -37,7 +37,7 @@ PROBE(other_light_samples) {
 
 /// A direction to the sky's radiance and solid angle there.
 PROBE(sky_lookups) {
-    const SkyView sky = look_at_sky(world, normalised(xyz(in)), !INTEGER(0));
+    const SkyView sky = look_at_sky(world, normalised(xyz(in)), (GraphRay){0}, !INTEGER(0));
     return rows_of(sky.radiance, fast_div(sky.inverse_pdf, light_pmf(world, test_receiver(first, second),
                                                                      sky.id, !INTEGER(0))));
 }

@@ -35,7 +35,9 @@ std::timed_mutex& turn_for(const std::string& target) {
 /// Left alone, NVIDIA's compiler takes so many registers that too few warps remain to hide latency. Layered
 /// materials and photons would spill too much without them.
 int register_limit(const Features& features) {
-    return features.has_outer_layers() || features.light_paths ? 128 : features.triangles ? 80 : 96;
+    return features.has_outer_layers() || features.light_paths || features.graphs ? 128
+           : features.triangles                                                   ? 80
+                                                                                  : 96;
 }
 
 /// Whether each work-group waits to shade together: see kernels/integrator/gpu_driver.cl.

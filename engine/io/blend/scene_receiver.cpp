@@ -2,11 +2,13 @@
 
 #include <algorithm>
 #include <cstring>
+#include <ranges>
 #include <utility>
 
 #include <fmt/core.h>
 
 #include "engine/base/error.hpp"
+#include "engine/graph/graph_json.hpp"
 #include "engine/scene/hierarchy.hpp"
 #include "engine/scene/material_parameters.hpp"
 #include "engine/scene/model.hpp"
@@ -31,12 +33,20 @@ std::span<const Item> attribute_of(const Message& message, const std::string& na
     return items;
 }
 
+std::vector<std::string> names_after(std::string_view prefix, const Message& message) {
+    std::vector<std::string> names;
+    for (const auto& [name, bytes] : message.arrays) {
+        if (name.starts_with(prefix)) names.push_back(name.substr(prefix.size()));
+    }
+    return names;
+}
+
 void require_below(std::span<const std::uint32_t> indices, std::size_t count) {
     if (std::ranges::any_of(indices, [&](std::uint32_t index) { return index >= count; }))
         throw InputError("a mesh has an index that is out of range");
 }
 
-/// Blender keeps normals, texture coordinates and colours for each corner of a face, and a Mesh keeps them
+/// Blender keeps normals and attributes for each corner of a face, and a Mesh keeps them
 /// for each vertex, so a vertex is split wherever its corners differ. Throws InputError.
 Mesh read_mesh(const Message& message) {
     const auto vertices = message.array<std::uint32_t>("corner_vertices");
@@ -46,9 +56,9 @@ Mesh read_mesh(const Message& message) {
     const auto positions = attribute_of<Float3>(message, "positions", vertex_count);
     const auto vertex_normals = attribute_of<Float3>(message, "vertex_normals", vertex_count);
     const auto normals = attribute_of<Float3>(message, "corner_normals", vertices.size());
-    const auto colours = attribute_of<Float4>(message, "colours", vertices.size());
-    const std::array uv_sets{attribute_of<Float2>(message, "uv0", vertices.size()),
-                             attribute_of<Float2>(message, "uv1", vertices.size())};
+    std::vector<std::pair<std::string, std::span<const Float4>>> attributes;
+    for (const std::string& name : names_after("attribute:", message))
+        attributes.emplace_back(name, attribute_of<Float4>(message, "attribute:" + name, vertices.size()));
     require_below(vertices, vertex_count);
     require_below(message.array<std::uint32_t>("triangles"), vertices.size());
     if (triangles.empty() || materials.size() != triangles.size())
@@ -58,7 +68,7 @@ Mesh read_mesh(const Message& message) {
     std::vector<std::uint32_t> newest(vertex_count, no_vertex), older, corners;
     const auto alike = [&](std::uint32_t one, std::uint32_t other) {
         const auto same = [&](auto items) { return items.empty() || items[one] == items[other]; };
-        return same(normals) && same(uv_sets[0]) && same(uv_sets[1]) && same(colours);
+        return same(normals) && std::ranges::all_of(std::views::values(attributes), same);
     };
     const auto copy_for = [&](std::uint32_t corner) {
         std::uint32_t& head = newest[vertices[corner]];
@@ -85,8 +95,13 @@ Mesh read_mesh(const Message& message) {
     };
     gather(mesh.positions, positions, true);
     gather(mesh.normals, normals.empty() ? vertex_normals : normals, normals.empty());
-    gather(mesh.colours, colours, false);
-    for (std::size_t set = 0; set < uv_sets.size(); ++set) gather(mesh.uv_sets[set], uv_sets[set], false);
+    for (const auto& [name, values] : attributes)
+        gather(mesh.attributes.emplace_back(Attribute{name}).values, values, false);
+    if (message.header.contains("dicing")) {
+        const Json& dicing = message.header["dicing"];
+        mesh.dicing = {vector_of(dicing.at("eye")), dicing.at("angle"), dicing.at("length"),
+                       dicing.at("levels")};
+    }
     return mesh;
 }
 
@@ -151,9 +166,21 @@ void SceneReceiver::add_mesh(const Message& message) {
 }
 
 void SceneReceiver::add_image(const Message& message) {
-    SharedList<TextureImage> only;
-    read_texels(message, only.emplace_back());
-    resources_.images[message.header.at("key")] = std::move(only);
+    const Json& header = message.header;
+    TextureImage image;
+    if (header.contains("tiles")) {
+        std::map<int, TextureImage> tiles;
+        for (const auto& tile : header["tiles"].items())
+            tiles[std::stoi(tile.key())] = *resources_.images.at(tile.value());
+        image = tiled_image(std::move(tiles));
+    } else if (const auto floats = message.array<float>("texels");
+               floats.size() == 4 * header.value("width", 0UL) * header.value("height", 0UL) &&
+               !floats.empty()) {
+        image = float_image(header["width"], header["height"], floats);
+    } else {
+        read_texels(message, image);
+    }
+    resources_.images[header.at("key")] = std::make_shared<const TextureImage>(std::move(image));
 }
 
 void SceneReceiver::add_panorama(const Message& message) {
@@ -162,26 +189,23 @@ void SceneReceiver::add_panorama(const Message& message) {
     resources_.panoramas[message.header.at("key")] = map;
 }
 
-void SceneReceiver::add_material(const Json& source, Model& model, Resources& used) const {
-    MeshMaterial& material = model.materials.emplace_back();
-    material.name = source.at("name");
-    set_parameters(source.at("parameters"), material);
-    for (const auto& [name, map] : source.at("maps").items()) {
-        const SharedList<TextureImage>& image = take(map.at("image"), resources_.images, used.images);
-        std::size_t index = 0;
-        while (index < model.images.size() && &model.images[index] != &image[0]) ++index;
-        if (index == model.images.size()) model.images.share(image, 0);
-        const auto wrap =
-            static_cast<Wrap>(std::clamp<int>(map.at("wrap"), 0, static_cast<int>(Wrap::Mirror)));
-        material.*material_map(name).member = {
-            .image = static_cast<int>(index),
-            .uv_set = map.at("uv_set") == 1 ? 1 : 0,
-            .u_row = map.at("u_row"),
-            .v_row = map.at("v_row"),
-            .wrap_u = wrap,
-            .wrap_v = wrap,
-            .filter = map.at("nearest") ? TextureFilter::Nearest : TextureFilter::Bilinear};
+std::shared_ptr<const ShaderGraph> SceneReceiver::graph_of(const Json& owner, const std::string& label,
+                                                           Resources& used) {
+    if (!owner.contains("graph") || owner["graph"].is_null()) return nullptr;
+    const std::string text = owner["graph"].dump();
+    if (!resources_.graphs.contains(text)) {
+        try {
+            resources_.graphs[text] = compile_graph(graph_from_json(
+                owner["graph"], [&](const std::string& key) { return resources_.images.at(key); }));
+        } catch (const InputError& error) {
+            throw InputError(fmt::format("{}: {}", label, error.what()));
+        }
     }
+    const auto& graph = take(text, resources_.graphs, used.graphs);
+    for (const GraphNode& node : graph->nodes) {
+        if (node.image) used.images[node.source] = node.image;
+    }
+    return graph;
 }
 
 void SceneReceiver::set_scene(const Message& message) {
@@ -189,6 +213,16 @@ void SceneReceiver::set_scene(const Message& message) {
     Scene scene{.lighting = Lighting::Physical};
     Resources used;
     std::span<const MatrixRows> matrices = message.array<MatrixRows>("matrices");
+    std::vector<std::pair<MeshMaterial, std::size_t>> materials;  // each with a digest
+    for (const Json& source : header.at("materials")) {
+        MeshMaterial material{.name = source.at("name")};
+        set_parameters(source.at("parameters"), material);
+        material.graph = graph_of(source, fmt::format("material '{}'", material.name), used);
+        materials.emplace_back(std::move(material), std::hash<std::string>()(source.dump()));
+    }
+    std::map<std::string, std::span<const Float4>> properties;
+    for (const std::string& name : names_after("property:", message))
+        properties[name] = attribute_of<Float4>(message, "property:" + name, matrices.size());
     std::size_t number = 0;
     for (const Json& shape : header.at("shapes")) {
         std::string description = shape.dump();
@@ -196,8 +230,9 @@ void SceneReceiver::set_scene(const Message& message) {
         const StoredMesh& mesh = take(shape.at("mesh"), resources_.meshes, used.meshes);
         model.meshes.share(mesh.only, 0);
         for (const Json& index : shape.at("materials")) {
-            add_material(header.at("materials").at(index.get<std::size_t>()), model, used);
-            description += header["materials"][index.get<std::size_t>()].dump();
+            const auto& [material, digest] = materials.at(index.get<std::size_t>());
+            model.materials.push_back(material);
+            description += std::to_string(digest);
             set_parameters(shape.at("parameters"), model.materials.back());
         }
         if (model.materials.size() < mesh.material_count) throw InputError("a mesh lacks a material");
@@ -208,6 +243,14 @@ void SceneReceiver::set_scene(const Message& message) {
             for (const MatrixRows& rows : matrices.first(count)) node.copies.push_back(transform_of(rows));
             description.append(reinterpret_cast<const char*>(matrices.data()), count * sizeof(MatrixRows));
             matrices = matrices.subspan(count);
+            for (auto& [name, values] : properties) {
+                if (values.empty()) continue;
+                node.properties.push_back(
+                    {name, {values.begin(), values.begin() + static_cast<std::ptrdiff_t>(count)}});
+                description.append(name).append(reinterpret_cast<const char*>(values.data()),
+                                                count * sizeof(Float4));
+                values = values.subspan(count);
+            }
         }
         if (number == shapes_.size()) shapes_.emplace_back(store_.add({}), 0);
         auto& [item, known] = shapes_[number++];
@@ -219,9 +262,12 @@ void SceneReceiver::set_scene(const Message& message) {
     }
     for (; number < shapes_.size(); ++number) store_.replace(shapes_[number].first, {});
     scene.models = store_.models();
-    for (const Json& lamp : header.at("lamps")) scene.lamps.push_back(lamp_of(lamp));
+    for (const Json& lamp : header.at("lamps"))
+        scene.lamps.emplace_back(lamp_of(lamp)).graph =
+            graph_of(lamp, fmt::format("lamp '{}'", lamp.value("name", "")), used);
     const Json& world = header.at("world");
     scene.environment.colour = colour_of(world.at("colour"));
+    scene.environment.graph = graph_of(world, "the world", used);
     if (world.contains("panorama")) {
         scene.environment.map = take(world.at("panorama"), resources_.panoramas, used.panoramas);
         scene.environment.rotation = world.at("rotation");

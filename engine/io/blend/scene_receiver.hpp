@@ -25,11 +25,13 @@ private:
     };
     struct Resources {
         std::map<std::string, StoredMesh> meshes;
-        std::map<std::string, SharedList<TextureImage>> images;
+        std::map<std::string, std::shared_ptr<const TextureImage>> images;
+        std::map<std::string, std::shared_ptr<const ShaderGraph>> graphs;  // by their JSON
         std::map<std::string, std::shared_ptr<const EnvironmentMap>> panoramas;
     };
 
-    void add_material(const Json& source, Model& model, Resources& used) const;
+    /// Null if the owner has none. `label` names the owner in an error.
+    std::shared_ptr<const ShaderGraph> graph_of(const Json& owner, const std::string& label, Resources& used);
 
     Resources resources_;
     SceneStore store_;

@@ -1,6 +1,6 @@
 // Makes a graph's four programs, and finds its traits.
 
-#include "engine/graph/shader_graph.hpp"
+#include "engine/graph/compiler.hpp"
 
 #include <algorithm>
 
@@ -28,15 +28,17 @@ void add_traits(const Step& closure, GraphTraits& traits) {
     traits.is_translucent |= type == "translucent";
     if (!is_principled && !is_glass && type != "glossy" && type != "metallic") return;
     const Operand& roughness = closure["roughness"];
-    if (is_glass || (is_principled && may_be_over(closure["transmission_weight"], 0) && may_be_under(closure["metallic"], 1))) {
+    if (is_glass || (is_principled && may_be_over(closure["transmission_weight"], 0) &&
+                     may_be_under(closure["metallic"], 1))) {
         traits.is_translucent = traits.has_glass = traits.has_strong_narrow_lobe = true;
         traits.has_smooth_glass |= may_be_under(roughness, DELTA_ROUGHNESS);
     }
-    traits.has_strong_narrow_lobe |=
-        may_be_under(roughness, NARROW_ROUGHNESS) && (!is_principled || may_be_over(closure["metallic"], 0.2F));
+    traits.has_strong_narrow_lobe |= may_be_under(roughness, NARROW_ROUGHNESS) &&
+                                     (!is_principled || may_be_over(closure["metallic"], 0.2F));
     const bool coat_shines = is_principled && may_be_over(closure["coat_weight"], 0) &&
                              may_be_under(closure["coat_roughness"], faint_roughness);
-    traits.has_narrow_lobe |= traits.has_strong_narrow_lobe || coat_shines || may_be_under(roughness, faint_roughness);
+    traits.has_narrow_lobe |=
+        traits.has_strong_narrow_lobe || coat_shines || may_be_under(roughness, faint_roughness);
 }
 
 std::vector<Step> transparent_parts(std::span<const Step> closures, Lowering& lowering) {
@@ -44,7 +46,8 @@ std::vector<Step> transparent_parts(std::span<const Step> closures, Lowering& lo
     for (const Step& closure : closures) {
         if (closure.type->name == "transparent" && !closure["colour"].is(0)) parts.push_back(closure);
         if (closure.type->name != "principled" || !may_be_under(closure["alpha"], 1)) continue;
-        const Step shares = Step::of("share_weight", {{"weight", closure["weight"]}, {"fac", closure["alpha"]}});
+        const Step shares =
+            Step::of("share_weight", {{"weight", closure["weight"]}, {"fac", closure["alpha"]}});
         parts.push_back(Step::of("transparent", {{"weight", lowering.add(shares)[0]}}));
     }
     return parts;
@@ -53,20 +56,24 @@ std::vector<Step> transparent_parts(std::span<const Step> closures, Lowering& lo
 /// Only its alpha, its coat and its sheen dim a Principled closure's light.
 Step glow_of(Step principled, Lowering& lowering) {
     if (principled["coat_weight"].is(0) && principled["sheen_weight"].is(0)) {
-        const Step shares = Step::of("share_weight", {{"weight", principled["weight"]}, {"fac", principled["alpha"]}});
+        const Step shares =
+            Step::of("share_weight", {{"weight", principled["weight"]}, {"fac", principled["alpha"]}});
         return Step::of("emission", {{"weight", lowering.add(shares)[1]},
                                      {"colour", principled["emission_colour"]},
                                      {"strength", principled["emission_strength"]}});
     }
-    for (const std::string_view name : {"base_colour", "metallic", "roughness", "transmission_weight"}) principled[name] = {};
+    for (const std::string_view name : {"base_colour", "metallic", "roughness", "transmission_weight"})
+        principled[name] = {};
     return principled;
 }
 
 std::vector<Step> glowing_parts(std::span<const Step> closures, Lowering& lowering) {
     std::vector<Step> parts;
     for (const Step& closure : closures) {
-        if (closure.type->name == "emission" && !closure["colour"].is(0) && !closure["strength"].is(0)) parts.push_back(closure);
-        if (closure.type->name == "principled" && !closure["emission_colour"].is(0) && !closure["emission_strength"].is(0))
+        if (closure.type->name == "emission" && !closure["colour"].is(0) && !closure["strength"].is(0))
+            parts.push_back(closure);
+        if (closure.type->name == "principled" && !closure["emission_colour"].is(0) &&
+            !closure["emission_strength"].is(0))
             parts.push_back(glow_of(closure, lowering));
     }
     return parts;
@@ -75,9 +82,11 @@ std::vector<Step> glowing_parts(std::span<const Step> closures, Lowering& loweri
 std::optional<Rgb> even_emission(std::span<const Step> parts) {
     Float3 sum{};
     for (const Step& part : parts) {
-        if (part.type->name != "emission" || !std::ranges::all_of(part.inputs, &Operand::is_constant)) return std::nullopt;
+        if (part.type->name != "emission" || !std::ranges::all_of(part.inputs, &Operand::is_constant))
+            return std::nullopt;
         for (std::size_t i = 0; i < sum.size(); ++i)
-            sum[i] += part["colour"].constant[i] * (part["strength"].constant[0] * part["weight"].constant[0]);
+            sum[i] +=
+                part["colour"].constant[i] * (part["strength"].constant[0] * part["weight"].constant[0]);
     }
     for (float& level : sum) level = level > 0 ? std::min(level, 1e15F) : 0;
     return Rgb{sum[0], sum[1], sum[2]};
@@ -91,7 +100,8 @@ std::vector<Step> bump_from_displacement(const ShaderGraph& graph, Lowering lowe
     const std::vector<Operand> saved = lowering.add(Step::of("undisplace"));
     // The first root is there only to make that step come before the bump's.
     return {Step::of("height", {{"displacement", saved[0]}}), tilt,
-            Step::of("redisplace", {{"position", saved[0]}, {"first_step", saved[1]}, {"second_step", saved[2]}})};
+            Step::of("redisplace",
+                     {{"position", saved[0]}, {"first_step", saved[1]}, {"second_step", saved[2]}})};
 }
 
 GraphProgram program_of(const ShaderGraph& graph, const Steps& steps, std::vector<Step> roots) {
@@ -119,13 +129,17 @@ std::shared_ptr<const ShaderGraph> compile_graph(ShaderGraph source) {
     graph->displacement_program = {};
     if (graph->displacement && graph->displacement_method != DisplacementMethod::Bump) {
         const Operand offset = lowering.value_of(graph->displacement, SocketKind::Vector);
-        graph->displacement_program = program_of(*graph, steps, {Step::of("give_vector", {{"vector", offset}})});
+        graph->displacement_program =
+            program_of(*graph, steps, {Step::of("give_vector", {{"vector", offset}})});
     }
 
     GraphTraits& traits = graph->traits = {};
     for (const Step& closure : closures) add_traits(closure, traits);
-    traits.depends_on_path = steps.reads(closures, {"light_path", "light_falloff", "ambient_occlusion", "bevel"});
+    traits.depends_on_path =
+        steps.reads(closures, {"light_path", "light_falloff", "ambient_occlusion", "bevel"});
     traits.emission_needs_rays = steps.reads(glow, {"ambient_occlusion", "bevel"});
+    traits.depends_on_direction =
+        steps.reads(glow, {"texture_coordinate", "geometry", "camera_data", "fresnel", "layer_weight"});
     traits.even_emission = even_emission(glow);
     return graph;
 }

@@ -5,14 +5,11 @@
 #include <string>
 #include <vector>
 
-#include "engine/graph/node_types.hpp"
 #include "engine/scene/model.hpp"
 
 namespace equilux {
 
-inline constexpr std::size_t graph_node_limit = 10'000;
-inline constexpr std::size_t graph_step_limit = 20'000;  ///< A bump evaluates its height three times.
-inline constexpr std::size_t graph_table_limit = 1 << 20;  ///< Rows, in all its nodes.
+struct NodeType;
 
 struct NodeOutput {
     int node = -1;  ///< Into ShaderGraph::nodes; -1 for none.
@@ -58,6 +55,7 @@ struct GraphTraits {
     bool has_glass = false, has_smooth_glass = false;
     bool has_narrow_lobe = false, has_strong_narrow_lobe = false;  ///< As for SURFACE_CASTER.
     bool depends_on_path = false;       ///< So it would not treat a photon as it does the camera's ray.
+    bool depends_on_direction = false;  ///< As a world.
     bool emission_needs_rays = false;   ///< So a light's sample could not tell how bright it is.
     std::optional<Rgb> even_emission;   ///< If it is the same everywhere; black if there is none.
 };
@@ -67,19 +65,13 @@ struct ShaderGraph {
     std::vector<GraphNode> nodes;
     NodeOutput surface, displacement;
     DisplacementMethod displacement_method = DisplacementMethod::Bump;
-    bool z_up = false;  ///< Its world has Blender's axes.
+    double edge_length = 0;  ///< Longer edges are split before they are displaced, unless it is 0.
+    bool z_up = false;       ///< Its world has Blender's axes.
+    std::vector<std::filesystem::path> files;  ///< That it and its images were read from.
 
     // compile_graph() works these out.
     GraphProgram surface_program, shadow_program, emission_program, displacement_program;
     GraphTraits traits;
 };
-
-/// Throws InputError for a loop, a link of the wrong kind, a value that is not finite, or a graph past a limit.
-std::shared_ptr<const ShaderGraph> compile_graph(ShaderGraph graph);
-
-/// Whether it gives any light.
-inline bool emits(const std::shared_ptr<const ShaderGraph>& graph) {
-    return graph && !graph->emission_program.rows.empty();
-}
 
 }  // namespace equilux
