@@ -35,13 +35,18 @@ struct Material {
     float index = 1.5F;  ///< Of glass.
 };
 
-/// An image for a material. One with no texels takes the material's texture away.
+/// An image for a material. Give its texels at one depth, or else a file. With neither, it takes the
+/// material's texture away.
 struct TextureMap {
     int width = 0;
     int height = 0;
-    std::vector<std::uint8_t> rgba{};  ///< In rows from the top. See is_srgb_map().
-    bool nearest = false;              ///< Otherwise bilinear.
-    bool repeat = true;                ///< Otherwise the edges stretch.
+    std::vector<std::uint8_t> rgba{};     ///< In rows from the top. See is_srgb_map().
+    bool nearest = false;                 ///< Otherwise bilinear.
+    bool repeat = true;                   ///< Otherwise the edges stretch.
+    bool cubic = false;                   ///< A B-spline, in place of bilinear.
+    std::vector<std::uint16_t> rgba16{};  ///< As `rgba`, with 65535 for 255.
+    std::vector<float> rgba_float{};  ///< Linear, whatever the map. Only an emission or a height may pass 1.
+    std::filesystem::path file{};     ///< Its name may hold <UDIM> or <UVTILE>, for a set of tiles.
 };
 
 /// Whether a texture of that name holds sRGB codes, as "colour" does, rather than linear ones.

@@ -1,24 +1,45 @@
 // Materials, by the names of engine/scene/material_parameters.hpp.
 
 #include <algorithm>
-#include <cstring>
+#include <array>
 
+#include "engine/io/images/image_set.hpp"
+#include "engine/io/images/recoding.hpp"
 #include "library/bridge.hpp"
 
 namespace equilux::v1 {
 
 namespace {
 
-TextureImage checked_image(const TextureMap& map) {
+/// How many of the ways to give an image it uses.
+int sources_in(const TextureMap& map) {
+    return static_cast<int>(std::ranges::count(
+        std::array{map.rgba.empty(), map.rgba16.empty(), map.rgba_float.empty(), map.file.empty()}, false));
+}
+
+/// A map that reads alpha takes a grey file's brightness.
+TextureImage image_in_file(const std::filesystem::path& file, MapChannels channels) {
+    SharedList<TextureImage> images;
+    images.push_back(load_texture_image(file));
+    return std::move(
+        images.edit(channels == MapChannels::Alpha ? RecodedImages(images).opacity_image(0) : 0));
+}
+
+TextureImage checked_image(const TextureMap& map, MapChannels channels) {
+    if (sources_in(map) > 1)
+        throw std::invalid_argument("a texture takes only one of rgba, rgba16, rgba_float and file");
+    if (map.nearest && map.cubic) throw std::invalid_argument("a texture cannot be both nearest and cubic");
+    if (!map.file.empty()) return image_in_file(map.file, channels);
     const TileGrid size = checked_size(map.width, map.height);
-    if (map.rgba.size() != 4 * size.pixels()) {
-        throw std::invalid_argument(fmt::format("found {} bytes, expected 4 for each of {}x{} texels",
-                                                map.rgba.size(), map.width, map.height));
+    const std::size_t count = map.rgba.size() + map.rgba16.size() + map.rgba_float.size();
+    if (count != 4 * size.pixels()) {
+        throw std::invalid_argument(fmt::format("found {} {}, expected 4 for each of {}x{} texels", count,
+                                                count == map.rgba.size() ? "bytes" : "values", map.width,
+                                                map.height));
     }
-    TextureImage image{map.width, map.height};
-    image.texels.resize(size.pixels());
-    std::memcpy(image.texels.data(), map.rgba.data(), map.rgba.size());
-    return image;
+    if (!map.rgba16.empty()) return short_image(map.width, map.height, map.rgba16);
+    return map.rgba.empty() ? float_image(map.width, map.height, map.rgba_float)
+                            : byte_image(map.width, map.height, map.rgba);
 }
 
 int uses_of_image(const Model& model, int image) {
@@ -29,19 +50,21 @@ int uses_of_image(const Model& model, int image) {
     return uses;
 }
 
-void set_texture(const TextureMap& source, Texture& texture, Model& model) {
-    if (source.width == 0 && source.height == 0 && source.rgba.empty()) {
+void set_texture(const TextureMap& source, MapChannels channels, Texture& texture, Model& model) {
+    if (source.width == 0 && source.height == 0 && sources_in(source) == 0) {
         texture = {};
         return;
     }
     // A texture that is changed for every picture must not pile up.
     if (texture && uses_of_image(model, texture.image) == 1) {
-        model.images.edit(texture.image) = checked_image(source);
+        model.images.edit(texture.image) = checked_image(source, channels);
     } else {
-        model.images.push_back(checked_image(source));
+        model.images.push_back(checked_image(source, channels));
         texture.image = static_cast<int>(model.images.size() - 1);
     }
-    texture.filter = source.nearest ? TextureFilter::Nearest : TextureFilter::Bilinear;
+    texture.filter = source.nearest ? TextureFilter::Nearest
+                     : source.cubic ? TextureFilter::Cubic
+                                    : TextureFilter::Bilinear;
     texture.wrap_u = texture.wrap_v = source.repeat ? Wrap::Repeat : Wrap::Clamp;
 }
 
@@ -65,7 +88,7 @@ void apply_surface(const Surface& surface, Model& model, std::size_t material) {
     for (const auto& [name, source] : surface.textures) {
         const MaterialMap& map = material_map(name);
         const bool is_new = !(target.*map.member);
-        set_texture(source, target.*map.member, model);
+        set_texture(source, map.channels, target.*map.member, model);
         if (is_new && target.*map.member) map.make_way(target);
     }
     for (const auto& [name, values] : surface.parameters) {

@@ -82,8 +82,19 @@ void bind_parts(py::module_& module) {
         .def(py::init<double, double, double, double, double, double, std::vector<double>, bool>());
     py::enum_<Axes>(module, "Axes").value("opengl", Axes::OpenGl).value("opencv", Axes::OpenCv);
     py::class_<TextureMap>(module, "TextureMap")
-        .def(py::init([](int width, int height, const py::buffer& rgba, bool nearest, bool repeat) {
-            return TextureMap{width, height, items_of<std::uint8_t>(rgba), nearest, repeat};
+        .def(py::init([](int width, int height, const py::buffer& rgba, const std::string& file, bool nearest,
+                         bool cubic, bool repeat) {
+            TextureMap map{.width = width,
+                           .height = height,
+                           .nearest = nearest,
+                           .repeat = repeat,
+                           .cubic = cubic,
+                           .file = file};
+            const auto depth = rgba.request().itemsize;
+            if (depth == 1) map.rgba = items_of<std::uint8_t>(rgba);
+            if (depth == 2) map.rgba16 = items_of<std::uint16_t>(rgba);
+            if (depth == 4) map.rgba_float = items_of<float>(rgba);
+            return map;
         }));
     py::class_<Surface>(module, "Surface")
         .def(py::init<decltype(Surface::parameters), decltype(Surface::textures)>());
@@ -94,7 +105,6 @@ void bind_parts(py::module_& module) {
                             items_of<std::array<float, 3>>(normals), items_of<std::array<float, 2>>(uvs),
                             items_of<std::array<float, 4>>(colours)};
         }));
-    module.def("is_srgb_map", is_srgb_map);
 }
 
 void bind_scene(py::module_& module) {

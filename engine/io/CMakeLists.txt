@@ -6,6 +6,7 @@ pkg_check_modules(draco REQUIRED IMPORTED_TARGET draco)
 pkg_check_modules(openexr REQUIRED IMPORTED_TARGET OpenEXR)
 pkg_check_modules(pugixml REQUIRED IMPORTED_TARGET pugixml)
 pkg_check_modules(stb REQUIRED IMPORTED_TARGET stb)
+pkg_check_modules(tiff REQUIRED IMPORTED_TARGET libtiff-4>=4.5)
 pkg_check_modules(webp REQUIRED IMPORTED_TARGET libwebp)
 pkg_check_modules(xxhash REQUIRED IMPORTED_TARGET libxxhash)
 pkg_check_modules(zip REQUIRED IMPORTED_TARGET libzip)
@@ -17,12 +18,12 @@ equilux_library(io
     ply/ply_file.cpp ply/ply_reader.cpp
     stl/stl_reader.cpp
     gltf/gltf_animation_targets.cpp gltf/gltf_animations.cpp gltf/gltf_placements.cpp
-    images/image_decoder.cpp images/image_set.cpp
+    images/exr.cpp images/image_decoder.cpp images/image_set.cpp images/pnm.cpp images/radiance.cpp images/tiff.cpp
     gltf/draco_decoder.cpp gltf/gltf_container.cpp gltf/gltf_draco.cpp gltf/gltf_extensions.cpp gltf/gltf_meshopt.cpp
     gltf/gltf_accessors.cpp gltf/gltf_file.cpp gltf/gltf_materials.cpp gltf/gltf_meshes.cpp gltf/gltf_reader.cpp
     gltf/gltf_material_extensions.cpp
     obj/mtl_factors.cpp obj/mtl_library.cpp obj/mtl_reader.cpp obj/obj_reader.cpp
-    panorama/exr.cpp panorama/panorama.cpp panorama/radiance.cpp
+    panorama/panorama.cpp
     scn/scn_additions.cpp scn/scn_lamps.cpp scn/scn_reader.cpp scn/scn_writer.cpp
     scn/scn_edits.cpp scn/scn_parameters.cpp
     interchange/curves.cpp interchange/deformers.cpp interchange/model_builder.cpp interchange/stated_materials.cpp
@@ -31,7 +32,7 @@ equilux_library(io
     collada/collada_animations.cpp collada/collada_attributes.cpp collada/collada_document.cpp
     collada/collada_geometry.cpp collada/collada_materials.cpp collada/collada_reader.cpp
     USES equilux_film equilux_scene
-    PRIVATE PkgConfig::openexr PkgConfig::stb PkgConfig::deflate PkgConfig::pugixml PkgConfig::zip
+    PRIVATE PkgConfig::openexr PkgConfig::stb PkgConfig::deflate PkgConfig::pugixml PkgConfig::tiff PkgConfig::zip
             PkgConfig::draco PkgConfig::webp PkgConfig::xxhash meshoptimizer::meshoptimizer nlohmann_json::nlohmann_json
             FastFloat::fast_float)
 equilux_embed(equilux_io cornell_scn ${PROJECT_SOURCE_DIR}/scenes/cornell.scn)

@@ -7,6 +7,7 @@
 #include <system_error>
 
 #include "engine/base/text.hpp"
+#include "engine/scene/tile_files.hpp"
 #include "engine/system/limits.hpp"
 
 namespace equilux {
@@ -18,6 +19,10 @@ namespace {
 bool is_ordinary_file(const fs::path& path) {
     std::error_code unreachable;
     return fs::is_regular_file(path, unreachable);
+}
+
+bool is_file_or_tiles(const fs::path& path) {
+    return is_ordinary_file(path) || !tile_files(path).empty();
 }
 
 /// `folder / name`, with each part that does not exist respelled as one that does in another case.
@@ -95,7 +100,7 @@ std::optional<fs::path> Import::find_in_texture_folders(const fs::path& referrer
     const auto [entry, is_new] = texture_folders_.try_emplace({referrer, named});
     if (is_new) entry->second = texture_folders_near(referrer, named);
     for (const fs::path& folder : entry->second) {
-        if (fs::path candidate = in_any_case(folder, whole.filename()); is_ordinary_file(candidate))
+        if (fs::path candidate = in_any_case(folder, whole.filename()); is_file_or_tiles(candidate))
             return candidate;
     }
     return std::nullopt;
@@ -155,13 +160,13 @@ std::optional<fs::path> find_referenced_file(const fs::path& referrer, std::stri
     const fs::path as_written = folder / name;
     std::ranges::replace(name, '\\', '/');
     for (const fs::path& candidate : {as_written, folder / name, folder / fs::path(name).filename()}) {
-        if (is_ordinary_file(candidate)) return candidate;
+        if (is_file_or_tiles(candidate)) return candidate;
     }
     if (name.size() > 2 && name.front() == '"' && name.back() == '"') name = name.substr(1, name.size() - 2);
     const fs::path whole = name, file = whole.filename();
     // Archives keep the last folder of a path that was absolute, or gather their images in "textures".
     for (const fs::path& relative : {whole, file, whole.parent_path().filename() / file, "textures" / file}) {
-        if (fs::path candidate = in_any_case(folder, relative); is_ordinary_file(candidate)) return candidate;
+        if (fs::path candidate = in_any_case(folder, relative); is_file_or_tiles(candidate)) return candidate;
     }
     return std::nullopt;
 } catch (const fs::filesystem_error&) {

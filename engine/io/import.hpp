@@ -110,7 +110,8 @@ std::string read_input(const std::filesystem::path& path);
 
 /// Finds the file that `referrer` calls `name`. Names often come from another machine, so backslashes may
 /// separate folders, letters may be in another case, and a file whose folder is gone is sought beside the
-/// referrer. Only an ordinary file is ever found, never a folder or a pipe.
+/// referrer. Only an ordinary file is ever found, never a folder or a pipe. A name that stands for tiles is
+/// found where one of them is, and keeps its <UDIM>.
 std::optional<std::filesystem::path> find_referenced_file(const std::filesystem::path& referrer,
                                                           std::string name);
 

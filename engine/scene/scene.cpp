@@ -3,6 +3,8 @@
 #include <algorithm>
 #include <set>
 
+#include "engine/scene/tile_files.hpp"
+
 namespace equilux {
 
 namespace {
@@ -47,6 +49,12 @@ std::vector<std::filesystem::path> source_files(const Scene& scene) {
             files.insert(sphere.surface->referenced_files.begin(), sphere.surface->referenced_files.end());
     }
     files.erase(std::filesystem::path());
+    for (const std::filesystem::path& name : std::vector(files.begin(), files.end())) {
+        for (const auto& [udim, tile] : tile_files(name)) {
+            files.erase(name);
+            files.insert(tile);
+        }
+    }
     return {files.begin(), files.end()};
 }
 

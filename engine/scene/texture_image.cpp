@@ -86,6 +86,12 @@ TextureImage short_image(int width, int height, std::span<const std::uint16_t> r
     return image;
 }
 
+TextureImage byte_image(int width, int height, std::span<const std::uint8_t> rgba) {
+    TextureImage image{width, height, Texels(rgba.size() / 4)};
+    std::memcpy(image.texels.data(), rgba.data(), rgba.size_bytes());
+    return image;
+}
+
 TextureImage tiled_image(std::map<int, TextureImage> tiles) {
     if (tiles.empty()) throw InputError("a set of UDIM tiles needs at least one tile");
     const int last = tiles.rbegin()->first;

@@ -59,6 +59,7 @@ struct TextureImage {
 /// From four values for each texel. A NaN becomes 0, and an infinity the greatest half float.
 TextureImage float_image(int width, int height, std::span<const float> rgba);
 TextureImage short_image(int width, int height, std::span<const std::uint16_t> rgba);
+TextureImage byte_image(int width, int height, std::span<const std::uint8_t> rgba);
 /// Adds whole texels to an image of floats, as float_image() does.
 void append_floats(TextureImage& image, std::span<const float> rgba);
 

@@ -51,6 +51,9 @@ TEST_CASE("each edit of a scene shows in the part that it belongs to, and in no 
     CHECK(CHANGED_BY(model.meshes.edit(0).positions[2][1] = 5) == "meshes");
     CHECK(CHANGED_BY(model.meshes.edit(0).uv_sets[0].at(1)[0] = 5) == "meshes");
     CHECK(CHANGED_BY(++model.images.edit(0).texels[1][2]) == "textures");
+    CHECK(CHANGED_BY(model.images.edit(0).format = TexelFormat::Shorts) == "textures");
+    CHECK(CHANGED_BY(model.materials.at(0).normal_texture.filter = TextureFilter::Cubic) ==
+          "materials of models");
     CHECK(CHANGED_BY(model.lights.emplace_back()) == "lights of models");
 
     CHECK(CHANGED_BY(model.path = "/elsewhere.obj").empty());

@@ -107,6 +107,18 @@ TEST_CASE_FIXTURE(ColladaFile,
     CHECK(material().colour == Rgb{0, 0, 1});
 }
 
+TEST_CASE_FIXTURE(ColladaFile,
+                  "a COLLADA texture may be a set of tiles, and its border is transparent black") {
+    put("skin.1012.tga", tga({{1, 2, 3, 255}}));
+    grey = "skin.&lt;UDIM&gt;.tga";
+    parameters =
+        R"(<newparam sid="s"><sampler2D><instance_image url="#grey"/><wrap_s>BORDER</wrap_s></sampler2D></newparam>)";
+    shading = "<diffuse>" + dae_map("s") + "</diffuse>";
+    read();
+    CHECK(model().images.at(material().colour_texture.image).grids().at(0).udim == 1012);
+    CHECK(material().colour_texture.wrap_u == Wrap::Clip);
+}
+
 TEST_CASE_FIXTURE(
     ColladaFile,
     "a COLLADA texture has its placement, its sampler's wrapping and the set that is bound to it") {

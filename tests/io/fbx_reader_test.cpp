@@ -154,6 +154,13 @@ TEST_CASE("an FBX file's roughness map is found wherever its program puts it") {
     }
 }
 
+TEST_CASE_FIXTURE(FbxFile, "an FBX texture may be a set of tiles") {
+    put("skin.1012.tga", tga({{1, 2, 3, 255}}));
+    add_texture(4, "DiffuseColor", "skin.<UDIM>.tga");
+    read();
+    CHECK(model().images.at(material().colour_texture.image).grids().at(0).udim == 1012);
+}
+
 TEST_CASE_FIXTURE(FbxFile,
                   "FBX textures are scaled, turned and moved, each on the coordinates that it names") {
     add_texture(4, "DiffuseColor", "grey.tga",

@@ -13,7 +13,7 @@ equilux_test(exact exact_test.cpp USES equilux_kernel_harness equilux_diagnostic
 
 equilux_test(mesh_kernels
     mesh_set.cpp mesh_edit_test.cpp mesh_geometry_test.cpp mesh_light_test.cpp mesh_material_test.cpp mesh_sampling_test.cpp
-    bsdf_test.cpp glass_test.cpp lamp_test.cpp trust_test.cpp
+    bsdf_test.cpp glass_test.cpp lamp_test.cpp texture_test.cpp trust_test.cpp
     USES equilux_kernel_harness ${EMBREE_LIBRARY})
 target_compile_definitions(test_mesh_kernels PRIVATE $<TARGET_PROPERTY:equilux_pack,COMPILE_DEFINITIONS>)
 

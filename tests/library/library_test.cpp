@@ -205,3 +205,29 @@ TEST_CASE("what casts no shadow, and is hidden from the camera and from bounces,
     scene.set_material("roof", {{{"casts_shadow", {0}}, {"diffuse_visible", {0}}}});
     CHECK(channel_at(render(scene, native), 6, 2, 0) == Approx(channel_at(open, 6, 2, 0)).epsilon(0.05));
 }
+
+TEST_CASE("a texture may be of any depth, or a file, and may be filtered cubically") {
+    const auto glow = [](const equilux::TextureMap& map, float strength = 1) {
+        Scene scene;
+        scene.set_camera({0, 0, 1}, {0, 0, 0}, 90);
+        const equilux::Geometry wall{.points{{-9, -9, 0}, {9, -9, 0}, {0, 9, 0}},
+                                     .triangles{{0, 1, 2}},
+                                     .uvs{{0.25F, 0}, {0.25F, 0}, {0.25F, 0}}};
+        scene.add_object("wall", wall, {{{"emission", {strength}}}, {{"emission", map}}});
+        return channel_at(render(scene, tiny), 8, 4, 0);
+    };
+    equilux::TextureMap floats{.width = 2, .height = 1, .rgba_float{30, 0, 0, 1, 0, 0, 0, 1}};
+    CHECK(glow(floats) == Approx(30));
+    floats.cubic = true;
+    CHECK(glow(floats) == Approx(20));
+    CHECK(glow({.width = 1, .height = 1, .rgba16{100, 0, 0, 65535}}, 65535 * 12.92F) == Approx(100));
+
+    const equilux::test::TemporaryFolder folder;
+    std::ofstream(folder / "a.1001.pgm") << "P5 1 1 1000 \x03\xE8";
+    CHECK(glow({.file = folder / "a.<UDIM>.pgm"}) == Approx(1));
+    CHECK_THROWS_WITH(glow({.file = folder / "absent.png"}), Contains("absent.png"));
+    floats.nearest = true;
+    CHECK_THROWS_WITH_AS(glow(floats), Contains("both nearest and cubic"), Refusal);
+    floats.rgba.resize(8);
+    CHECK_THROWS_WITH_AS(glow(floats), Contains("only one of"), Refusal);
+}

@@ -2,6 +2,7 @@
 
 import json
 import os
+import pickle
 import signal
 import subprocess
 import sys
@@ -92,6 +93,20 @@ class PackageTest(unittest.TestCase):
         assert_allclose(self.session.render(scene).pixels[6:10:3, 6:10:3, :3], colours, atol=0.02)
         scene.set_material("square", colour_texture=np.full((1, 1, 3), 188, np.uint8), colour=(1, 1, 0))
         assert_allclose(self.session.render(scene).pixels[8, 8], (0.5, 0.5, 0, 1), atol=0.02)
+
+    def test_a_texture_keeps_its_depth_and_may_be_a_file(self) -> None:
+        def glow(texture: Any, strength: float = 1) -> Any:
+            scene = square(colour=0, emission=strength, emission_texture=texture)
+            return self.session.render(pickle.loads(pickle.dumps(scene))).pixels[8, 8, :3]
+
+        assert_allclose(glow(np.array([[(40, 0.001, 0)]])), (40, 0.001, 0), rtol=0.01)
+        assert_allclose(glow(np.full((1, 1), 100, np.uint16), 65535 * 12.92), 100, rtol=0.01)
+        ends = np.array([[True, False, False, True]])
+        self.assertGreater(glow(equilux.Texture(ends, cubic=True))[0], glow(ends)[0] + 0.03)
+        (self.folder / "a.1001.pgm").write_bytes(b"P5 1 1 1000 \x03\xe8")
+        assert_allclose(glow(self.folder / "a.<UDIM>.pgm"), 1, rtol=0.01)
+        self.assertRaisesRegex(ValueError, "from 0 to 1", square, colour_texture=np.full((1, 1), 1.5))
+        self.assertRaisesRegex(ValueError, "from 0 to", glow, np.full((1, 1), np.nan))
 
     def test_an_edited_scene_gives_the_bytes_of_one_that_was_built_so(self) -> None:
         scene = square(colour=0.2)

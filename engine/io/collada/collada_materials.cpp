@@ -10,9 +10,10 @@ namespace {
 
 Wrap wrap_of(Element mode) {
     const std::vector<std::string_view> words = words_of(mode);
-    return words.empty() || words[0] == "WRAP" ? Wrap::Repeat
-           : words[0] == "MIRROR"              ? Wrap::Mirror
-                                               : Wrap::Clamp;
+    return words.empty() || words[0] == "WRAP"                            ? Wrap::Repeat
+           : words[0] == "MIRROR"                                         ? Wrap::Mirror
+           : words[0] == "BORDER" && !mode.parent().child("border_color") ? Wrap::Clip
+                                                                          : Wrap::Clamp;
 }
 
 /// Maya's placement of a texture, which the exporters of 3ds Max write too.

@@ -13,8 +13,11 @@ namespace equilux {
 struct ImageSize {
     std::int64_t width = 0;
     std::int64_t height = 0;
+    TexelFormat format = TexelFormat::Bytes;
 
     std::int64_t pixels() const { return width * height; }
+    /// Of four bytes, once it is decoded. For a size that is within the limits.
+    std::int64_t words() const { return pixels() * static_cast<std::int64_t>(words_per_texel(format)); }
 };
 
 ImageSize claimed_size(std::string_view bytes);
@@ -36,7 +39,8 @@ struct DecodedImage {
     std::string cause;  ///< Why it is unreadable.
 };
 
-/// Decodes a PNG, JPEG, WebP, TGA, BMP, GIF or PNM image. Any thread may call it.
+/// Decodes a PNG, JPEG, WebP, TGA, BMP, GIF, PNM, TIFF, OpenEXR or Radiance image, at its own depth. Any
+/// thread may call it.
 DecodedImage decode_image(std::string_view bytes);
 
 /// Appends `source` to `target`, which has room for it, and gives the source's pages back to the system as it

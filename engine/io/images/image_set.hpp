@@ -16,7 +16,8 @@
 
 namespace equilux {
 
-/// An encoded image: a file, or bytes that outlive the ImageSet. With neither, it is missing.
+/// An encoded image: a file, or bytes that outlive the ImageSet. With neither, it is missing. The path
+/// may stand for a set of tiles: see tile_files().
 struct ImageSource {
     std::string name;  ///< For messages.
     std::optional<std::filesystem::path> path;
@@ -38,18 +39,27 @@ public:
 private:
     struct Entry {
         ImageSource source;
-        std::int64_t pixels = 0;
+        ImageSize size;  ///< Zero if the header is not to be believed.
         std::optional<DecodedImage> decoded;
         int place = -1;
     };
 
     Entry& entry_for(const ImageSource& source);
     void decode(std::span<Entry* const> entries) const;
+    void check_memory(std::int64_t words) const;
+    /// Null, after a warning, if it is unreadable.
+    Entry* decoded_entry(const ImageSource& source);
+    int add_tiles(const std::map<int, ImageSource>& tiles, SharedList<TextureImage>& images);
 
     Import& import_;
     std::map<std::pair<std::uint64_t, std::uint64_t>, Entry> by_content_;
     std::map<std::tuple<std::filesystem::path, const char*, std::size_t>, Entry*> by_source_;
-    std::int64_t pixels_ = 0;
+    std::map<std::filesystem::path, int> places_of_sets_;
+    std::int64_t words_ = 0;
 };
+
+/// Reads any image file, or the set of tiles that a name with <UDIM> or <UVTILE> stands for. Throws
+/// InputError.
+TextureImage load_texture_image(const std::filesystem::path& path);
 
 }  // namespace equilux

@@ -154,18 +154,25 @@ bool ScnAdditions::at_surface() const {
     if (lines_.at_number()) return false;
     const std::string word =
         lower_case(lines_.rest_of_line().substr(0, lines_.rest_of_line().find_first_of(" \t")));
-    return word.ends_with("_texture") || find_material_parameter(word) != nullptr;
+    return word.ends_with("_texture") || word == "texture_filter" || find_material_parameter(word) != nullptr;
 }
 
 std::shared_ptr<const Model> ScnAdditions::read_surface() {
     Model surface{.materials = {MeshMaterial{}}};
+    TextureFilter filter = TextureFilter::Bilinear;
     for (std::set<std::string> seen; !lines_.at_line_end();) {
         const std::string option = read_new_option(lines_, seen);
-        if (option.ends_with("_texture")) {
+        if (option == "texture_filter") {
+            filter = read_texture_filter(lines_);
+        } else if (option.ends_with("_texture")) {
             read_texture(option, seen, surface);
         } else if (!read_material_option(lines_, option, surface.materials[0])) {
-            lines_.fail_expecting("a texture such as colour_texture, " + material_option_names());
+            lines_.fail_expecting("a texture such as colour_texture, texture_filter, " +
+                                  material_option_names());
         }
+    }
+    for (const MaterialMap& map : material_maps()) {
+        if (Texture& texture = surface.materials[0].*map.member) texture.filter = filter;
     }
     std::shared_ptr<const Model>& shared = surfaces_[surface_options(surface, {})];
     if (!shared) shared = std::make_shared<const Model>(std::move(surface));

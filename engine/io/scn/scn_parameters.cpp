@@ -1,6 +1,7 @@
 #include "engine/io/scn/scn_parameters.hpp"
 
 #include <algorithm>
+#include <array>
 
 #include <fmt/format.h>
 
@@ -114,9 +115,20 @@ void append_path(std::string& text, const std::filesystem::path& path, const std
     text += ' ' + in_quotes(name);
 }
 
+/// In the order of TextureFilter.
+constexpr std::array<std::string_view, 3> texture_filter_names{"bilinear", "nearest", "cubic"};
+
+TextureFilter read_texture_filter(TextLines& lines) {
+    const auto place =
+        std::ranges::find(texture_filter_names, lines.keyword()) - texture_filter_names.begin();
+    if (place == std::ssize(texture_filter_names)) lines.fail_expecting("bilinear, nearest or cubic");
+    return static_cast<TextureFilter>(place);
+}
+
 std::string surface_options(const Model& surface, const std::filesystem::path& folder) {
     const MeshMaterial& material = surface.materials[0];
     MeshMaterial before;
+    TextureFilter filter = TextureFilter::Bilinear;
     std::string text;
     for (const MaterialMap& map : material_maps()) {
         const Texture& texture = material.*map.member;
@@ -124,7 +136,10 @@ std::string surface_options(const Model& surface, const std::filesystem::path& f
         append_path(text.append("  ").append(map.name).append("_texture"),
                     surface.referenced_files.at(texture.image), folder);
         map.make_way(before);
+        filter = texture.filter;
     }
+    if (filter != TextureFilter::Bilinear)
+        text.append("  texture_filter ").append(texture_filter_names.at(static_cast<std::size_t>(filter)));
     text += material_options(material, before);
     return text.empty() ? fmt::format("  roughness {}", material.roughness) : text;
 }

@@ -20,6 +20,7 @@ bool read_material_option(TextLines& lines, const std::string& option, MeshMater
 
 /// For messages.
 std::string material_option_names();
+TextureFilter read_texture_filter(TextLines& lines);
 
 /// The options that give `placement`, each after two spaces.
 std::string placement_options(const Placement& placement);
