@@ -4,6 +4,7 @@
 #include <set>
 
 #include "engine/scene/shader_graph.hpp"
+#include "engine/scene/tile_files.hpp"
 
 namespace equilux {
 
@@ -71,6 +72,12 @@ std::vector<std::filesystem::path> source_files(const Scene& scene) {
             files.insert(sphere.surface->referenced_files.begin(), sphere.surface->referenced_files.end());
     }
     files.erase(std::filesystem::path());
+    for (const std::filesystem::path& name : std::vector(files.begin(), files.end())) {
+        for (const auto& [udim, tile] : tile_files(name)) {
+            files.erase(name);
+            files.insert(tile);
+        }
+    }
     return {files.begin(), files.end()};
 }
 
