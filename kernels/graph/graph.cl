@@ -8,6 +8,7 @@
 
 #include "kernels/graph/lobes/arithmetic.cl"
 #include "kernels/graph/lobes/list.cl"
+#include "kernels/graph/lobes/tables.cl"
 #include "kernels/graph/lobes/normals.cl"
 #include "kernels/graph/lobes/diffuse.cl"
 #include "kernels/graph/lobes/sheen.cl"

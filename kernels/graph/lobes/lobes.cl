@@ -66,12 +66,11 @@ OUT_OF_LINE LobeResponse uncommon_lobe_response(const Lobe* lobe, float4 outgoin
 
 /// Of a lobe with no microfacets. One that is drawn by the cosine keeps its pdf on the wrong side of the
 /// surface, since its samples are never refused: a guide may yet replace them.
-INLINE LobeResponse wide_lobe_response(const Closures* closures, const Lobe* lobe, float4 direction,
-                                       int side) {
+INLINE LobeResponse wide_lobe_response(const Closures* closures, const Lobe* lobe, float4 direction) {
     const float4 normal = lobe_vector(lobe->normal);
     const bool transmits = lobe->kind == LOBE_TRANSLUCENT;
     const float light = fabs(dot_xyz(normal, direction)), cosine_pdf = light * (1.0f / PI);
-    if (!lobe_reaches(lobe, direction, side, transmits))
+    if (!lobe_reaches(closures, lobe, direction, transmits))
         return lobe_response(0.0f,
                              lobe_is_cosine(lobe) && dot_xyz(normal, direction) > 0.0f ? cosine_pdf : 0.0f);
     LobeResponse response = lobe_response(cosine_pdf, cosine_pdf);
@@ -84,13 +83,12 @@ INLINE LobeResponse wide_lobe_response(const Closures* closures, const Lobe* lob
 
 OUT_OF_LINE LobesValue evaluate_lobes(const Closures* closures, float4 direction) {
     LobesValue sum = {FLOAT4(0.0f), 0.0f, 0.0f};
-    const int side = lobe_side(closures, direction);
     for (int i = 0; i < closures->count; ++i) {
         const Lobe* lobe = &closures->lobes[i];
         if (lobe->kind & LOBE_IS_DELTA) continue;
         const LobeResponse response = lobe_type(lobe) >= LOBE_METAL
-                                          ? lobe_microfacet_response(closures, lobe, direction, side)
-                                          : wide_lobe_response(closures, lobe, direction, side);
+                                          ? lobe_microfacet_response(closures, lobe, direction)
+                                          : wide_lobe_response(closures, lobe, direction);
         const float4 value = response.value * lobe_vector(lobe->weight);
         sum.value = sum.value + value;
         sum.pdf += response.pdf * lobe->chance;
@@ -114,10 +112,10 @@ INLINE LobesSample wide_lobe_sample(const Closures* closures, const Lobe* lobe, 
     LobesSample sample = {lobe_around(axis, cosine, safe_sqrt(sine_squared), turn), FLOAT4(0.0f), 1.0f, 0,
                           lobe_is_guided(closures, lobe)};
     if (lobe->kind == LOBE_FIBRES) sample.direction = fibres_direction(lobe, sample.direction, cosine);
-    const int side = lobe_side(closures, sample.direction);
-    if (lobe_is_cosine(lobe) || lobe_reaches(lobe, sample.direction, side, transmits))
-        sample.path_flags = (lobe->kind == LOBE_GLOSSY_TOON ? PATH_GLOSSY : PATH_DIFFUSE) |
-                            (side == LOBE_FAR_SIDE ? PATH_TRANSMISSION : PATH_REFLECTION);
+    if (lobe_is_cosine(lobe) || lobe_reaches(closures, lobe, sample.direction, transmits))
+        sample.path_flags =
+            (lobe->kind == LOBE_GLOSSY_TOON ? PATH_GLOSSY : PATH_DIFFUSE) |
+            (lobe_goes_through(closures, sample.direction) ? PATH_TRANSMISSION : PATH_REFLECTION);
     return sample;
 }
 
@@ -161,7 +159,7 @@ OUT_OF_LINE LobesPassage passage_through_lobes(const Closures* closures) {
         const LobeSplit split = lobe_split(closures, lobe, dot_xyz(normal, closures->outgoing));
         passage.reflectance += mean_xyz(weight) * mean_xyz(split.reflected);
         total_weight += mean_xyz(weight);
-        if (!lobe_reaches(lobe, direction, lobe_side(closures, direction), true)) continue;
+        if (!lobe_ray_leaves(closures, lobe, direction, true)) continue;
         const float4 passed = weight * split.passed;
         passage.transmittance = passage.transmittance + passed;
         if (mean_xyz(passed) > most) {

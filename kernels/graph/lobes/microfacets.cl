@@ -32,18 +32,18 @@ INLINE float lobe_roughness(const Lobe* lobe) {
     return safe_sqrt(alpha_x == alpha_y ? alpha_x : safe_sqrt(alpha_x * alpha_y));
 }
 
-/// Whether a direction is on that side both of the surface and of the lobe.
-INLINE bool lobe_reaches(const Lobe* lobe, float4 direction, int side, bool refracts) {
-    const float light = dot_xyz(direction, lobe_vector(lobe->normal));
-    return refracts ? side == LOBE_FAR_SIDE && light < 0.0f : side == LOBE_NEAR_SIDE && light > 0.0f;
+/// A delta's ray must also be on its own side of the face.
+INLINE bool lobe_ray_leaves(const Closures* closures, const Lobe* lobe, float4 direction, bool refracts) {
+    if (lobe->kind & LOBE_IS_DELTA && (dot_xyz(direction, closures->true_normal) < 0.0f) != refracts)
+        return false;
+    return lobe_reaches(closures, lobe, direction, refracts);
 }
 
 /// For a lobe that is not a delta.
-INLINE LobeResponse lobe_microfacet_response(const Closures* closures, const Lobe* lobe, float4 direction,
-                                             int side) {
+INLINE LobeResponse lobe_microfacet_response(const Closures* closures, const Lobe* lobe, float4 direction) {
     LobeResponse response = lobe_response(0.0f, 0.0f);
-    const bool refracts = side == LOBE_FAR_SIDE && lobe_type(lobe) >= LOBE_GLASS;
-    if (!lobe_reaches(lobe, direction, side, refracts)) return response;
+    const bool refracts = lobe_goes_through(closures, direction) && lobe_type(lobe) >= LOBE_GLASS;
+    if (!lobe_reaches(closures, lobe, direction, refracts)) return response;
     const float4 normal = lobe_vector(lobe->normal), outgoing = closures->outgoing;
     const float view = dot_xyz(normal, outgoing), light = fabs(dot_xyz(normal, direction));
     const float index = refracts ? lobe->shape.microfacets.fresnel.dielectric.index : 1.0f;
@@ -90,7 +90,7 @@ INLINE LobesSample lobe_microfacet_sample(const Closures* closures, const Lobe* 
             sample.delta_weight = lobe_vector(lobe->weight) * (refracts ? split.passed : split.reflected) *
                                   fast_div(1.0f, chance + 1e-25f);
     }
-    if (lobe_reaches(lobe, sample.direction, lobe_side(closures, sample.direction), refracts))
+    if (lobe_ray_leaves(closures, lobe, sample.direction, refracts))
         sample.path_flags =
             PATH_GLOSSY | (refracts ? PATH_TRANSMISSION : PATH_REFLECTION) | (is_delta ? PATH_SINGULAR : 0);
     sample.direction = unit_or(sample.direction, closures->normal);

@@ -29,11 +29,14 @@ INLINE float lobe_bump_shadow(const Closures* closures, float4 normal, float4 di
     return fast_div(2.0f * cosine, cosine + safe_sqrt(spread + (1.0f - spread) * cosine * cosine) + 1e-9f);
 }
 
-enum { LOBE_NO_SIDE, LOBE_NEAR_SIDE, LOBE_FAR_SIDE };
+INLINE bool lobe_goes_through(const Closures* closures, float4 direction) {
+    return dot_xyz(direction, closures->normal) < 0.0f;
+}
 
-/// No light is scattered between the face and the smooth surface.
-INLINE int lobe_side(const Closures* closures, float4 direction) {
-    const bool is_under = dot_xyz(direction, closures->normal) < 0.0f;
-    if (is_under != (dot_xyz(direction, closures->true_normal) < 0.0f)) return LOBE_NO_SIDE;
-    return is_under ? LOBE_FAR_SIDE : LOBE_NEAR_SIDE;
+/// Whether a direction is on the side that the light goes to, both of the smooth surface and of the lobe.
+/// Going by the face instead would shade a coarse mesh in steps.
+INLINE bool lobe_reaches(const Closures* closures, const Lobe* lobe, float4 direction, bool transmits) {
+    const float light = dot_xyz(direction, lobe_vector(lobe->normal));
+    return transmits ? light < 0.0f && lobe_goes_through(closures, direction)
+                     : light > 0.0f && !lobe_goes_through(closures, direction);
 }

@@ -1,26 +1,16 @@
-// Two kinds of sheen. A layer of fibres is a linearly transformed cosine (Zeltner et al. 2022), whose albedo
-// and matrix here are the fits that MaterialX publishes. Velvet is that of Ashikhmin et al. (2000).
-
-INLINE float fibres_albedo(float cosine, float r) {
-    const float width = fast_div(r * (0.0206607f + 1.58491f * r), 0.0379424f + r * (1.32227f + r));
-    const float middle =
-        fast_div(r * (-0.193854f + r * (-1.14885f + r * (1.7932f - 0.95943f * r * r))), 0.046391f + r);
-    const float base =
-        fast_div(r * (0.000654023f + r * (-0.0207818f + 0.119681f * r)), 1.26264f + r * (-1.92021f + r));
-    const float deviations = fast_div(cosine - middle, width);
-    return saturated(fast_div(0.39894228f * lobe_decay(0.5f * deviations * deviations), width) + base);
-}
+// Two kinds of sheen. A layer of fibres is a linearly transformed cosine (Zeltner et al. 2022), which
+// scripts/fibre_layer.py fits. Velvet is that of Ashikhmin et al. (2000).
 
 /// Returns its albedo at a weight of 1.
 OUT_OF_LINE float add_fibres_lobe(Closures* closures, float4 weight, float4 normal, float roughness) {
-    const float r = lobe_clamp(roughness, 0.01f, 1.0f), view = saturated(dot_xyz(normal, closures->outgoing));
-    const float albedo = fibres_albedo(view, r);
-    const float shear = fast_div(safe_sqrt(1.0f - view) * (r - 1.0f) * r * r * r,
-                                 0.0000254053f + view * (1.71228f - 1.71506f * r) + 1.34174f * r * r);
+    const float view = dot_xyz(normal, closures->outgoing), row = safe_sqrt(saturated(roughness));
+    const float albedo = lobe_table_at(lobe_table_row(closures, PLANE_FIBRES, 0.0f, row), view);
+    LobeTableRow transform = lobe_table_row(closures, PLANE_FIBRES + 1, 0.0f, row);
     Lobe lobe = new_lobe(LOBE_FIBRES, normal);
-    lobe.shape.fibres.scale =
-        fast_div((2.58126f * view + 0.813703f * r) * r, 1.0f + view * (0.310327f * view + 2.60994f * r));
-    lobe.shape.fibres.shear = lobe_triple(lobe_tangent(closures->outgoing, normal) * shear);
+    lobe.shape.fibres.scale = lobe_table_at(transform, view);
+    transform.across_planes = 1.0f;
+    lobe.shape.fibres.shear =
+        lobe_triple(lobe_tangent(closures->outgoing, normal) * -lobe_table_at(transform, view));
     add_lobe(closures, &lobe, weight * albedo, FLOAT4(1.0f), 0.0f);
     return albedo;
 }
