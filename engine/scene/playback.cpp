@@ -173,7 +173,7 @@ private:
                 motion_.cameras.push_back(viewpoint_.follow(rest_.camera, model, transforms, placement));
             const Transform outer = turntable_.at(time) * placement.transform();
             for (std::size_t i = 0; i < posed.instances.size(); ++i) {
-                const auto& [mesh, at_middle, node] = posed.instances[i];
+                const auto& [mesh, at_middle, node, copy] = posed.instances[i];
                 Transform place = at_middle;
                 if (node >= 0 && posed.nodes[node].skin < 0 && transforms[node] != middle[node])
                     place = transforms[node] * middle[node].inverse() * at_middle;
