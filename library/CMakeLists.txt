@@ -1,8 +1,10 @@
+find_package(nlohmann_json REQUIRED)
+
 # Shared, with the engine inside, so that its users need none of the engine's dependencies to build.
 add_library(equilux_public SHARED
-    archive.cpp host_process.cpp objects.cpp picture.cpp scene.cpp session.cpp settings.cpp surfaces.cpp)
+    archive.cpp graphs.cpp host_process.cpp objects.cpp picture.cpp scene.cpp session.cpp settings.cpp surfaces.cpp)
 add_library(Equilux::Equilux ALIAS equilux_public)
-target_link_libraries(equilux_public PRIVATE equilux_session)
+target_link_libraries(equilux_public PRIVATE equilux_session nlohmann_json::nlohmann_json)
 target_link_options(equilux_public PRIVATE $<$<PLATFORM_ID:Linux>:LINKER:--exclude-libs,ALL>)
 target_include_directories(equilux_public INTERFACE $<BUILD_INTERFACE:${CMAKE_CURRENT_SOURCE_DIR}>)
 target_compile_features(equilux_public INTERFACE cxx_std_17)

@@ -7,6 +7,7 @@
 
 #include <fmt/core.h>
 
+#include "engine/graph/compiler.hpp"
 #include "engine/scene/material_parameters.hpp"
 
 namespace equilux {
@@ -26,18 +27,22 @@ concept Is = std::is_same_v<std::remove_const_t<Value>, Kind>;
 MEMBERS(Scene, camera, depth, lighting, medium, spheres, models, environment, motion, lamps, ground, glass,
         clamp, regularise)
 MEMBERS(Sphere, centre, radius, material, surface)
-MEMBERS(Environment, colour, map, rotation, transparent)
+MEMBERS(Environment, colour, map, rotation, transparent, graph)
 MEMBERS(EnvironmentMap, path, width, height, texels, builtin_name)
 MEMBERS(Motion, steps, cameras, paths)
 MEMBERS(PlacedModel, model, placement, material)
 MEMBERS(Model, path, files, variant, unit, has_viewport_lamps, meshes, materials, images, nodes, first_part,
         skins, node_lights, node_cameras, animations, instances, lights, cameras, poses)
 MEMBERS(Mesh, triangles, positions, normals, tangents, colours, uv_sets, name, influences, targets,
-        back_to_back)
+        back_to_back, attributes, dicing)
+MEMBERS(Attribute, name, values)
+MEMBERS(SceneLamp, kind, intensity, position, direction, inner, outer, radius, sun_angle, width, height, up,
+        range, graph)
+MEMBERS(GraphNode, name, type, inputs, table, attribute, image, source)
 MEMBERS(MorphTarget, positions, normals, tangents)
 MEMBERS(TextureImage, width, height, texels, format)
 MEMBERS(Node, name, parent, translation, rotation, scale, matrix, visible, mesh, skin, light, camera, weights,
-        copies)
+        copies, properties)
 MEMBERS(NodeCamera, name, camera, distance, aspect)
 MEMBERS(NamedCamera, name, camera, aspect)
 MEMBERS(Pose, mesh, weights, joints)
@@ -53,7 +58,13 @@ void with_members(Is<MeshMaterial> auto& material, auto& visit) {
     for (const MaterialParameter& parameter : material_parameters())
         std::visit([&](auto member) { visit(material.*member); }, parameter.member);
     for (const MaterialMap& map : material_maps()) visit(material.*map.member);
-    visit(material.name);
+    visit(material.name, material.graph);
+}
+
+/// Its programs are compiled again.
+void with_members(Is<ShaderGraph> auto& graph, auto& visit) {
+    visit(graph.nodes, graph.surface, graph.displacement, graph.displacement_method, graph.edge_length,
+          graph.z_up);
 }
 
 /// ByteWriter and ByteReader take these whole.
@@ -80,6 +91,7 @@ private:
     }
 
     void put(const std::filesystem::path& path) { put(path.string()); }
+    void put(const NodeType* type) { put(std::string(type->name)); }
 
     template <typename First, typename Second>
     void put(const std::pair<First, Second>& pair) {
@@ -128,6 +140,7 @@ private:
     }
 
     void get(std::filesystem::path& path) { path = take<std::string>(); }
+    void get(const NodeType*& type) { type = &node_type(take<std::string>()); }
 
     template <typename First, typename Second>
     void get(std::pair<First, Second>& pair) {
@@ -157,6 +170,7 @@ private:
             const auto fresh = std::make_shared<Value>();
             shared_.push_back(fresh);
             get(*fresh);
+            if constexpr (Is<Value, ShaderGraph>) shared_[number] = compile_graph(*fresh);
         }
         pointer = std::static_pointer_cast<const Value>(shared_.at(number));
     }

@@ -117,6 +117,12 @@ void read_settings(const Settings& named, RenderSettings& settings, std::initial
 /// A model of one mesh, whose node stands at the first point.
 Model model_of(const Geometry& geometry, MeshMaterial material);
 
+/// These two throw InputError. The graph is null if it is empty.
+TextureImage checked_image(const TextureMap& map, MapChannels channels);
+std::shared_ptr<const ShaderGraph> checked_graph(const Graph& graph);
+
+void replace_environment(equilux::Scene& scene, Environment environment, double rotation, double strength);
+
 /// Changes one of the model's materials. Throws InputError.
 void apply_surface(const Surface& surface, Model& model, std::size_t material);
 

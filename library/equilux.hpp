@@ -8,6 +8,7 @@
 #include <functional>
 #include <map>
 #include <memory>
+#include <optional>
 #include <string>
 #include <string_view>
 #include <utility>
@@ -52,20 +53,46 @@ struct TextureMap {
 /// Whether a texture of that name holds sRGB codes, as "colour" does, rather than linear ones.
 bool is_srgb_map(const std::string& name);
 
+/// One node of a shader graph, by the names that docs/nodes.md lists. What is left out has its default.
+struct ShaderNode {
+    std::string type{};
+    std::map<std::string, std::vector<float>> values{};  ///< {{"scale", {4}}, {"colour", {1, 0, 0}}}
+    std::map<std::string, std::string> links{};          ///< {{"vector", "where.object"}}
+    std::map<std::string, std::string> modes{};  ///< {{"noise_dimensions", "2d"}, {"normalize", "false"}}
+    std::vector<std::array<float, 4>> table{};   ///< A ramp's or a curve's samples, or a matrix.
+    std::vector<std::array<float, 5>> stops{};   ///< For a ramp, in place of those: a position and RGBA.
+    std::string attribute{};
+    std::filesystem::path ies{};
+    TextureMap image{};  ///< Only its texels or its file count. The node's modes say how it is looked up.
+};
+
+/// A shader graph: nodes by their names, or else a JSON file. With neither, it takes a graph away.
+struct Graph {
+    std::map<std::string, ShaderNode> nodes{};
+    std::string surface{};  ///< These two are links: "node", or "node.output".
+    std::string displacement{};
+    std::string displacement_method = "bump";  ///< Or "displacement", or "both".
+    double edge_length = 0;                    ///< Longer edges are split before they are displaced.
+    bool z_up = false;                         ///< Its nodes see the world along Blender's axes.
+    std::filesystem::path file{};
+};
+
 /// glTF's whole material, by the names that docs/materials.md lists. What is left out keeps its value.
 struct Surface {
     std::map<std::string, std::vector<float>> parameters{};  ///< {{"colour", {1, 0, 0}}, {"metallic", {1}}}
     /// A texture multiplies the parameter of its name, which a new one sets to 1 unless it is given too.
     std::map<std::string, TextureMap> textures{};
+    std::optional<Graph> graph{};  ///< It shades in place of the parameters and the textures.
 };
 
-/// Triangles. Each of the last three lists is empty, or has an item for each point.
+/// Triangles. Each of the later lists is empty, or has an item for each point.
 struct Geometry {
     std::vector<Point> points{};
     std::vector<std::array<std::uint32_t, 3>> triangles{};  ///< Anticlockwise from outside.
     std::vector<std::array<float, 3>> normals{};            ///< Without them, the triangles are flat.
     std::vector<std::array<float, 2>> uvs{};                ///< (0, 0) is a texture's top left.
     std::vector<std::array<float, 4>> colours{};            ///< Linear RGBA, multiplying the material's.
+    std::map<std::string, std::vector<std::array<float, 4>>> attributes{};  ///< For a graph, by name.
 };
 
 /// An object's triangles, as Scene::mesh() reads them.
@@ -90,6 +117,7 @@ struct Lamp {
     double height = 1;
     Point up{0, 1, 0};
     double range = 0;  ///< The light fades to nothing at this distance; 0 for no limit.
+    Graph graph{};     ///< If it has one, that one's emission multiplies the intensity.
 };
 
 struct View {
@@ -172,6 +200,8 @@ public:
     /// A panorama of linear RGB, in rows from the top. Its centre is towards -z.
     void set_panorama(int width, int height, const std::vector<float>& rgb, double rotation = 0,
                       double strength = 1);
+    /// The light that a graph gives in each direction.
+    void set_world(const Graph& graph, double rotation = 0, double strength = 1);
 
     /// These replace whatever was added under that name before. An object's material has its name.
     void add_object(const std::string& name, const Geometry& geometry, const Surface& surface = {});
@@ -198,6 +228,9 @@ public:
     /// Every parameter, without the textures.
     Surface material(const std::string& name) const;
     void set_material(const std::string& name, const Surface& changes);
+    /// Changes one constant of a material's graph, and keeps its images as they are.
+    void set_graph_input(const std::string& material, const std::string& node, const std::string& input,
+                         const std::vector<float>& values);
 
     /// All of the scene, for another process that has the same version. It needs none of the scene's files.
     std::string to_bytes() const;

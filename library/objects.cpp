@@ -135,6 +135,11 @@ Model model_of(const Geometry& geometry, MeshMaterial material) {
     }
     mesh.uv_sets[0] = checked_attribute(geometry.uvs, geometry, any_number, "texture coordinates");
     mesh.colours = checked_attribute(geometry.colours, geometry, fraction, "colours");
+    for (const auto& [name, values] : geometry.attributes) {
+        if (!values.empty())
+            mesh.attributes.push_back(
+                {name, checked_attribute(values, geometry, any_number, "values of " + name)});
+    }
     return model;
 }
 
@@ -151,7 +156,8 @@ void Scene::add_object(const std::string& name, const Geometry& geometry, const 
 
 void Scene::add_lamp(const std::string& name, const Lamp& lamp) {
     Model model;
-    model.lights.push_back(light_of(lamp));
+    model.lights.emplace_back(light_of(lamp)).graph =
+        with_public_errors([&] { return checked_graph(lamp.graph); });
     add_named(contents_->store, name, std::move(model));
 }
 

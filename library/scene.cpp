@@ -27,6 +27,8 @@ MeshMaterial mesh_material(const equilux::Material& material) {
             .index = material.index};
 }
 
+}  // namespace
+
 void replace_environment(equilux::Scene& scene, Environment environment, double rotation, double strength) {
     environment.rotation = checked(rotation, any_number, "the rotation");
     environment.transparent = scene.environment.transparent;
@@ -34,8 +36,6 @@ void replace_environment(equilux::Scene& scene, Environment environment, double 
                        {.environment_strength = checked(strength, not_negative, "the strength")});
     scene.environment = std::move(environment);
 }
-
-}  // namespace
 
 Scene::Scene() : contents_(std::make_unique<Contents>()) {
     contents_->scene.lighting = Lighting::Physical;
@@ -222,6 +222,7 @@ void Scene::set_environment(const Colour& radiance) {
     Environment& environment = contents_->scene.environment;
     environment.colour = checked_colour(radiance, not_negative, "the environment");
     environment.map.reset();
+    environment.graph.reset();
 }
 
 void Scene::add_sphere(const Point& centre, double radius, const Material& material) {

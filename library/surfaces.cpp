@@ -25,23 +25,6 @@ TextureImage image_in_file(const std::filesystem::path& file, MapChannels channe
         images.edit(channels == MapChannels::Alpha ? RecodedImages(images).opacity_image(0) : 0));
 }
 
-TextureImage checked_image(const TextureMap& map, MapChannels channels) {
-    if (sources_in(map) > 1)
-        throw std::invalid_argument("a texture takes only one of rgba, rgba16, rgba_float and file");
-    if (map.nearest && map.cubic) throw std::invalid_argument("a texture cannot be both nearest and cubic");
-    if (!map.file.empty()) return image_in_file(map.file, channels);
-    const TileGrid size = checked_size(map.width, map.height);
-    const std::size_t count = map.rgba.size() + map.rgba16.size() + map.rgba_float.size();
-    if (count != 4 * size.pixels()) {
-        throw std::invalid_argument(fmt::format("found {} {}, expected 4 for each of {}x{} texels", count,
-                                                count == map.rgba.size() ? "bytes" : "values", map.width,
-                                                map.height));
-    }
-    if (!map.rgba16.empty()) return short_image(map.width, map.height, map.rgba16);
-    return map.rgba.empty() ? float_image(map.width, map.height, map.rgba_float)
-                            : byte_image(map.width, map.height, map.rgba);
-}
-
 int uses_of_image(const Model& model, int image) {
     int uses = 0;
     for (const MeshMaterial& material : model.materials) {
@@ -83,6 +66,23 @@ void adopt_replacement(SceneStore& store, Item item, const std::string& name) {
 
 }  // namespace
 
+TextureImage checked_image(const TextureMap& map, MapChannels channels) {
+    if (sources_in(map) > 1)
+        throw std::invalid_argument("a texture takes only one of rgba, rgba16, rgba_float and file");
+    if (map.nearest && map.cubic) throw std::invalid_argument("a texture cannot be both nearest and cubic");
+    if (!map.file.empty()) return image_in_file(map.file, channels);
+    const TileGrid size = checked_size(map.width, map.height);
+    const std::size_t count = map.rgba.size() + map.rgba16.size() + map.rgba_float.size();
+    if (count != 4 * size.pixels()) {
+        throw std::invalid_argument(fmt::format("found {} {}, expected 4 for each of {}x{} texels", count,
+                                                count == map.rgba.size() ? "bytes" : "values", map.width,
+                                                map.height));
+    }
+    if (!map.rgba16.empty()) return short_image(map.width, map.height, map.rgba16);
+    return map.rgba.empty() ? float_image(map.width, map.height, map.rgba_float)
+                            : byte_image(map.width, map.height, map.rgba);
+}
+
 void apply_surface(const Surface& surface, Model& model, std::size_t material) {
     MeshMaterial& target = model.materials[material];
     for (const auto& [name, source] : surface.textures) {
@@ -90,6 +90,12 @@ void apply_surface(const Surface& surface, Model& model, std::size_t material) {
         const bool is_new = !(target.*map.member);
         set_texture(source, map.channels, target.*map.member, model);
         if (is_new && target.*map.member) map.make_way(target);
+    }
+    try {
+        if (surface.graph) target.graph = checked_graph(*surface.graph);
+    } catch (const InputError& error) {
+        throw InputError(target.name.empty() ? error.what()
+                                             : fmt::format("material '{}': {}", target.name, error.what()));
     }
     for (const auto& [name, values] : surface.parameters) {
         try {
@@ -122,7 +128,9 @@ void Scene::set_material(const std::string& name, const Surface& changes) {
     const std::vector<Item> items = contents_->find(Item::Kind::Material, name);
     // Whether the changes are right does not depend on the material, so none is changed if they are not.
     Model trial{.materials = {MeshMaterial{}}};
+    trial.materials[0].name = name;
     with_public_errors([&] { apply_surface(changes, trial, 0); });
+    const Surface rest{changes.parameters, changes.textures};
     for (const Item item : items) {
         if (store.placed(item).material) adopt_replacement(store, item, name);
         // The others are needed only to tell whether an image is shared.
@@ -132,7 +140,8 @@ void Scene::set_material(const std::string& name, const Surface& changes) {
              ++other.part) {
             if (other != item) model.materials.push_back(store.material(other));
         }
-        apply_surface(changes, model, 0);
+        apply_surface(rest, model, 0);
+        if (changes.graph) model.materials[0].graph = trial.materials[0].graph;
         store.set_material(item, model.materials[0]);
         if (!changes.textures.empty()) store.set_images(item, std::move(model.images));
     }

@@ -13,7 +13,7 @@ endif()
 
 equilux_library(gui
     application.cpp command_line.cpp desktop.cpp device_list.cpp devices_tab.cpp dialogs.cpp document.cpp editor.cpp
-    file_jobs.cpp form_rows.cpp input.cpp keys.cpp marks.cpp material_editor.cpp move_handles.cpp notices.cpp
+    file_jobs.cpp form_rows.cpp input.cpp keys.cpp marks.cpp graph_editor.cpp material_editor.cpp move_handles.cpp notices.cpp
     objects_tab.cpp panel.cpp picture_tab.cpp playback_bar.cpp player.cpp properties.cpp scene_tab.cpp selection.cpp
     settings.cpp theme.cpp timeline.cpp view.cpp widgets.cpp window_command.cpp ${backends}
     USES equilux_common equilux_live

@@ -37,6 +37,7 @@ bool describe_environment(const Environment& environment, const Environment& ori
     // A panorama that an option gave is named again, since the command may be run in another folder.
     const bool named_file = !options.environment.empty() && environment.map && !environment.map->path.empty();
     if (environment == original && !named_file) return true;
+    if (environment.graph) return false;
     const auto [red, green, blue] = environment.colour;
     const EnvironmentMap* map = environment.map.get();
     options.environment = map == nullptr      ? fmt::format("{},{},{}", red, green, blue)

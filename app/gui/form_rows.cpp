@@ -1,6 +1,7 @@
 #include "app/gui/form_rows.hpp"
 
 #include <algorithm>
+#include <cctype>
 #include <cmath>
 
 #include "engine/live/navigation.hpp"
@@ -28,6 +29,13 @@ bool pick_colour(Rgb& colour, float strength) {
 }
 
 }  // namespace
+
+std::string label_for(std::string_view name) {
+    std::string words(name);
+    std::ranges::replace(words, '_', ' ');
+    words[0] = static_cast<char>(std::toupper(words[0]));
+    return words;
+}
 
 bool point_row(const char* name, Vec3& point, double speed, const char* format) {
     std::array values{point.x, point.y, point.z};

@@ -9,6 +9,9 @@ namespace equilux::gui {
 
 inline constexpr double drag_per_pixel = 0.001;  // of the scene's scale
 
+/// "base_colour" becomes "Base colour".
+std::string label_for(std::string_view name);
+
 bool point_row(const char* name, Vec3& point, double speed, const char* format = "%.5g");
 
 template <typename Real>

@@ -36,6 +36,8 @@ void draw_objects_tab(Application& app);
 
 void draw_properties(Application& app, Item item);
 void draw_up_axis(Application& app, std::size_t model);
+/// Returns whether the user changed a constant, and then `graph` is a new one.
+bool draw_graph(Application& app, std::shared_ptr<const ShaderGraph>& graph);
 void draw_mesh_material(Application& app, Item item);
 void draw_sphere_material(Material& material);
 

@@ -1,5 +1,4 @@
 #include <algorithm>
-#include <cctype>
 
 #include "app/gui/form_rows.hpp"
 #include "app/gui/interface.hpp"
@@ -14,17 +13,10 @@ namespace {
 constexpr std::array<std::string_view, 6> main_parameters{"colour",       "metallic", "roughness",
                                                           "transmission", "index",    "emission"};
 
-std::string label_of(const MaterialParameter& parameter) {
-    std::string words(parameter.name);
-    std::ranges::replace(words, '_', ' ');
-    words[0] = static_cast<char>(std::toupper(words[0]));
-    return words;
-}
-
 /// Returns whether `values` changed.
 bool parameter_row(const MaterialParameter& parameter, std::vector<float>& values) {
     using enum MaterialParameter::Kind;
-    const std::string name = label_of(parameter);
+    const std::string name = label_for(parameter.name);
     if (parameter.kind() == Number) {
         const double speed = parameter.most <= 2 ? 0.003 : 0.003 * std::max(std::abs(values[0]), 1.0F);
         return number_row(name.c_str(), values[0], speed, parameter.least, parameter.most);
@@ -61,6 +53,11 @@ void draw_parameter(Application& app, Item item, const MaterialParameter& parame
 }  // namespace
 
 void draw_mesh_material(Application& app, Item item) {
+    if (MeshMaterial material = app.document->shot.material(item); material.graph) {
+        if (draw_graph(app, material.graph))
+            app.editor.edit([&](Shot& shot) { shot.set_material(item, material); });
+        return;
+    }
     for (const std::string_view name : main_parameters) draw_parameter(app, item, material_parameter(name));
     std::string mapped;
     for (const MaterialMap& map : material_maps()) {

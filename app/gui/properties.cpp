@@ -62,6 +62,7 @@ void draw_light(Application& app, Item item) {
         if (angle_row("Outer angle", light.outer_angle, 0, 90))
             light.inner_angle = std::min(light.outer_angle, light.inner_angle);
     }
+    if (light.graph) draw_graph(app, light.graph);
     if (light != before) app.editor.edit([&](Shot& shot) { shot.set_light(item, light); });
 }
 

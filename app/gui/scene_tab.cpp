@@ -74,6 +74,7 @@ void draw_environment(Application& app) {
                                     : environment.map->path.empty()           ? Sky
                                                                               : File)
                                  : (environment.colour.is_black() ? None : Colour);
+    if (environment.graph) source = -1;
     const bool is_file = source == File;
     if (segments({"None", "Colour", "Sky", "Studio", "File"}, source) ||
         (is_file && ImGui::IsItemClicked())) {
@@ -84,11 +85,12 @@ void draw_environment(Application& app) {
         if (source == File) app.dialog = Dialog::OpenEnvironment;
         environment.transparent = transparent;
     }
-    if (environment.map) {
+    if (environment.map || environment.graph) {
         if (is_file) shortened(environment.map->path.filename().string(), share_of_row(1), colour::dim);
         strength_row(environment.colour);
         label("Rotation");
         number("##rotation", environment.rotation, 0.5, -360, 360, "%.4g°");
+        if (environment.graph) draw_graph(app, environment.graph);
     } else if (source == Colour) {
         colour_row("Light", environment.colour, true);
     }

@@ -76,7 +76,7 @@ void bind_parts(py::module_& module) {
         .value("disc", Lamp::Kind::Disc);
     py::class_<Lamp>(module, "Lamp")
         .def(py::init<Lamp::Kind, Colour, Point, Point, double, double, double, double, double, double, Point,
-                      double>());
+                      double, Graph>());
     py::class_<View>(module, "View").def(py::init<Point, Point, double, Point, double, double, double>());
     py::class_<Intrinsics>(module, "Intrinsics")
         .def(py::init<double, double, double, double, double, double, std::vector<double>, bool>());
@@ -97,13 +97,25 @@ void bind_parts(py::module_& module) {
             return map;
         }));
     py::class_<Surface>(module, "Surface")
-        .def(py::init<decltype(Surface::parameters), decltype(Surface::textures)>());
+        .def(
+            py::init<decltype(Surface::parameters), decltype(Surface::textures), decltype(Surface::graph)>());
+    using Words = decltype(ShaderNode::links);
+    py::class_<ShaderNode>(module, "ShaderNode")
+        .def(py::init<std::string, decltype(ShaderNode::values), Words, Words, decltype(ShaderNode::table),
+                      decltype(ShaderNode::stops), std::string, std::string, TextureMap>());
+    py::class_<Graph>(module, "Graph")
+        .def(py::init<decltype(Graph::nodes), std::string, std::string, std::string, double, bool,
+                      std::string>());
     py::class_<Geometry>(module, "Geometry")
         .def(py::init([](const py::buffer& points, const py::buffer& triangles, const py::buffer& normals,
-                         const py::buffer& uvs, const py::buffer& colours) {
-            return Geometry{items_of<Point>(points), items_of<std::array<std::uint32_t, 3>>(triangles),
-                            items_of<std::array<float, 3>>(normals), items_of<std::array<float, 2>>(uvs),
-                            items_of<std::array<float, 4>>(colours)};
+                         const py::buffer& uvs, const py::buffer& colours,
+                         const std::map<std::string, py::buffer>& attributes) {
+            Geometry geometry{items_of<Point>(points), items_of<std::array<std::uint32_t, 3>>(triangles),
+                              items_of<std::array<float, 3>>(normals), items_of<std::array<float, 2>>(uvs),
+                              items_of<std::array<float, 4>>(colours)};
+            for (const auto& [name, values] : attributes)
+                geometry.attributes[name] = items_of<std::array<float, 4>>(values);
+            return geometry;
         }));
 }
 
@@ -165,7 +177,9 @@ void bind_scene(py::module_& module) {
         .def("materials", [](const Scene& scene) { return texts_of(scene.materials()); })
         .def("material",
              [](const Scene& scene, const std::string& name) { return scene.material(name).parameters; })
-        .def("set_material", &Scene::set_material);
+        .def("set_material", &Scene::set_material)
+        .def("set_graph_input", &Scene::set_graph_input)
+        .def("set_world", &Scene::set_world);
 }
 
 void bind_picture(py::module_& module) {

@@ -159,6 +159,7 @@ std::map<std::string, Scene> check_scenes() {
     std::istringstream list{std::string(embedded::check_files)};
     for (std::string path, hex; list >> path >> hex;) files.add(path, hex);
     return {{"everything", with_motion_and_lens(files.scene("everything.scn"))},
+            {"graphs", files.scene("graphs.scn")},
             {"spheres", files.scene("spheres.scn")}};
 }
 

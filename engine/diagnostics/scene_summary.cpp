@@ -141,6 +141,7 @@ Contents contents_of(const Scene& scene) {
 
 std::string describe(const Environment& environment) {
     if (environment.colour.is_black()) return "none";
+    if (environment.graph) return "a shader graph";
     if (!environment.map) return "colour " + text_of(environment.colour);
     if (environment.map->path.empty()) return "built in";
     return fmt::format("{}, {}x{}", environment.map->path.string(), environment.map->width,

@@ -1,6 +1,7 @@
 #include "engine/graph/graph_json.hpp"
 
 #include <algorithm>
+#include <cmath>
 #include <map>
 
 #include <fmt/format.h>
@@ -61,9 +62,31 @@ std::string names_of(const std::vector<SocketType>& sockets) {
     return names.empty() ? "none" : fmt::format("one of {}", fmt::join(names, ", "));
 }
 
+/// From stops of a position and a colour with its alpha.
+std::vector<Float4> ramp_table(const Json& source, bool is_stepped) {
+    constexpr int steps = 256;
+    if (!source.is_array() || source.empty()) refuse(source, "one stop or more");
+    std::vector<std::array<float, 5>> stops;
+    for (const Json& stop : source)
+        stops.push_back(numbers_of<5>(stop, "a position, red, green, blue and alpha"));
+    const auto position = [](const auto& stop) { return stop[0]; };
+    std::ranges::stable_sort(stops, {}, position);
+    std::vector<Float4> table(steps + 1);
+    for (int step = 0; step <= steps; ++step) {
+        const float place = static_cast<float>(step) / steps;
+        const auto next = std::ranges::upper_bound(stops, place, {}, position);
+        const auto &low = next == stops.begin() ? *next : *(next - 1),
+                   &high = next == stops.end() ? low : *next;
+        const float part = is_stepped || low[0] == high[0] ? 0 : (place - low[0]) / (high[0] - low[0]);
+        for (std::size_t i = 0; i < 4; ++i) table[step][i] = std::lerp(low[i + 1], high[i + 1], part);
+    }
+    return table;
+}
+
 class GraphReader {
 public:
-    explicit GraphReader(const ImageFinder& find_image) : find_image_(find_image) {}
+    GraphReader(const ImageFinder& find_image, const ProfileFinder& find_profile)
+        : find_image_(find_image), find_profile_(find_profile) {}
 
     ShaderGraph read(const Json& source) {
         if (!source.is_object() || !source.contains("nodes") || !source["nodes"].is_object())
@@ -125,7 +148,11 @@ private:
             if (!value.is_array()) refuse(value, "rows of four numbers");
             for (const Json& row : value) node.table.push_back(numbers_of<4>(row, "a row of four numbers"));
         } else if (key == "ies" && is_profile) {
-            node.table = ies_table(node.source = text_of(value));
+            node.table = ies_table(find_profile_(text_of(value)));
+        } else if (key == "stops" && node.type->name == "ramp") {
+            // Its interpolation has been read, since the members come in order.
+            const auto& interpolation = node.inputs[node.type->input("interpolation")].value;
+            node.table = ramp_table(value, interpolation && (*interpolation)[0] != 0);
         } else if (key == "attribute") {
             node.attribute = text_of(value);
         } else if (key == "image") {
@@ -154,50 +181,16 @@ private:
     }
 
     const ImageFinder& find_image_;
+    const ProfileFinder& find_profile_;
     ShaderGraph graph_;
     std::map<std::string, int> numbers_;
 };
 
-Json link_json(const ShaderGraph& graph, NodeOutput link) {
-    const GraphNode& node = graph.nodes[link.node];
-    return fmt::format("{}.{}", node.name, node.type->outputs[link.output].name);
-}
-
-Json node_json(const ShaderGraph& graph, const GraphNode& node) {
-    Json result{{"type", node.type->name}};
-    for (std::size_t index = 0; index < node.inputs.size(); ++index) {
-        const SocketType& socket = node.type->inputs[index];
-        const auto& [link, value] = node.inputs[index];
-        if (!link && !value) continue;
-        result[std::string(socket.name)] = link ? link_json(graph, link)
-                                           : socket.is_mode()
-                                               ? Json(socket.words[static_cast<std::size_t>((*value)[0])])
-                                           : socket.kind == SocketKind::Number ? Json((*value)[0])
-                                                                               : Json(*value);
-    }
-    if (!node.attribute.empty()) result["attribute"] = node.attribute;
-    if (!node.source.empty()) result[node.image ? "image" : "ies"] = node.source;
-    if (node.source.empty() && !node.table.empty()) result["table"] = node.table;
-    return result;
-}
-
 }  // namespace
 
-ShaderGraph graph_from_json(const Json& source, const ImageFinder& find_image) {
-    return GraphReader(find_image).read(source);
-}
-
-Json graph_to_json(const ShaderGraph& graph) {
-    Json result{{"nodes", Json::object()}};
-    for (const GraphNode& node : graph.nodes) result["nodes"][node.name] = node_json(graph, node);
-    if (graph.surface) result["surface"] = link_json(graph, graph.surface);
-    if (graph.displacement) {
-        result["displacement"] = link_json(graph, graph.displacement);
-        result["displacement_method"] = method_words[static_cast<std::size_t>(graph.displacement_method)];
-    }
-    if (graph.edge_length > 0) result["edge_length"] = graph.edge_length;
-    if (graph.z_up) result["z_up"] = true;
-    return result;
+ShaderGraph graph_from_json(const Json& source, const ImageFinder& find_image,
+                            const ProfileFinder& find_profile) {
+    return GraphReader(find_image, find_profile).read(source);
 }
 
 }  // namespace equilux

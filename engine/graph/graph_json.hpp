@@ -10,12 +10,12 @@
 
 namespace equilux {
 
-/// Gives the image that a node names, and may rewrite the name to the one that is to be saved.
-using ImageFinder = std::function<std::shared_ptr<const TextureImage>(std::string& source)>;
+/// These give what a node's "image" and its "ies" stand for: for the second, the profile's text.
+using ImageFinder = std::function<std::shared_ptr<const TextureImage>(const std::string& source)>;
+using ProfileFinder = std::function<std::string(const std::string& source)>;
 
 /// Not yet compiled. Throws an InputError that names the node at fault.
-ShaderGraph graph_from_json(const nlohmann::json& source, const ImageFinder& find_image);
-
-nlohmann::json graph_to_json(const ShaderGraph& graph);
+ShaderGraph graph_from_json(const nlohmann::json& source, const ImageFinder& find_image,
+                            const ProfileFinder& find_profile);
 
 }  // namespace equilux

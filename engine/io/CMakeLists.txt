@@ -26,7 +26,7 @@ equilux_library(io
     obj/mtl_factors.cpp obj/mtl_library.cpp obj/mtl_reader.cpp obj/obj_reader.cpp
     panorama/panorama.cpp
     scn/scn_additions.cpp scn/scn_lamps.cpp scn/scn_reader.cpp scn/scn_writer.cpp
-    scn/scn_edits.cpp scn/scn_parameters.cpp
+    graph_file.cpp scn/scn_graphs.cpp scn/scn_edits.cpp scn/scn_parameters.cpp
     interchange/curves.cpp interchange/deformers.cpp interchange/model_builder.cpp interchange/stated_materials.cpp
     fbx/fbx_animations.cpp fbx/fbx_attributes.cpp fbx/fbx_document.cpp fbx/fbx_geometry.cpp fbx/fbx_materials.cpp
     fbx/fbx_placement.cpp fbx/fbx_reader.cpp fbx/fbx_records.cpp fbx/fbx_textures.cpp

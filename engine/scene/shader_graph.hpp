@@ -31,7 +31,7 @@ struct GraphNode {
     std::vector<Float4> table;
     std::string attribute;
     std::shared_ptr<const TextureImage> image;
-    std::string source;  ///< The image's file or key, or the text of an IES profile.
+    std::string source;  ///< The file or key of its image.
 };
 
 enum class DisplacementMethod { Bump, Displacement, Both };
@@ -67,7 +67,8 @@ struct ShaderGraph {
     DisplacementMethod displacement_method = DisplacementMethod::Bump;
     double edge_length = 0;  ///< Longer edges are split before they are displaced, unless it is 0.
     bool z_up = false;       ///< Its world has Blender's axes.
-    std::vector<std::filesystem::path> files;  ///< That it and its images were read from.
+    std::shared_ptr<const ShaderGraph> unedited;  ///< As it was read, once a constant has been changed.
+    std::vector<std::filesystem::path> files;     ///< That it and its images were read from.
 
     // compile_graph() works these out.
     GraphProgram surface_program, shadow_program, emission_program, displacement_program;

@@ -2,8 +2,10 @@
 
 #include <algorithm>
 #include <limits>
+#include <set>
 
 #include "engine/diagnostics/device_check.hpp"
+#include "engine/graph/compiler.hpp"
 #include "engine/host_kernels/host_launch.hpp"
 #include "tests/kernels/builds.hpp"
 
@@ -22,12 +24,24 @@ TEST_CASE("a thread that has run the built-in fast kernel keeps its denormals fo
 TEST_CASE("the scenes that exactness is checked on use every feature of the kernels") {
     const std::map<std::string, Scene> scenes = check_scenes();
     const Features everything = checked_features(scenes.at("everything"));
-    const Features spheres = checked_features(scenes.at("spheres")), plain;
+    const Features spheres = checked_features(scenes.at("spheres")),
+                   graphs = checked_features(scenes.at("graphs")), plain;
     // A new feature fails here until one of scenes/check uses it.
-#define CHECK_USED(member, ...) \
-    CHECK_MESSAGE((everything.member != plain.member || spheres.member != plain.member), #member);
+#define CHECK_USED(member, ...)                                                           \
+    CHECK_MESSAGE((everything.member != plain.member || spheres.member != plain.member || \
+                   graphs.member != plain.member),                                        \
+                  #member);
     KERNEL_FEATURES(CHECK_USED, CHECK_USED)
 #undef CHECK_USED
+}
+
+TEST_CASE("they use every node too") {
+    const Scene scene = check_scenes().at("graphs");
+    std::set<const NodeType*> used;
+    for (const ShaderGraph* graph : graphs_of(scene)) {
+        for (const GraphNode& node : graph->nodes) used.insert(node.type);
+    }
+    for (const NodeType* type : public_node_types()) CHECK_MESSAGE(used.contains(type), type->name);
 }
 
 TEST_CASE("exact builds for a CPU, for a GPU and for the host give the same bits") {

@@ -32,6 +32,7 @@ class Lamp:
         height: float,
         up: _Three,
         reach: float,
+        graph: Graph,
         /,
     ) -> None: ...
 
@@ -71,11 +72,48 @@ class TextureMap:
     ) -> None: ...
 
 class Surface:
-    def __init__(self, parameters: dict[str, list[float]], textures: dict[str, TextureMap], /) -> None: ...
+    def __init__(
+        self, parameters: dict[str, list[float]], textures: dict[str, TextureMap], graph: Graph | None, /
+    ) -> None: ...
+
+class ShaderNode:
+    def __init__(
+        self,
+        kind: str,
+        values: dict[str, list[float]],
+        links: dict[str, str],
+        modes: dict[str, str],
+        table: list[list[float]],
+        stops: list[list[float]],
+        attribute: bytes,
+        ies: bytes,
+        image: TextureMap,
+        /,
+    ) -> None: ...
+
+class Graph:
+    def __init__(
+        self,
+        nodes: dict[str, ShaderNode],
+        surface: str,
+        displacement: str,
+        displacement_method: str,
+        edge_length: float,
+        z_up: bool,
+        file: bytes,
+        /,
+    ) -> None: ...
 
 class Geometry:
     def __init__(
-        self, points: _Array, triangles: _Array, normals: _Array, uvs: _Array, colours: _Array, /
+        self,
+        points: _Array,
+        triangles: _Array,
+        normals: _Array,
+        uvs: _Array,
+        colours: _Array,
+        attributes: dict[str, _Array],
+        /,
     ) -> None: ...
 
 class Scene:
@@ -113,6 +151,8 @@ class Scene:
     def materials(self) -> list[str]: ...
     def material(self, name: bytes, /) -> dict[str, list[float]]: ...
     def set_material(self, name: bytes, changes: Surface, /) -> None: ...
+    def set_graph_input(self, material: bytes, node: bytes, name: str, values: list[float], /) -> None: ...
+    def set_world(self, graph: Graph, rotation: float, strength: float, /) -> None: ...
 
 class Floats: ...
 

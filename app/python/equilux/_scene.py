@@ -3,13 +3,14 @@
 from __future__ import annotations
 
 import os
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from typing import Any, Literal, NamedTuple
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from . import _core, _values
+from ._graph import Graph, native_graph
 from ._material import MaterialValue, surface
 from ._values import Path, four_by_four, kind_named, point, rows, spelled
 
@@ -157,11 +158,16 @@ class Scene:
             )
         )
 
-    def set_environment(self, source: Path | ArrayLike, rotation: float = 0, strength: float = 1) -> None:
-        """The source is a colour, "sky", "studio", a panorama's file, or an array of shape (H, W, 3).
+    def set_environment(
+        self, source: Path | ArrayLike | Graph, rotation: float = 0, strength: float = 1
+    ) -> None:
+        """The source is a colour, "sky", "studio", a panorama's file, an array of shape (H, W, 3) or a graph.
 
         An array of bytes is sRGB, as an image file holds it. Any other is linear.
         """
+        if isinstance(source, Graph):
+            self._native.set_world(source.native(), rotation, strength)
+            return
         if isinstance(source, str | os.PathLike):
             self._native.load_environment(os.fsencode(source), rotation, strength)
             return
@@ -208,13 +214,14 @@ class Scene:
         normals: ArrayLike | None = None,
         uvs: ArrayLike | None = None,
         vertex_colours: ArrayLike | None = None,
+        attributes: Mapping[str, ArrayLike] | None = None,
         **material: MaterialValue,
     ) -> str:
         """Adds triangles, with a material as set_material takes it, and returns the name of both.
 
         Each triangle is three indices into `points`, anticlockwise from outside. The optional arrays have a
         row for each point, and (0, 0) in `uvs` is a texture's top left. An earlier mesh of the same name is
-        replaced.
+        replaced. `attributes` are for a graph to read, and have one to four numbers for each point.
         """
         corners = np.asarray(triangles)
         if corners.dtype.kind not in "iu" or ((corners < 0) | (corners > np.iinfo(np.uint32).max)).any():
@@ -229,6 +236,7 @@ class Scene:
             rows(normals, 3, np.float32, "the normals"),
             rows(uvs, 2, np.float32, "the uvs"),
             rows(vertex_colours, 4, np.float32, "the vertex colours"),
+            {key: _values.attribute(values, key) for key, values in (attributes or {}).items()},
         )
         name = self._name_for("mesh", name)
         self._native.add_object(os.fsencode(name), geometry, surface(material))
@@ -249,12 +257,13 @@ class Scene:
         size: tuple[float, float] = (1, 1),
         up: ArrayLike = (0, 1, 0),
         range: float = 0,
+        graph: Graph | Path | None = None,
     ) -> str:
         """Adds a lamp, and returns its name. A name that was added before is replaced.
 
         The intensity is per steradian, or for a sun the irradiance. Angles are in degrees. `radius` is a
         disc's, or makes a sphere of a point or spot. `size` is a rectangle's, whose height runs towards `up`.
-        The light fades to nothing at `range`, unless that is 0.
+        The light fades to nothing at `range`, unless that is 0. A graph's emission multiplies it.
         """
         lamp = _core.Lamp(
             kind_named(kind, _core.LampKind.__members__),
@@ -268,6 +277,7 @@ class Scene:
             *size,
             point(up, "the up direction"),
             range,
+            native_graph(graph),
         )
         name = self._name_for("lamp", name)
         self._native.add_lamp(os.fsencode(name), lamp)
@@ -340,3 +350,8 @@ class Scene:
     def set_material(self, name: str, **changes: MaterialValue) -> None:
         """Changes parameters, as in roughness=0.2, and textures, as in colour_texture=array or None."""
         self._native.set_material(os.fsencode(name), surface(changes))
+
+    def set_graph_input(self, material: str, node: str, name: str, value: ArrayLike) -> None:
+        """Changes one constant of a material's graph."""
+        numbers = [float(number) for number in np.ravel(np.asarray(value, np.float64))]
+        self._native.set_graph_input(os.fsencode(material), os.fsencode(node), name, numbers)

@@ -71,3 +71,14 @@ def spelled(settings: Mapping[str, object]) -> dict[str, bytes]:
     if "size" in texts:
         texts["size"] = texts["size"].replace(",", "x")
     return {name: os.fsencode(text) for name, text in texts.items()}
+
+
+def attribute(values: ArrayLike, name: str) -> NDArray[np.float32]:
+    """As rows of RGBA. One number makes a grey."""
+    array = np.asarray(values, np.float32)
+    array = array[:, np.newaxis] if array.ndim == 1 else array
+    if array.ndim != 2 or not 1 <= array.shape[1] <= 4:
+        raise ValueError(f"found a shape of {array.shape} for {name}, expected rows of 1 to 4 numbers")
+    rgba = np.tile(np.array([0, 0, 0, 1], np.float32), (len(array), 1))
+    rgba[:, : 3 if array.shape[1] == 1 else array.shape[1]] = array
+    return rgba

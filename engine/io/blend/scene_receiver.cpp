@@ -196,7 +196,8 @@ std::shared_ptr<const ShaderGraph> SceneReceiver::graph_of(const Json& owner, co
     if (!resources_.graphs.contains(text)) {
         try {
             resources_.graphs[text] = compile_graph(graph_from_json(
-                owner["graph"], [&](const std::string& key) { return resources_.images.at(key); }));
+                owner["graph"], [&](const std::string& key) { return resources_.images.at(key); },
+                std::identity()));
         } catch (const InputError& error) {
             throw InputError(fmt::format("{}: {}", label, error.what()));
         }

@@ -69,8 +69,8 @@ void ScnAdditions::read_environment() {
     } else if (source == "colour" || source == "color") {
         environment.colour = lines_.rgb("the colour");
         return;
-    } else {
-        lines_.fail_expecting("studio, sky, file or colour");
+    } else if (source != "graph" || !graphs_.read_option(source, environment.graph)) {
+        lines_.fail_expecting("studio, sky, file, graph or colour");
     }
     environment.colour = {1, 1, 1};
     while (!lines_.at_line_end()) {
@@ -79,7 +79,7 @@ void ScnAdditions::read_environment() {
             environment.colour = lines_.rgb("the colour");
         } else if (option == "rotate") {
             environment.rotation = lines_.number("an angle in degrees", any_number);
-        } else {
+        } else if (option != "set" || !graphs_.read_option(option, environment.graph)) {
             lines_.fail_expecting("colour or rotate");
         }
     }
@@ -95,7 +95,8 @@ void ScnAdditions::read_mesh() {
         const std::string keyword = read_new_option(lines_, seen);
         if (keyword == "variant") {
             variant = lines_.file_name();
-        } else if (read_material_option(lines_, keyword, material)) {
+        } else if (read_material_option(lines_, keyword, material) ||
+                   graphs_.read_option(keyword, material.graph)) {
             placed.material = material;
         } else if (!read_placement_option(lines_, keyword, placed.placement)) {
             lines_.fail_expecting("scale, rotate, translate, variant, " + material_option_names());
@@ -154,7 +155,8 @@ bool ScnAdditions::at_surface() const {
     if (lines_.at_number()) return false;
     const std::string word =
         lower_case(lines_.rest_of_line().substr(0, lines_.rest_of_line().find_first_of(" \t")));
-    return word.ends_with("_texture") || word == "texture_filter" || find_material_parameter(word) != nullptr;
+    return word.ends_with("_texture") || word == "texture_filter" || word == "graph" ||
+           find_material_parameter(word) != nullptr;
 }
 
 std::shared_ptr<const Model> ScnAdditions::read_surface() {
@@ -166,7 +168,8 @@ std::shared_ptr<const Model> ScnAdditions::read_surface() {
             filter = read_texture_filter(lines_);
         } else if (option.ends_with("_texture")) {
             read_texture(option, seen, surface);
-        } else if (!read_material_option(lines_, option, surface.materials[0])) {
+        } else if (!read_material_option(lines_, option, surface.materials[0]) &&
+                   !graphs_.read_option(option, surface.materials[0].graph)) {
             lines_.fail_expecting("a texture such as colour_texture, texture_filter, " +
                                   material_option_names());
         }
@@ -184,7 +187,8 @@ void ScnAdditions::read_model_edit(const std::string& keyword) {
         lines_.fail(
             fmt::format("found '{}' before any mesh, expected it below the mesh that it edits", keyword));
     const Model& model = *scene_.models.back().model;
-    read_edit(lines_, keyword, model, names_.try_emplace(&model, model).first->second, loaded_.edits.back());
+    read_edit(lines_, graphs_, keyword, model, names_.try_emplace(&model, model).first->second,
+              loaded_.edits.back());
 }
 
 void ScnAdditions::convert_units() {
@@ -213,18 +217,6 @@ void ScnAdditions::apply_model_edits() try {
     }
 } catch (const InputError& error) {
     throw InputError(fmt::format("{}: {}", path_.string(), error.what()));
-}
-
-std::filesystem::path ScnAdditions::read_path() {
-    const std::string name = lines_.file_name();
-    const std::optional<std::filesystem::path> found = find_referenced_file(path_, name);
-    if (!found) {
-        const bool may_be_cut =
-            !lines_.last_word().starts_with('"') && !std::filesystem::path(name).has_extension();
-        lines_.fail(fmt::format("cannot find the file {}{}", (path_.parent_path() / name).string(),
-                                may_be_cut ? " (a file name with spaces needs double quotes)" : ""));
-    }
-    return *found;
 }
 
 }  // namespace equilux

@@ -9,6 +9,8 @@
 
 #include "engine/io/load.hpp"
 #include "engine/io/scn/scn_edits.hpp"
+#include "engine/io/scn/scn_graphs.hpp"
+#include "engine/io/scn/scn_parameters.hpp"
 #include "engine/io/text_lines.hpp"
 #include "engine/scene/framing.hpp"
 
@@ -22,9 +24,11 @@ public:
           path_(std::move(path)),
           loaded_(loaded),
           scene_(loaded.scene),
-          warnings_(loaded.warnings) {}
+          warnings_(loaded.warnings),
+          graphs_(lines, path_) {}
 
     void read_mesh();
+    ScnGraphs& graphs() { return graphs_; }
     /// Whether the rest of a `sphere` line has options in place of a classic material.
     bool at_surface() const;
     std::shared_ptr<const Model> read_surface();
@@ -47,13 +51,14 @@ private:
 
     void read_environment();
     void read_texture(const std::string& option, const std::set<std::string>& seen, Model& surface);
-    std::filesystem::path read_path();
+    std::filesystem::path read_path() { return read_file_path(lines_, path_); }
 
     TextLines& lines_;
     std::filesystem::path path_;
     LoadedScene& loaded_;
     Scene& scene_;
     std::vector<std::string>& warnings_;
+    ScnGraphs graphs_;
     std::map<std::pair<std::filesystem::path, std::string>, Source> models_;  // by file and variant
     std::map<std::filesystem::path, SharedList<TextureImage>> images_;
     std::map<std::string, std::shared_ptr<const Model>> surfaces_;  // by their options

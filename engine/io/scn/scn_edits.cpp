@@ -106,9 +106,11 @@ void read_object_edit(TextLines& lines, ObjectEdit& edit) {
     }
 }
 
-void read_material_edit(TextLines& lines, MeshMaterial& material) {
+void read_material_edit(TextLines& lines, ScnGraphs& graphs, MeshMaterial& material) {
     for (std::set<std::string> seen; !lines.at_line_end();) {
-        if (!read_material_option(lines, read_new_option(lines, seen), material))
+        const std::string option = read_new_option(lines, seen);
+        if (!read_material_option(lines, option, material) &&
+            !graphs.read_option(option, material.graph, "material " + quote(material.name)))
             lines.fail_expecting(material_option_names());
     }
 }
@@ -119,11 +121,11 @@ bool is_edit_keyword(const std::string& keyword) {
     return keyword == "object" || keyword == "light" || keyword == "material";
 }
 
-void read_edit(TextLines& lines, const std::string& keyword, const Model& model, const ModelNames& names,
-               ModelEdits& edits) {
+void read_edit(TextLines& lines, ScnGraphs& graphs, const std::string& keyword, const Model& model,
+               const ModelNames& names, ModelEdits& edits) {
     if (keyword == "material") {
         const std::size_t index = read_part(lines, names.materials, "material");
-        return read_material_edit(lines,
+        return read_material_edit(lines, graphs,
                                   edits.materials.try_emplace(index, model.materials[index]).first->second);
     }
     std::size_t node = read_part(lines, names.nodes, "object");
@@ -131,10 +133,10 @@ void read_edit(TextLines& lines, const std::string& keyword, const Model& model,
     node = node_of_lamp(model, node);
     const int light = model.nodes[node].light;
     if (light < 0) lines.fail("that object is not a light");
-    read_light_options(lines, edits.lights.try_emplace(node, model.node_lights[light]).first->second);
+    read_light_options(lines, graphs, edits.lights.try_emplace(node, model.node_lights[light]).first->second);
 }
 
-std::string edit_lines(const ModelEdits& edits) {
+std::string edit_lines(const ModelEdits& edits, const std::filesystem::path& folder) {
     if (!edits.unedited) return {};
     const Model& model = *edits.unedited;
     const ModelNames names(model);
@@ -150,10 +152,12 @@ std::string edit_lines(const ModelEdits& edits) {
     }
     for (const auto& [node, light] : edits.lights)
         add("light", part_word(names.nodes, node),
-            light_options(light, model.node_lights[model.nodes[node].light]));
+            light_options(light, model.node_lights[model.nodes[node].light]) +
+                graph_options(light.graph, model.node_lights[model.nodes[node].light].graph, folder));
     for (const auto& [index, material] : edits.materials)
         add("material", part_word(names.materials, index),
-            material_options(material, model.materials[index]));
+            material_options(material, model.materials[index]) +
+                graph_options(material.graph, model.materials[index].graph, folder));
     return text;
 }
 

@@ -5,6 +5,7 @@
 #include <string>
 #include <unordered_map>
 
+#include "engine/io/scn/scn_graphs.hpp"
 #include "engine/io/text_lines.hpp"
 #include "engine/scene/model_edits.hpp"
 
@@ -31,10 +32,10 @@ struct ModelNames {
 bool is_edit_keyword(const std::string& keyword);
 
 /// Reads the rest of such a line into `edits`. The model is as its file has it.
-void read_edit(TextLines& lines, const std::string& keyword, const Model& model, const ModelNames& names,
-               ModelEdits& edits);
+void read_edit(TextLines& lines, ScnGraphs& graphs, const std::string& keyword, const Model& model,
+               const ModelNames& names, ModelEdits& edits);
 
 /// A line for each part that differs from the model's file. The edits must have been applied.
-std::string edit_lines(const ModelEdits& edits);
+std::string edit_lines(const ModelEdits& edits, const std::filesystem::path& folder);
 
 }  // namespace equilux

@@ -104,15 +104,16 @@ std::string option_text(std::string_view option, const SceneLamp& lamp) {
 
 }  // namespace
 
-SceneLamp read_lamp(TextLines& lines) {
+SceneLamp read_lamp(TextLines& lines, ScnGraphs& graphs) {
     SceneLamp lamp = usual_lamp(lines);
     const std::vector<std::string_view> options = options_of(lamp.kind);
     std::set<std::string> seen;
     std::optional<Vec3> target;
     while (!lines.at_line_end()) {
         const std::string option = lines.keyword();
+        if (graphs.read_option(option, lamp.graph)) continue;
         if (std::ranges::find(options, option) == options.end())
-            lines.fail_expecting(fmt::format("one of {}", fmt::join(options, ", ")));
+            lines.fail_expecting(fmt::format("one of {}, graph", fmt::join(options, ", ")));
         if (!seen.insert(option == "towards" ? "direction" : option).second)
             lines.fail_expecting("each option only once, and only one of towards and direction");
         if (option == "towards") {
@@ -128,19 +129,20 @@ SceneLamp read_lamp(TextLines& lines) {
     return lamp;
 }
 
-std::string lamp_line(const SceneLamp& lamp) {
+std::string lamp_line(const SceneLamp& lamp, const std::filesystem::path& folder) {
     std::string line = fmt::format("lamp {}", lamp_kind_names[static_cast<std::size_t>(lamp.kind)]);
     for (const std::string_view option : options_of(lamp.kind)) {
         if (option != "towards" && (option != "range" || lamp.range > 0))
             line += fmt::format("  {} {}", option, option_text(option, lamp));
     }
-    return line + '\n';
+    return line + graph_options(lamp.graph, nullptr, folder) + '\n';
 }
 
-void read_light_options(TextLines& lines, SceneLamp& light) {
+void read_light_options(TextLines& lines, ScnGraphs& graphs, SceneLamp& light) {
     const std::vector<std::string_view> options = light_options_of(light.kind);
     for (std::set<std::string> seen; !lines.at_line_end();) {
         const std::string option = read_new_option(lines, seen);
+        if (graphs.read_option(option, light.graph)) continue;
         if (std::ranges::find(options, option) == options.end())
             lines.fail_expecting(fmt::format("one of {}", fmt::join(options, ", ")));
         read_option(lines, option, light);

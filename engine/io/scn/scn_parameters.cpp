@@ -5,14 +5,28 @@
 
 #include <fmt/format.h>
 
+#include "engine/io/import.hpp"
+#include "engine/io/scn/scn_graphs.hpp"
 #include "engine/scene/material_parameters.hpp"
 
 namespace equilux {
 
 std::string read_new_option(TextLines& lines, std::set<std::string>& seen) {
     std::string option = lines.keyword();
-    if (!seen.insert(option).second) lines.fail_expecting("each option only once");
+    if (option != "set" && !seen.insert(option).second) lines.fail_expecting("each option only once");
     return option;
+}
+
+std::filesystem::path read_file_path(TextLines& lines, const std::filesystem::path& referrer) {
+    const std::string name = lines.file_name();
+    const std::optional<std::filesystem::path> found = find_referenced_file(referrer, name);
+    if (!found) {
+        const bool may_be_cut =
+            !lines.last_word().starts_with('"') && !std::filesystem::path(name).has_extension();
+        lines.fail(fmt::format("cannot find the file {}{}", (referrer.parent_path() / name).string(),
+                               may_be_cut ? " (a file name with spaces needs double quotes)" : ""));
+    }
+    return *found;
 }
 
 bool read_switch(TextLines& lines) {
@@ -66,7 +80,7 @@ bool read_material_option(TextLines& lines, const std::string& option, MeshMater
 std::string material_option_names() {
     std::vector<std::string_view> names;
     for (const MaterialParameter& parameter : material_parameters()) names.push_back(parameter.name);
-    return fmt::format("{}", fmt::join(names, ", "));
+    return fmt::format("{}, graph, set", fmt::join(names, ", "));
 }
 
 std::string placement_options(const Placement& placement) {
@@ -140,7 +154,7 @@ std::string surface_options(const Model& surface, const std::filesystem::path& f
     }
     if (filter != TextureFilter::Bilinear)
         text.append("  texture_filter ").append(texture_filter_names.at(static_cast<std::size_t>(filter)));
-    text += material_options(material, before);
+    text += material_options(material, before) + graph_options(material.graph, nullptr, folder);
     return text.empty() ? fmt::format("  roughness {}", material.roughness) : text;
 }
 

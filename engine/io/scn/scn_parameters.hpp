@@ -10,8 +10,10 @@
 
 namespace equilux {
 
-/// The next word in lower case. It must not be among those `seen`, which it then joins.
+/// The next word in lower case. Unless it is `set`, it must not be among those `seen`, which it then joins.
 std::string read_new_option(TextLines& lines, std::set<std::string>& seen);
+/// The next word, as a file that `referrer` names.
+std::filesystem::path read_file_path(TextLines& lines, const std::filesystem::path& referrer);
 bool read_switch(TextLines& lines);
 
 /// Each reads the option's values, if it knows the option.

@@ -36,7 +36,7 @@ public:
             } else if (is_edit_keyword(keyword)) {
                 additions_.read_model_edit(keyword);
             } else if (keyword == "lamp") {
-                scene_.lamps.push_back(read_lamp(lines_));
+                scene_.lamps.push_back(read_lamp(lines_, additions_.graphs()));
             } else {
                 read_header(keyword);
             }

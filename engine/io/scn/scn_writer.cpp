@@ -84,14 +84,17 @@ void append_environment(std::string& text, const Scene& scene, const std::filesy
     if (environment.transparent)
         text += scene.transparent_glass ? "background transparent glass\n" : "background transparent\n";
     // Without the line, unlit models would be given a sky.
-    if (!environment.map && environment.colour.is_black() && scene.models.empty()) return;
+    const bool is_plain = !environment.map && !environment.graph;
+    if (is_plain && environment.colour.is_black() && scene.models.empty()) return;
     text += "environment";
-    if (environment.map) {
+    if (environment.graph) {
+        text += graph_options(environment.graph, nullptr, folder);
+    } else if (environment.map) {
         text += environment.map->path.empty() ? " " + environment.map->builtin_name : " file";
         if (!environment.map->path.empty()) append_path(text, environment.map->path, folder);
-        if (environment.rotation != 0) append(text, "  rotate {}", environment.rotation);
     }
-    if (!environment.map || environment.colour != Rgb{1, 1, 1})
+    if (!is_plain && environment.rotation != 0) append(text, "  rotate {}", environment.rotation);
+    if (is_plain || environment.colour != Rgb{1, 1, 1})
         append_triple(text.append("  colour"), environment.colour);
     text += '\n';
 }
@@ -138,9 +141,9 @@ std::string to_scn(const Scene& scene, const std::filesystem::path& folder, cons
     text += look_lines(look);
     for (std::size_t index = 0; index < scene.models.size(); ++index) {
         append_model(text, scene.models[index], folder);
-        if (!edits.empty()) text += edit_lines(edits[index]);
+        if (!edits.empty()) text += edit_lines(edits[index], folder);
     }
-    for (const SceneLamp& lamp : scene.lamps) text += lamp_line(lamp);
+    for (const SceneLamp& lamp : scene.lamps) text += lamp_line(lamp, folder);
     if (scene.ground) append_ground(text, scene);
     if (scene.clamp > 0) append(text, "clamp {}\n", scene.clamp);
     if (scene.regularise) text += "regularise\n";

@@ -1,0 +1,61 @@
+#include "engine/graph/edits.hpp"
+
+#include <algorithm>
+#include <cmath>
+
+#include <fmt/core.h>
+
+#include "engine/base/error.hpp"
+
+namespace equilux {
+
+GraphInput find_constant(const ShaderGraph& graph, const std::string& node, const std::string& input) {
+    const auto found = std::ranges::find(graph.nodes, node, &GraphNode::name);
+    if (found == graph.nodes.end()) throw InputError(fmt::format("the graph has no node '{}'", node));
+    const int index = found->type->input(input);
+    if (index < 0 || !is_constant(*found, index))
+        throw InputError(fmt::format("node '{}' has no constant '{}'", node, input));
+    return {static_cast<std::size_t>(found - graph.nodes.begin()), static_cast<std::size_t>(index)};
+}
+
+bool is_constant(const GraphNode& node, std::size_t input) {
+    const SocketType& socket = node.type->inputs[input];
+    const auto& [link, value] = node.inputs[input];
+    return !link && !socket.is_internal() && socket.kind != SocketKind::Shader &&
+           (value || socket.kind < SocketKind::Generated);
+}
+
+Float3 constant_of(const GraphNode& node, std::size_t input) {
+    return node.inputs[input].value.value_or(node.type->inputs[input].usual);
+}
+
+std::shared_ptr<const ShaderGraph> with_constant(const std::shared_ptr<const ShaderGraph>& graph,
+                                                 GraphInput place, std::span<const float> values) {
+    const SocketType& socket = graph->nodes[place.node].type->inputs[place.input];
+    const bool is_single = socket.kind == SocketKind::Number;
+    if (values.size() != 1 && (is_single || values.size() != 3))
+        throw InputError(fmt::format("found {} numbers for {}, expected {}", values.size(), socket.name,
+                                     is_single ? "1" : "1 or 3"));
+    const float first = values[0];
+    if (socket.is_mode() &&
+        !(first >= 0 && first < static_cast<float>(socket.words.size()) && first == std::floor(first)))
+        throw InputError(fmt::format("found {} for {}, expected the number of one of its {} words", first,
+                                     socket.name, socket.words.size()));
+    ShaderGraph edited = *graph;
+    edited.nodes[place.node].inputs[place.input].value = {first, values[1 % values.size()], values.back()};
+    if (!edited.unedited) edited.unedited = graph;
+    return compile_graph(std::move(edited));
+}
+
+std::vector<GraphInput> changed_constants(const ShaderGraph& graph, const ShaderGraph& before) {
+    std::vector<GraphInput> changed;
+    for (std::size_t node = 0; node < graph.nodes.size(); ++node) {
+        for (std::size_t input = 0; input < graph.nodes[node].inputs.size(); ++input) {
+            if (constant_of(graph.nodes[node], input) != constant_of(before.nodes[node], input))
+                changed.push_back({node, input});
+        }
+    }
+    return changed;
+}
+
+}  // namespace equilux
