@@ -230,13 +230,14 @@ TEST_CASE_FIXTURE(ImageFiles, "a name with <UDIM> or <UVTILE> stands for its til
     CHECK(model.images[1].texels == Texels{{1, 2, 3, 255}});
     CHECK(std::ranges::count(source_files(loaded.scene), folder / "textures/t.1013.map") == 1);
 
-    put("a.scn", "sphere 1 0 0 0 texture_filter cubic colour_texture textures/t.<udim>.map");
+    put("a.scn",
+        "camera 0 0 5 0 0 0\nsphere 1 0 0 0 texture_filter cubic colour_texture textures/t.<udim>.map");
     const auto surface = load_scene(folder / "a.scn", {}).scene.spheres.at(0).surface;
     CHECK(udims_of(surface->images.at(0)) == numbers);
     CHECK(surface->materials[0].colour_texture.filter == TextureFilter::Cubic);
     CHECK(doctest::String(surface_options(*surface, {}).c_str()) ==
           Contains("t.<udim>.map\"  texture_filter cubic"));
-    CHECK(refusal_of("a.scn", "sphere 1 0 0 0 texture_filter best") ==
+    CHECK(refusal_of("a.scn", "camera 0 0 5 0 0 0\nsphere 1 0 0 0 texture_filter best") ==
           Contains("bilinear, nearest or cubic"));
 
     put("a.bin", bytes_of<float>({0, 0, 0, 1, 0, 0, 0, 1, 0}));
@@ -285,6 +286,7 @@ TEST_CASE_FIXTURE(
         const float peak = std::ldexp(1.0F, exponent);
         put("a.exr", exr("Y", {peak, -peak}));
         with_maps("map_Ke a.exr");
+        loaded.scene.environment = {};
         const PackedScene packed = pack_scene(loaded.scene);
         CHECK(packed.features.deep_textures);
         CHECK(packed.exponent == (exponent < 0 ? exponent : exponent - 26));

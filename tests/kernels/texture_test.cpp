@@ -76,11 +76,11 @@ TEST_CASE("a clipped image fades to black at its edge") {
 TEST_CASE(
     "tiles count rightwards and upwards, are magenta where there is none, and are sampled as they glow") {
     const Vec3 magenta{1, 0, 1};
-    const std::vector<std::tuple<float, float, Vec3>> places{
+    const std::vector<std::tuple<float, float, Vec3>> lookups{
         {0.5F, 0.5F, {0, 1, 0}},  {1.25F, 0.5F, all_of(2)}, {1.75F, 0.5F, all_of(4)},
         {1.5F, -0.5F, {0, 0, 1}}, {-0.5F, 1.5F, {0, 1, 0}}, {0.5F, -0.5F, magenta},
         {2.5F, -0.5F, magenta},   {11.5F, 0.5F, magenta},   {-1.5F, 0.5F, magenta}};
-    for (const auto& place : places) {
+    for (const auto& place : lookups) {
         const auto& [u, v, expected] = place;
         INFO(std::get<0>(place), ", ", std::get<1>(place));
         const MeshSet set = glow_at(three_tiles(), u, v);
