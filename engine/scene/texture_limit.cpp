@@ -22,10 +22,10 @@ std::uint8_t nearest_level(const Levels& levels, double value) {
 }
 
 /// Left, right, top and bottom. The right and the bottom are just outside.
-using Box = std::array<std::size_t, 4>;
+using TexelBox = std::array<std::size_t, 4>;
 
 /// Colours are averaged as light, not as bytes.
-Texel mean_texel(const TexelGrid& image, Box box, bool srgb) {
+Texel mean_texel(const TexelGrid& image, TexelBox box, bool srgb) {
     const auto [left, right, top, bottom] = box;
     const Levels& levels = srgb_levels();
     std::array<double, 4> sums{};
@@ -45,7 +45,7 @@ Texel mean_texel(const TexelGrid& image, Box box, bool srgb) {
 }
 
 /// The same, for shorts and floats.
-void store_deep_mean(const TexelGrid& image, Box box, bool srgb, Texel* target) {
+void store_deep_mean(const TexelGrid& image, TexelBox box, bool srgb, Texel* target) {
     const auto [left, right, top, bottom] = box;
     const int encoded_channels = srgb && image.format == TexelFormat::Shorts ? 3 : 0;
     std::array<double, 4> sums{};
@@ -71,8 +71,8 @@ TextureImage shrunk(const TexelGrid& image, std::size_t side, bool srgb) {
                         image.format};
     for (std::size_t y = 0; y < height; ++y) {
         for (std::size_t x = 0; x < width; ++x) {
-            const Box box{x * old_width / width, (x + 1) * old_width / width, y * old_height / height,
-                          (y + 1) * old_height / height};
+            const TexelBox box{x * old_width / width, (x + 1) * old_width / width, y * old_height / height,
+                               (y + 1) * old_height / height};
             Texel* target = &result.texels[(y * width + x) * words];
             if (image.format == TexelFormat::Bytes) {
                 *target = mean_texel(image, box, srgb);

@@ -35,13 +35,11 @@ INLINE uint texel_word(texels_pieces texels, uint index) {
     return *RECORD_IN(texels, texels, index);
 }
 
-/// An sRGB value lies on the line between the two nearest bytes' levels, which is right to 1e-5.
-INLINE float level_of_short(texels_pieces texels, uint code, bool srgb) {
-    if (!srgb) return (float)code * (1.0f / 65535.0f);
-    const uint below = min(code / 257u, 254u);
-    const float part = (float)(code - 257u * below) * (1.0f / 257.0f);
-    return as_float(texel_word(texels, below)) * (1.0f - part) +
-           as_float(texel_word(texels, below + 1u)) * part;
+INLINE float level_of_short(uint code, bool srgb) {
+    const float value = (float)code * (1.0f / 65535.0f);
+    if (!srgb) return value;
+    if (value <= 0.04045f) return value * (1.0f / 12.92f);
+    return fast_exp2(2.4f * fast_log2((value + 0.055f) * (1.0f / 1.055f)));
 }
 
 INLINE float4 deep_texel(texels_pieces texels, uint first, int format, uint index, bool srgb) {
@@ -51,9 +49,8 @@ INLINE float4 deep_texel(texels_pieces texels, uint first, int format, uint inde
     if (format == TEXELS_FLOATS)
         return make_float4(as_float(word), as_float(next), as_float(texel_word(texels, place + 2u)),
                            as_float(texel_word(texels, place + 3u)));
-    return make_float4(level_of_short(texels, word & 65535u, srgb), level_of_short(texels, word >> 16, srgb),
-                       level_of_short(texels, next & 65535u, srgb),
-                       level_of_short(texels, next >> 16, false));
+    return make_float4(level_of_short(word & 65535u, srgb), level_of_short(word >> 16, srgb),
+                       level_of_short(next & 65535u, srgb), level_of_short(next >> 16, false));
 }
 
 /// In texels, from the middle of the first. A clipped image is out of every filter's reach beyond [-2, 3].

@@ -35,7 +35,7 @@ TextureImage three_tiles() {
                         {1012, short_image(1, 1, std::vector<std::uint16_t>{0, 0, 65535, 65535})}});
 }
 
-TEST_CASE("shorts are decoded from sRGB between the bytes' levels, and floats are linear") {
+TEST_CASE("shorts are decoded from sRGB, and floats are linear") {
     const TextureImage shorts = short_image(1, 1, std::vector<std::uint16_t>{100, 2700, 3984, 65535});
     const auto level = [](float code) { return 100 * decode_srgb(code / 65535); };
     CHECK(glow_at(shorts, 0, 0, TextureFilter::Nearest, Wrap::Repeat, 100)

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <array>
+#include <cmath>
 #include <new>
 #include <optional>
 #include <stdexcept>
@@ -193,7 +194,7 @@ TextureImage decode_exr(std::string_view bytes) {
         for (int y = 0; y < image.height; ++y) {
             const std::span<Rgba> row = rows.row(y);
             for (auto& [red, green, blue, alpha] : row) {
-                if (!(alpha > 0 && alpha < 1)) continue;
+                if (std::isnan(alpha) || alpha <= 0 || alpha >= 1) continue;
                 red /= alpha;
                 green /= alpha;
                 blue /= alpha;

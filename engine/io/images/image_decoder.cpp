@@ -165,8 +165,8 @@ DecodedImage decode_image(std::string_view bytes) try {
     if (size.pixels() == 0 || !can_hold(bytes, size)) return unreadable(bytes);
     if (is_webp(bytes)) return decode_webp(bytes, size);
     const OwnDecoder* decoder = own_decoder(bytes);
-    if (decoder == nullptr && !(is_pnm(bytes) && size.format == TexelFormat::Shorts))
-        return decode_with_stb(bytes, size);
+    const bool is_deep_pnm = is_pnm(bytes) && size.format == TexelFormat::Shorts;
+    if (decoder == nullptr && !is_deep_pnm) return decode_with_stb(bytes, size);
     if (size.pixels() > most_pixels) return {Outcome::TooLarge};
     return {Outcome::Decoded, decoder != nullptr ? decoder->decode(bytes) : decode_deep_pnm(bytes)};
 } catch (const std::bad_alloc&) {

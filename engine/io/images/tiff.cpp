@@ -177,7 +177,8 @@ template <typename Level>
 void divide_by_alpha(std::span<Level> rgba) {
     constexpr float full = full_level<Level>;
     for (std::size_t i = 0; i < rgba.size(); i += 4) {
-        if (!(rgba[i + 3] > 0 && rgba[i + 3] < full)) continue;
+        const bool is_partial = rgba[i + 3] > 0 && rgba[i + 3] < full;
+        if (!is_partial) continue;
         for (Level& level : rgba.subspan(i, 3)) {
             const float straight = level * full / rgba[i + 3];
             level = static_cast<Level>(std::is_integral_v<Level> ? std::min(std::rint(straight), full)
