@@ -19,11 +19,6 @@ namespace {
 
 constexpr std::string_view child_flag = "--confined-task";
 
-struct HandleCloser {
-    void operator()(HANDLE handle) const { ::CloseHandle(handle); }
-};
-using Handle = std::unique_ptr<void, HandleCloser>;
-
 void require_started(BOOL succeeded) {
     if (succeeded == FALSE) throw std::system_error(last_error(), "cannot start a decoder");
 }
