@@ -40,6 +40,8 @@ struct Scene::Contents {
     explicit Contents(LoadedScene loaded = {})
         : scene(std::move(loaded.scene)),
           warnings(std::move(loaded.warnings)),
+          defaults(std::move(loaded.defaults)),
+          timeline(std::move(loaded.timeline)),
           store(std::exchange(scene.models, {})) {
         store.index_names();
     }
@@ -58,6 +60,8 @@ struct Scene::Contents {
 
     equilux::Scene scene;  ///< Without its models.
     std::vector<std::string> warnings;
+    Settings defaults;
+    std::optional<Timeline> timeline;
     SceneStore store;
     std::shared_ptr<std::mutex> mutex = std::make_shared<std::mutex>();
 };
@@ -68,6 +72,7 @@ struct SceneAccess {
         whole.models = scene.contents_->models();
         return whole;
     }
+    static const std::optional<Timeline>& timeline(const Scene& scene) { return scene.contents_->timeline; }
 };
 
 /// Keeps the engine's InputError, which callers cannot name, inside the library.
@@ -109,6 +114,9 @@ Transform checked_transform(const Matrix& matrix);
 /// Throws std::invalid_argument, listing the first few of the names that there are.
 [[noreturn]] void refuse_name(const std::string& name, std::string_view kind,
                               const std::vector<std::string>& names);
+
+/// As the command line spells it, without the dashes in front.
+std::string setting_name(const std::string& given);
 
 /// Reads named settings into `settings`. One that is in none of the groups is refused with the advice.
 void read_settings(const Settings& named, RenderSettings& settings, std::initializer_list<OptionGroup> groups,

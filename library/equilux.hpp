@@ -131,7 +131,7 @@ public:
     Scene& operator=(const Scene& other);
     ~Scene();
 
-    /// Reads a .scn file or a model. A model with no camera is framed for a picture `aspect` times
+    /// Reads a .scn file, a .blend or a model. A model with no camera is framed for a picture `aspect` times
     /// as wide as it is high.
     static Scene load(const std::filesystem::path& file, double aspect = 4.0 / 3);
     /// The same, with any of the options that act on a scene, such as "camera" or "environment".
@@ -140,6 +140,8 @@ public:
     static Scene parse(const std::string& text, double aspect = 4.0 / 3);
     /// What was odd in the file or text, such as a missing texture.
     const std::vector<std::string>& warnings() const;
+    /// For RenderOptions::settings: `own`, and those of a .blend's that it does not overrule, such as "size".
+    Settings settings(Settings own = {}) const;
 
     /// An upright pinhole camera. The field of view is vertical, in degrees.
     void set_camera(const Point& eye, const Point& target, double field_of_view);

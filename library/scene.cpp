@@ -68,10 +68,10 @@ Scene Scene::load(const std::filesystem::path& file, double aspect, const Settin
     if (file.empty()) throw std::invalid_argument("found an empty name, expected a scene's file");
     Scene loaded;
     *loaded.contents_ = Contents{with_public_errors([&] {
-        RenderSettings how;
+        RenderSettings how{.scene = file};
         read_settings(settings, how, {OptionGroup::Load, OptionGroup::Scene},
                       "does not act on a scene: give it to render");
-        return load_with_options(file, how.scene_options, checked(aspect, aspect_range, "the aspect"));
+        return load_with_options(how, checked(aspect, aspect_range, "the aspect"));
     })};
     return loaded;
 }
@@ -161,7 +161,9 @@ void Scene::set_intrinsics(const Intrinsics& intrinsics) {
 
 std::string Scene::to_bytes() const {
     ByteWriter writer;
-    put_scene(writer.put(contents_->warnings), SceneAccess::engine_scene(*this));
+    writer.put(contents_->warnings, std::uint64_t{contents_->defaults.size()});
+    for (const auto& [name, value] : contents_->defaults) writer.put(name, value);
+    put_scene(writer, SceneAccess::engine_scene(*this));
     return sealed("scene", std::move(writer.bytes));
 }
 
@@ -169,6 +171,10 @@ Scene Scene::from_bytes(std::string_view bytes) {
     ByteReader reader(unsealed("scene", bytes));
     LoadedScene loaded;
     reader.get(loaded.warnings);
+    for (auto count = reader.take<std::uint64_t>(); count > 0; --count) {
+        const auto name = reader.take<std::string>();
+        reader.get(loaded.defaults[name]);
+    }
     loaded.scene = take_scene(reader);
     Scene scene;
     *scene.contents_ = Contents(std::move(loaded));

@@ -59,8 +59,9 @@ std::vector<std::string> lost_devices(const RenderStatus& status) {
 Picture render_with(equilux::Session& engine, std::optional<Display>& display, const Scene& scene,
                     const RenderOptions& options, const std::function<bool(const Progress&)>& on_progress) {
     RenderSettings settings = settings_for(options);
-    LoadedScene adjusted{SceneAccess::engine_scene(scene)};
+    LoadedScene adjusted{.scene = SceneAccess::engine_scene(scene), .timeline = SceneAccess::timeline(scene)};
     adjust_scene(adjusted, settings.scene_options);
+    settings.timeline = std::move(adjusted.timeline);
     if (options.next != nullptr && has_flow(settings)) {
         LoadedScene next{SceneAccess::engine_scene(*options.next)};
         adjust_scene(next, settings.scene_options);

@@ -53,6 +53,7 @@ std::vector<std::unique_ptr<Worker>> workers_to_measure(const DeviceChoice& choi
 
 int bench_command(Options options) {
     Footprint(options).require();
+    options.given.insert("time");  // a file's samples and time are meant for its picture
     const Scene scene = scene_for(options);
     Session& session = lasting_session(workers_to_measure);
     ProgressDisplay progress(options);

@@ -6,7 +6,10 @@
 #include "app/cli/progress.hpp"
 #include "app/common/process.hpp"
 #include "app/common/units.hpp"
+#include "engine/io/blend/blend_reader.hpp"
+#include "engine/options/file_defaults.hpp"
 #include "engine/options/frames.hpp"
+#include "engine/options/option_table.hpp"
 #include "engine/options/scene_options.hpp"
 #include "engine/outputs/output_files.hpp"
 #include "engine/session/checkpointer.hpp"
@@ -79,10 +82,15 @@ Outcome render_frames(Session& session, Scene scene, const Options& options, Pro
 }  // namespace
 
 Scene scene_for(Options& options) {
+    const bool runs_blender = is_read_by_blender(options.scene);
+    if (runs_blender)
+        os::catch_stop_signals();  // so that it is ended, and its files removed, before this ends
     LoadedScene loaded = load_scene_for(options);
+    use_defaults(options, loaded);
     use_look(options, loaded);
     for (const std::string& warning : loaded.warnings) warn(warning);
     fit_height(options, loaded);
+    if (runs_blender) check_settings(options);
     return std::move(loaded.scene);
 }
 

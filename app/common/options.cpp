@@ -11,6 +11,7 @@
 
 #include "app/common/process.hpp"
 #include "engine/film/image_file.hpp"
+#include "engine/io/blend/blend_reader.hpp"
 #include "engine/options/option_table.hpp"
 #include "engine/options/values.hpp"
 
@@ -102,7 +103,8 @@ Option option_called(Text name, Options& options) {
 void add_scene_argument(CLI::App& app, Options& options) {
     app.add_option_function<std::string>(
         "SCENE", [&](Text text) { options.scene = parse_path(text); },
-        "A .scn file, or a glTF, OBJ, STL, PLY, FBX, COLLADA or 3MF model; by default, a Cornell box");
+        "A .scn or .blend file, or a glTF, OBJ, STL, PLY, FBX, COLLADA, 3MF, USD or Alembic model; by "
+        "default, a Cornell box");
 }
 
 void add_device_options(CLI::App& app, Options& options) {
@@ -221,7 +223,8 @@ std::optional<Options> parse_options(std::vector<std::string> arguments) {
         if (!suggestion.empty()) throw InputError(suggestion);
         throw InputError(fmt::format("{} (see equilux --help)", error.what()));
     }
-    check_settings(options);
+    // A Blender file's size and frames are not known until it has been read.
+    if (options.command == Command::Window || !is_read_by_blender(options.scene)) check_settings(options);
     require_file_for_layers(options);
     return options;
 }

@@ -37,6 +37,9 @@ int run_guarded(std::vector<std::string> arguments, const std::function<int(cons
     } catch (const InputError& error) {
         note(std::string("equilux: ") + error.what());
         return 2;
+    } catch (const Interrupted&) {
+        note("equilux: interrupted");
+        return os::stop_signal_exit_code();
     } catch (const std::bad_alloc&) {
         note("equilux: out of memory");
     } catch (const std::exception& error) {

@@ -31,7 +31,8 @@ Purpose purpose_of(Dialog dialog) {
         return {"Open a panorama", "Open", {".hdr", ".exr"}, &FileJobs::open};
     return {"Open a scene",
             "Open",
-            {".scn", ".gltf", ".glb", ".obj", ".stl", ".ply", ".fbx", ".dae", ".3mf"},
+            {".scn", ".gltf", ".glb", ".obj", ".stl", ".ply", ".fbx", ".dae", ".3mf", ".blend", ".usd",
+             ".usda", ".usdc", ".usdz", ".abc"},
             &FileJobs::open};
 }
 

@@ -1,18 +1,21 @@
 #include "app/gui/file_jobs.hpp"
 
 #include <algorithm>
+#include <tuple>
 
 #include <fmt/core.h>
 
 #include "app/common/process.hpp"
 #include "app/gui/application.hpp"
 #include "app/gui/command_line.hpp"
+#include "app/gui/interface.hpp"
 #include "engine/base/background.hpp"
 #include "engine/base/files.hpp"
 #include "engine/base/text.hpp"
 #include "engine/film/image_file.hpp"
 #include "engine/film/stamp.hpp"
 #include "engine/io/panorama/panorama.hpp"
+#include "engine/options/file_defaults.hpp"
 #include "engine/options/scene_options.hpp"
 #include "engine/outputs/output_files.hpp"
 #include "engine/outputs/written_frames.hpp"
@@ -105,6 +108,7 @@ void FileJobs::receive_scene() {
 void FileJobs::adopt(Arrival arrival, bool same_scene) {
     std::erase_if(app_.notices.shown, [&](const Notice& notice) { return notice.error && app_.document; });
     app_.notices.pass_on(arrival.loaded.warnings);
+    take_defaults(arrival.loaded);
     fit_height(app_.options, arrival.loaded);
     if (same_scene) {
         app_.document->refresh(std::move(arrival));
@@ -125,6 +129,24 @@ void FileJobs::adopt(Arrival arrival, bool same_scene) {
     }
     add_recent(app_.settings.recent_scenes, app_.document->path());
     app_.restart(Change::Everything);
+}
+
+/// One file's size and samples are not left behind for the next.
+void FileJobs::take_defaults(const LoadedScene& loaded) {
+    if (loaded.defaults == defaults_) return;
+    const auto defaulted = [](RenderSettings& all) {
+        return std::tie(all.size, all.size_given, all.spp, all.seconds, all.noise, all.seed, all.exact,
+                        all.bvh);
+    };
+    if (defaults_.empty()) before_defaults_ = app_.options;
+    defaults_ = loaded.defaults;
+    RenderSettings taken = before_defaults_;
+    defaulted(app_.options) = defaulted(taken);
+    app_.notices.attempt([&] {
+        use_defaults(taken, loaded);
+        if (taken.size_given) require_showable(taken.size);
+        defaulted(app_.options) = defaulted(taken);
+    });
 }
 
 void FileJobs::save_scene(const fs::path& path) {

@@ -45,6 +45,7 @@ private:
     void receive_environment();
     void receive_scene();
     void adopt(Arrival arrival, bool same_scene);
+    void take_defaults(const LoadedScene& loaded);
     void receive_images();
 
     Application& app_;
@@ -53,6 +54,8 @@ private:
     std::future<LoadedScene> reading_environment_;
     std::list<std::pair<std::filesystem::path, std::future<void>>> writing_;
     double checked_ = 0;
+    std::map<std::string, std::string> defaults_;  // of the scene's file
+    RenderSettings before_defaults_;
 };
 
 }  // namespace equilux::gui

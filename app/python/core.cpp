@@ -110,6 +110,12 @@ void bind_scene(py::module_& module) {
             unlocked)
         .def_static("parse", Scene::parse, unlocked)
         .def("warnings", [](const Scene& scene) { return texts_of(scene.warnings()); })
+        .def("settings",
+             [](const Scene& scene, const Settings& own) {
+                 py::dict all;
+                 for (const auto& [name, value] : scene.settings(own)) all[py::str(name)] = py::bytes(value);
+                 return all;
+             })
         .def("view",
              [](const Scene& scene) {
                  const View view = scene.view();

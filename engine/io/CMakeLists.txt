@@ -11,8 +11,9 @@ pkg_check_modules(xxhash REQUIRED IMPORTED_TARGET libxxhash)
 pkg_check_modules(zip REQUIRED IMPORTED_TARGET libzip)
 
 equilux_library(io
-    default_sky.cpp formats.cpp import.cpp isolated.cpp load.cpp package.cpp text_lines.cpp uri.cpp
+    default_sky.cpp formats.cpp import.cpp isolated.cpp load.cpp package.cpp text_lines.cpp timeline.cpp uri.cpp
     3mf/3mf_reader.cpp
+    blend/blend_reader.cpp blend/blender_file.cpp blend/converter.cpp blend/message.cpp blend/model_joiner.cpp
     blend/scene_receiver.cpp
     mesh/back_to_back.cpp mesh/polygon.cpp mesh/polygons.cpp mesh/smoother.cpp
     ply/ply_file.cpp ply/ply_reader.cpp
@@ -36,3 +37,5 @@ equilux_library(io
             PkgConfig::draco PkgConfig::webp PkgConfig::xxhash meshoptimizer::meshoptimizer nlohmann_json::nlohmann_json
             FastFloat::fast_float)
 equilux_embed(equilux_io cornell_scn ${PROJECT_SOURCE_DIR}/scenes/cornell.scn)
+file(GLOB extension_modules CONFIGURE_DEPENDS ${PROJECT_SOURCE_DIR}/app/blender/extension/*.py)
+equilux_embed(equilux_io blender_extension LINE_MARKERS ${extension_modules})

@@ -37,14 +37,17 @@ struct ModelFormat {
     ModelReader reader;
 };
 
-constexpr std::array<ModelFormat, 7> model_formats{
+constexpr std::array<ModelFormat, 10> model_formats{
     {{{".glb .gltf .vrm ", "glTF\2\0\0\0|glTF\1\0\0\0"sv}, read_gltf},
      {{".obj "}, read_obj},
      {{".stl "}, read_stl},
      {{".ply ", "ply\nformat|ply\r\nformat"}, read_ply},
      {{".fbx ", "Kaydara FBX Binary"}, read_fbx},
      {{".dae .zae "}, read_collada},
-     {{".3mf "}, read_3mf}}};
+     {{".3mf "}, read_3mf},
+     {{".blend .blend1 ", "BLENDER"}, read_blend},
+     {{".usd .usda .usdc .usdz ", "#usda|PXR-USDC"}, read_usd},
+     {{".abc ", "Ogawa"}, read_alembic}}};
 
 struct ForeignFormat {
     Marks marks;
@@ -61,10 +64,6 @@ constexpr auto foreign_formats = std::to_array<ForeignFormat>({
     {{".html .htm ", "<!DOCTYPE html|<!doctype html|<html"},
      "a web page",
      "download the model itself, not its page"},
-    {{".usd .usda .usdc .usdz ", "#usda|PXR-USDC"}, "a USD scene"},
-    {{".blend .blend1 ", "BLENDER"},
-     "a Blender file",
-     "export it from Blender as glTF (.glb), with File > Export"},
     {{".xyz .pts .ptx .pcd .las .laz .e57 .splat .spz ", "LASF|ASTM-E57|# .PCD"},
      "a point cloud",
      "make a surface from it first, as with MeshLab's Poisson reconstruction"},
@@ -78,7 +77,6 @@ constexpr auto foreign_formats = std::to_array<ForeignFormat>({
     {{".ma .mb ", "//Maya"}, "a Maya scene"},
     {{".c4d "}, "a Cinema 4D scene"},
     {{".skp "}, "a SketchUp model"},
-    {{".abc ", "Ogawa"}, "an Alembic cache"},
     {{".wrl .vrml .x3d ", "#VRML"}, "a VRML or X3D scene"},
     {{".off ", "OFF\n|OFF\r|COFF"}, "an OFF mesh", "convert it to PLY, as with MeshLab"},
     {{".lwo .lws .x .md2 .md3 .ctm .amf .vtk .vtp .msh .vox .binvox .ztl "},
@@ -121,8 +119,9 @@ ModelReader model_reader(const std::filesystem::path& path) {
 
 std::optional<std::string> describe_foreign_file(const std::filesystem::path& path) {
     const std::string start = first_bytes(path);
-    const bool is_zip_by_nature = ending_of(path) == ".3mf" || ending_of(path) == ".zae";
-    if (start.empty() || (is_zip_by_nature && start.starts_with("PK"))) return std::nullopt;
+    const bool is_zip_by_nature = Marks{".3mf .zae .usdz "}.match_name(path) && start.starts_with("PK");
+    const bool is_gzip_by_nature = Marks{".blend .blend1 "}.match_name(path) && start.starts_with("\x1F\x8B");
+    if (start.empty() || is_zip_by_nature || is_gzip_by_nature) return std::nullopt;
     // The name goes first, since many formats are archives within.
     for (const bool by_name : {true, false}) {
         for (const auto& [marks, what, advice] : foreign_formats) {

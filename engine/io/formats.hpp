@@ -9,7 +9,8 @@
 
 namespace equilux {
 
-inline constexpr std::string_view model_endings = ".glb, .gltf, .obj, .stl, .ply, .fbx, .dae or .3mf";
+inline constexpr std::string_view model_endings =
+    ".glb, .gltf, .obj, .stl, .ply, .fbx, .dae, .3mf, .blend, .usd, .usdz or .abc";
 
 using ModelReader = Model (*)(Import&);
 

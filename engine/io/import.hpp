@@ -45,6 +45,7 @@ public:
         : path_(std::move(path)), warnings_(warnings), variant_(std::move(variant)) {}
 
     const std::filesystem::path& path() const { return path_; }
+    std::vector<std::string>& warnings() { return warnings_; }
     /// The KHR_materials_variants variant that is asked for, if any.
     const std::string& variant() const { return variant_; }
 

@@ -11,6 +11,7 @@
 #include <fmt/core.h>
 
 #include "engine/base/error.hpp"
+#include "engine/io/blend/blend_reader.hpp"
 #include "engine/io/default_sky.hpp"
 #include "engine/io/formats.hpp"
 #include "engine/io/images/image_decoder.hpp"
@@ -56,20 +57,6 @@ bool has_stray_camera(const Model& model, double aspect) {
     const double speck = is_unmoved ? 0.5 : 0.05;
     return seen.low.x > aspect / 2 || seen.high.x < -aspect / 2 || seen.low.y > 0.5 || seen.high.y < -0.5 ||
            length(seen.high - seen.low) < speck;
-}
-
-const NamedCamera& choose_camera(const std::vector<NamedCamera>& cameras, const std::string& wanted,
-                                 const Import& import) {
-    for (const NamedCamera& candidate : cameras) {
-        if (wanted.empty() || candidate.name == wanted) return candidate;
-    }
-    std::string choices;
-    for (std::size_t i = 0; i < cameras.size(); ++i) {
-        if (std::to_string(i) == wanted) return cameras[i];
-        choices += fmt::format("{}{} '{}'", i == 0 ? "" : ", ", i, cameras[i].name);
-    }
-    import.fail("there is no camera '{}'; the file has {}", wanted,
-                choices.empty() ? "none to choose from" : choices);
 }
 
 /// A file that cannot be read may be of some other kind, which is then the better explanation.
@@ -177,19 +164,44 @@ LoadedScene load_scn(const std::filesystem::path& path, const LoadOptions& optio
 
 }  // namespace
 
+const NamedCamera& choose_camera(const std::vector<NamedCamera>& cameras, const std::string& wanted,
+                                 const Import& import) {
+    for (const NamedCamera& candidate : cameras) {
+        if (wanted.empty() || candidate.name == wanted) return candidate;
+    }
+    std::string choices;
+    for (std::size_t i = 0; i < cameras.size(); ++i) {
+        if (std::to_string(i) == wanted) return cameras[i];
+        choices += fmt::format("{}{} '{}'", i == 0 ? "" : ", ", i, cameras[i].name);
+    }
+    import.fail("there is no camera '{}'; the file has {}", wanted,
+                choices.empty() ? "none to choose from" : choices);
+}
+
+void LoadedScene::change(const std::function<void(Scene&)>& edit) {
+    const bool is_as_loaded = timeline && timeline->as_loaded == scene;
+    if (timeline) timeline->change(edit);
+    // Scenes compare by address, so two that are equal must share whatever the edit makes.
+    if (is_as_loaded) scene = timeline->as_loaded;
+    if (!is_as_loaded) edit(scene);
+}
+
 Vec3 turn_upright(Axis up, bool z_is_up) {
     return {90.0 * ((z_is_up ? 1 : 0) - (up == Axis::Z ? 1 : 0)), 0, up == Axis::X ? 90.0 : 0};
 }
 
 LoadedScene load_scene(const std::filesystem::path& path, const LoadOptions& options) {
     LoadedScene loaded = naming_foreign_files(path, [&] {
+        if (is_read_by_blender(path)) return load_through_blender(path, options);
         return model_reader(path) != nullptr ? load_model_as_scene(path, options) : load_scn(path, options);
     });
     pool_images_of_all_models(loaded.scene);
     if (options.environment) {
-        const bool transparent = loaded.scene.environment.transparent;
-        loaded.scene.environment = *options.environment;
-        loaded.scene.environment.transparent = transparent;
+        loaded.change([environment = *options.environment](Scene& scene) {
+            const bool transparent = scene.environment.transparent;
+            scene.environment = environment;
+            scene.environment.transparent = transparent;
+        });
     }
     const auto has_unlit = [](const PlacedModel& placed) {
         return placed.material ? placed.material->unlit

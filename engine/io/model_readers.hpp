@@ -23,4 +23,9 @@ Model read_collada(Import& import);
 
 Model read_3mf(Import& import);
 
+/// These three run Blender, and give the objects and lamps of the file's current frame.
+Model read_blend(Import& import);
+Model read_usd(Import& import);
+Model read_alembic(Import& import);
+
 }  // namespace equilux

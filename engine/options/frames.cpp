@@ -27,9 +27,12 @@ std::uint64_t seed_of_frame(std::uint64_t seed, int frame) {
 
 }  // namespace
 
+bool numbers_its_outputs(const RenderSettings& settings) {
+    return !settings.outputs.empty() && std::ranges::all_of(settings.outputs, is_pattern);
+}
+
 bool numbers_its_frames(const RenderSettings& settings) {
-    return settings.sequence.any() && !settings.outputs.empty() &&
-           std::ranges::all_of(settings.outputs, is_pattern);
+    return settings.sequence.any() && numbers_its_outputs(settings);
 }
 
 fs::path numbered(const fs::path& pattern, int frame) {
@@ -60,7 +63,9 @@ bool camera_is_keyframed(const Scene& scene) {
 Frames::Frames(Scene scene, RenderSettings settings)
     : scene_(std::move(scene)), settings_(std::move(settings)) {
     const SequenceOptions& sequence = settings_.sequence;
+    choose_timeline();
     FrameRange all{0, last_frame_of(scene_, sequence)};
+    if (timeline_) all = {timeline_->first, timeline_->last};
     if (sequence.turntable > 0) {
         if (scene_.models.empty()) throw InputError("--turntable turns a model, and this scene has none");
         all.last = sequence.turntable - 1;
@@ -76,7 +81,7 @@ Frames::Frames(Scene scene, RenderSettings settings)
     }
     // Views for a data set must all show one pose.
     plays_ = views_.empty() || !sequence.animation.empty() || sequence.turntable > 0;
-    if (views_.empty() && sequence.turntable == 0 && animation_names(scene_).empty())
+    if (views_.empty() && sequence.turntable == 0 && !timeline_ && animation_names(scene_).empty())
         warnings_.emplace_back("the scene has no animation, so its frames differ only in their noise");
     if (!plays_ && sequence.shutter > 0)
         warnings_.emplace_back("--shutter does nothing, since the views stand still");
@@ -84,9 +89,25 @@ Frames::Frames(Scene scene, RenderSettings settings)
         warnings_.emplace_back("--exposure auto meters each frame by itself, which can flicker");
 }
 
+/// A timeline counts as its file's animation 0. Views and turntables show the current frame unless it is
+/// named.
+void Frames::choose_timeline() {
+    SequenceOptions& sequence = settings_.sequence;
+    std::optional<Timeline> timeline = std::exchange(settings_.timeline, {});
+    if (!timeline || (sequence.animation != "0" && (sequence.turntable > 0 || !sequence.cameras.empty())))
+        return;
+    timeline_ = std::move(timeline);
+    if (sequence.animation == "0") sequence.animation.clear();
+    if (sequence.fps != SequenceOptions{}.fps)
+        warnings_.emplace_back("--fps does nothing, since the frames are Blender's");
+    if (sequence.shutter > 0) warnings_.emplace_back("--shutter does not blur what Blender moves");
+}
+
 Scene Frames::scene_of(int frame) const {
     const SequenceOptions& sequence = settings_.sequence;
-    Scene scene = scene_;
+    if (timeline_ && (!last_read_ || last_read_->first != frame))
+        last_read_.emplace(frame, timeline_->scene_at(scene_, frame, warnings_));
+    Scene scene = timeline_ ? last_read_->second : scene_;
     if (!views_.empty()) scene.camera = views_.at(frame);
     if (!plays_) return scene;
     return scene_at(scene, frame / sequence.fps,

@@ -7,7 +7,9 @@
 
 namespace equilux {
 
-/// Whether the settings ask for frames, and every output's name has a place for a frame's number.
+/// Whether every output's name has a place for a frame's number.
+bool numbers_its_outputs(const RenderSettings& settings);
+/// Whether that is so, and the settings ask for frames.
 bool numbers_its_frames(const RenderSettings& settings);
 
 /// The name with its last run of # replaced by the number, padded with zeros to that length.
@@ -26,6 +28,7 @@ public:
     Frames(Scene scene, RenderSettings settings);
 
     FrameRange range() const { return range_; }
+    /// Reading a frame of a timeline may add to them.
     const std::vector<std::string>& warnings() const { return warnings_; }
 
     Scene scene_of(int frame) const;
@@ -33,12 +36,16 @@ public:
     RenderSettings settings_of(int frame) const;
 
 private:
+    void choose_timeline();
+
     Scene scene_;
     RenderSettings settings_;
     std::vector<Camera> views_;
     bool plays_ = false;
+    std::optional<Timeline> timeline_;  // if it plays
     FrameRange range_;
-    std::vector<std::string> warnings_;
+    mutable std::vector<std::string> warnings_;
+    mutable std::optional<std::pair<int, Scene>> last_read_;  // the flow needs each frame twice
 };
 
 }  // namespace equilux

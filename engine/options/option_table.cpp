@@ -189,6 +189,7 @@ std::vector<Option> output_options(RenderSettings& settings) {
 void Option::set(const std::string& value) const {
     try {
         read(value);
+        if (given != nullptr) given->insert(name.substr(name.find("--") + 2));
     } catch (const InputError& error) {
         throw InputError(fmt::format("{}: {}", name, error.what()));
     }
@@ -197,7 +198,11 @@ void Option::set(const std::string& value) const {
 std::vector<Option> options_of(RenderSettings& settings) {
     std::vector<Option> all;
     const auto add = [&](OptionGroup group, std::vector<Option> options) {
-        for (Option& option : options) all.emplace_back(std::move(option)).group = group;
+        for (Option& option : options) {
+            option.group = group;
+            option.given = &settings.given;
+            all.push_back(std::move(option));
+        }
     };
     add(OptionGroup::Picture, picture_options(settings));
     add(OptionGroup::Scene, path_options(settings.scene_options));

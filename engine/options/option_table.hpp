@@ -28,8 +28,9 @@ struct Option {
     std::function<void(const std::string&)> read;  ///< Throws InputError.
     std::function<std::string()> text;             ///< What `read` would take to give the present value.
     OptionGroup group = OptionGroup::Picture;
+    std::set<std::string>* given = nullptr;  ///< The settings' own.
 
-    /// As `read`, with the option's name in front of any error.
+    /// As `read`, with the option's name in front of any error. It notes the option as given.
     void set(const std::string& value) const;
 };
 

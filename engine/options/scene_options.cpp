@@ -10,6 +10,8 @@
 
 #include "engine/film/denoise.hpp"
 #include "engine/io/panorama/panorama.hpp"
+#include "engine/options/file_defaults.hpp"
+#include "engine/options/frames.hpp"
 #include "engine/options/values.hpp"
 #include "engine/pack/materials.hpp"
 #include "engine/scene/ground.hpp"
@@ -66,15 +68,20 @@ void adjust(Camera& camera, const SceneOptions& options) {
 
 }  // namespace
 
-LoadedScene load_with_options(const std::filesystem::path& path, const SceneOptions& options, double aspect) {
+LoadedScene load_with_options(const RenderSettings& settings, std::optional<double> aspect) {
+    const SceneOptions& options = settings.scene_options;
     std::vector<std::string> warnings;
-    LoadOptions how{aspect, options.camera};
+    LoadOptions how{aspect.value_or(settings.aspect()), options.camera};
     if (!options.environment.empty()) how.environment = read_environment(options.environment, warnings);
     how.up = options.up;
     how.variant = options.variant;
-    LoadedScene loaded = load_scene(path, how);
+    how.has_aspect = aspect.has_value();
+    how.plays_frames = settings.sequence.any() || numbers_its_outputs(settings);
+    LoadedScene loaded = load_scene(settings.scene, how);
     loaded.warnings.insert(loaded.warnings.end(), warnings.begin(), warnings.end());
-    if (options.texture_limit) limit_textures(loaded.scene, *options.texture_limit);
+    if (const auto side = options.texture_limit)
+        loaded.change([side](Scene& scene) { limit_textures(scene, *side); });
+    settle_defaults(loaded, settings.given);
     adjust_scene(loaded, options);
     return loaded;
 }
@@ -95,7 +102,9 @@ void require_sources_kept(const RenderSettings& settings, const Scene& scene) {
 }
 
 LoadedScene load_scene_for(const RenderSettings& settings) {
-    LoadedScene loaded = load_with_options(settings.scene, settings.scene_options, settings.aspect());
+    const bool has_shape = settings.given.contains("size") && !settings.width_only;
+    LoadedScene loaded =
+        load_with_options(settings, has_shape ? std::optional(settings.aspect()) : std::nullopt);
     require_sources_kept(settings, loaded.scene);
     return loaded;
 }
@@ -124,8 +133,10 @@ void use_look(RenderSettings& settings, LoadedScene& loaded) {
 
 void adjust_scene(LoadedScene& loaded, const SceneOptions& options) {
     Scene& scene = loaded.scene;
-    adjust_environment(scene.environment, options);
-    adjust(scene.camera, options);
+    loaded.change([options](Scene& each) {
+        adjust_environment(each.environment, options);
+        adjust(each.camera, options);
+    });
     scene.lighting = options.lighting.value_or(scene.lighting);
     scene.max_depth = options.max_depth.value_or(scene.max_depth);
     scene.clamp = options.clamp.value_or(scene.clamp);

@@ -5,9 +5,10 @@
 
 namespace equilux {
 
-/// Reads `path`, or takes the built-in scene if that is empty, and applies the options. Throws InputError.
-LoadedScene load_with_options(const std::filesystem::path& path, const SceneOptions& options, double aspect);
-/// The same for the settings' scene. It also throws if an output would overwrite one of the scene's files.
+/// Reads the settings' scene, or takes the built-in one if they name none, and applies the options. A model
+/// with no camera is framed for `aspect`, or else for its file's size, or the settings'. Throws InputError.
+LoadedScene load_with_options(const RenderSettings& settings, std::optional<double> aspect);
+/// The same, but it also throws if an output would overwrite one of the scene's files.
 LoadedScene load_scene_for(const RenderSettings& settings);
 
 /// Throws InputError if an output would overwrite the scene or one of its files, such as a texture.

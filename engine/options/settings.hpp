@@ -2,6 +2,7 @@
 
 #include <filesystem>
 #include <optional>
+#include <set>
 #include <string>
 #include <vector>
 
@@ -118,6 +119,8 @@ struct RenderSettings {
     std::shared_ptr<const Scene> next_scene;   ///< What the flow leads to. Without one, nothing moves.
     std::optional<std::uint64_t> frame_stamp;  ///< For the files of a finished frame.
     bool caller_copies_passes = false;         ///< So their memory is needed twice.
+    std::set<std::string> given;       ///< The options that have been set, by their names without the dashes.
+    std::optional<Timeline> timeline;  ///< Of the scene's file, if another program plays it.
 
     /// The most samples that a pixel is to get.
     std::uint32_t spp_goal() const { return spp.value_or(seconds || noise ? spp_limit : default_spp); }

@@ -37,7 +37,6 @@ bool has_light(const Scene& scene) {
 
 std::vector<std::filesystem::path> source_files(const Scene& scene) {
     std::set<std::filesystem::path> files;
-    if (scene.environment.map) files.insert(scene.environment.map->path);
     for (const PlacedModel& placed : scene.models) {
         if (!files.insert(placed.model->path).second) continue;
         files.insert(placed.model->referenced_files.begin(), placed.model->referenced_files.end());
@@ -46,6 +45,8 @@ std::vector<std::filesystem::path> source_files(const Scene& scene) {
         if (sphere.surface)
             files.insert(sphere.surface->referenced_files.begin(), sphere.surface->referenced_files.end());
     }
+    // After the models, since a .blend may be both.
+    if (scene.environment.map) files.insert(scene.environment.map->path);
     files.erase(std::filesystem::path());
     return {files.begin(), files.end()};
 }

@@ -62,6 +62,7 @@ struct Search {
     std::vector<FrameReport> skipped;
     std::vector<int> unstamped;     ///< Among those.
     bool replaces_another = false;  ///< The planned frame's files hold some other picture.
+    bool is_interrupted = false;
     std::optional<Planned> planned;
 };
 
@@ -107,8 +108,7 @@ public:
     }
 
     SequenceResult run() {
-        for (const std::string& warning : frames_.warnings())
-            listener_.render.on_message(MessageKind::Warning, warning);
+        pass_on_warnings();
         Listener tracing = listener_.render;
         tracing.on_progress = [&](const RenderStatus& status) {
             while (!finishing_.empty() && is_ready(finishing_.front())) receive();
@@ -116,8 +116,11 @@ public:
         };
         const bool keeps_checkpoints = numbered(settings_.checkpoint, 0) != settings_.checkpoint;
         std::optional<std::uint64_t> overlap;
+        bool is_interrupted = false;
         for (std::future<Search> next = search_from(frames_.range().first, false); next.valid();) {
             Search search = next.get();
+            pass_on_warnings();
+            is_interrupted = search.is_interrupted;
             report(search);
             if (!search.planned) break;
             Planned planned = std::move(*search.planned);
@@ -134,6 +137,7 @@ public:
             while (finishing_.size() > *overlap) receive();
         }
         while (!finishing_.empty()) receive();
+        if (is_interrupted) result_.report.status.state = RenderState::Paused;
         std::ranges::sort(result_.report.frames, {}, &FrameReport::frame);
         return std::move(result_);
     }
@@ -149,7 +153,13 @@ private:
         return std::async(ahead ? std::launch::async : std::launch::deferred, &Sequence::search, this, first);
     }
 
-    Search search(int first) {
+    /// Only while no search is under way.
+    void pass_on_warnings() {
+        for (; frame_warnings_ < frames_.warnings().size(); ++frame_warnings_)
+            listener_.render.on_message(MessageKind::Warning, frames_.warnings()[frame_warnings_]);
+    }
+
+    Search search(int first) try {
         Search found;
         for (int frame = first; frame <= frames_.range().last && !found.planned && !is_over_; ++frame) {
             auto [scene, settings] = session_.frame(frames_, frame);
@@ -167,6 +177,8 @@ private:
             }
         }
         return found;
+    } catch (const Interrupted&) {
+        return {.is_interrupted = true};
     }
 
     void report(const Search& search) {
@@ -227,6 +239,7 @@ private:
     const SequenceListener& listener_;
     SequenceResult result_;
     std::set<std::string> warnings_given_;
+    std::size_t frame_warnings_ = 0;
     bool has_replaced_ = false;
     std::atomic<bool> is_over_ = false;  // a search through thousands of frames must not hold up Ctrl-C
     std::deque<std::future<Finished>> finishing_;  // if anything throws, these still finish

@@ -51,9 +51,9 @@ Picture Session::render(Scene scene, const RenderSettings& settings, const Liste
                             "by putting #### in the name of each output",
                             last - first + 1));
         }
+        auto [posed, own_settings] = frame(frames, first);
         for (const std::string& warning : frames.warnings())
             listener.on_message(MessageKind::Warning, warning);
-        auto [posed, own_settings] = frame(frames, first);
         return render(std::move(posed), own_settings, listener);
     }
     const bool is_among_all = settings.passes == parse_passes("all");

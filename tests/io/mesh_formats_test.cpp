@@ -222,13 +222,13 @@ TEST_CASE_FIXTURE(MeshFiles, "damaged meshes and files of other kinds are named 
               "point cloud"},
              {"a.obj", "v 0 0 0\nv 1 0 0\nv 0 1 0\nv 0 0 1\n", "point cloud"},
              {"a.xyz", "0 0 0\n", "point cloud"},
-             {"a.usdz", "PK\3\4", "a USD scene"},
-             {"scene", "#usda 1.0\ndef Mesh", "a USD scene"},
-             {"a.blend", "\x28\xB5\x2F\xFD", "export it from Blender as glTF"},
+             {"a.max", "PK\3\4", "a 3ds Max file"},
+             {"scene", "#VRML V2.0 utf8", "a VRML or X3D scene"},
+             {"a.c4d", "XC4DC4D6", "export glTF"},
              {"a.glb", "version https://git-lfs.github.com/spec/v1\n", "git lfs pull"},
              {"a.glb", "glTF" + bytes_of<std::uint32_t>({1, 20, 0, 0}), "found glTF 1"},
              {"a.gltf", R"({"meshes": {"box": {}}})", "found glTF 1"},
-             {"a.scn", "mesh a.blend", "a Blender file"}}) {
+             {"a.scn", "mesh a.c4d", "a Cinema 4D scene"}}) {
         CAPTURE(each.content);
         CHECK(refusal_of(each.name, each.content) == Contains(each.message));
     }

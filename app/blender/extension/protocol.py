@@ -1,7 +1,8 @@
-"""Messages between processes. server/channel.hpp describes their form."""
+"""Messages between processes. engine/io/blend/message.hpp describes their form."""
 
 import json
 import socket
+from collections.abc import Iterator
 from dataclasses import dataclass, field
 from typing import Any
 
@@ -20,18 +21,21 @@ class Message:
     arrays: dict[str, Array] = field(default_factory=dict)
 
 
-def write_message(connection: socket.socket, message: Message) -> None:
+def pieces_of(message: Message) -> Iterator[bytes | memoryview]:
     arrays = {name: np.ascontiguousarray(array) for name, array in message.arrays.items()}
     listing = [
         {"name": name, "type": array.dtype.str, "shape": array.shape, "bytes": array.nbytes}
         for name, array in arrays.items()
     ]
     text = json.dumps({**message.header, "arrays": listing}, allow_nan=False).encode()
-    # Without the flag, writing to a process that has died would kill Blender with SIGPIPE.
-    connection.sendall(len(text).to_bytes(_LENGTH_BYTES, "little") + text, socket.MSG_NOSIGNAL)
-    for array in arrays.values():
-        if array.size:
-            connection.sendall(array.data.cast("B"), socket.MSG_NOSIGNAL)
+    yield len(text).to_bytes(_LENGTH_BYTES, "little") + text
+    yield from (array.data.cast("B") for array in arrays.values() if array.size)
+
+
+def write_message(connection: socket.socket, message: Message) -> None:
+    for piece in pieces_of(message):
+        # Without the flag, writing to a process that has died would kill Blender with SIGPIPE.
+        connection.sendall(piece, socket.MSG_NOSIGNAL)
 
 
 def _read_bytes(connection: socket.socket, count: int) -> Array:

@@ -54,7 +54,7 @@ class Scene:
 
     @classmethod
     def load(cls, file: Path, aspect: float = 1.0, **settings: object) -> Scene:
-        """Reads a model or a .scn file, with any of the options that act on a scene, such as camera="top".
+        """Reads a model, a .blend or a .scn file, with any options that act on a scene, as in camera="top".
 
         A model with no camera is framed for a picture `aspect` times as wide as it is high.
         """

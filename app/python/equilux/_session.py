@@ -136,11 +136,12 @@ class Session:
         """Renders on all the devices at once. Other threads run meanwhile, and Ctrl-C stops it.
 
         `size` is (width, height). Any option of `equilux render` is a setting, as in time=10 or exact=True.
+        A scene from a .blend has that file's size and settings as its defaults.
         The "flow" pass leads to `next_scene`, or else to the next frame.
         `on_progress` is called about ten times a second; if it returns False, the picture so far is returned.
         """
         own = {"size": size, "spp": spp, "frames": frame, "passes": passes or None, **settings}
-        texts = spelled(self._settings) | spelled(own)
+        texts = scene._native.settings(spelled(self._settings) | spelled(own))
         wanted_passes = os.fsdecode(texts.pop("passes", b""))
 
         def report(fraction: float, samples: int, seconds: float) -> bool:

@@ -11,7 +11,7 @@
 
 #include <nlohmann/json.hpp>
 
-#include "engine/base/vec3.hpp"
+#include "engine/scene/camera.hpp"
 #include "engine/scene/rgb.hpp"
 
 namespace equilux::blender {
@@ -38,5 +38,8 @@ inline Vec3 vector_of(const Json& numbers) {
 inline Rgb colour_of(const Json& numbers) {
     return {numbers.at(0), numbers.at(1), numbers.at(2)};
 }
+
+/// Throws InputError.
+Camera camera_of(const Json& source);
 
 }  // namespace equilux::blender

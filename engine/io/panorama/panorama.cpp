@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <new>
 
+#include "engine/io/blend/blend_reader.hpp"
 #include "engine/system/limits.hpp"
 
 namespace equilux {
@@ -32,6 +33,7 @@ Environment load_environment(const std::filesystem::path& path, std::vector<std:
     Import import(path, warnings);
     if (std::error_code absent; std::filesystem::is_other(path, absent))
         import.fail("expected an ordinary file, not a pipe or a device");
+    if (is_read_by_blender(path)) return read_blender_world(import);
     std::string start(4, '\0');
     open_input(path).read(start.data(), std::ssize(start));
     const bool is_exr = start == "\x76\x2F\x31\x01";

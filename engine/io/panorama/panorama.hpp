@@ -8,7 +8,7 @@
 
 namespace equilux {
 
-/// Reads a Radiance .hdr or OpenEXR panorama. Throws InputError.
+/// Reads a Radiance .hdr or OpenEXR panorama, or that of a Blender file. Throws InputError.
 Environment load_environment(const std::filesystem::path& path, std::vector<std::string>& warnings);
 
 void check_panorama_size(std::int64_t width, std::int64_t height, const Import& import);
