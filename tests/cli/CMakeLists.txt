@@ -2,7 +2,7 @@ find_package(nlohmann_json REQUIRED)
 pkg_check_modules(xxhash REQUIRED IMPORTED_TARGET libxxhash)
 
 equilux_test(cli old_forms_test.cpp process_test.cpp refusal_test.cpp render_test.cpp sequence_test.cpp
-    materials_test.cpp models_test.cpp resumed_frames_test.cpp text_test.cpp
+    blender_test.cpp materials_test.cpp models_test.cpp resumed_frames_test.cpp text_test.cpp
     workspace.cpp
     USES equilux_common nlohmann_json::nlohmann_json PkgConfig::xxhash)
 add_dependencies(test_cli equilux)
