@@ -30,6 +30,7 @@
     FLAG(media, HAS_MEDIA)                                                                                   \
                                                                                                              \
     FLAG(textures, HAS_TEXTURES)  /* or vertex colours */                                                    \
+    FLAG(deep_textures, HAS_DEEP_TEXTURES)  /* shorts, floats, tiles, cubic filtering or clipping */         \
     FLAG(layered_glass, HAS_LAYERED_GLASS)                                                                   \
     FLAG(clear_glass, HAS_CLEAR_GLASS)  /* smooth, so that shadow rays pass */                               \
     FLAG(solid_glass, HAS_SOLID_GLASS)                                                                       \
@@ -41,6 +42,8 @@
     FLAG(iridescence, HAS_IRIDESCENCE)                                                                       \
     FLAG(diffuse_transmission, HAS_DIFFUSE_TRANSMISSION)                                                     \
     FLAG(unlit, HAS_UNLIT)                                                                                   \
+    FLAG(graphs, HAS_GRAPHS)  /* any of them, so that no edit of one needs another program */ \
+    FLAG(only_graphs, HAS_ONLY_GRAPHS)  /* shade the records */ \
     FLAG(height_maps, HAS_HEIGHT_MAPS)                                                                       \
                                                                                                              \
     FLAG(glow, HAS_GLOW)  /* a record emits */                                                 \

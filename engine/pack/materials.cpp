@@ -2,10 +2,9 @@
 
 #include <algorithm>
 #include <cmath>
-#include <limits>
 
-#include "engine/base/error.hpp"
 #include "engine/pack/albedo_tables.hpp"
+#include "engine/pack/graphs.hpp"
 #include "engine/pack/rows.hpp"
 #include "engine/scene/material_parameters.hpp"
 
@@ -13,20 +12,10 @@ namespace equilux {
 
 namespace {
 
-static_assert(static_cast<int>(Wrap::Mirror) == kernel::WRAP_MIRROR &&
-              static_cast<int>(Wrap::Clamp) == kernel::WRAP_CLAMP);
 static_assert(static_cast<int>(AlphaMode::Mask) == kernel::ALPHA_MASK &&
               static_cast<int>(AlphaMode::Blend) == kernel::ALPHA_BLEND);
 
 static_assert(kernel::MAPS + 2 <= 32, "Material::modes is full");
-
-double mean_level(const TextureImage& image, PackedImages& images) {
-    if (images.mean_levels.contains(&image)) return images.mean_levels[&image];
-    const auto& levels = srgb_levels();
-    double sum = 0;
-    for (const auto& texel : image.texels) sum += levels[texel[0]] + levels[texel[1]] + levels[texel[2]];
-    return images.mean_levels[&image] = sum / (3 * static_cast<double>(image.texels.size()));
-}
 
 kernel::float4 packed_value(Rgb colour) {
     return {colour.r, colour.g, colour.b, 0};
@@ -134,6 +123,35 @@ void add_features(const MeshMaterial& material, Features& features) {
     features.height_maps |= static_cast<bool>(material.height_texture);
 }
 
+/// What of a material still counts when a graph shades it, on a black surface that has no lobes.
+MeshMaterial around_graph(const MeshMaterial& material) {
+    return {.specular = 0,
+            .index = 1,
+            .double_sided = material.double_sided,
+            .camera_visible = material.camera_visible,
+            .shadow_catcher = material.shadow_catcher,
+            .attenuation_colour = material.attenuation_colour,
+            .attenuation_distance = material.attenuation_distance,
+            .casts_shadow = material.casts_shadow,
+            .diffuse_visible = material.diffuse_visible,
+            .glossy_visible = material.glossy_visible,
+            .transmission_visible = material.transmission_visible};
+}
+
+int graph_flags(const MeshMaterial& material) {
+    const auto flag = [](bool condition, int value) { return condition ? value : 0; };
+    const GraphTraits& traits = material.graph->traits;
+    const bool is_sheer = !material.graph->shadow_program.rows.empty();
+    const bool absorbs = brightness(medium_of(material)) > 0;
+    const bool casts = !traits.depends_on_path && !material.shadow_catcher && material.diffuse_visible;
+    return kernel::SURFACE_GRAPH | flag(is_sheer, kernel::SURFACE_SHEER) |
+           flag(is_sheer || (traits.has_smooth_glass && !traits.depends_on_path), kernel::SURFACE_CLEAR) |
+           flag(traits.has_glass || (absorbs && (is_sheer || traits.is_translucent)), kernel::SURFACE_SOLID) |
+           flag(traits.is_translucent, kernel::SURFACE_PERMEABLE) |
+           flag(casts && traits.has_narrow_lobe, kernel::SURFACE_CASTER) |
+           flag(casts && traits.has_strong_narrow_lobe, kernel::SURFACE_STRONG_CASTER);
+}
+
 }  // namespace
 
 void add_features_of(MaterialKind kind, Features& features) {
@@ -143,43 +161,28 @@ void add_features_of(MaterialKind kind, Features& features) {
     features.glossy |= is_glossy(kind);
 }
 
-kernel::uint MaterialPacker::first_texel(const TextureImage& image) {
-    const std::shared_ptr<TexelPool> pool = image.texels.get_allocator().pool;
-    if (tables_.texels.empty() && pool) {
-        tables_.texels = borrowed_table(pool->bytes(), pool);
-        images_.pool = pool.get();
-    }
-    if (tables_.texels.empty()) append(tables_.texels, srgb_levels());
-    if (images_.first_texels.contains(&image)) return images_.first_texels[&image];
-    const bool is_there = images_.pool != nullptr && images_.pool->holds(image.texels.data());
-    const std::size_t first =
-        is_there ? image.texels.data() - reinterpret_cast<const Texel*>(images_.pool->bytes().data())
-                 : 4 * tables_.texels.size();
-    if (first + image.texels.size() > std::numeric_limits<kernel::uint>::max())
-        throw InputError("the scene's textures are over the limit of 2^32 texels in all");
-    if (!is_there) append_all(tables_.texels, std::span(image.texels));
-    return images_.first_texels[&image] = static_cast<kernel::uint>(first);
-}
-
-kernel::Texture MaterialPacker::pack_texture(const Texture& texture, const TextureImage& image) {
-    const kernel::uint first = first_texel(image);
-    const auto in_its_set = [&](Float3 row) {
-        return texture.uv_set == 0 ? kernel::float4{row[0], row[1], 0, 0}
-                                   : kernel::float4{0, 0, row[0], row[1]};
-    };
-    return {in_its_set(texture.u_row),
-            in_its_set(texture.v_row),
-            texture.u_row[2],
-            texture.v_row[2],
-            first,
-            image.width,
-            image.height,
-            static_cast<int>(texture.wrap_u),
-            static_cast<int>(texture.wrap_v),
-            texture.nearest ? 1 : 0};
-}
-
 std::uint32_t MaterialPacker::add(const MeshMaterial& material, const Model& model) {
+    if (!material.graph) packed_.features.only_graphs = false;
+    kernel::Material record = record_of(material.graph ? around_graph(material) : material, model);
+    if (const ShaderGraph* graph = material.graph.get()) {
+        const auto [entry, is_new] = programs_.try_emplace(graph);
+        const auto pack = [&](const GraphProgram& program) {
+            return pack_program(program, tables_.graphs, images_, packed_, tables_);
+        };
+        const std::optional<Rgb>& even = graph->traits.even_emission;
+        if (is_new)
+            entry->second = {pack(graph->surface_program), pack(graph->shadow_program),
+                             even ? 0 : pack(graph->emission_program)};
+        std::tie(record.surface_program, record.shadow_program, record.emission_program) = entry->second;
+        record.surface_flags |= graph_flags(material);
+        record.emission =
+            emission_row(graph->traits.emission_needs_rays ? Rgb{} : even.value_or(Rgb{1, 1, 1}), packed_);
+        record.emission.w = static_cast<float>(brightness(record.emission));
+    }
+    return append(tables_.materials, record);
+}
+
+kernel::Material MaterialPacker::record_of(const MeshMaterial& material, const Model& model) {
     kernel::Material record{};
 #define PACK(kind, name, ...) record.name = packed_value(material.name);
     MATERIAL_PARAMETERS(PACK)
@@ -191,7 +194,7 @@ std::uint32_t MaterialPacker::add(const MeshMaterial& material, const Model& mod
         const Texture& texture = material.*material_maps()[map].member;
         if (&texture == tangents) record.tangent_map = map;
         if (!texture) continue;
-        record.maps[map] = pack_texture(texture, model.images[texture.image]);
+        record.maps[map] = pack_texture(texture, model.images[texture.image], images_, packed_, tables_);
         record.modes |= 1U << map;
         packed_.features.textures = true;
     }
@@ -204,12 +207,13 @@ std::uint32_t MaterialPacker::add(const MeshMaterial& material, const Model& mod
 
     record.unlit_radiance = material.unlit ? emission_row({1, 1, 1}, packed_).x : 0;
     record.emission = emission_row(material.unlit ? Rgb{} : material.emission, packed_);
-    const double level =
-        material.emission_texture ? mean_level(model.images[material.emission_texture.image], images_) : 1;
+    const double level = material.emission_texture
+                             ? levels_of(model.images[material.emission_texture.image], images_).mean
+                             : 1;
     record.emission.w = static_cast<float>(brightness(record.emission) * level);
     add_features(material, packed_.features);
     tables_.albedos = albedo_tables();
-    return append(tables_.materials, record);
+    return record;
 }
 
 const Texture* tangent_map(const MeshMaterial& material) {

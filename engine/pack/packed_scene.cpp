@@ -6,6 +6,7 @@
 
 #include <fmt/core.h>
 
+#include "engine/pack/graphs.hpp"
 #include "engine/pack/history.hpp"
 #include "engine/pack/parts.hpp"
 #include "engine/pack/rows.hpp"
@@ -42,7 +43,7 @@ Vec3 anchor_for(const Scene& scene, const Bounds& bounds) {
 
 /// All that the history compares. Classic spheres may be very many, and their tables are compared instead.
 Scene without_classic_spheres(const Scene& scene) {
-    if (scene.models.empty() && !scene.environment.map && !has_sphere_surfaces(scene))
+    if (scene.models.empty() && !scene.environment.map && !has_sphere_surfaces(scene) && scene.lamps.empty())
         return {.environment = scene.environment};
     Scene rest = scene;
     std::erase_if(rest.spheres, [](const Sphere& sphere) { return !sphere.surface; });
@@ -53,7 +54,8 @@ Scene without_classic_spheres(const Scene& scene) {
 bool same_surfaces(const Tables& a, const Tables& b) {
     return a.triangles.same_version(b.triangles) && a.vertices.same_version(b.vertices) &&
            a.instances.same_rows(b.instances) && a.spheres.same_rows(b.spheres) &&
-           a.sphere_materials.same_rows(b.sphere_materials);
+           a.sphere_materials.same_rows(b.sphere_materials) && a.attributes.same_rows(b.attributes) &&
+           a.graph_objects.same_rows(b.graph_objects);
 }
 
 std::shared_ptr<const Tables> finished(Tables tables, const PackedScene* previous) {
@@ -65,6 +67,70 @@ std::shared_ptr<const Tables> finished(Tables tables, const PackedScene* previou
             table = *previous->tables->all()[index];
     }
     return std::make_shared<const Tables>(std::move(tables));
+}
+
+/// With the map that a graph's light is sampled by.
+Environment mapped_environment(const Scene& scene, const Scene& before, PackHistory& history,
+                               const PackedScene& packed, const Tables& tables) {
+    Environment environment = scene.environment;
+    if (!environment.graph) return environment;
+    if (environment.graph != before.environment.graph)
+        history.world_map = world_map(*environment.graph, packed, tables);
+    environment.map = history.world_map;
+    return environment;
+}
+
+PackedScene pack_finished(const Scene& scene, const PackOptions& options,
+                          const std::shared_ptr<PackHistory>& history) {
+    PackedScene packed;
+    const PackedScene* previous = options.before_edit;
+    const Scene before = std::exchange(history->scene, without_classic_spheres(scene));
+    history->summaries = summarise_meshes(scene, history->summaries);
+    const Bounds bounds = bounds_of_models(scene, history->summaries);
+    packed.anchor = anchor_for(scene, bounds);
+    if (const auto& map = scene.environment.map; map != before.environment.map)
+        history->sky_peak = map ? brightest_texel(*map) : 1;
+    const bool kept_images = same_images(before, scene);
+    if (!kept_images) history->images = {};
+    packed.exponent = emission_exponent(scene, bounds, history->sky_peak, history->images);
+    const bool same_spheres =
+        options.interactive && previous != nullptr && previous->sphere_count == scene.spheres.size();
+    packed.sphere_count = scene.spheres.size();
+    packed.walls = same_spheres ? previous->walls : find_walls(scene);
+    packed.features.channels =
+        std::max(options.channels, kernel::COLOUR_CHANNELS + (scene.environment.transparent ? 1 : 0));
+    packed.features.media = scene.medium != Medium{};
+    packed.data.scattering = scene.medium.scattering;
+    packed.data.absorption = absorption_of(scene.medium);
+
+    Tables tables;
+    if (kept_images) tables.texels = history->texels;
+    start_graphs(scene, history->images, packed, tables);
+    const Environment environment = mapped_environment(scene, before, *history, packed, tables);
+    history->sky.take(before.environment == scene.environment, packed, tables,
+                      [&] { pack_sky(environment, packed, tables); });
+
+    std::vector<Piece> pieces = lay_out_pieces(scene, history->summaries, history->images, packed, tables);
+    std::vector<Subtree> spheres = pack_spheres(scene, history->images, packed, tables);
+    history->geometry.update(std::move(pieces), std::move(spheres), options, packed, tables);
+    history->graph_objects.pack(scene, history->geometry.pieces(), packed, tables);
+    history->texels = tables.texels;
+    if (packed.features.catcher)
+        packed.features.channels = std::max<int>(packed.features.channels, kernel::CATCHER_CHANNELS);
+
+    const bool same_lights = !scene.models.empty() && kept_images && same_lighting(before, history->scene) &&
+                             same_surfaces(tables, history->lit_tables);
+    if (!same_lights) history->lit_tables = scene.models.empty() ? Tables{} : tables;
+    history->lights.take(same_lights, packed, tables,
+                         [&] { pack_lights(scene, history->images, packed, tables); });
+    history->casters.pack(history->geometry.pieces(), packed, tables);
+    pack_clear_bounds(history->geometry.pieces(), packed, tables);
+    pack_caustic_targets(packed, tables);
+    if (scene.motion) pack_camera_steps(*scene.motion, packed, tables);
+    pack_camera_and_limits(scene, packed);
+    packed.tables = finished(std::move(tables), previous);
+    packed.history = history;
+    return packed;
 }
 
 }  // namespace
@@ -84,53 +150,12 @@ PackedScene pack_scene(const Scene& scene, const PackOptions& options) {
         whole.models.push_back(ground_model(*std::exchange(whole.ground, std::nullopt)));
         return pack_scene(whole, options);
     }
-    PackedScene packed;
     const PackedScene* previous = options.before_edit;
     const auto history = previous != nullptr && previous->history
                              ? std::make_shared<PackHistory>(*previous->history)
                              : std::make_shared<PackHistory>();
-    const Scene before = std::exchange(history->scene, without_classic_spheres(scene));
-    history->summaries = summarise_meshes(scene, history->summaries);
-    const Bounds bounds = bounds_of_models(scene, history->summaries);
-    packed.anchor = anchor_for(scene, bounds);
-    if (const auto& map = scene.environment.map; map != before.environment.map)
-        history->sky_peak = map ? brightest_texel(*map) : 1;
-    packed.exponent = emission_exponent(scene, bounds, history->sky_peak);
-    const bool same_spheres =
-        options.interactive && previous != nullptr && previous->sphere_count == scene.spheres.size();
-    packed.sphere_count = scene.spheres.size();
-    packed.walls = same_spheres ? previous->walls : find_walls(scene);
-    packed.features.channels =
-        std::max(options.channels, kernel::COLOUR_CHANNELS + (scene.environment.transparent ? 1 : 0));
-    packed.features.media = scene.medium != Medium{};
-    packed.data.scattering = scene.medium.scattering;
-    packed.data.absorption = absorption_of(scene.medium);
-
-    Tables tables;
-    history->sky.take(before.environment == scene.environment, packed, tables,
-                      [&] { pack_sky(scene.environment, packed, tables); });
-
-    const bool kept_images = same_images(before, scene);
-    if (kept_images) tables.texels = history->texels;
-    if (!kept_images) history->images = {};
-    std::vector<Piece> pieces = lay_out_pieces(scene, history->summaries, history->images, packed, tables);
-    std::vector<Subtree> spheres = pack_spheres(scene, history->images, packed, tables);
-    history->geometry.update(std::move(pieces), std::move(spheres), options, packed, tables);
-    history->texels = tables.texels;
-    if (packed.features.catcher)
-        packed.features.channels = std::max<int>(packed.features.channels, kernel::CATCHER_CHANNELS);
-
-    const bool same_lights = !scene.models.empty() && kept_images && same_lighting(before, history->scene) &&
-                             same_surfaces(tables, history->lit_tables);
-    if (!same_lights) history->lit_tables = scene.models.empty() ? Tables{} : tables;
-    history->lights.take(same_lights, packed, tables, [&] { pack_lights(scene, packed, tables); });
-    history->casters.pack(history->geometry.pieces(), packed, tables);
-    pack_caustic_targets(packed, tables);
-    if (scene.motion) pack_camera_steps(*scene.motion, packed, tables);
-    pack_camera_and_limits(scene, packed);
-    packed.tables = finished(std::move(tables), previous);
-    packed.history = history;
-    return packed;
+    const std::optional<Scene> displaced = history->displacer.apply(scene);
+    return pack_finished(displaced ? *displaced : scene, options, history);
 }
 
 PackedScene repack_view(const Scene& scene, const PackedScene& packed) {

@@ -6,6 +6,7 @@
 #include "engine/pack/light_tree.hpp"
 #include "engine/pack/materials.hpp"
 #include "engine/pack/packed_scene.hpp"
+#include "engine/pack/pieces.hpp"
 #include "engine/scene/framing.hpp"
 
 namespace equilux {
@@ -25,15 +26,17 @@ double brightest_texel(const EnvironmentMap& map);
 
 /// The power of two that emission is divided by, to suit the film's fixed-point sums. `sky_peak` is the
 /// environment's brightest texel, or 1 if it has no map.
-int emission_exponent(const Scene& scene, const Bounds& models, double sky_peak);
+int emission_exponent(const Scene& scene, const Bounds& models, double sky_peak, PackedImages& images);
 
 /// Writes the running totals of `weights` from 0 to 1, or leaves zeros if all are zero. Returns their sum.
 double write_totals(std::span<const double> weights, float* totals);
 
 void pack_sky(const Environment& environment, PackedScene& packed, Tables& tables);
-void pack_lamps(const Scene& scene, PackedScene& packed, Tables& tables);
+void pack_lamps(const Scene& scene, PackedImages& images, PackedScene& packed, Tables& tables);
 /// The lamps, and the tables that choose among all the lights.
-void pack_lights(const Scene& scene, PackedScene& packed, Tables& tables);
+void pack_lights(const Scene& scene, PackedImages& images, PackedScene& packed, Tables& tables);
+/// Four boxes that hold all that is clear to shadow rays.
+void pack_clear_bounds(std::span<const Piece> pieces, PackedScene& packed, const Tables& tables);
 void pack_caustic_targets(PackedScene& packed, const Tables& tables);
 
 void pack_camera_steps(const Motion& motion, PackedScene& packed, Tables& tables);

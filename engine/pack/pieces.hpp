@@ -13,7 +13,10 @@ namespace equilux {
 struct MeshSummary {
     Bounds bounds;
     std::vector<std::uint32_t> materials;  ///< Those that it uses.
+    std::vector<Box> material_boxes;       ///< Around the triangles of each of those.
 };
+
+Box placed_box(const Box& box, const Transform& place);
 
 using MeshSummaries = std::map<const Mesh*, std::shared_ptr<const MeshSummary>>;
 
@@ -45,9 +48,10 @@ struct Piece {
     /// For each of `instances`, or for `place`: its place among all the instances of the scene's models.
     std::vector<std::uint32_t> objects;
 
-    std::uint32_t first_triangle = 0, first_vertex = 0;
+    std::uint32_t number = 0, first_triangle = 0, first_vertex = 0;
 
     bool is_instanced() const { return !instances.empty(); }
+    std::span<const Transform> places() const { return is_instanced() ? instances : std::span(&place, 1); }
     bool glows() const;
     bool has_materials_of(const Piece& other) const;
 };

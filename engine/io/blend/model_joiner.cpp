@@ -2,8 +2,6 @@
 
 #include <utility>
 
-#include "engine/scene/material_parameters.hpp"
-
 namespace equilux::blender {
 
 void ModelJoiner::add_shape(const Model& shape, Model& whole, const Meshes& earlier) {
@@ -24,29 +22,18 @@ void ModelJoiner::add_shape(const Model& shape, Model& whole, const Meshes& earl
         whole.nodes.push_back(std::move(node));
     }
     whole.meshes.share(pair, 1);
-
-    const auto renumber = [&](int& image) {
-        const auto [entry, is_new] = images_.try_emplace(&shape.images[image], whole.images.size());
-        if (is_new) whole.images.share(shape.images, image);
-        image = entry->second;
-    };
-    for (MeshMaterial material : shape.materials) {
-        for (const MaterialMap& map : material_maps()) {
-            if (Texture& texture = material.*map.member) renumber(texture.image);
-        }
-        whole.materials.push_back(std::move(material));
-    }
+    whole.materials.insert(whole.materials.end(), shape.materials.begin(), shape.materials.end());
 }
 
 Model ModelJoiner::join(const Scene& scene, const std::vector<std::string>& lamp_names) {
     const Meshes earlier = std::exchange(meshes_, {});
-    images_.clear();
     Model whole{.metres_per_unit = 1};
     for (const PlacedModel& placed : scene.models) add_shape(*placed.model, whole, earlier);
     for (const SceneLamp& lamp : scene.lamps) {
-        whole.nodes.push_back({.name = lamp_names.at(whole.node_lights.size()),
+        const std::size_t number = whole.node_lights.size();
+        whole.nodes.push_back({.name = number < lamp_names.size() ? lamp_names[number] : "World's sun",
                                .matrix = Transform::looking(lamp.position, lamp.direction, lamp.up),
-                               .light = static_cast<int>(whole.node_lights.size())});
+                               .light = static_cast<int>(number)});
         whole.node_lights.push_back(lamp);
     }
     return whole;

@@ -9,7 +9,8 @@ namespace equilux::blender {
 /// A SceneReceiver makes a model of each shape, but a file is one model, with its lamps.
 class ModelJoiner {
 public:
-    /// The result is not flattened. It shares with the last one every mesh that has not changed.
+    /// The result is not flattened. It shares with the last one every mesh that has not changed. Lamps past
+    /// the last name are the suns of the world's skies.
     Model join(const Scene& scene, const std::vector<std::string>& lamp_names);
 
 private:
@@ -19,7 +20,6 @@ private:
     void add_shape(const Model& shape, Model& whole, const Meshes& earlier);
 
     Meshes meshes_;
-    std::map<const TextureImage*, int> images_;
 };
 
 /// Gives a model that has nodes one more camera.

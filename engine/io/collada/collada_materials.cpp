@@ -10,9 +10,10 @@ namespace {
 
 Wrap wrap_of(Element mode) {
     const std::vector<std::string_view> words = words_of(mode);
-    return words.empty() || words[0] == "WRAP" ? Wrap::Repeat
-           : words[0] == "MIRROR"              ? Wrap::Mirror
-                                               : Wrap::Clamp;
+    return words.empty() || words[0] == "WRAP"                            ? Wrap::Repeat
+           : words[0] == "MIRROR"                                         ? Wrap::Mirror
+           : words[0] == "BORDER" && !mode.parent().child("border_color") ? Wrap::Clip
+                                                                          : Wrap::Clamp;
 }
 
 /// Maya's placement of a texture, which the exporters of 3ds Max write too.
@@ -133,7 +134,8 @@ private:
         };
         map.texture.wrap_u = wrap("wrap_s", "mirrorU");
         map.texture.wrap_v = wrap("wrap_t", "mirrorV");
-        map.texture.nearest = word_in(sampler.child("magfilter")) == "NEAREST";
+        map.texture.filter = word_in(sampler.child("magfilter")) == "NEAREST" ? TextureFilter::Nearest
+                                                                              : TextureFilter::Bilinear;
         map.uv_set = attribute_of(texture, "texcoord");
         return map;
     }
