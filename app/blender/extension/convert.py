@@ -11,8 +11,6 @@ import bpy
 import numpy as np
 
 from . import convert_files, settings
-from .baking import Baker
-from .cache import Cache
 from .cameras import read_camera
 from .child import Child, RenderError
 from .notes import Notes
@@ -75,16 +73,13 @@ class Conversion:
         self._scene_notes: list[str] = []
         settings.register()
         bpy.utils.register_class(ConversionEngine)
-        self._textures = Cache()
         self._reader = SceneReader()
-        self._sender = SceneSender(cast(Child, self), self._textures)
-        self._baker = Baker(self._textures, lambda: False, lambda: None)
+        self._sender = SceneSender(cast(Child, self))
 
     def _send_scene(self, depsgraph: Any) -> tuple[Notes, list[str]]:
         """Returns what was left out, and the names of the lamps."""
-        self._textures.sweep()
         snapshot = self._reader.read(depsgraph)
-        return self._sender.send(snapshot, self._baker), [lamp.name for lamp in snapshot.lamps]
+        return self._sender.send(snapshot), [lamp.name for lamp in snapshot.lamps]
 
     def send(self, header: Json, arrays: dict[str, Array] | None = None) -> None:
         try:
