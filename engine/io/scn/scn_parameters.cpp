@@ -5,6 +5,7 @@
 
 #include <fmt/format.h>
 
+#include "engine/base/error.hpp"
 #include "engine/scene/material_parameters.hpp"
 
 namespace equilux {
