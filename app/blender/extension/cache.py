@@ -1,4 +1,4 @@
-"""Keeps the results that the last scene needed, by keys that are made from contents."""
+"""Keys that are made from contents, and a cache of the results that the last scene needed."""
 
 import hashlib
 from collections.abc import Callable, Hashable
@@ -26,10 +26,13 @@ class Cache:
         self._used: dict[Hashable, Any] = {}
         self._unused: dict[Hashable, Any] = {}
 
-    def get(self, key: Hashable, make: Callable[[], Result], *, stale: bool = False) -> Result:
+    def get(
+        self, key: Hashable, make: Callable[[], Result], is_stale: Callable[[Result], bool] | None = None
+    ) -> Result:
         """A stale result is made again, unless that has been done since the last sweep."""
         if key not in self._used:
-            self._used[key] = self._unused.pop(key) if key in self._unused and not stale else make()
+            is_known = key in self._unused and not (is_stale and is_stale(self._unused[key]))
+            self._used[key] = self._unused.pop(key) if is_known else make()
         return cast(Result, self._used[key])
 
     def sweep(self) -> None:

@@ -5,8 +5,6 @@ from typing import Any
 import numpy as np
 
 from . import devices, notes
-from .baking import Baker
-from .cache import Cache
 from .cameras import read_camera
 from .child import start_engine
 from .passes import Pass, missing_passes, passes_of
@@ -14,9 +12,6 @@ from .protocol import Json, Message
 from .scene_reader import SceneReader
 from .scene_sender import SceneSender
 from .settings import render_options
-
-# It outlives each job, so that pressing F12 again bakes only what has changed.
-_textures = Cache()
 
 
 def _scene_notes(depsgraph: Any) -> list[str]:
@@ -48,14 +43,14 @@ class RenderJob:
         self.engine = start_engine()
         self._host: Any = None
         self._reader = SceneReader()
-        self._sender = SceneSender(self.engine, _textures)
-        self._baker = Baker(_textures, lambda: self._host.test_break(), lambda: self._say("Baking"))
+        self._sender = SceneSender(
+            self.engine, lambda: self._host.test_break(), lambda: self._say("Baking the sky")
+        )
         self._warned: set[str] = set()
-        self._frame: int | None = None
 
     def close(self) -> None:
         self.engine.close()
-        self._baker.close()
+        self._sender.close()
 
     def render(self, host: Any, depsgraph: Any) -> None:
         """`host` is Blender's RenderEngine. Raises RenderError or CancelledError."""
@@ -88,15 +83,10 @@ class RenderJob:
             options["passes"] = ",".join(dict.fromkeys(one.source for one in passes))
         self.engine.send({"kind": "open_devices", "settings": options})  # while the scene is read
 
-        if (
-            self._frame != scene.frame_current
-        ):  # not for each view layer, or each would drop the others' bakes
-            self._frame = scene.frame_current
-            _textures.sweep()
         self._say("Reading the scene")
         source, camera_notes = host.camera_override.evaluated_get(depsgraph), list[str]()
         camera = read_camera(source, depsgraph, size, camera_notes)
-        found = self._sender.send(self._reader.read(depsgraph), self._baker)
+        found = self._sender.send(self._reader.read(depsgraph))
         self.engine.send(
             {"kind": "render", "camera": camera, "settings": options, "layer": depsgraph.view_layer.name}
         )

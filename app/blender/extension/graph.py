@@ -1,164 +1,122 @@
-"""Shader nodes as plain values, without groups or reroutes, and arithmetic that builds more of them."""
+"""A shader graph in the engine's form, which docs/graphs.md describes, and what it reads."""
 
-import operator
-from collections.abc import Callable
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
+from typing import Any, NamedTuple
 
-from .cache import digest_of
+from .colour_spaces import luminance_weights
 from .images import Image
 from .protocol import Json
-
-GENERATED = "equilux generated"
-DEFAULT_COLOUR = "equilux default colour"
-"""These two are attributes that a mesh is given as it is read."""
-
-LUMINANCE = (0.2126, 0.7152, 0.0722)
-
-
-@dataclass(frozen=True, eq=False)
-class Node:
-    kind: str
-    """Blender's name for its class, after "ShaderNode"."""
-    inputs: "dict[str, Value]" = field(default_factory=dict)
-    """By their sockets' identifiers. An unlinked socket that has no value, such as a normal, is left out."""
-    properties: Json = field(default_factory=dict)
-    image: Image | None = None
-    digest: str = field(init=False)
-
-    def __post_init__(self) -> None:
-        # At once, while the inputs' are known, so that a long chain of nodes does not recurse.
-        digest = digest_of(self.kind, self.inputs, self.properties, self.image and self.image.digest)
-        object.__setattr__(self, "digest", digest)
-
-    def __repr__(self) -> str:
-        return self.digest
-
-    def __hash__(self) -> int:
-        return hash(self.digest)
-
-    def __eq__(self, other: object) -> bool:
-        return isinstance(other, Node) and self.digest == other.digest
-
-
-@dataclass(frozen=True)
-class Link:
-    node: Node
-    output: str
-    is_number: bool = False
-    """Otherwise it carries three numbers, or a shader."""
-
+from .skies import Sky
 
 Constant = float | tuple[float, ...]
-Value = Constant | Link
+Source = Constant | str
+"""What an input is given. A string is a link, "node.output"."""
+
+VOLUMES = ("absorption", "other_volume")
+"""Kinds of node that only the extension knows."""
 
 
-def node_of(value: Value | None, *kinds: str) -> Node | None:
-    """The node that gives the value, if it is of one of these kinds."""
-    return value.node if isinstance(value, Link) and value.node.kind in kinds else None
+class Value(NamedTuple):
+    source: Source
+    kind: str
+    """The type of its socket in Blender: VALUE, INT, BOOLEAN, VECTOR, RGBA or SHADER."""
+    is_linked: bool = True
+    """Otherwise it is a socket's own value, which an input that reads the point ignores."""
 
 
-def nodes_of(*values: Value | None) -> list[Node]:
-    """All that they depend on, each after its inputs."""
-    found: dict[Node, None] = {}
+@dataclass(eq=False)
+class Graph:
+    nodes: dict[str, Json] = field(default_factory=dict)
+    """Each comes after those that it reads."""
+    roots: Json = field(default_factory=dict)
+    attributes: set[str] = field(default_factory=set)
+    """Of the mesh, named as in attributes.py."""
+    properties: set[str] = field(default_factory=set)
+    """Of the object, named as in properties.py."""
+    images: dict[str, Image | dict[str, Image] | Sky] = field(default_factory=dict)
+    """By their keys. A dictionary holds UDIM tiles."""
+    suns: dict[str, Sky] = field(default_factory=dict)
+    """The links that carry a sky whose disc only the camera sees, and which a lamp must stand in for."""
+    notes: list[str] = field(default_factory=list)
+    follows_scene: bool = False
+    """It holds a property of the view layer, the scene or the world."""
+    _names: dict[str, str] = field(default_factory=dict)
 
-    def visit(value: Value | None) -> None:
-        if isinstance(value, Link) and value.node not in found:
-            for source in value.node.inputs.values():
-                visit(source)
-            found[value.node] = None
+    def add(self, kind: str, name: str = "", /, **members: Any) -> str:
+        """Returns the name of the node, which is an earlier one's if the two are equal."""
+        node = {"type": kind, **members}
+        key = repr(node)
+        if key not in self._names:
+            name = (name or kind).replace(".", "_")
+            while name in self.nodes:
+                name += f" {len(self.nodes)}"
+            self._names[key], self.nodes[name] = name, node
+        return self._names[key]
 
-    for value in values:
-        visit(value)
-    return list(found)
+    def node_of(self, source: Source | None, kind: str) -> Json | None:
+        """The node that a link comes from, if it is of that kind."""
+        node = self.nodes[source.partition(".")[0]] if isinstance(source, str) else None
+        return node if node and node["type"] == kind else None
 
+    def math(self, operation: str, value: Source, value2: Source = 0.0) -> str:
+        return self.add("math", operation=operation, value=value, value2=value2) + ".value"
 
-def substituted(value: Value, substitute: Callable[[Link], Value]) -> Value:
-    rebuilt: dict[Node, Node] = {}
+    def vector_math(self, operation: str, vector: Source, vector2: Source) -> str:
+        """Returns the node."""
+        return self.add("vector_math", operation=operation, vector=vector, vector2=vector2)
 
-    def visit(item: Value) -> Value:
-        return substitute(replace(item, node=rebuilt[item.node])) if isinstance(item, Link) else item
+    def transformed(self, vector: Source, rows: Any) -> str:
+        """By the first three rows of a matrix, of three or four columns."""
+        table = [[*map(float, row), 0.0][:4] for row in rows[:3]]
+        return self.add("transform", vector=vector, table=table) + ".vector"
 
-    for node in nodes_of(value):
-        rebuilt[node] = replace(node, inputs={name: visit(item) for name, item in node.inputs.items()})
-    return visit(value)
+    def converted(self, value: Value, kind: str) -> Value | None:
+        """As Cycles converts along a link. None if it cannot."""
+        source = value.source
+        if kind == value.kind:
+            return value
+        if value.kind == "SHADER":
+            return None
+        if kind == "SHADER":
+            source = self.add("emission", colour=source, strength=1.0) + ".shader"
+        elif kind in ("RGBA", "VECTOR"):
+            source = (source,) * 3 if isinstance(source, float) else source
+        else:
+            source = self._number(value)
+            if kind != "VALUE":
+                source = float(int(source)) if isinstance(source, float) else self.math("trunc", source)
+        return Value(source, kind, value.is_linked)
 
+    def _number(self, value: Value) -> Source:
+        if value.kind not in ("RGBA", "VECTOR"):
+            return value.source
+        weights = luminance_weights() if value.kind == "RGBA" else (1 / 3,) * 3
+        if isinstance(value.source, tuple):
+            return sum(part * weight for part, weight in zip(value.source, weights, strict=True))
+        return self.vector_math("dot_product", value.source, weights) + ".value"
 
-def is_number(value: Value) -> bool:
-    return value.is_number if isinstance(value, Link) else not isinstance(value, tuple)
+    def prune(self) -> None:
+        """Drops the nodes that no root needs. A volume's nodes that feed a surface become nothing."""
+        needed = {root.partition(".")[0] for root in self.roots.values()}
+        for name, node in reversed(self.nodes.items()):
+            if name in needed:
+                texts = (item for item in node.values() if isinstance(item, str))
+                needed.update(text.partition(".")[0] for text in texts if "." in text)
+        self.nodes = {
+            name: {"type": "add_shader"} if node["type"] in VOLUMES else node
+            for name, node in self.nodes.items()
+            if name in needed
+        }
+        self._names = {}
 
+    def description(self) -> Json:
+        return {"z_up": True, **self.roots, "nodes": self.nodes}
 
-def triple(value: Constant) -> tuple[float, ...]:
-    return value if isinstance(value, tuple) else (value,) * 3
-
-
-def is_all(value: Value, number: float) -> bool:
-    return not isinstance(value, Link) and all(abs(part - number) < 1e-6 for part in triple(value))
-
-
-def _apply(operation: str, function: Callable[[float, float], float], one: Value, other: Value) -> Value:
-    if not isinstance(one, Link) and not isinstance(other, Link):
-        parts = tuple(map(function, triple(one), triple(other)))
-        return parts[0] if is_number(one) and is_number(other) else parts
-    if is_number(one) and is_number(other):
-        return Link(Node("Math", {"Value": one, "Value_001": other}, {"operation": operation}), "Value", True)
-    return Link(Node("VectorMath", {"Vector": one, "Vector_001": other}, {"operation": operation}), "Vector")
-
-
-def add(one: Value, other: Value) -> Value:
-    return other if is_all(one, 0) else one if is_all(other, 0) else _apply("ADD", operator.add, one, other)
-
-
-def subtract(one: Value, other: Value) -> Value:
-    inner = node_of(other, "Math")
-    if inner and inner.properties == {"operation": "SUBTRACT"} and inner.inputs["Value"] == one:
-        return inner.inputs["Value_001"]
-    return 0.0 if one == other else one if is_all(other, 0) else _apply("SUBTRACT", operator.sub, one, other)
-
-
-def multiply(one: Value, other: Value) -> Value:
-    if is_all(one, 0) or is_all(other, 0):
-        return 0.0
-    if is_all(one, 1) or is_all(other, 1):
-        return other if is_all(one, 1) else one
-    return _apply("MULTIPLY", operator.mul, one, other)
-
-
-def divide(one: Value, other: Value) -> Value:
-    """As in Blender, dividing by zero gives zero."""
-    if is_all(one, 0) or is_all(other, 1):
-        return one
-    return 1.0 if one == other else _apply("DIVIDE", lambda a, b: a / b if b else 0.0, one, other)
-
-
-def minimum(one: Value, other: Value) -> Value:
-    return _apply("MINIMUM", min, one, other)
-
-
-def maximum(one: Value, other: Value) -> Value:
-    return _apply("MAXIMUM", max, one, other)
-
-
-def square_root(number: Value) -> Value:
-    return _apply("POWER", pow, maximum(number, 0.0), 0.5)
-
-
-def clamped(value: Value) -> Value:
-    return minimum(maximum(value, 0.0), 1.0)
-
-
-def largest(value: Value) -> Value:
-    """Of its three parts."""
-    if not isinstance(value, Link):
-        return max(triple(value))
-    x, y, z = (Link(Node("SeparateXYZ", {"Vector": value}), axis, True) for axis in "XYZ")
-    return maximum(maximum(x, y), z)
-
-
-def weighted_sum(value: Value, weights: tuple[float, ...]) -> Value:
-    """Turns three numbers into one, and leaves one as it is."""
-    if isinstance(value, tuple):
-        return sum(part * weight for part, weight in zip(value, weights, strict=True))
-    if is_number(value):
-        return value
-    inputs = {"Vector": value, "Vector_001": weights}
-    return Link(Node("VectorMath", inputs, {"operation": "DOT_PRODUCT"}), "Value", True)
+    def constant_emission(self) -> tuple[float, ...] | None:
+        """Its light, if it gives nothing else and that is the same everywhere."""
+        if "surface" not in self.roots:
+            return (0.0, 0.0, 0.0)
+        node = self.node_of(self.roots["surface"], "emission")
+        if node is None or isinstance(node["colour"], str) or isinstance(node["strength"], str):
+            return None
+        return tuple(max(part * node["strength"], 0.0) for part in node["colour"])

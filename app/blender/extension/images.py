@@ -1,18 +1,20 @@
 """Blender's images, copied so that any thread may use them."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Any
 
 import numpy as np
 
+from . import image_files
 from .cache import digest_of
-from .notes import unmet
+from .colour_spaces import from_rec709
 from .protocol import Array
 
 _CODES = np.arange(256, dtype=np.float32) / 255
 _SRGB_LEVELS = np.where(_CODES <= 0.04045, _CODES / 12.92, ((_CODES + 0.055) / 1.055) ** 2.4)
-_LINEAR_SPACES = ("Non-Color", "Linear Rec.709")
+_REC709_SPACES = ("sRGB", "Linear Rec.709")
+_MAGENTA = np.array([[[1, 0, 1, 1]]], np.float32)
 
 
 @dataclass(frozen=True, eq=False)
@@ -20,6 +22,8 @@ class Image:
     texels: Array
     """RGBA in rows from the bottom: bytes, or linear floats."""
     is_srgb: bool = False
+    is_rec709: bool = False
+    """Otherwise it is data, or in the working colour space."""
     notes: tuple[str, ...] = ()
     has_coverage: bool = False
     """Its alpha is not data, and not all 1. Then bytes are straight, and floats are premultiplied."""
@@ -40,7 +44,16 @@ class Image:
             texels[..., :3] = np.rint(texels[..., :3] * alpha)
         else:
             texels[..., :3] /= np.where(alpha > 0, alpha, 1)
-        return Image(texels, self.is_srgb, self.notes)
+        return replace(self, texels=texels, has_coverage=False)
+
+    def as_floats(self) -> "Image":
+        """In the working colour space."""
+        if self.texels.dtype != np.uint8:
+            return self
+        matrix = from_rec709() if self.is_rec709 else None
+        colour = self.colour() if matrix is None else self.colour() @ matrix.T
+        texels = np.dstack([colour * self.alpha() if self.has_coverage else colour, self.alpha()])
+        return Image(texels.astype(np.float32), notes=self.notes, has_coverage=self.has_coverage)
 
     def colour(self) -> Array:
         colour = self.texels[..., :3]
@@ -53,37 +66,64 @@ class Image:
         return np.take(_CODES, alpha) if alpha.dtype == np.uint8 else alpha
 
 
-def encode_srgb(linear: Array) -> Array:
-    return np.where(linear <= 0.0031308, linear * 12.92, 1.055 * linear ** (1 / 2.4) - 0.055)
+def _rgba(texels: Array) -> Array:
+    """From grey or colour, with or without alpha."""
+    channels = texels.shape[2]
+    if channels >= 4:
+        return texels[..., :4]
+    colour = texels if channels == 3 else texels[..., :1].repeat(3, axis=2)
+    return np.dstack([colour, texels[..., 1] if channels == 2 else np.ones_like(texels[..., 0])])
 
 
-def read_image(image: Any) -> Image:
-    width, height = image.size
-    if width * height == 0:
-        magenta = np.array([[[1, 0, 1, 1]]], np.float32)
-        return Image(magenta, notes=(f"the image '{image.name}' cannot be read, and shows as magenta",))
-    texels = np.empty((height, width, image.channels), np.float32)
-    image.pixels.foreach_get(texels.ravel())
-    if image.channels < 4:
-        texels = np.dstack([np.broadcast_to(texels, (height, width, 3)), np.ones_like(texels[..., 0])])
-    if image.alpha_mode == "NONE":
+def _image_of(source: Any, texels: Array, *, is_float: bool, is_linear: bool) -> Image:
+    """`texels` are floats. Unless they are linear, they are straight and in the source's colour space."""
+    texels, space = _rgba(texels), source.colorspace_settings
+    if source.alpha_mode == "NONE":
         texels[..., 3] = 1
-    space = image.colorspace_settings.name
-    notes = unmet(
-        {
-            f"only the first tile of the image '{image.name}' is used": len(image.tiles) > 1,
-            f"the image '{image.name}' does not play": image.source in ("SEQUENCE", "MOVIE"),
-            f"the image '{image.name}' is read as sRGB, not as {space}": (
-                not image.is_float and space not in ("sRGB", *_LINEAR_SPACES)
-            ),
-        }
-    )
-    is_data = image.alpha_mode == "CHANNEL_PACKED" or image.colorspace_settings.is_data
+    is_data = source.alpha_mode == "CHANNEL_PACKED" or space.is_data
     has_coverage = not is_data and bool(texels[..., 3].min() < 1)
-    if image.is_float:  # which Blender has already made linear
-        return Image(
-            np.nan_to_num(texels, copy=False, posinf=65504, neginf=0), False, tuple(notes), has_coverage
-        )
-    texels *= 255
-    codes = np.rint(texels, out=texels).astype(np.uint8)
-    return Image(codes, space not in _LINEAR_SPACES, tuple(notes), has_coverage)
+    notes = (f"the image '{source.name}' does not play",) if source.source in ("SEQUENCE", "MOVIE") else ()
+    if not is_float and (space.is_data or space.name in _REC709_SPACES):
+        texels *= 255
+        codes = np.rint(texels, out=texels).astype(np.uint8)
+        return Image(codes, space.name == "sRGB", not space.is_data, notes, has_coverage)
+    if not is_linear and not space.is_data:
+        texels[..., :3] = image_files.to_working_space(texels[..., :3], space.name)
+        texels[..., :3] *= texels[..., 3:] if has_coverage else 1
+    texels = np.nan_to_num(texels, copy=False, posinf=65504, neginf=0)
+    return Image(texels, notes=notes, has_coverage=has_coverage)
+
+
+def _missing(source: Any, cause: str = "cannot be read") -> Image:
+    return Image(_MAGENTA, notes=(f"the image '{source.name}' {cause}, and shows as magenta",))
+
+
+def _read_whole(source: Any) -> Image:
+    width, height = source.size
+    if width * height == 0:
+        return _missing(source)
+    texels = np.empty((height, width, source.channels), np.float32)
+    source.pixels.foreach_get(texels.ravel())
+    return _image_of(source, texels, is_float=source.is_float, is_linear=source.is_float)
+
+
+def _read_tile(source: Any, tile: Any) -> Image:
+    found = image_files.read_tile(source, tile.number)
+    if found is None:
+        return _missing(source, f"has no file for the tile {tile.number}")
+    return _image_of(source, found[0], is_float=found[1], is_linear=False)
+
+
+def read_image(source: Any) -> dict[str, Image]:
+    """Its UDIM tiles by their numbers, or else itself by ""."""
+    try:
+        if source.source != "TILED":
+            return {"": _read_whole(source)}
+        # Blender gives the pixels of only the first tile.
+        tiles = {str(tile.number): _read_tile(source, tile) for tile in source.tiles}
+    except ImportError as error:
+        return {"": _missing(source, f"needs {error.name}, which this Blender's Python lacks")}
+    # A node has one colour space for all its tiles.
+    if len({(tile.is_srgb, tile.is_rec709) for tile in tiles.values()}) > 1:
+        return {number: tile.as_floats() for number, tile in tiles.items()}
+    return tiles

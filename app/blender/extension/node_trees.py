@@ -1,181 +1,115 @@
-"""Reads Blender's node trees into graphs."""
+"""Follows the links of a node tree, through groups, reroutes and muted nodes, as Cycles does."""
 
-from collections.abc import Callable
-from functools import cache
+from collections.abc import Callable, Generator
 from typing import Any
 
-import bpy
+from .child import RenderError
+from .graph import Graph, Value
+from .node_table import member_name
 
-from .graph import DEFAULT_COLOUR, GENERATED, LUMINANCE, Link, Node, Value, weighted_sum
-from .images import Image
-from .protocol import Json
+# Groups within groups can stand for more nodes than there is time to visit.
+_MOST_OUTPUTS = 100_000
 
-RAMP_STEPS = 256
-_PLAIN_TYPES = ("BOOLEAN", "INT", "FLOAT", "STRING", "ENUM")
-_UV = Link(Node("UVMap", properties={"uv_map": ""}), "UV")
-_WITHOUT_MEANING = ("Script", "TexIES", "TexPointDensity", "ShaderToRGB", "ParticleInfo", "HairInfo",
-                    "PointInfo", "VolumeInfo", "CameraData", "UVAlongStroke")  # fmt: skip
-_BY_VIEW = {("TexCoord", "Camera"), ("TexCoord", "Window"), ("TexCoord", "Reflection"),
-            ("NewGeometry", "Incoming"), ("NewGeometry", "Backfacing")}  # fmt: skip
+Translate = Callable[[Any, Any, dict[str, Value]], Value | None]
+"""Gives an output of a node, from the node, that socket and the inputs by their member_name()."""
 
-
-@cache
-def _common_properties() -> frozenset[str]:
-    return frozenset(bpy.types.ShaderNode.bl_rna.properties.keys())
+# A chain may be longer than Python's stack. So a step does not call for an output that it needs: it yields
+# the tree's use and the socket, and is sent the value.
+_Step = Generator["tuple[_TreeUse, Any]", Value | None, Value | None]
 
 
-def _plain_properties(struct: Any, ignored: frozenset[str] = frozenset()) -> Json:
-    result = {}
-    for about in struct.bl_rna.properties:
-        if about.type in _PLAIN_TYPES and not about.is_readonly and about.identifier not in ignored:
-            value = getattr(struct, about.identifier)
-            result[about.identifier] = tuple(value) if getattr(about, "is_array", False) else value
-    return result
-
-
-def _properties_of(node: Any) -> Json:
-    properties = _plain_properties(node, _common_properties())
-    if ramp := getattr(node, "color_ramp", None):
-        properties["color_ramp"] = {
-            "properties": _plain_properties(ramp),
-            "elements": [(element.position, tuple(element.color)) for element in ramp.elements],
-            "table": [tuple(ramp.evaluate(step / RAMP_STEPS)) for step in range(RAMP_STEPS + 1)],
-        }
-    if mapping := getattr(node, "mapping", None):
-        properties["mapping"] = {
-            "properties": _plain_properties(mapping),
-            "curves": [
-                [(tuple(point.location), point.handle_type) for point in curve.points]
-                for curve in mapping.curves
-            ],
-        }
-    if node.type == "TEX_COORD" and node.object:
-        properties["object"] = [tuple(row) for row in node.object.matrix_world]
-    return properties
-
-
-def _constant_of(socket: Any) -> Value | None:
+def own_value(socket: Any, *, is_linked: bool = False) -> Value | None:
     if socket.type in ("RGBA", "VECTOR"):
-        return (*socket.default_value, 0.0)[:3]
-    return float(socket.default_value) if socket.type in ("VALUE", "INT", "BOOLEAN") else None
+        return Value((*socket.default_value, 0.0)[:3], socket.type, is_linked)
+    if socket.type in ("VALUE", "INT", "BOOLEAN"):
+        return Value(float(socket.default_value), socket.type, is_linked)
+    return None
+
+
+def _find(sockets: Any, identifier: str) -> Any:
+    return next((socket for socket in sockets if socket.identifier == identifier), None)
+
+
+class _TreeUse:
+    """A tree, or one use of a group, which has the use and the node that it lies in."""
+
+    def __init__(self, tree: Any, outer: "tuple[_TreeUse, Any] | None" = None) -> None:
+        self.outer = outer
+        # A socket's own list of links is a search of the whole tree.
+        self.sources = {
+            link.to_socket: link.from_socket
+            for link in tree.links
+            if link.is_valid and not link.is_muted and link.from_socket.enabled
+        }
+        self.groups: dict[Any, _TreeUse] = {}
 
 
 class TreeReader:
-    """One use of a tree. A group's has the reader and the node that it lies in."""
-
-    def __init__(
-        self,
-        tree: Any,
-        image_of: Callable[[Any], Image],
-        notes: list[str],
-        *,
-        on_mesh: bool,
-        outer: "tuple[TreeReader, Any] | None" = None,
-    ) -> None:
-        self._tree, self._image_of, self._notes = tree, image_of, notes
-        self._on_mesh, self._outer = on_mesh, outer
-        # A socket's own list of links is a search of the whole tree.
-        self._links = {link.to_socket: link for link in tree.links if link.is_valid and not link.is_muted}
-        self._nodes: dict[str, Node] = {}
-        self._groups: dict[str, TreeReader] = {}
+    def __init__(self, tree: Any, graph: Graph, translate: Translate) -> None:
+        self._graph, self._translate = graph, translate
+        self._output, self._top = tree.get_output_node("CYCLES"), _TreeUse(tree)
+        self._values: dict[tuple[_TreeUse, Any], Value | None] = {}
 
     def output(self, name: str) -> Value | None:
         """What is linked to that socket of the output node that Cycles would use."""
-        node = self._tree.get_output_node("CYCLES")
-        socket = node.inputs.get(name) if node else None
-        return self._input(socket) if socket in self._links else None
+        socket = _find(self._output.inputs, name) if self._output else None
+        if socket not in self._top.sources:
+            return None
+        steps: list[tuple[Any, _Step]] = [(None, self._input(self._top, socket))]
+        value = None
+        while steps:
+            place, step = steps[-1]
+            try:
+                needed = step.send(value)
+            except StopIteration as end:
+                value = self._values[place] = end.value
+                steps.pop()
+                continue
+            if needed not in self._values:
+                if len(self._values) > _MOST_OUTPUTS:
+                    raise RenderError(f"it has more than {_MOST_OUTPUTS:,} nodes, with those in its groups")
+                self._values[needed] = None  # which is what a loop of links finds
+                steps.append((needed, self._source(*needed)))
+            value = self._values[needed]
+        return value if value and value.is_linked else None
 
-    def _input(self, socket: Any) -> Value | None:
-        link = self._links.get(socket)
-        value = self._source(link.from_node, link.from_socket) if link else None
-        if link is None or value is None:
-            return None if socket.hide_value and socket.type == "VECTOR" else _constant_of(socket)
-        if socket.type in ("VALUE", "INT", "BOOLEAN"):
-            if link.from_socket.type == "SHADER":
-                return _constant_of(socket)
-            return weighted_sum(value, LUMINANCE if link.from_socket.type == "RGBA" else (1 / 3,) * 3)
-        if socket.type == "SHADER" and link.from_socket.type != "SHADER":
-            return Link(Node("Emission", {"Color": value, "Strength": 1.0}), "Emission")
-        return value
+    def _input(self, use: _TreeUse, socket: Any) -> _Step:
+        if socket is None:
+            return None
+        value = (yield use, use.sources[socket]) if socket in use.sources else None
+        return (value and self._graph.converted(value, socket.type)) or own_value(socket)
 
-    def _named_input(self, node: Any, identifier: str) -> Value | None:
-        return next((self._input(socket) for socket in node.inputs if socket.identifier == identifier), None)
-
-    def _source(self, node: Any, socket: Any) -> Value | None:
+    def _source(self, use: _TreeUse, socket: Any) -> _Step:
+        node = socket.node
         if node.mute or node.type == "REROUTE":
             passed = [link.from_socket for link in node.internal_links if link.to_socket == socket]
-            inputs = node.inputs if node.type == "REROUTE" else passed
-            return self._input(inputs[0]) if inputs and inputs[0] in self._links else None
+            return (yield from self._passed_on(use, passed[0], socket.type)) if passed else None
         if node.type == "GROUP_INPUT":
-            return self._outer[0]._named_input(self._outer[1], socket.identifier) if self._outer else None
+            outer, group = use.outer or (use, None)
+            return (yield from self._input(outer, group and _find(group.inputs, socket.identifier)))
         if hasattr(node, "node_tree"):
-            return self._group_output(node, socket.identifier)
-        if node.type in ("RGB", "VALUE"):
-            return _constant_of(socket)
-        return self._ordinary_source(node, socket)
+            return (yield from self._group_output(use, node, socket.identifier))
+        inputs = {}
+        for one in node.inputs:
+            if one.enabled and (value := (yield from self._input(use, one))):
+                inputs[member_name(one.identifier)] = value
+        return self._translate(node, socket, inputs)
 
-    def _group_output(self, node: Any, identifier: str) -> Value | None:
-        if node.node_tree is None:
-            self._notes.append(f"the group '{node.name}' is missing")
+    def _passed_on(self, use: _TreeUse, socket: Any, kind: str) -> _Step:
+        """The input's own type and value play no part."""
+        value = (yield use, use.sources[socket]) if socket in use.sources else None
+        nothing = None if kind == "SHADER" else Value(0.0, "VALUE", is_linked=False)
+        value = value or nothing
+        return value and self._graph.converted(value, kind)
+
+    def _group_output(self, use: _TreeUse, node: Any, identifier: str) -> _Step:
+        tree = node.node_tree
+        if tree is None or tree.is_missing:
+            self._graph.notes.append(f"the group '{node.name}' is missing, so its links are ignored")
             return None
-        if node.name not in self._groups:
-            self._groups[node.name] = TreeReader(
-                node.node_tree, self._image_of, self._notes, on_mesh=self._on_mesh, outer=(self, node)
-            )
-        for inner in node.node_tree.nodes:
+        if node not in use.groups:
+            use.groups[node] = _TreeUse(tree, (use, node))
+        for inner in tree.nodes:
             if inner.type == "GROUP_OUTPUT" and inner.is_active_output:
-                return self._groups[node.name]._named_input(inner, identifier)
+                return (yield from self._input(use.groups[node], _find(inner.inputs, identifier)))
         return None
-
-    def _ordinary_source(self, node: Any, socket: Any) -> Value | None:
-        kind, output = node.bl_idname.removeprefix("ShaderNode"), socket.identifier
-        if kind == "LightPath":
-            # A surface is taken as the camera sees it, and the world and lamps as they light the scene.
-            sees = "Is Camera Ray" if self._on_mesh else "Is Diffuse Ray"
-            self._notes.append(f"the Light Path node answers every ray as if '{sees}' held")
-            return float(output == sees)
-        if kind == "LightFalloff":
-            if output != "Quadratic":
-                self._notes.append("light always falls off with the square of the distance")
-            return self._named_input(node, "Strength")
-        if (
-            kind in _WITHOUT_MEANING
-            or kind == node.bl_idname
-            or (self._on_mesh and (kind, output) in _BY_VIEW)
-            or (kind == "Attribute" and node.attribute_type != "GEOMETRY")
-        ):
-            self._notes.append(f"the output '{socket.name}' of the node '{node.name}' is left out")
-            return 0.0 if output == "Backfacing" else None
-        if kind in ("AmbientOcclusion", "Bevel"):
-            self._notes.append(f"the node '{node.name}' sees only the faces that have this material")
-        if kind == "TexCoord" and output in ("UV", "Generated"):
-            return _UV if output == "UV" else self._generated()
-        if kind == "VertexColor":
-            attribute = Node("Attribute", properties={"attribute_name": node.layer_name or DEFAULT_COLOUR})
-            return Link(attribute, output, output == "Alpha")
-        if node.name not in self._nodes:
-            self._nodes[node.name] = self._node(node, kind)
-        return Link(self._nodes[node.name], output, socket.type == "VALUE")
-
-    def _generated(self) -> Link:
-        if self._on_mesh:
-            return Link(Node("Attribute", properties={"attribute_name": GENERATED}), "Vector")
-        return Link(Node("TexCoord"), "Generated")
-
-    def _node(self, node: Any, kind: str) -> Node:
-        values = {socket.identifier: self._input(socket) for socket in node.inputs if socket.enabled}
-        inputs = {name: value for name, value in values.items() if value is not None}
-        if "Vector" in values and kind.startswith("Tex") and kind != "TexSky":
-            inputs.setdefault("Vector", _UV if kind == "TexImage" else self._generated())
-        own = getattr(node, "texture_mapping", None)
-        if own and "Vector" in inputs and (any(own.translation) or any(own.rotation) or {*own.scale} != {1}):
-            placement = {"Location": own.translation[:], "Rotation": own.rotation[:], "Scale": own.scale[:]}
-            mapping = Node(
-                "Mapping", {"Vector": inputs["Vector"], **placement}, {"vector_type": own.vector_type}
-            )
-            inputs["Vector"] = Link(mapping, "Vector")
-        image = self._image_of(node.image) if getattr(node, "image", None) else None
-        if image:
-            self._notes += image.notes
-            image = image.for_node(reads_alpha=kind == "TexImage" and node.outputs["Alpha"].is_linked)
-        return Node(kind, inputs, _properties_of(node), image)

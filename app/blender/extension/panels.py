@@ -57,7 +57,7 @@ class EQUILUX_PT_sampling(_Panel, bpy.types.Panel):
         self.group(own, "samples", "time_limit", "noise", "denoise", "bvh", heading="Render")
         self.group(own, "viewport_samples", "viewport_denoise", heading="Viewport")
         self.group(context.scene.render, "preview_pixel_size")
-        self.group(own, "seed", "exact", "bake_size", heading="Both")
+        self.group(own, "seed", "exact", heading="Both")
 
 
 class EQUILUX_PT_light_paths(_Panel, bpy.types.Panel):

@@ -7,19 +7,15 @@ from typing import Any
 import bpy
 
 from .cache import Cache
-from .graph import Value
+from .dicing import read_dicing
+from .graph import Graph
 from .images import Image, read_image
 from .lamps import read_lamp
-from .materials import (
-    NO_MATERIAL,
-    Material,
-    depends_on_object,
-    depends_on_scale,
-    read_emission,
-    read_material,
-)
+from .materials import NO_MATERIAL, Material, read_material
 from .meshes import Mesh, read_mesh
+from .nodes import Surroundings, has_nodes, read_emitter
 from .notes import Notes, unmet
+from .properties import Reader, Rgba, property_reader
 from .protocol import Json
 
 _VISIBILITY = {
@@ -38,32 +34,35 @@ _UNSUPPORTED = {
 
 
 @dataclass
+class Copies:
+    """Everywhere that one object stands, and the properties of each copy that its graphs read."""
+
+    properties: dict[str, list[Rgba]]
+    matrices: list[Any] = field(default_factory=list)
+
+
+@dataclass
 class Shape:
-    """A mesh with its materials, and everywhere that it stands."""
+    """A mesh with its materials."""
 
     mesh: Mesh
     materials: tuple[Material, ...]
     switches: dict[str, bool]
-    owner: Json
-    """The first of its objects, as far as nodes can ask about it."""
-    matrices: dict[str, list[Any]] = field(default_factory=dict)
-    """By the names of the objects."""
+    dicing: Json | None
+    objects: dict[str, Copies] = field(default_factory=dict)
 
 
 @dataclass
 class Lamp:
-    name: str
     fields: Json
-    tint: Value
+    graph: Graph | None
 
 
 @dataclass
 class Snapshot:
-    bake_size: int
     shapes: dict[Hashable, Shape] = field(default_factory=dict)
     lamps: list[Lamp] = field(default_factory=list)
-    world: Value = 0.0
-    world_name: str = ""
+    world: Graph = field(default_factory=Graph)
     notes: Notes = field(default_factory=Notes)
 
 
@@ -74,7 +73,7 @@ def _switches_of(source: Any, parent: Any) -> dict[str, bool]:
 
 
 def _object_notes(source: Any, materials: tuple[Material, ...], switches: dict[str, bool]) -> list[str]:
-    glows = any(material.parameters.get("emission", 0.0) != 0.0 for material in materials)
+    glows = any(material.glows for material in materials)
     linking = source.light_linking
     return unmet(
         {
@@ -93,7 +92,9 @@ class SceneReader:
     def __init__(self) -> None:
         self._meshes, self._materials, self._images = Cache(), Cache(), Cache()
         self._depsgraph: Any = None
-        self._snapshot = Snapshot(0)
+        self._snapshot = Snapshot()
+        self._readers: dict[str, Reader] = {}
+        self._lamp_graphs: dict[str, Graph] = {}
         self._reshaped: set[int] | None = None
         self._shading_changed = True
 
@@ -101,15 +102,16 @@ class SceneReader:
         """`space` is the 3D view, which may hide objects of its own."""
         self._depsgraph = depsgraph
         self._note_changes()
-        snapshot = self._snapshot = Snapshot(depsgraph.scene_eval.equilux.bake_size)
+        snapshot = self._snapshot = Snapshot()
+        self._readers, self._lamp_graphs = {}, {}
         # Finding its shape takes much longer than placing one more instance.
-        places: dict[Hashable, list[Any] | None] = {}
+        places: dict[Hashable, Copies | None] = {}
         for instance in depsgraph.object_instances:
             source, parent = instance.object, instance.parent
             if space and not (parent or source).visible_in_viewport_get(space):
                 continue
             if source.type == "LIGHT":
-                self._add_lamp(source, instance.matrix_world)
+                self._add_lamp(instance)
             elif source.type in _UNSUPPORTED:
                 snapshot.notes.add(f"Object '{source.name_full}'", [_UNSUPPORTED[source.type]])
             elif source.type == "MESH":
@@ -121,9 +123,11 @@ class SceneReader:
                 )
                 if key not in places:
                     self._note_hair(source)
-                    places[key] = self._matrices_of(instance) if instance.show_self else None
-                if (matrices := places[key]) is not None:
-                    matrices.append(instance.matrix_world.copy())
+                    places[key] = self._copies_of(instance) if instance.show_self else None
+                if copies := places[key]:
+                    copies.matrices.append(instance.matrix_world.copy())
+                    for name, rows in copies.properties.items():
+                        rows.append(self._readers[name](instance))
         self._add_world(depsgraph.scene_eval.world)
         self._meshes.sweep()
         self._materials.sweep()
@@ -147,10 +151,13 @@ class SceneReader:
             self._images = Cache()
         self._shading_changed = any(map(depsgraph.id_type_updated, ("IMAGE", "MATERIAL", "NODETREE")))
 
-    def _image_of(self, evaluated: Any) -> Image:
+    def _image_of(self, evaluated: Any) -> dict[str, Image]:
         image = evaluated.original
         key = (image.session_uid, image.filepath, image.colorspace_settings.name, image.alpha_mode)
         return self._images.get(key, lambda: read_image(image))
+
+    def _surroundings(self) -> Surroundings:
+        return Surroundings(self._depsgraph, self._image_of)
 
     def _material_of(self, source: Any) -> Material:
         source = self._depsgraph.view_layer_eval.material_override or source
@@ -159,32 +166,30 @@ class SceneReader:
         evaluated = source.evaluated_get(self._depsgraph)
         material = self._materials.get(
             (source.original.session_uid, source.name_full),
-            lambda: read_material(evaluated, self._image_of),
-            stale=self._shading_changed,
+            lambda: read_material(evaluated, self._surroundings()),
+            is_stale=lambda known: self._shading_changed or known.graph.follows_scene,
         )
-        self._snapshot.notes.add(f"Material '{material.name}'", material.notes)
+        self._snapshot.notes.add(f"Material '{material.name}'", material.graph.notes)
         return material
 
     def _mesh_of(self, source: Any, parent: Any, materials: tuple[Material, ...]) -> Mesh | None:
-        uv_maps = frozenset[str]().union(*(material.uv_maps for material in materials))
-        attributes = frozenset[str]().union(*(material.attributes for material in materials))
+        attributes = frozenset[str]().union(*(material.graph.attributes for material in materials))
 
         def read() -> Mesh | None:
             # In edit mode, the data only stands in for the mesh that is being edited.
             in_edit_mode = source.data.is_editmode or (parent or source).mode == "EDIT"
-            mesh = read_mesh(
-                source.to_mesh() if in_edit_mode else source.data, len(materials), uv_maps, attributes
-            )
+            mesh = read_mesh(source.to_mesh() if in_edit_mode else source.data, len(materials), attributes)
             if in_edit_mode:
                 source.to_mesh_clear()
             return mesh
 
         owners = {owner.original.session_uid for owner in (source, parent) if owner}
-        key = (source.data.as_pointer(), len(materials), uv_maps, attributes)
-        return self._meshes.get(key, read, stale=self._reshaped is None or bool(owners & self._reshaped))
+        key = (source.data.as_pointer(), len(materials), attributes)
+        is_stale = self._reshaped is None or bool(owners & self._reshaped)
+        return self._meshes.get(key, read, is_stale=lambda _: is_stale)
 
-    def _matrices_of(self, instance: Any) -> list[Any] | None:
-        source, parent, matrix = instance.object, instance.parent, instance.matrix_world
+    def _copies_of(self, instance: Any) -> Copies | None:
+        source, parent = instance.object, instance.parent
         materials = tuple(self._material_of(slot.material) for slot in source.material_slots)
         materials = materials or (self._material_of(None),)
         mesh = self._mesh_of(source, parent, materials)
@@ -192,45 +197,47 @@ class SceneReader:
             return None
         name, switches = source.name_full, _switches_of(source, parent)
         notes = [*mesh.notes, *_object_notes((parent or source).original, materials, switches)]
-        nodes = [node for material in materials for node in material.nodes]
-        if parent and depends_on_object(nodes):
-            notes.append("its instances all have the textures that were baked for the first")
         self._snapshot.notes.add(f"Object '{name}'", notes)
         if not len(mesh.triangles):
             return None
-        scale = tuple(round(part, 4) for part in matrix.to_scale())
-        own = name if depends_on_object(nodes) else scale if depends_on_scale(nodes) else None
-        owner = {
-            "name": source.name,
-            "matrix": [tuple(row) for row in matrix],
-            "scale": scale,
-            "color": source.color[:],
-            "pass_index": source.pass_index,
-        }
-        key = (mesh, materials, tuple(switches.values()), own)
-        shape = self._snapshot.shapes.setdefault(key, Shape(mesh, materials, switches, owner))
-        return shape.matrices.setdefault(name, [])
+        displaces = any(material.displaces for material in materials)
+        dicing = read_dicing(source, self._depsgraph) if displaces else None
+        key = (mesh, materials, tuple(switches.values()), repr(dicing))
+        shape = self._snapshot.shapes.setdefault(key, Shape(mesh, materials, switches, dicing))
+        properties = {one for material in materials for one in material.graph.properties}
+        for one in properties - self._readers.keys():
+            self._readers[one] = property_reader(one, self._depsgraph.scene_eval)
+        return shape.objects.setdefault(name, Copies({one: [] for one in properties}))
 
     def _note_hair(self, source: Any) -> None:
         kinds = [(system.settings.type, system.settings.render_type) for system in source.particle_systems]
         if ("HAIR", "PATH") in kinds:
             self._snapshot.notes.add(f"Object '{source.name_full}'", ["hair particles are left out"])
 
-    def _add_lamp(self, source: Any, matrix: Any) -> None:
-        notes: list[str] = []
-        if fields := read_lamp(source, matrix, notes):
-            tree = source.data.node_tree if source.data.use_nodes else None
-            tint = read_emission(tree, self._image_of, notes) if tree else 1.0
-            self._snapshot.lamps.append(Lamp(source.name_full, fields, tint))
+    def _add_lamp(self, instance: Any) -> None:
+        source, notes = instance.object, list[str]()
+        if fields := read_lamp(source, instance.matrix_world, notes):
+            light = source.data
+            graph = self._lamp_graphs.get(light.name_full)
+            if has_nodes(light) and (graph is None or graph.properties):
+                graph = self._lamp_graphs[light.name_full] = read_emitter(
+                    light, self._surroundings(), instance
+                )
+            notes += graph.notes if graph else []
+            self._snapshot.lamps.append(Lamp(fields, graph))
         self._snapshot.notes.add(f"Lamp '{source.name_full}'", notes)
 
     def _add_world(self, world: Any) -> None:
         if world is None:
             return
-        snapshot, notes = self._snapshot, list[str]()
-        tree = world.node_tree if world.use_nodes else None
-        snapshot.world = read_emission(tree, self._image_of, notes) if tree else world.color[:]
-        snapshot.world_name = world.name_full
+        snapshot = self._snapshot
+        if has_nodes(world):
+            snapshot.world = read_emitter(world, self._surroundings())
+        else:
+            snapshot.world.roots["surface"] = snapshot.world.add(
+                "emission", colour=world.color[:], strength=1
+            )
+        notes = list(snapshot.world.notes)
         seen_by = getattr(world, "cycles_visibility", None)
         if seen_by and not (seen_by.camera and seen_by.diffuse and seen_by.glossy and seen_by.transmission):
             notes.append("it is seen by every kind of ray")

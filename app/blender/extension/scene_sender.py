@@ -4,111 +4,129 @@ from collections.abc import Callable
 
 import numpy as np
 
+from .attributes import finite
 from .axes import TO_ENGINE
-from .baking import Baker, Surface
-from .cache import Cache, digest_of
+from .cache import digest_of
 from .child import Child
-from .materials import is_uniform
+from .graph import Graph
+from .images import Image
+from .materials import Material
 from .notes import Notes
 from .protocol import Array, Json
-from .scene_reader import Lamp, Shape, Snapshot
-from .textures import FittedMaterial, MaterialFitter
-from .worlds import describe_world
+from .scene_reader import Copies, Lamp, Shape, Snapshot
+from .skies import Sky, SkyBaker
+from .worlds import as_panorama, sun_lamp
 
-_UNUSED_SLOT: Json = {"name": "", "parameters": {}, "maps": {}}
+_BRIGHTEST = 1e15
 
 
-def _mesh_arrays(
-    shape: Shape, fitted: dict[int, FittedMaterial], layouts: dict[int, Array]
-) -> dict[str, Array]:
-    """A corner has only one material, so each material fills the engine's attributes in its own way."""
-    mesh = shape.mesh.unshared() if layouts else shape.mesh
-    arrays = mesh.geometry() | {"materials": mesh.slots}
-    count = len(mesh.corner_vertices)
-    for slot, material in fitted.items():
-        corners = mesh.triangles[mesh.slots == slot].ravel() if len(fitted) > 1 else slice(None)
-        for number, name in enumerate(material.uv_maps):
-            places = layouts[slot] if name is None else mesh.uv_maps[name][corners]
-            flipped = places * np.array([1, -1], np.float32) + np.array([0, 1], np.float32)
-            arrays.setdefault(f"uv{number}", np.zeros((count, 2), np.float32))[corners] = flipped
-        if material.colour_attribute:
-            colours = arrays.setdefault("colours", np.ones((count, 4), np.float32))
-            colours[corners, :3] = mesh.attributes[material.colour_attribute][corners, :3]
+def _placements(objects: list[Copies]) -> dict[str, Array]:
+    matrices = np.array([matrix for one in objects for matrix in one.matrices], np.float32).reshape(-1, 4, 4)
+    arrays, first = {"matrices": TO_ENGINE @ matrices[:, :3]}, 0
+    for one in objects:
+        for name, rows in one.properties.items():
+            if f"property:{name}" not in arrays:
+                arrays[f"property:{name}"] = np.zeros((len(matrices), 4), np.float32)
+            arrays[f"property:{name}"][first : first + len(rows)] = finite(np.array(rows, np.float32))
+        first += len(one.matrices)
     return arrays
 
 
 class SceneSender:
-    def __init__(self, engine: Child, cache: Cache) -> None:
-        """The cache keeps baked textures, and may outlive the engine. Its owner sweeps it."""
-        self._engine, self._cache = engine, cache
+    def __init__(
+        self,
+        engine: Child,
+        is_cancelled: Callable[[], bool] = lambda: False,
+        on_bake: Callable[[], None] = lambda: None,
+    ) -> None:
+        """The two functions are called while a sky is baked."""
+        self._engine, self._baker = engine, SkyBaker(is_cancelled, on_bake)
         self._held: set[tuple[str, str]] = set()
         self._needed: set[tuple[str, str]] = set()
 
-    def send(self, snapshot: Snapshot, baker: Baker) -> Notes:
+    def close(self) -> None:
+        self._baker.close()
+
+    def send(self, snapshot: Snapshot) -> Notes:
         self._needed = set()
-        materials: dict[str, tuple[int, Json]] = {}
-        shapes, matrices = [], []
-        for shape in snapshot.shapes.values():
-            key, descriptions = self._send_shape(shape, snapshot, baker)
-            numbers = [materials.setdefault(repr(one), (len(materials), one))[0] for one in descriptions]
-            shapes.append(
-                {
-                    "mesh": key,
-                    "materials": numbers,
-                    "parameters": {name: [int(on)] for name, on in shape.switches.items()},
-                    "objects": [{"name": name, "count": len(own)} for name, own in shape.matrices.items()],
-                }
-            )
-            matrices += [matrix for own in shape.matrices.values() for matrix in own]
-        world, panorama = describe_world(snapshot.world, baker, self._cache, snapshot.bake_size)
-        if panorama:
-            self._send_texels("panorama", panorama.key, panorama.texels)
+        materials: dict[Material, int] = {}
+        shapes = [self._shape(shape, materials) for shape in snapshot.shapes.values()]
+        for material in materials:
+            self._send_images(material.graph)
+        world = snapshot.world
         header = {
             "kind": "scene",
-            "materials": [description for _, description in materials.values()],
+            "materials": [material.description() for material in materials],
             "shapes": shapes,
-            "lamps": [self._lamp(lamp, snapshot.notes, baker) for lamp in snapshot.lamps],
-            "world": world,
+            "world": self._world(world),
+            "lamps": [self._lamp(lamp) for lamp in snapshot.lamps]
+            + [
+                sun_lamp(world, link, disc, disc.mean_radiance(self._baker.texels(disc)))
+                for link, disc in world.suns.items()
+            ],
         }
-        rows = np.array(matrices, np.float32).reshape(-1, 4, 4)[:, :3]
-        self._engine.send(header, {"matrices": TO_ENGINE @ rows})
+        objects = [copies for shape in snapshot.shapes.values() for copies in shape.objects.values()]
+        self._engine.send(header, _placements(objects))
         self._held = self._needed
         return snapshot.notes
 
-    def _send_once(self, header: Json, arrays: Callable[[], dict[str, Array]]) -> None:
-        key = (header["kind"], header["key"])
-        if key not in self._held and key not in self._needed:
-            self._engine.send(header, arrays())
-        self._needed.add(key)
+    def _is_new(self, kind: str, key: str) -> bool:
+        """Notes too that this scene needs it."""
+        is_new = (kind, key) not in self._held and (kind, key) not in self._needed
+        self._needed.add((kind, key))
+        return is_new
 
     def _send_texels(self, kind: str, key: str, texels: Array) -> None:
         header = {"kind": kind, "key": key, "width": texels.shape[1], "height": texels.shape[0]}
-        self._send_once(header, lambda: {"texels": texels})
+        self._engine.send(header, {"texels": texels[::-1]})
 
-    def _send_shape(self, shape: Shape, snapshot: Snapshot, baker: Baker) -> tuple[str, list[Json]]:
-        """Returns the key of its mesh, and a material for each slot."""
-        fitter = MaterialFitter(baker, self._cache)
-        fitted, layouts = {}, {}
-        descriptions = [_UNUSED_SLOT] * len(shape.materials)
-        for slot in shape.mesh.used_slots:
-            surface = Surface(shape.mesh, slot, shape.owner, snapshot.bake_size)
-            material = fitted[slot] = fitter.fit(shape.materials[slot], surface)
-            descriptions[slot] = material.description
-            snapshot.notes.add(f"Material '{shape.materials[slot].name}'", material.notes)
-            if None in material.uv_maps:
-                layouts[slot] = baker.layout(surface)
-            for texture in material.textures:
-                if texture.texels is not None:
-                    self._send_texels("image", texture.digest, texture.texels)
-        uses = [(material.uv_maps, material.colour_attribute) for material in fitted.values()]
-        key = digest_of(shape.mesh.digest, uses, snapshot.bake_size if layouts else 0)
-        self._send_once({"kind": "mesh", "key": key}, lambda: _mesh_arrays(shape, fitted, layouts))
-        return key, descriptions
+    def _send_image(self, key: str, image: Image | dict[str, Image] | Sky) -> None:
+        if isinstance(image, dict):
+            for tile in image.values():
+                self._send_image(tile.digest, tile)
+        if not self._is_new("image", key):
+            return
+        if isinstance(image, dict):
+            tiles = {number: tile.digest for number, tile in image.items()}
+            self._engine.send({"kind": "image", "key": key, "tiles": tiles})
+        else:
+            self._send_texels(
+                "image", key, self._baker.texels(image) if isinstance(image, Sky) else image.texels
+            )
 
-    @staticmethod
-    def _lamp(lamp: Lamp, notes: Notes, baker: Baker) -> Json:
-        if not is_uniform(lamp.tint):
-            notes.add(f"Lamp '{lamp.name}'", ["its nodes are left out, since they hold a texture"])
+    def _send_images(self, graph: Graph) -> None:
+        for node in graph.nodes.values():
+            if "image" in node:
+                self._send_image(node["image"], graph.images[node["image"]])
+
+    def _shape(self, shape: Shape, materials: dict[Material, int]) -> Json:
+        key = digest_of(shape.mesh.digest, shape.dicing)
+        if self._is_new("mesh", key):
+            dicing = {"dicing": shape.dicing} if shape.dicing else {}
+            self._engine.send({"kind": "mesh", "key": key, **dicing}, shape.mesh.arrays())
+        return {
+            "mesh": key,
+            "materials": [materials.setdefault(one, len(materials)) for one in shape.materials],
+            "parameters": {name: [int(on)] for name, on in shape.switches.items()},
+            "objects": [{"name": name, "count": len(own.matrices)} for name, own in shape.objects.items()],
+        }
+
+    def _lamp(self, lamp: Lamp) -> Json:
+        if lamp.graph is None:
             return lamp.fields
-        parts = zip(lamp.fields["intensity"], baker.uniform(lamp.tint), strict=True)
-        return lamp.fields | {"intensity": [min(max(own * tint, 0), 1e15) for own, tint in parts]}
+        if tint := lamp.graph.constant_emission():
+            parts = zip(lamp.fields["intensity"], tint, strict=True)
+            return lamp.fields | {"intensity": [min(own * part, _BRIGHTEST) for own, part in parts]}
+        self._send_images(lamp.graph)
+        return lamp.fields | {"graph": lamp.graph.description()}
+
+    def _world(self, graph: Graph) -> Json:
+        if colour := graph.constant_emission():
+            return {"colour": colour}
+        if found := as_panorama(graph):
+            image, world = found
+            if self._is_new("panorama", image.digest):
+                self._send_texels("panorama", image.digest, image.colour().clip(0, 1e12))
+            return world
+        self._send_images(graph)
+        return {"colour": [1, 1, 1], "graph": graph.description()}

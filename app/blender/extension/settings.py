@@ -67,14 +67,6 @@ class EquiluxSceneSettings(bpy.types.PropertyGroup):
         ],
         default="USUAL",
     )
-    bake_size: IntProperty(
-        name="Bake Size",
-        description="The side of a baked texture, and the height of a baked sky",
-        subtype="PIXEL",
-        default=1024,
-        min=16,
-        max=8192,
-    )
 
 
 def render_options(scene: Any, size: tuple[int, int], *, viewport: bool) -> dict[str, str]:

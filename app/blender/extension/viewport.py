@@ -5,8 +5,6 @@ import threading
 from typing import Any
 
 from . import devices, notes
-from .baking import Baker
-from .cache import Cache
 from .child import CancelledError, Child, RenderError, start_engine
 from .final_render import status_of
 from .protocol import Array, Json
@@ -17,11 +15,10 @@ from .scene_sender import SceneSender
 class _Feed:
     """Sends the latest scene and view from a thread, and skips any that were overtaken."""
 
-    def __init__(self, textures: Cache) -> None:
+    def __init__(self) -> None:
         self.engine: Child = start_engine()
         self.failure = ""
         self.is_baking = False
-        self._textures = textures
         self._changes: queue.SimpleQueue[tuple[Snapshot | None, Json] | None] = queue.SimpleQueue()
         self._closed = False
         threading.Thread(target=self._run, daemon=True).start()
@@ -38,8 +35,7 @@ class _Feed:
         self.is_baking = True
 
     def _run(self) -> None:
-        sender = SceneSender(self.engine, self._textures)
-        baker = Baker(self._textures, lambda: self._closed, self._note_baking)
+        sender = SceneSender(self.engine, lambda: self._closed, self._note_baking)
         settings = None
         try:
             while change := self._changes.get():
@@ -49,8 +45,7 @@ class _Feed:
                 if self._closed:
                     break
                 if snapshot:
-                    notes.publish(sender.send(snapshot, baker))
-                    self._textures.sweep()
+                    notes.publish(sender.send(snapshot))
                     self.is_baking = False
                 self.engine.send({"kind": "view", "only_view": view["settings"] == settings, **view})
                 settings = view["settings"]
@@ -59,7 +54,7 @@ class _Feed:
         except Exception as error:  # on this thread, nobody else would hear of it
             self.failure = str(error) or type(error).__name__
         finally:
-            baker.close()
+            sender.close()
 
 
 class Viewport:
@@ -69,7 +64,7 @@ class Viewport:
         self.status = "Starting"
         self.is_finished = False
         self.feed: _Feed | None = None
-        self._reader, self._textures = SceneReader(), Cache()
+        self._reader = SceneReader()
         self._snapshot: Snapshot | None = None
         self._is_edited = False
         self._view: Json = {}
@@ -95,7 +90,7 @@ class Viewport:
         is_news = self._is_edited or self.feed is None
         self._view, self._is_edited, self.is_finished = view, False, False
         self._version += 1
-        self.feed = self.feed or _Feed(self._textures)
+        self.feed = self.feed or _Feed()
         self.feed.put(self._snapshot if is_news else None, {**view, "version": self._version})
 
     def fail(self, cause: str) -> None:
@@ -119,7 +114,7 @@ class Viewport:
                     self.pixels = message.arrays["pixels"]
                     self.is_finished = header["finished"] and header["version"] == self._version
             if self.feed.is_baking:
-                self.status = "Baking"
+                self.status = "Baking the sky"
         except RenderError as error:
             self.fail(str(error))
         return self.pixels is not pixels or self.status != status

@@ -1,60 +1,68 @@
-"""The world as a colour, a panorama as it is, or a panorama that is baked."""
+"""The world as a colour, a panorama or a graph, and the lamp that stands in for a sky's sun."""
 
-import contextlib
 import math
-from dataclasses import dataclass
+from typing import Any
 
-import numpy as np
-
-from .baking import Baker
-from .cache import Cache, digest_of
-from .evaluation import NeedsBakingError, constant_of, unmapped
-from .graph import Link, Value, node_of
+from .axes import to_engine
+from .graph import Graph, Source
 from .images import Image
-from .materials import is_uniform
-from .protocol import Array, Json
+from .protocol import Json
+from .skies import Sky
+
+_DIRECTIONS = {"texture_coordinate": ("generated", "object"), "geometry": ("position",)}
 
 
-@dataclass(frozen=True)
-class Panorama:
-    key: str
-    texels: Array
-    """Linear RGB, in rows from the top."""
+def _directions(graph: Graph) -> list[str]:
+    """The links that carry the ray's direction."""
+    nodes = graph.nodes.items()
+    return [f"{name}.{output}" for name, node in nodes for output in _DIRECTIONS.get(node["type"], ())]
 
 
-def _panorama(key: str, texels: Array) -> Panorama:
-    return Panorama(key, np.ascontiguousarray(texels[::-1].clip(0, 1e12), np.float32))
+def _turn(graph: Graph, vector: Source) -> float | None:
+    """In radians, if the vector is only the direction turned about z."""
+    angle = 0.0
+    while node := graph.node_of(vector, "mapping"):
+        rotation = node["rotation"]
+        is_plain = node.get("location", (0, 0, 0)) == (0, 0, 0) and node["scale"] == (1, 1, 1)
+        if not is_plain or rotation[:2] != (0, 0):
+            return None
+        angle += -rotation[2] if node["vector_type"] == "texture" else rotation[2]
+        vector = node["vector"]
+    return angle if vector in _directions(graph) else None
 
 
-def _turned_image(value: Value) -> tuple[Image, float]:
-    """The image that an Environment Texture shows, and its turn in degrees. Raises NeedsBakingError."""
-    node = node_of(value, "TexEnvironment")
-    if node is None or node.image is None or node.properties["projection"] != "EQUIRECTANGULAR":
-        raise NeedsBakingError
-    source, matrix = unmapped(node.inputs["Vector"])
-    angle = math.atan2(matrix[1][0], matrix[0][0])
-    only_turns = np.allclose(matrix, type(matrix).Rotation(angle, 4, "Z"), atol=1e-5)
-    if not (only_turns and isinstance(source, Link) and source.output == "Generated"):
-        raise NeedsBakingError
-    return node.image, -math.degrees(angle)
+def as_panorama(graph: Graph) -> tuple[Image, Json] | None:
+    """If it is only an equirectangular image, turned about z, times a strength."""
+    emission = graph.node_of(graph.roots.get("surface"), "emission")
+    node = emission and graph.node_of(emission["colour"], "environment")
+    if not emission or not node or isinstance(emission["strength"], str):
+        return None
+    image, angle = graph.images[node["image"]], _turn(graph, node["vector"])
+    if not isinstance(image, Image) or angle is None:
+        return None
+    if node["projection"] != "equirectangular" or node["interpolation"] == "closest":
+        return None
+    colour = [max(emission["strength"], 0)] * 3
+    return image, {"colour": colour, "panorama": image.digest, "rotation": -math.degrees(angle)}
 
 
-def describe_world(
-    radiance: Value, baker: Baker, cache: Cache, bake_size: int
-) -> tuple[Json, Panorama | None]:
-    if is_uniform(radiance):
-        return {"colour": [max(part, 0) for part in baker.uniform(radiance)]}, None
-    strength: tuple[float, ...] = (1, 1, 1)
-    product = node_of(radiance, "VectorMath")
-    if product and product.properties["operation"] == "MULTIPLY":
-        # Kept apart, so that a change of strength needs no new panorama.
-        with contextlib.suppress(NeedsBakingError):
-            strength, radiance = constant_of(product.inputs["Vector_001"]), product.inputs["Vector"]
-    try:
-        image, rotation = _turned_image(radiance)
-        panorama = cache.get(("panorama", image.digest), lambda: _panorama(image.digest, image.colour()))
-    except NeedsBakingError:
-        key, rotation = digest_of(radiance, bake_size), 0
-        panorama = cache.get(("panorama", key), lambda: _panorama(key, baker.world(radiance, 2 * bake_size)))
-    colour = [max(part, 0) for part in strength]
-    return {"colour": colour, "panorama": panorama.key, "rotation": rotation}, panorama
+def sun_lamp(world: Graph, link: str, disc: Sky, radiance: tuple[float, ...]) -> Json:
+    """Its graph is the world's as it is towards the sun, so whatever nodes do to the sky they do to it."""
+    known: dict[str, Any] = {link: radiance, **dict.fromkeys(_directions(world), disc.direction())}
+    nodes = {
+        name: {key: known.get(item, item) if isinstance(item, str) else item for key, item in node.items()}
+        for name, node in world.nodes.items()
+    }
+    graph = Graph(nodes, world.roots)
+    graph.prune()
+    light = graph.constant_emission()
+    solid_angle = math.pi * disc.chord() ** 2
+    return {
+        "kind": "sun",
+        "sun_angle": disc.angle(),
+        "intensity": [solid_angle * part for part in light or (1, 1, 1)],
+        "position": [0, 0, 0],
+        "direction": to_engine(-part for part in disc.direction()),
+        "up": to_engine(disc.orientation().to_matrix().col[1]),
+        **({} if light else {"graph": graph.description()}),
+    }

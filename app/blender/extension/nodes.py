@@ -1,0 +1,285 @@
+"""Turns each of Blender's shader nodes into the engine's: by node_table.py, or else by a method here."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from typing import Any
+
+from .attributes import STANDARD_ATTRIBUTES
+from .cache import digest_of
+from .child import RenderError
+from .colour_spaces import from_rec709
+from .graph import Graph, Source, Value
+from .images import Image
+from .node_data import curve_members, ies_text, mapped, ramp_members
+from .node_table import Translation, kind_of, member_name, translation_of
+from .node_trees import TreeReader, own_value
+from .properties import Rgba, find_property, property_reader
+from .protocol import Json
+from .skies import Sky
+
+_APPROXIMATED = {
+    "BsdfHair": "hair shaders are rendered as diffuse",
+    "BsdfHairPrincipled": "hair shaders are rendered as diffuse",
+    "BsdfRayPortal": "a Ray Portal is rendered as transparent",
+    "SubsurfaceScattering": "subsurface scattering is rendered as diffuse",
+}
+# A mesh is no curve, point or volume, and no ray has scattered in a volume or passed a portal.
+_ZERO = ("HairInfo", "PointInfo", "VolumeInfo", "is_volume_scatter_ray", "portal_depth")
+_ATTRIBUTES_READ = {
+    ("texture_coordinate", "generated"): "generated",
+    ("texture_coordinate", "uv"): "uv",
+    ("geometry", "tangent"): "generated",
+    ("geometry", "pointiness"): "pointiness",
+    ("geometry", "random_per_island"): "random_per_island",
+}
+_OBJECT_INFO = {
+    "colour": "object_colour",
+    "alpha": "object_colour",
+    "object_index": "object_index",
+    "random": "object_random",
+}
+
+
+@dataclass(frozen=True)
+class Surroundings:
+    depsgraph: Any
+    image_of: Callable[[Any], dict[str, Image]]
+    """Gives its tiles by their numbers, or the image itself by ""."""
+
+
+class GraphReader:
+    """Reads the nodes of a material, a lamp or a world. A lamp has its instance in the dependency graph."""
+
+    def __init__(self, owner: Any, surroundings: Surroundings, instance: Any = None) -> None:
+        self._owner, self._surroundings, self._instance = owner, surroundings, instance
+        # This also unrolls zones and switches. Its tree lasts only as long as it does.
+        self._inlined = owner.inline_shader_nodes() if hasattr(owner, "inline_shader_nodes") else None
+        self._tree = (self._inlined or owner).node_tree
+        self.graph = Graph()
+        self._reader = TreeReader(self._tree, self.graph, self._translate)
+
+    def output(self, name: str) -> Source | None:
+        try:
+            value = self._reader.output(name)
+        except RenderError as error:
+            raise RenderError(f"{self._owner.id_type.lower()} '{self._owner.name_full}': {error}") from error
+        return value.source if value else None
+
+    def _translate(self, node: Any, socket: Any, inputs: dict[str, Value]) -> Value | None:
+        kind, output = kind_of(node), member_name(socket.identifier)
+        if kind in ("Value", "RGB"):
+            return own_value(socket, is_linked=True)
+        if kind in _ZERO or output in _ZERO:
+            return self.graph.converted(Value(0.0, "VALUE"), socket.type)
+        if kind == "RGBToBW":
+            return self.graph.converted(inputs["colour"]._replace(is_linked=True), "VALUE")
+        if kind not in ("VectorRotate", "MapRange"):
+            # These read the point instead.
+            hidden = {member_name(one.identifier) for one in node.inputs if one.hide_value}
+            inputs = {
+                name: value
+                for name, value in inputs.items()
+                if value.is_linked or value.kind != "VECTOR" or name not in hidden
+            }
+        source = self._lowered(node, kind, output, inputs)
+        translation = translation_of(node)
+        if source is None and translation and (socket.type == "SHADER" or output in translation.outputs):
+            source = self._from_table(node, translation, translation.outputs.get(output, "shader"), inputs)
+        if source is None:
+            self.graph.notes.append(
+                f"the node '{node.name}' is not rendered, so the links from its {socket.name} are ignored"
+            )
+            return None
+        return Value(source, socket.type)
+
+    def _lowered(self, node: Any, kind: str, output: str, inputs: dict[str, Value]) -> Source | None:
+        """For the outputs that the engine has no node of the same meaning for."""
+        graph = self.graph
+        if kind in ("TexCoord", "UVMap") and node.from_instancer and output in ("generated", "uv"):
+            return self._property(f"instancer_{output}", "vector")
+        if kind == "TexCoord" and output == "object" and node.object:
+            return graph.transformed(
+                self._point("geometry", "position"), node.object.matrix_world.inverted_safe()
+            )
+        if kind == "UVMap":
+            return self._attribute(f"uv:{node.uv_map}", "vector") if node.uv_map else self._coordinate("uv")
+        if kind == "VertexColor":
+            return self._attribute(f"colour:{node.layer_name}", output)
+        if kind == "Attribute":
+            return self._named_attribute(node.attribute_type, node.attribute_name, output)
+        if kind == "ParticleInfo":
+            is_vector = output in ("location", "velocity", "angular_velocity")
+            return self._property(f"particle:{output}", "vector" if is_vector else "alpha")
+        if kind == "ObjectInfo" and output == "material_index":
+            return float(getattr(self._owner, "pass_index", 0))
+        if kind == "ObjectInfo" and output in _OBJECT_INFO and self._owner.id_type != "MATERIAL":
+            return self._property(_OBJECT_INFO[output], "colour" if output == "colour" else "alpha")
+        if kind == "TexSky":
+            return self._sky(node, inputs)
+        if kind == "VolumeAbsorption":  # for materials.py, which keeps it from the engine
+            return (
+                graph.add("absorption", **{name: value.source for name, value in inputs.items()}) + ".shader"
+            )
+        if kind.startswith("Volume"):
+            return graph.add("other_volume") + ".shader"
+        return None
+
+    def _from_table(
+        self, node: Any, translation: Translation, output: str, inputs: dict[str, Value]
+    ) -> Source:
+        graph, kind = self.graph, translation.kind
+        members = translation.members_of(node, inputs)
+        self._note_differences(node, translation, inputs)
+        if hasattr(node, "texture_mapping"):
+            vector = members["vector"] if "vector" in members else self._usual_vector(kind)
+            members["vector"] = mapped(graph, vector, node.texture_mapping)
+        if kind in ("image", "environment"):
+            return self._image(node, kind, members, output)
+        if kind == "ies":
+            return self._ies(node, members)
+        if kind == "ramp":
+            members |= ramp_members(node.color_ramp)
+        elif hasattr(node, "mapping"):
+            members |= curve_members(node.mapping)
+        elif kind == "normal":
+            members["direction"] = node.outputs[0].default_value[:]
+        elif kind == "object_info" and output in _OBJECT_INFO:
+            graph.properties.add(_OBJECT_INFO[output])
+        elif members.get("space") == "tangent" or members.get("direction_type") == "uv_map":
+            members["attribute"] = f"tangent:{node.uv_map}" if getattr(node, "uv_map", "") else "tangent"
+            graph.attributes.add(members["attribute"])
+        elif kind == "tangent" or members.get("anisotropy" if kind != "principled" else "anisotropic"):
+            graph.attributes.add("generated")  # round which the usual tangent turns
+        if (kind, output) in _ATTRIBUTES_READ:
+            return self._point(kind, output)
+        link = f"{graph.add(kind, node.name, **members)}.{output}"
+        return self._from_rec709(link) if kind in ("blackbody", "wavelength") else link
+
+    def _note_differences(self, node: Any, translation: Translation, inputs: dict[str, Value]) -> None:
+        notes = self.graph.notes
+        if text := _APPROXIMATED.get(kind_of(node)):
+            notes.append(text)
+            return
+        for name, value in inputs.items():
+            if name in translation.members or value.source == 0:
+                continue
+            if name == "subsurface_weight":
+                notes.append(_APPROXIMATED["SubsurfaceScattering"])
+            elif not name.startswith("subsurface") and name != "thin_film_ior":
+                notes.append(f"the {name.replace('_', ' ')} of the node '{node.name}' is ignored")
+
+    def _point(self, kind: str, output: str) -> str:
+        if attribute := _ATTRIBUTES_READ.get((kind, output)):
+            self.graph.attributes.add(attribute)
+        return f"{self.graph.add(kind)}.{output}"
+
+    def _coordinate(self, output: str) -> str:
+        return self._point("texture_coordinate", output)
+
+    def _usual_vector(self, kind: str) -> str:
+        if kind == "environment":
+            return self._point("geometry", "position")
+        return self._coordinate("uv" if kind == "image" else "generated")
+
+    def _attribute(self, name: str, output: str) -> str:
+        self.graph.attributes.add(name)
+        return f"{self.graph.add('attribute', attribute=name)}.{output}"
+
+    def _property(self, name: str, output: str) -> Source:
+        """Only meshes have properties in the engine, so a lamp's or a world's are constants."""
+        self.graph.properties.add(name)
+        if self._owner.id_type == "MATERIAL":
+            return f"{self.graph.add('attribute', attribute=name)}.{output}"
+        read = property_reader(name, self._surroundings.depsgraph.scene_eval)
+        return _channel(read(self._instance) if self._instance else (0.0,) * 4, output)
+
+    def _named_attribute(self, scope: str, name: str, output: str) -> Source:
+        if scope == "GEOMETRY":
+            return self._attribute(name if name in STANDARD_ATTRIBUTES else f"mesh:{name}", output)
+        if scope != "VIEW_LAYER":
+            return self._property(f"{scope.lower()}:{name}", output)
+        self.graph.follows_scene = True
+        depsgraph = self._surroundings.depsgraph
+        scene = depsgraph.scene_eval
+        return _channel(find_property(name, depsgraph.view_layer_eval, scene, scene.world), output)
+
+    def _from_rec709(self, colour: str) -> str:
+        matrix = from_rec709()
+        return colour if matrix is None else self.graph.transformed(colour, matrix)
+
+    def _image(self, node: Any, kind: str, members: Json, output: str) -> Source:
+        if node.image is None:
+            return 1.0 if output == "alpha" else (1.0, 0.0, 1.0)
+        reads_alpha = kind == "image" and node.outputs["Alpha"].is_linked
+        tiles = self._surroundings.image_of(node.image)
+        tiles = {number: tile.for_node(reads_alpha=reads_alpha) for number, tile in tiles.items()}
+        self.graph.notes += [note for tile in tiles.values() for note in tile.notes]
+        first = next(iter(tiles.values()))
+        key = first.digest if "" in tiles else digest_of({name: tile.digest for name, tile in tiles.items()})
+        self.graph.images[key] = tiles.get("", tiles)
+        members |= {"image": key, "colour_space": "srgb" if first.is_srgb else "linear"}
+        link = f"{self.graph.add(kind, node.name, **members)}.{output}"
+        return self._from_rec709(link) if first.is_rec709 and output == "colour" else link
+
+    def _ies(self, node: Any, members: Json) -> Source:
+        text = ies_text(node)
+        if not text:
+            self.graph.notes.append(f"the node '{node.name}' has no IES file, so it shines alike every way")
+            return self.graph.math("multiply", members["strength"], 100.0)  # as in Cycles
+        if "vector" not in members:
+            modes = {"vector_type": "normal", "convert_from": "world", "convert_to": "object"}
+            incoming = self._point("geometry", "incoming")
+            members["vector"] = self.graph.add("vector_transform", vector=incoming, **modes) + ".vector"
+        return self.graph.add("ies", node.name, ies=text, **members) + ".fac"
+
+    def _sky(self, node: Any, inputs: dict[str, Value]) -> Source:
+        graph, sky, usual = self.graph, Sky.of(node), self._coordinate("generated")
+        direction = mapped(
+            graph, inputs["vector"].source if "vector" in inputs else usual, node.texture_mapping
+        )
+
+        def look_up(kind: str, picture: Sky, vector: Source, **modes: str) -> str:
+            graph.images[picture.key] = picture
+            return (
+                graph.add(kind, image=picture.key, colour_space="linear", vector=vector, **modes) + ".colour"
+            )
+
+        colour = look_up("environment", sky, direction)
+        if disc := sky.disc():
+            # The sun is far narrower than the panorama's texels, so it has a picture of its own.
+            sun = look_up("image", disc, graph.transformed(direction, disc.projection()), extension="extend")
+            chord = graph.vector_math("distance", direction, disc.direction()) + ".value"
+            is_sampled = self._owner.id_type == "WORLD" and direction == usual
+            if is_sampled:
+                seen = self._point("light_path", "is_camera_ray")
+                sun = graph.vector_math("multiply", sun, seen) + ".vector"
+            inside = graph.math("less_than", chord, disc.chord())
+            colour = graph.add("mix_vector", factor=inside, a=colour, b=sun) + ".result"
+            if is_sampled:
+                graph.suns[colour] = disc
+        return self._from_rec709(colour)
+
+
+def _channel(rgba: Rgba, output: str) -> Source:
+    if output == "fac":
+        return sum(rgba[:3]) / 3
+    return float(rgba[3]) if output == "alpha" else tuple(rgba[:3])
+
+
+def read_emitter(owner: Any, surroundings: Surroundings, instance: Any = None) -> Graph:
+    """The nodes of a lamp or a world."""
+    reader = GraphReader(owner, surroundings, instance)
+    if surface := reader.output("Surface"):
+        reader.graph.roots["surface"] = surface
+    if reader.output("Volume"):
+        reader.graph.notes.append("its volume is left out")
+    reader.graph.prune()
+    return reader.graph
+
+
+def has_nodes(owner: Any) -> bool:
+    """Blender 5, which can inline nodes, always uses those of a material or a world."""
+    if owner.node_tree is None:
+        return False
+    is_optional = owner.id_type == "LIGHT" or not hasattr(owner, "inline_shader_nodes")
+    return bool(getattr(owner, "use_nodes", True)) if is_optional else True
