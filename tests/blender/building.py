@@ -10,7 +10,7 @@ from mathutils import Vector
 Triple = tuple[float, float, float]
 
 
-def set_all(target: Any, **values: Any) -> Any:
+def set_all(target: Any, /, **values: Any) -> Any:
     for name, value in values.items():
         setattr(target, name, value)
     return target
@@ -61,8 +61,8 @@ class Nodes:
     """Fills a tree: nodes.new("Emission", {"Color": ...}). An input is a value, a socket or a node."""
 
     def __init__(self, owner: Any) -> None:
-        owner.use_nodes = True
-        self.owner, self.tree = owner, owner.node_tree
+        is_group = isinstance(owner, bpy.types.NodeTree)
+        self.owner, self.tree = owner, owner if is_group else set_all(owner, use_nodes=True).node_tree
 
     def new(self, kind: str, inputs: dict[Any, Any] | None = None, **properties: Any) -> Any:
         node = set_all(self.tree.nodes.new(f"ShaderNode{kind}"), **properties)
@@ -98,6 +98,8 @@ def matte(colour: Triple = (0.6, 0.6, 0.6)) -> Any:
 
 def world_nodes() -> Nodes:
     bpy.context.scene.world = bpy.data.worlds.new("World")
+    # Cycles takes longer over its usual map of the world than over these pictures.
+    set_all(bpy.context.scene.world.cycles, sampling_method="MANUAL", sample_map_resolution=128)
     return Nodes(bpy.context.scene.world)
 
 

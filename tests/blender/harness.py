@@ -39,7 +39,6 @@ def new_scene(*, empty: bool = True, samples: int = 64) -> Any:
     scene.render.image_settings.file_format = "OPEN_EXR_MULTILAYER"
     scene.render.image_settings.color_depth = "32"
     scene.equilux.samples = scene.cycles.samples = samples
-    scene.equilux.bake_size = 128
     cycles = scene.cycles
     cycles.use_denoising = cycles.use_adaptive_sampling = False
     cycles.sample_clamp_indirect = cycles.blur_glossy = 0

@@ -5,7 +5,7 @@ from typing import Any
 import bpy
 import numpy as np
 from building import Nodes, add_image, add_mesh, add_stage, material, material_nodes, matte, set_world
-from harness import BlenderTest, module, new_scene, notes, render
+from harness import BlenderTest, new_scene, notes, render
 
 
 def pattern() -> Any:
@@ -27,11 +27,6 @@ class Materials(BlenderTest):
 
     def add_card(self, surface: Any) -> Any:
         return add_mesh("plane", surface, size=2.6, location=(0, 0, 0.5), rotation=(0.5, 0, 0))
-
-    def assert_not_baked(self) -> None:
-        baking = module("baking")
-        start, baking._start_baker = baking._start_baker, lambda: self.fail("it was baked")
-        self.addCleanup(setattr, baking, "_start_baker", start)
 
     def test_simple_shaders(self) -> None:
         glossy = material("BsdfAnisotropic", {"Color": (0.8, 0.5, 0.3), "Roughness": 0.4})
@@ -74,7 +69,6 @@ class Materials(BlenderTest):
         self.assertEqual(notes(), {})
 
     def test_image_with_mapping_and_alpha(self) -> None:
-        self.assert_not_baked()
         nodes = material_nodes()
         mapping = {"Location": (0.2, 0.1, 0), "Rotation": (0, 0, 0.4), "Scale": (1.5, 2, 1)}
         place = nodes.new("Mapping", {"Vector": nodes.new("UVMap", uv_map="Second"), **mapping})
@@ -87,7 +81,6 @@ class Materials(BlenderTest):
         self.assert_like_cycles()
 
     def test_normal_and_bump_maps(self) -> None:
-        self.assert_not_baked()
         u, v = np.meshgrid(*[np.linspace(0, 2 * np.pi, 64, endpoint=False)] * 2)
         normals = np.dstack([0.6 * np.sin(u), 0.6 * np.cos(v), np.ones_like(u)])
         normals /= np.linalg.norm(normals, axis=2, keepdims=True)
@@ -107,7 +100,6 @@ class Materials(BlenderTest):
                 self.assert_like_cycles()
 
     def test_colour_attribute_beside_another_material(self) -> None:
-        self.assert_not_baked()
         nodes = material_nodes()
         inputs = {0: 1, 6: nodes.new("VertexColor"), 7: (0.9, 0.9, 0.4)}
         tinted = nodes.new("Mix", inputs, data_type="RGBA", blend_type="MULTIPLY")
@@ -121,7 +113,6 @@ class Materials(BlenderTest):
         self.assert_like_cycles()
 
     def test_groups_reroutes_and_muted_nodes(self) -> None:
-        self.assert_not_baked()
         group = bpy.data.node_groups.new("Group", "ShaderNodeTree")
         group.interface.new_socket("Colour", socket_type="NodeSocketColor")
         group.interface.new_socket("Shader", in_out="OUTPUT", socket_type="NodeSocketShader")
@@ -139,7 +130,7 @@ class Materials(BlenderTest):
         self.add_balls(coloured((0.8, 0.1, 0.2), mute=True), coloured((0.8, 0.1, 0.2), mute=False))
         self.assert_like_cycles()
 
-    def test_baking_of_images_curves_and_object_info(self) -> None:
+    def test_images_curves_and_object_info(self) -> None:
         self.floor.scale = (0.4, 0.4, 1)
         nodes = material_nodes()
         image = nodes.new("TexImage", image=add_image(pattern()))
@@ -171,7 +162,9 @@ class Materials(BlenderTest):
         self.assertEqual(
             notes(),
             {
-                "Material 'Fog {x} 100% 'é''": ["the VolumeScatter shader of its volume is left out"],
+                "Material 'Fog {x} 100% 'é''": [
+                    "of its volume, only Volume Absorption with constant inputs is rendered"
+                ],
                 "Material 'Label'": [
                     "the image 'Lost' cannot be read, and shows as magenta",
                     "subsurface scattering is rendered as diffuse",
@@ -180,24 +173,3 @@ class Materials(BlenderTest):
                 "Scene 'Scene'": ["there is no mist pass"],
             },
         )
-
-    def test_every_shader_node_renders(self) -> None:
-        scene = bpy.context.scene
-        scene.equilux.samples, scene.equilux.bake_size = 1, 16
-        every = material_nodes("Every value")
-        total: Any = 0.0
-        for name in sorted(name for name in dir(bpy.types) if name.startswith("ShaderNode")):
-            nodes = material_nodes(name)
-            try:
-                node = nodes.new(name.removeprefix("ShaderNode"))
-            except RuntimeError:
-                continue  # a base class, or another kind of tree's
-            if any(output.type == "SHADER" for output in node.outputs):
-                add_mesh("plane", nodes.output(node))
-                continue
-            for output in every.new(name.removeprefix("ShaderNode")).outputs:
-                if output.enabled and output.type in ("VALUE", "RGBA", "VECTOR"):
-                    total = every.new("MixRGB", {1: output} if total == 0 else {1: output, 2: total})
-        add_mesh("cube", every.output(every.new("BsdfDiffuse", {"Color": total})))
-        self.assertTrue(np.isfinite(render().colour).all())
-        self.assertIn("the BsdfToon shader is rendered as diffuse", notes()["Material 'ShaderNodeBsdfToon'"])

@@ -11,7 +11,7 @@ from unittest import mock
 
 import bpy
 import numpy as np
-from building import add_mesh, material_nodes, set_all
+from building import add_mesh, set_all, world_nodes
 from harness import SCRATCH, BlenderTest, module, new_scene, notes, render
 
 ENDLESS = 1 << 20
@@ -113,16 +113,18 @@ class Process(BlenderTest):
         for self.scene.equilux.bvh in ("QUICK", "THOROUGH"):
             np.testing.assert_array_equal(render().colour, usual)
 
-    def test_a_second_render_bakes_only_what_has_changed(self) -> None:
-        nodes, cube = material_nodes(), bpy.data.objects["Cube"]
-        noise = nodes.new("TexNoise")
-        cube.data.materials[0] = nodes.output(nodes.new("BsdfDiffuse", {"Color": noise}))
-        render()
-        with mock.patch.object(module("baking"), "_SCRIPT", "raise SystemExit('no baking today')"):
-            cube.location.x += 1
-            render()
-            noise.inputs["Scale"].default_value = 2
-            with self.assertRaisesRegex(RuntimeError, "the baker ended with code 1: no baking today"):
+    def test_a_second_render_bakes_a_sky_only_if_it_has_changed(self) -> None:
+        nodes = world_nodes()
+        sky = nodes.new("TexSky", sky_type="PREETHAM")
+        background = nodes.new("Background", {"Color": sky})
+        nodes.output(background)
+        before = render().colour
+        self.assert_agrees(before, render("CYCLES").colour)
+        with mock.patch.object(module("skies"), "_SCRIPT", "raise SystemExit('no baking today')"):
+            background.inputs["Strength"].default_value = 2
+            self.assertAlmostEqual(render().colour[0, 0, 0] / before[0, 0, 0], 2, places=2)
+            sky.turbidity = 3
+            with self.assertRaisesRegex(RuntimeError, "the sky's baker ended with code 1: no baking today"):
                 render()
 
     def test_odd_scenes(self) -> None:

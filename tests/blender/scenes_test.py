@@ -111,7 +111,7 @@ class Scenes(BlenderTest):
         self.assert_like_cycles()
 
     def test_procedural_material(self) -> None:
-        new_scene().equilux.bake_size = 512
+        new_scene()
         floor = add_stage()
         nodes = material_nodes("Marble")
         noise = nodes.new("TexNoise", {"Scale": 2.5})
@@ -175,7 +175,7 @@ class Scenes(BlenderTest):
         nodes.output(nodes.new("Background", {"Color": texture, "Strength": 0.7}))
         self.assert_like_cycles()
 
-    def test_baked_sky(self) -> None:
+    def test_sky(self) -> None:
         new_scene()
         add_camera((0, -6, 1), (0, 0, 1), lens=24)
         add_mesh("plane", matte(), size=8)

@@ -4,6 +4,8 @@ import re
 from functools import cache
 from typing import Any
 
+import bpy
+
 from .graph import Value
 from .protocol import Json
 
@@ -26,6 +28,8 @@ _TABLE = {
     "BsdfMetallic": f"""metallic {_MICROFACET} fresnel_type base_colour edge_tint ior extinction anisotropy
         rotation tangent""",
     "BsdfPrincipled": f"""principled {_MICROFACET} base_colour metallic ior alpha diffuse_roughness
+        subsurface_method subsurface_weight subsurface_radius subsurface_scale subsurface_ior
+        subsurface_anisotropy
         specular_ior_level specular_tint anisotropic anisotropic_rotation tangent transmission_weight
         coat_weight coat_roughness coat_ior coat_tint coat_normal sheen_weight sheen_roughness sheen_tint
         emission_colour emission_strength thin_film_thickness thin_film_ior""",
@@ -75,15 +79,15 @@ _TABLE = {
     "SeparateHSV": "separate_colour mode:hsv colour > red=h green=s blue=v",
     "SeparateRGB": "separate_colour mode:rgb colour=image > red=r green=g blue=b",
     "SeparateXYZ": "separate_xyz vector > x y z",
-    "SubsurfaceScattering": "subsurface colour normal",
+    "SubsurfaceScattering": "subsurface falloff colour scale radius ior roughness anisotropy normal",
     "Tangent": "tangent direction_type axis > tangent",
     "TexBrick": """brick offset offset_frequency squash squash_frequency vector colour1 colour2 mortar scale
         mortar_size mortar_smooth bias brick_width row_height > colour fac""",
     "TexChecker": "checker vector colour1 colour2 scale > colour fac",
     "TexCoord": "texture_coordinate > generated normal uv object camera window reflection",
     "TexEnvironment": "environment projection interpolation vector > colour",
-    "TexGabor": """gabor gabor_type vector scale frequency anisotropy orientation=orientation_2d
-        orientation2=orientation_3d > value phase intensity""",
+    "TexGabor": """gabor gabor_type vector scale frequency anisotropy orientation_2d orientation_3d
+        > value phase intensity""",
     "TexGradient": "gradient gradient_type vector > colour fac",
     "TexIES": "ies vector strength > fac",
     "TexImage": "image projection interpolation extension projection_blend vector > colour alpha",
@@ -133,7 +137,7 @@ class Translation:
             about = node.bl_rna.properties.get(theirs)
             if theirs in inputs:
                 members[ours] = inputs[theirs].source
-            elif about:
+            elif about and theirs not in bpy.types.ShaderNode.bl_rna.properties:
                 value = getattr(node, theirs)
                 members[ours] = value.lower() if about.type == "ENUM" else value
         return members

@@ -161,11 +161,9 @@ class GraphReader:
             notes.append(text)
             return
         for name, value in inputs.items():
-            if name in translation.members or value.source == 0:
-                continue
-            if name == "subsurface_weight":
+            if name == "subsurface_weight" and value.source:
                 notes.append(_APPROXIMATED["SubsurfaceScattering"])
-            elif not name.startswith("subsurface") and name != "thin_film_ior":
+            elif name not in translation.members and value.source and name != "thin_film_ior":
                 notes.append(f"the {name.replace('_', ' ')} of the node '{node.name}' is ignored")
 
     def _point(self, kind: str, output: str) -> str:
@@ -223,14 +221,15 @@ class GraphReader:
 
     def _ies(self, node: Any, members: Json) -> Source:
         text = ies_text(node)
-        if not text:
+        if text:
+            members["ies"] = text
+        else:
             self.graph.notes.append(f"the node '{node.name}' has no IES file, so it shines alike every way")
-            return self.graph.math("multiply", members["strength"], 100.0)  # as in Cycles
         if "vector" not in members:
             modes = {"vector_type": "normal", "convert_from": "world", "convert_to": "object"}
             incoming = self._point("geometry", "incoming")
             members["vector"] = self.graph.add("vector_transform", vector=incoming, **modes) + ".vector"
-        return self.graph.add("ies", node.name, ies=text, **members) + ".fac"
+        return self.graph.add("ies", node.name, **members) + ".fac"
 
     def _sky(self, node: Any, inputs: dict[str, Value]) -> Source:
         graph, sky, usual = self.graph, Sky.of(node), self._coordinate("generated")

@@ -54,6 +54,7 @@ class Shape:
 
 @dataclass
 class Lamp:
+    name: str
     fields: Json
     graph: Graph | None
 
@@ -224,7 +225,7 @@ class SceneReader:
                     light, self._surroundings(), instance
                 )
             notes += graph.notes if graph else []
-            self._snapshot.lamps.append(Lamp(fields, graph))
+            self._snapshot.lamps.append(Lamp(source.name_full, fields, graph))
         self._snapshot.notes.add(f"Lamp '{source.name_full}'", notes)
 
     def _add_world(self, world: Any) -> None:
