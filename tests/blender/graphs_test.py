@@ -49,7 +49,7 @@ class Graphs(BlenderTest):
 
         def fault(ours: Any, theirs: Any) -> str:
             error = np.abs(ours - theirs).max()
-            return f"off by {error:.3f}" if error > 0.02 else ""
+            return "" if error < 0.02 and theirs.any() else f"off by {error:.3f}"
 
         self.assertEqual(sheet.failures(list(builders), fault), [])
 
@@ -282,7 +282,7 @@ class Graphs(BlenderTest):
             inner.feed(output, total)
             group = inner.owner
         nodes = material_nodes("Endless")
-        add_mesh("plane", nodes.output(nodes.new("Group", node_tree=group)))
+        add_mesh("plane", nodes.output(nodes.new("Group", {0: nodes.new("TexCoord")}, node_tree=group)))
         add_camera()
         with self.assertRaisesRegex(RuntimeError, "material 'Endless': it has more than 1,000 nodes"):
             render()
@@ -300,7 +300,10 @@ class Graphs(BlenderTest):
         set_all(card.modifiers.new("", "SUBSURF"), subdivision_type="SIMPLE", render_levels=2)
         coarse = render().colour
         self.assert_agrees(coarse, render("CYCLES").colour)
-        scene.cycles.feature_set, card.cycles.use_adaptive_subdivision = "EXPERIMENTAL", True
+        if bpy.app.version >= (5, 0):
+            card.modifiers[0].use_adaptive_subdivision = True
+        else:
+            scene.cycles.feature_set, card.cycles.use_adaptive_subdivision = "EXPERIMENTAL", True
         scene.cycles.dicing_rate = 0.5
         fine = render().colour
         self.assert_agrees(fine, render("CYCLES").colour)

@@ -36,6 +36,9 @@ def new_scene(*, empty: bool = True, samples: int = 64) -> Any:
     preferences.native, preferences.manual_ratio = True, False
     scene = bpy.context.scene
     scene.render.resolution_x, scene.render.resolution_y = WIDTH, HEIGHT
+    if bpy.app.version >= (5, 0):
+        scene.render.image_settings.media_type = "MULTI_LAYER_IMAGE"
+        scene.render.image_settings.use_exr_interleave = True
     scene.render.image_settings.file_format = "OPEN_EXR_MULTILAYER"
     scene.render.image_settings.color_depth = "32"
     scene.equilux.samples = scene.cycles.samples = samples

@@ -118,6 +118,8 @@ class EveryNode(BlenderTest):
             prepare(node := nodes.new(kind))
             if kind == "TexSky":
                 continue  # which takes long to bake, and has tests of its own
+            if kind == "RadialTiling":  # which Blender would work out itself if it were constant
+                nodes.feed(node.inputs[0], nodes.new("TexCoord"))
             is_volume = node.outputs[0].name == "Volume"
             add_mesh("plane", nodes.output(node, "Volume" if is_volume else "Surface"))
         render()
@@ -211,6 +213,7 @@ class EveryNode(BlenderTest):
     def test_nodes_of_the_world(self) -> None:
         kinds = ("TexCoord", "NewGeometry", "CameraData")
         cases = [case for kind in kinds for case in cases_of(kind) if not case.modes.get("from_instancer")]
+        cases = [case for case in cases if "Tangent" not in case.name]  # which in Cycles is not a number
         cases += [Case(kind, 0, name=kind) for kind in ("TexGradient", "TexEnvironment", "LightPath")]
         sheet = Sheet(len(cases), 8, 16)
         set_all(sheet.camera, rotation_euler=(1.2, 0.2, 0.7)).data.lens = 24
@@ -256,6 +259,6 @@ class EveryNode(BlenderTest):
         def fault(ours: Array, theirs: Array) -> str:
             found, expected = (tile.reshape(2, 4, 2, 4, 3).mean(axis=(1, 3)) for tile in (ours, theirs))
             error = np.abs(found / expected - 1).max()
-            return f"a quarter is off by {error:.1%}" if error > 0.05 else ""
+            return "" if error < 0.05 else f"a quarter is off by {error:.1%}"
 
         self.assertEqual(sheet.failures([case.name for case in cases], fault), [])

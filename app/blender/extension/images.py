@@ -75,54 +75,57 @@ def _rgba(texels: Array) -> Array:
     return np.dstack([colour, texels[..., 1] if channels == 2 else np.ones_like(texels[..., 0])])
 
 
-def _image_of(source: Any, texels: Array, *, is_float: bool, is_linear: bool) -> Image:
-    """`texels` are floats. Unless they are linear, they are straight and in the source's colour space."""
-    texels, space = _rgba(texels), source.colorspace_settings
+def _image_of(source: Any, texels: Array, space: str, *, is_float: bool, is_linear: bool) -> Image:
+    """`texels` are floats. Unless they are linear, they are straight and in that colour space."""
+    texels, is_data = _rgba(texels), source.colorspace_settings.is_data
     if source.alpha_mode == "NONE":
         texels[..., 3] = 1
-    is_data = source.alpha_mode == "CHANNEL_PACKED" or space.is_data
-    has_coverage = not is_data and bool(texels[..., 3].min() < 1)
+    has_coverage = not is_data and source.alpha_mode != "CHANNEL_PACKED" and bool(texels[..., 3].min() < 1)
     notes = (f"the image '{source.name}' does not play",) if source.source in ("SEQUENCE", "MOVIE") else ()
-    if not is_float and (space.is_data or space.name in _REC709_SPACES):
+    if not is_float and (is_data or space in _REC709_SPACES):
         texels *= 255
         codes = np.rint(texels, out=texels).astype(np.uint8)
-        return Image(codes, space.name == "sRGB", not space.is_data, notes, has_coverage)
-    if not is_linear and not space.is_data:
-        texels[..., :3] = image_files.to_working_space(texels[..., :3], space.name)
+        return Image(codes, space == "sRGB", not is_data, notes, has_coverage)
+    if not is_linear and not is_data:
+        texels[..., :3] = image_files.to_working_space(texels[..., :3], space)
         texels[..., :3] *= texels[..., 3:] if has_coverage else 1
     texels = np.nan_to_num(texels, copy=False, posinf=65504, neginf=0)
     return Image(texels, notes=notes, has_coverage=has_coverage)
 
 
-def _missing(source: Any, cause: str = "cannot be read") -> Image:
+def _missing(source: Any, cause: str) -> Image:
     return Image(_MAGENTA, notes=(f"the image '{source.name}' {cause}, and shows as magenta",))
 
 
-def _read_whole(source: Any) -> Image:
+def _read_whole(source: Any, space: str) -> Image:
     width, height = source.size
     if width * height == 0:
-        return _missing(source)
+        return _missing(source, "cannot be read")
     texels = np.empty((height, width, source.channels), np.float32)
     source.pixels.foreach_get(texels.ravel())
-    return _image_of(source, texels, is_float=source.is_float, is_linear=source.is_float)
+    return _image_of(source, texels, space, is_float=source.is_float, is_linear=source.is_float)
 
 
 def _read_tile(source: Any, tile: Any) -> Image:
     found = image_files.read_tile(source, tile.number)
     if found is None:
         return _missing(source, f"has no file for the tile {tile.number}")
-    return _image_of(source, found[0], is_float=found[1], is_linear=False)
+    return _image_of(source, found[0], source.colorspace_settings.name, is_float=found[1], is_linear=False)
 
 
 def read_image(source: Any) -> dict[str, Image]:
     """Its UDIM tiles by their numbers, or else itself by ""."""
+    space = source.colorspace_settings.name
     try:
         if source.source != "TILED":
-            return {"": _read_whole(source)}
+            return {"": _read_whole(source, space)}
         # Blender gives the pixels of only the first tile.
         tiles = {str(tile.number): _read_tile(source, tile) for tile in source.tiles}
     except ImportError as error:
-        return {"": _missing(source, f"needs {error.name}, which this Blender's Python lacks")}
+        image = _read_whole(source, space if space in _REC709_SPACES else "sRGB")
+        outcome = "has only its first tile" if source.source == "TILED" else "is read as sRGB"
+        note = f"the image '{source.name}' {outcome}, since this Blender's Python lacks {error.name}"
+        return {"": replace(image, notes=(*image.notes, note))}
     # A node has one colour space for all its tiles.
     if len({(tile.is_srgb, tile.is_rec709) for tile in tiles.values()}) > 1:
         return {number: tile.as_floats() for number, tile in tiles.items()}

@@ -1,5 +1,6 @@
 """Turns each of Blender's shader nodes into the engine's: by node_table.py, or else by a method here."""
 
+import re
 from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Any
@@ -65,6 +66,10 @@ class GraphReader:
             raise RenderError(f"{self._owner.id_type.lower()} '{self._owner.name_full}': {error}") from error
         return value.source if value else None
 
+    def _name(self, node: Any) -> str:
+        """Inlining puts a number before it."""
+        return str(re.sub(r"^\d+_", "", node.name) if self._inlined else node.name)
+
     def _translate(self, node: Any, socket: Any, inputs: dict[str, Value]) -> Value | None:
         kind, output = kind_of(node), member_name(socket.identifier)
         if kind in ("Value", "RGB"):
@@ -87,7 +92,7 @@ class GraphReader:
             source = self._from_table(node, translation, translation.outputs.get(output, "shader"), inputs)
         if source is None:
             self.graph.notes.append(
-                f"the node '{node.name}' is not rendered, so the links from its {socket.name} are ignored"
+                f"the node '{self._name(node)}' is not rendered, so the links from its {socket.name} are ignored"
             )
             return None
         return Value(source, socket.type)
@@ -152,7 +157,7 @@ class GraphReader:
             graph.attributes.add("generated")  # round which the usual tangent turns
         if (kind, output) in _ATTRIBUTES_READ:
             return self._point(kind, output)
-        link = f"{graph.add(kind, node.name, **members)}.{output}"
+        link = f"{graph.add(kind, self._name(node), **members)}.{output}"
         return self._from_rec709(link) if kind in ("blackbody", "wavelength") else link
 
     def _note_differences(self, node: Any, translation: Translation, inputs: dict[str, Value]) -> None:
@@ -164,7 +169,7 @@ class GraphReader:
             if name == "subsurface_weight" and value.source:
                 notes.append(_APPROXIMATED["SubsurfaceScattering"])
             elif name not in translation.members and value.source and name != "thin_film_ior":
-                notes.append(f"the {name.replace('_', ' ')} of the node '{node.name}' is ignored")
+                notes.append(f"the {name.replace('_', ' ')} of the node '{self._name(node)}' is ignored")
 
     def _point(self, kind: str, output: str) -> str:
         if attribute := _ATTRIBUTES_READ.get((kind, output)):
@@ -216,7 +221,7 @@ class GraphReader:
         key = first.digest if "" in tiles else digest_of({name: tile.digest for name, tile in tiles.items()})
         self.graph.images[key] = tiles.get("", tiles)
         members |= {"image": key, "colour_space": "srgb" if first.is_srgb else "linear"}
-        link = f"{self.graph.add(kind, node.name, **members)}.{output}"
+        link = f"{self.graph.add(kind, self._name(node), **members)}.{output}"
         return self._from_rec709(link) if first.is_rec709 and output == "colour" else link
 
     def _ies(self, node: Any, members: Json) -> Source:
@@ -224,12 +229,14 @@ class GraphReader:
         if text:
             members["ies"] = text
         else:
-            self.graph.notes.append(f"the node '{node.name}' has no IES file, so it shines alike every way")
+            self.graph.notes.append(
+                f"the node '{self._name(node)}' has no IES file, so it shines alike every way"
+            )
         if "vector" not in members:
             modes = {"vector_type": "normal", "convert_from": "world", "convert_to": "object"}
             incoming = self._point("geometry", "incoming")
             members["vector"] = self.graph.add("vector_transform", vector=incoming, **modes) + ".vector"
-        return self.graph.add("ies", node.name, **members) + ".fac"
+        return self.graph.add("ies", self._name(node), **members) + ".fac"
 
     def _sky(self, node: Any, inputs: dict[str, Value]) -> Source:
         graph, sky, usual = self.graph, Sky.of(node), self._coordinate("generated")
