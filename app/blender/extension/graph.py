@@ -3,7 +3,7 @@
 from dataclasses import dataclass, field
 from typing import Any, NamedTuple
 
-from .colour_spaces import luminance_weights
+from .colour_spaces import from_rec709, luminance_weights
 from .images import Image
 from .protocol import Json
 from .skies import Sky
@@ -14,6 +14,14 @@ Source = Constant | str
 
 VOLUMES = ("absorption", "other_volume")
 """Kinds of node that only the extension knows."""
+
+_ATTRIBUTES_READ = {
+    ("texture_coordinate", "generated"): "generated",
+    ("texture_coordinate", "uv"): "uv",
+    ("geometry", "tangent"): "generated",
+    ("geometry", "pointiness"): "pointiness",
+    ("geometry", "random_per_island"): "random_per_island",
+}
 
 
 class Value(NamedTuple):
@@ -58,6 +66,23 @@ class Graph:
         node = self.nodes[source.partition(".")[0]] if isinstance(source, str) else None
         return node if node and node["type"] == kind else None
 
+    def output(self, node: str, output: str) -> str:
+        if attribute := _ATTRIBUTES_READ.get((self.nodes[node]["type"], output)):
+            self.attributes.add(attribute)
+        return f"{node}.{output}"
+
+    def point(self, kind: str, output: str) -> str:
+        """An output of a node that has no inputs, but reads the point."""
+        return self.output(self.add(kind), output)
+
+    def attribute(self, name: str, output: str) -> str:
+        self.attributes.add(name)
+        return f"{self.add('attribute', attribute=name)}.{output}"
+
+    def from_rec709(self, colour: str) -> str:
+        matrix = from_rec709()
+        return colour if matrix is None else self.transformed(colour, matrix)
+
     def math(self, operation: str, value: Source, value2: Source = 0.0) -> str:
         return self.add("math", operation=operation, value=value, value2=value2) + ".value"
 
@@ -77,10 +102,10 @@ class Graph:
             return value
         if value.kind == "SHADER":
             return None
-        if kind == "SHADER":
-            source = self.add("emission", colour=source, strength=1.0) + ".shader"
-        elif kind in ("RGBA", "VECTOR"):
+        if kind in ("RGBA", "VECTOR", "SHADER"):
             source = (source,) * 3 if isinstance(source, float) else source
+            if kind == "SHADER":
+                source = self.add("emission", colour=source, strength=1.0) + ".shader"
         else:
             source = self._number(value)
             if kind != "VALUE":

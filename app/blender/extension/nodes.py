@@ -6,17 +6,14 @@ from dataclasses import dataclass
 from typing import Any
 
 from .attributes import STANDARD_ATTRIBUTES
-from .cache import digest_of
 from .child import RenderError
-from .colour_spaces import from_rec709
 from .graph import Graph, Source, Value
 from .images import Image
-from .node_data import curve_members, ies_text, mapped, ramp_members
+from .node_data import curve_members, ramp_members
 from .node_table import Translation, kind_of, member_name, translation_of
 from .node_trees import TreeReader, own_value
 from .properties import Rgba, find_property, property_reader
-from .protocol import Json
-from .skies import Sky
+from .texture_nodes import ies_members, image_members, sky_colour, texture_vector
 
 _APPROXIMATED = {
     "BsdfHair": "hair shaders are rendered as diffuse",
@@ -26,13 +23,6 @@ _APPROXIMATED = {
 }
 # A mesh is no curve, point or volume, and no ray has scattered in a volume or passed a portal.
 _ZERO = ("HairInfo", "PointInfo", "VolumeInfo", "is_volume_scatter_ray", "portal_depth")
-_ATTRIBUTES_READ = {
-    ("texture_coordinate", "generated"): "generated",
-    ("texture_coordinate", "uv"): "uv",
-    ("geometry", "tangent"): "generated",
-    ("geometry", "pointiness"): "pointiness",
-    ("geometry", "random_per_island"): "random_per_island",
-}
 _OBJECT_INFO = {
     "colour": "object_colour",
     "alpha": "object_colour",
@@ -91,9 +81,8 @@ class GraphReader:
         if source is None and translation and (socket.type == "SHADER" or output in translation.outputs):
             source = self._from_table(node, translation, translation.outputs.get(output, "shader"), inputs)
         if source is None:
-            self.graph.notes.append(
-                f"the node '{self._name(node)}' is not rendered, so the links from its {socket.name} are ignored"
-            )
+            name = self._name(node)
+            self.graph.notes.append(f"the node '{name}' is not rendered, so its {socket.name} is ignored")
             return None
         return Value(source, socket.type)
 
@@ -103,13 +92,14 @@ class GraphReader:
         if kind in ("TexCoord", "UVMap") and node.from_instancer and output in ("generated", "uv"):
             return self._property(f"instancer_{output}", "vector")
         if kind == "TexCoord" and output == "object" and node.object:
-            return graph.transformed(
-                self._point("geometry", "position"), node.object.matrix_world.inverted_safe()
-            )
+            matrix = node.object.matrix_world.inverted_safe()
+            return graph.transformed(graph.point("geometry", "position"), matrix)
+        if kind == "UVMap" and not node.uv_map:
+            return graph.point("texture_coordinate", "uv")
         if kind == "UVMap":
-            return self._attribute(f"uv:{node.uv_map}", "vector") if node.uv_map else self._coordinate("uv")
+            return graph.attribute(f"uv:{node.uv_map}", "vector")
         if kind == "VertexColor":
-            return self._attribute(f"colour:{node.layer_name}", output)
+            return graph.attribute(f"colour:{node.layer_name}", output)
         if kind == "Attribute":
             return self._named_attribute(node.attribute_type, node.attribute_name, output)
         if kind == "ParticleInfo":
@@ -120,11 +110,11 @@ class GraphReader:
         if kind == "ObjectInfo" and output in _OBJECT_INFO and self._owner.id_type != "MATERIAL":
             return self._property(_OBJECT_INFO[output], "colour" if output == "colour" else "alpha")
         if kind == "TexSky":
-            return self._sky(node, inputs)
+            linked = inputs["vector"].source if "vector" in inputs else None
+            return sky_colour(graph, node, linked, in_world=self._owner.id_type == "WORLD")
         if kind == "VolumeAbsorption":  # for materials.py, which keeps it from the engine
-            return (
-                graph.add("absorption", **{name: value.source for name, value in inputs.items()}) + ".shader"
-            )
+            members = {name: value.source for name, value in inputs.items()}
+            return graph.add("absorption", **members) + ".shader"
         if kind.startswith("Volume"):
             return graph.add("other_volume") + ".shader"
         return None
@@ -135,14 +125,18 @@ class GraphReader:
         graph, kind = self.graph, translation.kind
         members = translation.members_of(node, inputs)
         self._note_differences(node, translation, inputs)
+        is_rec709 = kind in ("blackbody", "wavelength")
         if hasattr(node, "texture_mapping"):
-            vector = members["vector"] if "vector" in members else self._usual_vector(kind)
-            members["vector"] = mapped(graph, vector, node.texture_mapping)
+            members["vector"] = texture_vector(graph, node, members.get("vector"))
         if kind in ("image", "environment"):
-            return self._image(node, kind, members, output)
-        if kind == "ies":
-            return self._ies(node, members)
-        if kind == "ramp":
+            if node.image is None:
+                return 1.0 if output == "alpha" else (1.0, 0.0, 1.0)
+            tiles = self._surroundings.image_of(node.image)
+            members |= image_members(graph, node, tiles)
+            is_rec709 = output == "colour" and any(tile.is_rec709 for tile in tiles.values())
+        elif kind == "ies":
+            members |= ies_members(graph, node, members.get("vector"))
+        elif kind == "ramp":
             members |= ramp_members(node.color_ramp)
         elif hasattr(node, "mapping"):
             members |= curve_members(node.mapping)
@@ -155,10 +149,8 @@ class GraphReader:
             graph.attributes.add(members["attribute"])
         elif kind == "tangent" or members.get("anisotropy" if kind != "principled" else "anisotropic"):
             graph.attributes.add("generated")  # round which the usual tangent turns
-        if (kind, output) in _ATTRIBUTES_READ:
-            return self._point(kind, output)
-        link = f"{graph.add(kind, self._name(node), **members)}.{output}"
-        return self._from_rec709(link) if kind in ("blackbody", "wavelength") else link
+        link = graph.output(graph.add(kind, self._name(node), **members), output)
+        return graph.from_rec709(link) if is_rec709 else link
 
     def _note_differences(self, node: Any, translation: Translation, inputs: dict[str, Value]) -> None:
         notes = self.graph.notes
@@ -171,23 +163,6 @@ class GraphReader:
             elif name not in translation.members and value.source and name != "thin_film_ior":
                 notes.append(f"the {name.replace('_', ' ')} of the node '{self._name(node)}' is ignored")
 
-    def _point(self, kind: str, output: str) -> str:
-        if attribute := _ATTRIBUTES_READ.get((kind, output)):
-            self.graph.attributes.add(attribute)
-        return f"{self.graph.add(kind)}.{output}"
-
-    def _coordinate(self, output: str) -> str:
-        return self._point("texture_coordinate", output)
-
-    def _usual_vector(self, kind: str) -> str:
-        if kind == "environment":
-            return self._point("geometry", "position")
-        return self._coordinate("uv" if kind == "image" else "generated")
-
-    def _attribute(self, name: str, output: str) -> str:
-        self.graph.attributes.add(name)
-        return f"{self.graph.add('attribute', attribute=name)}.{output}"
-
     def _property(self, name: str, output: str) -> Source:
         """Only meshes have properties in the engine, so a lamp's or a world's are constants."""
         self.graph.properties.add(name)
@@ -198,72 +173,13 @@ class GraphReader:
 
     def _named_attribute(self, scope: str, name: str, output: str) -> Source:
         if scope == "GEOMETRY":
-            return self._attribute(name if name in STANDARD_ATTRIBUTES else f"mesh:{name}", output)
+            return self.graph.attribute(name if name in STANDARD_ATTRIBUTES else f"mesh:{name}", output)
         if scope != "VIEW_LAYER":
             return self._property(f"{scope.lower()}:{name}", output)
         self.graph.follows_scene = True
         depsgraph = self._surroundings.depsgraph
         scene = depsgraph.scene_eval
         return _channel(find_property(name, depsgraph.view_layer_eval, scene, scene.world), output)
-
-    def _from_rec709(self, colour: str) -> str:
-        matrix = from_rec709()
-        return colour if matrix is None else self.graph.transformed(colour, matrix)
-
-    def _image(self, node: Any, kind: str, members: Json, output: str) -> Source:
-        if node.image is None:
-            return 1.0 if output == "alpha" else (1.0, 0.0, 1.0)
-        reads_alpha = kind == "image" and node.outputs["Alpha"].is_linked
-        tiles = self._surroundings.image_of(node.image)
-        tiles = {number: tile.for_node(reads_alpha=reads_alpha) for number, tile in tiles.items()}
-        self.graph.notes += [note for tile in tiles.values() for note in tile.notes]
-        first = next(iter(tiles.values()))
-        key = first.digest if "" in tiles else digest_of({name: tile.digest for name, tile in tiles.items()})
-        self.graph.images[key] = tiles.get("", tiles)
-        members |= {"image": key, "colour_space": "srgb" if first.is_srgb else "linear"}
-        link = f"{self.graph.add(kind, self._name(node), **members)}.{output}"
-        return self._from_rec709(link) if first.is_rec709 and output == "colour" else link
-
-    def _ies(self, node: Any, members: Json) -> Source:
-        text = ies_text(node)
-        if text:
-            members["ies"] = text
-        else:
-            self.graph.notes.append(
-                f"the node '{self._name(node)}' has no IES file, so it shines alike every way"
-            )
-        if "vector" not in members:
-            modes = {"vector_type": "normal", "convert_from": "world", "convert_to": "object"}
-            incoming = self._point("geometry", "incoming")
-            members["vector"] = self.graph.add("vector_transform", vector=incoming, **modes) + ".vector"
-        return self.graph.add("ies", self._name(node), **members) + ".fac"
-
-    def _sky(self, node: Any, inputs: dict[str, Value]) -> Source:
-        graph, sky, usual = self.graph, Sky.of(node), self._coordinate("generated")
-        direction = mapped(
-            graph, inputs["vector"].source if "vector" in inputs else usual, node.texture_mapping
-        )
-
-        def look_up(kind: str, picture: Sky, vector: Source, **modes: str) -> str:
-            graph.images[picture.key] = picture
-            return (
-                graph.add(kind, image=picture.key, colour_space="linear", vector=vector, **modes) + ".colour"
-            )
-
-        colour = look_up("environment", sky, direction)
-        if disc := sky.disc():
-            # The sun is far narrower than the panorama's texels, so it has a picture of its own.
-            sun = look_up("image", disc, graph.transformed(direction, disc.projection()), extension="extend")
-            chord = graph.vector_math("distance", direction, disc.direction()) + ".value"
-            is_sampled = self._owner.id_type == "WORLD" and direction == usual
-            if is_sampled:
-                seen = self._point("light_path", "is_camera_ray")
-                sun = graph.vector_math("multiply", sun, seen) + ".vector"
-            inside = graph.math("less_than", chord, disc.chord())
-            colour = graph.add("mix_vector", factor=inside, a=colour, b=sun) + ".result"
-            if is_sampled:
-                graph.suns[colour] = disc
-        return self._from_rec709(colour)
 
 
 def _channel(rgba: Rgba, output: str) -> Source:

@@ -1,0 +1,62 @@
+"""The textures that need more than a row of node_table.py: images, IES files and the sky."""
+
+from typing import Any
+
+from .cache import digest_of
+from .graph import Graph, Source
+from .images import Image
+from .node_data import ies_text, mapped
+from .protocol import Json
+from .skies import Sky
+
+
+def texture_vector(graph: Graph, node: Any, linked: Source | None) -> Source:
+    """Where a texture is looked up."""
+    if linked is None and node.type == "TEX_ENVIRONMENT":
+        linked = graph.point("geometry", "position")
+    elif linked is None:
+        linked = graph.point("texture_coordinate", "uv" if node.type == "TEX_IMAGE" else "generated")
+    return mapped(graph, linked, node.texture_mapping)
+
+
+def image_members(graph: Graph, node: Any, tiles: dict[str, Image]) -> Json:
+    reads_alpha = node.type == "TEX_IMAGE" and node.outputs["Alpha"].is_linked
+    tiles = {number: tile.for_node(reads_alpha=reads_alpha) for number, tile in tiles.items()}
+    graph.notes += [note for tile in tiles.values() for note in tile.notes]
+    first = next(iter(tiles.values()))
+    key = first.digest if "" in tiles else digest_of({number: tile.digest for number, tile in tiles.items()})
+    graph.images[key] = tiles.get("", tiles)
+    return {"image": key, "colour_space": "srgb" if first.is_srgb else "linear"}
+
+
+def ies_members(graph: Graph, node: Any, linked: Source | None) -> Json:
+    if linked is None:
+        modes = {"vector_type": "normal", "convert_from": "world", "convert_to": "object"}
+        linked = (
+            graph.add("vector_transform", vector=graph.point("geometry", "incoming"), **modes) + ".vector"
+        )
+    if text := ies_text(node):
+        return {"vector": linked, "ies": text}
+    graph.notes.append("an IES Texture has no file, so it shines alike every way")
+    return {"vector": linked}
+
+
+def sky_colour(graph: Graph, node: Any, linked: Source | None, *, in_world: bool) -> str:
+    def look_up(kind: str, picture: Sky, vector: Source, **modes: str) -> str:
+        graph.images[picture.key] = picture
+        return graph.add(kind, image=picture.key, colour_space="linear", vector=vector, **modes) + ".colour"
+
+    sky, direction = Sky.of(node), texture_vector(graph, node, linked)
+    colour = look_up("environment", sky, direction)
+    if disc := sky.disc():
+        # The sun is hardly wider than the panorama's texels, so it has a picture of its own.
+        sun = look_up("image", disc, graph.transformed(direction, disc.projection()), extension="extend")
+        has_lamp = in_world and direction == graph.point("texture_coordinate", "generated")
+        if has_lamp:
+            sun = graph.vector_math("multiply", sun, graph.point("light_path", "is_camera_ray")) + ".vector"
+        chord = graph.vector_math("distance", direction, disc.direction()) + ".value"
+        inside = graph.math("less_than", chord, disc.chord())
+        colour = graph.add("mix_vector", factor=inside, a=colour, b=sun) + ".result"
+        if has_lamp:
+            graph.suns[colour] = disc
+    return graph.from_rec709(colour)
