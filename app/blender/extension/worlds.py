@@ -43,7 +43,8 @@ def as_panorama(graph: Graph) -> tuple[Image, Json] | None:
     if node["projection"] != "equirectangular" or node["interpolation"] == "closest":
         return None
     colour = [max(emission["strength"], 0)] * 3
-    return image, {"colour": colour, "panorama": image.digest, "rotation": -math.degrees(angle)}
+    # The middle of a panorama is at Blender's +x, and at the engine's -z.
+    return image, {"colour": colour, "panorama": image.digest, "rotation": -90 - math.degrees(angle)}
 
 
 def sun_lamp(world: Graph, link: str, disc: Sky, radiance: tuple[float, ...]) -> Json:
