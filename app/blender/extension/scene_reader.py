@@ -5,7 +5,9 @@ from dataclasses import dataclass, field
 from typing import Any
 
 import bpy
+import numpy as np
 
+from .attributes import array_of
 from .cache import Cache
 from .dicing import read_dicing
 from .graph import Graph
@@ -16,7 +18,7 @@ from .meshes import Mesh, read_mesh
 from .nodes import Surroundings, has_nodes, read_emitter
 from .notes import Notes, unmet
 from .properties import Reader, Rgba, property_reader
-from .protocol import Json
+from .protocol import Array, Json
 
 _VISIBILITY = {
     "camera_visible": "visible_camera",
@@ -38,7 +40,8 @@ class Copies:
     """Everywhere that one object stands, and the properties of each copy that its graphs read."""
 
     properties: dict[str, list[Rgba]]
-    matrices: list[Any] = field(default_factory=list)
+    numbers: list[int] = field(default_factory=list)
+    """Their places among the snapshot's matrices."""
 
 
 @dataclass
@@ -61,6 +64,8 @@ class Lamp:
 
 @dataclass
 class Snapshot:
+    matrices: Array
+    """Of every instance, by rows."""
     shapes: dict[Hashable, Shape] = field(default_factory=dict)
     lamps: list[Lamp] = field(default_factory=list)
     world: Graph = field(default_factory=Graph)
@@ -93,7 +98,7 @@ class SceneReader:
     def __init__(self) -> None:
         self._meshes, self._materials, self._images = Cache(), Cache(), Cache()
         self._depsgraph: Any = None
-        self._snapshot = Snapshot()
+        self._snapshot = Snapshot(np.empty((0, 4, 4)))
         self._readers: dict[str, Reader] = {}
         self._lamp_graphs: dict[str, Graph] = {}
         self._reshaped: set[int] | None = None
@@ -103,11 +108,12 @@ class SceneReader:
         """`space` is the 3D view, which may hide objects of its own."""
         self._depsgraph = depsgraph
         self._note_changes()
-        snapshot = self._snapshot = Snapshot()
+        columns = array_of(depsgraph.object_instances, "matrix_world", 16).reshape(-1, 4, 4)
+        snapshot = self._snapshot = Snapshot(columns.swapaxes(1, 2))
         self._readers, self._lamp_graphs = {}, {}
         # Finding its shape takes much longer than placing one more instance.
         places: dict[Hashable, Copies | None] = {}
-        for instance in depsgraph.object_instances:
+        for number, instance in enumerate(depsgraph.object_instances):
             source, parent = instance.object, instance.parent
             if space and not (parent or source).visible_in_viewport_get(space):
                 continue
@@ -126,7 +132,7 @@ class SceneReader:
                     self._note_hair(source)
                     places[key] = self._copies_of(instance) if instance.show_self else None
                 if copies := places[key]:
-                    copies.matrices.append(instance.matrix_world.copy())
+                    copies.numbers.append(number)
                     for name, rows in copies.properties.items():
                         rows.append(self._readers[name](instance))
         self._add_world(depsgraph.scene_eval.world)

@@ -13,22 +13,23 @@ from .images import Image
 from .materials import Material
 from .notes import Notes
 from .protocol import Array, Json
-from .scene_reader import Copies, Lamp, Shape, Snapshot
+from .scene_reader import Lamp, Shape, Snapshot
 from .skies import Sky, SkyBaker
 from .worlds import as_panorama, sun_lamp
 
 _BRIGHTEST = 1e15
 
 
-def _placements(objects: list[Copies]) -> dict[str, Array]:
-    matrices = np.array([matrix for one in objects for matrix in one.matrices], np.float32).reshape(-1, 4, 4)
+def _placements(snapshot: Snapshot) -> dict[str, Array]:
+    objects = [copies for shape in snapshot.shapes.values() for copies in shape.objects.values()]
+    matrices = snapshot.matrices[[number for one in objects for number in one.numbers]]
     arrays, first = {"matrices": TO_ENGINE @ matrices[:, :3]}, 0
     for one in objects:
         for name, rows in one.properties.items():
             if f"property:{name}" not in arrays:
                 arrays[f"property:{name}"] = np.zeros((len(matrices), 4), np.float32)
             arrays[f"property:{name}"][first : first + len(rows)] = finite(np.array(rows, np.float32))
-        first += len(one.matrices)
+        first += len(one.numbers)
     return arrays
 
 
@@ -65,8 +66,7 @@ class SceneSender:
                 for link, disc in world.suns.items()
             ],
         }
-        objects = [copies for shape in snapshot.shapes.values() for copies in shape.objects.values()]
-        self._engine.send(header, _placements(objects))
+        self._engine.send(header, _placements(snapshot))
         self._held = self._needed
         return snapshot.notes
 
@@ -108,7 +108,7 @@ class SceneSender:
             "mesh": key,
             "materials": [materials.setdefault(one, len(materials)) for one in shape.materials],
             "parameters": {name: [int(on)] for name, on in shape.switches.items()},
-            "objects": [{"name": name, "count": len(own.matrices)} for name, own in shape.objects.items()],
+            "objects": [{"name": name, "count": len(own.numbers)} for name, own in shape.objects.items()],
         }
 
     def _lamp(self, lamp: Lamp) -> Json:
