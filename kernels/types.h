@@ -110,11 +110,13 @@ enum {
     SURFACE_PERMEABLE = 4096,       // light may leave by its far side
     SURFACE_CASTER = 8192,          // its narrow lobes carry photons
     SURFACE_STRONG_CASTER = 16384,  // and take most of the light, as those of metal and solid glass do
+    SURFACE_GRAPH = 1 << 15,
+    SURFACE_SHEER = 1 << 17,  // it is clear because its graph has transparency
 };
 
 /// Anticlockwise from outside.
 typedef struct {
-    float4 a;
+    float4 a;  // w: which of the scene's meshes it is in
     float4 b;  // w: the sum of its SURFACE_ flags
     float4 c;  // w: as bits, its place in the table of emitters, or -1
     uint vertices[3];
@@ -130,7 +132,7 @@ typedef struct {
     uint padding;
 } Instance;
 
-enum { WRAP_REPEAT, WRAP_CLAMP, WRAP_MIRROR };
+enum { WRAP_REPEAT, WRAP_CLAMP, WRAP_MIRROR, WRAP_CLIP };
 enum { ALPHA_OPAQUE, ALPHA_MASK, ALPHA_BLEND };
 #define NUMBER_MAP(name, constant, channels) MAP_##constant,
 enum { MATERIAL_MAPS(NUMBER_MAP) MAPS };
@@ -151,8 +153,22 @@ enum {
     PLANE_ENTERING_GLASS = 4,  // what one bounce loses, for each index
     PLANE_LEAVING_GLASS = PLANE_ENTERING_GLASS + ALBEDO_INDEX_STEPS + 1,
     PLANE_ANISOTROPIC = PLANE_LEAVING_GLASS + ALBEDO_INDEX_STEPS + 1,  // the loss, by anisotropy and azimuth
-    PLANES = PLANE_ANISOTROPIC + (ALBEDO_ANISOTROPY_STEPS + 1) * (ALBEDO_AZIMUTH_STEPS + 1),
+    // Shader graphs use Fresnel's equations. These go by the square root of |index - 1| / (index + 1).
+    ALBEDO_FRESNEL_STEPS = 15,
+    // How far the reflectance is from its head-on value towards 1; then what one bounce off glass loses.
+    PLANE_FRESNEL_RISE = PLANE_ANISOTROPIC + (ALBEDO_ANISOTROPY_STEPS + 1) * (ALBEDO_AZIMUTH_STEPS + 1),
+    PLANE_FRESNEL_ENTERING = PLANE_FRESNEL_RISE + ALBEDO_FRESNEL_STEPS + 1,
+    PLANE_FRESNEL_LEAVING = PLANE_FRESNEL_ENTERING + ALBEDO_FRESNEL_STEPS + 1,
+    PLANE_FIBRES = PLANE_FRESNEL_LEAVING + ALBEDO_FRESNEL_STEPS + 1,  // a sheen's albedo, scale and shear
+    PLANES = PLANE_FIBRES + 3,
 };
+
+/// A texel takes 1 << format words. A set of tiles starts with a directory: a count, and then an entry for
+/// each UDIM number from 1001. An entry's offset is from the directory's start, and its width is 0 if it has
+/// no tile.
+enum { TEXELS_BYTES, TEXELS_SHORTS, TEXELS_FLOATS, TEXELS_TILES };
+enum { TILE_OFFSET, TILE_WIDTH, TILE_HEIGHT, TILE_FORMAT, TILE_WORDS, UDIM_COLUMNS = 10 };
+enum { SAMPLING_NEAREST = 1, SAMPLING_CUBIC = 2, SAMPLING_CLIPPED = 4, FORMAT_SHIFT = 3 };
 
 typedef struct {
     float4 u_row, v_row;  // each is multiplied by (u, v) of the first set and (u, v) of the second
@@ -160,7 +176,7 @@ typedef struct {
     uint first_texel;
     int width, height;
     int wrap_u, wrap_v;
-    int nearest;
+    int sampling;  // SAMPLING_ flags, and from FORMAT_SHIFT upwards the format
 } Texture;
 
 // Colours come first and the scalars after them, so that the record has no gaps.
@@ -193,7 +209,9 @@ typedef struct {
     MATERIAL_PARAMETERS(PARAMETER_SCALAR)
     float anisotropy_cosine, anisotropy_sine;
     int surface_flags;
-    uint padding[4 - (sizeof(MaterialScalars) / 4 + 3) % 4];
+    uint surface_program, shadow_program;
+    uint emission_program;  // it multiplies the emission; a graph whose light is even has none
+    uint padding[4 - (sizeof(MaterialScalars) / 4 + 6) % 4];
     Texture maps[MAPS];
 } Material;
 
@@ -218,6 +236,7 @@ typedef struct {
     Sky sky;
     float4 listed[LISTED_LIMIT];  // walls as (centre, |centre|^2 - radius^2), then (centre, radius^2)
     float4 caustic_targets[CAUSTIC_TARGET_LIMIT];  // the spheres that diffuse bounces aim at, listed likewise
+    float4 clear_bounds[6];                        // four boxes, as in a Node, that hold every SURFACE_CLEAR
     float4 lone_light;                             // centre, radius
     float4 lone_emission;
     float scattering, absorption;  // of the medium outside all shapes
@@ -236,7 +255,10 @@ typedef struct {
     int is_fisheye;
     float depth_range;      // from where the rays start to the far plane, or 0 if there is none
     int first_with_record;  // the least id of a shape that has a Material record
-    uint padding;
+    uint world_program;
+    float4 anchor;                                  // w: what a graph's emission is multiplied by
+    uint first_instance_object, first_mesh_object;  // in graph_objects
+    uint padding[2];
 } KernelData;
 
 /// Consecutive samples of one tile. Several blocks may add to one slot of the results.

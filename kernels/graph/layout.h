@@ -10,9 +10,6 @@
 #ifndef __OPENCL_VERSION__
 #include "kernels/types.h"
 namespace equilux::kernel {
-#define __global  // only here, since libc++ uses the name
-typedef const uint* texels_pieces;
-typedef const float4* attributes_pieces;
 #endif
 
 enum {
@@ -33,22 +30,28 @@ typedef struct {
     float shift_x, shift_y;  // for a bump, it is evaluated this many of the point's steps away
 } Instruction;
 
-/// An object, a lamp or the world. Its matrices are stored by rows, and its world is relative to the anchor.
+/// An object or a lamp. Its matrices are stored by rows, and its world is relative to the anchor.
 typedef struct {
     float4 to_world[3], to_object[3];
     float4 texture_origin;  // these two give generated coordinates, if there is no attribute for them
     float4 texture_scale;
     float random;
-    uint mesh_attributes, own_attributes;  // the first rows of two lists of AttributeEntry
     uint first_vertex;
+    uint mesh_attributes;  // the row of `attributes` where their list begins, or 0
+    uint properties;       // likewise, but counted from this record
 } GraphObject;
 
-/// A list of them ends at a name of 0.
+/// The attributes that nodes read by themselves. Any other name is hashed.
+#define KNOWN_ATTRIBUTES                                                                                     \
+    ATTRIBUTE_UV, ATTRIBUTE_GENERATED, ATTRIBUTE_TANGENT, ATTRIBUTE_POINTINESS, ATTRIBUTE_RANDOM_PER_ISLAND, \
+        ATTRIBUTE_UNDISPLACED, ATTRIBUTE_OBJECT_COLOUR, ATTRIBUTE_OBJECT_INDEX, ATTRIBUTE_OBJECT_RANDOM
+enum { NO_ATTRIBUTE, KNOWN_ATTRIBUTES };
+
+/// A list of them ends with NO_ATTRIBUTE. A mesh's has a row for each vertex, and a property has one row.
 typedef struct {
     uint name;
     uint first_row;
-    uint varies;  // it has a row for each vertex
-    uint padding;
+    uint padding[2];
 } AttributeEntry;
 
 enum {
@@ -67,30 +70,7 @@ typedef struct {
     uint depths;  // a byte each: all its bounces, and the diffuse, glossy and transmitted ones
 } RayHistory;
 
-/// Where a graph is evaluated. Its vectors are along the graph's own axes.
-typedef struct {
-    float4 position;  // relative to the anchor
-    float4 anchor;
-    float4 normal, true_normal;  // the smooth one and the face's, both on the side that the ray came from
-    float4 incoming;             // back along the ray
-    float4 steps[2];             // along the surface, and about a pixel long
-    float u, v;                  // as in Hit
-    float ray_length;
-    int is_backfacing;
-    int is_z_up;  // so the scene's (x, y, z) is the graph's (x, -z, y)
-    int is_world;
-    RayHistory ray;
-    uint random;
-    __global const GraphObject* object;
-    __global const Triangle* triangle;        // or null
-    int is_instanced;                         // the triangle lies in its object's space
-    float4 eye, corner, across, up, forward;  // as in KernelData
-    texels_pieces texels;
-    attributes_pieces attributes;
-} GraphPoint;
-
 #ifndef __OPENCL_VERSION__
-#undef __global
 }  // namespace equilux::kernel
 #endif
 
