@@ -36,8 +36,6 @@ def new_group(inputs: dict[str, str], output: str) -> tuple[Nodes, Any, Any]:
 
 
 class Graphs(BlenderTest):
-    maxDiff = None
-
     def assert_cards_agree(self, builders: dict[str, Any], samples: int = 16) -> None:
         """Each function is given nodes and a card, and returns what the card should show."""
         sheet = Sheet(len(builders), 8, samples)
@@ -51,7 +49,7 @@ class Graphs(BlenderTest):
             error = np.abs(ours - theirs).max()
             return "" if error < 0.02 and theirs.any() else f"off by {error:.3f}"
 
-        self.assertEqual(sheet.failures(list(builders), fault), [])
+        self.assert_no_failures(sheet.failures(list(builders), fault))
 
     def test_links(self) -> None:
         def colours(nodes: Nodes) -> Any:
@@ -154,10 +152,10 @@ class Graphs(BlenderTest):
     def test_attributes(self) -> None:
         def stored(kind: str, domain: str, member: str, width: int) -> Any:
             def build(nodes: Nodes, card: Any) -> Any:
-                data = card.data.attributes.new("tangent", kind, domain).data
+                data = card.data.attributes.new("object_colour", kind, domain).data
                 values = np.arange(len(data) * width) * 7 % 5
                 data.foreach_set(member, values.tolist() if kind == "INT" else (values / 9).tolist())
-                return nodes.new("Attribute", attribute_name="tangent")
+                return nodes.new("Attribute", attribute_name="object_colour")
 
             return build
 
@@ -235,9 +233,12 @@ class Graphs(BlenderTest):
         grid, points, source, place, store = (tree.nodes.new(f"GeometryNode{kind}") for kind in kinds)
         child = instanced("Attribute", "Color", attribute_type="INSTANCER", attribute_name="tint")
         child.location.z, source.inputs[0].default_value = 100, child
+        # They must not overlap.
+        points.distribute_method, points.inputs["Distance Min"].default_value = "POISSON", 0.45
+        place.inputs["Scale"].default_value = (0.6, 0.6, 0.6)
         set_all(store, data_type="FLOAT_VECTOR", domain="INSTANCE").inputs["Name"].default_value = "tint"
         random = set_all(tree.nodes.new("FunctionNodeRandomValue"), data_type="FLOAT_VECTOR")
-        random.inputs[0].default_value, points.inputs["Density"].default_value = (-1, -1, -1), 5
+        random.inputs[0].default_value = (-1, -1, -1)
         tree.links.new(grid.outputs[0], points.inputs[0])
         tree.links.new(points.outputs[0], place.inputs["Points"])
         tree.links.new(source.outputs["Geometry"], place.inputs["Instance"])

@@ -101,6 +101,9 @@ class BlenderTest(unittest.TestCase):
         self.assertLess(mean, 0.03)
         self.assertLess(block, block_limit)
 
+    def assert_no_failures(self, lines: list[str]) -> None:
+        self.assertEqual(len(lines), 0, "\n" + "\n".join(lines))
+
     def assert_like_cycles(self, block_limit: float = 0.1) -> None:
         """Both render the scene from a saved file."""
         path = str(SCRATCH / "scene.blend")

@@ -91,15 +91,15 @@ class Sheet:
 
     def __init__(self, count: int, side: int, samples: int) -> None:
         self.scene, self._count, self._side = new_scene(samples=samples), count, side
-        self._columns = int(np.ceil(np.sqrt(count)))
-        self.scene.render.resolution_x = self.scene.render.resolution_y = self._columns * side
-        middle = self._columns / 2
+        self.columns = int(np.ceil(np.sqrt(count)))
+        self.scene.render.resolution_x = self.scene.render.resolution_y = self.columns * side
+        middle = self.columns / 2
         self.camera = add_camera((middle, middle, 4 * middle), (middle, middle, 0), lens=72)
         self.camera.rotation_euler = (0, 0, 0)
 
     def place(self, number: int) -> tuple[float, float, float]:
-        row, column = divmod(number, self._columns)
-        return (column + 0.5, self._columns - row - 0.5, 0)
+        row, column = divmod(number, self.columns)
+        return (column + 0.5, self.columns - row - 0.5, 0)
 
     def add(self, number: int, mesh: Any, material: Any) -> Any:
         result = add_object(f"Tile {number}", mesh, self.place(number))
@@ -107,7 +107,7 @@ class Sheet:
         return result
 
     def tiles(self, engine: str) -> Array:
-        count, side = self._columns, self._side
+        count, side = self.columns, self._side
         rows = render(engine).colour.reshape(count, side, count, side, 3)
         return rows.swapaxes(1, 2).reshape(-1, side, side, 3)[: self._count]
 

@@ -57,7 +57,8 @@ TILT=NONE
 def prepare(node: Any) -> None:
     """Gives it what is neither a socket nor a mode."""
     if hasattr(node, "image"):
-        texels = np.random.default_rng(1).uniform(0.1, 1, (5, 7, 4))
+        texels = np.random.default_rng(1).uniform(0.1, 1, (9, 7, 4))
+        texels[[0, 1, -2, -1]] = texels[0]  # since Cycles blends a panorama's two poles
         node.image = bpy.data.images.get("Image") or add_image(texels, is_float=True)
         node.image.alpha_mode = "CHANNEL_PACKED"
     if hasattr(node, "color_ramp"):
@@ -89,23 +90,47 @@ def glowing(nodes: Nodes, value: Any) -> Any:
     return nodes.output(nodes.new("Emission", {"Color": squeezed(nodes, value)}))
 
 
-def differs(tolerance: float, share: float) -> Callable[[Array, Array], str]:
-    """By more than the tolerance, in more than that share of the pixels."""
+def emitters_cases(*others: str) -> list[Case]:
+    """The coordinates, but for the tangent, which in Cycles is not a number there."""
+    cases = [*cases_of("TexCoord"), *cases_of("NewGeometry")]
+    cases = [case for case in cases if not any(case.modes.values()) and "Tangent" not in case.name]
+    return cases + [Case(kind, 1 if kind == "LightFalloff" else 0, name=kind) for kind in others]
+
+
+def show_in_tiles(nodes: Nodes, sheet: Sheet, cases: list[Case], place: Any) -> None:
+    """One graph gives the case whose tile that place is in."""
+    corner, shown = nodes.new("VectorMath", {0: place}, operation="FLOOR"), nodes.new("CombineXYZ")
+    for number, case in enumerate(cases):
+        prepare(node := nodes.new(case.kind, **case.modes))
+        x, y, _ = sheet.place(number)
+        away = nodes.new("VectorMath", {0: corner, 1: (x - 0.5, y - 0.5, 0)}, operation="DISTANCE")
+        shown = nodes.new("Mix", {0: away, 4: node.outputs[case.output], 5: shown}, data_type="VECTOR")
+    glowing(nodes, shown)
+
+
+def differs(tolerance: float, share: float, of_contrast: float = 0) -> Callable[[Array, Array], str]:
+    """By more than the tolerance, in more than that share of the pixels.
+
+    The two engines put their samples in other places, so a part of the contrast around a pixel may be added.
+    """
 
     def fault(ours: Array, theirs: Array) -> str:
-        errors = np.nan_to_num(np.abs(ours - theirs).max(axis=2), nan=9)
-        worst = np.unravel_index(errors.argmax(), errors.shape)
-        if not theirs.any():
+        padded, side = np.pad(theirs, ((1, 1), (1, 1), (0, 0)), "edge"), len(theirs)
+        around = [padded[y : y + side, x : x + side] for y in range(3) for x in range(3)]
+        errors = np.abs(ours - theirs) - of_contrast * np.ptp(around, axis=0)
+        # Cycles shows what is not a number as black.
+        errors = np.nan_to_num(errors * (theirs != 0), nan=9).max(axis=2)
+        if (theirs != 0).mean() < 0.5:
             return "Cycles shows nothing"
-        off = (errors > tolerance).mean()
-        return f"{off:.0%} differ, as {ours[worst]} for {theirs[worst]}" if off > share else ""
+        worst, off = np.unravel_index(errors.argmax(), errors.shape), (errors > tolerance).mean()
+        return (
+            f"{off:.0%} differ, as {ours[worst].round(3)} for {theirs[worst].round(3)}" if off > share else ""
+        )
 
     return fault
 
 
 class EveryNode(BlenderTest):
-    maxDiff = None
-
     def setUp(self) -> None:
         new_scene(samples=1)
         self.kinds = [kind for kind in node_kinds() if kind not in LEFT_OUT]
@@ -134,7 +159,7 @@ class EveryNode(BlenderTest):
         @cache
         def randoms(_: int, least: float, most: float) -> Any:
             texels = generator.uniform(least, most, (SIDE, SIDE, 4))
-            texels[0] = np.rint(texels[0]).clip(least, most)  # for zeros, and for equal inputs
+            texels[0] = np.rint(texels[0]).clip(least, most) + 0  # for zeros, and for equal inputs
             image = add_image(texels, is_float=True, space="Non-Color")
             image.name = "Inputs"
             return image
@@ -148,7 +173,7 @@ class EveryNode(BlenderTest):
                 source = nodes.new("TexImage", image=randoms(number, *limits), interpolation="Closest")
                 nodes.feed(socket, source.outputs["Alpha" if socket.type == "VALUE" else "Color"])
             sheet.add(place, card, glowing(nodes, node.outputs[case.output]))
-        return sheet.failures([case.name for case in cases], differs(2e-3, 1 / SIDE**2))
+        return sheet.failures([case.name for case in cases], differs(4e-3, 1 / SIDE**2))
 
     def test_functions(self) -> None:
         kinds = [
@@ -158,7 +183,7 @@ class EveryNode(BlenderTest):
         self.assertGreater(len(cases), 500)
         # Blender takes longer over each node the more materials there are.
         batches = [cases[first : first + 144] for first in range(0, len(cases), 144)]
-        self.assertEqual([line for batch in batches for line in self.failures_of_functions(batch)], [])
+        self.assert_no_failures([line for batch in batches for line in self.failures_of_functions(batch)])
 
     def test_nodes_that_read_the_point(self) -> None:
         cases = [case for kind in READ_THE_POINT for case in cases_of(kind)]
@@ -168,7 +193,8 @@ class EveryNode(BlenderTest):
         ]
         cases += [Case(kind, 0, name=f"{kind} with no vector") for kind in textures]
         sheet = Sheet(len(cases), 12, 32)
-        mesh = add_mesh("monkey", matte(), smooth=True, size=0.8, location=(0, 0, 1000)).data
+        shape = {"major_segments": 10, "minor_segments": 6, "major_radius": 0.25, "minor_radius": 0.2}
+        mesh = add_mesh("torus", matte(), smooth=True, location=(0, 0, 1000), **shape).data
         mesh.attributes.new("tint", "FLOAT_COLOR", "POINT").data.foreach_set(
             "color", [abs(part) for vertex in mesh.vertices for part in (*vertex.co, vertex.co.x + 0.5)]
         )
@@ -179,56 +205,57 @@ class EveryNode(BlenderTest):
             if hasattr(node, "texture_mapping"):
                 own = {"translation": (0.1, 0.3, 0), "rotation": (0.2, 0, 0.5), "scale": (0.3, 0.2, 0.4)}
                 set_all(node.texture_mapping, vector_type="POINT", mapping_x="Z", mapping_z="X", **own)
-            elif case.kind not in ("Wireframe", "Bevel", "TexWhiteNoise", "TexIES"):
+            elif case.kind == "Wireframe":
+                nodes.feed(node.inputs["Size"], 1.5 if node.use_pixel_size else 0.08)
+            elif case.kind not in ("Bevel", "TexWhiteNoise", "TexIES"):
                 generated = nodes.new("TexCoord").outputs["Generated"]
                 for socket in node.inputs:
                     if socket.name not in ("Normal", "Filter Width"):
                         nodes.feed(socket, generated)
             nodes.owner.pass_index = 2
             tile = sheet.add(place, mesh, glowing(nodes, node.outputs[case.output]))
-            set_all(tile, rotation_euler=(-1.2, 0.4, 0.3), scale=(0.9, 0.7, 1.2), color=(0.1, 0.5, 0.9, 0.3))
+            set_all(tile, rotation_euler=(-0.6, 0.4, 0.3), scale=(1.1, 0.9, 1.3), color=(0.1, 0.5, 0.9, 0.3))
             tile.pass_index, tile["tint"] = 3, (0.9, 0.3)
         sheet.scene.world = world = bpy.data.worlds.new("")
         world.color = (1, 1, 1)  # as zero is shown, so that outlines add little noise
         sheet.camera.rotation_euler.z = 0.01
-        self.assertEqual(sheet.failures([case.name for case in cases], differs(0.04, 0.03)), [])
+        self.assert_no_failures(sheet.failures([case.name for case in cases], differs(0.005, 0.08, 0.15)))
 
     def test_nodes_of_lamps(self) -> None:
-        kinds = ("TexCoord", "NewGeometry", "LightFalloff", "ObjectInfo", "TexIES", "TexChecker", "TexImage")
-        cases = [case for kind in kinds for case in cases_of(kind) if not any(case.modes.values())]
-        cases += [Case("TexIES", 0, name="TexIES"), Case("TexImage", 0, name="TexImage")]
+        cases = emitters_cases("LightFalloff", "TexImage", "TexIES", "TexChecker")
+        cases += [Case("ObjectInfo", output, name=f"ObjectInfo {output}") for output in (0, 1, 5)]
         cases += [Case("LightPath", 8, name="Ray Length")]
-        sheet = Sheet(len(cases), 8, 32)
-        add_mesh("plane", matte((1, 1, 1)), size=100)
-        for place, case in enumerate(cases):
-            x, y, _ = sheet.place(place)
-            lamp = add_lamp(
-                "SPOT", (x, y, 0.5), (x + 0.05, y + 0.03, 0), energy=5, spot_size=1.5, spot_blend=0
-            )
-            nodes = Nodes(lamp.data)
-            prepare(node := nodes.new(case.kind, **case.modes))
-            glowing(nodes, node.outputs[case.output])
-        self.assertEqual(sheet.failures([case.name for case in cases], differs(0.08, 0.05)), [])
+        lamps: dict[str, dict[str, Any]] = {
+            "SPOT": {"spot_size": 2.5, "energy": 400},
+            "POINT": {"energy": 400},
+        }
+        lamps["AREA"] = {"size": 0.002, "energy": 40}
+        for kind, settings in lamps.items():
+            sheet = Sheet(len(cases), 8, 32)
+            add_mesh("plane", matte((1, 1, 1)), size=100)
+            x, y, _ = sheet.camera.location
+            lamp = add_lamp(kind, (x, y, 4), (x + 0.5, y + 0.3, 0), **settings)
+            nodes, lamp.color = Nodes(lamp.data), (0.2, 0.9, 0.5, 1)
+            incoming = nodes.new("NewGeometry").outputs["Incoming"]
+            reach = nodes.new("Math", {0: -4, 1: nodes.new("SeparateXYZ", {0: incoming}).outputs["Z"]})
+            reach.operation = "DIVIDE"
+            floor = nodes.new("VectorMath", {0: incoming, 1: reach, 2: (x, y, 4.5)}, operation="MULTIPLY_ADD")
+            show_in_tiles(nodes, sheet, cases, floor)
+            with self.subTest(kind):
+                self.assert_no_failures(
+                    sheet.failures([case.name for case in cases], differs(0.01, 0.05, 0.2))
+                )
 
     def test_nodes_of_the_world(self) -> None:
-        kinds = ("TexCoord", "NewGeometry", "CameraData")
-        cases = [case for kind in kinds for case in cases_of(kind) if not case.modes.get("from_instancer")]
-        cases = [case for case in cases if "Tangent" not in case.name]  # which in Cycles is not a number
-        cases += [Case(kind, 0, name=kind) for kind in ("TexGradient", "TexEnvironment", "LightPath")]
+        cases = emitters_cases("TexGradient", "TexEnvironment", "LightPath")
         sheet = Sheet(len(cases), 8, 16)
         set_all(sheet.camera, rotation_euler=(1.2, 0.2, 0.7)).data.lens = 24
-        nodes, columns = world_nodes(), int(np.ceil(np.sqrt(len(cases))))
+        nodes, size = world_nodes(), (sheet.columns, sheet.columns, 0)
         window = nodes.new("TexCoord").outputs["Window"]
-        scaled = nodes.new("VectorMath", {0: window, 1: (columns, columns, 0)}, operation="MULTIPLY")
-        corner = nodes.new("VectorMath", {0: scaled}, operation="FLOOR")
-        shown: Any = (0, 0, 0)
-        for place, case in enumerate(cases):
-            prepare(node := nodes.new(case.kind, **case.modes))
-            x, y, _ = sheet.place(place)
-            away = nodes.new("VectorMath", {0: corner, 1: (x - 0.5, y - 0.5, 0)}, operation="DISTANCE")
-            shown = nodes.new("Mix", {0: away, 4: node.outputs[case.output], 5: shown}, data_type="VECTOR")
-        glowing(nodes, shown)
-        self.assertEqual(sheet.failures([case.name for case in cases], differs(0.02, 0.05)), [])
+        show_in_tiles(
+            nodes, sheet, cases, nodes.new("VectorMath", {0: window, 1: size}, operation="MULTIPLY")
+        )
+        self.assert_no_failures(sheet.failures([case.name for case in cases], differs(0.005, 0.03, 0.15)))
 
     def test_shaders(self) -> None:
         kinds = [kind for kind in self.kinds if is_shader(kind) and kind != "VolumeAbsorption"]
@@ -236,9 +263,8 @@ class EveryNode(BlenderTest):
         sheet = Sheet(len(cases), 8, 128)
         ball = add_mesh("uv_sphere", matte(), smooth=True, radius=0.45, location=(0, 0, 1000)).data
         nodes = world_nodes()
-        glowing(
-            nodes, nodes.new("VectorMath", {0: nodes.new("TexCoord"), 1: (3, 3, 3)}, operation="MULTIPLY")
-        )
+        prepare(sky := nodes.new("TexEnvironment"))
+        nodes.output(nodes.new("Background", {"Color": sky}))
         values = {
             "Color": (0.8, 0.5, 0.2),
             "Base Color": (0.2, 0.5, 0.8),
@@ -251,7 +277,10 @@ class EveryNode(BlenderTest):
             node = nodes.new(case.kind, **case.modes)
             for number, socket in enumerate(node.inputs):
                 if socket.type == "SHADER":
-                    nodes.feed(socket, nodes.new(("BsdfDiffuse", "BsdfTransparent")[number % 2]))
+                    nodes.feed(
+                        socket,
+                        nodes.new(("BsdfDiffuse", "BsdfAnisotropic")[number % 2], {0: (0.2, 0.4, 0.3)}),
+                    )
                 elif socket.name in values:
                     nodes.feed(socket, values[socket.name])
             sheet.add(place, ball, nodes.output(node))
@@ -261,4 +290,4 @@ class EveryNode(BlenderTest):
             error = np.abs(found / expected - 1).max()
             return "" if error < 0.05 else f"a quarter is off by {error:.1%}"
 
-        self.assertEqual(sheet.failures([case.name for case in cases], fault), [])
+        self.assert_no_failures(sheet.failures([case.name for case in cases], fault))

@@ -48,6 +48,7 @@ class Graph:
     notes: list[str] = field(default_factory=list)
     follows_scene: bool = False
     """It holds a property of the view layer, the scene or the world."""
+    on_mesh: bool = True
     _names: dict[str, str] = field(default_factory=dict)
 
     def add(self, kind: str, name: str = "", /, **members: Any) -> str:
@@ -67,6 +68,8 @@ class Graph:
         return node if node and node["type"] == kind else None
 
     def output(self, node: str, output: str) -> str:
+        if output == "generated" and not self.on_mesh:
+            output = "object"  # as in Cycles
         if attribute := _ATTRIBUTES_READ.get((self.nodes[node]["type"], output)):
             self.attributes.add(attribute)
         return f"{node}.{output}"

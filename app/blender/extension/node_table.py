@@ -65,7 +65,7 @@ _TABLE = {
     "Math": "math operation use_clamp value value2 value3 > value",
     "Mix FLOAT": "mix_number clamp_factor factor a b > result",
     "Mix RGBA": "mix_colour blend_type clamp_factor clamp_result factor a b > result",
-    "Mix VECTOR": "mix_vector clamp_factor factor a b > result",
+    "Mix VECTOR": "mix_vector factor_mode clamp_factor factor a b > result",
     "MixRGB": """mix_colour blend_type clamp_factor:true clamp_result=use_clamp factor=fac a=colour1 b=colour2
         > result=colour""",
     "MixShader": "mix_shader fac shader shader2",

@@ -46,7 +46,7 @@ class GraphReader:
         # This also unrolls zones and switches. Its tree lasts only as long as it does.
         self._inlined = owner.inline_shader_nodes() if hasattr(owner, "inline_shader_nodes") else None
         self._tree = (self._inlined or owner).node_tree
-        self.graph = Graph()
+        self.graph = Graph(on_mesh=owner.id_type == "MATERIAL")
         self._reader = TreeReader(self._tree, self.graph, self._translate)
 
     def output(self, name: str) -> Source | None:
@@ -107,7 +107,7 @@ class GraphReader:
             return self._property(f"particle:{output}", "vector" if is_vector else "alpha")
         if kind == "ObjectInfo" and output == "material_index":
             return float(getattr(self._owner, "pass_index", 0))
-        if kind == "ObjectInfo" and output in _OBJECT_INFO and self._owner.id_type != "MATERIAL":
+        if kind == "ObjectInfo" and output in _OBJECT_INFO and not graph.on_mesh:
             return self._property(_OBJECT_INFO[output], "colour" if output == "colour" else "alpha")
         if kind == "TexSky":
             linked = inputs["vector"].source if "vector" in inputs else None
@@ -166,7 +166,7 @@ class GraphReader:
     def _property(self, name: str, output: str) -> Source:
         """Only meshes have properties in the engine, so a lamp's or a world's are constants."""
         self.graph.properties.add(name)
-        if self._owner.id_type == "MATERIAL":
+        if self.graph.on_mesh:
             return f"{self.graph.add('attribute', attribute=name)}.{output}"
         read = property_reader(name, self._surroundings.depsgraph.scene_eval)
         return _channel(read(self._instance) if self._instance else (0.0,) * 4, output)

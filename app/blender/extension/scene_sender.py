@@ -81,18 +81,17 @@ class SceneSender:
         self._engine.send(header, {"texels": texels[::-1]})
 
     def _send_image(self, key: str, image: Image | dict[str, Image] | Sky) -> None:
-        if isinstance(image, dict):
-            for tile in image.values():
-                self._send_image(tile.digest, tile)
         if not self._is_new("image", key):
             return
         if isinstance(image, dict):
+            # The engine keeps tiles only as parts of their image.
+            for tile in image.values():
+                self._send_texels("image", tile.digest, tile.texels)
             tiles = {number: tile.digest for number, tile in image.items()}
             self._engine.send({"kind": "image", "key": key, "tiles": tiles})
         else:
-            self._send_texels(
-                "image", key, self._baker.texels(image) if isinstance(image, Sky) else image.texels
-            )
+            texels = self._baker.texels(image) if isinstance(image, Sky) else image.texels
+            self._send_texels("image", key, texels)
 
     def _send_images(self, graph: Graph) -> None:
         for node in graph.nodes.values():
@@ -118,7 +117,7 @@ class SceneSender:
             parts = zip(lamp.fields["intensity"], tint, strict=True)
             return lamp.fields | {"intensity": [min(own * part, _BRIGHTEST) for own, part in parts]}
         self._send_images(lamp.graph)
-        return lamp.fields | {"graph": lamp.graph.description()}
+        return lamp.fields | {"name": lamp.name, "graph": lamp.graph.description()}
 
     def _world(self, graph: Graph) -> Json:
         if colour := graph.constant_emission():

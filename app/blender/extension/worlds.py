@@ -9,13 +9,13 @@ from .images import Image
 from .protocol import Json
 from .skies import Sky
 
-_DIRECTIONS = {"texture_coordinate": ("generated", "object"), "geometry": ("position",)}
+_DIRECTIONS = {"texture_coordinate": "object", "geometry": "position"}
 
 
 def _directions(graph: Graph) -> list[str]:
     """The links that carry the ray's direction."""
     nodes = graph.nodes.items()
-    return [f"{name}.{output}" for name, node in nodes for output in _DIRECTIONS.get(node["type"], ())]
+    return [f"{name}.{_DIRECTIONS[node['type']]}" for name, node in nodes if node["type"] in _DIRECTIONS]
 
 
 def _turn(graph: Graph, vector: Source) -> float | None:
