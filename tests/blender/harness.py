@@ -36,10 +36,12 @@ def new_scene(*, empty: bool = True, samples: int = 64) -> Any:
     preferences.native, preferences.manual_ratio = True, False
     scene = bpy.context.scene
     scene.render.resolution_x, scene.render.resolution_y = WIDTH, HEIGHT
+    if bpy.app.version >= (5, 0):
+        scene.render.image_settings.media_type = "MULTI_LAYER_IMAGE"
+        scene.render.image_settings.use_exr_interleave = True
     scene.render.image_settings.file_format = "OPEN_EXR_MULTILAYER"
     scene.render.image_settings.color_depth = "32"
     scene.equilux.samples = scene.cycles.samples = samples
-    scene.equilux.bake_size = 128
     cycles = scene.cycles
     cycles.use_denoising = cycles.use_adaptive_sampling = False
     cycles.sample_clamp_indirect = cycles.blur_glossy = 0
@@ -98,6 +100,9 @@ class BlenderTest(unittest.TestCase):
             OpenEXR.File({}, {"RGB": np.hstack([found, expected])}).write(f"{folder}/{self.id()}.exr")
         self.assertLess(mean, 0.03)
         self.assertLess(block, block_limit)
+
+    def assert_no_failures(self, lines: list[str]) -> None:
+        self.assertEqual(len(lines), 0, "\n" + "\n".join(lines))
 
     def assert_like_cycles(self, block_limit: float = 0.1) -> None:
         """Both render the scene from a saved file."""
