@@ -118,7 +118,9 @@ private:
         add(triangles, positions, normals, tangents, colours, uv_sets[0], uv_sets[1]);
         if (!back_to_back.empty()) add(back_to_back);
         for (const Attribute& attribute : attributes) add(attribute.name, attribute.values);
-        if (dicing != Dicing{}) add(dicing.eye, dicing.angle, dicing.length, dicing.levels);
+        if (dicing != Dicing{})
+            add(dicing.eye, dicing.angle, dicing.length, dicing.levels, dicing.forward, dicing.least_cosine,
+                dicing.outside_scale);
     }
 
     void feed(const Instance& instance) {

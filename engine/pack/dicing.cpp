@@ -44,7 +44,9 @@ public:
 private:
     Vec3 placed(std::uint32_t vertex) const { return place_.point(to_vec3(mesh.positions[vertex])); }
     double allowed_at(Vec3 point) const {
-        return dicing_.length + dicing_.angle * length(point - dicing_.eye);
+        const double distance = length(point - dicing_.eye);
+        const bool is_in_view = dot(point - dicing_.eye, dicing_.forward) >= dicing_.least_cosine * distance;
+        return (dicing_.length + dicing_.angle * distance) * (is_in_view ? 1 : dicing_.outside_scale);
     }
 
     /// The estimate of what is to come gets better as the triangles shrink.

@@ -51,6 +51,9 @@ struct Dicing {
     double angle = 0;   ///< That an edge may span from there, in radians.
     double length = 0;  ///< That it may have besides.
     int levels = 0;     ///< The most times that it is halved.
+    Vec3 forward;       ///< With the cosine, a cone from the eye that holds the view.
+    double least_cosine = -1;
+    double outside_scale = 1;  ///< How much longer an edge may be out of view.
 
     friend bool operator==(const Dicing&, const Dicing&) = default;
 };

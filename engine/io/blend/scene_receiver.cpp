@@ -99,8 +99,13 @@ Mesh read_mesh(const Message& message) {
         gather(mesh.attributes.emplace_back(Attribute{name}).values, values, false);
     if (message.header.contains("dicing")) {
         const Json& dicing = message.header["dicing"];
-        mesh.dicing = {vector_of(dicing.at("eye")), dicing.at("angle"), dicing.at("length"),
-                       dicing.at("levels")};
+        mesh.dicing = {vector_of(dicing.at("eye")),
+                       dicing.at("angle"),
+                       dicing.at("length"),
+                       dicing.at("levels"),
+                       vector_of(dicing.value("forward", Json{0, 0, 0})),
+                       dicing.value("least_cosine", -1.0),
+                       dicing.value("outside_scale", 1.0)};
     }
     return mesh;
 }
