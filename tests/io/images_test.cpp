@@ -200,6 +200,11 @@ TEST_CASE_FIXTURE(ImageFiles, "a damaged or huge image is refused, with its caus
     const auto cut = [](const std::string& bytes) { return bytes.substr(0, bytes.size() - 3); };
     CHECK(cause(cut(deep_pgm({1, 2}))) == Contains("cannot be read: the file is truncated"));
     CHECK(cause(cut(exr("RGB", {1, 2, 3}))) == Contains("damaged or truncated OpenEXR file"));
+    std::string tall = exr("Y", {1});
+    tall[tall.find("dataWindow") + sizeof "dataWindow" + sizeof "box2i" + 4 + 15] = 0x20;
+    CHECK(cause(tall) == Contains("is 1x536870913, and the limit is"));
+    tall[tall.find("chlist") + sizeof "chlist" + 3] = 0x70;
+    CHECK(cause(tall) == Contains("its header runs past its end"));
     CHECK(cause(exr("UV", {1, 2})) == Contains("expected an image with R, G and B"));
     CHECK(cause("#?RGBE\n\n-Y 2 +X 2\nabcd") == Contains("the file is truncated"));
     CHECK(cause("#?RGBE\n\n-Y 99999999999 +X 99999999999\n") == Contains("the limit is 32768 pixels a side"));

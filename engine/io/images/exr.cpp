@@ -17,7 +17,9 @@
 #include <ImfRgbaFile.h>
 #include <ImfStandardAttributes.h>
 #include <ImfStdIO.h>
+#include <ImfVersion.h>
 
+#include "engine/base/bytes.hpp"
 #include "engine/io/images/decoders.hpp"
 #include "engine/io/panorama/panorama.hpp"
 
@@ -141,12 +143,25 @@ private:
     std::optional<Imath::M44f> primaries_;
 };
 
-/// Calls `use` with the opened file and its stream.
+/// OpenEXR allocates whatever an attribute claims before reading it. Each is a name, a type, a size and a
+/// value.
+void check_attribute_sizes(std::string_view bytes) try {
+    ByteReader reader(bytes);
+    reader.take_bytes(8);
+    while (reader.take<char>() != 0) {
+        for (int ends = 0; ends < 2;) ends += reader.take<char>() == 0 ? 1 : 0;
+        reader.take_bytes(reader.take<std::uint32_t>());
+    }
+} catch (const MalformedBytes&) {
+    throw Iex::InputExc("its header runs past its end");
+}
+
+/// Calls `use` with a stream of the bytes.
 auto with_exr(std::string_view bytes, const auto& use) try {
+    check_attribute_sizes(bytes);
     Imf::StdISStream stream;
     stream.str(std::string(bytes));
-    Imf::InputFile file(stream);
-    return use(file, stream);
+    return use(stream);
 } catch (const Iex::BaseExc& error) {
     throw std::runtime_error(fmt::format("damaged or truncated OpenEXR file: {}", error.what()));
 }
@@ -177,15 +192,23 @@ EnvironmentMap read_exr(const Import& import) try {
 }
 
 ImageSize exr_size(std::string_view bytes) {
-    return with_exr(bytes, [](const Imf::InputFile& file, Imf::IStream& /*stream*/) {
-        const Imath::Box2i data = file.header().dataWindow(), shown = file.header().displayWindow();
-        const Imath::Box2i claimed = width_of(data) > texture_side_limit ? data : shown;
+    return with_exr(bytes, [](Imf::IStream& stream) {
+        // Only the header, since opening the file takes memory for each row that it claims.
+        std::array<int, 2> magic_and_version{};
+        stream.read(reinterpret_cast<char*>(magic_and_version.data()), sizeof magic_and_version);
+        Imf::Header header;
+        header.readFrom(stream, magic_and_version[1]);
+        header.sanityCheck(Imf::isTiled(magic_and_version[1]));
+        const Imath::Box2i data = header.dataWindow(), shown = header.displayWindow();
+        const bool has_vast_data = std::max(width_of(data), height_of(data)) > texture_side_limit;
+        const Imath::Box2i claimed = has_vast_data ? data : shown;
         return ImageSize{width_of(claimed), height_of(claimed), TexelFormat::Floats};
     });
 }
 
 TextureImage decode_exr(std::string_view bytes) {
-    return with_exr(bytes, [](Imf::InputFile& file, Imf::IStream& stream) {
+    return with_exr(bytes, [](Imf::IStream& stream) {
+        Imf::InputFile file(stream);
         const Imath::Box2i shown = file.header().displayWindow();
         TextureImage image{
             static_cast<int>(width_of(shown)), static_cast<int>(height_of(shown)), {}, TexelFormat::Floats};
