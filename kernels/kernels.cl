@@ -57,7 +57,7 @@
 #include "kernels/closure/graph_lobes.cl"
 #include "kernels/closure/bsdf.cl"
 #include "kernels/material/graph_points.cl"
-#include "kernels/material/probes.cl"
+#include "kernels/material/surveys.cl"
 #include "kernels/material/graph.cl"
 #include "kernels/material/classic.cl"
 #include "kernels/material/material.cl"

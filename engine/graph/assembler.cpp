@@ -46,7 +46,8 @@ void write_step(const Step& step, std::span<const OutputRegisters> registers, Ou
     rows.push_back(std::bit_cast<Float4>(outputs));
     const GraphNode* source = step.source;
     if (source != nullptr && source->image) {
-        program.images.push_back({rows.size(), texture_of(step), source->image.get()});
+        program.images.push_back(
+            {rows.size(), texture_of(step), source->image.get(), step["colour_space"].is(0)});
         rows.resize(rows.size() + sizeof(kernel::Texture) / sizeof(Float4));
     } else if (source != nullptr) {
         rows.insert(rows.end(), source->table.begin(), source->table.end());
@@ -69,7 +70,8 @@ public:
     Scheduler(const Steps& steps, std::span<const Step> roots)
         : steps_(steps), owners_(steps.size(), unread), is_placed_(steps.size()), is_entered_(steps.size()) {
         for (const Step& root : roots) {
-            for (const Operand& input : root.inputs) note_reader(input, may_be_skipped(root) ? &root - roots.data() : shared);
+            for (const Operand& input : root.inputs)
+                note_reader(input, may_be_skipped(root) ? &root - roots.data() : shared);
             if (may_be_skipped(root)) note_reader(root["weight"], shared);
         }
         for (std::size_t index = steps.size(); index-- > 0;) {
@@ -91,7 +93,9 @@ public:
 private:
     static constexpr std::ptrdiff_t unread = -1, shared = -2;
 
-    static bool may_be_skipped(const Step& root) { return root.type->is_closure() && !root["weight"].is_constant(); }
+    static bool may_be_skipped(const Step& root) {
+        return root.type->is_closure() && !root["weight"].is_constant();
+    }
 
     void note_reader(const Operand& operand, std::ptrdiff_t owner) {
         if (operand.is_constant()) return;
@@ -156,13 +160,15 @@ GraphProgram assemble(const Steps& steps, std::span<const Step> roots) {
         }
         // A node reads all its inputs before it writes.
         for (const Operand& input : turn.step->inputs) {
-            if (!input.is_constant() && last_readers[input] == &turn) is_taken[registers[input.step][input.output]] = false;
+            if (!input.is_constant() && last_readers[input] == &turn)
+                is_taken[registers[input.step][input.output]] = false;
         }
         for (int output = 0; turn.index >= 0 && output < std::ssize(turn.step->type->outputs); ++output) {
             if (!last_readers.contains({turn.index, output})) continue;
             const std::size_t free = std::ranges::find(is_taken, false) - is_taken.begin();
             if (free == is_taken.size())
-                throw InputError(fmt::format("it needs more than the limit of {} values at once", is_taken.size()));
+                throw InputError(
+                    fmt::format("it needs more than the limit of {} values at once", is_taken.size()));
             is_taken[free] = true;
             registers[turn.index][output] = static_cast<std::uint8_t>(free);
         }
@@ -182,7 +188,8 @@ std::vector<Operand> fold(const Step& step) {
     write_step(step, {}, outputs, program);
     program.rows.push_back(header_row(kernel::OPERATION_END, 1));
     std::vector<kernel::float4> rows(program.rows.size());
-    std::ranges::transform(program.rows, rows.begin(), [](const Float4& row) { return std::bit_cast<kernel::float4>(row); });
+    std::ranges::transform(program.rows, rows.begin(),
+                           [](const Float4& row) { return std::bit_cast<kernel::float4>(row); });
     std::array<kernel::float4, outputs.size()> registers{};
     kernel::run_program(rows.data(), nullptr, registers.data(), nullptr);
     std::vector<Operand> values;

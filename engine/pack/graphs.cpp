@@ -19,7 +19,7 @@ kernel::uint pack_program(const GraphProgram& program, Table& table, PackedImage
                           PackedScene& packed, Tables& tables) {
     if (program.rows.empty()) return kernel::NO_PROGRAM;
     std::vector<Float4> rows = program.rows;
-    for (const auto& [row, texture, image] : program.images) {
+    for (const auto& [row, texture, image, is_srgb] : program.images) {
         const kernel::Texture record = pack_texture(texture, *image, images, packed, tables);
         std::memcpy(&rows[row], &record, sizeof record);
     }

@@ -43,6 +43,7 @@ struct GraphProgram {
         std::size_t row;
         Texture texture;
         const TextureImage* image;
+        bool is_srgb;
     };
 
     std::vector<Float4> rows;

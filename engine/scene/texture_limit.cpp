@@ -3,11 +3,13 @@
 #include <algorithm>
 #include <array>
 #include <cmath>
+#include <map>
 #include <set>
 #include <span>
 
 #include "engine/scene/hierarchy.hpp"
 #include "engine/scene/material_parameters.hpp"
+#include "engine/scene/shader_graph.hpp"
 
 namespace equilux {
 
@@ -102,14 +104,63 @@ std::set<std::size_t> srgb_images(const Model& model) {
     return images;
 }
 
+/// What shares a graph or an image goes on sharing it.
+class GraphShrinker {
+public:
+    explicit GraphShrinker(int side) : side_(side) {}
+
+    /// Returns whether it had to be replaced.
+    bool limit(std::shared_ptr<const ShaderGraph>& graph) {
+        const auto too_large = [&](const GraphNode& node) {
+            return node.image && std::max(node.image->width, node.image->height) > side_;
+        };
+        if (!graph || std::ranges::none_of(graph->nodes, too_large)) return false;
+        std::shared_ptr<ShaderGraph>& copy = graphs_[graph];
+        if (!copy) {
+            copy = std::make_shared<ShaderGraph>(*graph);
+            for (GraphNode& node : copy->nodes) {
+                if (too_large(node)) replace_image(*copy, node);
+            }
+        }
+        graph = copy;
+        return true;
+    }
+
+private:
+    void replace_image(ShaderGraph& graph, GraphNode& node) {
+        std::shared_ptr<const TextureImage>& small = images_[node.image];
+        for (GraphProgram* program : {&graph.surface_program, &graph.shadow_program, &graph.emission_program,
+                                      &graph.displacement_program}) {
+            for (GraphProgram::ImageSlot& slot : program->images) {
+                if (slot.image != node.image.get()) continue;
+                if (!small)
+                    small = std::make_shared<const TextureImage>(shrunk(*node.image, side_, slot.is_srgb));
+                slot.image = small.get();
+            }
+        }
+        if (!small) small = std::make_shared<const TextureImage>(shrunk(*node.image, side_, false));
+        node.image = small;
+    }
+
+    int side_;
+    std::map<std::shared_ptr<const ShaderGraph>, std::shared_ptr<ShaderGraph>> graphs_;
+    std::map<std::shared_ptr<const TextureImage>, std::shared_ptr<const TextureImage>> images_;
+};
+
 }  // namespace
 
 void limit_textures(Scene& scene, int side) {
     const auto too_large = [&](const TextureImage& image) {
         return std::max(image.width, image.height) > side;
     };
+    GraphShrinker graphs(side);
+    for (PlacedModel& placed : scene.models) {
+        if (placed.material) graphs.limit(placed.material->graph);
+    }
     change_models(scene, [&](Model& model) {
-        if (std::ranges::none_of(model.images, too_large)) return false;
+        bool has_new_graph = false;
+        for (MeshMaterial& material : model.materials) has_new_graph |= graphs.limit(material.graph);
+        if (std::ranges::none_of(model.images, too_large)) return has_new_graph;
         const std::set<std::size_t> srgb = srgb_images(model);
         SharedList<TextureImage> images;
         // The small ones are copied, or they would keep alive the block that they share with the large.

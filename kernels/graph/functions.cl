@@ -114,6 +114,7 @@ INLINE float exponential(float value) {
 
 /// 0 where there is no real answer. Small whole powers are multiplied out, so that 10 squared is 100.
 OUT_OF_LINE float raised_to(float base, float exponent) {
+    if (base == 0.0f && exponent < 0.0f) return FAR;
     const bool is_whole = exponent == floor(exponent);
     if (is_whole && fabs(exponent) < 16.0f) {
         float product = 1.0f;

@@ -39,6 +39,6 @@
 #include "kernels/graph/nodes/view.cl"
 #include "kernels/graph/nodes/normals.cl"
 #include "kernels/graph/nodes/images.cl"
-#include "kernels/graph/nodes/probes.cl"
+#include "kernels/graph/nodes/surveys.cl"
 
 #include "kernels/graph/machine.cl"

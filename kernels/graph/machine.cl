@@ -6,7 +6,9 @@
     SPECTRUM_NODES(NODE) IES_NODES(NODE) HASH_NODES(NODE) NOISE_NODES(NODE) VORONOI_NODES(NODE)     \
     GABOR_NODES(NODE) PATTERN_NODES(NODE)
 // clang-format on
-#define POINT_NODES(NODE) FRAME_NODES(NODE) COORDINATE_NODES(NODE) VIEW_NODES(NODE) NORMAL_NODES(NODE) IMAGE_NODES(NODE) PROBE_NODES(NODE)
+#define POINT_NODES(NODE) \
+    FRAME_NODES(NODE)     \
+    COORDINATE_NODES(NODE) VIEW_NODES(NODE) NORMAL_NODES(NODE) IMAGE_NODES(NODE) SURVEY_NODES(NODE)
 #define FOR_EACH_NODE(NODE) PURE_NODES(NODE) POINT_NODES(NODE) SHADER_NODES(NODE)
 
 #define NUMBER_OPERATION(name, Name) OPERATION_##Name,
@@ -43,20 +45,20 @@ INLINE uint output_register(uint4 targets, int output) {
     if (in.wants_##name) registers[output_register(targets, output)] = WRITE_##Kind(out.name); \
     ++output;
 
-#define IS_PROBE(operation) (operation == OPERATION_AmbientOcclusion || operation == OPERATION_Bevel)
-#define RUN_NODE(name, Name)                                      \
-    case OPERATION_##Name: {                                      \
-        Name##Node in = {point, closures, instruction};           \
-        Name##Outputs out = {0};                                  \
-        Name##_SOCKETS(LOAD_MODE, LOAD_INPUT, NO_MEMBER);         \
-        targets = *(__global const uint4*)row;                    \
-        Name##_SOCKETS(NO_MEMBER, NO_MEMBER, LOAD_WANT);          \
-        in.table = row + 1;                                       \
-        in.table_rows = (int)(program - in.table);                \
-        run_##name(in, &out);                                     \
-        if (IS_PROBE(OPERATION_##Name) && is_asked(&point->probe)) return start; \
-        output = 0;                                               \
-        Name##_SOCKETS(NO_MEMBER, NO_MEMBER, STORE_OUTPUT) break; \
+#define IS_SURVEY(operation) (operation == OPERATION_AmbientOcclusion || operation == OPERATION_Bevel)
+#define RUN_NODE(name, Name)                                                       \
+    case OPERATION_##Name: {                                                       \
+        Name##Node in = {point, closures, instruction};                            \
+        Name##Outputs out = {0};                                                   \
+        Name##_SOCKETS(LOAD_MODE, LOAD_INPUT, NO_MEMBER);                          \
+        targets = *(__global const uint4*)row;                                     \
+        Name##_SOCKETS(NO_MEMBER, NO_MEMBER, LOAD_WANT);                           \
+        in.table = row + 1;                                                        \
+        in.table_rows = (int)(program - in.table);                                 \
+        run_##name(in, &out);                                                      \
+        if (IS_SURVEY(OPERATION_##Name) && is_asked(&point->survey)) return start; \
+        output = 0;                                                                \
+        Name##_SOCKETS(NO_MEMBER, NO_MEMBER, STORE_OUTPUT) break;                  \
     }
 
 /// Runs to the program's end, or to a node that needs rays. Returns where it stopped.
@@ -89,7 +91,7 @@ OUT_OF_LINE float4 emission_of_program(__global const float4* program, GraphPoin
     closures.albedos = albedos;
     closures.least_roughness = closures.least_reflection = 0.0f;
     closures.random = 0;
-    point->probe.state = PROBE_REFUSED;
+    point->survey.state = SURVEY_REFUSED;
     run_program(program, point, registers, &closures);
     return closures.emission;
 }

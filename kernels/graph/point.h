@@ -10,17 +10,17 @@ typedef const uint* texels_pieces;
 typedef const float4* attributes_pieces;
 #endif
 
-enum { PROBE_REFUSED, PROBE_IDLE, PROBE_OCCLUSION, PROBE_BEVEL, PROBE_ANSWERED };
+enum { SURVEY_REFUSED, SURVEY_IDLE, SURVEY_OCCLUSION, SURVEY_BEVEL, SURVEY_ANSWERED };
 
 /// The machine cannot trace rays. A node that needs some stops it with a question, and is run again.
 typedef struct {
     float4 normal;  // a bevel's answer
     float distance;
     float unoccluded;
-    int state;  // a PROBE_
+    int state;  // a SURVEY_
     int samples, is_local;
     int padding[3];
-} Probe;
+} Survey;
 
 /// Where a graph is evaluated. A program begins by turning its vectors to the graph's own axes.
 typedef struct {
@@ -38,7 +38,7 @@ typedef struct {
     __global const Triangle* triangle;   // or null
     texels_pieces texels;
     attributes_pieces attributes;
-    Probe probe;
+    Survey survey;
 
     // The program sets these.
     float4 unbumped_normal;

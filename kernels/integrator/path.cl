@@ -169,7 +169,7 @@ INLINE GraphRay shadow_graph_ray(const Path* path) {
     GraphRay ray = graph_ray(path);
     ray.flags = BITS(PATH_SHADOW) + (as_bits(path->shadow.crossings) << 8);
     ray.travelled = REAL(0.0f);
-    ray.may_probe = false;
+    ray.may_survey = false;
     return ray;
 }
 

@@ -35,11 +35,14 @@ INLINE uint texel_word(texels_pieces texels, uint index) {
     return *RECORD_IN(texels, texels, index);
 }
 
-INLINE float level_of_short(uint code, bool srgb) {
-    const float value = (float)code * (1.0f / 65535.0f);
-    if (!srgb) return value;
+INLINE float decoded_srgb(float value) {
     if (value <= 0.04045f) return value * (1.0f / 12.92f);
     return fast_exp2(2.4f * fast_log2((value + 0.055f) * (1.0f / 1.055f)));
+}
+
+INLINE float level_of_short(uint code, bool srgb) {
+    const float value = (float)code * (1.0f / 65535.0f);
+    return srgb ? decoded_srgb(value) : value;
 }
 
 INLINE float4 deep_texel(texels_pieces texels, uint first, int format, uint index, bool srgb) {
@@ -56,7 +59,8 @@ INLINE float4 deep_texel(texels_pieces texels, uint first, int format, uint inde
 /// In texels, from the middle of the first. A clipped image is out of every filter's reach beyond [-2, 3].
 INLINE float place_in_texels(float coordinate, int size, int wrap) {
     const float clipped = coordinate > -2.0f ? lesser(coordinate, 3.0f) : -2.0f;
-    return (wrap == WRAP_CLIP ? clipped : wrapped(coordinate, wrap)) * (float)size - 0.5f;
+    return (wrap == WRAP_CLIP || wrap == WRAP_CLAMP ? clipped : wrapped(coordinate, wrap)) * (float)size -
+           0.5f;
 }
 
 /// The texel for an index that is at most two steps outside, or -1 if it is clipped.

@@ -8,7 +8,7 @@ typedef struct {
     bits flags, depths;  // as in RayHistory
     real travelled;      // before the surface that the ray last went through
     bits salt;
-    bool may_probe;
+    bool may_survey;
 } GraphRay;
 
 INLINE RayHistory history_in(GraphRay ray, int lane) {
@@ -27,7 +27,7 @@ INLINE void run_graph(World world, const ShadingPoint* surface, int lane, GraphR
     point->normal = float4_in(surface->shading_normal, lane);
     point->true_normal = float4_in(surface->normal, lane);
     point->is_backfacing = !integer_in(surface->from_outside, lane);
-    point->probe.state = ray.may_probe ? PROBE_IDLE : PROBE_REFUSED;
+    point->survey.state = ray.may_survey ? SURVEY_IDLE : SURVEY_REFUSED;
     closures->albedos = world.albedos;
     closures->random = (uint)integer_in(as_integer(ray.salt), lane);
 
@@ -38,14 +38,14 @@ INLINE void run_graph(World world, const ShadingPoint* surface, int lane, GraphR
     float4 registers[GRAPH_REGISTERS];
     for (;;) {
         next = run_program(next, point, registers, closures);
-        if (!ray.may_probe || point->probe.state == PROBE_IDLE) break;
-        const ProbeStart start = {float4_in(surface->position, lane),
-                                  float4_in(surface->normal, lane),
-                                  real_in(surface->clearance, lane),
-                                  point->object,
-                                  lane,
-                                  (closures->random ^ (uint)(next - first)) * 0x85ebca6bu};
-        answer_probe(world, &start, &point->probe);
+        if (!ray.may_survey || point->survey.state == SURVEY_IDLE) break;
+        const SurveyStart start = {float4_in(surface->position, lane),
+                                   float4_in(surface->normal, lane),
+                                   real_in(surface->clearance, lane),
+                                   point->object,
+                                   lane,
+                                   (closures->random ^ (uint)(next - first)) * 0x85ebca6bu};
+        answer_survey(world, &start, &point->survey);
     }
     closures->transparency = as_light(closures->transparency);
     finish_closures(closures);

@@ -94,15 +94,16 @@ INLINE float4 lamp_emission(World world, __global const Lamp* lamp, float4 viewp
     __global const GraphObject* object =
         (__global const GraphObject*)((__global const float4*)world.lamps + lamp->graph);
     point.object = object;
-    // A flat lamp's texture coordinates span it, and a spot's span its cone.
-    float4 place = transformed(object->to_object, point.incoming, 0.0f);
-    place = place * fast_div(1.0f, greater(-place.z, 1e-6f));
+    // A flat lamp's texture coordinates span it, a spot's its cone, and a point's the sphere around it.
+    const float4 leaving = transformed(object->to_object, point.incoming, 0.0f);
+    float4 place = leaving * fast_div(1.0f, greater(-leaving.z, 1e-6f));
     if (lamp->kind == LAMP_RECTANGLE || lamp->kind == LAMP_DISC) {
         point.normal = point.true_normal = lamp->direction;
         place = transformed(object->to_object, point.position, 1.0f);
     }
     place = (place - object->texture_origin) * object->texture_scale;
-    point.u = place.x;
-    point.v = place.y;
+    const bool is_round = lamp->kind == LAMP_POINT && lamp->fade_slope == 0.0f;
+    point.u = is_round ? 0.5f - atan2_turns(leaving.x, leaving.y) : place.x;
+    point.v = is_round ? latitude_of(leaving) : place.y;
     return as_light(emission_of_program((__global const float4*)(object + 1), &point, world.albedos));
 }

@@ -85,3 +85,8 @@ INLINE float4 to_graph_axes(bool is_z_up, float4 vector) {
 INLINE float4 to_scene_axes(bool is_z_up, float4 vector) {
     return is_z_up ? make_float4(vector.x, vector.z, -vector.y, 0.0f) : vector;
 }
+
+/// From 0 along -z to 1 along z.
+INLINE float latitude_of(float4 direction) {
+    return 2.0f * atan2_turns(safe_sqrt(direction.x * direction.x + direction.y * direction.y), -direction.z);
+}

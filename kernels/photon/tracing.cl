@@ -196,7 +196,7 @@ INLINE void trace_light_paths(World world, int sample, uint first) {
         ShadingPoint point = shading_point_at(world, path.ray, hit, alive);
         const ShadingContext context = path_context(world, &path, &point);
         GraphRay ray = graph_ray(&path);
-        ray.may_probe = false;
+        ray.may_survey = false;
         run_graphs(world, &point, closures, context, ray, alive);
         // What goes through the point that it starts at is a shadow ray's light.
         const mask passes = pass_sheer_surfaces(world, &path, &point);

@@ -79,7 +79,7 @@ bool is_read_by_blender(const std::filesystem::path& path) {
 
 Environment read_blender_world(Import& import) {
     Environment world = read_current_frame(import).environment;
-    if (!world.map) import.fail("its world is not a panorama");
+    if (!world.map && !world.graph) import.fail("its world is only a colour");
     return world;
 }
 

@@ -7,6 +7,7 @@
 #include "engine/io/blend/scene_receiver.hpp"
 #include "engine/scene/framing.hpp"
 #include "engine/scene/hierarchy.hpp"
+#include "engine/scene/shader_graph.hpp"
 #include "engine/system/process.hpp"
 
 namespace equilux::blender {
@@ -23,9 +24,14 @@ struct BlenderFile::Connection {
         throw std::runtime_error(fmt::format("Blender sent a message of the unknown kind '{}'", kind));
     }
 
-    /// Its panorama names the file, so that a saved scene can refer to it.
+    /// Its panorama or its graph names the file, so that a saved scene can refer to it.
     Environment environment(const std::filesystem::path& path) {
         Environment world = receiver.scene().environment;
+        if (std::exchange(graph, world.graph) != world.graph && graph) {
+            named_graph = std::make_shared<ShaderGraph>(*graph);
+            named_graph->files = {path};
+        }
+        if (graph) world.graph = named_graph;
         if (!world.map) return world;
         if (std::exchange(panorama, world.map) != world.map) {
             named_panorama = std::make_shared<EnvironmentMap>(*world.map);
@@ -38,6 +44,8 @@ struct BlenderFile::Connection {
     int owner = os::process_id();
     Converter converter;
     SceneReceiver receiver;
+    std::shared_ptr<const ShaderGraph> graph;
+    std::shared_ptr<ShaderGraph> named_graph;
     ModelJoiner joiner;
     std::shared_ptr<const EnvironmentMap> panorama;
     std::shared_ptr<EnvironmentMap> named_panorama;

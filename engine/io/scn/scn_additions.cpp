@@ -65,7 +65,9 @@ void ScnAdditions::read_environment() {
     } else if (source == "studio") {
         environment.map = builtin_studio().map;
     } else if (source == "file") {
-        environment.map = load_environment(read_path(), warnings_).map;
+        const Environment loaded = load_environment(read_path(), warnings_);
+        environment.map = loaded.map;
+        environment.graph = loaded.graph;
     } else if (source == "colour" || source == "color") {
         environment.colour = lines_.rgb("the colour");
         return;

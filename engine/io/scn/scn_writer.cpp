@@ -6,6 +6,7 @@
 #include <fmt/core.h>
 
 #include "engine/base/error.hpp"
+#include "engine/io/blend/blend_reader.hpp"
 #include "engine/io/scn/scn_edits.hpp"
 #include "engine/io/scn/scn_lamps.hpp"
 #include "engine/io/scn/scn_parameters.hpp"
@@ -87,7 +88,11 @@ void append_environment(std::string& text, const Scene& scene, const std::filesy
     const bool is_plain = !environment.map && !environment.graph;
     if (is_plain && environment.colour.is_black() && scene.models.empty()) return;
     text += "environment";
-    if (environment.graph) {
+    if (const auto& graph = environment.graph;
+        graph && !graph->files.empty() && is_read_by_blender(graph->files.front())) {
+        append_path(text.append(" file"), graph->files.front(), folder);
+        text += graph_options(graph, graph->unedited ? graph->unedited : graph, folder);
+    } else if (graph) {
         text += graph_options(environment.graph, nullptr, folder);
     } else if (environment.map) {
         text += environment.map->path.empty() ? " " + environment.map->builtin_name : " file";

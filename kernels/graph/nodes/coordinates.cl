@@ -68,16 +68,20 @@ INLINE void run_geometry(GeometryNode in, GeometryOutputs* out) {
     }
     if (in.wants_backfacing) out->backfacing = point->is_backfacing ? 1.0f : 0.0f;
     if (in.wants_pointiness)
-        out->pointiness = attribute_for(point, in.instruction, ATTRIBUTE_POINTINESS, FLOAT4(0.5f)).x;
+        out->pointiness =
+            attribute_for(point, in.instruction, ATTRIBUTE_POINTINESS, FLOAT4(point->triangle ? 0.5f : 0.0f))
+                .x;
     if (in.wants_random_per_island)
-        out->random_per_island = attribute_for(point, in.instruction, ATTRIBUTE_RANDOM_PER_ISLAND, FLOAT4(0.0f)).x;
+        out->random_per_island =
+            attribute_for(point, in.instruction, ATTRIBUTE_RANDOM_PER_ISLAND, FLOAT4(0.0f)).x;
 }
 
 DECLARE_NODE(Attribute)
 INLINE void run_attribute(AttributeNode in, AttributeOutputs* out) {
-    out->colour = out->vector =
-        attribute_for(in.point, in.instruction, in.instruction.attribute, make_float4(0.0f, 0.0f, 0.0f, 1.0f));
-    out->fac = out->colour.x == out->colour.y && out->colour.x == out->colour.z ? out->colour.x : mean_xyz(out->colour);
+    out->colour = out->vector = attribute_for(in.point, in.instruction, in.instruction.attribute,
+                                              make_float4(0.0f, 0.0f, 0.0f, 1.0f));
+    out->fac = out->colour.x == out->colour.y && out->colour.x == out->colour.z ? out->colour.x
+                                                                                : mean_xyz(out->colour);
     out->alpha = out->colour.w;
 }
 
@@ -87,7 +91,8 @@ INLINE void run_object_info(ObjectInfoNode in, ObjectInfoOutputs* out) {
     if (!point->object) return;
     const float4 zero = FLOAT4(0.0f);
     if (in.wants_location) out->location = out_of_object(point, zero, AS_POINT) + point->anchor;
-    if (in.wants_colour || in.wants_alpha) out->colour = attribute_at(point, ATTRIBUTE_OBJECT_COLOUR, zero, FLOAT4(1.0f));
+    if (in.wants_colour || in.wants_alpha)
+        out->colour = attribute_at(point, ATTRIBUTE_OBJECT_COLOUR, zero, FLOAT4(1.0f));
     out->alpha = out->colour.w;
     if (in.wants_object_index) out->object_index = attribute_at(point, ATTRIBUTE_OBJECT_INDEX, zero, zero).x;
     if (in.wants_random)
@@ -123,7 +128,8 @@ INLINE void run_wireframe(WireframeNode in, WireframeOutputs* out) {
     // Each face draws half of a wire.
     float reach = 0.5f * in.size;
     if (in.use_pixel_size) {
-        const float4 first = cross_xyz(point->steps[0], point->incoming), second = cross_xyz(point->steps[1], point->incoming);
+        const float4 first = cross_xyz(point->steps[0], point->incoming),
+                     second = cross_xyz(point->steps[1], point->incoming);
         reach *= 0.5f * (safe_sqrt(dot_xyz(first, first)) + safe_sqrt(dot_xyz(second, second)));
     }
     float4 last = corner_of(point, 2);
@@ -136,5 +142,7 @@ INLINE void run_wireframe(WireframeNode in, WireframeOutputs* out) {
     }
 }
 
-#define COORDINATE_NODES(NODE) \
-    NODE(texture_coordinate, TextureCoordinate) NODE(geometry, Geometry) NODE(attribute, Attribute) NODE(object_info, ObjectInfo) NODE(tangent, Tangent) NODE(vector_transform, VectorTransform) NODE(wireframe, Wireframe)
+#define COORDINATE_NODES(NODE)                                                                               \
+    NODE(texture_coordinate, TextureCoordinate)                                                              \
+    NODE(geometry, Geometry) NODE(attribute, Attribute) NODE(object_info, ObjectInfo) NODE(tangent, Tangent) \
+        NODE(vector_transform, VectorTransform) NODE(wireframe, Wireframe)
