@@ -62,16 +62,17 @@ std::vector<const ShaderGraph*> graphs_of(const Scene& scene) {
 std::vector<std::filesystem::path> source_files(const Scene& scene) {
     std::set<std::filesystem::path> files;
     for (const ShaderGraph* graph : graphs_of(scene)) files.insert(graph->files.begin(), graph->files.end());
+    if (scene.environment.map) files.insert(scene.environment.map->path);
+    std::set<std::filesystem::path> models;  // apart, since a .blend may be the world's file too
     for (const PlacedModel& placed : scene.models) {
-        if (!files.insert(placed.model->path).second) continue;
+        if (!models.insert(placed.model->path).second) continue;
+        files.insert(placed.model->path);
         files.insert(placed.model->referenced_files.begin(), placed.model->referenced_files.end());
     }
     for (const Sphere& sphere : scene.spheres) {
         if (sphere.surface)
             files.insert(sphere.surface->referenced_files.begin(), sphere.surface->referenced_files.end());
     }
-    // After the models, since a .blend may be both.
-    if (scene.environment.map) files.insert(scene.environment.map->path);
     files.erase(std::filesystem::path());
     for (const std::filesystem::path& name : std::vector(files.begin(), files.end())) {
         for (const auto& [udim, tile] : tile_files(name)) {
