@@ -169,7 +169,7 @@ bool has_faint_glow(const Model& model) {
 bool has_no_real_glow(const Model& model) {
     const bool is_ambient = has_faint_glow(model);
     return std::ranges::all_of(model.materials, [&](const MeshMaterial& material) {
-        return material.emission.is_black() || (is_ambient && glows_faintly(material));
+        return !material.glows() || (is_ambient && glows_faintly(material));
     });
 }
 
