@@ -155,7 +155,7 @@ class BlendFilesTest(BlenderTest):
         self.assertGreater(np.ptp(self.picture()[..., 0] - self.picture()[..., 2]), 0.2)
         self.assertIn("resum", self.equilux(*words, "--spp", "2"))
         add_image(np.zeros((1, 2, 3))).save(filepath=str(self.folder / "paint.png"))
-        self.assertIn("textures", self.equilux(*words, "--spp", "3", code=2))
+        self.assertIn("it holds another picture", self.equilux(*words, "--spp", "3", code=2))
 
     def test_no_script_is_run(self) -> None:
         square, proof = sliding_square(), self.folder / "ran"
@@ -188,6 +188,7 @@ class BlendFilesTest(BlenderTest):
         bpy.ops.wm.usd_export(filepath=str(self.folder / "shot.usdc"))
         self.equilux("shot.usdc", "--size", "12", "--spp", "4", "-o", "out.exr")
         np.testing.assert_allclose(self.picture(), render().colour, atol=0.02)
+        dome.projection = "MIRROR_BALL"  # which only a graph can show
         said = self.equilux(self.save(), "-o", "dome.png", code=2)
         self.assertIn("dome.png is part of the scene", said)
 
@@ -209,7 +210,7 @@ class BlendFilesTest(BlenderTest):
     def test_a_mesh_line_brings_the_objects(self) -> None:
         sliding_square()
         self.save()
-        scene = "camera 0 9 -4  0 0 -4\nup -1 0 0\northographic 4\nmesh shot.blend translate 0 0 -2\n"
+        scene = "camera 4 9 0  4 0 0\nup 0 0 -1\northographic 4\nmesh shot.blend translate 2 0 0\n"
         (self.folder / "room.scn").write_text(scene)
         self.equilux("room.scn", "--size", "8x4", "--spp", "1", "-o", "out.exr")
         self.assertEqual(column_of(self.picture()), 5)

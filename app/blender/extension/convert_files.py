@@ -1,21 +1,17 @@
 """Opens a .blend, USD or Alembic file in this Blender, to be read by convert.py."""
 
 import glob
-import math
 import os
 from collections.abc import Iterator
 from typing import Any
 
 import bpy
-from mathutils import Matrix
 
 from .child import RenderError
 from .notes import unmet
 from .settings import render_options
 
 _TONEMAPS = {"Standard": "standard", "Filmic": "filmic", "AgX": "agx", "Khronos PBR Neutral": "neutral"}
-# With this turn, the engine's axes are those that the file would have as glTF.
-_IMPORT_TURN = Matrix.Rotation(-math.pi / 2, 4, "Z")
 
 
 def _black_world() -> Any:
@@ -28,20 +24,6 @@ def _black_world() -> Any:
 def _is_black(world: Any) -> bool:
     colours = [node.inputs["Color"] for node in world.node_tree.nodes if node.type == "BACKGROUND"]
     return not any(colour.is_linked or any(colour.default_value[:3]) for colour in colours)
-
-
-def _turn_imported(scene: Any) -> None:
-    root = bpy.data.objects.new("Equilux's root", None)
-    root.matrix_world = _IMPORT_TURN
-    for source in scene.objects:
-        source.parent = source.parent or root
-    scene.collection.objects.link(root)
-    for node in scene.world.node_tree.nodes if scene.world else ():
-        if node.type == "MAPPING":
-            angles = node.inputs["Rotation"]
-            angles.default_value = (
-                angles.default_value.to_matrix() @ _IMPORT_TURN.to_3x3().inverted()
-            ).to_euler()
 
 
 def open_file(path: str, kind: str) -> None:
@@ -64,7 +46,6 @@ def open_file(path: str, kind: str) -> None:
     scene.frame_current = scene.frame_start
     if _is_black(scene.world):
         scene.world = None
-    _turn_imported(scene)
 
 
 def size_of(scene: Any) -> tuple[int, int]:

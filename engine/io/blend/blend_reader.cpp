@@ -51,13 +51,6 @@ Scene scene_of_frame(const blender::Frame& frame, const Placement& placement) {
     return scene;
 }
 
-/// The front of a .blend, which is Blender's -y, is the engine's +x, and framing expects it at +z.
-Camera frame_from_blenders_front(Scene scene, double aspect) {
-    const Placement turn{.rotation{0, -90, 0}};
-    scene.models[0].placement = turn;
-    return placed_camera(frame_models(scene, aspect), turn.transform().inverse());
-}
-
 }  // namespace
 
 Model read_blend(Import& import) {
@@ -114,7 +107,7 @@ LoadedScene load_through_blender(const std::filesystem::path& path, const LoadOp
         if (is_blend) import.warn("it has no camera, so its objects are framed");
         if (!options.has_aspect && is_blend) loaded.camera_aspect = outline.aspect;
         const double aspect = loaded.camera_aspect > 0 ? loaded.camera_aspect : options.aspect;
-        const Camera view = is_blend ? frame_from_blenders_front(scene, aspect) : frame_models(scene, aspect);
+        const Camera view = frame_models(scene, aspect);
         loaded.change([view](Scene& each) { each.camera = view; });
     }
     // A .blend with a camera or a world has been lit as its author wants.
