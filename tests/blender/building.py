@@ -8,6 +8,8 @@ from harness import Array
 from mathutils import Vector
 
 Triple = tuple[float, float, float]
+# The tests share one, so that it is baked once.
+SKY: dict[str, Any] = {"sun_elevation": 0.6, "sun_rotation": 2}
 
 
 def set_all(target: Any, /, **values: Any) -> Any:

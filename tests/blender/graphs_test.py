@@ -7,6 +7,7 @@ import bpy
 import numpy as np
 import OpenEXR
 from building import (
+    SKY,
     Nodes,
     add_camera,
     add_image,
@@ -314,14 +315,15 @@ class Graphs(BlenderTest):
         scene = new_scene(samples=32)
         add_mesh("plane", matte(), size=8)
         nodes = world_nodes()
-        sky = nodes.new("TexSky", sun_elevation=0.3, sun_rotation=-0.7)
+        sky = nodes.new("TexSky", **SKY)
         tinted = nodes.new("HueSaturation", {"Color": sky, "Hue": 0.3, "Value": 0.2})
         nodes.output(nodes.new("Background", {"Color": tinted, "Strength": 0.2}))
         add_camera((0, 0, 3), (0, 0, 0))
         lit = render().colour
         self.assert_agrees(lit, render("CYCLES").colour)
         self.assertLess(lit[..., 0].std() / lit[..., 0].mean(), 0.2, "the sun is found only by chance")
-        towards = (-np.sin(0.7) * np.cos(0.3), np.cos(0.7) * np.cos(0.3), 1 + np.sin(0.3))
+        up, around = sky.sun_elevation, sky.sun_rotation
+        towards = (np.sin(around) * np.cos(up), np.cos(around) * np.cos(up), 1 + np.sin(up))
         add_camera((0, 0, 1), towards, lens=2000)
         nodes.output(nodes.new("Background", {"Color": sky, "Strength": 1e-6}))
         scene.equilux.samples = scene.cycles.samples = 8

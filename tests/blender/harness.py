@@ -92,21 +92,21 @@ def errors(found: Array, expected: Array) -> tuple[float, float]:
 
 
 class BlenderTest(unittest.TestCase):
-    def assert_agrees(self, found: Array, expected: Array, block_limit: float = 0.1) -> None:
+    def assert_agrees(self, found: Array, expected: Array) -> None:
         self.assertGreater(expected.mean(), 0.01, "the reference is black")
         mean, block = errors(found, expected)
         os.write(2, f"[mean {mean:.1%}, worst block {block:.1%}] ".encode())
         if folder := os.environ.get("EQUILUX_KEEP_PICTURES"):
             OpenEXR.File({}, {"RGB": np.hstack([found, expected])}).write(f"{folder}/{self.id()}.exr")
         self.assertLess(mean, 0.03)
-        self.assertLess(block, block_limit)
+        self.assertLess(block, 0.1)
 
     def assert_no_failures(self, lines: list[str]) -> None:
         self.assertEqual(len(lines), 0, "\n" + "\n".join(lines))
 
-    def assert_like_cycles(self, block_limit: float = 0.1) -> None:
+    def assert_like_cycles(self) -> None:
         """Both render the scene from a saved file."""
         path = str(SCRATCH / "scene.blend")
         bpy.ops.wm.save_as_mainfile(filepath=path, copy=True)
         bpy.ops.wm.open_mainfile(filepath=path)
-        self.assert_agrees(render().colour, render("CYCLES").colour, block_limit)
+        self.assert_agrees(render().colour, render("CYCLES").colour)

@@ -94,8 +94,7 @@ class Materials(BlenderTest):
                 inputs = {"Color": image} if kind == "NormalMap" else {"Height": image, "Distance": 1}
                 normal = nodes.new(kind, {**inputs, "Strength": 0.8})
                 self.add_card(nodes.output(nodes.new("BsdfDiffuse", {"Normal": normal})))
-                # Cycles darkens tilted normals unless this is off. A low sun shows which way they tilt.
-                nodes.owner.cycles.use_bump_map_correction = False
+                # A low sun shows which way the normals tilt.
                 bpy.data.objects["Sun"].rotation_euler = (0.2, 1, 0)
                 self.assert_like_cycles()
 

@@ -35,6 +35,10 @@ class Process(BlenderTest):
 
         self.enterContext(mock.patch.object(module("devices"), "record", act))
 
+    def use_opencl(self) -> None:
+        module("devices").preferences().native = False
+        bpy.data.meshes["Cube"].materials.clear()  # since a driver takes long to compile for graphs
+
     def assert_recovers(self) -> None:
         self.assertIsNotNone(self.process.wait(60))
         self.scene.equilux.samples = 4
@@ -188,7 +192,7 @@ class Process(BlenderTest):
     def test_the_bundled_loader_finds_a_driver_that_only_a_variable_names(self) -> None:
         named = {"OCL_ICD_VENDORS": "absent.icd", "OCL_ICD_FILENAMES": "libpocl.so.2"}
         self.enterContext(mock.patch.dict(os.environ, named))
-        module("devices").preferences().native = False
+        self.use_opencl()
         render()
         self.assertRegex(module("devices").measured["cpu0"]["name"], "^(pthread|cpu)-")
 
@@ -200,7 +204,7 @@ class Process(BlenderTest):
         preload = Path(os.environ["EQUILUX_ARCHIVE"]).parent / "tests/faults/libfake_root.so"
         faked = {"LD_PRELOAD": str(preload), "FAKE_ROOT": str(SCRATCH / "root")}
         self.enterContext(mock.patch.dict(os.environ, faked))
-        module("devices").preferences().native = False
+        self.use_opencl()
         job = module("final_render").RenderJob
         with mock.patch.object(job, "_warn", autospec=True, side_effect=job._warn) as warn:
             render()

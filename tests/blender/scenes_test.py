@@ -5,6 +5,7 @@ import math
 import bpy
 import numpy as np
 from building import (
+    SKY,
     Nodes,
     add_camera,
     add_image,
@@ -52,8 +53,7 @@ class Scenes(BlenderTest):
             (0, -0.55, 0.18), (0, 0, 0.04), lens=55, shift_x=0.06, shift_y=0.04, clip_start=0.01
         )
         set_all(camera.data.dof, use_dof=True, focus_object=box, aperture_fstop=0.7)
-        # Schlick's approximation gives the coat a dimmer highlight than Fresnel's equations do.
-        self.assert_like_cycles(block_limit=0.15)
+        self.assert_like_cycles()
         self.assertEqual(notes(), {})
 
     def test_lamplit_room(self) -> None:
@@ -120,7 +120,6 @@ class Scenes(BlenderTest):
         set_all(ramp.color_ramp.elements[1], position=0.58, color=(0.1, 0.5, 0.8, 1))
         bump = nodes.new("Bump", {"Height": noise, "Distance": 0.2, "Strength": 0.7})
         marble = nodes.output(nodes.new("BsdfPrincipled", {"Base Color": ramp, "Normal": bump}))
-        marble.cycles.use_bump_map_correction = False  # which darkens bumps near a shadow's edge
         add_mesh("uv_sphere", marble, smooth=True, location=(0, 0, 1), calc_uvs=False).scale.x = 1.4
         nodes = material_nodes("Tiles")
         place = nodes.new("NewGeometry").outputs["Position"]
@@ -181,7 +180,7 @@ class Scenes(BlenderTest):
         add_mesh("plane", matte(), size=8)
         add_mesh("cube", matte(), location=(0, 0, 1), rotation=(0, 0, 0.7))
         nodes = world_nodes()
-        sky = nodes.new("TexSky", sun_elevation=0.6, sun_rotation=2, sun_size=0.03)
+        sky = nodes.new("TexSky", **SKY)
         nodes.output(nodes.new("Background", {"Color": sky, "Strength": 0.03}))
         self.assert_like_cycles()
 

@@ -64,7 +64,6 @@ def _bake(scene: Any, node: Any, sky: Sky) -> Array:
 def main() -> None:
     connection = socket.socket(fileno=0)
     try:
-        bpy.ops.wm.read_factory_settings()
         scene = bpy.context.scene
         node = _new_sky_node(scene)
         with contextlib.suppress(EOFError, ConnectionError):
