@@ -40,6 +40,8 @@ struct Scene::Contents {
     explicit Contents(LoadedScene loaded = {})
         : scene(std::move(loaded.scene)),
           warnings(std::move(loaded.warnings)),
+          defaults(std::move(loaded.defaults)),
+          timeline(std::move(loaded.timeline)),
           store(std::exchange(scene.models, {})) {
         store.index_names();
     }
@@ -58,6 +60,8 @@ struct Scene::Contents {
 
     equilux::Scene scene;  ///< Without its models.
     std::vector<std::string> warnings;
+    Settings defaults;
+    std::optional<Timeline> timeline;
     SceneStore store;
     std::shared_ptr<std::mutex> mutex = std::make_shared<std::mutex>();
 };
@@ -68,6 +72,7 @@ struct SceneAccess {
         whole.models = scene.contents_->models();
         return whole;
     }
+    static const std::optional<Timeline>& timeline(const Scene& scene) { return scene.contents_->timeline; }
 };
 
 /// Keeps the engine's InputError, which callers cannot name, inside the library.
@@ -110,12 +115,21 @@ Transform checked_transform(const Matrix& matrix);
 [[noreturn]] void refuse_name(const std::string& name, std::string_view kind,
                               const std::vector<std::string>& names);
 
+/// As the command line spells it, without the dashes in front.
+std::string setting_name(const std::string& given);
+
 /// Reads named settings into `settings`. One that is in none of the groups is refused with the advice.
 void read_settings(const Settings& named, RenderSettings& settings, std::initializer_list<OptionGroup> groups,
                    std::string_view advice);
 
 /// A model of one mesh, whose node stands at the first point.
 Model model_of(const Geometry& geometry, MeshMaterial material);
+
+/// These two throw InputError. The graph is null if it is empty.
+TextureImage checked_image(const TextureMap& map, MapChannels channels);
+std::shared_ptr<const ShaderGraph> checked_graph(const Graph& graph);
+
+void replace_environment(equilux::Scene& scene, Environment environment, double rotation, double strength);
 
 /// Changes one of the model's materials. Throws InputError.
 void apply_surface(const Surface& surface, Model& model, std::size_t material);

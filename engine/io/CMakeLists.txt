@@ -12,8 +12,9 @@ pkg_check_modules(xxhash REQUIRED IMPORTED_TARGET libxxhash)
 pkg_check_modules(zip REQUIRED IMPORTED_TARGET libzip)
 
 equilux_library(io
-    default_sky.cpp formats.cpp import.cpp isolated.cpp load.cpp package.cpp text_lines.cpp uri.cpp
+    default_sky.cpp formats.cpp import.cpp isolated.cpp load.cpp package.cpp text_lines.cpp timeline.cpp uri.cpp
     3mf/3mf_reader.cpp
+    blend/blend_reader.cpp blend/blender_file.cpp blend/converter.cpp blend/message.cpp blend/model_joiner.cpp
     blend/scene_receiver.cpp
     mesh/back_to_back.cpp mesh/polygon.cpp mesh/polygons.cpp mesh/smoother.cpp
     ply/ply_file.cpp ply/ply_reader.cpp
@@ -26,7 +27,7 @@ equilux_library(io
     obj/mtl_factors.cpp obj/mtl_library.cpp obj/mtl_reader.cpp obj/obj_reader.cpp
     panorama/panorama.cpp
     scn/scn_additions.cpp scn/scn_lamps.cpp scn/scn_reader.cpp scn/scn_writer.cpp
-    scn/scn_edits.cpp scn/scn_parameters.cpp
+    graph_file.cpp scn/scn_graphs.cpp scn/scn_edits.cpp scn/scn_parameters.cpp
     interchange/curves.cpp interchange/deformers.cpp interchange/model_builder.cpp interchange/stated_materials.cpp
     fbx/fbx_animations.cpp fbx/fbx_attributes.cpp fbx/fbx_document.cpp fbx/fbx_geometry.cpp fbx/fbx_materials.cpp
     fbx/fbx_placement.cpp fbx/fbx_reader.cpp fbx/fbx_records.cpp fbx/fbx_textures.cpp
@@ -37,3 +38,5 @@ equilux_library(io
             PkgConfig::draco PkgConfig::webp PkgConfig::xxhash meshoptimizer::meshoptimizer nlohmann_json::nlohmann_json
             FastFloat::fast_float)
 equilux_embed(equilux_io cornell_scn ${PROJECT_SOURCE_DIR}/scenes/cornell.scn)
+file(GLOB extension_modules CONFIGURE_DEPENDS ${PROJECT_SOURCE_DIR}/app/blender/extension/*.py)
+equilux_embed(equilux_io blender_extension LINE_MARKERS ${extension_modules})
