@@ -1,7 +1,7 @@
 """What the extension works out for graphs: links, images, attributes, properties and displacement."""
 
 from typing import Any
-from unittest import mock
+from unittest import mock, skipUnless
 
 import bpy
 import numpy as np
@@ -174,8 +174,20 @@ class Graphs(BlenderTest):
             card.data.uv_layers.remove(card.data.uv_layers[0])
             return nodes.new("UVMap")
 
+        def islands(nodes: Nodes, card: Any) -> Any:
+            card.modifiers.new("", "EDGE_SPLIT").split_angle = 0
+            return nodes.new("NewGeometry").outputs["Random Per Island"]
+
+        def deformed(nodes: Nodes, card: Any) -> Any:
+            set_all(card.data, use_auto_texspace=False, texspace_size=(0.5, 0.7, 3))
+            card.shape_key_add()
+            set_all(card.shape_key_add(), value=1).data[4].co.x = 0.3
+            return nodes.new("TexCoord")
+
         self.assert_cards_agree(
             {
+                "islands": islands,
+                "a deformed mesh": deformed,
                 "numbers on edges": stored("FLOAT", "EDGE", "value", 1),
                 "integers on faces": stored("INT", "FACE", "value", 1),
                 "vectors on corners": stored("FLOAT_VECTOR", "CORNER", "vector", 3),
@@ -253,6 +265,36 @@ class Graphs(BlenderTest):
         for frame in (1, 2, 3):
             scene.frame_set(frame)
         self.assert_agrees(render().colour, render("CYCLES").colour)
+
+    @skipUnless(bpy.app.version >= (5, 0), "Blender 5 has them")
+    def test_a_working_colour_space_and_a_zone(self) -> None:
+        def image(nodes: Nodes, _: Any) -> Any:
+            return nodes.new("TexImage", image=add_image(np.full((1, 1, 3), (1, 0.1, 0.6))))
+
+        def in_acescg(nodes: Nodes, card: Any) -> Any:
+            bpy.ops.wm.set_working_color_space(working_space="ACEScg", convert_colors=False)
+            return image(nodes, card)
+
+        def repeated(nodes: Nodes, _: Any) -> Any:
+            start, end = (nodes.tree.nodes.new(f"GeometryNodeRepeat{side}") for side in ("Input", "Output"))
+            start.pair_with_output(end)
+            end.repeat_items.clear()
+            end.repeat_items.new("VECTOR", "Total")
+            nodes.feed(start.inputs["Iterations"], 3)
+            nodes.feed(
+                end.inputs["Total"],
+                nodes.new("VectorMath", {0: start.outputs["Total"], 1: nodes.new("UVMap")}),
+            )
+            return end.outputs["Total"]
+
+        self.assert_cards_agree(
+            {
+                "an sRGB image": in_acescg,
+                "its luminance": lambda nodes, card: nodes.new("RGBToBW", {0: image(nodes, card)}),
+                "a black body": lambda nodes, _: nodes.new("Blackbody", {0: 2000}),
+                "a zone": repeated,
+            }
+        )
 
     def test_a_chain_of_a_thousand_nodes(self) -> None:
         new_scene(samples=1)

@@ -13,7 +13,7 @@ from unittest import mock
 
 import bpy
 import numpy as np
-from building import add_mesh, matte
+from building import Nodes, add_mesh, matte
 from harness import HEIGHT, WIDTH, Array, BlenderTest, errors, module, new_scene, render
 
 
@@ -76,6 +76,14 @@ class Viewport(BlenderTest):
             bpy.ops.mesh.select_all(action="SELECT")
             bpy.ops.mesh.bevel(offset=0.6)
 
+        def texture() -> None:
+            nodes = Nodes(cube.active_material)
+            place = nodes.new("TexCoord", object=bpy.data.objects["Light"]).outputs["Object"]
+            nodes.feed(colour, nodes.new("TexChecker", {"Vector": place, "Scale": 0.5, "Color2": (0, 0, 0)}))
+
+        def turn_what_the_texture_follows() -> None:
+            bpy.data.objects["Light"].rotation_euler.x += 1
+
         def move_camera() -> None:
             self.scene.camera.location.z += 1
             self.look_through_camera()
@@ -85,6 +93,8 @@ class Viewport(BlenderTest):
             (lambda: setattr(colour, "default_value", (0.8, 0.1, 0.1, 1)), 0),
             (lambda: setattr(lamp, "energy", 2000), 0),
             (move_camera, 0),
+            (texture, 0),
+            (turn_what_the_texture_follows, 0),
             (reshape, 1),
             (lambda: add_mesh("cone", matte(), location=(1, -2, 0)), 1),
             (lambda: bpy.data.objects.remove(bpy.data.objects["Cone"]), 0),

@@ -1,9 +1,12 @@
 """Cycles' adaptive subdivision, as the rule by which the engine splits a displaced mesh's edges."""
 
+import math
 from typing import Any
 
 from .axes import to_engine
 from .protocol import Json
+
+_FROM_EVERYWHERE: Json = {"eye": [0, 0, 0], "forward": [0, 0, -1], "least_cosine": -1, "outside_scale": 1}
 
 
 def read_dicing(source: Any, depsgraph: Any) -> Json | None:
@@ -26,7 +29,7 @@ def read_dicing(source: Any, depsgraph: Any) -> Json | None:
     rate = cycles.dicing_rate if is_final else cycles.preview_dicing_rate
     if getattr(last, "adaptive_space", "") == "OBJECT":
         length = rate * last.adaptive_object_edge_length * source.matrix_world.median_scale
-        return {"eye": [0, 0, 0], "angle": 0, "length": length, "levels": levels}
+        return _FROM_EVERYWHERE | {"angle": 0, "length": length, "levels": levels}
 
     camera = cycles.dicing_camera or scene.camera
     if camera is None or camera.type != "CAMERA":
@@ -35,10 +38,15 @@ def read_dicing(source: Any, depsgraph: Any) -> Json | None:
     projection = camera.calc_matrix_camera(depsgraph, x=render.resolution_x, y=render.resolution_y)
     rows = render.resolution_y * render.resolution_percentage / 100
     span = max(rate * pixels, 0.1) * 2 / (projection[1][1] * rows)
-    angle, length = (0, span) if camera.data.type == "ORTHO" else (span, 0)
+    is_flat, place = camera.data.type == "ORTHO", camera.matrix_world
+    # The tangent of the angle from the axis to the furthest corner.
+    corner = math.hypot(*((1 + abs(projection[axis][2])) / projection[axis][axis] for axis in (0, 1)))
     return {
-        "eye": to_engine(camera.matrix_world.translation),
-        "angle": angle,
-        "length": length,
+        "eye": to_engine(place.translation),
+        "forward": to_engine(-place.col[2].xyz.normalized()),
+        "least_cosine": -1 if is_flat else math.cos(math.atan(corner)),
+        "outside_scale": cycles.offscreen_dicing_scale,
+        "angle": 0 if is_flat else span,
+        "length": span if is_flat else 0,
         "levels": levels,
     }

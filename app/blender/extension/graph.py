@@ -56,7 +56,7 @@ class Graph:
         node = {"type": kind, **members}
         key = repr(node)
         if key not in self._names:
-            name = (name or kind).replace(".", "_")
+            name = name or kind
             while name in self.nodes:
                 name += f" {len(self.nodes)}"
             self._names[key], self.nodes[name] = name, node
@@ -64,7 +64,7 @@ class Graph:
 
     def node_of(self, source: Source | None, kind: str) -> Json | None:
         """The node that a link comes from, if it is of that kind."""
-        node = self.nodes[source.partition(".")[0]] if isinstance(source, str) else None
+        node = self.nodes[source.rpartition(".")[0]] if isinstance(source, str) else None
         return node if node and node["type"] == kind else None
 
     def output(self, node: str, output: str) -> str:
@@ -125,11 +125,11 @@ class Graph:
 
     def prune(self) -> None:
         """Drops the nodes that no root needs. A volume's nodes that feed a surface become nothing."""
-        needed = {root.partition(".")[0] for root in self.roots.values()}
+        needed = {root.rpartition(".")[0] for root in self.roots.values()}
         for name, node in reversed(self.nodes.items()):
             if name in needed:
                 texts = (item for item in node.values() if isinstance(item, str))
-                needed.update(text.partition(".")[0] for text in texts if "." in text)
+                needed.update(text.rpartition(".")[0] for text in texts)
         self.nodes = {
             name: {"type": "add_shader"} if node["type"] in VOLUMES else node
             for name, node in self.nodes.items()

@@ -57,10 +57,10 @@ def _absorption(graph: Graph, volume: Source) -> list[float]:
     rates: dict[str, list[float]] = {}
 
     def number(source: Source) -> Any:
-        return numbers.get(source.partition(".")[0]) if isinstance(source, str) else source
+        return numbers.get(source.rpartition(".")[0]) if isinstance(source, str) else source
 
     def rate(source: Source | None) -> list[float]:
-        found = rates.get(str(source).partition(".")[0])
+        found = rates.get(str(source).rpartition(".")[0])
         if source and found is None:
             graph.notes.append("of its volume, only Volume Absorption with constant inputs is rendered")
         return found or [0.0] * 3
@@ -99,7 +99,7 @@ def read_material(material: Any, surroundings: Surroundings) -> Material:
     surface, clear = reader.output("Surface"), {"type": "transparent", "colour": (1, 1, 1)}
     if volume and (surface is None or graph.node_of(surface, "transparent") == clear):
         return Material(material.name_full, _CLEAR_SOLID | parameters, Graph(notes=graph.notes))
-    graph.roots["surface"] = surface or graph.add("diffuse", colour=(0, 0, 0))
+    graph.roots["surface"] = surface or graph.add("diffuse", colour=(0, 0, 0)) + ".shader"
     if displacement := reader.output("Displacement"):
         if not isinstance(displacement, str):
             displacement = graph.vector_math("add", displacement, 0.0) + ".vector"

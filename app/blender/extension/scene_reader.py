@@ -241,9 +241,8 @@ class SceneReader:
         if has_nodes(world):
             snapshot.world = read_emitter(world, self._surroundings())
         else:
-            snapshot.world.roots["surface"] = snapshot.world.add(
-                "emission", colour=world.color[:], strength=1
-            )
+            glow = snapshot.world.add("emission", colour=world.color[:], strength=1)
+            snapshot.world.roots["surface"] = f"{glow}.shader"
         notes = list(snapshot.world.notes)
         seen_by = getattr(world, "cycles_visibility", None)
         if seen_by and not (seen_by.camera and seen_by.diffuse and seen_by.glossy and seen_by.transmission):
