@@ -11,6 +11,7 @@ from building import (
     Nodes,
     add_camera,
     add_image,
+    add_lamp,
     add_mesh,
     add_object,
     add_stage,
@@ -295,6 +296,14 @@ class Graphs(BlenderTest):
                 "a zone": repeated,
             }
         )
+
+    def test_graphs_that_give_no_light(self) -> None:
+        new_scene(samples=16)
+        add_stage()
+        for nodes in (world_nodes(), Nodes(add_lamp("POINT", (0, 0, 1), energy=100).data)):
+            nodes.output(nodes.new("Emission", {"Color": nodes.new("Blackbody"), "Strength": 0}))
+        add_mesh("cube", material_nodes().owner).active_material.node_tree.nodes.clear()
+        self.assert_like_cycles()
 
     def test_a_chain_of_a_thousand_nodes(self) -> None:
         new_scene(samples=1)
