@@ -222,7 +222,7 @@ class EveryNode(BlenderTest):
         self.assert_no_failures(sheet.failures([case.name for case in cases], differs(0.005, 0.08, 0.15)))
 
     def test_nodes_of_lamps(self) -> None:
-        cases = emitters_cases("LightFalloff", "TexImage", "TexIES", "TexChecker")
+        cases = emitters_cases("LightFalloff", "TexImage", "TexIES", "TexMagic")
         cases += [Case("ObjectInfo", output, name=f"ObjectInfo {output}") for output in (0, 1, 5)]
         cases += [Case("LightPath", 8, name="Ray Length")]
         lamps: dict[str, dict[str, Any]] = {
