@@ -25,7 +25,7 @@ LEFT_OUT = (
     *("Script", "TexPointDensity", "BsdfRayPortal", "BsdfHair", "BsdfHairPrincipled", "SubsurfaceScattering"),
     *("VolumeScatter", "VolumePrincipled", "VolumeCoefficients"),
     *("EeveeSpecular", "ShaderToRGB", "Squeeze", "UVAlongStroke"),  # which Cycles does not render either
-    "RadialTiling",  # of Blender 5
+    *(("RadialTiling", "TexVoronoi") if bpy.app.version >= (5, 0) else ()),
 )
 READ_THE_POINT = (
     *("AmbientOcclusion", "Attribute", "Bevel", "Bump", "CameraData", "Displacement", "Fresnel", "HairInfo"),
@@ -143,7 +143,7 @@ class EveryNode(BlenderTest):
             prepare(node := nodes.new(kind))
             if kind == "TexSky":
                 continue  # which takes long to bake, and has tests of its own
-            if kind == "RadialTiling":  # which Blender would work out itself if it were constant
+            if kind == "RadialTiling":  # which Blender 5 would work out itself if it were constant
                 nodes.feed(node.inputs[0], nodes.new("TexCoord"))
             is_volume = node.outputs[0].name == "Volume"
             add_mesh("plane", nodes.output(node, "Volume" if is_volume else "Surface"))

@@ -5,6 +5,8 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Any
 
+import bpy
+
 from .attributes import STANDARD_ATTRIBUTES
 from .child import RenderError
 from .graph import Graph, Source, Value
@@ -157,6 +159,8 @@ class GraphReader:
         if text := _APPROXIMATED.get(kind_of(node)):
             notes.append(text)
             return
+        if translation.kind == "voronoi" and node.voronoi_dimensions != "1D" and bpy.app.version >= (5, 0):
+            notes.append("a Voronoi Texture has the cells of Blender 4.5, which Blender 5 places differently")
         for name, value in inputs.items():
             if name == "subsurface_weight" and value.source:
                 notes.append(_APPROXIMATED["SubsurfaceScattering"])
