@@ -1,15 +1,17 @@
 """What the extension works out for graphs: links, images, attributes, properties and displacement."""
 
 from typing import Any
-from unittest import mock
+from unittest import mock, skipUnless
 
 import bpy
 import numpy as np
 import OpenEXR
 from building import (
+    SKY,
     Nodes,
     add_camera,
     add_image,
+    add_lamp,
     add_mesh,
     add_object,
     add_stage,
@@ -173,8 +175,20 @@ class Graphs(BlenderTest):
             card.data.uv_layers.remove(card.data.uv_layers[0])
             return nodes.new("UVMap")
 
+        def islands(nodes: Nodes, card: Any) -> Any:
+            card.modifiers.new("", "EDGE_SPLIT").split_angle = 0
+            return nodes.new("NewGeometry").outputs["Random Per Island"]
+
+        def deformed(nodes: Nodes, card: Any) -> Any:
+            set_all(card.data, use_auto_texspace=False, texspace_size=(0.5, 0.7, 3))
+            card.shape_key_add()
+            set_all(card.shape_key_add(), value=1).data[4].co.x = 0.3
+            return nodes.new("TexCoord")
+
         self.assert_cards_agree(
             {
+                "islands": islands,
+                "a deformed mesh": deformed,
                 "numbers on edges": stored("FLOAT", "EDGE", "value", 1),
                 "integers on faces": stored("INT", "FACE", "value", 1),
                 "vectors on corners": stored("FLOAT_VECTOR", "CORNER", "vector", 3),
@@ -253,6 +267,44 @@ class Graphs(BlenderTest):
             scene.frame_set(frame)
         self.assert_agrees(render().colour, render("CYCLES").colour)
 
+    @skipUnless(bpy.app.version >= (5, 0), "Blender 5 has them")
+    def test_a_working_colour_space_and_a_zone(self) -> None:
+        def image(nodes: Nodes, _: Any) -> Any:
+            return nodes.new("TexImage", image=add_image(np.full((1, 1, 3), (1, 0.1, 0.6))))
+
+        def in_acescg(nodes: Nodes, card: Any) -> Any:
+            bpy.ops.wm.set_working_color_space(working_space="ACEScg", convert_colors=False)
+            return image(nodes, card)
+
+        def repeated(nodes: Nodes, _: Any) -> Any:
+            start, end = (nodes.tree.nodes.new(f"GeometryNodeRepeat{side}") for side in ("Input", "Output"))
+            start.pair_with_output(end)
+            end.repeat_items.clear()
+            end.repeat_items.new("VECTOR", "Total")
+            nodes.feed(start.inputs["Iterations"], 3)
+            nodes.feed(
+                end.inputs["Total"],
+                nodes.new("VectorMath", {0: start.outputs["Total"], 1: nodes.new("UVMap")}),
+            )
+            return end.outputs["Total"]
+
+        self.assert_cards_agree(
+            {
+                "an sRGB image": in_acescg,
+                "its luminance": lambda nodes, card: nodes.new("RGBToBW", {0: image(nodes, card)}),
+                "a black body": lambda nodes, _: nodes.new("Blackbody", {0: 2000}),
+                "a zone": repeated,
+            }
+        )
+
+    def test_graphs_that_give_no_light(self) -> None:
+        new_scene(samples=16)
+        add_stage()
+        for nodes in (world_nodes(), Nodes(add_lamp("POINT", (0, 0, 1), energy=100).data)):
+            nodes.output(nodes.new("Emission", {"Color": nodes.new("Blackbody"), "Strength": 0}))
+        add_mesh("cube", material_nodes().owner).active_material.node_tree.nodes.clear()
+        self.assert_like_cycles()
+
     def test_a_chain_of_a_thousand_nodes(self) -> None:
         new_scene(samples=1)
         nodes, (inner, inputs, output) = material_nodes(), new_group({"In": "Float"}, "Float")
@@ -314,14 +366,15 @@ class Graphs(BlenderTest):
         scene = new_scene(samples=32)
         add_mesh("plane", matte(), size=8)
         nodes = world_nodes()
-        sky = nodes.new("TexSky", sun_elevation=0.3, sun_rotation=-0.7)
+        sky = nodes.new("TexSky", **SKY)
         tinted = nodes.new("HueSaturation", {"Color": sky, "Hue": 0.3, "Value": 0.2})
         nodes.output(nodes.new("Background", {"Color": tinted, "Strength": 0.2}))
         add_camera((0, 0, 3), (0, 0, 0))
         lit = render().colour
         self.assert_agrees(lit, render("CYCLES").colour)
         self.assertLess(lit[..., 0].std() / lit[..., 0].mean(), 0.2, "the sun is found only by chance")
-        towards = (-np.sin(0.7) * np.cos(0.3), np.cos(0.7) * np.cos(0.3), 1 + np.sin(0.3))
+        up, around = sky.sun_elevation, sky.sun_rotation
+        towards = (np.sin(around) * np.cos(up), np.cos(around) * np.cos(up), 1 + np.sin(up))
         add_camera((0, 0, 1), towards, lens=2000)
         nodes.output(nodes.new("Background", {"Color": sky, "Strength": 1e-6}))
         scene.equilux.samples = scene.cycles.samples = 8
