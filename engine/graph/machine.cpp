@@ -48,6 +48,7 @@ std::array<float, 3> usual_value(std::initializer_list<double> numbers) {
 }
 
 std::vector<NodeType> declared_types() {
+#define THREE(x, y, z) x, y, z
 #define QUOTED(...) #__VA_ARGS__
 #define EXPANDED(...) QUOTED(__VA_ARGS__)
 #define MODE_TYPE(name, usual, ...) \
@@ -58,12 +59,13 @@ std::vector<NodeType> declared_types() {
     {#name,                                              \
      Machine::OPERATION_##Name,                          \
      false,                                              \
-     {Name##_SOCKETS(MODE_TYPE, INPUT_TYPE, NO_MEMBER)}, \
-     {Name##_SOCKETS(NO_MEMBER, NO_MEMBER, OUTPUT_TYPE)}},
+     {Name##_SOCKETS(MODE_TYPE, INPUT_TYPE, NO_OUTPUT)}, \
+     {Name##_SOCKETS(NO_INPUT, NO_INPUT, OUTPUT_TYPE)}},
     std::vector<NodeType> types{FOR_EACH_NODE(NODE_TYPE)};
 #define MARK_PURE(name, Name) types[int{Machine::OPERATION_##Name} - FIRST_NODE_OPERATION].is_pure = true;
     PURE_NODES(MARK_PURE)
-#define MARK_INTERNAL(name, Name) types[int{Machine::OPERATION_##Name} - FIRST_NODE_OPERATION].is_internal = true;
+#define MARK_INTERNAL(name, Name) \
+    types[int{Machine::OPERATION_##Name} - FIRST_NODE_OPERATION].is_internal = true;
     FRAME_NODES(MARK_INTERNAL)
     WEIGHT_NODES(MARK_INTERNAL)
     return types;
@@ -71,8 +73,7 @@ std::vector<NodeType> declared_types() {
 
 }  // namespace
 
-const float4* run_program(const float4* program, GraphPoint* point, float4* registers,
-                          Closures* closures) {
+const float4* run_program(const float4* program, GraphPoint* point, float4* registers, Closures* closures) {
     return Machine().run_program(program, point, registers, closures);
 }
 

@@ -37,6 +37,7 @@ void start_graphs(const Scene& scene, PackedImages& images, PackedScene& packed,
     features.layered_glass = features.clear_glass = features.solid_glass = true;
     packed.data.anchor = to_float4(packed.anchor, emission_row({1, 1, 1}, packed).x);
     tables.albedos = albedo_tables();
+    tables.graphs.push_back({});  // which is NO_PROGRAM
     for (const ShaderGraph* graph : graphs) {
         for (const auto& slot : graph->emission_program.images)
             pack_texture(slot.texture, *slot.image, images, packed, tables);

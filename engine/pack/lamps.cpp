@@ -94,12 +94,13 @@ void pack_lamps(const Scene& scene, PackedImages& images, PackedScene& packed, T
     std::vector<std::pair<const ShaderGraph*, kernel::GraphObject>> graphs;
     const auto add = [&](const std::vector<SceneLamp>& lights, const Transform& place) {
         for (SceneLamp light : lights) {
+            // One that only its graph darkens is kept, or an edit of that could need other kernels.
+            if (light.intensity.is_black()) continue;
             if (const auto even = light.graph ? light.graph->traits.even_emission : std::nullopt) {
                 light.intensity = {light.intensity.r * even->r, light.intensity.g * even->g,
                                    light.intensity.b * even->b};
                 light.graph = nullptr;
             }
-            if (light.intensity.is_black()) continue;
             graphs.emplace_back(light.graph.get(), light.graph ? object_of(light, place, packed, lamps.size())
                                                                : kernel::GraphObject{});
             lamps.push_back(pack_lamp(light, place, packed));

@@ -4,11 +4,12 @@
 //     #define FADE_CURVES FADE_LINEAR, FADE_SMOOTH
 //     enum { FADE_CURVES };
 //     #define Fade_SOCKETS(MODE, IN, OUT) MODE(curve, FADE_SMOOTH, FADE_CURVES) MODE(use_clamp, OFF, SWITCH)
-//                                         IN(Colour, colour, 1, 1, 1) IN(Number, fac, 0.5) OUT(Colour,
+//                                         IN(Colour, colour, 1) IN(Number, fac, 0.5) OUT(Colour,
 //                                         colour)
 //     DECLARE_NODE(Fade)
 //     INLINE void run_fade(FadeNode in, FadeOutputs* out) { ... }
 //
+// A default that is not a grey is THREE(x, y, z): OpenCL C has no macros with a varying number of arguments.
 // A mode's words are its constants from the first underscore on, in lower case. A family of nodes ends with
 // a list of them, which machine.cl includes in FOR_EACH_NODE.
 
@@ -31,23 +32,24 @@ typedef float4 IncomingSocket;
 /// How much a closure counts for, which the mixes above it decide. A node that has one gives a shader.
 typedef float WeightSocket;
 
-#define MODE_MEMBER(name, ...) int name;
-#define INPUT_MEMBER(Kind, name, ...) Kind##Socket name;
+#define MODE_MEMBER(name, usual, words) int name;
+#define INPUT_MEMBER(Kind, name, usual) Kind##Socket name;
 #define WANT_MEMBER(Kind, name) bool wants_##name;
 #define OUTPUT_MEMBER(Kind, name) Kind##Socket name;
-#define NO_MEMBER(...)
+#define NO_INPUT(first, second, third)
+#define NO_OUTPUT(Kind, name)
 
 /// A node may leave alone an output that it does not `want`, which is then zero.
-#define DECLARE_NODE(Name)                                              \
-    typedef struct {                                                    \
-        GraphPoint* point;       /* only for a node that is not pure */ \
-        Closures* closures;                                             \
-        Instruction instruction;                                        \
-        __global const float4* table;                                   \
-        int table_rows;                                                 \
-        Name##_SOCKETS(MODE_MEMBER, INPUT_MEMBER, WANT_MEMBER)          \
-    } Name##Node;                                                       \
-    typedef struct {                                                    \
-        bool unused; /* C has no empty structs */                       \
-        Name##_SOCKETS(NO_MEMBER, NO_MEMBER, OUTPUT_MEMBER)             \
+#define DECLARE_NODE(Name)                                        \
+    typedef struct {                                              \
+        GraphPoint* point; /* only for a node that is not pure */ \
+        Closures* closures;                                       \
+        Instruction instruction;                                  \
+        __global const float4* table;                             \
+        int table_rows;                                           \
+        Name##_SOCKETS(MODE_MEMBER, INPUT_MEMBER, WANT_MEMBER)    \
+    } Name##Node;                                                 \
+    typedef struct {                                              \
+        bool unused; /* C has no empty structs */                 \
+        Name##_SOCKETS(NO_INPUT, NO_INPUT, OUTPUT_MEMBER)         \
     } Name##Outputs;

@@ -38,8 +38,8 @@ INLINE uint output_register(uint4 targets, int output) {
 #define WRITE_Vector(value) (value)
 #define WRITE_Colour(value) (value)
 
-#define LOAD_MODE(name, ...) in.name = (int)(row++)->x;
-#define LOAD_INPUT(Kind, name, ...) in.name = READ_##Kind(operand(row++, registers));
+#define LOAD_MODE(name, usual, words) in.name = (int)(row++)->x;
+#define LOAD_INPUT(Kind, name, usual) in.name = READ_##Kind(operand(row++, registers));
 #define LOAD_WANT(Kind, name) in.wants_##name = output_register(targets, output++) != NO_REGISTER;
 #define STORE_OUTPUT(Kind, name)                                                               \
     if (in.wants_##name) registers[output_register(targets, output)] = WRITE_##Kind(out.name); \
@@ -50,15 +50,15 @@ INLINE uint output_register(uint4 targets, int output) {
     case OPERATION_##Name: {                                                       \
         Name##Node in = {point, closures, instruction};                            \
         Name##Outputs out = {0};                                                   \
-        Name##_SOCKETS(LOAD_MODE, LOAD_INPUT, NO_MEMBER);                          \
+        Name##_SOCKETS(LOAD_MODE, LOAD_INPUT, NO_OUTPUT);                          \
         targets = *(__global const uint4*)row;                                     \
-        Name##_SOCKETS(NO_MEMBER, NO_MEMBER, LOAD_WANT);                           \
+        Name##_SOCKETS(NO_INPUT, NO_INPUT, LOAD_WANT);                             \
         in.table = row + 1;                                                        \
         in.table_rows = (int)(program - in.table);                                 \
         run_##name(in, &out);                                                      \
         if (IS_SURVEY(OPERATION_##Name) && is_asked(&point->survey)) return start; \
         output = 0;                                                                \
-        Name##_SOCKETS(NO_MEMBER, NO_MEMBER, STORE_OUTPUT) break;                  \
+        Name##_SOCKETS(NO_INPUT, NO_INPUT, STORE_OUTPUT) break;                    \
     }
 
 /// Runs to the program's end, or to a node that needs rays. Returns where it stopped.

@@ -45,7 +45,8 @@ INLINE float4 corner_of(const GraphPoint* point, int corner) {
 
 INLINE float4 position_for(const GraphPoint* point, Instruction instruction) {
     if (instruction.shift_x == 0.0f && instruction.shift_y == 0.0f) return point->position;
-    return point->position + (point->steps[0] * instruction.shift_x + point->steps[1] * instruction.shift_y);
+    return point->position +
+           (point->position_steps[0] * instruction.shift_x + point->position_steps[1] * instruction.shift_y);
 }
 
 /// The point's u and v.

@@ -42,9 +42,10 @@ typedef struct {
 
     // The program sets these.
     float4 unbumped_normal;
-    float4 steps[2];      // along the surface, and a pixel long
-    float4 weight_steps;  // what each of them adds to u, and then to v
-    int is_z_up;          // so the scene's (x, y, z) is the graph's (x, -z, y)
+    float4 steps[2];           // along the surface, and a pixel long
+    float4 position_steps[2];  // the same, but where a bump is of the undisplaced surface
+    float4 weight_steps;       // what each of them adds to u, and then to v
+    int is_z_up;               // so the scene's (x, y, z) is the graph's (x, -z, y)
 } GraphPoint;
 
 #ifndef __OPENCL_VERSION__

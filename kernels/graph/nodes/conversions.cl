@@ -1,6 +1,6 @@
 // Conversions, and the arithmetic of weights that the host makes of mixed and added shaders.
 
-#define Luminance_SOCKETS(MODE, IN, OUT) IN(Colour, colour, 0.5, 0.5, 0.5) OUT(Number, value)
+#define Luminance_SOCKETS(MODE, IN, OUT) IN(Colour, colour, 0.5) OUT(Number, value)
 DECLARE_NODE(Luminance)
 INLINE void run_luminance(LuminanceNode in, LuminanceOutputs* out) {
     out->value = luminance(in.colour);
@@ -36,4 +36,5 @@ INLINE void run_transform(TransformNode in, TransformOutputs* out) {
 }
 
 #define WEIGHT_NODES(NODE) NODE(share_weight, ShareWeight) NODE(add_weights, AddWeights)
-#define CONVERSION_NODES(NODE) NODE(transform, Transform) NODE(luminance, Luminance) NODE(average, Average) WEIGHT_NODES(NODE)
+#define CONVERSION_NODES(NODE) \
+    NODE(transform, Transform) NODE(luminance, Luminance) NODE(average, Average) WEIGHT_NODES(NODE)

@@ -14,8 +14,8 @@ INLINE void find_steps(GraphPoint* point) {
     const float4 normal = point->true_normal;
     const float4 first = unit_or(cross_xyz(FLOAT4(1.0f), normal),
                                  unit_or_zero(cross_xyz(make_float4(-1.0f, 1.0f, 1.0f, 0.0f), normal)));
-    point->steps[0] = first * point->pixel_width;
-    point->steps[1] = cross_xyz(normal, first) * point->pixel_width;
+    point->position_steps[0] = point->steps[0] = first * point->pixel_width;
+    point->position_steps[1] = point->steps[1] = cross_xyz(normal, first) * point->pixel_width;
     point->weight_steps = FLOAT4(0.0f);
     if (!point->triangle) return;
     const float4 a = corner_of(point, 0), to_b = corner_of(point, 1) - a, to_c = corner_of(point, 2) - a;
@@ -49,22 +49,28 @@ INLINE void run_undisplace(UndisplaceNode in, UndisplaceOutputs* out) {
     out->position = point->position;
     out->first_step = point->steps[0];
     out->second_step = point->steps[1];
-    const float4 own = attribute_at(point, ATTRIBUTE_UNDISPLACED, weights_for(point, 0.0f, 0.0f), FLOAT4(0.0f));
+    const float4 own =
+        attribute_at(point, ATTRIBUTE_UNDISPLACED, weights_for(point, 0.0f, 0.0f), FLOAT4(0.0f));
     if (own.w == 0.0f) return;
     point->position = out_of_object(point, own, AS_POINT);
     for (int side = 0; side < 2; ++side) {
-        const float4 beside =
-            attribute_at(point, ATTRIBUTE_UNDISPLACED, weights_for(point, (float)(1 - side), (float)side), own);
+        const float4 beside = attribute_at(point, ATTRIBUTE_UNDISPLACED,
+                                           weights_for(point, (float)(1 - side), (float)side), own);
         point->steps[side] = out_of_object(point, beside - own, AS_VECTOR);
     }
+    // As in Cycles, positions still step along the displaced face.
+    const float scale =
+        quotient(0.5f * (length_xyz(point->steps[0]) + length_xyz(point->steps[1])), point->pixel_width);
+    point->position_steps[0] = out->first_step * scale;
+    point->position_steps[1] = out->second_step * scale;
 }
 
 DECLARE_NODE(Redisplace)
 INLINE void run_redisplace(RedisplaceNode in, RedisplaceOutputs* out) {
     (void)out;
     in.point->position = in.position;
-    in.point->steps[0] = in.first_step;
-    in.point->steps[1] = in.second_step;
+    in.point->position_steps[0] = in.point->steps[0] = in.first_step;
+    in.point->position_steps[1] = in.point->steps[1] = in.second_step;
 }
 
 DECLARE_NODE(SetNormal)
@@ -84,5 +90,8 @@ INLINE void run_height(HeightNode in, HeightOutputs* out) {
     out->height = dot_xyz(in.displacement, in.point->normal);
 }
 
-#define FRAME_NODES(NODE) \
-    NODE(begin, Begin) NODE(undisplace, Undisplace) NODE(redisplace, Redisplace) NODE(set_normal, SetNormal) NODE(give_vector, GiveVector) NODE(height, Height)
+#define FRAME_NODES(NODE)        \
+    NODE(begin, Begin)           \
+    NODE(undisplace, Undisplace) \
+    NODE(redisplace, Redisplace) \
+    NODE(set_normal, SetNormal) NODE(give_vector, GiveVector) NODE(height, Height)

@@ -56,7 +56,7 @@ OUT_OF_LINE float4 sum_of_wavelets(const Wavelets* wavelets, float4 p) {
 #define Gabor_SOCKETS(MODE, IN, OUT)                                                                 \
     MODE(gabor_type, GABOR_2D, GABOR_TYPES)                                                          \
     IN(Generated, vector, 0) IN(Number, scale, 5) IN(Number, frequency, 2) IN(Number, anisotropy, 1) \
-    IN(Number, orientation_2d, 0.78539816) IN(Vector, orientation_3d, 1.41421356, 1.41421356, 0)     \
+    IN(Number, orientation_2d, 0.78539816) IN(Vector, orientation_3d, THREE(1.41421356, 1.41421356, 0))     \
     OUT(Number, value) OUT(Number, phase) OUT(Number, intensity)
 // clang-format on
 DECLARE_NODE(Gabor)

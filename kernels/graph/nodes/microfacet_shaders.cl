@@ -66,7 +66,7 @@ INLINE Lobe new_glass_lobe(const Closures* closures, int type, float ior, float4
 // clang-format off
 #define Glossy_SOCKETS(MODE, IN, OUT) \
     MODE(distribution, GLOSSY_MULTI_GGX, GLOSSY_DISTRIBUTIONS) \
-    IN(Weight, weight, 1) IN(Colour, colour, 0.8, 0.8, 0.8) IN(Number, roughness, 0.5) \
+    IN(Weight, weight, 1) IN(Colour, colour, 0.8) IN(Number, roughness, 0.5) \
     IN(Number, anisotropy, 0) IN(Number, rotation, 0) IN(Normal, normal, 0) IN(Tangent, tangent, 0)
 // clang-format on
 DECLARE_NODE(Glossy)
@@ -90,8 +90,8 @@ enum { METALLIC_FRESNEL_TYPES };
     MODE(distribution, GLOSSY_MULTI_GGX, SMITH_DISTRIBUTIONS) \
     MODE(fresnel_type, METALLIC_F82, METALLIC_FRESNEL_TYPES) \
     IN(Weight, weight, 1) \
-    IN(Colour, base_colour, 0.617, 0.577, 0.54) IN(Colour, edge_tint, 0.695, 0.726, 0.77) \
-    IN(Vector, ior, 2.757, 2.513, 2.231) IN(Vector, extinction, 3.867, 3.404, 3.009) \
+    IN(Colour, base_colour, THREE(0.617, 0.577, 0.54)) IN(Colour, edge_tint, THREE(0.695, 0.726, 0.77)) \
+    IN(Vector, ior, THREE(2.757, 2.513, 2.231)) IN(Vector, extinction, THREE(3.867, 3.404, 3.009)) \
     IN(Number, roughness, 0.5) IN(Number, anisotropy, 0) IN(Number, rotation, 0) \
     IN(Normal, normal, 0) IN(Tangent, tangent, 0)
 // clang-format on
@@ -123,7 +123,7 @@ OUT_OF_LINE void add_glass_lobe(Closures* closures, int type, int distribution, 
 // clang-format off
 #define Glass_SOCKETS(MODE, IN, OUT) \
     MODE(distribution, GLOSSY_MULTI_GGX, SMITH_DISTRIBUTIONS) \
-    IN(Weight, weight, 1) IN(Colour, colour, 1, 1, 1) IN(Number, roughness, 0) IN(Number, ior, 1.5) \
+    IN(Weight, weight, 1) IN(Colour, colour, 1) IN(Number, roughness, 0) IN(Number, ior, 1.5) \
     IN(Normal, normal, 0)
 // clang-format on
 DECLARE_NODE(Glass)
@@ -138,7 +138,7 @@ enum { REFRACTION_DISTRIBUTIONS };
 // clang-format off
 #define Refraction_SOCKETS(MODE, IN, OUT) \
     MODE(distribution, REFRACTION_BECKMANN, REFRACTION_DISTRIBUTIONS) \
-    IN(Weight, weight, 1) IN(Colour, colour, 1, 1, 1) IN(Number, roughness, 0) IN(Number, ior, 1.45) \
+    IN(Weight, weight, 1) IN(Colour, colour, 1) IN(Number, roughness, 0) IN(Number, ior, 1.45) \
     IN(Normal, normal, 0)
 // clang-format on
 DECLARE_NODE(Refraction)

@@ -9,18 +9,18 @@ enum { SUBSURFACE_METHODS };
 #define Principled_SOCKETS(MODE, IN, OUT) \
     MODE(distribution, GLOSSY_MULTI_GGX, PRINCIPLED_DISTRIBUTIONS) \
     MODE(subsurface_method, SUBSURFACE_RANDOM_WALK, SUBSURFACE_METHODS) \
-    IN(Weight, weight, 1) IN(Colour, base_colour, 0.8, 0.8, 0.8) IN(Number, metallic, 0) \
+    IN(Weight, weight, 1) IN(Colour, base_colour, 0.8) IN(Number, metallic, 0) \
     IN(Number, roughness, 0.5) IN(Number, ior, 1.5) IN(Number, alpha, 1) IN(Normal, normal, 0) \
     IN(Number, diffuse_roughness, 0) \
-    IN(Number, subsurface_weight, 0) IN(Vector, subsurface_radius, 1, 0.2, 0.1) \
+    IN(Number, subsurface_weight, 0) IN(Vector, subsurface_radius, THREE(1, 0.2, 0.1)) \
     IN(Number, subsurface_scale, 0.05) IN(Number, subsurface_ior, 1.4) IN(Number, subsurface_anisotropy, 0) \
-    IN(Number, specular_ior_level, 0.5) IN(Colour, specular_tint, 1, 1, 1) \
+    IN(Number, specular_ior_level, 0.5) IN(Colour, specular_tint, 1) \
     IN(Number, anisotropic, 0) IN(Number, anisotropic_rotation, 0) IN(Tangent, tangent, 0) \
     IN(Number, transmission_weight, 0) \
     IN(Number, coat_weight, 0) IN(Number, coat_roughness, 0.03) IN(Number, coat_ior, 1.5) \
-    IN(Colour, coat_tint, 1, 1, 1) IN(Normal, coat_normal, 0) \
-    IN(Number, sheen_weight, 0) IN(Number, sheen_roughness, 0.5) IN(Colour, sheen_tint, 1, 1, 1) \
-    IN(Colour, emission_colour, 1, 1, 1) IN(Number, emission_strength, 0) \
+    IN(Colour, coat_tint, 1) IN(Normal, coat_normal, 0) \
+    IN(Number, sheen_weight, 0) IN(Number, sheen_roughness, 0.5) IN(Colour, sheen_tint, 1) \
+    IN(Colour, emission_colour, 1) IN(Number, emission_strength, 0) \
     IN(Number, thin_film_thickness, 0) IN(Number, thin_film_ior, 1.33)
 // clang-format on
 DECLARE_NODE(Principled)

@@ -1,7 +1,6 @@
 // The shaders that have no microfacets, and the list of all shaders.
 
-#define Emission_SOCKETS(MODE, IN, OUT) \
-    IN(Weight, weight, 1) IN(Colour, colour, 1, 1, 1) IN(Number, strength, 1)
+#define Emission_SOCKETS(MODE, IN, OUT) IN(Weight, weight, 1) IN(Colour, colour, 1) IN(Number, strength, 1)
 DECLARE_NODE(Emission)
 INLINE void run_emission(EmissionNode in, EmissionOutputs* out) {
     (void)out;
@@ -9,7 +8,7 @@ INLINE void run_emission(EmissionNode in, EmissionOutputs* out) {
         in.closures->emission = in.closures->emission + in.colour * (in.strength * in.weight);
 }
 
-#define Transparent_SOCKETS(MODE, IN, OUT) IN(Weight, weight, 1) IN(Colour, colour, 1, 1, 1)
+#define Transparent_SOCKETS(MODE, IN, OUT) IN(Weight, weight, 1) IN(Colour, colour, 1)
 DECLARE_NODE(Transparent)
 INLINE void run_transparent(TransparentNode in, TransparentOutputs* out) {
     (void)out;
@@ -25,7 +24,7 @@ INLINE void run_holdout(HoldoutNode in, HoldoutOutputs* out) {
 
 // clang-format off
 #define Diffuse_SOCKETS(MODE, IN, OUT) \
-    IN(Weight, weight, 1) IN(Colour, colour, 0.8, 0.8, 0.8) IN(Number, roughness, 0) IN(Normal, normal, 0)
+    IN(Weight, weight, 1) IN(Colour, colour, 0.8) IN(Number, roughness, 0) IN(Normal, normal, 0)
 // clang-format on
 DECLARE_NODE(Diffuse)
 INLINE void run_diffuse(DiffuseNode in, DiffuseOutputs* out) {
@@ -37,8 +36,8 @@ INLINE void run_diffuse(DiffuseNode in, DiffuseOutputs* out) {
 // clang-format off
 #define Subsurface_SOCKETS(MODE, IN, OUT) \
     MODE(falloff, SUBSURFACE_RANDOM_WALK, SUBSURFACE_METHODS) \
-    IN(Weight, weight, 1) IN(Colour, colour, 0.8, 0.8, 0.8) IN(Number, scale, 0.05) \
-    IN(Vector, radius, 1, 0.2, 0.1) IN(Number, ior, 1.4) IN(Number, roughness, 1) IN(Number, anisotropy, 0) \
+    IN(Weight, weight, 1) IN(Colour, colour, 0.8) IN(Number, scale, 0.05) \
+    IN(Vector, radius, THREE(1, 0.2, 0.1)) IN(Number, ior, 1.4) IN(Number, roughness, 1) IN(Number, anisotropy, 0) \
     IN(Normal, normal, 0)
 // clang-format on
 DECLARE_NODE(Subsurface)
@@ -49,8 +48,7 @@ INLINE void run_subsurface(SubsurfaceNode in, SubsurfaceOutputs* out) {
                      lobe_normal(in.closures, in.normal), 0.0f);
 }
 
-#define Translucent_SOCKETS(MODE, IN, OUT) \
-    IN(Weight, weight, 1) IN(Colour, colour, 0.8, 0.8, 0.8) IN(Normal, normal, 0)
+#define Translucent_SOCKETS(MODE, IN, OUT) IN(Weight, weight, 1) IN(Colour, colour, 0.8) IN(Normal, normal, 0)
 DECLARE_NODE(Translucent)
 INLINE void run_translucent(TranslucentNode in, TranslucentOutputs* out) {
     (void)out;
@@ -64,7 +62,7 @@ enum { SHEEN_DISTRIBUTIONS };
 // clang-format off
 #define Sheen_SOCKETS(MODE, IN, OUT) \
     MODE(distribution, SHEEN_MICROFIBER, SHEEN_DISTRIBUTIONS) \
-    IN(Weight, weight, 1) IN(Colour, colour, 0.8, 0.8, 0.8) IN(Number, roughness, 0.5) IN(Normal, normal, 0)
+    IN(Weight, weight, 1) IN(Colour, colour, 0.8) IN(Number, roughness, 0.5) IN(Normal, normal, 0)
 // clang-format on
 DECLARE_NODE(Sheen)
 INLINE void run_sheen(SheenNode in, SheenOutputs* out) {
@@ -81,7 +79,7 @@ enum { TOON_COMPONENTS };
 // clang-format off
 #define Toon_SOCKETS(MODE, IN, OUT) \
     MODE(component, TOON_DIFFUSE, TOON_COMPONENTS) \
-    IN(Weight, weight, 1) IN(Colour, colour, 0.8, 0.8, 0.8) IN(Number, size, 0.5) IN(Number, smooth, 0) \
+    IN(Weight, weight, 1) IN(Colour, colour, 0.8) IN(Number, size, 0.5) IN(Number, smooth, 0) \
     IN(Normal, normal, 0)
 // clang-format on
 DECLARE_NODE(Toon)

@@ -146,7 +146,7 @@ enum { ROTATION_TYPES };
 // clang-format off
 #define VectorRotate_SOCKETS(MODE, IN, OUT)                                                     \
     MODE(rotation_type, ROTATE_AXIS_ANGLE, ROTATION_TYPES) MODE(invert, OFF, SWITCH)            \
-    IN(Vector, vector, 0) IN(Vector, center, 0) IN(Vector, axis, 0, 0, 1) IN(Number, angle, 0)  \
+    IN(Vector, vector, 0) IN(Vector, center, 0) IN(Vector, axis, THREE(0, 0, 1)) IN(Number, angle, 0)  \
     IN(Vector, rotation, 0) OUT(Vector, vector)
 // clang-format on
 DECLARE_NODE(VectorRotate)
@@ -178,7 +178,7 @@ INLINE void run_combine_xyz(CombineXyzNode in, CombineXyzOutputs* out) {
 
 // clang-format off
 #define Normal_SOCKETS(MODE, IN, OUT) \
-    IN(Vector, direction, 0, 0, 1) IN(Vector, normal, 0, 0, 1) OUT(Vector, normal) OUT(Number, dot_)
+    IN(Vector, direction, THREE(0, 0, 1)) IN(Vector, normal, THREE(0, 0, 1)) OUT(Vector, normal) OUT(Number, dot_)
 // clang-format on
 DECLARE_NODE(Normal)
 INLINE void run_normal(NormalNode in, NormalOutputs* out) {
