@@ -21,6 +21,7 @@ struct Machine {
 #include "kernels/math/exact.cl"
 #include "kernels/math/vectors.cl"
 #include "kernels/math/single_lane.cl"
+#include "kernels/math/warp.cl"
 #include "kernels/material/filtering.cl"
 #include "kernels/graph/graph.cl"
 // clang-format on

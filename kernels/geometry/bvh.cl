@@ -50,6 +50,27 @@ INLINE void aim_traversal(Traversal* traversal, float4 origin, float4 direction,
     traversal->instance = instance;
 }
 
+INLINE uint search_limit(const Traversal* traversal) {
+    return traversal->nearest + SEARCH_ULPS;
+}
+
+/// Whether a ray that has just started will come near any clear surface.
+INLINE bool passes_near_glass(World world, const Traversal* traversal) {
+    const float4 origin = traversal->origin, slopes = traversal->slope;
+    float4 enter = FLOAT4(0.0f), leave = FLOAT4(as_float(search_limit(traversal)));
+    UNROLL
+    for (int axis = 0; axis < 3; ++axis) {
+        const float start = axis == 0 ? origin.x : axis == 1 ? origin.y : origin.z;
+        const float slope = axis == 0 ? slopes.x : axis == 1 ? slopes.y : slopes.z;
+        const float4 low = (world.data->clear_bounds[2 * axis] + -start) * slope,
+                     high = (world.data->clear_bounds[2 * axis + 1] + -start) * slope;
+        enter = later(enter, slope < 0.0f ? high : low);
+        leave = sooner(leave, slope < 0.0f ? low : high);
+    }
+    const float4 entry = entry_or(enter, leave, -1.0f);
+    return entry.x >= 0.0f || entry.y >= 0.0f || entry.z >= 0.0f || entry.w >= 0.0f;
+}
+
 /// Looks for something nearer than `distance`, where `found` is, other than `ignored`.
 INLINE Traversal start_traversal(World world, float4 origin, float4 direction, float distance, int found,
                                  int ignored, int rules, uint salt) {
@@ -68,6 +89,9 @@ INLINE Traversal start_traversal(World world, float4 origin, float4 direction, f
     traversal.found = found;
     traversal.found_instance = -1;
     traversal.u = traversal.v = 0.0f;
+    // Glass nearer than an opaque hit would turn a shadow ray, whichever of them the tree offers first.
+    if (HAS_CLEAR_GLASS && (rules & RAY_ANY_HIT) && passes_near_glass(world, &traversal))
+        traversal.rules &= ~(int)RAY_ANY_HIT;
     return traversal;
 }
 
@@ -77,33 +101,9 @@ INLINE int findings(const Traversal* traversal) {
     return traversal->found_flags | (meets ? FOUND_SHADOWLESS : 0);
 }
 
-INLINE uint search_limit(const Traversal* traversal) {
-    return traversal->nearest + SEARCH_ULPS;
-}
-
-/// Whether the ray has come near any clear surface on the way to its hit.
-INLINE bool may_have_passed_glass(World world, const Traversal* traversal) {
-    const float4 origin = traversal->origin, direction = traversal->direction;
-    float4 enter = FLOAT4(0.0f), leave = FLOAT4(as_float(search_limit(traversal)));
-    UNROLL
-    for (int axis = 0; axis < 3; ++axis) {
-        const float start = axis == 0 ? origin.x : axis == 1 ? origin.y : origin.z;
-        const float slope = safe_inverse(axis == 0 ? direction.x : axis == 1 ? direction.y : direction.z);
-        const float4 low = (world.data->clear_bounds[2 * axis] + -start) * slope,
-                     high = (world.data->clear_bounds[2 * axis + 1] + -start) * slope;
-        enter = later(enter, slope < 0.0f ? high : low);
-        leave = sooner(leave, slope < 0.0f ? low : high);
-    }
-    const float4 entry = entry_or(enter, leave, -1.0f);
-    return entry.x >= 0.0f || entry.y >= 0.0f || entry.z >= 0.0f || entry.w >= 0.0f;
-}
-
-/// Whether the hit that was just kept ends the search. Glass nearer than an opaque hit would turn a shadow
-/// ray, so near glass the nearest hit is needed, whichever the tree offers first.
-INLINE bool is_settled(World world, const Traversal* traversal) {
-    if (!(traversal->rules & RAY_ANY_HIT)) return false;
-    return !HAS_CLEAR_GLASS ||
-           !((traversal->found_flags & FOUND_CLEAR) || may_have_passed_glass(world, traversal));
+/// Whether the hit that was just kept ends the search.
+INLINE bool is_settled(const Traversal* traversal) {
+    return traversal->rules & RAY_ANY_HIT;
 }
 
 /// The FOUND_ flags of a hit.

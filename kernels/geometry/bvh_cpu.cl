@@ -133,9 +133,9 @@ INLINE bool test_triangles(World world, BvhRay* ray, __global const TriangleLeaf
 }
 
 /// After a hit, whatever begins beyond it is dropped at once, so that popping needs no test.
-INLINE void trim_stack(World world, BvhRay* ray) {
+INLINE void trim_stack(BvhRay* ray) {
     const int limit = (int)search_limit(&ray->traversal),
-              top = is_settled(world, &ray->traversal) ? 1 : ray->traversal.top;
+              top = is_settled(&ray->traversal) ? 1 : ray->traversal.top;
     int kept = 1;
 #pragma unroll 1
     for (int i = 1; i < top; ++i) {
@@ -160,7 +160,7 @@ INLINE int visit_leaf(World world, BvhRay* ray) {
         }
     } else if (is_sphere(id) ? test_sphere(world, traversal, id)
                              : test_triangles(world, ray, RECORD(world, leaves, id - FIRST_TRIANGLE))) {
-        trim_stack(world, ray);
+        trim_stack(ray);
     }
     return ray->children[--traversal->top];
 }

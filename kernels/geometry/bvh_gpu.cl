@@ -94,7 +94,7 @@ INLINE void visit_leaf(World world, Traversal* traversal, StackEntry* stack) {
     if (!HAS_INSTANCES || id < FIRST_INSTANCE) {
         const bool found =
             is_sphere(id) ? test_sphere(world, traversal, id) : test_triangle(world, traversal, id);
-        if (found && is_settled(world, traversal)) traversal->top = 0;
+        if (found && is_settled(traversal)) traversal->top = 0;
     } else {
         traversal->child = cross_instance(world, traversal);
         if (traversal->child != LEAVE_INSTANCE) {

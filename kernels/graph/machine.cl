@@ -46,40 +46,57 @@ INLINE uint output_register(uint4 targets, int output) {
     ++output;
 
 #define IS_SURVEY(operation) (operation == OPERATION_AmbientOcclusion || operation == OPERATION_Bevel)
-#define RUN_NODE(name, Name)                                                       \
-    case OPERATION_##Name: {                                                       \
-        Name##Node in = {point, closures, instruction};                            \
-        Name##Outputs out = {0};                                                   \
-        Name##_SOCKETS(LOAD_MODE, LOAD_INPUT, NO_OUTPUT);                          \
-        targets = *(__global const uint4*)row;                                     \
-        Name##_SOCKETS(NO_INPUT, NO_INPUT, LOAD_WANT);                             \
-        in.table = row + 1;                                                        \
-        in.table_rows = (int)(program - in.table);                                 \
-        run_##name(in, &out);                                                      \
-        if (IS_SURVEY(OPERATION_##Name) && is_asked(&point->survey)) return start; \
-        output = 0;                                                                \
-        Name##_SOCKETS(NO_INPUT, NO_INPUT, STORE_OUTPUT) break;                    \
+#define RUN_NODE(name, Name)                                               \
+    case OPERATION_##Name: {                                               \
+        Name##Node in = {point, closures, instruction};                    \
+        Name##Outputs out = {0};                                           \
+        Name##_SOCKETS(LOAD_MODE, LOAD_INPUT, NO_OUTPUT);                  \
+        targets = *(__global const uint4*)row;                             \
+        Name##_SOCKETS(NO_INPUT, NO_INPUT, LOAD_WANT);                     \
+        in.table = row + 1;                                                \
+        in.table_rows = (int)(program - in.table);                         \
+        run_##name(in, &out);                                              \
+        stopped = IS_SURVEY(OPERATION_##Name) && is_asked(&point->survey); \
+        if (stopped) break;                                                \
+        output = 0;                                                        \
+        Name##_SOCKETS(NO_INPUT, NO_INPUT, STORE_OUTPUT) break;            \
     }
+
+// The lanes of a warp run different programs. They wait for each other at the costly nodes that most programs
+// have, and run those together.
+enum { TURN_AT_ONCE, TURN_OF_NOISE, TURN_OF_PRINCIPLED, TURN_STOPPED };
+
+INLINE int turn_of(uint operation) {
+    return operation == OPERATION_Principled ? TURN_OF_PRINCIPLED
+           : operation == OPERATION_Noise    ? TURN_OF_NOISE
+                                             : TURN_AT_ONCE;
+}
 
 /// Runs to the program's end, or to a node that needs rays. Returns where it stopped.
 OUT_OF_LINE __global const float4* run_program(__global const float4* program, GraphPoint* point,
                                                float4* registers, Closures* closures) {
+    const uint warp = whole_warp();
+    bool stopped = false;
     for (;;) {
         __global const float4* const start = program;
         __global const float4* row = start + 1;
         const Instruction instruction = *(__global const Instruction*)start;
-        const uint rows = instruction.operation >> 8;
+        const uint operation = instruction.operation & 255u;
+        const int turn = stopped ? TURN_STOPPED : turn_of(operation), now = least_among(warp, turn);
+        if (now == TURN_STOPPED) return start;
+        if (turn != now) continue;
         uint4 targets;
         int output = 0;
-        program += rows;
-        switch (instruction.operation & 255u) {
+        program += instruction.operation >> 8;
+        switch (operation) {
             case OPERATION_SKIP:
                 if (operand(row, registers).x > 0.0f) program = start + 2;
                 break;
                 FOR_EACH_NODE(RUN_NODE)
             default:
-                return start;
+                stopped = true;
         }
+        if (stopped) program = start;
     }
 }
 
