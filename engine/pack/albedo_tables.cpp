@@ -22,9 +22,9 @@ float level_at(int plane, int row, int column) {
     return static_cast<float>(byte(0) | byte(1) << 8) / 8192;
 }
 
-Table unpack() {
+Table unpack(int planes) {
     Table table;
-    for (int plane = 0; plane < kernel::PLANES; ++plane) {
+    for (int plane = 0; plane < planes; ++plane) {
         for (int row = 0; row < kernel::ALBEDO_ROUGHNESS_STEPS; ++row) {
             for (int column = 0; column < kernel::ALBEDO_COLUMNS; ++column) {
                 table.push_back({level_at(plane, row, column), level_at(plane + 1, row, column),
@@ -38,7 +38,12 @@ Table unpack() {
 }  // namespace
 
 const Table& albedo_tables() {
-    static const Table table = unpack();
+    static const Table table = unpack(kernel::PLANES);
+    return table;
+}
+
+const Table& albedo_tables_without_graphs() {
+    static const Table table = unpack(kernel::PLANE_FRESNEL_RISE);
     return table;
 }
 

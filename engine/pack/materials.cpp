@@ -212,7 +212,7 @@ kernel::Material MaterialPacker::record_of(const MeshMaterial& material, const M
                              : 1;
     record.emission.w = static_cast<float>(brightness(record.emission) * level);
     add_features(material, packed_.features);
-    tables_.albedos = albedo_tables();
+    if (tables_.albedos.empty()) tables_.albedos = albedo_tables_without_graphs();
     return record;
 }
 
