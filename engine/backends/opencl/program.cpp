@@ -108,8 +108,8 @@ std::vector<int> OpenClBackend::work_group_candidates(const Device& device, cons
     const Features& features = job.scene.features;
     if (device.info.type != DeviceType::Gpu) return {1, 8};
     if (!shades_together(device, features, job.exact)) return {64, 32, 128, 256, 512};
-    if (features.light_paths && !features.has_outer_layers()) return {256, 512, 128};
-    return features.has_outer_layers() ? std::vector{512, 256, 128} : std::vector{256, 384, 128, 64};
+    if (features.has_outer_layers() || features.graphs) return {512, 256, 128};
+    return features.light_paths ? std::vector{256, 512, 128} : std::vector{256, 384, 128, 64};
 }
 
 std::string ProgramRecipe::cache_name() const {
