@@ -231,3 +231,17 @@ TEST_CASE("a texture may be of any depth, or a file, and may be filtered cubical
     floats.rgba.resize(8);
     CHECK_THROWS_WITH_AS(glow(floats), Contains("only one of"), Refusal);
 }
+
+TEST_CASE("a graph lights the world") {
+    equilux::Graph graph;
+    graph.nodes["tint"] = {"combine_xyz", {{"x", {0.5F}}, {"y", {0.25F}}}};
+    graph.nodes["sky"] = {"emission", {{"strength", {2}}}, {{"colour", "tint.vector"}}};
+    graph.surface = "sky";
+    Scene scene = square_scene({.colour{0.5F, 0.5F, 0.5F}});
+    scene.set_world(graph);
+    const Picture picture = render(scene, tiny);
+    CHECK(channel_at(picture, 12, 1, 0) == Approx(1));
+    CHECK(channel_at(picture, 12, 1, 1) == Approx(0.5));
+    CHECK(channel_at(picture, 4, 1, 0) == Approx(0.5).epsilon(0.03));
+    CHECK(channel_at(picture, 4, 1, 2) == 0);
+}

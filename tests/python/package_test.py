@@ -223,6 +223,21 @@ class PackageTest(unittest.TestCase):
         rows, columns = np.indices(depth.shape) + 0.5
         assert_allclose(projected[:, :, :2] / projected[:, :, 3:], np.dstack([columns, rows]), atol=0.1)
 
+    def test_a_graph_is_built_edited_and_pickled(self) -> None:
+        graph = equilux.Graph()
+        where = graph.add("texture_coordinate")
+        board = graph.add("checker", name="board", vector=where["uv"], scale=2)
+        graph.surface = graph.add("emission", colour=board["colour"])
+        scene = square(graph=graph)
+        scene.set_graph_input("square", "board", "colour1", (0.5, 0, 0))
+        scene.set_graph_input("square", "board", "colour2", (0, 0.25, 0))
+        for copy in scene, pickle.loads(pickle.dumps(scene)):
+            pixels = self.session.render(copy).pixels
+            assert_allclose(pixels[5, 5, :3], (0.5, 0, 0), atol=1e-3)
+            assert_allclose(pixels[5, 10, :3], (0, 0.25, 0), atol=1e-3)
+        with self.assertRaisesRegex(ValueError, "plank"):
+            scene.set_graph_input("square", "plank", "scale", 1)
+
     def test_the_example_makes_a_data_set(self) -> None:
         example = [sys.executable, str(SOURCE / "examples/multi_view.py"), str(BALL), str(self.folder)]
         subprocess.run([*example, "--views=3", "--side=33", "--spp=16", "--devices=native"], check=True)

@@ -43,14 +43,14 @@ class ProcessTest(unittest.TestCase):
         program = """
             session = equilux.Session()
             session.render(scene, **SMALL)
-            if os.fork() == 0:
+            if (child := os.fork()) == 0:
                 for render in session.render, equilux.render:
                     try:
                         render(scene, **SMALL)
                     except RuntimeError as error:
                         print("spawn" in str(error), end=" ", flush=True)
                 sys.exit(7)
-            print(os.waitstatus_to_exitcode(os.wait()[1]), session.render(scene, **SMALL).spp)
+            print(os.waitstatus_to_exitcode(os.waitpid(child, 0)[1]), session.render(scene, **SMALL).spp)
         """
         self.assert_prints("True True 7 4", program)
 
