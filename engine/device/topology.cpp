@@ -103,6 +103,7 @@ NodeMemory::NodeMemory(std::size_t size, std::optional<int> node) : data_(alloca
     if (data_ == nullptr) throw std::bad_alloc();
 }
 
+// NOLINTNEXTLINE(bugprone-exception-escape): the constructor has already made machine()
 NodeMemory::~NodeMemory() {
     hwloc_free(machine().topology, data_, size_);
 }

@@ -37,8 +37,9 @@ std::shared_ptr<const ShaderGraph> with_constant(const std::shared_ptr<const Sha
         throw InputError(fmt::format("found {} numbers for {}, expected {}", values.size(), socket.name,
                                      is_single ? "1" : "1 or 3"));
     const float first = values[0];
-    if (socket.is_mode() &&
-        !(first >= 0 && first < static_cast<float>(socket.words.size()) && first == std::floor(first)))
+    const bool is_word =
+        first >= 0 && first < static_cast<float>(socket.words.size()) && first == std::floor(first);
+    if (socket.is_mode() && !is_word)
         throw InputError(fmt::format("found {} for {}, expected the number of one of its {} words", first,
                                      socket.name, socket.words.size()));
     ShaderGraph edited = *graph;

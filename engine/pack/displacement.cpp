@@ -206,11 +206,13 @@ std::shared_ptr<const Model> Displacer::displaced(const PlacedModel& placed,
         if (instance.node >= 0) recipe.properties = source.nodes[instance.node].properties;
         const auto known =
             std::ranges::find_if(before, [&](const auto& other) { return recipe.gives_same_as(*other); });
-        if (known == before.end())
+        if (known != before.end()) {
+            recipes_.push_back(*known);
+        } else {
             recipe.meshes.push_back(
                 displaced_mesh(source.meshes[index], graphs, recipe.place, source, instance));
-        recipes_.push_back(known != before.end() ? *known
-                                                 : std::make_shared<const Recipe>(std::move(recipe)));
+            recipes_.push_back(std::make_shared<const Recipe>(std::move(recipe)));
+        }
         model->meshes.share(recipes_.back()->meshes, 1);
     }
     return model;

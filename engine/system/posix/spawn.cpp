@@ -5,6 +5,7 @@
 #include <unistd.h>
 
 #include <cstdlib>
+#include <string>
 #include <system_error>
 
 namespace equilux::os {
@@ -32,7 +33,7 @@ pid_t spawn(const std::filesystem::path& program, std::vector<std::string> argum
     ::posix_spawn_file_actions_adddup2(&files, STDOUT_FILENO, STDERR_FILENO);
     std::error_code none;
     for (const auto& open : std::filesystem::directory_iterator("/dev/fd", none)) {
-        const int descriptor = std::atoi(open.path().filename().c_str());
+        const int descriptor = std::stoi(open.path().filename());
         if (descriptor > STDERR_FILENO) ::posix_spawn_file_actions_addclose(&files, descriptor);
     }
     posix_spawnattr_t attributes;
