@@ -10,9 +10,9 @@ FLAGS = re.findall(r"FLAG\(\w+, (\w+)\)", FEATURES)
 SCENES = {
     "spheres": {"WALL_COUNT": 6, "LISTED_COUNT": 9, "LONE_LIGHT": 8, "HAS_MIRRORS": 1, "HAS_GLASS": 1},
     "textured": {"HAS_TRIANGLES": 1, "HAS_TEXTURES": 1, "HAS_SKY": 1, "HAS_SKY_MAP": 1, "LEARNS": 1},
-    "graphs": dict.fromkeys(["HAS_TRIANGLES", "HAS_GRAPHS", "HAS_ONLY_GRAPHS", "HAS_DEEP_TEXTURES", "HAS_GLOW",
-                             "HAS_LAYERED_GLASS", "HAS_CLEAR_GLASS", "HAS_SOLID_GLASS", "HAS_LAMPS",
-                             "HAS_SIZED_LAMPS", "HAS_SKY", "LEARNS"], 1),
+    "graphs": dict.fromkeys(["HAS_TRIANGLES", "HAS_GRAPHS", "HAS_ONLY_GRAPHS", "HAS_DEEP_TEXTURES",
+                             "HAS_GLOW", "HAS_LAYERED_GLASS", "HAS_CLEAR_GLASS", "HAS_SOLID_GLASS",
+                             "HAS_LAMPS", "HAS_SIZED_LAMPS", "HAS_SKY", "LEARNS"], 1),
     "everything": {"WALL_COUNT": 1, "LISTED_COUNT": 1, "CHANNELS": 10} | dict.fromkeys(FLAGS, 1)
     | {"HAS_ONLY_GRAPHS": 0},
 }

@@ -98,7 +98,8 @@ Step Lowering::step_for(const Place& place) {
     const GraphNode& node = graph_.nodes[place.first];
     const bool has_data = node.image || !node.table.empty() || !node.attribute.empty();
     Step step{.type = node.type, .source = has_data ? &node : nullptr, .shift = place.second};
-    for (std::size_t input = 0; input < node.inputs.size(); ++input) step.inputs.push_back(input_of(place, input));
+    for (std::size_t input = 0; input < node.inputs.size(); ++input)
+        step.inputs.push_back(input_of(place, input));
     if (node.type->name != "bump") return step;
     const float width = filter_width_of(node);
     step["filter_width"] = Operand::number(width);
@@ -117,7 +118,8 @@ std::vector<Lowering::Place> Lowering::sources_of(const Place& place) const {
         if (input.link) sources.emplace_back(input.link.node, place.second);
     }
     if (const NodeOutput height = height_of(node)) {
-        for (const Float2 shift : beside(place.second, filter_width_of(node))) sources.emplace_back(height.node, shift);
+        for (const Float2 shift : beside(place.second, filter_width_of(node)))
+            sources.emplace_back(height.node, shift);
     }
     return sources;
 }
@@ -133,7 +135,8 @@ void Lowering::lower(std::vector<Place> places) {
             }
             if (places.size() > waiting) continue;
             if (outputs_.size() > 4 * graph_step_limit)
-                throw InputError(fmt::format("its bumps take more than the limit of {} steps", graph_step_limit));
+                throw InputError(
+                    fmt::format("its bumps take more than the limit of {} steps", graph_step_limit));
             outputs_[place] = add(step_for(place));
         }
         places.pop_back();
@@ -146,7 +149,8 @@ std::vector<Step> Lowering::closures() {
     const auto give = [&](NodeOutput link, const Operand& weight) {
         if (!link || weight.is(0)) return;
         if (!graph_.nodes[link.node].type->is_shader()) {
-            found.push_back(Step::of("emission", {{"weight", weight}, {"colour", value_of(link, SocketKind::Colour)}}));
+            found.push_back(
+                Step::of("emission", {{"weight", weight}, {"colour", value_of(link, SocketKind::Colour)}}));
             return;
         }
         Operand& sum = weights[link.node];
@@ -176,13 +180,15 @@ std::vector<Step> Lowering::closures() {
         give(node.inputs[node.type->input("shader2")].link, shares[1]);
     }
     // Those near the top of a long chain of mixes go first, or their weights would wait in registers.
-    std::ranges::stable_sort(found, {}, [&](const Step& closure) { return steps_.height(closure["weight"]); });
+    std::ranges::stable_sort(found, {},
+                             [&](const Step& closure) { return steps_.height(closure["weight"]); });
     return found;
 }
 
 Operand Lowering::bumped_normal() {
     const auto height_at = [&](Float2 shift) {
-        return add(Step::of("height", {{"displacement", value_of(graph_.displacement, SocketKind::Vector, shift)}}))[0];
+        return add(Step::of("height",
+                            {{"displacement", value_of(graph_.displacement, SocketKind::Vector, shift)}}))[0];
     };
     const auto [first, second] = beside({}, usual_filter_width);
     return add(Step::of("bump", {{"distance", Operand::number(1)},

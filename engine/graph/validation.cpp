@@ -23,14 +23,18 @@ bool is_shader(const ShaderGraph& graph, NodeOutput link) {
 void check_data(const GraphNode& node) {
     const std::string_view type = node.type->name;
     const bool takes_image = type == "image" || type == "environment";
-    if (takes_image != (node.image != nullptr)) throw InputError(takes_image ? "it needs an image" : "it takes no image");
+    if (takes_image != (node.image != nullptr))
+        throw InputError(takes_image ? "it needs an image" : "it takes no image");
     const bool is_sampled = type == "ramp" || type.ends_with("_curves") || type == "float_curve";
     const std::size_t rows = node.table.size();
     if (is_sampled && rows < 2) throw InputError("it needs a table of two rows or more");
     if (type == "transform" && rows != 3) throw InputError("it needs a table of three rows");
-    if (!is_sampled && type != "transform" && type != "ies" && rows > 0) throw InputError("it takes no table");
-    if (!std::ranges::all_of(node.table, is_finite)) throw InputError("its table has a number that is not finite");
-    const bool takes_name = type == "attribute" || type == "tangent" || type == "normal_map" || type == "vector_displacement";
+    if (!is_sampled && type != "transform" && type != "ies" && rows > 0)
+        throw InputError("it takes no table");
+    if (!std::ranges::all_of(node.table, is_finite))
+        throw InputError("its table has a number that is not finite");
+    const bool takes_name =
+        type == "attribute" || type == "tangent" || type == "normal_map" || type == "vector_displacement";
     if (!takes_name && !node.attribute.empty()) throw InputError("it reads no attribute");
 }
 
@@ -40,7 +44,8 @@ void check_inputs(const ShaderGraph& graph, const GraphNode& node) {
         const auto& [link, value] = node.inputs[index];
         if (value && !is_finite(*value)) throw InputError(fmt::format("its {} is not finite", socket.name));
         if (socket.kind != SocketKind::Shader && is_shader(graph, link))
-            throw InputError(fmt::format("its {} is linked to a shader, which only mix_shader and add_shader take", socket.name));
+            throw InputError(fmt::format(
+                "its {} is linked to a shader, which only mix_shader and add_shader take", socket.name));
     }
 }
 
@@ -67,8 +72,10 @@ std::vector<int> checked_order(const ShaderGraph& graph) {
         if (unmet[index] == 0) order.push_back(index);
     }
     if (table_rows > graph_table_limit)
-        throw InputError(fmt::format("its tables have {} rows, over the limit of {}", table_rows, graph_table_limit));
-    if (is_shader(graph, graph.displacement)) throw InputError("its displacement is a shader, expected a vector");
+        throw InputError(
+            fmt::format("its tables have {} rows, over the limit of {}", table_rows, graph_table_limit));
+    if (is_shader(graph, graph.displacement))
+        throw InputError("its displacement is a shader, expected a vector");
     for (std::size_t next = 0; next < order.size(); ++next) {
         for (const int reader : readers[order[next]]) {
             if (--unmet[reader] == 0) order.push_back(reader);
@@ -77,7 +84,9 @@ std::vector<int> checked_order(const ShaderGraph& graph) {
     if (order.size() == nodes.size()) return order;
     // Going back along links that are still waited for ends on the loop itself.
     auto stuck = static_cast<int>(std::ranges::max_element(unmet) - unmet.begin());
-    const auto is_waited_for = [&](const NodeInput& input) { return input.link && unmet[input.link.node] > 0; };
+    const auto is_waited_for = [&](const NodeInput& input) {
+        return input.link && unmet[input.link.node] > 0;
+    };
     for (std::size_t step = 0; step < nodes.size(); ++step)
         stuck = std::ranges::find_if(nodes[stuck].inputs, is_waited_for)->link.node;
     throw InputError(fmt::format("node '{}' depends on its own output", nodes[stuck].name));

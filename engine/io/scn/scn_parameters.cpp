@@ -5,9 +5,9 @@
 
 #include <fmt/format.h>
 
+#include "engine/base/error.hpp"
 #include "engine/io/import.hpp"
 #include "engine/io/scn/scn_graphs.hpp"
-#include "engine/base/error.hpp"
 #include "engine/scene/material_parameters.hpp"
 
 namespace equilux {

@@ -142,7 +142,8 @@ INLINE void run_wireframe(WireframeNode in, WireframeOutputs* out) {
     }
 }
 
-#define COORDINATE_NODES(NODE)                                                                               \
-    NODE(texture_coordinate, TextureCoordinate)                                                              \
-    NODE(geometry, Geometry) NODE(attribute, Attribute) NODE(object_info, ObjectInfo) NODE(tangent, Tangent) \
+#define COORDINATE_NODES(NODE)                                                      \
+    NODE(texture_coordinate, TextureCoordinate)                                     \
+    NODE(geometry, Geometry)                                                        \
+    NODE(attribute, Attribute) NODE(object_info, ObjectInfo) NODE(tangent, Tangent) \
         NODE(vector_transform, VectorTransform) NODE(wireframe, Wireframe)

@@ -76,7 +76,6 @@ INLINE void run_vector_displacement(VectorDisplacementNode in, VectorDisplacemen
     out->displacement = in.space == WITHIN_WORLD ? offset : out_of_object(in.point, offset, AS_VECTOR);
 }
 
-#define NORMAL_NODES(NODE)                                       \
-    NODE(bump, Bump)                                             \
-    NODE(normal_map, NormalMap) NODE(displacement, Displacement) \
-        NODE(vector_displacement, VectorDisplacement)
+#define NORMAL_NODES(NODE) \
+    NODE(bump, Bump)       \
+    NODE(normal_map, NormalMap) NODE(displacement, Displacement) NODE(vector_displacement, VectorDisplacement)

@@ -36,7 +36,8 @@ DECLARE_NODE(LightFalloff)
 INLINE void run_light_falloff(LightFalloffNode in, LightFalloffOutputs* out) {
     const bool is_distant = in.point->ray_length >= FAR;
     const float reach = is_distant ? 1.0f : in.point->ray_length, square = reach * reach;
-    out->quadratic = in.smooth > 0.0f && !is_distant ? in.strength * fast_div(square, in.smooth + square) : in.strength;
+    out->quadratic =
+        in.smooth > 0.0f && !is_distant ? in.strength * fast_div(square, in.smooth + square) : in.strength;
     out->linear = out->quadratic * reach;
     out->constant_ = out->quadratic * square;
 }
@@ -75,5 +76,7 @@ INLINE void run_layer_weight(LayerWeightNode in, LayerWeightOutputs* out) {
     out->facing = 1.0f - fast_exp2(lesser(greater(exponent * fast_log2(cosine), -100.0f), 100.0f));
 }
 
-#define VIEW_NODES(NODE) \
-    NODE(light_path, LightPath) NODE(light_falloff, LightFalloff) NODE(camera_data, CameraData) NODE(fresnel, Fresnel) NODE(layer_weight, LayerWeight)
+#define VIEW_NODES(NODE)                                                                   \
+    NODE(light_path, LightPath)                                                            \
+    NODE(light_falloff, LightFalloff) NODE(camera_data, CameraData) NODE(fresnel, Fresnel) \
+        NODE(layer_weight, LayerWeight)
