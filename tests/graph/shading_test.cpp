@@ -99,7 +99,7 @@ TEST_CASE_FIXTURE(Graphs,
         const Image image = picture(stage + source + graph(stripes));
         CHECK(mean_of(image) ==
               within(0.02, mean(stage + source + " emission 100 100 100 colour 0 0 0 specular 0")));
-        CHECK(worst_block(image, picture(stage + source + graph(stripes), {"--seed", "1"}), 24) < 0.05);
+        CHECK(worst_block(image, picture(stage + source + graph(stripes), {"--seed", "1"})) < 0.05);
     }
     const std::string lamp = "lamp rectangle at 0 3 0 size 0.2 0.2 intensity ";
     CHECK(mean(stage + lamp + "1" + graph(stripes)) == within(0.02, mean(stage + lamp + "100")));
