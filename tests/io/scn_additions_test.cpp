@@ -156,7 +156,7 @@ TEST_CASE_FIXTURE(ModelFiles, "mistakes in the added lines are named") {
              {"mesh a.obj scale 1 scale 2", "only once"},
              {"mesh a.obj roughness 2", "from 0 to 1"},
              {"mesh a.obj scale 1e15", "further than the limit"},
-             {"environment blue", "sky, file or colour"},
+             {"environment blue", "sky, file, graph or colour"},
              {"environment file a.obj", "expected a Radiance"},
              {"background none", "transparent or opaque"},
              {"fov 180", "179.999"},

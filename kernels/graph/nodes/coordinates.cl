@@ -142,8 +142,9 @@ INLINE void run_wireframe(WireframeNode in, WireframeOutputs* out) {
     }
 }
 
-#define COORDINATE_NODES(NODE)                                                      \
-    NODE(texture_coordinate, TextureCoordinate)                                     \
-    NODE(geometry, Geometry)                                                        \
-    NODE(attribute, Attribute) NODE(object_info, ObjectInfo) NODE(tangent, Tangent) \
-        NODE(vector_transform, VectorTransform) NODE(wireframe, Wireframe)
+// clang-format off
+#define COORDINATE_NODES(NODE) \
+    NODE(texture_coordinate, TextureCoordinate) NODE(geometry, Geometry) NODE(attribute, Attribute) \
+    NODE(object_info, ObjectInfo) NODE(tangent, Tangent) NODE(vector_transform, VectorTransform) \
+    NODE(wireframe, Wireframe)
+// clang-format on

@@ -76,6 +76,8 @@ INLINE void run_vector_displacement(VectorDisplacementNode in, VectorDisplacemen
     out->displacement = in.space == WITHIN_WORLD ? offset : out_of_object(in.point, offset, AS_VECTOR);
 }
 
+// clang-format off
 #define NORMAL_NODES(NODE) \
-    NODE(bump, Bump)       \
-    NODE(normal_map, NormalMap) NODE(displacement, Displacement) NODE(vector_displacement, VectorDisplacement)
+    NODE(bump, Bump) NODE(normal_map, NormalMap) NODE(displacement, Displacement) \
+    NODE(vector_displacement, VectorDisplacement)
+// clang-format on

@@ -76,7 +76,8 @@ INLINE void run_layer_weight(LayerWeightNode in, LayerWeightOutputs* out) {
     out->facing = 1.0f - fast_exp2(lesser(greater(exponent * fast_log2(cosine), -100.0f), 100.0f));
 }
 
-#define VIEW_NODES(NODE)                                                                   \
-    NODE(light_path, LightPath)                                                            \
-    NODE(light_falloff, LightFalloff) NODE(camera_data, CameraData) NODE(fresnel, Fresnel) \
-        NODE(layer_weight, LayerWeight)
+// clang-format off
+#define VIEW_NODES(NODE) \
+    NODE(light_path, LightPath) NODE(light_falloff, LightFalloff) NODE(camera_data, CameraData) \
+    NODE(fresnel, Fresnel) NODE(layer_weight, LayerWeight)
+// clang-format on
