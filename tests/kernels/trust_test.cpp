@@ -121,7 +121,7 @@ Job job_of(const PackedScene& scene, std::uint64_t seed = 0) {
 
 TEST_CASE("no good device is excluded in awkward scenes") {
     const char* const asked = std::getenv("EQUILUX_AWKWARD_SCENES");
-    const int scenes = asked != nullptr ? std::atoi(asked) : 40;
+    const int scenes = asked != nullptr ? std::stoi(asked) : 40;
     for (const Build& build : native_builds()) {
         int settled = 0;
         for (int seed = 0; seed < scenes; ++seed) {
