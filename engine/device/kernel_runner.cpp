@@ -39,7 +39,8 @@ std::size_t result_bytes(std::size_t slots, int channels) {
 LaunchResult read_results(const void* results, std::size_t slots, int channels) {
     LaunchResult result{};
     std::memcpy(&result.tally, results, sizeof result.tally);
-    result.sums = {static_cast<const std::uint64_t*>(results) + kernel::TALLY_BYTES / sizeof(std::uint64_t),
+    constexpr std::size_t tally_words = kernel::TALLY_BYTES / sizeof(std::uint64_t);
+    result.sums = {static_cast<const std::uint64_t*>(results) + tally_words,
                    slots * channels * kernel::TILE_PIXELS};
     result.counts = {reinterpret_cast<const kernel::SlotCounts*>(result.sums.data() + result.sums.size()),
                      slots};

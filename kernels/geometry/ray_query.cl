@@ -81,6 +81,7 @@ INLINE Hit intersect(World world, RayQuery query, mask wanted) {
         lanes[count] = lane;
         count += integer_in(wanted, lane) != 0;
     }
+    // NOLINTNEXTLINE(clang-analyzer-core.CallAndMessage): it cannot tell that `count` is at most LANES
     for (int i = 0; i < count; ++i) rays[i].traversal = traversal_for(world, query, lanes[i]);
     const uint steps = traverse_all(world, rays, count);
     if (world.steps) *world.steps += steps;
