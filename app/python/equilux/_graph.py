@@ -55,7 +55,10 @@ class Graph:
         image = inputs.pop("image", None)
         if isinstance(image, Node):
             raise ValueError("found a node for image, expected an array or a file")
-        table, stops = _rows(inputs.pop("table", None), 4, "table"), _rows(inputs.pop("stops", None), 5, "stops")
+        table, stops = (
+            _rows(inputs.pop("table", None), 4, "table"),
+            _rows(inputs.pop("stops", None), 5, "stops"),
+        )
         attribute, ies = (os.fsencode(str(inputs.pop(key, ""))) for key in ("attribute", "ies"))
         values: dict[str, list[float]] = {}
         links: dict[str, str] = {}
@@ -81,7 +84,13 @@ class Graph:
             raise ValueError("the graph has no surface: set graph.surface to the node that shades")
         displacement = self.displacement.link if self.displacement else ""
         return _core.Graph(
-            self._nodes, self.surface.link, displacement, self.displacement_method, self.edge_length, self.z_up, b""
+            self._nodes,
+            self.surface.link,
+            displacement,
+            self.displacement_method,
+            self.edge_length,
+            self.z_up,
+            b"",
         )
 
 
