@@ -20,6 +20,9 @@ mesh card.obj translate 1 -1 0
 # On the screen, where a unit is 91.5 pixels.
 LEFT_CARD, RIGHT_CARD, LAMP = (200, 380), (560, 380), (450, 79)
 LEFT_CARDS_Y_ARROW = (267, 283)
+GLOW = """{"surface": "out", "nodes": {
+    "red": {"type": "combine_xyz", "x": 1}, "out": {"type": "emission", "colour": "red"}}}"""
+GRAPHS_FIRST_CONSTANT = (1138, 513)
 
 
 class ShotTest(WindowCase):
@@ -37,6 +40,22 @@ class ShotTest(WindowCase):
 
     def until_cards_are(self, window: Window, *channels: str) -> None:
         window.until(lambda: tuple(map(self.strongest_channel, [LEFT_CARD, RIGHT_CARD])) == channels)
+
+    def test_a_graphs_constant_is_edited_undone_saved_and_reopened(self) -> None:
+        (self.folder / "glow.json").write_text(GLOW)
+        (self.folder / "glow.scn").write_text(STAGE.replace("-3 -1 0", "-3 -1 0 graph glow.json"))
+        window = self.start("glow.scn", *SMALL, "--spp", "4")
+        self.until_cards_are(window, "r", "r")
+        window.click(LEFT_CARD)
+        window.enter("0", GRAPHS_FIRST_CONSTANT)
+        self.until_cards_are(window, "", "r")
+        window.keys("ctrl+z")
+        self.until_cards_are(window, "r", "r")
+        window.enter("0", GRAPHS_FIRST_CONSTANT)
+        self.until_cards_are(window, "", "r")
+        self.save(window, "dark.scn")
+        self.quit(window)
+        self.until_cards_are(self.start("dark.scn", *SMALL, "--spp", "4"), "", "r")
 
     def test_a_mesh_is_picked_recoloured_undone_saved_and_reopened(self) -> None:
         window = self.start("stage.scn", *SMALL, "--spp", "4")
