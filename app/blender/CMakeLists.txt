@@ -12,7 +12,8 @@ set_target_properties(equilux-blender PROPERTIES BUILD_WITH_INSTALL_RPATH ON INS
 file(GLOB extension_files CONFIGURE_DEPENDS extension/*.*)
 set(archive ${PROJECT_BINARY_DIR}/equilux-blender.zip)
 set(denoiser_libraries $<$<BOOL:${OpenImageDenoise_DIR}>:${OpenImageDenoise_DIR}/../..>)
-add_custom_command(OUTPUT ${archive} DEPENDS equilux-blender make-archive ${extension_files} VERBATIM
+add_custom_command(OUTPUT ${archive} DEPENDS equilux-blender make-archive ${extension_files}
+    ${PROJECT_SOURCE_DIR}/packaging/no-jbig VERBATIM
     COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/make-archive $<TARGET_FILE:equilux-blender> ${archive}
             --version ${PROJECT_VERSION} --denoiser=${denoiser_libraries})
 add_custom_target(blender_extension DEPENDS ${archive})

@@ -4,6 +4,7 @@ import os
 import re
 import signal
 import subprocess
+import zipfile
 from collections.abc import Callable
 from pathlib import Path
 from typing import Any
@@ -130,6 +131,10 @@ class Process(BlenderTest):
             sky.turbidity = 3
             with self.assertRaisesRegex(RuntimeError, "the sky's baker ended with code 1: no baking today"):
                 render()
+
+    def test_the_archive_holds_no_library_under_the_gpl(self) -> None:
+        with zipfile.ZipFile(os.environ["EQUILUX_ARCHIVE"]) as archive:
+            self.assertNotIn("third-party/libjbig0", archive.namelist())
 
     def test_odd_scenes(self) -> None:
         cube = bpy.data.objects["Cube"]

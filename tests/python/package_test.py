@@ -86,6 +86,7 @@ class PackageTest(unittest.TestCase):
             foreign = {path.name.split(".")[0] for path in needed if package.parent not in path.parents}
             self.assertLessEqual(foreign, usual, file)
         self.assertTrue(list(package.parent.glob("equilux-*/licenses/third-party/libembree*")))
+        self.assertFalse(list(package.parent.glob("equilux*/**/libjbig*")), "it is under the GPL")
 
     def test_a_texture_lies_the_right_way_up_and_keeps_its_linear_colours(self) -> None:
         colours = np.array([[(0.5, 0, 0), (0, 0.2, 0)], [(0, 0, 1), (0.1, 0.1, 0.1)]])
@@ -227,6 +228,7 @@ class PackageTest(unittest.TestCase):
         graph = equilux.Graph()
         where = graph.add("texture_coordinate")
         board = graph.add("checker", name="board", vector=where["uv"], scale=2)
+        self.assertRaises(TypeError, iter, board)
         graph.surface = graph.add("emission", colour=board["colour"])
         scene = square(graph=graph)
         scene.set_graph_input("square", "board", "colour1", (0.5, 0, 0))

@@ -20,6 +20,8 @@ class Node:
     name: str
     output: str = ""
 
+    __iter__ = None  # or Python would take outputs 0, 1, 2 and so on for ever
+
     def __getitem__(self, output: str) -> Node:
         return Node(self.name, output)
 
