@@ -6,12 +6,14 @@ import queue
 import signal
 import socket
 import subprocess
+import sys
 import tempfile
 import threading
 import time
 import weakref
 from collections.abc import Callable
 from pathlib import Path
+from typing import Any
 
 from .protocol import Array, Json, Message, read_message, write_message
 
@@ -43,13 +45,13 @@ class Child:
         for file in (self._log, self._socket):
             weakref.finalize(self, file.close)  # when neither thread can still be using it
         with theirs:
-            self.process = subprocess.Popen(
-                command,
-                stdin=theirs.fileno(),
-                stdout=theirs.fileno() if on_stdout else subprocess.DEVNULL,
-                stderr=self._log,
-                env=environment,
-            )
+            options: dict[str, Any] = {"stdin": theirs.fileno(), "env": environment}
+            if sys.platform == "win32":  # where a socket is no file, so the process is told its number
+                theirs.set_inheritable(True)
+                told = {**(environment or os.environ), "EQUILUX_SOCKET": str(theirs.fileno())}
+                options = {"stdin": subprocess.DEVNULL, "env": told, "close_fds": False}
+            output = theirs.fileno() if on_stdout else subprocess.DEVNULL
+            self.process = subprocess.Popen(command, stdout=output, stderr=self._log, **options)
         for loop in (self._read_messages, self._write_messages):
             threading.Thread(target=loop, daemon=True).start()
 
@@ -111,8 +113,8 @@ class Child:
         except subprocess.TimeoutExpired:
             return f"the {self._name} stopped answering"
         how = f"was ended by a signal ({signal.strsignal(-code)})" if code < 0 else f"ended with code {code}"
-        log = self._log.fileno()
-        tail = os.pread(log, 300, max(0, os.fstat(log).st_size - 300)).decode(errors="replace")
+        self._log.seek(max(0, self._log.seek(0, os.SEEK_END) - 300))
+        tail = self._log.read().decode(errors="replace")
         return ": ".join([f"the {self._name} {how}", *tail.strip().splitlines()[-1:]])
 
 

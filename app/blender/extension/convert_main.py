@@ -17,10 +17,10 @@ PACKAGE = Path(__file__).parent
 OLDEST_BLENDER = (4, 2)
 
 
-def read_requests(requests: "queue.SimpleQueue[bytes]") -> None:
+def read_requests(descriptor: int, requests: "queue.SimpleQueue[bytes]") -> None:
     """The input ends only if Equilux has died, and then nobody else will tidy up."""
     # Not sys.stdin, whose lock would be held for ever.
-    with open(0, "rb", buffering=0) as lines:
+    with open(descriptor, "rb", buffering=0) as lines:
         for line in lines:
             requests.put(line)
     for _ in range(3):  # the other thread may still be making files
@@ -30,7 +30,10 @@ def read_requests(requests: "queue.SimpleQueue[bytes]") -> None:
 
 def main() -> None:
     requests: queue.SimpleQueue[bytes] = queue.SimpleQueue()
-    threading.Thread(target=read_requests, args=[requests], daemon=True).start()
+    # On Windows, a library that looks at standard input as it loads would wait for the thread's read to end.
+    descriptor = os.dup(0)
+    os.dup2(os.open(os.devnull, os.O_RDONLY), 0)
+    threading.Thread(target=read_requests, args=[descriptor, requests], daemon=True).start()
     import bpy
 
     if bpy.app.version < OLDEST_BLENDER:

@@ -54,8 +54,8 @@ def read_tile(image: Any, number: int) -> tuple[Array, bool] | None:
     path = path.replace("<UDIM>", str(number)).replace("<UVTILE>", f"u{column + 1}_v{row + 1}")
     for packed in image.packed_files:
         if packed.tile_number == number:
-            with tempfile.NamedTemporaryFile(suffix=Path(packed.filepath).suffix) as file:
-                file.write(packed.packed_file.data)
-                file.flush()
-                return _read_file(file.name)
+            with tempfile.TemporaryDirectory() as folder:  # Windows would not open a file that is still open
+                file = Path(folder, "tile" + Path(packed.filepath).suffix)
+                file.write_bytes(packed.packed_file.data)
+                return _read_file(str(file))
     return _read_file(path)

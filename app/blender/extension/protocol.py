@@ -13,6 +13,8 @@ Array = NDArray[Any]
 Json = dict[str, Any]
 
 _LENGTH_BYTES = 8
+# Without it, writing to a process that has died would kill Blender with SIGPIPE. Windows has neither.
+_NO_SIGNAL = getattr(socket, "MSG_NOSIGNAL", 0)
 
 
 @dataclass(frozen=True)
@@ -34,8 +36,7 @@ def pieces_of(message: Message) -> Iterator[bytes | memoryview]:
 
 def write_message(connection: socket.socket, message: Message) -> None:
     for piece in pieces_of(message):
-        # Without the flag, writing to a process that has died would kill Blender with SIGPIPE.
-        connection.sendall(piece, socket.MSG_NOSIGNAL)
+        connection.sendall(piece, _NO_SIGNAL)
 
 
 def _read_bytes(connection: socket.socket, count: int) -> Array:

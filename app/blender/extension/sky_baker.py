@@ -62,7 +62,8 @@ def _bake(scene: Any, node: Any, sky: Sky) -> Array:
 
 
 def main() -> None:
-    connection = socket.socket(fileno=0)
+    # The family plays no part once it is connected.
+    connection = socket.fromfd(int(os.environ.get("EQUILUX_SOCKET", "0")), socket.AF_INET, socket.SOCK_STREAM)
     try:
         scene = bpy.context.scene
         node = _new_sky_node(scene)
