@@ -5,6 +5,7 @@
 
 #include "engine/base/background.hpp"
 #include "engine/base/files.hpp"
+#include "engine/checkpoint/identity.hpp"
 #include "engine/live/navigation.hpp"
 #include "engine/options/scene_options.hpp"
 #include "engine/scene/ground.hpp"
@@ -26,8 +27,10 @@ Stamps stamps_of(const fs::path& path, const Scene& scene) {
     return stamps;
 }
 
-/// Each reading makes a new map, so they are compared by name.
+/// Each reading makes a new map and a new graph. Maps are compared by name, and graphs by what they hold.
 bool same_environment(Environment a, const Environment& b) {
+    if (a.graph && b.graph)
+        return identify_picture({.environment = a}, 0) == identify_picture({.environment = b}, 0);
     if (a.map && b.map && a.map->path == b.map->path) a.map = b.map;
     return a == b;
 }
@@ -95,8 +98,8 @@ void Document::refresh(Arrival arrival) {
     keep(&Scene::max_depth);
     keep(&Scene::lighting);
     if (keep(&Scene::camera)) reach_ = old.reach_;
-    if (same_environment(original().environment, old.original().environment) &&
-        old.shot.scene.environment != old.original().environment) {
+    if (old.shot.scene.environment != old.original().environment &&
+        same_environment(original().environment, old.original().environment)) {
         shot.scene.environment = old.shot.scene.environment;
     }
     if (const bool ground = old.shot.scene.ground.has_value(); ground != old.original().ground.has_value())

@@ -2,6 +2,8 @@
 
 #include <doctest/doctest.h>
 
+#include "app/gui/document.hpp"
+#include "engine/base/files.hpp"
 #include "tests/support/program.hpp"
 
 namespace equilux::test {
@@ -15,6 +17,22 @@ TEST_CASE("a copied command gives the shell each name as it is, and the terminal
     CHECK(line.find_first_of("\x1b\x03\n\t\x7f") == std::string::npos);
     const Outcome shell = run({{"bash", "-c", R"(equilux() { printf '<%s>' "$@"; }; )" + line}});
     CHECK(shell.out == "<render></" + name + "><--size><1024x768><--camera><" + name + ">");
+}
+
+TEST_CASE("reading a scene again keeps the edits to its world's graph, unless that has changed too") {
+    const TemporaryFolder folder;
+    write_file(folder / "a.scn", "camera 0 0 5  0 0 0\nenvironment graph a.json\n");
+    const auto read = [&](const std::string& strength) {
+        write_file(folder / "a.json",
+                   R"({"surface": "a", "nodes": {"a": {"type": "emission", "strength": )" + strength + "}}}");
+        return gui::read_scene({.scene = folder / "a.scn"}).get();
+    };
+    gui::Document document(read("1"));
+    document.shot.scene.environment.rotation = 30;
+    document.refresh(read("1"));
+    CHECK(document.shot.scene.environment.rotation == 30);
+    document.refresh(read("2"));
+    CHECK(document.shot.scene.environment == document.original().environment);
 }
 
 TEST_CASE("a copied command overrules the look in the scene's file") {
