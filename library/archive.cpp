@@ -27,7 +27,7 @@ concept Is = std::is_same_v<std::remove_const_t<Value>, Kind>;
 MEMBERS(Scene, camera, depth, lighting, medium, spheres, models, environment, motion, lamps, ground, glass,
         clamp, regularise)
 MEMBERS(Sphere, centre, radius, material, surface)
-MEMBERS(Environment, colour, map, rotation, transparent, graph)
+MEMBERS(Environment, colour, map, rotation, transparent, graph, suns)
 MEMBERS(EnvironmentMap, path, width, height, texels, builtin_name)
 MEMBERS(Motion, steps, cameras, paths)
 MEMBERS(PlacedModel, model, placement, material)
@@ -38,7 +38,7 @@ MEMBERS(Mesh, triangles, positions, normals, tangents, colours, uv_sets, name, i
 MEMBERS(Attribute, name, values)
 MEMBERS(SceneLamp, kind, intensity, position, direction, inner, outer, radius, sun_angle, width, height, up,
         range, graph)
-MEMBERS(GraphNode, name, type, inputs, table, attribute, image, source)
+MEMBERS(GraphNode, name, type, inputs, table, stops, attribute, image, source)
 MEMBERS(MorphTarget, positions, normals, tangents)
 MEMBERS(TextureImage, width, height, texels, format)
 MEMBERS(Node, name, parent, translation, rotation, scale, matrix, visible, mesh, skin, light, camera, weights,

@@ -34,11 +34,10 @@ std::shared_ptr<const ShaderGraph> checked_graph(const Graph& graph) {
     if (!graph.file.empty() && !graph.nodes.empty()) throw InputError("a graph takes either nodes or a file");
     if (!graph.file.empty()) return GraphFiles().load(graph.file);
     if (graph.nodes.empty()) return nullptr;
-    if (graph.surface.empty()) throw InputError("the graph has no surface: give it the node that shades");
-    nlohmann::json source{{"surface", graph.surface},
-                          {"displacement_method", graph.displacement_method},
+    nlohmann::json source{{"displacement_method", graph.displacement_method},
                           {"edge_length", graph.edge_length},
                           {"z_up", graph.z_up}};
+    if (!graph.surface.empty()) source["surface"] = graph.surface;
     if (!graph.displacement.empty()) source["displacement"] = graph.displacement;
     for (const auto& [name, node] : graph.nodes) source["nodes"][name] = node_json(name, node);
     const auto image = [&](const std::string& name) {

@@ -229,6 +229,7 @@ void Scene::set_environment(const Colour& radiance) {
     environment.colour = checked_colour(radiance, not_negative, "the environment");
     environment.map.reset();
     environment.graph.reset();
+    environment.suns.clear();
 }
 
 void Scene::add_sphere(const Point& centre, double radius, const Material& material) {

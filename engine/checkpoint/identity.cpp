@@ -252,12 +252,13 @@ PictureIdentity identify(const Scene& scene, std::uint64_t seed, const ArrayDige
     if (transparent_glass) parts["transparent glass"].add(transparent_glass);
     if (clamp > 0) parts["clamp"].add(clamp);
     if (regularise) parts["regularisation"].add(regularise);
-    const auto& [colour, map, rotation, transparent, graph] = environment;
+    const auto& [colour, map, rotation, transparent, graph, suns] = environment;
     if (transparent) parts["background"].add(transparent);
     if (!colour.is_black()) {
         parts["environment"].add(colour);
         if (map) parts["environment"].add(rotation, map->width, map->height, map->texels);
         if (graph) parts["environment"].add(rotation, *graph);
+        for (const SceneLamp& sun : suns) parts["environment"].add(sun);
     }
 
     PictureIdentity identity{seed, static_cast<std::uint32_t>(max_depth), lighting};

@@ -8,6 +8,7 @@
 
 #include "engine/scene/framing.hpp"
 #include "engine/scene/material_parameters.hpp"
+#include "engine/scene/shader_graph.hpp"
 #include "engine/session/footprint.hpp"
 #include "engine/session/job.hpp"
 
@@ -54,6 +55,7 @@ std::string describe(const SceneLamp& light, const Transform& placement) {
 
 /// Its colour, and whatever else is not at its default.
 std::string describe(const MeshMaterial& material) {
+    if (material.graph) return "a shader graph";
     std::string text = "colour " + text_of(material.colour);
     for (const MaterialParameter& parameter : material_parameters()) {
         if (parameter.name == "colour" || parameter.is_default(material)) continue;
@@ -113,7 +115,7 @@ struct Contents {
     void add_material(const MeshMaterial& material) {
         const std::string name = named(materials.size(), material.name);
         materials.push_back(name + ": " + describe(material));
-        if (!material.emission.is_black()) lights.push_back("glowing material " + name);
+        if (material.glows()) lights.push_back("glowing material " + name);
     }
 };
 
@@ -125,6 +127,7 @@ Contents contents_of(const Scene& scene) {
         if (seen.insert(placed.model.get()).second) contents.add_model(*placed.model);
     }
     for (const SceneLamp& lamp : scene.lamps) contents.lights.push_back(describe(lamp, {}));
+    for (const SceneLamp& sun : lamps_of(scene.environment)) contents.lights.push_back(describe(sun, {}));
     for (const Sphere& sphere : scene.spheres) {
         if (sphere.surface && seen.insert(sphere.surface.get()).second) {
             contents.add_model(*sphere.surface);
@@ -132,9 +135,19 @@ Contents contents_of(const Scene& scene) {
         }
         for (const double side : {-sphere.radius, sphere.radius})
             contents.bounds.include(sphere.centre + Vec3{side, side, side});
-        if (sphere.emission().is_black()) continue;
+        if (!sphere.glows()) continue;
+        const bool has_graph = sphere.surface && sphere.surface->materials[0].graph;
         contents.lights.push_back(
-            fmt::format("sphere, at {}, radiance {}", text_of(sphere.centre), text_of(sphere.emission())));
+            fmt::format("sphere, at {}, {}", text_of(sphere.centre),
+                        has_graph ? "a shader graph" : "radiance " + text_of(sphere.emission())));
+    }
+    std::set<const TextureImage*> images;
+    for (const ShaderGraph* graph : graphs_of(scene)) {
+        for (const GraphNode& node : graph->nodes) {
+            if (!node.image || !images.insert(node.image.get()).second) continue;
+            ++contents.images;
+            contents.texels += node.image->texels.size();
+        }
     }
     return contents;
 }

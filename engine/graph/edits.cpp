@@ -29,6 +29,24 @@ Float3 constant_of(const GraphNode& node, std::size_t input) {
     return node.inputs[input].value.value_or(node.type->inputs[input].usual);
 }
 
+void sample_stops(GraphNode& node) {
+    if (node.stops.empty()) return;
+    constexpr int steps = 256;
+    const bool is_stepped = constant_of(node, node.type->input("interpolation"))[0] != 0;
+    auto& stops = node.stops;
+    const auto position = [](const auto& stop) { return stop[0]; };
+    std::ranges::stable_sort(stops, {}, position);
+    node.table.resize(steps + 1);
+    for (int step = 0; step <= steps; ++step) {
+        const float place = static_cast<float>(step) / steps;
+        const auto next = std::ranges::upper_bound(stops, place, {}, position);
+        const auto &low = next == stops.begin() ? *next : *(next - 1),
+                   &high = next == stops.end() ? low : *next;
+        const float part = is_stepped || low[0] == high[0] ? 0 : (place - low[0]) / (high[0] - low[0]);
+        for (std::size_t i = 0; i < 4; ++i) node.table[step][i] = std::lerp(low[i + 1], high[i + 1], part);
+    }
+}
+
 std::shared_ptr<const ShaderGraph> with_constant(const std::shared_ptr<const ShaderGraph>& graph,
                                                  GraphInput place, std::span<const float> values) {
     const SocketType& socket = graph->nodes[place.node].type->inputs[place.input];
@@ -44,6 +62,7 @@ std::shared_ptr<const ShaderGraph> with_constant(const std::shared_ptr<const Sha
                                      socket.name, socket.words.size()));
     ShaderGraph edited = *graph;
     edited.nodes[place.node].inputs[place.input].value = {first, values[1 % values.size()], values.back()};
+    sample_stops(edited.nodes[place.node]);
     if (!edited.unedited) edited.unedited = graph;
     return compile_graph(std::move(edited));
 }

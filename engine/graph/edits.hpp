@@ -25,4 +25,7 @@ std::shared_ptr<const ShaderGraph> with_constant(const std::shared_ptr<const Sha
 /// Those whose values are not the same in `before`, which has the same nodes.
 std::vector<GraphInput> changed_constants(const ShaderGraph& graph, const ShaderGraph& before);
 
+/// Makes a ramp's table from its stops, if it has any, as its interpolation says.
+void sample_stops(GraphNode& node);
+
 }  // namespace equilux

@@ -1,13 +1,13 @@
 #include "engine/graph/graph_json.hpp"
 
 #include <algorithm>
-#include <cmath>
 #include <map>
 
 #include <fmt/format.h>
 #include <nlohmann/json.hpp>
 
 #include "engine/base/error.hpp"
+#include "engine/graph/edits.hpp"
 #include "engine/graph/ies.hpp"
 
 namespace equilux {
@@ -62,27 +62,6 @@ std::string names_of(const std::vector<SocketType>& sockets) {
     return names.empty() ? "none" : fmt::format("one of {}", fmt::join(names, ", "));
 }
 
-/// From stops of a position and a colour with its alpha.
-std::vector<Float4> ramp_table(const Json& source, bool is_stepped) {
-    constexpr int steps = 256;
-    if (!source.is_array() || source.empty()) refuse(source, "one stop or more");
-    std::vector<std::array<float, 5>> stops;
-    for (const Json& stop : source)
-        stops.push_back(numbers_of<5>(stop, "a position, red, green, blue and alpha"));
-    const auto position = [](const auto& stop) { return stop[0]; };
-    std::ranges::stable_sort(stops, {}, position);
-    std::vector<Float4> table(steps + 1);
-    for (int step = 0; step <= steps; ++step) {
-        const float place = static_cast<float>(step) / steps;
-        const auto next = std::ranges::upper_bound(stops, place, {}, position);
-        const auto &low = next == stops.begin() ? *next : *(next - 1),
-                   &high = next == stops.end() ? low : *next;
-        const float part = is_stepped || low[0] == high[0] ? 0 : (place - low[0]) / (high[0] - low[0]);
-        for (std::size_t i = 0; i < 4; ++i) table[step][i] = std::lerp(low[i + 1], high[i + 1], part);
-    }
-    return table;
-}
-
 class GraphReader {
 public:
     GraphReader(const ImageFinder& find_image, const ProfileFinder& find_profile)
@@ -101,9 +80,11 @@ public:
             for (const auto& member : nodes[node.name].items())
                 read_at(fmt::format("node '{}', {}", node.name, member.key()),
                         [&] { read_member(member.key(), member.value(), node); });
+            sample_stops(node);
         }
         for (const auto& member : source.items())
             read_at(member.key(), [&] { read_setting(member.key(), member.value()); });
+        if (!graph_.surface) throw InputError("the graph has no surface: give it the node that shades");
         return std::move(graph_);
     }
 
@@ -145,14 +126,15 @@ private:
         if (const int input = node.type->input(key); input >= 0 && !node.type->inputs[input].is_internal()) {
             node.inputs[input] = input_of(value, node.type->inputs[input]);
         } else if (key == "table" && !is_profile) {
+            if (!node.stops.empty()) throw InputError("a ramp takes either stops or a table");
             if (!value.is_array()) refuse(value, "rows of four numbers");
             for (const Json& row : value) node.table.push_back(numbers_of<4>(row, "a row of four numbers"));
         } else if (key == "ies" && is_profile) {
             node.table = ies_table(find_profile_(text_of(value)));
         } else if (key == "stops" && node.type->name == "ramp") {
-            // Its interpolation has been read, since the members come in order.
-            const auto& interpolation = node.inputs[node.type->input("interpolation")].value;
-            node.table = ramp_table(value, interpolation && (*interpolation)[0] != 0);
+            if (!value.is_array() || value.empty()) refuse(value, "one stop or more");
+            for (const Json& stop : value)
+                node.stops.push_back(numbers_of<5>(stop, "a position, red, green, blue and alpha"));
         } else if (key == "attribute") {
             node.attribute = text_of(value);
         } else if (key == "image") {

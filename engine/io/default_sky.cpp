@@ -7,6 +7,7 @@
 #include <vector>
 
 #include "engine/scene/framing.hpp"
+#include "engine/scene/shader_graph.hpp"
 
 namespace equilux {
 
@@ -88,9 +89,18 @@ std::vector<SurfacePoint> sample_surface(const Model& model, const std::vector<d
     return points;
 }
 
+/// A graph's glow that varies is taken for a dial or a sign, as a dim texture's is.
+Rgb glow_of(const MeshMaterial& material) {
+    return material.graph ? material.graph->traits.even_emission.value_or(Rgb{}) : material.emission;
+}
+
+bool has_glow_map(const MeshMaterial& material) {
+    return material.emission_texture && !material.graph;
+}
+
 bool glows_faintly(const MeshMaterial& material) {
-    const Rgb glow = material.emission;
-    return !glow.is_black() && !material.emission_texture && std::max({glow.r, glow.g, glow.b}) < 1 &&
+    const Rgb glow = glow_of(material);
+    return !glow.is_black() && !has_glow_map(material) && std::max({glow.r, glow.g, glow.b}) < 1 &&
            mean(material.colour) > 0.01;
 }
 
@@ -114,8 +124,8 @@ std::vector<double> radiances(const Model& model) {
     const bool is_ambient = has_faint_glow(model);
     std::vector<double> all;
     for (const MeshMaterial& material : model.materials) {
-        const Rgb glow = is_ambient && glows_faintly(material) ? Rgb{} : material.emission;
-        all.push_back(material.emission_texture && !glow.is_black()
+        const Rgb glow = is_ambient && glows_faintly(material) ? Rgb{} : glow_of(material);
+        all.push_back(has_glow_map(material) && !glow.is_black()
                           ? mapped_radiance(glow, model.images[material.emission_texture.image])
                           : mean(glow));
     }

@@ -15,18 +15,24 @@ namespace equilux {
 namespace {
 
 constexpr std::uintmax_t graph_file_limit = 64 << 20;
+constexpr int deepest_nesting = 16;
 
 nlohmann::json parse_graph_text(const std::string& text) try {
     using Event = nlohmann::json::parse_event_t;
     std::vector<std::set<std::string>> keys;
-    const auto refuse_repeats = [&](int /*depth*/, Event event, const nlohmann::json& value) {
+    std::size_t objects = 0;
+    const auto check = [&](int depth, Event event, const nlohmann::json& value) {
+        // The parser takes quadratic time in the number of objects, and much memory for each level.
+        if (event == Event::object_start && ++objects > graph_node_limit + 2)
+            throw InputError(fmt::format("it has more nodes than the limit of {}", graph_node_limit));
+        if (depth > deepest_nesting) throw InputError("it is nested more deeply than a graph is");
         if (event == Event::object_start) keys.emplace_back();
         if (event == Event::object_end) keys.pop_back();
         if (event == Event::key && !keys.back().insert(value).second)
             throw InputError(fmt::format("found {} twice, expected each name once", value.dump()));
         return true;
     };
-    return nlohmann::json::parse(text, refuse_repeats, true, true);
+    return nlohmann::json::parse(text, check, true, true);
 } catch (const nlohmann::json::exception& error) {
     const std::string_view cause = error.what();
     throw InputError(fmt::format("it is not JSON in UTF-8:{:.200}", cause.substr(cause.find(']') + 1)));
@@ -35,8 +41,10 @@ nlohmann::json parse_graph_text(const std::string& text) try {
 }  // namespace
 
 ShaderGraph GraphFiles::read(const std::filesystem::path& path) {
-    if (std::filesystem::file_size(path) > graph_file_limit)
-        throw InputError("it is over the limit of 64 MiB");
+    std::error_code fault;
+    const std::uintmax_t size = std::filesystem::file_size(path, fault);
+    if (fault) throw InputError("cannot read it: " + fault.message());
+    if (size > graph_file_limit) throw InputError("it is over the limit of 64 MiB");
     std::vector files{path};
     const auto find = [&](const std::string& name) {
         const std::optional<std::filesystem::path> found = find_referenced_file(path, name);

@@ -72,7 +72,7 @@ void list_model(const PlacedModel& placed, std::size_t index, ItemGroup group, s
     }
     for (std::size_t part = 0; part < (placed.material ? 1 : model.materials.size()); ++part) {
         const MeshMaterial& material = placed.material ? *placed.material : model.materials[part];
-        if (group == ItemGroup::Materials || !material.emission.is_black())
+        if (group == ItemGroup::Materials || material.glows())
             rows.push_back({{Item::Kind::Material, index, part}, 1});
     }
     if (rows.back().depth == 0) rows.pop_back();
@@ -149,7 +149,7 @@ std::vector<ItemRow> list_items(const Scene& scene, ItemGroup group, std::string
         list_model(scene.models[index], index, group, rows);
     // A sphere's material is its own.
     for (std::size_t index = 0; index < scene.spheres.size(); ++index) {
-        if (group != ItemGroup::Lamps || !scene.spheres[index].emission().is_black())
+        if (group != ItemGroup::Lamps || scene.spheres[index].glows())
             rows.push_back({{Item::Kind::Sphere, index}});
     }
     if (filter.empty()) return rows;

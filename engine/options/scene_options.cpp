@@ -79,8 +79,11 @@ LoadedScene load_with_options(const RenderSettings& settings, std::optional<doub
     how.plays_frames = settings.sequence.any() || numbers_its_outputs(settings);
     LoadedScene loaded = load_scene(settings.scene, how);
     loaded.warnings.insert(loaded.warnings.end(), warnings.begin(), warnings.end());
-    if (const auto side = options.texture_limit)
+    if (const auto side = options.texture_limit; side && loaded.timeline) {
         loaded.change([side](Scene& scene) { limit_textures(scene, *side); });
+    } else if (side) {
+        limit_textures(loaded.scene, *side, loaded.edits);
+    }
     settle_defaults(loaded, settings.given);
     adjust_scene(loaded, options);
     return loaded;

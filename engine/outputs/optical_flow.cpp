@@ -8,8 +8,9 @@ namespace equilux {
 
 namespace {
 
-/// What an instance is known by from one scene to the next: its object's name, its node, and which of that
-/// node's copies it is. Its place in the model changes when something before it is hidden or removed.
+/// What an instance is known by from one scene to the next: its object's name, which of that object's nodes
+/// it has, and which of that node's copies it is. Its place in the model changes when something before it is
+/// hidden or removed, and so does its node's in a Blender file.
 using InstanceKey = std::tuple<std::string, int, std::size_t>;
 
 void for_each_keyed_instance(const Scene& scene, const auto& visit) {
@@ -17,11 +18,14 @@ void for_each_keyed_instance(const Scene& scene, const auto& visit) {
     for (std::size_t model = 0; model < scene.models.size(); ++model) {
         const PlacedModel& placed = scene.models[model];
         const Transform placement = placed.placement.transform();
+        std::map<std::uint32_t, int> node_counts;
+        std::vector<int> ranks;
+        for (const std::uint32_t object : objects.of_nodes[model]) ranks.push_back(node_counts[object]++);
         std::map<int, std::size_t> copies;
         for (const Instance& instance : placed.model->instances) {
             visit(model,
-                  InstanceKey{objects.names[objects.of_instance(model, instance)], instance.node,
-                              copies[instance.node]++},
+                  InstanceKey{objects.names[objects.of_instance(model, instance)],
+                              instance.node < 0 ? -1 : ranks[instance.node], copies[instance.node]++},
                   placed.model->meshes[instance.mesh], placement * instance.transform);
         }
     }
@@ -60,15 +64,18 @@ Vec3 OpticalFlow::movement_of(const SeenPoint& seen, const SurfaceNames& names) 
     }
     const SurfaceNames::MeshPoint point = names.mesh_point(hit.id, hit.instance, hit.u, hit.v);
     if (point.model == instances_.size()) return {};
-    const auto position_in = [&](const Placed& placed) {
+    const auto position_in = [&](const Mesh& mesh) {
         Vec3 sum;
         for (int corner = 0; corner < 3; ++corner)
-            sum = sum +
-                  to_vec3(placed.mesh->positions[point.triangle->corners[corner]]) * point.weights[corner];
-        return placed.transform.point(sum);
+            sum = sum + to_vec3(mesh.positions[point.triangle->corners[corner]]) * point.weights[corner];
+        return sum;
     };
     const auto& [now, then] = instances_[point.model][point.instance];
-    return position_in(then) - position_in(now);
+    // The point lies on the mesh as it was displaced. If that was diced, the scene's own lacks its vertices.
+    const bool is_diced = point.mesh->positions.size() != now.mesh->positions.size();
+    const Vec3 place = position_in(*point.mesh),
+               change = is_diced ? Vec3{} : position_in(*then.mesh) - position_in(*now.mesh);
+    return then.transform.point(place + change) - now.transform.point(place);
 }
 
 Float2 OpticalFlow::at(const SeenPoint& seen, const SurfaceNames& names) const {

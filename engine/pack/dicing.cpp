@@ -11,6 +11,7 @@ namespace {
 constexpr std::uint32_t whole_edge = UINT32_MAX;
 // Of the square of the longest edge that is allowed: the mean area of the triangles that halving leaves.
 constexpr double typical_area = 0.15;
+constexpr double most_overshoot = 1.25;
 
 template <std::size_t Size>
 void add_mean(std::vector<std::array<float, Size>>& values, std::uint32_t a, std::uint32_t b) {
@@ -20,10 +21,28 @@ void add_mean(std::vector<std::array<float, Size>>& values, std::uint32_t a, std
     values.push_back(mean);
 }
 
+double allowed_at(const Dicing& dicing, Vec3 point) {
+    const double distance = length(point - dicing.eye);
+    const bool is_in_view = dot(point - dicing.eye, dicing.forward) >= dicing.least_cosine * distance;
+    return (dicing.length + dicing.angle * distance) * (is_in_view ? 1 : dicing.outside_scale);
+}
+
+/// With no limit. The estimate gets better as the triangles shrink.
+double wanted_triangles(const Mesh& mesh, const Dicing& dicing, const Transform& place) {
+    const auto placed = [&](std::uint32_t vertex) { return place.point(to_vec3(mesh.positions[vertex])); };
+    double count = 0;
+    for (const auto& [corners, material] : mesh.triangles) {
+        const Vec3 a = placed(corners[0]), b = placed(corners[1]), c = placed(corners[2]);
+        const double allowed = allowed_at(dicing, (a + b + c) * (1.0 / 3));
+        count += length(cross(b - a, c - a)) / (2 * typical_area * allowed * allowed + 1e-300);
+    }
+    return count;
+}
+
 class Dicer {
 public:
-    Dicer(const Mesh& source, const Dicing& dicing, const Transform& place)
-        : mesh(source), dicing_(dicing), place_(place) {
+    Dicer(const Mesh& source, const Dicing& dicing, const Transform& place, double limit)
+        : mesh(source), dicing_(dicing), place_(place), limit_(limit) {
         mesh.influences.clear();
         mesh.morph_targets.clear();
         mesh.back_to_back.clear();
@@ -31,38 +50,33 @@ public:
 
     /// Returns whether any edge was halved.
     bool halve() {
-        relax();
+        slack_ = std::sqrt(std::max(1.0, wanted_triangles(mesh, dicing_, place_) / limit_));
+        std::size_t count = mesh.triangles.size();
+        for (const auto& [corners, material] : mesh.triangles) {
+            for (int i = 0; i < 3; ++i) count += is_long(corners[i], corners[(i + 1) % 3]) ? 1 : 0;
+        }
+        // Slivers have little area, and outrun the estimate.
+        if (count == mesh.triangles.size() || static_cast<double>(count) > most_overshoot * limit_)
+            return false;
         middles_.clear();
         std::vector<Triangle> triangles;
+        triangles.reserve(count);
         for (const Triangle& triangle : mesh.triangles) split(triangle, triangles);
         mesh.triangles = std::move(triangles);
-        return !middles_.empty();
+        return true;
     }
 
     Mesh mesh;
 
 private:
-    Vec3 placed(std::uint32_t vertex) const { return place_.point(to_vec3(mesh.positions[vertex])); }
-    double allowed_at(Vec3 point) const {
-        const double distance = length(point - dicing_.eye);
-        const bool is_in_view = dot(point - dicing_.eye, dicing_.forward) >= dicing_.least_cosine * distance;
-        return (dicing_.length + dicing_.angle * distance) * (is_in_view ? 1 : dicing_.outside_scale);
-    }
-
-    /// The estimate of what is to come gets better as the triangles shrink.
-    void relax() {
-        double count = 0;
-        for (const auto& [corners, material] : mesh.triangles) {
-            const Vec3 a = placed(corners[0]), b = placed(corners[1]), c = placed(corners[2]);
-            const double allowed = allowed_at((a + b + c) * (1.0 / 3));
-            count += length(cross(b - a, c - a)) / (2 * typical_area * allowed * allowed + 1e-300);
-        }
-        slack_ = std::sqrt(std::max(1.0, count / diced_triangle_limit));
+    bool is_long(std::uint32_t a, std::uint32_t b) const {
+        const Vec3 start = place_.point(to_vec3(mesh.positions[a])),
+                   end = place_.point(to_vec3(mesh.positions[b]));
+        return length(end - start) > slack_ * allowed_at(dicing_, (start + end) * 0.5);
     }
 
     std::uint32_t middle_of(std::uint32_t a, std::uint32_t b) {
-        const Vec3 start = placed(a), end = placed(b);
-        if (!(length(end - start) > slack_ * allowed_at((start + end) * 0.5))) return whole_edge;
+        if (!is_long(a, b)) return whole_edge;
         const auto [entry, is_new] =
             middles_.try_emplace(std::uint64_t{std::min(a, b)} << 32 | std::max(a, b), mesh.positions.size());
         if (!is_new) return entry->second;
@@ -98,19 +112,22 @@ private:
 
     const Dicing& dicing_;
     const Transform& place_;
-    double slack_ = 1;
+    double limit_, slack_ = 1;
     std::unordered_map<std::uint64_t, std::uint32_t> middles_;
 };
 
 }  // namespace
 
-Mesh diced(const Mesh& mesh, const Dicing& dicing, const Transform& place) {
-    Dicer dicer(mesh, dicing, place);
-    // Slivers have little area, and could outrun the estimate.
-    const auto has_room = [&] {
-        return static_cast<double>(dicer.mesh.triangles.size()) < diced_triangle_limit;
-    };
-    for (int level = 0; level < dicing.levels && has_room() && dicer.halve(); ++level) {
+double expected_triangles(const Mesh& mesh, const Dicing& dicing, const Transform& place) {
+    const auto own = static_cast<double>(mesh.triangles.size());
+    if (dicing.levels < 1) return own;
+    return std::max(own, std::min({diced_triangle_limit, std::ldexp(own, 2 * dicing.levels),
+                                   wanted_triangles(mesh, dicing, place)}));
+}
+
+Mesh diced(const Mesh& mesh, const Dicing& dicing, const Transform& place, double limit) {
+    Dicer dicer(mesh, dicing, place, limit);
+    for (int level = 0; level < dicing.levels && dicer.halve(); ++level) {
     }
     for (Float3& normal : dicer.mesh.normals) {
         if (normal != Float3{}) normal = to_float3(unit(to_vec3(normal)));

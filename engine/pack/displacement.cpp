@@ -5,6 +5,7 @@
 #include <set>
 #include <utility>
 
+#include "engine/base/error.hpp"
 #include "engine/base/parallel.hpp"
 #include "engine/pack/albedo_tables.hpp"
 #include "engine/pack/dicing.hpp"
@@ -164,6 +165,13 @@ Mesh displaced_mesh(const Mesh& source, const Graphs& graphs, const Transform& p
     return mesh;
 }
 
+void require_room_for(double triangles) {
+    if (triangles <= triangle_limit) return;
+    throw InputError(
+        "displacement would make more triangles than the limit of 100 million; give a longer edge_length, or "
+        "in Blender a greater dicing rate");
+}
+
 }  // namespace
 
 struct Displacer::Recipe {
@@ -190,11 +198,23 @@ std::shared_ptr<const Model> Displacer::displaced(const PlacedModel& placed,
     if (std::ranges::count(graphs, nullptr) == std::ssize(graphs)) return placed.model;
     std::map<std::size_t, const Instance*> firsts;
     for (const Instance& instance : source.instances) firsts.emplace(instance.mesh, &instance);
+    const auto moves = [&](const Triangle& triangle) { return graphs[triangle.material] != nullptr; };
+    std::erase_if(firsts, [&](const auto& first) {
+        return std::ranges::none_of(source.meshes[first.first].triangles, moves);
+    });
+    // Each mesh has a limit of its own, but many together could take all the memory before packing counts
+    // them.
+    double expected = triangle_count_;
+    for (const auto& [index, instance] : firsts) {
+        const Mesh& mesh = source.meshes[index];
+        expected += expected_triangles(mesh, dicing_of(mesh, graphs),
+                                       placed.placement.transform() * instance->transform);
+    }
+    require_room_for(expected);
     const auto model = std::make_shared<Model>(source);
     model->meshes = {};
     for (std::size_t index = 0; index < source.meshes.size(); ++index) {
-        const auto moves = [&](const Triangle& triangle) { return graphs[triangle.material] != nullptr; };
-        if (!firsts.contains(index) || std::ranges::none_of(source.meshes[index].triangles, moves)) {
+        if (!firsts.contains(index)) {
             model->meshes.share(source.meshes, index);
             continue;
         }
@@ -214,12 +234,15 @@ std::shared_ptr<const Model> Displacer::displaced(const PlacedModel& placed,
             recipes_.push_back(std::make_shared<const Recipe>(std::move(recipe)));
         }
         model->meshes.share(recipes_.back()->meshes, 1);
+        triangle_count_ += static_cast<double>(model->meshes[index].triangles.size());
+        require_room_for(triangle_count_);
     }
     return model;
 }
 
 std::optional<Scene> Displacer::apply(const Scene& scene) {
     const auto before = std::exchange(recipes_, {});
+    triangle_count_ = 0;
     if (std::ranges::none_of(graphs_of(scene), displaces)) return std::nullopt;
     Scene result = scene;
     std::map<std::pair<const Model*, const ShaderGraph*>, std::shared_ptr<const Model>> models;

@@ -21,6 +21,7 @@ private:
                                            const std::vector<std::shared_ptr<const Recipe>>& before);
 
     std::vector<std::shared_ptr<const Recipe>> recipes_;
+    double triangle_count_ = 0;  // of those
 };
 
 }  // namespace equilux

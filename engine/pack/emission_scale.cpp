@@ -45,7 +45,8 @@ double brightest_emission(const Scene& scene, Bounds bounds, double sky_peak, Pa
         for (const double side : {-1, 1})
             bounds.include(sphere.centre + Vec3{1, 1, 1} * (side * sphere.radius));
     }
-    brightest = std::max(brightest, lamps_irradiance(scene.lamps, {}, bounds));
+    brightest = std::max({brightest, lamps_irradiance(scene.lamps, {}, bounds),
+                          lamps_irradiance(lamps_of(scene.environment), {}, bounds)});
     for (const PlacedModel& placed : scene.models) {
         for (const MeshMaterial& own : placed.model->materials) {
             const MeshMaterial& material = placed.material ? *placed.material : own;

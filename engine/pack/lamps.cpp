@@ -108,6 +108,7 @@ void pack_lamps(const Scene& scene, PackedImages& images, PackedScene& packed, T
     };
     for (const PlacedModel& placed : scene.models) add(placed.model->lights, placed.placement.transform());
     add(scene.lamps, {});
+    add(lamps_of(scene.environment), {});
     tables.lamps = {};
     append_all(tables.lamps, std::span(lamps));
     for (std::size_t index = 0; index < lamps.size(); ++index) {

@@ -69,6 +69,18 @@ std::shared_ptr<const EnvironmentMap> paint(std::string name, int width, Rgb (*r
 
 }  // namespace
 
+std::vector<SceneLamp> lamps_of(const Environment& environment) {
+    const Transform turn = Placement{.rotation{0, environment.rotation, 0}}.transform();
+    const auto [red, green, blue] = environment.colour;
+    std::vector<SceneLamp> lamps = environment.suns;
+    for (SceneLamp& lamp : lamps) {
+        lamp.direction = turn.direction(lamp.direction);
+        lamp.up = turn.direction(lamp.up);
+        lamp.intensity = {lamp.intensity.r * red, lamp.intensity.g * green, lamp.intensity.b * blue};
+    }
+    return lamps;
+}
+
 Vec3 environment_direction(double u, double v) {
     const double longitude = radians(360 * (u - 0.5));
     const double polar = radians(180 * v);

@@ -6,12 +6,10 @@
 #include <vector>
 
 #include "engine/base/vec3.hpp"
-#include "engine/scene/rgb.hpp"
+#include "engine/scene/lamp.hpp"
 #include "engine/scene/texel_memory.hpp"
 
 namespace equilux {
-
-struct ShaderGraph;
 
 /// Radiance by longitude and latitude, top row first.
 struct EnvironmentMap {
@@ -30,9 +28,14 @@ struct Environment {
     /// Camera rays that leave the scene give black and alpha 0. The environment still lights the scene.
     bool transparent = false;
     std::shared_ptr<const ShaderGraph> graph;  ///< If there is one, its emission takes the place of the map.
+    /// They give the light of the graph's suns, whose discs it shows only to the camera.
+    std::vector<SceneLamp> suns;
 
     friend bool operator==(const Environment&, const Environment&) = default;
 };
+
+/// Its suns, turned and tinted as it is.
+std::vector<SceneLamp> lamps_of(const Environment& environment);
 
 /// Where the point (u, v) of an unrotated map lies, from (0, 0) at its top left. Its centre is towards -z.
 Vec3 environment_direction(double u, double v);

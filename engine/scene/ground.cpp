@@ -36,7 +36,7 @@ Ground ground_under(const Scene& scene) {
         }
     }
     for (const Sphere& sphere : scene.spheres) {
-        if (!scene.models.empty() || !sphere.emission().is_black()) continue;
+        if (!scene.models.empty() || sphere.glows()) continue;
         for (const double side : {-1, 1})
             bounds.include(sphere.centre + Vec3{1, 1, 1} * (side * sphere.radius));
     }

@@ -10,8 +10,12 @@ namespace equilux {
 
 namespace {
 
+bool may_shine(const ShaderGraph* graph) {
+    return graph == nullptr || !graph->emission_program.rows.empty();
+}
+
 bool shines(const SceneLamp& lamp) {
-    return !lamp.intensity.is_black();
+    return !lamp.intensity.is_black() && may_shine(lamp.graph.get());
 }
 
 bool has_light(const PlacedModel& placed) {
@@ -30,12 +34,8 @@ bool has_sphere_surfaces(const Scene& scene) {
 }
 
 bool has_light(const Scene& scene) {
-    return !scene.environment.colour.is_black() || std::ranges::any_of(scene.lamps, shines) ||
-           std::ranges::any_of(scene.spheres,
-                               [](const Sphere& sphere) {
-                                   return sphere.surface ? sphere.surface->materials[0].glows()
-                                                         : !sphere.material.emission.is_black();
-                               }) ||
+    return (!scene.environment.colour.is_black() && may_shine(scene.environment.graph.get())) ||
+           std::ranges::any_of(scene.lamps, shines) || std::ranges::any_of(scene.spheres, &Sphere::glows) ||
            std::ranges::any_of(scene.models, [](const PlacedModel& placed) { return has_light(placed); });
 }
 
@@ -46,6 +46,7 @@ std::vector<const ShaderGraph*> graphs_of(const Scene& scene) {
         if (seen.insert(owner.graph.get()).second) graphs.push_back(owner.graph.get());
     };
     add(scene.environment);
+    std::ranges::for_each(scene.environment.suns, add);
     std::ranges::for_each(scene.lamps, add);
     for (const PlacedModel& placed : scene.models) {
         if (placed.material) add(*placed.material);

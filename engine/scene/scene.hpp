@@ -68,6 +68,7 @@ struct Sphere {
     std::shared_ptr<const Model> surface;
 
     Rgb emission() const { return surface ? surface->materials[0].emission : material.emission; }
+    bool glows() const { return surface ? surface->materials[0].glows() : !material.emission.is_black(); }
     friend bool operator==(const Sphere&, const Sphere&) = default;
 };
 

@@ -29,6 +29,7 @@ struct GraphNode {
     const NodeType* type = nullptr;
     std::vector<NodeInput> inputs;  ///< One for each of its type's.
     std::vector<Float4> table;
+    std::vector<std::array<float, 5>> stops;  ///< If a ramp's table is made from them: a position and RGBA.
     std::string attribute;
     std::shared_ptr<const TextureImage> image;
     std::string source;  ///< The file or key of its image.

@@ -121,9 +121,25 @@ public:
             for (GraphNode& node : copy->nodes) {
                 if (too_large(node)) replace_image(*copy, node);
             }
+            limit(copy->unedited);
         }
         graph = copy;
         return true;
+    }
+
+    bool limit(Model& model) {
+        bool has_changed = false;
+        for (MeshMaterial& material : model.materials) has_changed |= limit(material.graph);
+        for (SceneLamp& light : model.node_lights) has_changed |= limit(light.graph);
+        return has_changed;
+    }
+
+    void limit(ModelEdits& edits) {
+        for (auto& [index, material] : edits.materials) limit(material.graph);
+        for (auto& [node, light] : edits.lights) limit(light.graph);
+        if (!edits.unedited) return;
+        if (Model model = *edits.unedited; limit(model))
+            edits.unedited = std::make_shared<const Model>(std::move(model));
     }
 
 private:
@@ -149,17 +165,20 @@ private:
 
 }  // namespace
 
-void limit_textures(Scene& scene, int side) {
+void limit_textures(Scene& scene, int side, std::span<ModelEdits> edits) {
     const auto too_large = [&](const TextureImage& image) {
         return std::max(image.width, image.height) > side;
     };
     GraphShrinker graphs(side);
+    graphs.limit(scene.environment.graph);
+    for (SceneLamp& sun : scene.environment.suns) graphs.limit(sun.graph);
+    for (SceneLamp& lamp : scene.lamps) graphs.limit(lamp.graph);
+    for (ModelEdits& own : edits) graphs.limit(own);
     for (PlacedModel& placed : scene.models) {
         if (placed.material) graphs.limit(placed.material->graph);
     }
     change_models(scene, [&](Model& model) {
-        bool has_new_graph = false;
-        for (MeshMaterial& material : model.materials) has_new_graph |= graphs.limit(material.graph);
+        const bool has_new_graph = graphs.limit(model);
         if (std::ranges::none_of(model.images, too_large)) return has_new_graph;
         const std::set<std::size_t> srgb = srgb_images(model);
         SharedList<TextureImage> images;

@@ -1,11 +1,13 @@
 #pragma once
 
-#include "engine/scene/scene.hpp"
+#include <span>
+
+#include "engine/scene/model_edits.hpp"
 
 namespace equilux {
 
-/// Shrinks each image of the scene's models until neither side is over `side`, keeping its shape and its
-/// mean.
-void limit_textures(Scene& scene, int side);
+/// Shrinks each image of the scene's models and graphs until neither side is over `side`, keeping its shape
+/// and its mean. `edits` hold graphs too, which would bring the large images back when they are next applied.
+void limit_textures(Scene& scene, int side, std::span<ModelEdits> edits = {});
 
 }  // namespace equilux

@@ -87,7 +87,8 @@ class BlendFilesTest(BlenderTest):
 
     def picture(self, name: str = "out.exr") -> Array:
         with OpenEXR.File(str(self.folder / name)) as source:
-            return np.array(next(iter(source.channels().values())).pixels, np.float32)
+            channels = source.channels()
+            return np.array((channels.get("RGBA") or channels["RGB"]).pixels, np.float32)
 
     def test_it_is_the_picture_that_the_extension_renders(self) -> None:
         scene = new_scene(samples=8)
@@ -207,13 +208,22 @@ class BlendFilesTest(BlenderTest):
             np.testing.assert_allclose(picture[..., 3], pictures[0][..., 3], atol=0.26)
             self.assertGreater(picture[..., :3].max(), 0.2)
 
-    def test_a_mesh_line_brings_the_objects(self) -> None:
-        sliding_square()
+    def test_a_mesh_line_brings_the_objects_and_they_share_their_material(self) -> None:
+        square = sliding_square()
+        add_mesh("plane", glowing((0, 0, 0)), size=1, location=(0, 50, 0))
+        add_mesh("plane", square.active_material, size=1, location=(-1.5, 0, 0)).scale.y = 10
         self.save()
         scene = "camera 4 9 0  4 0 0\nup 0 0 -1\northographic 4\nmesh shot.blend translate 2 0 0\n"
+        scene += f"material {square.active_material.name} set Emission colour 0 2 0\n"
         (self.folder / "room.scn").write_text(scene)
-        self.equilux("room.scn", "--size", "8x4", "--spp", "1", "-o", "out.exr")
-        self.assertEqual(column_of(self.picture()), 5)
+        self.equilux("room.scn", "--size", "8x4", "--spp", "1", "--passes", "uv", "-o", "out.exr")
+        with OpenEXR.File(str(self.folder / "out.exr"), separate_channels=True) as source:
+            # The middle of the top row is 1.5 up a square that is 10 high.
+            uv = [source.channels()[name].pixels[0, 5] for name in ("uv.U", "uv.V")]
+        np.testing.assert_allclose(uv, (0.5, 0.35), atol=1e-4)
+        np.testing.assert_allclose(
+            self.picture()[0], np.outer([1, 0, 0, 0, 0, 1, 0, 0], (0, 2, 0)), atol=1e-3
+        )
 
     def test_a_damaged_file_is_refused(self) -> None:
         sliding_square()

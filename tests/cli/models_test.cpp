@@ -25,6 +25,12 @@ TEST_CASE("info lists what a model holds, and a width alone takes its height fro
               "a 1920x1440 picture"));
 }
 
+TEST_CASE("info counts a graph's images and its light") {
+    const std::string out = run(equilux_command({"info", source_folder() / "scenes/check/graphs.scn"})).out;
+    for (const char* part : {"0: a shader graph", "glowing material 2", "textures     3"})
+        CHECK_MESSAGE(has(out, part), out);
+}
+
 TEST_CASE("an output with no command suggests render, and a sweep takes sizes") {
     CHECK_THROWS_WITH_AS(parse_options({"my chair.glb", "-o", "a.png"}),
                          Contains("equilux render 'my chair.glb' -o a.png"), InputError);

@@ -11,12 +11,18 @@
 #include "engine/checkpoint/identity.hpp"
 #include "engine/graph/edits.hpp"
 #include "engine/graph/graph_json.hpp"
+#include "engine/io/default_sky.hpp"
+#include "engine/io/graph_file.hpp"
 #include "engine/io/load.hpp"
+#include "engine/io/scn/scn_parameters.hpp"
 #include "engine/io/scn/scn_writer.hpp"
+#include "engine/outputs/optical_flow.hpp"
 #include "engine/pack/dicing.hpp"
 #include "engine/pack/graphs.hpp"
 #include "engine/pack/rows.hpp"
-#include "tests/support/program.hpp"
+#include "engine/scene/hierarchy.hpp"
+#include "engine/scene/texture_limit.hpp"
+#include "tests/cli/workspace.hpp"
 
 namespace equilux::test {
 namespace {
@@ -138,10 +144,37 @@ TEST_CASE("an error names the node and the cause") {
             {R"("a": {"type": "noise", "w": "z"}, "z": {"type": "noise", "w": "z"}, "out": {"type": "diffuse"})",
              "node 'z' depends on its own output"},
             {R"("out": {"type": "ramp"})", "it needs a table of two rows or more"},
+            {R"("out": {"type": "ramp", "stops": [[0, 0, 0, 0, 1]], "table": []})",
+             "either stops or a table"},
             {R"("out": {"type": "ies", "table": [[9, 9, 9, 9]]})", "there is no such input"},
             {R"("out": {"type": "image"})", "it needs an image"}}) {
         const std::string text = nodes, expected = message;
         CHECK_THROWS_WITH_AS(parsed(text), doctest::Contains(expected.c_str()), InputError);
+    }
+}
+
+TEST_CASE("a file that is no graph is refused at once") {
+    const TemporaryFolder folder;
+    const auto refuses = [&](const std::string& text, const char* message) {
+        write_file(folder / "a.json", text);
+        CHECK_THROWS_WITH_AS(GraphFiles().load(folder / "a.json"), doctest::Contains(message), InputError);
+    };
+    CHECK_THROWS_WITH_AS(GraphFiles().load(folder / "a.json"), doctest::Contains("a.json: cannot read it"),
+                         InputError);
+    refuses(R"({"nodes": {"out": {"type": "diffuse"}}})", "the graph has no surface");
+    refuses(std::string(1000, '['), "nested more deeply");
+    std::string many = "[{}";
+    for (int i = 0; i < 1'000'000; ++i) many += ",{}";
+    refuses(many + "]", "more nodes than the limit of 10000");
+}
+
+TEST_CASE("a ramp of stops follows an edit of its interpolation") {
+    Json nodes = with_position();
+    nodes["out"] = {{"type", "ramp"}, {"fac", "n0"}, {"stops", {{1, 3, 3, 3, 1}, {0, 1, 1, 1, 1}}}};
+    Graph graph = compiled(nodes);
+    for (const float is_stepped : {1.0F, 0.0F}) {
+        graph = with_constant(graph, find_constant(*graph, "out", "interpolation"), {&is_stepped, 1});
+        CHECK(light_of(graph, 0.75) == doctest::Approx(is_stepped == 1 ? 1 : 2.5));
     }
 }
 
@@ -190,6 +223,107 @@ TEST_CASE("an edit is packed as if from nothing, is saved, and makes another pic
     write_file(folder / "saved.scn", to_scn(scene, folder.path()));
     CHECK(identify_picture(load_scene(folder / "saved.scn").scene, 0).parts ==
           identify_picture(scene, 0).parts);
+}
+
+TEST_CASE("a limit on textures reaches every graph, and outlasts an edit that is then saved") {
+    const TemporaryFolder folder;
+    const auto check = source_folder() / "scenes/check";
+    write_file(
+        folder / "a.scn",
+        fmt::format("camera 0 0 5  0 0 0\nenvironment graph {0}\nlamp point graph {0}\nmesh "
+                    "{1}\nmaterial 0 graph {0} set light strength 2\n",
+                    in_quotes((check / "world.json").string()), in_quotes((check / "tiles.obj").string())));
+    LoadedScene loaded = load_scene(folder / "a.scn");
+    const auto widest = [&] {
+        int width = 0;
+        for (const ShaderGraph* graph : graphs_of(loaded.scene)) {
+            for (const auto& slot : graph->emission_program.images)
+                width = std::max(width, slot.image->width);
+        }
+        return width;
+    };
+    REQUIRE(widest() > 2);
+    limit_textures(loaded.scene, 2, loaded.edits);
+    CHECK(widest() == 2);
+    apply_edits(loaded.scene.models[0], loaded.edits[0]);
+    CHECK(widest() == 2);
+    CHECK(
+        has(to_scn(loaded.scene, check, {}, loaded.edits), R"(graph "world.json"  set "light" strength 2)"));
+}
+
+TEST_CASE("a world's suns are turned and tinted with it") {
+    Scene world = scene_with(parsed(R"("out": {"type": "emission"})")), twin = world;
+    world.environment.suns = {{.kind = LampKind::Sun, .intensity{2, 2, 2}, .direction{0, 0, -1}}};
+    world.environment.colour = twin.environment.colour = {1, 0.5F, 0};
+    world.environment.rotation = twin.environment.rotation = 90;
+    CHECK(identify_picture(world, 0) != identify_picture(twin, 0));
+    const SceneLamp sun = twin.lamps.emplace_back(lamps_of(world.environment).at(0));
+    CHECK(sun.intensity == Rgb{2, 1, 0});
+    CHECK(length(sun.direction - Vec3{-1, 0, 0}) < 1e-9);
+    CHECK(pack_scene(world).tables->lamps.same_rows(pack_scene(twin).tables->lamps));
+}
+
+TEST_CASE("a graph's light counts as a material's does") {
+    const Graph dark = parsed(R"("out": {"type": "diffuse"})");
+    CHECK(!has_light(scene_with(dark)));
+    Model model = *load_scene(source_folder() / "scenes/check/quad.obj").scene.models[0].model;
+    for (const float strength : {20.0F, 0.1F}) {
+        for (MeshMaterial& material : model.materials)
+            material.graph = compiled({{"out", {{"type", "emission"}, {"strength", strength}}}});
+        CHECK(needs_default_sky(model) == (strength < 1));
+    }
+}
+
+TEST_CASE("dicing keeps near its limit, even for slivers") {
+    for (const float width : {1.0F, 1e-6F}) {
+        const Mesh strip{.triangles{{{0, 1, 2}}, {{0, 2, 3}}},
+                         .positions{{0, 0, 0}, {1, 0, 0}, {1, width, 0}, {0, width, 0}}};
+        for (const double limit : {500, 1000, 2000}) {
+            const auto count =
+                static_cast<double>(diced(strip, {.length = 1e-4, .levels = 16}, {}, limit).triangles.size());
+            CHECK(count <= 1.25 * limit);
+            CHECK(count > limit / 4);
+        }
+    }
+}
+
+/// Each is an object with a mesh of its own, which is lifted by 1 along z.
+Scene displaced_triangles(const std::vector<std::string>& names, double edge_length) {
+    Json source =
+        Json::parse(R"({"surface": "out", "displacement": "lift", "displacement_method": "displacement",
+        "nodes": {"out": {"type": "diffuse"}, "lift": {"type": "combine_xyz", "z": 1}}})");
+    source["edge_length"] = edge_length;
+    Model model{.materials{MeshMaterial{.graph = compile_graph(graph_from_json(source, {}, {}))}}};
+    for (const std::string& name : names) {
+        model.nodes.push_back({.name = name, .mesh = static_cast<int>(model.meshes.size())});
+        model.meshes.push_back({.triangles{{{0, 1, 2}}}, .positions{{0, 0, 0}, {1, 0, 0}, {0, 1, 0}}});
+    }
+    flatten(model);
+    return {
+        .camera{.eye{0, 0, 5}, .target{}, .projection = Projection::Orthographic, .orthographic_height = 4},
+        .models{{std::make_shared<const Model>(std::move(model))}}};
+}
+
+TEST_CASE("meshes that together would be diced past the scene's limit are refused before any is") {
+    CHECK_THROWS_WITH_AS(pack_scene(displaced_triangles(std::vector<std::string>(20), 1e-5)),
+                         doctest::Contains("give a longer edge_length"), InputError);
+}
+
+TEST_CASE("the flow follows a displaced object by its name, diced or not") {
+    for (const double edge_length : {0.0, 0.1}) {
+        const Scene scene = displaced_triangles({"card"}, edge_length);
+        Scene next = displaced_triangles({"newcomer", "card"}, edge_length);
+        next.models[0].placement.rotation = {0, 90, 0};
+        const SurfaceNames names(scene, pack_scene(scene));
+        const int id = kernel::FIRST_TRIANGLE + (edge_length > 0 ? 100 : 0);
+        const SurfaceNames::MeshPoint point = names.mesh_point(id, -1);
+        const Vec3 position = to_vec3(point.mesh->positions[point.triangle->corners[0]]);
+        const OpticalFlow flow(scene, std::make_shared<const Scene>(next), {.size{4, 4}});
+        const auto [right, down] = flow.at({.hit{.id = id, .instance = -1}, .position = position}, names);
+        // The turn takes its z of 1 to x, and a pixel is 1 wide.
+        CHECK(right == doctest::Approx(1 - position.x));
+        CHECK(down == doctest::Approx(0));
+    }
 }
 
 TEST_CASE("dicing follows the eye, keeps the area, and leaves no cracks") {

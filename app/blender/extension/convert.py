@@ -73,7 +73,7 @@ class Conversion:
         self._scene_notes: list[str] = []
         settings.register()
         bpy.utils.register_class(ConversionEngine)
-        self._reader = SceneReader()
+        self._reader = SceneReader("uv")
         self._sender = SceneSender(cast(Child, self))
 
     def _send_scene(self, depsgraph: Any) -> tuple[Notes, list[str]]:

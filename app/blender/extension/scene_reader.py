@@ -95,7 +95,9 @@ def _object_notes(source: Any, materials: tuple[Material, ...], switches: dict[s
 class SceneReader:
     """Reads one scene again and again. In a viewport, it reads only the meshes and materials that changed."""
 
-    def __init__(self) -> None:
+    def __init__(self, *attributes: str) -> None:
+        """Each mesh gets those attributes, whether or not its graphs read them."""
+        self._attributes = frozenset(attributes)
         self._meshes, self._materials, self._images = Cache(), Cache(), Cache()
         self._depsgraph: Any = None
         self._snapshot = Snapshot(np.empty((0, 4, 4)))
@@ -180,7 +182,7 @@ class SceneReader:
         return material
 
     def _mesh_of(self, source: Any, parent: Any, materials: tuple[Material, ...]) -> Mesh | None:
-        attributes = frozenset[str]().union(*(material.graph.attributes for material in materials))
+        attributes = self._attributes.union(*(material.graph.attributes for material in materials))
 
         def read() -> Mesh | None:
             # In edit mode, the data only stands in for the mesh that is being edited.

@@ -54,17 +54,12 @@ class SceneSender:
         shapes = [self._shape(shape, materials) for shape in snapshot.shapes.values()]
         for material in materials:
             self._send_images(material.graph)
-        world = snapshot.world
         header = {
             "kind": "scene",
             "materials": [material.description() for material in materials],
             "shapes": shapes,
-            "world": self._world(world),
-            "lamps": [self._lamp(lamp) for lamp in snapshot.lamps]
-            + [
-                sun_lamp(world, link, disc, disc.mean_radiance(self._baker.texels(disc)))
-                for link, disc in world.suns.items()
-            ],
+            "world": self._world(snapshot.world),
+            "lamps": [self._lamp(lamp) for lamp in snapshot.lamps],
         }
         self._engine.send(header, _placements(snapshot))
         self._held = self._needed
@@ -128,4 +123,8 @@ class SceneSender:
                 self._send_texels("panorama", image.digest, image.colour().clip(0, 1e12))
             return world
         self._send_images(graph)
-        return {"colour": [1, 1, 1], "graph": graph.description()}
+        suns = [
+            sun_lamp(graph, link, disc, disc.mean_radiance(self._baker.texels(disc)))
+            for link, disc in graph.suns.items()
+        ]
+        return {"colour": [1, 1, 1], "graph": graph.description(), "suns": suns}

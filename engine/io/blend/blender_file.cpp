@@ -43,7 +43,7 @@ struct BlenderFile::Connection {
 
     int owner = os::process_id();
     Converter converter;
-    SceneReceiver receiver;
+    SceneReceiver receiver{true};
     std::shared_ptr<const ShaderGraph> graph;
     std::shared_ptr<ShaderGraph> named_graph;
     ModelJoiner joiner;

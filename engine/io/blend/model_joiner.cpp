@@ -1,20 +1,36 @@
 #include "engine/io/blend/model_joiner.hpp"
 
+#include <algorithm>
 #include <utility>
 
 namespace equilux::blender {
 
+/// Objects that share a material in Blender share it here, so that it has one name and is edited once.
+std::uint32_t ModelJoiner::slot_of(const MeshMaterial& material, Model& whole) {
+    std::vector<std::uint32_t>& namesakes = slots_[material.name];
+    for (const std::uint32_t slot : namesakes) {
+        if (whole.materials[slot] == material) return slot;
+    }
+    whole.materials.push_back(material);
+    return namesakes.emplace_back(static_cast<std::uint32_t>(whole.materials.size() - 1));
+}
+
 void ModelJoiner::add_shape(const Model& shape, Model& whole, const Meshes& earlier) {
-    const std::size_t first_material = whole.materials.size();
-    const Meshes::key_type key{&shape.meshes[0], first_material};
-    SharedList<Mesh>& pair = meshes_[key];
-    if (const auto known = earlier.find(key); known != earlier.end()) {
+    std::vector<std::uint32_t> slots;
+    slots.reserve(shape.materials.size());
+    for (const MeshMaterial& material : shape.materials) slots.push_back(slot_of(material, whole));
+    const auto [entry, is_new] = meshes_.try_emplace({&shape.meshes[0], slots});
+    SharedList<Mesh>& pair = entry->second;
+    if (const auto known = earlier.find(entry->first); known != earlier.end()) {
         pair = known->second;
-    } else {
+    } else if (is_new) {
         pair.share(shape.meshes, 0);
         pair.share(shape.meshes, 0);
-        if (first_material > 0) {
-            for (Triangle& triangle : pair.edit(1).triangles) triangle.material += first_material;
+        const auto is_renumbered = [&](const Triangle& triangle) {
+            return slots[triangle.material] != triangle.material;
+        };
+        if (std::ranges::any_of(pair[0].triangles, is_renumbered)) {
+            for (Triangle& triangle : pair.edit(1).triangles) triangle.material = slots[triangle.material];
         }
     }
     for (Node node : shape.nodes) {
@@ -22,16 +38,16 @@ void ModelJoiner::add_shape(const Model& shape, Model& whole, const Meshes& earl
         whole.nodes.push_back(std::move(node));
     }
     whole.meshes.share(pair, 1);
-    whole.materials.insert(whole.materials.end(), shape.materials.begin(), shape.materials.end());
 }
 
 Model ModelJoiner::join(const Scene& scene, const std::vector<std::string>& lamp_names) {
     const Meshes earlier = std::exchange(meshes_, {});
+    slots_.clear();
     Model whole{.metres_per_unit = 1};
     for (const PlacedModel& placed : scene.models) add_shape(*placed.model, whole, earlier);
     for (const SceneLamp& lamp : scene.lamps) {
         const std::size_t number = whole.node_lights.size();
-        whole.nodes.push_back({.name = number < lamp_names.size() ? lamp_names[number] : "World's sun",
+        whole.nodes.push_back({.name = lamp_names.at(number),
                                .matrix = Transform::looking(lamp.position, lamp.direction, lamp.up),
                                .light = static_cast<int>(number)});
         whole.node_lights.push_back(lamp);

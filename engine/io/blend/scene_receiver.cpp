@@ -110,6 +110,14 @@ Mesh read_mesh(const Message& message) {
     return mesh;
 }
 
+/// Graphs still find it there, and so do maps, the uv pass and the library.
+void move_uvs_to_their_set(Mesh& mesh) {
+    const auto own = std::ranges::find(mesh.attributes, "uv", &Attribute::name);
+    if (own == mesh.attributes.end()) return;
+    for (const Float4& place : own->values) mesh.uv_sets[0].push_back({place[0], 1 - place[1]});
+    mesh.attributes.erase(own);
+}
+
 using MatrixRows = std::array<Float4, 3>;
 
 template <typename Picture>
@@ -164,8 +172,10 @@ SceneLamp lamp_of(const Json& source) {
 }  // namespace
 
 void SceneReceiver::add_mesh(const Message& message) {
+    Mesh mesh = read_mesh(message);
+    if (is_for_file_) move_uvs_to_their_set(mesh);
     StoredMesh stored;
-    stored.only.push_back(read_mesh(message));
+    stored.only.push_back(std::move(mesh));
     stored.material_count = std::size_t{std::ranges::max(message.array<std::uint32_t>("materials"))} + 1;
     resources_.meshes[message.header.at("key")] = std::move(stored);
 }
@@ -268,10 +278,14 @@ void SceneReceiver::set_scene(const Message& message) {
     }
     for (; number < shapes_.size(); ++number) store_.replace(shapes_[number].first, {});
     scene.models = store_.models();
-    for (const Json& lamp : header.at("lamps"))
-        scene.lamps.emplace_back(lamp_of(lamp)).graph =
-            graph_of(lamp, fmt::format("lamp '{}'", lamp.value("name", "")), used);
+    const auto add_lamps = [&](const Json& sources, std::vector<SceneLamp>& lamps) {
+        for (const Json& lamp : sources)
+            lamps.emplace_back(lamp_of(lamp)).graph =
+                graph_of(lamp, fmt::format("lamp '{}'", lamp.value("name", "")), used);
+    };
+    add_lamps(header.at("lamps"), scene.lamps);
     const Json& world = header.at("world");
+    if (world.contains("suns")) add_lamps(world["suns"], scene.environment.suns);
     scene.environment.colour = colour_of(world.at("colour"));
     scene.environment.graph = graph_of(world, "the world", used);
     if (world.contains("panorama")) {

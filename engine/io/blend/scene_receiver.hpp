@@ -9,6 +9,10 @@ namespace equilux::blender {
 /// by their addresses, so a later scene costs only what has changed. Every call throws InputError.
 class SceneReceiver {
 public:
+    /// A file's meshes may be given other materials, so they hold their texture coordinates as any model's
+    /// do.
+    explicit SceneReceiver(bool is_for_file = false) : is_for_file_(is_for_file) {}
+
     void add_mesh(const Message& message);
     void add_image(const Message& message);
     void add_panorama(const Message& message);
@@ -33,6 +37,7 @@ private:
     /// Null if the owner has none. `label` names the owner in an error.
     std::shared_ptr<const ShaderGraph> graph_of(const Json& owner, const std::string& label, Resources& used);
 
+    bool is_for_file_;
     Resources resources_;
     SceneStore store_;
     std::vector<std::pair<Item, std::size_t>> shapes_;  // each with a digest of what it was made from

@@ -68,6 +68,7 @@ void ScnAdditions::read_environment() {
         const Environment loaded = load_environment(read_path(), warnings_);
         environment.map = loaded.map;
         environment.graph = loaded.graph;
+        environment.suns = loaded.suns;
     } else if (source == "colour" || source == "color") {
         environment.colour = lines_.rgb("the colour");
         return;
