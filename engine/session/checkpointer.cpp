@@ -10,6 +10,7 @@
 #include "engine/base/files.hpp"
 #include "engine/film/image_file.hpp"
 #include "engine/film/stamp.hpp"
+#include "engine/io/blend/blend_reader.hpp"
 #include "engine/options/option_table.hpp"
 
 namespace equilux {
@@ -34,7 +35,7 @@ std::uint64_t digest_of_files(const std::vector<std::filesystem::path>& files) {
 
 bool is_of_models(const std::string& part) {
     return part == "meshes" || part == "textures" || part == "material extensions" ||
-           part.ends_with(" of models");
+           part == "shader graphs" || part.ends_with(" of models");
 }
 
 }  // namespace
@@ -183,8 +184,11 @@ bool may_be_read_differently(const std::string& part, const CheckpointHeader& sa
                              const PictureIdentity& present, SceneSources sources) {
     if (saved.version >= 3) {
         if (sources.files == 0 || sources != saved.sources) return false;
+        const bool is_same_release = saved.release == EQUILUX_VERSION;
+        // Blender reads files that it does not name, such as the caches of simulations.
+        if (is_same_release && std::ranges::any_of(source_files(scene), is_read_by_blender)) return false;
         if (sources.options != 0) return part != "region";
-        if (saved.release == EQUILUX_VERSION) return false;
+        if (is_same_release) return false;
     }
     // From here on a reader's change cannot be told from the user's, so only what readers decide is excused.
     const auto any_model = [&](const auto& test) {

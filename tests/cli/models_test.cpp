@@ -5,6 +5,7 @@
 #include "app/common/options.hpp"
 #include "engine/options/overrides.hpp"
 #include "engine/outputs/output_files.hpp"
+#include "engine/session/checkpointer.hpp"
 #include "tests/checkpoint/resealed.hpp"
 #include "tests/cli/workspace.hpp"
 
@@ -95,6 +96,21 @@ TEST_CASE("a checkpoint from 0.1 resumes, and is copied, though its model is now
     const Workspace here;
     std::filesystem::copy(old_models, here.path());
     for (const char* model : {"posed.gltf", "scan.obj"}) check_migration(here, model);
+}
+
+TEST_CASE("only another release excuses a change in what Blender gives, since it may have read other files") {
+    const auto is_excused = [](const char* file, const char* release) {
+        Scene scene;
+        scene.models.push_back({.model = std::make_shared<Model>(Model{.path = file})});
+        const CheckpointHeader saved{.version = 3, .sources{1, 2}, .release = release};
+        return may_be_read_differently("meshes", saved, scene, {}, saved.sources);
+    };
+    const std::string said = run(equilux_command({"--version"})).out;
+    const std::size_t start = said.find(' ') + 1;
+    const std::string release = said.substr(start, said.find_first_of(" \n", start) - start);
+    CHECK(is_excused("shot.glb", release.c_str()));
+    CHECK(is_excused("shot.blend", "0.0.1"));
+    CHECK_FALSE(is_excused("shot.blend", release.c_str()));
 }
 
 TEST_CASE("a checkpoint is recognised by its files and options when a reader changes") {
