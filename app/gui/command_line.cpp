@@ -5,6 +5,7 @@
 
 #include <fmt/core.h>
 
+#include "engine/io/blend/blend_reader.hpp"
 #include "engine/options/option_table.hpp"
 #include "engine/scene/ground.hpp"
 #include "engine/system/process.hpp"
@@ -74,9 +75,12 @@ std::string render_command_line(RenderSettings options, const Look& file_look) {
     from_file.denoise = file_look.denoise;
     const std::vector<Option> asked = options_of(options), usual = options_of(defaults),
                               filed = options_of(from_file);
+    const bool has_defaults = is_read_by_blender(options.scene);
     for (std::size_t i = 0; i < asked.size(); ++i) {
         const std::string value = asked[i].text();
-        if (value == usual[i].text() && value == filed[i].text()) continue;
+        const bool overrules_file =
+            has_defaults && !value.empty() && options.given.contains(asked[i].name.substr(2));
+        if (value == usual[i].text() && value == filed[i].text() && !overrules_file) continue;
         line += ' ' + asked[i].name;
         line += !asked[i].value_name.empty() ? ' ' + os::shell_word(value) : value == "true" ? "" : "=false";
     }

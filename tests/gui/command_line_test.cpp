@@ -40,6 +40,13 @@ TEST_CASE("a copied command overrules the look in the scene's file") {
           "equilux render --size 1024x768 --exposure 0 --tonemap standard --denoise=false");
 }
 
+TEST_CASE("a copied command keeps an option that overrules a Blender file with the usual value") {
+    RenderSettings options{.scene = "/shot.blend"};
+    CHECK(gui::render_command_line(options) == "equilux render /shot.blend --size 1024x768");
+    options.given = {"seed"};
+    CHECK(gui::render_command_line(options) == "equilux render /shot.blend --size 1024x768 --seed 0");
+}
+
 TEST_CASE("a panorama that was named from the working folder is copied by its full path") {
     Scene scene;
     scene.environment = {{1, 1, 1}, std::make_shared<EnvironmentMap>(EnvironmentMap{"/skies/noon.hdr"})};
