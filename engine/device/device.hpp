@@ -43,6 +43,10 @@ struct Device {
     /// It is a GPU that was wanted, and is excluded only for lack of a good driver. The user is warned.
     bool lacks_driver = false;
 
+    /// See kernels/integrator/pool_driver.cl.
+    bool pools_paths(const Features& features) const {
+        return info.type == DeviceType::Gpu && features.graphs && features.bvh();
+    }
     bool on_nvidia() const { return platform == "NVIDIA CUDA"; }
     /// Microsoft's runtime, which lists each GPU a second time.
     bool on_direct3d() const { return platform == "OpenCLOn12"; }

@@ -26,7 +26,7 @@ RenderSettings settings_for(bool exact) {
 }
 
 std::string features_of(const Scene& scene) {
-    const Features features = checked_features(scene), plain;
+    const Features features = checked_job(scene).scene.features, plain;
     std::vector<const char*> names;
 #define NAME_IF_USED(member, ...) \
     if (features.member != plain.member) names.push_back(#member);
@@ -61,9 +61,9 @@ Picture render_check(const Device& device, const Scene& scene, bool exact) {
     return session.render(scene, settings_for(exact));
 }
 
-Features checked_features(const Scene& scene) {
+Job checked_job(const Scene& scene) {
     const RenderSettings settings = settings_for(true);
-    return job_for(pack_for(scene, settings, nullptr), settings).scene.features;
+    return job_for(pack_for(scene, settings, nullptr), settings);
 }
 
 bool check_devices(const std::vector<Device>& devices, const std::function<void(const std::string&)>& print) {

@@ -13,7 +13,7 @@ namespace equilux {
 
 /// A small picture with every pass, and enough samples for the later ones to use what was learned.
 Picture render_check(const Device& device, const Scene& scene, bool exact);
-Features checked_features(const Scene& scene);
+Job checked_job(const Scene& scene);
 
 /// Renders the check scenes on each device that is not excluded, in fast and in exact arithmetic, and
 /// compares the pictures with the host's. Gives the report a line at a time, and returns whether everything

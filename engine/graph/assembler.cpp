@@ -142,7 +142,7 @@ OutputRegisters no_registers() {
 
 }  // namespace
 
-GraphProgram assemble(const Steps& steps, std::span<const Step> roots) {
+GraphProgram assemble(kernel::ProgramHeader header, const Steps& steps, std::span<const Step> roots) {
     const std::vector<Turn> turns = Scheduler(steps, roots).turns;
     std::map<Operand, const Turn*> last_readers;
     for (const Turn& turn : turns) {
@@ -150,7 +150,7 @@ GraphProgram assemble(const Steps& steps, std::span<const Step> roots) {
     }
     std::vector registers(steps.size(), no_registers());
     std::array<bool, kernel::GRAPH_REGISTERS> is_taken{};
-    GraphProgram program;
+    GraphProgram program{.rows{std::bit_cast<Float4>(header)}};
     std::size_t skip = 0;
     for (const Turn& turn : turns) {
         if (turn.is_skip) {

@@ -104,12 +104,17 @@ std::vector<Step> bump_from_displacement(const ShaderGraph& graph, Lowering lowe
                      {{"position", saved[0]}, {"first_step", saved[1]}, {"second_step", saved[2]}})};
 }
 
-GraphProgram program_of(const ShaderGraph& graph, const Steps& steps, std::vector<Step> roots) {
+bool reads_camera(const Steps& steps, std::span<const Step> roots) {
+    return steps.reads(roots, {"camera_data", "vector_transform"}) ||
+           steps.reads_output(roots, "texture_coordinate", {"camera", "window"});
+}
+
+GraphProgram program_of(const ShaderGraph& graph, const Steps& steps, std::span<const Step> roots) {
     if (roots.empty()) return {};
-    const bool takes_steps = steps.reads(roots, {"bump", "wireframe"});
-    roots.insert(roots.begin(), Step::of("begin", {{"z_up", Operand::number(graph.z_up ? 1 : 0)},
-                                                   {"takes_steps", Operand::number(takes_steps ? 1 : 0)}}));
-    return assemble(steps, roots);
+    return assemble({.is_z_up = graph.z_up,
+                     .takes_steps = steps.reads(roots, {"bump", "wireframe"}),
+                     .reads_camera = reads_camera(steps, roots)},
+                    steps, roots);
 }
 
 }  // namespace
@@ -130,7 +135,7 @@ std::shared_ptr<const ShaderGraph> compile_graph(ShaderGraph source) {
     if (graph->displacement && graph->displacement_method != DisplacementMethod::Bump) {
         const Operand offset = lowering.value_of(graph->displacement, SocketKind::Vector);
         graph->displacement_program =
-            program_of(*graph, steps, {Step::of("give_vector", {{"vector", offset}})});
+            program_of(*graph, steps, std::array{Step::of("give_vector", {{"vector", offset}})});
     }
 
     GraphTraits& traits = graph->traits = {};

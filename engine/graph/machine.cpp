@@ -74,6 +74,10 @@ std::vector<NodeType> declared_types() {
 
 }  // namespace
 
+const float4* begin_program(const float4* program, GraphPoint* point, Closures* closures) {
+    return Machine().begin_program(program, point, closures);
+}
+
 const float4* run_program(const float4* program, GraphPoint* point, float4* registers, Closures* closures) {
     return Machine().run_program(program, point, registers, closures);
 }

@@ -7,6 +7,7 @@
 
 namespace equilux::kernel {
 
+const float4* begin_program(const float4* program, GraphPoint* point, Closures* closures);
 const float4* run_program(const float4* program, GraphPoint* point, float4* registers, Closures* closures);
 float4 emission_of_program(const float4* program, GraphPoint* point, const float4* albedos);
 

@@ -33,12 +33,27 @@ std::vector<Operand> Steps::add(const Step& step) {
 }
 
 bool Steps::reads(std::span<const Step> roots, std::initializer_list<std::string_view> types) const {
+    return any_needed(roots,
+                      [&](const Step& step) { return std::ranges::count(types, step.type->name) > 0; });
+}
+
+bool Steps::reads_output(std::span<const Step> roots, std::string_view type,
+                         std::initializer_list<std::string_view> outputs) const {
+    const auto is_one = [&](const Operand& input) {
+        if (input.is_constant()) return false;
+        const NodeType& source = *steps_[input.step]->type;
+        return source.name == type && std::ranges::count(outputs, source.outputs[input.output].name) > 0;
+    };
+    return any_needed(roots, [&](const Step& step) { return std::ranges::any_of(step.inputs, is_one); });
+}
+
+bool Steps::any_needed(std::span<const Step> roots, const std::function<bool(const Step&)>& matches) const {
     std::vector<bool> is_read(size());
     const auto visit = [&](const Step& step) {
         for (const Operand& input : step.inputs) {
             if (!input.is_constant()) is_read[input.step] = true;
         }
-        return std::ranges::find(types, step.type->name) != types.end();
+        return matches(step);
     };
     if (std::ranges::any_of(roots, visit)) return true;
     for (std::size_t index = size(); index-- > 0;) {

@@ -3,9 +3,11 @@
 // A graph on its way to a program: nodes whose constants are folded, with every conversion and default
 // written out, and none twice.
 
+#include <functional>
 #include <map>
 
 #include "engine/graph/compiler.hpp"
+#include "kernels/graph/layout.h"
 
 namespace equilux {
 
@@ -48,8 +50,13 @@ public:
     int height(const Operand& operand) const { return operand.is_constant() ? 0 : heights_[operand.step]; }
     /// Whether any of these steps is of one of the types, or reads one.
     bool reads(std::span<const Step> roots, std::initializer_list<std::string_view> types) const;
+    /// Whether they need one of these outputs of a step of that type.
+    bool reads_output(std::span<const Step> roots, std::string_view type,
+                      std::initializer_list<std::string_view> outputs) const;
 
 private:
+    bool any_needed(std::span<const Step> roots, const std::function<bool(const Step&)>& matches) const;
+
     std::map<Step, int> numbers_;
     std::vector<const Step*> steps_;
     std::vector<int> heights_;
@@ -57,7 +64,7 @@ private:
 
 /// The roots in their order, each after the steps that it needs. Those that only one closure needs are
 /// skipped where it has no weight. Throws InputError if there are too few registers.
-GraphProgram assemble(const Steps& steps, std::span<const Step> roots);
+GraphProgram assemble(kernel::ProgramHeader header, const Steps& steps, std::span<const Step> roots);
 
 /// The outputs of a pure step whose inputs are constants.
 std::vector<Operand> fold(const Step& step);

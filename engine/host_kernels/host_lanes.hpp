@@ -21,6 +21,8 @@
 #define INLINE inline
 #define OUT_OF_LINE inline
 #define KERNEL_BODY inline
+#define INLINE_ON_GPU inline
+#define POOLS_PATHS 0
 #define ANY_WIDTH inline
 #define ALSO_FOR_FLOAT(name)
 #define CONSTANT_TABLE static constexpr

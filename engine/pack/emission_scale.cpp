@@ -12,13 +12,18 @@ double peak(Rgb colour) {
     return std::max({colour.r, colour.g, colour.b});
 }
 
+/// Light that varies is taken to be near 1.
+double graph_peak(const ShaderGraph& graph) {
+    return peak(graph.traits.even_emission.value_or(Rgb{1, 1, 1}));
+}
+
 /// Lamps have no radiance to go by, so this is a guess at the irradiance that they give together.
 double lamps_irradiance(const std::vector<SceneLamp>& lamps, const Transform& place, const Bounds& lit) {
     const double scale = std::cbrt(std::abs(place.determinant()));
     const double size = lit.empty() ? 1 : std::max(length(lit.high - lit.low) / 2, smallest_magnitude);
     double irradiance = 0;
     for (const SceneLamp& lamp : lamps) {
-        const double intensity = peak(lamp.intensity);
+        const double intensity = peak(lamp.intensity) * (lamp.graph ? graph_peak(*lamp.graph) : 1);
         const double distance =
             lit.empty() ? 1 : std::max(length(place.point(lamp.position) - lit.centre()), size) / scale;
         // A vast floor makes the scene seem far from a lamp that stands just above it.
@@ -30,7 +35,7 @@ double lamps_irradiance(const std::vector<SceneLamp>& lamps, const Transform& pl
 }
 
 double peak_emission(const MeshMaterial& material, const Model& model, PackedImages& images) {
-    if (material.graph) return peak(material.graph->traits.even_emission.value_or(Rgb{1, 1, 1}));
+    if (material.graph) return graph_peak(*material.graph);
     if (material.unlit) return 1;
     const Texture& map = material.emission_texture;
     return peak(material.emission) * (map ? levels_of(model.images[map.image], images).peak : 1);

@@ -11,6 +11,7 @@ namespace equilux {
 
 namespace {
 
+constexpr std::array<Float4, 2> empty_program{};
 constexpr int world_map_width = 1024;  // a texel is narrower than the sun
 
 }  // namespace
@@ -23,7 +24,7 @@ kernel::uint pack_program(const GraphProgram& program, Table& table, PackedImage
         const kernel::Texture record = pack_texture(texture, *image, images, packed, tables);
         std::memcpy(&rows[row], &record, sizeof record);
     }
-    if (table.empty()) table.push_back({});
+    if (table.empty()) append_all(table, std::span<const Float4>(empty_program));
     const auto first = static_cast<kernel::uint>(table.size());
     append_all(table, std::span(rows));
     return first;
@@ -37,7 +38,7 @@ void start_graphs(const Scene& scene, PackedImages& images, PackedScene& packed,
     features.layered_glass = features.clear_glass = features.solid_glass = true;
     packed.data.anchor = to_float4(packed.anchor, emission_row({1, 1, 1}, packed).x);
     tables.albedos = albedo_tables();
-    tables.graphs.push_back({});  // which is NO_PROGRAM
+    append_all(tables.graphs, std::span<const Float4>(empty_program));  // which is NO_PROGRAM
     for (const ShaderGraph* graph : graphs) {
         for (const auto& slot : graph->emission_program.images)
             pack_texture(slot.texture, *slot.image, images, packed, tables);

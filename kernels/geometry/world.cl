@@ -1,5 +1,11 @@
 // The scene as every function sees it, and what a ray finds there.
 
+#if POOLS_PATHS
+#define BESIDE_PATH __global
+#else
+#define BESIDE_PATH
+#endif
+
 struct Footprint;
 struct TrainingLog;
 
@@ -11,18 +17,28 @@ typedef struct {
     __global const float4* learned;  // a LearnedTable's rows
     __global uint* training;         // 64-bit counters, low half first; only for a block that trains
     uint* steps;                     // counts those through the BVH, if it is set
-    struct TrainingLog* log;
+    BESIDE_PATH struct TrainingLog* log;
     bool trains;
     __global const AimTable* aims;
     __global uint* photons;
     __global const Block* photon_block;  // the block in hand, if it has photon maps
     float pixel_height;
-    struct Footprint* footprint;
+    BESIDE_PATH struct Footprint* footprint;
+#if POOLS_PATHS
+    Scratch for_stack, for_registers;  // empty where they may not be used
+#endif
 } World;
 
 INLINE void use_learned_table(World* world, __global const float4* rows) {
     world->aims = (__global const AimTable*)rows;
     world->learned = LIGHT_PATHS ? (__global const float4*)(world->aims + 1) : rows;
+}
+
+INLINE void prepare_world(World* world, __global const float4* learned, __global uint* training,
+                          __global uint* photons) {
+    use_learned_table(world, learned);
+    world->training = training;
+    world->photons = photons;
 }
 
 INLINE bool has_photons(World world) {

@@ -66,7 +66,7 @@ typedef struct {
     float chance;  // of being sampled; until finish_closures(), the chances need not sum to 1
     LobeTriple weight, normal;
     union {
-        float numbers[LOBE_SHAPE_NUMBERS];  // zero where the others leave them alone
+        float numbers[LOBE_SHAPE_NUMBERS];  // zero where the others leave them alone; Lambert's are not set
         LobeMicrofacets microfacets;
         struct {
             float even, retro;    // Fujii's A and B
@@ -97,8 +97,9 @@ typedef struct {
     // The nodes add to these.
     float4 emission, transparency;
     float holdout;
+    int keeps_above_face;  // `normal` says little of where the surface is, so the face stops reflections
     int count;
-    Lobe lobes[LOBE_LIMIT];
+    Lobe lobes[LOBE_LIMIT + 1];  // the last is for one that is being added
 
     // finish_closures() works these out.
     float4 albedo, mean_normal;  // for the denoiser

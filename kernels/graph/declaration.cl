@@ -45,6 +45,8 @@ typedef float WeightSocket;
         GraphPoint* point; /* only for a node that is not pure */ \
         Closures* closures;                                       \
         Instruction instruction;                                  \
+        __global const float4* inputs;                            \
+        RegisterFile registers;                                   \
         __global const float4* table;                             \
         int table_rows;                                           \
         Name##_SOCKETS(MODE_MEMBER, INPUT_MEMBER, WANT_MEMBER)    \

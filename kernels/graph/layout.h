@@ -1,9 +1,10 @@
 // What a shader graph's program is, and what it reads. It is OpenCL C and C++ at once.
 //
-// A program is a list of instructions in the table `graphs`. Each is a row of Instruction, a row for each of
-// its node's modes and inputs in the order of their declaration, a row with a byte for the register of each
-// output, and then the node's own table. An input's row is its constant, with -1 in w, or has a register's
-// number in w. A register holds a number in each of x, y and z, so it is also a grey and a vector.
+// A program, in the table `graphs`, is a ProgramHeader and a list of instructions. Each is a row of
+// Instruction, a row for each of its node's modes and inputs in the order of their declaration, a row with a
+// byte for the register of each output, and then the node's own table. An input's row is its constant, with
+// -1 in w, or has a register's number in w. A register holds a number in each of x, y and z, so it is also a
+// grey and a vector.
 #ifndef EQUILUX_GRAPH_LAYOUT_H
 #define EQUILUX_GRAPH_LAYOUT_H
 
@@ -15,7 +16,7 @@ namespace equilux::kernel {
 enum {
     GRAPH_REGISTERS = 96,
     NO_REGISTER = 255,
-    NO_PROGRAM = 0,  // the table's first row ends a program
+    NO_PROGRAM = 0,  // the table begins with one that does nothing
 };
 
 enum {
@@ -23,6 +24,11 @@ enum {
     OPERATION_SKIP,  // past its table, if its one input is not positive
     FIRST_NODE_OPERATION,
 };
+
+typedef struct {
+    uint is_z_up, takes_steps, reads_camera;
+    uint padding;
+} ProgramHeader;
 
 typedef struct {
     uint operation;          // in the low byte, and above that how many rows it has

@@ -14,11 +14,6 @@
 #define NUMBER_OPERATION(name, Name) OPERATION_##Name,
 enum { BEFORE_FIRST_NODE = FIRST_NODE_OPERATION - 1, FOR_EACH_NODE(NUMBER_OPERATION) };
 
-INLINE float4 operand(__global const float4* row, const float4* registers) {
-    const float4 constant_value = *row;
-    return constant_value.w < 0.0f ? constant_value : registers[(int)constant_value.w];
-}
-
 INLINE uint output_register(uint4 targets, int output) {
     const uint word = output < 4 ? targets.x : output < 8 ? targets.y : output < 12 ? targets.z : targets.w;
     return word >> (8 * (output & 3)) & 255u;
@@ -39,16 +34,16 @@ INLINE uint output_register(uint4 targets, int output) {
 #define WRITE_Colour(value) (value)
 
 #define LOAD_MODE(name, usual, words) in.name = (int)(row++)->x;
-#define LOAD_INPUT(Kind, name, usual) in.name = READ_##Kind(operand(row++, registers));
+#define LOAD_INPUT(Kind, name, usual) in.name = READ_##Kind(operand(row++, file));
 #define LOAD_WANT(Kind, name) in.wants_##name = output_register(targets, output++) != NO_REGISTER;
-#define STORE_OUTPUT(Kind, name)                                                               \
-    if (in.wants_##name) registers[output_register(targets, output)] = WRITE_##Kind(out.name); \
+#define STORE_OUTPUT(Kind, name)                                                                            \
+    if (in.wants_##name) set_register(file, (int)output_register(targets, output), WRITE_##Kind(out.name)); \
     ++output;
 
 #define IS_SURVEY(operation) (operation == OPERATION_AmbientOcclusion || operation == OPERATION_Bevel)
 #define RUN_NODE(name, Name)                                               \
     case OPERATION_##Name: {                                               \
-        Name##Node in = {point, closures, instruction};                    \
+        Name##Node in = {point, closures, instruction, row, file};         \
         Name##Outputs out = {0};                                           \
         Name##_SOCKETS(LOAD_MODE, LOAD_INPUT, NO_OUTPUT);                  \
         targets = *(__global const uint4*)row;                             \
@@ -72,15 +67,21 @@ INLINE int turn_of(uint operation) {
                                              : TURN_AT_ONCE;
 }
 
-/// Runs to the program's end, or to a node that needs rays. Returns where it stopped.
+/// Runs from an instruction to the program's end, or to a node that needs rays. Returns where it stopped.
 OUT_OF_LINE __global const float4* run_program(__global const float4* program, GraphPoint* point,
                                                float4* registers, Closures* closures) {
+    RegisterFile file = {registers};
+#if POOLS_PATHS
+    file.scratch = point->scratch;
+    file.in_scratch = file.scratch.count / 3;
+#endif
     const uint warp = whole_warp();
     bool stopped = false;
     for (;;) {
         __global const float4* const start = program;
         __global const float4* row = start + 1;
-        const Instruction instruction = *(__global const Instruction*)start;
+        const uint4 head = *(__global const uint4*)start;
+        const Instruction instruction = {head.x, head.y, as_float(head.z), as_float(head.w)};
         const uint operation = instruction.operation & 255u;
         const int turn = stopped ? TURN_STOPPED : turn_of(operation), now = least_among(warp, turn);
         if (now == TURN_STOPPED) return start;
@@ -90,7 +91,7 @@ OUT_OF_LINE __global const float4* run_program(__global const float4* program, G
         program += instruction.operation >> 8;
         switch (operation) {
             case OPERATION_SKIP:
-                if (operand(row, registers).x > 0.0f) program = start + 2;
+                if (operand(row, file).x > 0.0f) program = start + 2;
                 break;
                 FOR_EACH_NODE(RUN_NODE)
             default:
@@ -109,6 +110,6 @@ OUT_OF_LINE float4 emission_of_program(__global const float4* program, GraphPoin
     closures.least_roughness = closures.least_reflection = 0.0f;
     closures.random = 0;
     point->survey.state = SURVEY_REFUSED;
-    run_program(program, point, registers, &closures);
+    run_program(begin_program(program, point, &closures), point, registers, &closures);
     return closures.emission;
 }

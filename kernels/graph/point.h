@@ -28,7 +28,7 @@ typedef struct {
     float4 anchor;
     float4 normal, true_normal;  // the smooth one and the face's, both on the side that the ray came from
     float4 incoming;             // back along the ray
-    float4 eye, corner, across, up, forward;  // as in KernelData, and always along the scene's axes
+    float4 eye, corner, across, up, forward;  // as in KernelData, if the program reads the camera
     float u, v;                               // as in Hit; off a triangle, the texture coordinates
     float ray_length, pixel_width;
     int is_backfacing;
@@ -39,6 +39,9 @@ typedef struct {
     texels_pieces texels;
     attributes_pieces attributes;
     Survey survey;
+#if POOLS_PATHS
+    Scratch scratch;  // for the first registers
+#endif
 
     // The program sets these.
     float4 unbumped_normal;

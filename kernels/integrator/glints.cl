@@ -72,7 +72,7 @@ INLINE void carry_footprint(World world, const Path* path, const Vertex* vertex,
 /// The angle around a lane's ray that a light at one over this distance may be spread over. It goes by the
 /// footprint's narrower axis.
 INLINE float glint_angle(World world, const Path* path, int lane, float nearness) {
-    const struct Footprint* footprint = world.footprint;
+    BESIDE_PATH const struct Footprint* footprint = world.footprint;
     const float4 direction = float4_in(path->ray.direction, lane);
     const float4 first = cross_xyz(footprint->origin[lane][0] * nearness + footprint->direction[lane][0],
                                    direction),

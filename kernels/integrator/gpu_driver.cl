@@ -55,19 +55,28 @@ INLINE ShadingContext context_for(World world, const Path* path, const ShadingPo
 }
 
 /// A segment and a shadow ray that has met clear glass share one copy of the long code of materials.
+INLINE ShadingPoint point_to_shade(World world, const Path* path, Hit hit, Closures* closures,
+                                   bool on_glass) {
+    ShadingPoint point = shading_point_at(world, on_glass ? path->shadow.ray : path->ray, hit, 1);
+    run_graphs(world, &point, closures, context_for(world, path, &point, on_glass),
+               on_glass ? shadow_graph_ray(path) : graph_ray(path), 1);
+    return point;
+}
+
+/// Returns whether the ray goes on.
+INLINE bool shade_point(World world, Path* path, const ShadingPoint* point, bool on_glass) {
+    if (!on_glass) gather_emission(world, path, point, 1);
+    if (!on_glass && pass_sheer_surfaces(world, path, point)) return true;
+    const Bsdf bsdf = evaluate_material(world, point, context_for(world, path, point, on_glass), 1);
+    return on_glass ? cross_clear_glass(path, point, &bsdf, 1) : shade_surface(world, path, point, &bsdf, 1);
+}
+
 INLINE bool shade_hit(World world, Path* path, Hit hit, bool on_glass) {
     if (!(on_glass ? shade_shadow(world, path, &path->shadow, hit) : shade_volume(world, path, &hit, 1)))
         return false;
-    ShadingPoint point = shading_point_at(world, on_glass ? path->shadow.ray : path->ray, hit, 1);
     Closures closures[1];
-    run_graphs(world, &point, closures, context_for(world, path, &point, on_glass),
-               on_glass ? shadow_graph_ray(path) : graph_ray(path), 1);
-    if (!on_glass) gather_emission(world, path, &point, 1);
-    if (!on_glass && pass_sheer_surfaces(world, path, &point)) return true;
-    const ShadingContext context = context_for(world, path, &point, on_glass);
-    const Bsdf bsdf = evaluate_material(world, &point, context, 1);
-    return on_glass ? cross_clear_glass(path, &point, &bsdf, 1)
-                    : shade_surface(world, path, &point, &bsdf, 1);
+    const ShadingPoint point = point_to_shade(world, path, hit, closures, on_glass);
+    return shade_point(world, path, &point, on_glass);
 }
 
 /// The second half, for a lane whose ray has arrived. False where a path has ended.

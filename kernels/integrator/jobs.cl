@@ -24,6 +24,33 @@ typedef struct {
     uint samples, checksum;
 } Launch;
 
+#define RENDER_PARAMETERS                                                                    \
+    WORLD_PARAMETERS, __global const Block *blocks, uint block_count, __global Tally *tally, \
+        uint slot_count, __global const float4 *learned, __global uint *training,            \
+        __global PausedJob *paused_jobs, uint step_budget, __global uint *photons
+
+INLINE Launch start_launch(__global const Block* blocks, uint block_count, __global Tally* tally,
+                           uint slot_count, __global PausedJob* paused, uint step_budget) {
+    __global uint* sums = (__global uint*)tally + TALLY_BYTES / sizeof(uint);
+    const Launch launch = {blocks,
+                           block_count * JOBS_PER_BLOCK,
+                           tally,
+                           sums,
+                           (__global SlotCounts*)(sums + 2 * CHANNELS * TILE_PIXELS * slot_count),
+                           paused,
+                           step_budget,
+                           0,
+                           0};
+    return launch;
+}
+
+INLINE void end_launch(const Launch* launch, uint steps) {
+    if (steps > launch->step_budget) atomic_inc(&launch->tally->paused);
+    if (launch->samples == 0) return;
+    atomic_add(&launch->tally->samples, launch->samples);
+    atomic_add(&launch->tally->checksum, launch->checksum);
+}
+
 INLINE void store_sum(Launch* launch, uint slot, int channel, int place, Fixed total) {
     launch->checksum +=
         add_to_halves(launch->sums + 2 * ((slot * CHANNELS + channel) * TILE_PIXELS + place), total);
@@ -104,6 +131,22 @@ INLINE void store_unusual(Launch* launch, uint job, const Path* path, mask wante
             store_count(launch, &launch->counts[slot].capped, 1);
         if (isnan(light.x + light.y + light.z)) store_count(launch, &launch->counts[slot].nan, 1);
     }
+}
+
+INLINE void finish_sample(World world, Launch* launch, Job* job, const Path* path, mask ended) {
+    add_path(job->channels, path, ended);
+    train_path(world, path->segments, average(path->radiance), ended);
+    train_photon_count(world, path, ended);
+    job->segments = ended ? job->segments + path->segments : job->segments;
+    const mask unusual = ended && is_unusual(path);
+    if (LANES > 1 && ANY(unusual)) store_unusual(launch, job->number, path, unusual);
+    // An atomic in a GPU's loop slows every sample, so a single lane leaves the loop to store an unusual one.
+    mask stops = LANES == 1 ? unusual : INTEGER(0);
+    if (HAS_BVH) stops = stops || BITS(*world.steps) > launch->step_budget;
+    job->end = stops ? min(job->end, job->sample + 1) : job->end;
+    job->sample = ended ? job->sample + 1 : job->sample;
+    job->sampler.phase = ended ? next_phase(job->sampler.phase, job->sample) : job->sampler.phase;
+    job->sampler.index = job->sample;
 }
 
 INLINE void store_job(Launch* launch, const Job* job) {

@@ -5,12 +5,12 @@
 
 /// A light's sample that only the BVH can still block.
 typedef struct {
+    Vector radiance;
+    integer medium;  // the material that it is inside, or -1
     mask pending;
     Ray ray;
     real distance;
     integer light;
-    Vector radiance;
-    integer medium;  // the material that it is inside, or -1
     // The rest is for passing through glass.
     Vector to_light;  // from the ray's origin; of unit length if the light is distant
     mask in_pane;     // it has entered a solid, and not yet left it
@@ -29,32 +29,34 @@ typedef struct {
     mask caught;  // its first hit was a shadow catcher
 } Passes;
 
+/// Members that change together lie together, since a pool stores only the rows that have changed.
 typedef struct {
+    Vector radiance;
+    integer segments;  // traced so far
     Ray ray;
     Vector throughput;
-    real caustic_weight;  // kept out of the throughput, or roulette would undo the aiming
-    Vector radiance;
     real bsdf_pdf;           // of the ray, or 0 if no light's sample could have taken its place
     Vector receiver_normal;  // with `cell`, what chose the light at the vertex that the ray left
     integer cell;
     Lighting lighting;
     real roulette_scale;  // one over the noise that is expected of the whole path; 0 while that is not known
-    integer segments;     // traced so far
     integer segments_left;
-    real place_in_spectrum;       // negative until dispersion narrows the path's light to it
-    integer media[MEDIUM_DEPTH];  // the materials that it is inside, innermost first; -1 for none
-    real travelled;               // through clear glass, since the vertex that `bsdf_pdf` belongs to
-    mask in_pane;
-    Vector before_pane;     // its direction as it entered
-    mask only_transmitted;  // it has met nothing but smooth glass, and gone through
-    real least_roughness;
-    real lamp_gain;             // one over the squared index of refraction that it is in, beside the camera's
-    real merging, chain_width;  // see photon/weights.cl
-    integer shadowless;         // see shadowless.cl
-    integer lobe_rule;          // the SURFACE_ flag of what the last bounce does not see
+    real travelled;              // through clear glass, since the vertex that `bsdf_pdf` belongs to
+    mask only_transmitted;       // it has met nothing but smooth glass, and gone through
     bits ray_flags, ray_depths;  // as in RayHistory
     Sampler sampler;
-    bits time;  // within the shutter's interval
+    // The rest seldom change.
+    integer media[MEDIUM_DEPTH];  // the materials that it is inside, innermost first; -1 for none
+    real lamp_gain;  // one over the squared index of refraction that it is in, beside the camera's
+    mask in_pane;
+    Vector before_pane;         // its direction as it entered
+    real merging, chain_width;  // see photon/weights.cl
+    real least_roughness;
+    integer lobe_rule;       // the SURFACE_ flag of what the last bounce does not see
+    real caustic_weight;     // kept out of the throughput, or roulette would undo the aiming
+    real place_in_spectrum;  // negative until dispersion narrows the path's light to it
+    integer shadowless;      // see shadowless.cl
+    bits time;               // within the shutter's interval
     ShadowRay shadow;
     Passes passes;
 } Path;

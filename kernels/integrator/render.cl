@@ -1,24 +1,9 @@
-// The kernel. A lane whose path ends starts its next sample at once.
+// The kernel, where each lane keeps to one path. A lane whose path ends starts its next sample at once.
 
+#if !POOLS_PATHS
 // Paths among triangles differ so much in length that a GPU's lane does not wait for its warp to finish a
 // job.
 #define CHANGES_JOBS_ALONE (TAKES_TURNS && HAS_TRIANGLES)
-
-INLINE void finish_sample(World world, Launch* launch, Job* job, const Path* path, mask ended) {
-    add_path(job->channels, path, ended);
-    train_path(world, path->segments, average(path->radiance), ended);
-    train_photon_count(world, path, ended);
-    job->segments = ended ? job->segments + path->segments : job->segments;
-    const mask unusual = ended && is_unusual(path);
-    if (LANES > 1 && ANY(unusual)) store_unusual(launch, job->number, path, unusual);
-    // An atomic in a GPU's loop slows every sample, so a single lane leaves the loop to store an unusual one.
-    mask stops = LANES == 1 ? unusual : INTEGER(0);
-    if (HAS_BVH) stops = stops || BITS(*world.steps) > launch->step_budget;
-    job->end = stops ? min(job->end, job->sample + 1) : job->end;
-    job->sample = ended ? job->sample + 1 : job->sample;
-    job->sampler.phase = ended ? next_phase(job->sampler.phase, job->sample) : job->sampler.phase;
-    job->sampler.index = job->sample;
-}
 
 INLINE void run_jobs(World world, Launch* launch) {
     // The first is what the last launch left to this work-item, if anything.
@@ -67,9 +52,7 @@ INLINE void run_jobs(World world, Launch* launch) {
     }
 }
 
-KERNEL_BODY void run_work_item(World world, __global const Block* blocks, uint block_count,
-                               __global Tally* tally, uint slot_count, __global PausedJob* paused,
-                               uint step_budget) {
+KERNEL_BODY void run_work_item(World world, Launch launch) {
     uint steps = 0;
     world.steps = &steps;
     struct TrainingLog log;
@@ -77,30 +60,15 @@ KERNEL_BODY void run_work_item(World world, __global const Block* blocks, uint b
     world.log = &log;
     struct Footprint footprint;
     world.footprint = &footprint;
-    __global uint* sums = (__global uint*)tally + TALLY_BYTES / sizeof(uint);
-    Launch launch = {blocks,
-                     block_count * JOBS_PER_BLOCK,
-                     tally,
-                     sums,
-                     (__global SlotCounts*)(sums + 2 * CHANNELS * TILE_PIXELS * slot_count),
-                     paused,
-                     step_budget,
-                     0,
-                     0};
     run_jobs(world, &launch);
-    if (launch.samples == 0) return;
-    atomic_add(&tally->samples, launch.samples);
-    atomic_add(&tally->checksum, launch.checksum);
-    if (steps > step_budget) atomic_inc(&tally->paused);
+    end_launch(&launch, steps);
 }
 
-__kernel void render(WORLD_PARAMETERS, __global const Block* blocks, uint block_count, __global Tally* tally,
-                     uint slot_count, __global const float4* learned, __global uint* training,
-                     __global PausedJob* paused_jobs, uint step_budget, __global uint* photons) {
+__kernel void render(RENDER_PARAMETERS) {
     if (HAS_BVH && *(volatile __global uint*)&tally->paused != 0) return;
     World world = WORLD_FROM_PARAMETERS;
-    use_learned_table(&world, learned);
-    world.photons = photons;
-    world.training = training;
-    run_work_item(world, blocks, block_count, tally, slot_count, paused_jobs + get_global_id(0), step_budget);
+    prepare_world(&world, learned, training, photons);
+    run_work_item(world, start_launch(blocks, block_count, tally, slot_count, paused_jobs + get_global_id(0),
+                                      step_budget));
 }
+#endif

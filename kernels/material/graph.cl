@@ -20,7 +20,11 @@ INLINE RayHistory history_in(GraphRay ray, int lane) {
 INLINE void run_graph(World world, const ShadingPoint* surface, int lane, GraphRay ray, GraphPoint* point) {
     const ShapePoint at = point_of_hit(world, surface->hit, lane);
     Closures* closures = surface->closures + lane;
-    start_graph_point(world, point, float4_in(surface->position, lane),
+    const bool is_shadow =
+        (history_in(ray, lane).flags & PATH_SHADOW) && at.material->shadow_program != NO_PROGRAM;
+    __global const float4* const first =
+        world.graphs + (is_shadow ? at.material->shadow_program : at.material->surface_program);
+    start_graph_point(world, first, point, float4_in(surface->position, lane),
                       float4_in(surface->outgoing, lane) * -1.0f,
                       real_in(surface->hit.distance + ray.travelled, lane), history_in(ray, lane));
     put_on_shape(world, point, at, integer_in(surface->hit.id, lane));
@@ -31,10 +35,7 @@ INLINE void run_graph(World world, const ShadingPoint* surface, int lane, GraphR
     closures->albedos = world.albedos;
     closures->random = (uint)integer_in(as_integer(ray.salt), lane);
 
-    const bool is_shadow = (point->ray.flags & PATH_SHADOW) && at.material->shadow_program != NO_PROGRAM;
-    __global const float4* const first =
-        world.graphs + (is_shadow ? at.material->shadow_program : at.material->surface_program);
-    __global const float4* next = first;
+    __global const float4* next = begin_program(first, point, closures);
     float4 registers[GRAPH_REGISTERS];
     for (;;) {
         next = run_program(next, point, registers, closures);

@@ -8,18 +8,20 @@ INLINE RayHistory light_sample_history(void) {
 }
 
 /// A point with no shape, at the end of a ray.
-INLINE void start_graph_point(World world, GraphPoint* point, float4 position, float4 direction,
-                              float distance, RayHistory ray) {
+INLINE void start_graph_point(World world, __global const float4* program, GraphPoint* point, float4 position,
+                              float4 direction, float distance, RayHistory ray) {
     const KernelData* data = world.data;
     const float4 offset = position - data->eye;
     point->position = position;
     point->anchor = data->anchor;
     point->normal = point->true_normal = point->incoming = direction * -1.0f;
-    point->eye = data->eye;
-    point->corner = data->corner;
-    point->across = data->across;
-    point->up = data->up;
-    point->forward = data->forward;
+    if (((__global const ProgramHeader*)program)->reads_camera) {
+        point->eye = data->eye;
+        point->corner = data->corner;
+        point->across = data->across;
+        point->up = data->up;
+        point->forward = data->forward;
+    }
     point->u = point->v = 0.0f;
     point->ray_length = distance;
     // Every ray takes the camera's view of it, so that all see the same bumps.
@@ -33,6 +35,9 @@ INLINE void start_graph_point(World world, GraphPoint* point, float4 position, f
     point->triangle = 0;
     point->texels = PIECES(world, texels);
     point->attributes = PIECES(world, attributes);
+#if POOLS_PATHS
+    point->scratch = world.for_registers;
+#endif
 }
 
 INLINE __global const GraphObject* object_at(World world, ShapePoint at, int id) {
@@ -61,15 +66,16 @@ INLINE float4 as_light(float4 colour) {
 INLINE float4 graph_emission_at(World world, ShapePoint at, int id, float4 face, float4 viewpoint,
                                 float4 direction, float distance) {
     if (!HAS_GRAPHS || at.material->emission_program == NO_PROGRAM) return FLOAT4(1.0f);
+    __global const float4* program = world.graphs + at.material->emission_program;
     GraphPoint point;
-    start_graph_point(world, &point, viewpoint + direction * distance, direction, distance,
+    start_graph_point(world, program, &point, viewpoint + direction * distance, direction, distance,
                       light_sample_history());
     put_on_shape(world, &point, at, id);
     face = unit_or(face, point.incoming);
     point.is_backfacing = dot_xyz(face, direction) > 0.0f;
     point.true_normal = face * (point.is_backfacing ? -1.0f : 1.0f);
     point.normal = smooth_normal(world, at, face) * (point.is_backfacing ? -1.0f : 1.0f);
-    return as_light(emission_of_program(world.graphs + at.material->emission_program, &point, world.albedos));
+    return as_light(emission_of_program(program, &point, world.albedos));
 }
 
 /// Towards a place on the environment's map.
@@ -78,21 +84,24 @@ INLINE float4 world_emission(World world, float u, float v, RayHistory ray) {
     sine_and_cosine(0.5f * v, &sine, &cosine);
     sine_and_cosine(u - 0.5f, &east, &north);
     const float4 direction = make_float4(sine * east, cosine, -sine * north, 0.0f);
+    __global const float4* program = world.graphs + world.data->world_program;
     GraphPoint point;
-    start_graph_point(world, &point, direction, direction, FAR, ray);
+    start_graph_point(world, program, &point, direction, direction, FAR, ray);
     point.anchor = FLOAT4(0.0f);
-    return as_light(emission_of_program(world.graphs + world.data->world_program, &point, world.albedos));
+    return as_light(emission_of_program(program, &point, world.albedos));
 }
 
 /// What its graph multiplies a lamp's light by, along a ray from `viewpoint`.
 INLINE float4 lamp_emission(World world, __global const Lamp* lamp, float4 viewpoint, float4 direction,
                             float distance, RayHistory ray) {
     if (!HAS_GRAPHS || lamp->graph == 0) return FLOAT4(1.0f);
-    GraphPoint point;
-    start_graph_point(world, &point, lamp->kind == LAMP_SUN ? direction : viewpoint + direction * distance,
-                      direction, distance, ray);
     __global const GraphObject* object =
         (__global const GraphObject*)((__global const float4*)world.lamps + lamp->graph);
+    __global const float4* program = (__global const float4*)(object + 1);
+    GraphPoint point;
+    start_graph_point(world, program, &point,
+                      lamp->kind == LAMP_SUN ? direction : viewpoint + direction * distance, direction,
+                      distance, ray);
     point.object = object;
     // A flat lamp's texture coordinates span it, a spot's its cone, and a point's the sphere around it.
     const float4 leaving = transformed(object->to_object, point.incoming, 0.0f);
@@ -105,5 +114,5 @@ INLINE float4 lamp_emission(World world, __global const Lamp* lamp, float4 viewp
     const bool is_round = lamp->kind == LAMP_POINT && lamp->fade_slope == 0.0f;
     point.u = is_round ? 0.5f - atan2_turns(leaving.x, leaving.y) : place.x;
     point.v = is_round ? latitude_of(leaving) : place.y;
-    return as_light(emission_of_program((__global const float4*)(object + 1), &point, world.albedos));
+    return as_light(emission_of_program(program, &point, world.albedos));
 }

@@ -10,6 +10,12 @@
 #else
 #define KERNEL_BODY INLINE
 #endif
+// For what would otherwise take its arguments through private memory, where a GPU's every store is costly.
+#define INLINE_ON_GPU KERNEL_BODY
+// Whether a GPU's paths wait in pools: see integrator/pool_driver.cl. The host decides where that pays.
+#ifndef POOLS_PATHS
+#define POOLS_PATHS 0
+#endif
 #define CONSTANT_TABLE static __constant
 #define UNROLL _Pragma("unroll")
 #define PASTE(name, lanes) name##lanes

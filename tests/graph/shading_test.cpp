@@ -165,6 +165,25 @@ TEST_CASE_FIXTURE(Graphs, "a displacement moves the surface, and as a bump gives
         check_colour(shown(method, "position"), {0.5, 0.125, 0.5});
 }
 
+TEST_CASE_FIXTURE(Graphs,
+                  "where a displacement is also a bump, the face stops what would be reflected under it") {
+    // It is level at the vertices, and slopes at 45 degrees between them.
+    const std::string saw = graph(
+        R"("where": {"type": "texture_coordinate"}, "parts": {"type": "separate_xyz", "vector": "where.object"},
+        "teeth": {"type": "math", "operation": "fract", "value": "parts.x"},
+        "lift": {"type": "displacement", "height": "teeth", "midlevel": 0}, "out": {"type": "diffuse", "colour": 1})",
+        R"("displacement": "lift", "displacement_method": "both",)");
+    const double above = (1 + std::sqrt(0.5)) / 2;
+    check_colour(picture(joined({from_above, white_sky, "mesh quad.obj scale 2", saw})),
+                 {above, above, above});
+}
+
+TEST_CASE_FIXTURE(Graphs, "a lamp that its graph dims very far keeps its precision") {
+    const std::string dim = graph(R"("out": {"type": "emission", "strength": 1e-8})");
+    const std::string sun = high_sun.substr(0, high_sun.size() - 1);
+    check_colour(picture(joined({from_above, in_the_dark, matte_floor(), sun, dim})), {5e-9, 5e-9, 5e-9});
+}
+
 TEST_CASE_FIXTURE(Graphs, "a bad graph is refused by its file and its material's name") {
     write_file(*this / "a.scn", from_above + "mesh tiles.obj\nmaterial 0" +
                                     graph(R"("out": {"type": "diffuse", "color": 1})"));

@@ -4,6 +4,8 @@
 #include <limits>
 #include <set>
 
+#include "engine/backends/opencl/device_context.hpp"
+#include "engine/device/blocks.hpp"
 #include "engine/diagnostics/device_check.hpp"
 #include "engine/graph/compiler.hpp"
 #include "engine/host_kernels/host_launch.hpp"
@@ -11,6 +13,16 @@
 
 namespace equilux::test {
 namespace {
+
+Features checked_features(const Scene& scene) {
+    return checked_job(scene).scene.features;
+}
+
+Device some_gpu() {
+    Device gpu = all_builds().back().device;
+    gpu.info.type = DeviceType::Gpu;
+    return gpu;
+}
 
 TEST_CASE("a thread that has run the built-in fast kernel keeps its denormals for the exact one") {
     std::array<kernel::uint, kernel::TALLY_BYTES / sizeof(kernel::uint)> tally{};
@@ -56,6 +68,40 @@ TEST_CASE("exact builds for a CPU, for a GPU and for the host give the same bits
             CHECK_MESSAGE((picture.image.values == expected), where);
         }
     }
+}
+
+TEST_CASE("a GPU's pools of paths give the host's bits with every other feature") {
+    const std::map<std::string, Scene> scenes = check_scenes();
+    Scene scene = scenes.at("everything");
+    scene.models.push_back(scenes.at("graphs").models.back());
+    const Device gpu = some_gpu();
+    REQUIRE(gpu.pools_paths(checked_features(scene)));
+    CHECK((render_check(gpu, scene, true).image.values ==
+           render_check(native_cpu(), scene, true).image.values));
+}
+
+TEST_CASE("a pool pauses in a long launch, and its sums are those of short ones at any work-group size") {
+    Device gpu = some_gpu();
+    gpu.low_priority = true;  // so that it pauses soon
+    const Job job = checked_job(check_scenes().at("graphs"));
+    DeviceContext context(gpu, gpu.handle);
+    context.load_program({job.scene.features, true}, [] {});
+    context.load_tables(*job.scene.tables);
+    int pauses = 0;
+    const auto add = [&](std::vector<std::uint64_t>& totals, SampleRange samples, LaunchShape shape) {
+        context.launch(job.kernel_data(), std::array{make_block({9, 7}, {0, 0, 9, 7}, samples, 0)}, shape,
+                       {job.first_table});
+        const LaunchResult result = context.wait([&] { ++pauses; });
+        check_tally(result);
+        totals.resize(result.sums.size());
+        std::ranges::transform(result.sums, totals, totals.begin(), std::plus{});
+    };
+    std::vector<std::uint64_t> in_pieces, at_once;
+    for (std::uint32_t first = 0; first < 64; first += 2) add(in_pieces, {first, first + 2}, {512, 2});
+    CHECK(pauses == 0);
+    add(at_once, {0, 64}, {3, 1});
+    CHECK(pauses > 0);
+    CHECK((at_once == in_pieces));
 }
 
 }  // namespace

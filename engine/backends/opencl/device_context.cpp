@@ -15,6 +15,7 @@
 #include "engine/backends/opencl/shared_context.hpp"
 #include "engine/device/photon_maps.hpp"
 #include "engine/device/topology.hpp"
+#include "kernels/integrator/pool.h"
 
 namespace equilux {
 
@@ -77,6 +78,8 @@ struct Flight {
     cl::CommandQueue queue;
     cl::Buffer paused_jobs;  // all zero, except while the launch is paused
     std::size_t paused_bytes = 0;
+    cl::Buffer pools;
+    std::size_t pool_bytes = 0, paths_per_item = 1;
     cl::Event read;
 
     std::size_t counter_bytes() const { return counters * sizeof(std::uint64_t); }
@@ -100,6 +103,7 @@ struct DeviceContext::Objects {
     std::array<PhotonBuffer, 2> photon_buffers;
     std::size_t launched = 0;
     int channels = 0;
+    bool pools_paths = false;
 
     std::size_t result_bytes(std::size_t slots) const { return equilux::result_bytes(slots, channels); }
 
@@ -110,12 +114,29 @@ struct DeviceContext::Objects {
             buffer = std::make_unique<TwinBuffer>(description, context, first, size);
     }
 
+    /// Larger pools sort better. Where memory is short, they take an eighth of what is left.
+    void provide_pools(Flight& flight) const {
+        constexpr std::uint64_t usual_paths_per_item = 8;
+        const std::size_t items = flight.shape.items();
+        const std::uint64_t affordable =
+            spare_bytes() / 8 / flights.size() / (items * kernel::POOL_BYTES_PER_PATH);
+        flight.paths_per_item = std::clamp<std::uint64_t>(affordable, 1, usual_paths_per_item);
+        const std::size_t bytes =
+            items * (flight.paths_per_item * kernel::POOL_BYTES_PER_PATH + kernel::POOL_BYTES_PER_ITEM);
+        if (bytes <= flight.pool_bytes) return;
+        flight.pools = cl::Buffer(context, CL_MEM_READ_WRITE, bytes);
+        flight.pool_bytes = bytes;
+    }
+
     void clear(Flight& flight) {
         const cl::CommandQueue& queue = flight.queue;
         queue.enqueueFillBuffer(flight.results->buffer(), cl_ulong2{}, 0, result_bytes(flight.slots));
         if (flight.counters > 0)
             queue.enqueueFillBuffer(flight.training->buffer(), cl_ulong{}, 0, flight.counter_bytes());
-        const std::size_t bytes = flight.shape.items() * (description.lanes + 1) * sizeof(cl_uint);
+        flight.paths_per_item = 1;
+        if (pools_paths) provide_pools(flight);
+        const std::size_t bytes =
+            flight.shape.items() * flight.paths_per_item * (description.lanes + 1) * sizeof(cl_uint);
         if (bytes <= flight.paused_bytes) return;
         flight.paused_jobs = cl::Buffer(context, CL_MEM_READ_WRITE, bytes);
         queue.enqueueFillBuffer(flight.paused_jobs, cl_uint{}, 0, bytes);
@@ -190,6 +211,10 @@ struct DeviceContext::Objects {
         kernel.setArg(argument++, flight.paused_jobs);
         kernel.setArg(argument++, step_budget(description));
         kernel.setArg(argument++, flight.photons);
+        if (pools_paths) {
+            kernel.setArg(argument++, flight.pools);
+            kernel.setArg(argument++, static_cast<cl_uint>(flight.paths_per_item));
+        }
         flight.queue.enqueueNDRangeKernel(kernel, cl::NullRange, flight.shape.items(),
                                           flight.shape.work_group, nullptr, done);
         flight.queue.flush();
@@ -245,6 +270,7 @@ std::string DeviceContext::load_program(const ProgramKind& kind, const std::func
 
 void DeviceContext::load_recipe(const ProgramRecipe& recipe, const std::function<void()>& on_compiling) {
     cl_->channels = recipe.features.channels;
+    cl_->pools_paths = recipe.pools_paths;
     with_readable_errors([&] {
         const cl::Program program =
             build_program(cl_->context, cl_->description, cl_->device(), recipe, on_compiling);

@@ -46,7 +46,7 @@ bool shades_together(const Device& device, const Features& features, bool exact)
     const bool fairly_long = features.triangles && (features.lamps || exact) && !features.cutouts;
     // Before Volta, all of a warp must reach a barrier together (the PTX manual, on `barrier`).
     constexpr int volta = 7;
-    return device.on_nvidia() && device.compute_capability >= volta &&
+    return device.on_nvidia() && device.compute_capability >= volta && !device.pools_paths(features) &&
            (features.layered_glass || features.has_outer_layers() || fairly_long);
 }
 
@@ -92,6 +92,8 @@ ProgramRecipe program_recipe(const Device& device, const Features& features, boo
     const bool on_nvidia = device.on_nvidia();
     std::string vendor_options;
     if (on_nvidia) vendor_options += fmt::format(" -cl-nv-maxrregcount={}", register_limit(features));
+    const bool pools = device.pools_paths(features);
+    if (pools) vendor_options += " -DPOOLS_PATHS=1";
     if (shades_together(device, features, exact)) vendor_options += " -DSHADES_TOGETHER=1";
     // It would divide even constants approximately.
     if (on_nvidia && exact) vendor_options += " -cl-fp32-correctly-rounded-divide-sqrt";
@@ -101,14 +103,15 @@ ProgramRecipe program_recipe(const Device& device, const Features& features, boo
                         vendor_options, exact ? "-DEXACT=1" : "-DEXACT=0 -cl-denorms-are-zero", lanes,
                         device.info.type == DeviceType::Cpu, on_nvidia, features.definitions(),
                         extra_options() != nullptr ? extra_options() : ""),
-            fmt::format("{}\n{}\n{}", device.info.name, device.platform, device.driver), features};
+            fmt::format("{}\n{}\n{}", device.info.name, device.platform, device.driver), features, pools};
 }
 
 std::vector<int> OpenClBackend::work_group_candidates(const Device& device, const Job& job) const {
     const Features& features = job.scene.features;
     if (device.info.type != DeviceType::Gpu) return {1, 8};
+    if (device.pools_paths(features)) return {512, 256};
     if (!shades_together(device, features, job.exact)) return {64, 32, 128, 256, 512};
-    if (features.has_outer_layers() || features.graphs) return {512, 256, 128};
+    if (features.has_outer_layers()) return {512, 256, 128};
     return features.light_paths ? std::vector{256, 512, 128} : std::vector{256, 384, 128, 64};
 }
 

@@ -19,6 +19,7 @@ struct ProgramRecipe {
     std::string options;
     std::string target;  ///< The device and its driver.
     Features features;
+    bool pools_paths = false;
 
     /// The name of its entries in the cache.
     std::string cache_name() const;

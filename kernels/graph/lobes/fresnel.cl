@@ -64,12 +64,10 @@ INLINE LobeAirySum lobe_airy_sum(float outer, float inner) {
 }
 
 /// A dielectric under a thin film, integrated over the spectrum (Belcour and Barla 2017).
-OUT_OF_LINE float4 lobe_film_reflectance(const Lobe* lobe, float cosine) {
-    const float index = lobe->shape.microfacets.fresnel.dielectric.index;
-    const float thickness = lobe->shape.microfacets.fresnel.dielectric.film_thickness;
+OUT_OF_LINE float4 lobe_film_reflectance(float4 head_on, float index, float thickness, float full_film_index,
+                                         float cosine) {
     const float onset = saturated(thickness * (1.0f / 30.0f));  // the thinnest films fade away
-    const float film_index = 1.0f + (lobe->shape.microfacets.fresnel.dielectric.film_index - 1.0f) * onset *
-                                        onset * (3.0f - 2.0f * onset);
+    const float film_index = 1.0f + (full_film_index - 1.0f) * onset * onset * (3.0f - 2.0f * onset);
     const LobeAmplitudes outer = lobe_amplitudes(cosine, film_index);
     if (outer.cosine == 0.0f) return FLOAT4(1.0f);
     const LobeAmplitudes inner = lobe_amplitudes(outer.cosine, fast_div(index, film_index));
@@ -89,20 +87,22 @@ OUT_OF_LINE float4 lobe_film_reflectance(const Lobe* lobe, float cosine) {
     // The tint acts in full on what is as faint as the bare surface, and not at all on white.
     const float bare = lobe_head_on(index);
     if (bare <= 1e-5f) return colour;
-    const float4 tint =
-        lobe_vector(lobe->shape.microfacets.fresnel.dielectric.head_on) * fast_div(1.0f, bare);
+    const float4 tint = head_on * fast_div(1.0f, bare);
     const float4 faintness = lobe_unit_colour((FLOAT4(1.0f) - colour) * fast_div(1.0f, 1.0f - bare + 1e-9f));
     return lobe_unit_colour(colour * ((tint + -1.0f) * faintness + 1.0f));
 }
 
 /// The usual approximation for a complex index whose magnitude is well above 1.
-OUT_OF_LINE float4 lobe_conductor_reflectance(const Lobe* lobe, float cosine) {
-    const float4 index = lobe_vector(lobe->shape.microfacets.fresnel.conductor.index);
-    const float4 extinction = lobe_vector(lobe->shape.microfacets.fresnel.conductor.extinction);
+OUT_OF_LINE float4 complex_reflectance(float4 index, float4 extinction, float cosine) {
     const float4 square = index * index + extinction * extinction, twice = index * (2.0f * cosine);
     const float4 across = square + (cosine * cosine + 1e-20f), parallel = square * (cosine * cosine) + 1.0f;
     return (lobe_ratio(across - twice, across + twice) + lobe_ratio(parallel - twice, parallel + twice)) *
            0.5f;
+}
+
+INLINE float4 lobe_conductor_reflectance(const Lobe* lobe, float cosine) {
+    return complex_reflectance(lobe_vector(lobe->shape.microfacets.fresnel.conductor.index),
+                               lobe_vector(lobe->shape.microfacets.fresnel.conductor.extinction), cosine);
 }
 
 /// The dip of the F82-tint model (Kutz et al. 2021) that takes `drop` off Schlick's curve at a cosine of 1/7.
@@ -124,8 +124,11 @@ INLINE float4 lobe_reflectance(const Lobe* lobe, float cosine) {
     }
     if (type == LOBE_CONDUCTOR) return lobe_conductor_reflectance(lobe, cosine);
     if (type == LOBE_REFRACTION) return FLOAT4(0.0f);
-    if (facets->fresnel.dielectric.film_thickness > 0.0f) return lobe_film_reflectance(lobe, cosine);
     const float index = facets->fresnel.dielectric.index;
+    if (facets->fresnel.dielectric.film_thickness > 0.0f)
+        return lobe_film_reflectance(lobe_vector(facets->fresnel.dielectric.head_on), index,
+                                     facets->fresnel.dielectric.film_thickness,
+                                     facets->fresnel.dielectric.film_index, cosine);
     const LobeAmplitudes wave = lobe_amplitudes(cosine, index);
     const float rise = lobe_rise(0.5f * (wave.across * wave.across + wave.parallel * wave.parallel), index);
     return lobe_towards_white(lobe_vector(facets->fresnel.dielectric.head_on), rise);

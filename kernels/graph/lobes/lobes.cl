@@ -9,42 +9,50 @@ INLINE bool lobe_is_guided(const Closures* closures, const Lobe* lobe) {
 }
 
 OUT_OF_LINE void finish_closures(Closures* closures) {
-    float total = 0.0f, most_diffuse = 0.0f, most_refracting = 0.0f;
-    closures->albedo = lobe_unit_colour(closures->albedo);
-    closures->mean_normal = unit_or(closures->mean_normal, closures->normal);
-    closures->diffuse_normal = closures->normal;
-    closures->index = 1.0f;
-    closures->narrow_width = 0.25f;
-    closures->has_rough_lobe = closures->has_far_side = 0;
-    for (int i = 0; i < closures->count; ++i) {
+    float total = 0.0f, most_diffuse = 0.0f, most_refracting = 0.0f, index = 1.0f, narrow_width = 0.25f;
+    float4 normals = FLOAT4(0.0f), diffuse_normal = closures->normal;
+    bool has_rough_lobe = false, has_far_side = false;
+    const int count = closures->count;
+#pragma unroll 1
+    for (int i = 0; i < count; ++i) {
         const Lobe* lobe = &closures->lobes[i];
         const LobeMicrofacets* facets = &lobe->shape.microfacets;
         const bool refracts = lobe_type(lobe) >= LOBE_GLASS;
         total += lobe->chance;
+        normals = normals + lobe_vector(lobe->normal) * lobe->chance;
         if (lobe_is_cosine(lobe) && lobe->chance > most_diffuse) {
             most_diffuse = lobe->chance;
-            closures->diffuse_normal = lobe_vector(lobe->normal);
+            diffuse_normal = lobe_vector(lobe->normal);
         }
         if (refracts && lobe->chance > most_refracting) {
             most_refracting = lobe->chance;
-            closures->index = facets->fresnel.dielectric.index;
+            index = facets->fresnel.dielectric.index;
         }
         if (lobe->kind & LOBE_IS_DELTA) continue;
-        closures->has_rough_lobe = 1;
-        if (refracts || lobe->kind == LOBE_TRANSLUCENT) closures->has_far_side = 1;
+        has_rough_lobe = true;
+        if (refracts || lobe->kind == LOBE_TRANSLUCENT) has_far_side = true;
         if (lobe->kind & LOBE_IS_NARROW)
-            closures->narrow_width =
-                lesser(closures->narrow_width, 8.0f * PI * facets->alpha_x * facets->alpha_y);
+            narrow_width = lesser(narrow_width, 8.0f * PI * facets->alpha_x * facets->alpha_y);
     }
+    closures->albedo = lobe_unit_colour(closures->albedo);
+    closures->mean_normal = unit_or(normals, closures->normal);
+    closures->diffuse_normal = diffuse_normal;
+    closures->index = index;
+    closures->narrow_width = narrow_width;
+    closures->has_rough_lobe = has_rough_lobe;
+    closures->has_far_side = has_far_side;
 
     const float scale = fast_div(1.0f, total + 1e-30f);
-    closures->diffuse_chance = closures->narrow_chance = 0.0f;
-    for (int i = 0; i < closures->count; ++i) {
+    float diffuse_chance = 0.0f, narrow_chance = 0.0f;
+#pragma unroll 1
+    for (int i = 0; i < count; ++i) {
         Lobe* lobe = &closures->lobes[i];
-        lobe->chance = closures->count == 1 ? 1.0f : lobe->chance * scale;
-        if (lobe_is_guided(closures, lobe)) closures->diffuse_chance += lobe->chance;
-        if (lobe->kind & LOBE_IS_NARROW) closures->narrow_chance += lobe->chance;
+        lobe->chance = count == 1 ? 1.0f : lobe->chance * scale;
+        if (lobe_is_guided(closures, lobe)) diffuse_chance += lobe->chance;
+        if (lobe->kind & LOBE_IS_NARROW) narrow_chance += lobe->chance;
     }
+    closures->diffuse_chance = diffuse_chance;
+    closures->narrow_chance = narrow_chance;
 }
 
 /// Of a lobe with no microfacets that is not Lambert's. `light` is the direction's cosine, and positive.
@@ -124,6 +132,7 @@ OUT_OF_LINE LobesSample sample_lobes(const Closures* closures, float u, float tu
     // The last lobe that has a chance takes what rounding leaves over.
     int chosen = -1;
     float within = 0.0f;
+#pragma unroll 1
     for (int i = 0; i < closures->count && choice >= 0.0f; ++i) {
         if (closures->lobes[i].chance == 0.0f) continue;
         chosen = i;

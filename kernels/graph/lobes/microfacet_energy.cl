@@ -41,8 +41,8 @@ INLINE void shape_microfacet_lobe(const Closures* closures, Lobe* lobe, const Lo
 
 /// The lobe has only its type and what its Fresnel term needs. `colour` multiplies `weight`, and tints each
 /// further bounce too. Returns the share of the light that is left for a layer under it.
-OUT_OF_LINE float add_lobe_of_microfacets(Closures* closures, Lobe* lobe, const LobeSurface* surface,
-                                          float4 weight, float4 colour) {
+INLINE_ON_GPU float add_lobe_of_microfacets(Closures* closures, Lobe* lobe, const LobeSurface* surface,
+                                            float4 weight, float4 colour) {
     const float view = dot_xyz(surface->normal, closures->outgoing);
     if (view < 1e-7f) return 1.0f;
     shape_microfacet_lobe(closures, lobe, surface);

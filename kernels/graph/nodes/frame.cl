@@ -1,7 +1,6 @@
 // The steps that the host puts around a graph's own nodes. Unlike those, they change the point.
 
 // clang-format off
-#define Begin_SOCKETS(MODE, IN, OUT) MODE(z_up, OFF, SWITCH) MODE(takes_steps, OFF, SWITCH)
 #define Undisplace_SOCKETS(MODE, IN, OUT) OUT(Vector, position) OUT(Vector, first_step) OUT(Vector, second_step)
 #define Redisplace_SOCKETS(MODE, IN, OUT) IN(Vector, position, 0) IN(Vector, first_step, 0) IN(Vector, second_step, 0)
 #define SetNormal_SOCKETS(MODE, IN, OUT) IN(Vector, normal, 0)
@@ -10,7 +9,7 @@
 // clang-format on
 
 /// They lie as Cycles' do, since a bump finer than a pixel depends on that.
-INLINE void find_steps(GraphPoint* point) {
+OUT_OF_LINE void find_steps(GraphPoint* point) {
     const float4 normal = point->true_normal;
     const float4 first = unit_or(cross_xyz(FLOAT4(1.0f), normal),
                                  unit_or_zero(cross_xyz(make_float4(-1.0f, 1.0f, 1.0f, 0.0f), normal)));
@@ -26,20 +25,21 @@ INLINE void find_steps(GraphPoint* point) {
                           (fabs(area) > 1e-30f ? fast_div(1.0f, area) : 0.0f);
 }
 
-DECLARE_NODE(Begin)
-INLINE void run_begin(BeginNode in, BeginOutputs* out) {
-    (void)out;
-    GraphPoint* point = in.point;
-    Closures* closures = in.closures;
-    point->is_z_up = in.z_up;
-    point->position = to_graph_axes(in.z_up, point->position);
-    point->anchor = to_graph_axes(in.z_up, point->anchor);
-    closures->normal = point->unbumped_normal = point->normal = to_graph_axes(in.z_up, point->normal);
-    closures->true_normal = point->true_normal = to_graph_axes(in.z_up, point->true_normal);
-    closures->outgoing = point->incoming = to_graph_axes(in.z_up, point->incoming);
+/// Turns the point to the graph's axes, and empties the closures. Returns the program's first instruction.
+INLINE __global const float4* begin_program(__global const float4* program, GraphPoint* point,
+                                            Closures* closures) {
+    const ProgramHeader header = *(__global const ProgramHeader*)program;
+    const bool is_z_up = header.is_z_up;
+    point->is_z_up = is_z_up;
+    point->position = to_graph_axes(is_z_up, point->position);
+    point->anchor = to_graph_axes(is_z_up, point->anchor);
+    closures->normal = point->unbumped_normal = point->normal = to_graph_axes(is_z_up, point->normal);
+    closures->true_normal = point->true_normal = to_graph_axes(is_z_up, point->true_normal);
+    closures->outgoing = point->incoming = to_graph_axes(is_z_up, point->incoming);
     closures->is_backfacing = point->is_backfacing;
     start_closures(closures);
-    if (in.takes_steps) find_steps(point);
+    if (header.takes_steps) find_steps(point);
+    return program + 1;
 }
 
 /// Moves the point to where it was before its mesh was displaced, and gives what is needed to undo that.
@@ -68,6 +68,7 @@ INLINE void run_undisplace(UndisplaceNode in, UndisplaceOutputs* out) {
 DECLARE_NODE(Redisplace)
 INLINE void run_redisplace(RedisplaceNode in, RedisplaceOutputs* out) {
     (void)out;
+    in.closures->keeps_above_face = 1;
     in.point->position = in.position;
     in.point->position_steps[0] = in.point->steps[0] = in.first_step;
     in.point->position_steps[1] = in.point->steps[1] = in.second_step;
@@ -91,7 +92,6 @@ INLINE void run_height(HeightNode in, HeightOutputs* out) {
 }
 
 #define FRAME_NODES(NODE)        \
-    NODE(begin, Begin)           \
     NODE(undisplace, Undisplace) \
     NODE(redisplace, Redisplace) \
     NODE(set_normal, SetNormal) NODE(give_vector, GiveVector) NODE(height, Height)

@@ -20,8 +20,8 @@ INLINE LobeSurface even_lobe_surface(const Closures* closures, int distribution,
 }
 
 /// Makes it rougher by `stretch` along the tangent, once that is turned about the axis, and smoother across.
-OUT_OF_LINE void brush_lobe_surface(LobeSurface* surface, float stretch, float4 tangent, float4 axis,
-                                    float turns) {
+INLINE_ON_GPU void brush_lobe_surface(LobeSurface* surface, float stretch, float4 tangent, float4 axis,
+                                      float turns) {
     float sine, cosine;
     sine_and_cosine(lobe_clamp(turns - floor(turns + 0.5f), -0.5f, 0.5f), &sine, &cosine);
     surface->tangent =

@@ -8,15 +8,23 @@ INLINE float signed_by(float value, uint hash, int bit) {
     return as_float(as_uint(value) ^ (hash >> bit << 31));
 }
 
+// Perlin's 16 slopes in three dimensions, along each axis. Two bits are the top ones of 0, 2 or -2.
+#define SLOPES_X 0x7777004cu
+#define SLOPES_Y 0x5f007777u
+#define SLOPES_Z 0x005f5f13u
+
+INLINE float doubled_slope(uint slopes, uint hash) {
+    return as_float(slopes << (2u * hash & 31u) & 0xc0000000u);
+}
+
 /// The height at an offset from a corner of the slope that its hash picks.
 INLINE float slope_height(uint hash, float x, float y, float z, float w, int dimensions) {
     if (dimensions == 1) return signed_by(x * (float)((hash & 7u) + 1u), hash, 3);
     if (dimensions == 2)
         return signed_by(hash & 4u ? y : x, hash, 0) + 2.0f * signed_by(hash & 4u ? x : y, hash, 1);
-    if (dimensions == 3) {
-        const float second = (hash & 13u) == 12u ? x : z;
-        return signed_by(hash & 8u ? y : x, hash, 0) + signed_by(hash & 12u ? second : y, hash, 1);
-    }
+    if (dimensions == 3)
+        return 0.5f * mul_add(doubled_slope(SLOPES_X, hash), x,
+                              mul_add(doubled_slope(SLOPES_Y, hash), y, doubled_slope(SLOPES_Z, hash) * z));
     return signed_by((hash & 24u) == 24u ? y : x, hash, 0) + signed_by(hash & 16u ? z : y, hash, 1) +
            signed_by(hash & 24u ? w : z, hash, 2);
 }
@@ -88,14 +96,14 @@ INLINE float octave_share(float detail, int octave) {
     return octave == 0 ? 1.0f : saturated(detail - (float)(octave - 1));
 }
 
-OUT_OF_LINE float fractal_noise(float4 p, const Fractal* fractal) {
-    const int type = fractal->type;
-    const float detail = type == FRACTAL_RIDGED_MULTIFRACTAL ? floor(fractal->detail) : fractal->detail;
+OUT_OF_LINE float fractal_noise(float4 p, const Fractal fractal) {
+    const int type = fractal.type;
+    const float detail = type == FRACTAL_RIDGED_MULTIFRACTAL ? floor(fractal.detail) : fractal.detail;
     float value = type == FRACTAL_MULTIFRACTAL ? 1.0f : 0.0f, amplitude = 1.0f, amplitudes = 0.0f;
     float weight = 1.0f;  // which the coarser octaves give to this one
     float last_value = 0.0f, last_amplitudes = 0.0f, share = 1.0f;
     for (int octave = 0; octave <= DETAIL_LIMIT && octave_share(detail, octave) > 0.0f; ++octave) {
-        const float noise = signed_noise(p, fractal->dimensions);
+        const float noise = signed_noise(p, fractal.dimensions);
         share = octave_share(detail, octave);
         last_value = value;
         last_amplitudes = amplitudes;
@@ -104,20 +112,20 @@ OUT_OF_LINE float fractal_noise(float4 p, const Fractal* fractal) {
         } else if (type == FRACTAL_MULTIFRACTAL) {
             value *= 1.0f + noise * amplitude;
         } else if (type == FRACTAL_RIDGED_MULTIFRACTAL) {
-            const float ridge = fractal->offset - fabs(noise), signal = ridge * ridge * weight;
+            const float ridge = fractal.offset - fabs(noise), signal = ridge * ridge * weight;
             value += signal * amplitude;
-            weight = saturated(signal * fractal->gain);
+            weight = saturated(signal * fractal.gain);
         } else {
-            const float signal = (noise + fractal->offset) * amplitude * weight;
+            const float signal = (noise + fractal.offset) * amplitude * weight;
             value += signal;
-            weight = type == FRACTAL_HETERO_TERRAIN ? value : lesser(signal * fractal->gain, 1.0f);
+            weight = type == FRACTAL_HETERO_TERRAIN ? value : lesser(signal * fractal.gain, 1.0f);
             if (type == FRACTAL_HYBRID_MULTIFRACTAL && !(weight > 0.001f)) break;
         }
         amplitudes += amplitude;
-        amplitude *= fractal->roughness;
-        p = p * fractal->lacunarity;
+        amplitude *= fractal.roughness;
+        p = p * fractal.lacunarity;
     }
-    if (type == FRACTAL_FBM && fractal->is_normalised) {
+    if (type == FRACTAL_FBM && fractal.is_normalised) {
         value = 0.5f + fast_div(0.5f * value, amplitudes);
         if (share < 1.0f) last_value = 0.5f + fast_div(0.5f * last_value, last_amplitudes);
     }
@@ -156,10 +164,10 @@ INLINE void run_noise(NoiseNode in, NoiseOutputs* out) {
             push = push + axis_vector(axis) * signed_noise(p + noise_shift(axis, dimensions), dimensions);
         p = p + push * in.distortion;
     }
-    out->fac = fractal_noise(p, &fractal);
+    out->fac = fractal_noise(p, fractal);
     if (in.wants_colour)
-        out->colour = make_xyz(out->fac, fractal_noise(p + noise_shift(dimensions, dimensions), &fractal),
-                               fractal_noise(p + noise_shift(dimensions + 1, dimensions), &fractal));
+        out->colour = make_xyz(out->fac, fractal_noise(p + noise_shift(dimensions, dimensions), fractal),
+                               fractal_noise(p + noise_shift(dimensions + 1, dimensions), fractal));
 }
 
 #define NOISE_NODES(NODE) NODE(noise, Noise)

@@ -68,7 +68,7 @@ INLINE void run_wave(WaveNode in, WaveOutputs* out) {
     float angle = 20.0f * way + in.phase_offset;
     if (in.distortion != 0.0f) {
         const Fractal fractal = {FRACTAL_FBM, 3, ON, in.detail, in.detail_roughness, 2.0f, 0.0f, 0.0f};
-        angle += in.distortion * (2.0f * fractal_noise(p * in.detail_scale, &fractal) - 1.0f);
+        angle += in.distortion * (2.0f * fractal_noise(p * in.detail_scale, fractal) - 1.0f);
     }
     const float saw = fraction_of(angle * (0.5f / PI));
     out->fac = saturated(in.wave_profile == PROFILE_SIN   ? 0.5f - 0.5f * circle_point(angle).x

@@ -25,6 +25,12 @@ enum { SUBSURFACE_METHODS };
 // clang-format on
 DECLARE_NODE(Principled)
 
+// Its inputs would fill a GPU's registers, so each is read only where it is needed.
+#define MODE_ROW(name, usual, words) PRINCIPLED_ROW_##name,
+#define INPUT_ROW(Kind, name, usual) PRINCIPLED_ROW_##name,
+enum { Principled_SOCKETS(MODE_ROW, INPUT_ROW, NO_OUTPUT) };
+#define LATE(name) operand(in.inputs + PRINCIPLED_ROW_##name, in.registers)
+
 /// Beer's law, for a tint that is given at a depth of 1.
 INLINE float coat_tint_at(float tint, float depth) {
     return tint > 1e-30f ? fast_exp2(lobe_clamp(fast_log2(tint) * depth, -100.0f, 30.0f)) : 0.0f;
@@ -64,41 +70,45 @@ INLINE float principled_specular_index(float ior, float level) {
 INLINE void run_principled(PrincipledNode in, PrincipledOutputs* out) {
     (void)out;
     Closures* const closures = in.closures;
-    const float4 normal = lobe_normal(closures, in.normal), white = FLOAT4(1.0f);
-    const float alpha = saturated(in.alpha), coat = lobe_amount(in.coat_weight);
-    closures->transparency = closures->transparency + lobe_amount(in.weight) * (1.0f - alpha);
+    const float4 normal = lobe_normal(closures, LATE(normal)), white = FLOAT4(1.0f);
+    const float alpha = saturated(LATE(alpha).x), coat = lobe_amount(in.coat_weight);
+    if (alpha < 1.0f)
+        closures->transparency = closures->transparency + lobe_amount(in.weight) * (1.0f - alpha);
     float4 weight = FLOAT4(lobe_amount(in.weight) * alpha);
 
     if (in.sheen_weight > FAINTEST_LOBE) {
-        const float4 tint = lobe_colour(in.sheen_tint) * lobe_amount(in.sheen_weight);
-        const float4 top = normal + (lobe_normal(closures, in.coat_normal) - normal) * saturated(coat);
+        const float4 tint = lobe_colour(LATE(sheen_tint)) * lobe_amount(in.sheen_weight);
+        const float4 top = normal + (lobe_normal(closures, LATE(coat_normal)) - normal) * saturated(coat);
         const float albedo =
-            add_fibres_lobe(closures, weight * tint, unit_or(top, normal), in.sheen_roughness);
+            add_fibres_lobe(closures, weight * tint, unit_or(top, normal), LATE(sheen_roughness).x);
         weight = weight * lobe_layer_passage(tint * albedo);
     }
     if (coat > FAINTEST_LOBE)
-        weight = weight * add_principled_coat(closures, weight, coat, lobe_normal(closures, in.coat_normal),
-                                              in.coat_roughness, in.coat_ior, in.coat_tint);
-    closures->emission = closures->emission + in.emission_colour * weight * in.emission_strength;
+        weight =
+            weight * add_principled_coat(closures, weight, coat, lobe_normal(closures, LATE(coat_normal)),
+                                         LATE(coat_roughness).x, LATE(coat_ior).x, LATE(coat_tint));
+    const float strength = LATE(emission_strength).x;
+    if (strength != 0.0f) closures->emission = closures->emission + LATE(emission_colour) * weight * strength;
 
-    const float4 colour = lobe_colour(in.base_colour), albedo = lobe_unit_colour(colour),
-                 tint = lobe_colour(in.specular_tint);
-    const float metallic = saturated(in.metallic), transmission = saturated(in.transmission_weight);
-    const float ior = lobe_index(in.ior), film_ior = lobe_index(in.thin_film_ior);
-    LobeSurface surface = even_lobe_surface(closures, in.distribution, normal, in.roughness);
+    const float4 colour = lobe_colour(LATE(base_colour)), albedo = lobe_unit_colour(colour),
+                 tint = lobe_colour(LATE(specular_tint));
+    const float metallic = saturated(LATE(metallic).x), transmission = saturated(LATE(transmission_weight).x);
+    const float ior = lobe_index(LATE(ior).x);
+    LobeSurface surface = even_lobe_surface(closures, in.distribution, normal, LATE(roughness).x);
     // Glass comes first, since it alone is never anisotropic.
     if (transmission > FAINTEST_LOBE && metallic < 1.0f) {
         const float4 one_face =
             make_float4(safe_sqrt(albedo.x), safe_sqrt(albedo.y), safe_sqrt(albedo.z), 0.0f);
         Lobe lobe = new_glass_lobe(closures, LOBE_GLASS, ior, tint, one_face);
+        const float film_ior = lobe_index(LATE(thin_film_ior).x);
         add_lobe_film(&lobe, in.thin_film_thickness,
                       closures->is_backfacing ? fast_div(film_ior, ior) : film_ior);
         add_lobe_of_microfacets(closures, &lobe, &surface, weight * ((1.0f - metallic) * transmission),
                                 white);
     }
     if (in.anisotropic > 0.0f)
-        brush_lobe_surface(&surface, principled_stretch(in.anisotropic), in.tangent, normal,
-                           in.anisotropic_rotation);
+        brush_lobe_surface(&surface, principled_stretch(in.anisotropic), LATE(tangent), normal,
+                           LATE(anisotropic_rotation).x);
     if (metallic > FAINTEST_LOBE) {
         Lobe lobe = new_metal_lobe(albedo, tint);
         add_lobe_of_microfacets(closures, &lobe, &surface, weight * metallic, white);
@@ -106,13 +116,14 @@ INLINE void run_principled(PrincipledNode in, PrincipledOutputs* out) {
     weight = weight * ((1.0f - metallic) * (1.0f - transmission));
     if (mean_xyz(weight) <= 0.0f) return;
 
-    const float level = lobe_amount(in.specular_ior_level), index = principled_specular_index(ior, level);
+    const float level = lobe_amount(LATE(specular_ior_level).x),
+                index = principled_specular_index(ior, level);
     if (index != 1.0f || in.thin_film_thickness > THINNEST_LOBE_FILM) {
         Lobe lobe = new_dielectric_lobe(LOBE_DIELECTRIC, index, tint * (2.0f * level * lobe_head_on(ior)));
-        add_lobe_film(&lobe, in.thin_film_thickness, film_ior);
+        add_lobe_film(&lobe, in.thin_film_thickness, lobe_index(LATE(thin_film_ior).x));
         weight = weight * add_lobe_of_microfacets(closures, &lobe, &surface, weight, white);
     }
-    const float subsurface = saturated(in.subsurface_weight);
+    const float subsurface = saturated(LATE(subsurface_weight).x);
     if (subsurface > 0.0f) add_diffuse_lobe(closures, weight * subsurface, albedo, normal, 0.0f);
-    add_diffuse_lobe(closures, weight * (1.0f - subsurface), colour, normal, in.diffuse_roughness);
+    add_diffuse_lobe(closures, weight * (1.0f - subsurface), colour, normal, LATE(diffuse_roughness).x);
 }
