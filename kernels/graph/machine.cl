@@ -59,7 +59,7 @@ INLINE uint output_register(uint4 targets, int output) {
 
 // The lanes of a warp run different programs. They wait for each other at the costly nodes that most programs
 // have, and run those together.
-enum { TURN_AT_ONCE, TURN_OF_NOISE, TURN_OF_PRINCIPLED, TURN_STOPPED };
+enum { TURN_AT_ONCE, TURN_OF_NOISE, TURN_OF_PRINCIPLED };
 
 INLINE int turn_of(uint operation) {
     return operation == OPERATION_Principled ? TURN_OF_PRINCIPLED
@@ -75,29 +75,31 @@ OUT_OF_LINE __global const float4* run_program(__global const float4* program, G
     file.scratch = point->scratch;
     file.in_scratch = file.scratch.count / 3;
 #endif
-    const uint warp = whole_warp();
-    bool stopped = false;
-    for (;;) {
+    for (uint warp = whole_warp();;) {
         __global const float4* const start = program;
         __global const float4* row = start + 1;
         const uint4 head = *(__global const uint4*)start;
         const Instruction instruction = {head.x, head.y, as_float(head.z), as_float(head.w)};
         const uint operation = instruction.operation & 255u;
-        const int turn = stopped ? TURN_STOPPED : turn_of(operation), now = least_among(warp, turn);
-        if (now == TURN_STOPPED) return start;
-        if (turn != now) continue;
-        uint4 targets;
-        int output = 0;
-        program += instruction.operation >> 8;
-        switch (operation) {
-            case OPERATION_SKIP:
-                if (operand(row, file).x > 0.0f) program = start + 2;
-                break;
-                FOR_EACH_NODE(RUN_NODE)
-            default:
-                stopped = true;
+        const int turn = turn_of(operation);
+        bool stopped = false;
+        if (turn == least_among(warp, turn)) {
+            uint4 targets;
+            int output = 0;
+            program += instruction.operation >> 8;
+            switch (operation) {
+                case OPERATION_SKIP:
+                    if (operand(row, file).x > 0.0f) program = start + 2;
+                    break;
+                    FOR_EACH_NODE(RUN_NODE)
+                default:
+                    stopped = true;
+            }
         }
-        if (stopped) program = start;
+        // Returning here, and not at the loop's top, also avoids an endless recursion in Intel's
+        // compiler 1.0.12504.
+        warp = lanes_where(warp, !stopped);
+        if (stopped) return start;
     }
 }
 

@@ -65,8 +65,9 @@ typedef struct {
     int owner;  // as in queued_ray(); -1 for none
 } PooledSearch;
 
-KERNEL_BODY void trace_rays(World world, Pool pool, __global PooledSearch* kept, SearchStack stack) {
+KERNEL_BODY void trace_rays(World world, Pool pool, __global PooledSearch* kept, SearchStack stack, __local uint* shared) {
     const uint count = pool.counts->rays[SEGMENT_RAY] + pool.counts->rays[SHADOW_RAY];
+    world.for_stack = scratch_in(shared);
     Search search = no_search();
     int owner = kept->owner, steps_left = STEPS_AFTER_LAST_RAY;
     if (owner >= 0) search = kept->search;
@@ -215,8 +216,7 @@ __kernel void render(RENDER_PARAMETERS, __global int4* pools, uint paths_per_ite
         get_global_id(0);
     search->owner = -1;
     SearchStack stack;
-    World tracing = world;
-    tracing.for_stack = world.for_registers = scratch_in(scratch);
+    world.for_registers = scratch_in(scratch);
     open_pool(pool);
     END_PASS();
     for (;;) {
@@ -224,7 +224,7 @@ __kernel void render(RENDER_PARAMETERS, __global int4* pools, uint paths_per_ite
         END_PASS();
         if (counts.seats_in_use == 0) break;
         if (get_local_id(0) == 0) counts.ended = counts.to_shade = 0;
-        trace_rays(tracing, pool, search, stack);
+        trace_rays(world, pool, search, stack, scratch);
         END_PASS();
         if (get_local_id(0) == 0) counts.rays[SEGMENT_RAY] = counts.rays[SHADOW_RAY] = counts.rays_taken = 0;
         receive_rays(world, &launch, pool);
