@@ -22,7 +22,6 @@
 #include "kernels/math/cones.cl"
 #include "kernels/math/warp.cl"
 #include "kernels/math/counters.cl"
-#include "kernels/math/scratch.cl"
 #include "kernels/geometry/pieces.cl"
 #include "kernels/geometry/world.cl"
 #include "kernels/math/sampler.cl"

@@ -29,6 +29,7 @@
 #define UNROLL
 #define LANES 1
 #define ON_CPU 1
+#define ON_NVIDIA 0
 #define COMPACT_NODES 1
 #define ANY(lanes) (lanes)
 #define REAL(value) static_cast<float>(value)

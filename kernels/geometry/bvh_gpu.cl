@@ -39,32 +39,9 @@ INLINE int child_at(uint4 children, uint key) {
     return as_int((key & 2u) ? high : low);
 }
 
-INLINE void put_entry(World world, StackEntry* stack, int place, StackEntry waiting) {
-#if POOLS_PATHS
-    if (place < world.for_stack.count / 2) {
-        world.for_stack.words[2 * place] = waiting.child;
-        world.for_stack.words[2 * place + 1] = waiting.entry;
-        return;
-    }
-#endif
-    (void)world;
-    stack[place] = waiting;
-}
-
-INLINE StackEntry entry_at(World world, const StackEntry* stack, int place) {
-#if POOLS_PATHS
-    if (place < world.for_stack.count / 2) {
-        const StackEntry waiting = {world.for_stack.words[2 * place], world.for_stack.words[2 * place + 1]};
-        return waiting;
-    }
-#endif
-    (void)world;
-    return stack[place];
-}
-
-INLINE void postpone(World world, Traversal* traversal, StackEntry* stack, int child, uint entry) {
+INLINE void postpone(Traversal* traversal, StackEntry* stack, int child, uint entry) {
     const StackEntry waiting = {child, entry};
-    put_entry(world, stack, traversal->top++, waiting);
+    stack[traversal->top++] = waiting;
 }
 
 INLINE void put_in_order(uint* first, uint* second) {
@@ -92,9 +69,9 @@ INLINE bool enter_node(World world, Traversal* traversal, StackEntry* stack) {
     put_in_order(&second, &third);
 
     if (second < MISSED) {
-        if (fourth < MISSED) postpone(world, traversal, stack, child_at(slabs.children, fourth), fourth);
-        if (third < MISSED) postpone(world, traversal, stack, child_at(slabs.children, third), third);
-        postpone(world, traversal, stack, child_at(slabs.children, second), second);
+        if (fourth < MISSED) postpone(traversal, stack, child_at(slabs.children, fourth), fourth);
+        if (third < MISSED) postpone(traversal, stack, child_at(slabs.children, third), third);
+        postpone(traversal, stack, child_at(slabs.children, second), second);
     }
     if (first < MISSED) traversal->child = child_at(slabs.children, first);
     return first < MISSED;
@@ -107,10 +84,9 @@ INLINE bool test_triangle(World world, Traversal* traversal, int id) {
                                         triangle->b, triangle->c));
 }
 
-INLINE void take_up_postponed(World world, Traversal* traversal, const StackEntry* stack) {
-    while (traversal->top > 0 && entry_at(world, stack, traversal->top - 1).entry > search_limit(traversal))
-        --traversal->top;
-    traversal->child = traversal->top > 0 ? entry_at(world, stack, --traversal->top).child : TRAVERSAL_DONE;
+INLINE void take_up_postponed(Traversal* traversal, const StackEntry* stack) {
+    while (traversal->top > 0 && stack[traversal->top - 1].entry > search_limit(traversal)) --traversal->top;
+    traversal->child = traversal->top > 0 ? stack[--traversal->top].child : TRAVERSAL_DONE;
 }
 
 INLINE void visit_leaf(World world, Traversal* traversal, StackEntry* stack) {
@@ -122,18 +98,18 @@ INLINE void visit_leaf(World world, Traversal* traversal, StackEntry* stack) {
     } else {
         traversal->child = cross_instance(world, traversal);
         if (traversal->child != LEAVE_INSTANCE) {
-            postpone(world, traversal, stack, LEAVE_INSTANCE, 0);
+            postpone(traversal, stack, LEAVE_INSTANCE, 0);
             return;
         }
     }
-    take_up_postponed(world, traversal, stack);
+    take_up_postponed(traversal, stack);
 }
 
 /// Visits a few nodes and then a leaf. A warp pays for a leaf if any lane has one, so those are let gather.
 INLINE void step_traversal(World world, Traversal* traversal, StackEntry* stack) {
 #pragma unroll 1
     for (int visits = 0; visits < NODES_PER_STEP && traversal->child >= 0; ++visits) {
-        if (!enter_node(world, traversal, stack)) take_up_postponed(world, traversal, stack);
+        if (!enter_node(world, traversal, stack)) take_up_postponed(traversal, stack);
     }
     if (traversal->child < 0 && traversal->child != TRAVERSAL_DONE) visit_leaf(world, traversal, stack);
 }

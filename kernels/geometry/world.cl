@@ -24,9 +24,6 @@ typedef struct {
     __global const Block* photon_block;  // the block in hand, if it has photon maps
     float pixel_height;
     BESIDE_PATH struct Footprint* footprint;
-#if POOLS_PATHS
-    Scratch for_stack, for_registers;  // empty where they may not be used
-#endif
 } World;
 
 INLINE void use_learned_table(World* world, __global const float4* rows) {

@@ -32,6 +32,11 @@ typedef float4 IncomingSocket;
 /// How much a closure counts for, which the mixes above it decide. A node that has one gives a shader.
 typedef float WeightSocket;
 
+INLINE float4 operand(__global const float4* row, const float4* registers) {
+    const float4 constant_value = *row;
+    return constant_value.w < 0.0f ? constant_value : registers[(int)constant_value.w];
+}
+
 #define MODE_MEMBER(name, usual, words) int name;
 #define INPUT_MEMBER(Kind, name, usual) Kind##Socket name;
 #define WANT_MEMBER(Kind, name) bool wants_##name;
@@ -46,7 +51,7 @@ typedef float WeightSocket;
         Closures* closures;                                       \
         Instruction instruction;                                  \
         __global const float4* inputs;                            \
-        RegisterFile registers;                                   \
+        const float4* registers;                                  \
         __global const float4* table;                             \
         int table_rows;                                           \
         Name##_SOCKETS(MODE_MEMBER, INPUT_MEMBER, WANT_MEMBER)    \

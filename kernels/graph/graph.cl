@@ -2,9 +2,8 @@
 // host compiles it once, in engine/graph/machine.cpp.
 
 // clang-format off: it would sort them
-#include "kernels/graph/functions.cl"
-#include "kernels/graph/registers.cl"
 #include "kernels/graph/declaration.cl"
+#include "kernels/graph/functions.cl"
 #include "kernels/graph/nodes/conversions.cl"
 #include "kernels/graph/nodes/maths.cl"
 #include "kernels/graph/nodes/vector_maths.cl"

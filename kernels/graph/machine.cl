@@ -34,16 +34,16 @@ INLINE uint output_register(uint4 targets, int output) {
 #define WRITE_Colour(value) (value)
 
 #define LOAD_MODE(name, usual, words) in.name = (int)(row++)->x;
-#define LOAD_INPUT(Kind, name, usual) in.name = READ_##Kind(operand(row++, file));
+#define LOAD_INPUT(Kind, name, usual) in.name = READ_##Kind(operand(row++, registers));
 #define LOAD_WANT(Kind, name) in.wants_##name = output_register(targets, output++) != NO_REGISTER;
-#define STORE_OUTPUT(Kind, name)                                                                            \
-    if (in.wants_##name) set_register(file, (int)output_register(targets, output), WRITE_##Kind(out.name)); \
+#define STORE_OUTPUT(Kind, name)                                                               \
+    if (in.wants_##name) registers[output_register(targets, output)] = WRITE_##Kind(out.name); \
     ++output;
 
 #define IS_SURVEY(operation) (operation == OPERATION_AmbientOcclusion || operation == OPERATION_Bevel)
 #define RUN_NODE(name, Name)                                               \
     case OPERATION_##Name: {                                               \
-        Name##Node in = {point, closures, instruction, row, file};         \
+        Name##Node in = {point, closures, instruction, row, registers};    \
         Name##Outputs out = {0};                                           \
         Name##_SOCKETS(LOAD_MODE, LOAD_INPUT, NO_OUTPUT);                  \
         targets = *(__global const uint4*)row;                             \
@@ -59,7 +59,7 @@ INLINE uint output_register(uint4 targets, int output) {
 
 // The lanes of a warp run different programs. They wait for each other at the costly nodes that most programs
 // have, and run those together.
-enum { TURN_AT_ONCE, TURN_OF_NOISE, TURN_OF_PRINCIPLED };
+enum { TURN_AT_ONCE, TURN_OF_NOISE, TURN_OF_PRINCIPLED, TURN_STOPPED };
 
 INLINE int turn_of(uint operation) {
     return operation == OPERATION_Principled ? TURN_OF_PRINCIPLED
@@ -70,36 +70,31 @@ INLINE int turn_of(uint operation) {
 /// Runs from an instruction to the program's end, or to a node that needs rays. Returns where it stopped.
 OUT_OF_LINE __global const float4* run_program(__global const float4* program, GraphPoint* point,
                                                float4* registers, Closures* closures) {
-    RegisterFile file = {registers};
-#if POOLS_PATHS
-    file.scratch = point->scratch;
-    file.in_scratch = file.scratch.count / 3;
-#endif
-    for (uint warp = whole_warp();;) {
+    const uint warp = whole_warp();
+    bool stopped = false;
+    for (;;) {
         __global const float4* const start = program;
         __global const float4* row = start + 1;
         const uint4 head = *(__global const uint4*)start;
         const Instruction instruction = {head.x, head.y, as_float(head.z), as_float(head.w)};
         const uint operation = instruction.operation & 255u;
-        const int turn = turn_of(operation);
-        bool stopped = false;
-        if (turn == least_among(warp, turn)) {
-            uint4 targets;
-            int output = 0;
-            program += instruction.operation >> 8;
-            switch (operation) {
-                case OPERATION_SKIP:
-                    if (operand(row, file).x > 0.0f) program = start + 2;
-                    break;
-                    FOR_EACH_NODE(RUN_NODE)
-                default:
-                    stopped = true;
-            }
+        const int turn = stopped ? TURN_STOPPED : turn_of(operation), now = least_among(warp, turn);
+        if (now == TURN_STOPPED) return start;
+        if (turn != now) continue;
+        uint4 targets;
+        int output = 0;
+        program += instruction.operation >> 8;
+        switch (operation) {
+            case OPERATION_SKIP:
+                if (operand(row, registers).x > 0.0f) program = start + 2;
+                break;
+                FOR_EACH_NODE(RUN_NODE)
+            default:
+                stopped = true;
         }
-        // Returning here, and not at the loop's top, also avoids an endless recursion in Intel's
-        // compiler 1.0.12504.
-        warp = lanes_where(warp, !stopped);
-        if (stopped) return start;
+        // Only NVIDIA's lanes wait to return together. That loop crashes Intel's compiler 1.0.12504.
+        if (stopped && !ON_NVIDIA) return start;
+        if (stopped) program = start;
     }
 }
 

@@ -39,9 +39,6 @@ typedef struct {
     texels_pieces texels;
     attributes_pieces attributes;
     Survey survey;
-#if POOLS_PATHS
-    Scratch scratch;  // for the first registers
-#endif
 
     // The program sets these.
     float4 unbumped_normal;

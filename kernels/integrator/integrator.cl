@@ -1,4 +1,4 @@
-// The integrator: the stages of one segment of a path, over one Path. cpu_driver.cl and gpu_driver.cl take
+// The integrator: the stages of one segment of a path, over one Path. The three drivers take
 // them in this order:
 //
 //     segment_query, intersect      geometry finds the closest hit

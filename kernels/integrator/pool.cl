@@ -7,7 +7,7 @@
 #define ROWS_FOR(words) (((words) + 3) / 4)
 #define KEEPS_PASSES (CHANNELS > COLOUR_CHANNELS || HAS_CATCHER)
 
-#define SHADING_KINDS 120
+#define SHADING_KINDS 128
 
 /// A seat's two rays, and how far each has come.
 enum { SEGMENT_RAY, SHADOW_RAY };
@@ -41,12 +41,12 @@ typedef struct {
     __local PoolCounts* counts;
     __global Seat* seats;
     __global int4* rays;                // see ray_row()
-    __global ushort *ended, *to_shade;  // lists of seats
+    __global ushort *ended, *to_shade;  // lists of seats; the second has room for gaps
     __global uchar* ray_states;         // two for each seat
     __global uchar* kinds;              // see shading_kind()
 } Pool;
 
-typedef char SeatsFit[sizeof(Seat) + 2 * QUEUED_RAY_ROWS * sizeof(int4) + 8 <= POOL_BYTES_PER_PATH ? 1 : -1];
+typedef char SeatsFit[sizeof(Seat) + 2 * QUEUED_RAY_ROWS * sizeof(int4) + 9 <= POOL_BYTES_PER_PATH ? 1 : -1];
 
 /// The work-group's part of the launch's memory, which has room for `room` paths in each.
 INLINE Pool pool_in(__global int4* memory, uint room, uint size, __local PoolCounts* counts) {
@@ -55,7 +55,7 @@ INLINE Pool pool_in(__global int4* memory, uint room, uint size, __local PoolCou
     pool.rays = (__global int4*)(pool.seats + size);
     pool.ended = (__global ushort*)(pool.rays + 2 * QUEUED_RAY_ROWS * size);
     pool.to_shade = pool.ended + size;
-    pool.ray_states = (__global uchar*)(pool.to_shade + size);
+    pool.ray_states = (__global uchar*)(pool.to_shade + 2 * size);
     pool.kinds = pool.ray_states + 2 * size;
     return pool;
 }

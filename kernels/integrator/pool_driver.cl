@@ -4,12 +4,10 @@
 // wavefront path tracing (Laine, Karras and Aila 2013) within one kernel.
 
 #if POOLS_PATHS
-#ifndef STEPS_PER_RAY_TAKEN
-#define STEPS_PER_RAY_TAKEN 3  // idle lanes gather, so that they take new rays together
-#endif
-#ifndef STEPS_AFTER_LAST_RAY
-#define STEPS_AFTER_LAST_RAY 9  // then a search waits for the next round, rather than the pool for it
-#endif
+#define STEPS_PER_RAY_TAKEN 6    // idle lanes gather, so that they take new rays together
+#define STEPS_AFTER_LAST_RAY 12  // then a search waits for the next round, rather than the pool for it
+#define WARP_LANES 32
+#define NO_SEAT 0xffff
 #define NO_JOB (~0u)
 #define NOT_SHADED 0
 
@@ -64,17 +62,18 @@ typedef struct {
     Search search;
     int owner;  // as in queued_ray(); -1 for none
 } PooledSearch;
+typedef char SearchesFit[sizeof(PooledSearch) <= POOL_BYTES_PER_ITEM ? 1 : -1];
 
-KERNEL_BODY void trace_rays(World world, Pool pool, __global PooledSearch* kept, SearchStack stack, __local uint* shared) {
+INLINE __global PooledSearch* search_after(__global int4* pools, uint paths_per_item) {
+    const size_t rows = get_global_size(0) * paths_per_item * (POOL_BYTES_PER_PATH / sizeof(int4));
+    return (__global PooledSearch*)(pools + rows) + get_global_id(0);
+}
+
+KERNEL_BODY void trace_rays(World world, Pool pool, __global PooledSearch* kept, SearchStack stack) {
     const uint count = pool.counts->rays[SEGMENT_RAY] + pool.counts->rays[SHADOW_RAY];
-    world.for_stack = scratch_in(shared);
     Search search = no_search();
     int owner = kept->owner, steps_left = STEPS_AFTER_LAST_RAY;
     if (owner >= 0) search = kept->search;
-    // Between rounds the scratch has other uses.
-    const int near_entries = world.for_stack.count / 2;
-    for (int place = 0; place < min(search.top, near_entries); ++place)
-        put_entry(world, stack, place, stack[place]);
     uint number = 0;
     for (uint warp = whole_warp();;) {
         if (owner < 0 && number < count && (number = atomic_inc(&pool.counts->rays_taken)) < count)
@@ -89,10 +88,7 @@ KERNEL_BODY void trace_rays(World world, Pool pool, __global PooledSearch* kept,
         owner = -1;
     }
     kept->owner = owner;
-    if (owner < 0) return;
-    kept->search = search;
-    for (int place = 0; place < min(search.top, near_entries); ++place)
-        stack[place] = entry_at(world, stack, place);
+    if (owner >= 0) kept->search = search;
 }
 
 /// Hits of one kind are shaded side by side.
@@ -136,16 +132,40 @@ KERNEL_BODY void receive_rays(World world, const Launch* launch, Pool pool) {
     }
 }
 
-/// A counting sort, in two passes.
-INLINE void place_kinds(__local PoolCounts* counts) {
+INLINE bool is_common(uint count) {
+    return count >= 4 * WARP_LANES;
+}
+
+INLINE uint places_for(uint count) {
+    return is_common(count) ? (count + WARP_LANES - 1) / WARP_LANES * WARP_LANES : count;
+}
+
+/// The first half of a counting sort. The common kinds come first, and fill whole warps: the others would
+/// wait for one that ran two programs.
+INLINE void place_kinds(Pool pool) {
+    __local PoolCounts* counts = pool.counts;
     for (uint kind = get_local_id(0); kind < SHADING_KINDS; kind += get_local_size(0)) {
         const uint count = counts->of_kind[kind];
-        counts->of_kind[kind] = 0;
-        if (count > 0) counts->next_of_kind[kind] = atomic_add(&counts->to_shade, count);
+        if (count == 0) continue;
+        uint start = 0;
+        for (uint other = 0; other < SHADING_KINDS; ++other) {
+            const uint others = counts->of_kind[other];
+            if (is_common(others) == is_common(count) ? other < kind : is_common(others))
+                start += places_for(others);
+        }
+        counts->next_of_kind[kind] = start;
+        for (uint spare = count; spare < places_for(count); ++spare) pool.to_shade[start + spare] = NO_SEAT;
+        atomic_add(&counts->to_shade, places_for(count));
     }
 }
 
+INLINE void forget_kinds(Pool pool) {
+    for (uint kind = get_local_id(0); kind < SHADING_KINDS; kind += get_local_size(0))
+        pool.counts->of_kind[kind] = 0;
+}
+
 INLINE void sort_hits(Pool pool) {
+    forget_kinds(pool);
     for (uint number = get_local_id(0); number < pool.size; number += get_local_size(0)) {
         const uint kind = pool.kinds[number];
         if (kind != NOT_SHADED) pool.to_shade[atomic_inc(pool.counts->next_of_kind + kind)] = (ushort)number;
@@ -191,8 +211,7 @@ INLINE void open_pool(Pool pool) {
         pool.ray_states[2 * number + SEGMENT_RAY] = pool.ray_states[2 * number + SHADOW_RAY] = RAY_ABSENT;
         pool.ended[number] = (ushort)number;
     }
-    for (uint kind = get_local_id(0); kind < SHADING_KINDS; kind += get_local_size(0))
-        pool.counts->of_kind[kind] = 0;
+    forget_kinds(pool);
     if (get_local_id(0) > 0) return;
     pool.counts->seats_in_use = pool.counts->ended = pool.size;
     pool.counts->rays[SEGMENT_RAY] = pool.counts->rays[SHADOW_RAY] = pool.counts->rays_taken = 0;
@@ -200,7 +219,6 @@ INLINE void open_pool(Pool pool) {
 
 __kernel void render(RENDER_PARAMETERS, __global int4* pools, uint paths_per_item) {
     __local PoolCounts counts;
-    __local uint scratch[SCRATCH_WORDS];
     uint steps = 0;
     World world = WORLD_FROM_PARAMETERS;
     prepare_world(&world, learned, training, photons);
@@ -210,13 +228,9 @@ __kernel void render(RENDER_PARAMETERS, __global int4* pools, uint paths_per_ite
     const uint room = paths_per_item * get_local_size(0);
     const Pool pool =
         pool_in(pools, room, min(room, launch.job_count / (uint)get_num_groups(0) + 1), &counts);
-    __global PooledSearch* search =
-        (__global PooledSearch*)(pools +
-                                 get_global_size(0) * paths_per_item * (POOL_BYTES_PER_PATH / sizeof(int4))) +
-        get_global_id(0);
+    __global PooledSearch* search = search_after(pools, paths_per_item);
     search->owner = -1;
     SearchStack stack;
-    world.for_registers = scratch_in(scratch);
     open_pool(pool);
     END_PASS();
     for (;;) {
@@ -224,24 +238,23 @@ __kernel void render(RENDER_PARAMETERS, __global int4* pools, uint paths_per_ite
         END_PASS();
         if (counts.seats_in_use == 0) break;
         if (get_local_id(0) == 0) counts.ended = counts.to_shade = 0;
-        trace_rays(world, pool, search, stack, scratch);
+        trace_rays(world, pool, search, stack);
         END_PASS();
         if (get_local_id(0) == 0) counts.rays[SEGMENT_RAY] = counts.rays[SHADOW_RAY] = counts.rays_taken = 0;
         receive_rays(world, &launch, pool);
         END_PASS();
-        place_kinds(&counts);
+        place_kinds(pool);
         END_PASS();
         sort_hits(pool);
         END_PASS();
         // Warps that keep in step fetch the long code of shading only once.
         for (uint first = 0; first < counts.to_shade; first += get_local_size(0)) {
             const uint entry = first + get_local_id(0);
-            if (entry < counts.to_shade) shade_seat(world, &launch, pool, pool.to_shade[entry]);
+            const uint number = entry < counts.to_shade ? pool.to_shade[entry] : NO_SEAT;
+            if (number != NO_SEAT) shade_seat(world, &launch, pool, number);
             END_PASS();
         }
     }
     end_launch(&launch, steps);
 }
-
-typedef char SearchesFit[sizeof(PooledSearch) <= POOL_BYTES_PER_ITEM ? 1 : -1];
 #endif

@@ -35,9 +35,6 @@ INLINE void start_graph_point(World world, __global const float4* program, Graph
     point->triangle = 0;
     point->texels = PIECES(world, texels);
     point->attributes = PIECES(world, attributes);
-#if POOLS_PATHS
-    point->scratch = world.for_registers;
-#endif
 }
 
 INLINE __global const GraphObject* object_at(World world, ShapePoint at, int id) {

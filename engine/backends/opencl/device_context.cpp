@@ -116,7 +116,7 @@ struct DeviceContext::Objects {
 
     /// Larger pools sort better. Where memory is short, they take an eighth of what is left.
     void provide_pools(Flight& flight) const {
-        constexpr std::uint64_t usual_paths_per_item = 8;
+        constexpr std::uint64_t usual_paths_per_item = 16;
         const std::size_t items = flight.shape.items();
         const std::uint64_t affordable =
             spare_bytes() / 8 / flights.size() / (items * kernel::POOL_BYTES_PER_PATH);
