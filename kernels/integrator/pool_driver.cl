@@ -69,6 +69,11 @@ INLINE __global PooledSearch* search_after(__global int4* pools, uint paths_per_
     return (__global PooledSearch*)(pools + rows) + get_global_id(0);
 }
 
+/// While others add to it. OpenCL 1.2 has no atomic load, but NVIDIA's volatile one is.
+INLINE uint present_value(volatile __local uint* counter) {
+    return ON_NVIDIA ? *counter : atomic_add(counter, 0);
+}
+
 KERNEL_BODY void trace_rays(World world, Pool pool, __global PooledSearch* kept, SearchStack stack) {
     const uint count = pool.counts->rays[SEGMENT_RAY] + pool.counts->rays[SHADOW_RAY];
     Search search = no_search();
@@ -82,7 +87,7 @@ KERNEL_BODY void trace_rays(World world, Pool pool, __global PooledSearch* kept,
         if (owner < 0 || steps_left <= 0) break;
         continue_search(world, &search, stack, STEPS_PER_RAY_TAKEN);
         *world.steps += STEPS_PER_RAY_TAKEN;
-        if (*(volatile __local uint*)&pool.counts->rays_taken >= count) steps_left -= STEPS_PER_RAY_TAKEN;
+        if (present_value(&pool.counts->rays_taken) >= count) steps_left -= STEPS_PER_RAY_TAKEN;
         if (!is_answered(&search)) continue;
         pool.ray_states[owner] = store_hit(pool.seats + owner / 2, owner & 1, answer_of(&search));
         owner = -1;

@@ -96,8 +96,7 @@ void measure_kernels(const Build& build, const PackedScene& packed, const RaySet
     const cl::CommandQueue queue(context, device);
     const Features& has = packed.features;
     ProgramRecipe recipe = build.recipe({.triangles = true, .instances = has.instances});
-    recipe.source =
-        recipe.source.substr(0, recipe.source.find("__kernel")) + std::string(embedded::rays_source);
+    recipe.source = without_kernels(recipe.source) + std::string(embedded::rays_source);
     cl::Kernel kernel(build_program(context, build.device, build.device.handle, recipe), "trace_rays");
     std::vector<cl::Buffer> buffers;
     const auto buffer = [&](const auto& values) -> const cl::Buffer& {

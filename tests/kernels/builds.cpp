@@ -27,6 +27,10 @@ ProgramRecipe Build::recipe(const Features& features) const {
     return result;
 }
 
+std::string without_kernels(const std::string& source) {
+    return source.substr(0, source.find(R"(#line 1 "render.cl")"));
+}
+
 const std::vector<Build>& native_builds() {
     static const std::vector<Build> builds = [] {
         std::vector<Build> found;

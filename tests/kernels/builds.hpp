@@ -23,6 +23,9 @@ struct Build {
     ProgramRecipe recipe(const Features& features) const;
 };
 
+/// The text up to the kernels themselves, which take longest to compile.
+std::string without_kernels(const std::string& source);
+
 /// Every device of this machine, as the program uses it.
 const std::vector<Build>& native_builds();
 

@@ -28,6 +28,8 @@ std::vector<PackedScene> sphere_scenes() {
 void render_with(const std::vector<PackedScene>& scenes, const std::vector<Fault>& faults = {}) {
     Build build = native_builds().front();
     build.faults = faults;
+    build.as_for_gpu = scenes.front().features.graphs;
+    if (build.as_for_gpu) build.device.lanes = 1;
     REQUIRE(build.device.info.name.starts_with("Oclgrind"));
     for (const PackedScene& packed : scenes) {
         DeviceContext session(build.device, build.device.handle);
@@ -54,6 +56,12 @@ TEST_CASE("inside Oclgrind, with meshes" * doctest::skip()) {
     render_with({packed});
 }
 
+TEST_CASE("inside Oclgrind, with pools" * doctest::skip()) {
+    const PackedScene packed = pack_scene(load_scene(source_folder() / "scenes/check/graphs.scn").scene);
+    REQUIRE((packed.features.graphs && packed.features.bvh()));
+    render_with({packed});
+}
+
 TEST_CASE("inside Oclgrind, with a stray read" * doctest::skip()) {
     render_with(sphere_scenes(),
                 {{"gather(table, index)", "(gather(table, INTEGER(9999)), gather(table, index))"}});
@@ -76,6 +84,7 @@ TEST_CASE("Oclgrind finds no bad access, race or misused call in a small render"
           doctest::skip(under_asan)) {
     CHECK(findings("as it is") == "");
     CHECK(findings("with meshes") == "");
+    CHECK(findings("with pools") == "");
     CHECK(findings("stray read").find("Invalid read") != std::string::npos);
 }
 

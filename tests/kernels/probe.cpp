@@ -24,8 +24,7 @@ struct Probe::Objects {
 Probe::Probe(const Build& build, const PackedScene& scene)
     : cl_(new Objects{scene, build.device.lanes, cl::Device(build.device.handle, true)}) {
     const ProgramRecipe recipe = build.recipe(cl_->packed.features);
-    // The render kernel takes longest to compile, and is not needed.
-    std::string source = recipe.source.substr(0, recipe.source.find("__kernel"));
+    std::string source = without_kernels(recipe.source);
     for (const std::string name : {"probes.cl", "mesh_probes.cl"}) {
         if (name == "mesh_probes.cl" && !scene.features.triangles) continue;
         source += "\n#line 1 \"" + name + "\"\n" + read_file(source_folder() / "tests/kernels" / name);

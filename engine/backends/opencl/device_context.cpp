@@ -271,6 +271,11 @@ std::string DeviceContext::load_program(const ProgramKind& kind, const std::func
 void DeviceContext::load_recipe(const ProgramRecipe& recipe, const std::function<void()>& on_compiling) {
     cl_->channels = recipe.features.channels;
     cl_->pools_paths = recipe.pools_paths;
+    for (Flight& flight : cl_->flights) {
+        if (recipe.pools_paths) break;
+        flight.pools = cl::Buffer();
+        flight.pool_bytes = 0;
+    }
     with_readable_errors([&] {
         const cl::Program program =
             build_program(cl_->context, cl_->description, cl_->device(), recipe, on_compiling);
