@@ -85,7 +85,8 @@ class PackageTest(unittest.TestCase):
             needed = {Path(line.split()[2]) for line in listed.splitlines() if "=>" in line}
             foreign = {path.name.split(".")[0] for path in needed if package.parent not in path.parents}
             self.assertLessEqual(foreign, usual, file)
-        self.assertTrue(list(package.parent.glob("equilux-*/licenses/third-party/libembree*")))
+        for library in ("libembree", "liblzma"):
+            self.assertTrue(list(package.parent.glob(f"equilux-*/licenses/third-party/{library}*")), library)
         self.assertFalse(list(package.parent.glob("equilux*/**/libjbig*")), "it is under the GPL")
 
     def test_a_texture_lies_the_right_way_up_and_keeps_its_linear_colours(self) -> None:
