@@ -56,10 +56,10 @@ INLINE void run_graph(World world, const ShadingPoint* surface, int lane, GraphR
 /// Fills in `closures` for the lanes that have met a graph. One may tilt the point's shading normal.
 INLINE void run_graphs(World world, ShadingPoint* point, Closures* closures, ShadingContext context,
                        GraphRay ray, mask wanted) {
+    point->closures = closures;
     if (!HAS_GRAPHS) return;
     // Lanes that are not wanted have none.
     point->flags = wanted ? point->flags : point->flags & ~(int)SURFACE_GRAPH;
-    point->closures = closures;
     Float4Lanes normal = to_lanes(point->shading_normal, REAL(0.0f));
 #pragma unroll 1
     for (int lane = 0; lane < LANES; ++lane) {
