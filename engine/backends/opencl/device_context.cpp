@@ -128,6 +128,13 @@ struct DeviceContext::Objects {
         flight.pool_bytes = bytes;
     }
 
+    void free_pools() {
+        for (Flight& flight : flights) {
+            flight.pools = cl::Buffer();
+            flight.pool_bytes = 0;
+        }
+    }
+
     void clear(Flight& flight) {
         const cl::CommandQueue& queue = flight.queue;
         queue.enqueueFillBuffer(flight.results->buffer(), cl_ulong2{}, 0, result_bytes(flight.slots));
@@ -271,11 +278,7 @@ std::string DeviceContext::load_program(const ProgramKind& kind, const std::func
 void DeviceContext::load_recipe(const ProgramRecipe& recipe, const std::function<void()>& on_compiling) {
     cl_->channels = recipe.features.channels;
     cl_->pools_paths = recipe.pools_paths;
-    for (Flight& flight : cl_->flights) {
-        if (recipe.pools_paths) break;
-        flight.pools = cl::Buffer();
-        flight.pool_bytes = 0;
-    }
+    if (!recipe.pools_paths) cl_->free_pools();
     with_readable_errors([&] {
         const cl::Program program =
             build_program(cl_->context, cl_->description, cl_->device(), recipe, on_compiling);
