@@ -84,7 +84,8 @@ public:
         }
         for (const auto& member : source.items())
             read_at(member.key(), [&] { read_setting(member.key(), member.value()); });
-        if (!graph_.surface) throw InputError("the graph has no surface: give it the node that shades");
+        if (!graph_.surface && !graph_.volume)
+            throw InputError("the graph has no surface or volume: give it the node that shades");
         return std::move(graph_);
     }
 
@@ -147,6 +148,8 @@ private:
     void read_setting(const std::string& key, const Json& value) {
         if (key == "surface") {
             graph_.surface = link_of(value);
+        } else if (key == "volume") {
+            graph_.volume = link_of(value);
         } else if (key == "displacement") {
             graph_.displacement = link_of(value);
         } else if (key == "displacement_method") {
@@ -158,7 +161,8 @@ private:
             graph_.z_up = word_of(value, {"false", "true"}) == 1;
         } else if (key != "nodes") {
             throw InputError(
-                "a graph has only nodes, surface, displacement, displacement_method, edge_length and z_up");
+                "a graph has only nodes, surface, volume, displacement, displacement_method, edge_length and "
+                "z_up");
         }
     }
 

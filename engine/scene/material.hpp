@@ -79,10 +79,13 @@ struct MeshMaterial {
     MATERIAL_MAPS(DECLARE)
 #undef DECLARE
     std::string name;
-    /// Unless it is null, it shades the surface. Only the attenuation, and which rays see it, still count.
+    /// Unless it is null, it shades the surface. Only the attenuation, which rays see it, and unless the
+    /// graph has a volume the medium, still count.
     std::shared_ptr<const ShaderGraph> graph;
 
     bool glows() const;
+    /// Whether a medium fills the shape, by its graph or else by its parameters.
+    bool has_medium() const;
     /// Whether they look the same, whatever their names.
     friend bool operator==(const MeshMaterial& one, const MeshMaterial& other);
 };

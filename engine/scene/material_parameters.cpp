@@ -63,6 +63,10 @@ bool MeshMaterial::glows() const {
     return graph ? !graph->emission_program.rows.empty() : !emission.is_black();
 }
 
+bool MeshMaterial::has_medium() const {
+    return medium > 0 || (graph && !graph->volume_program.rows.empty());
+}
+
 bool operator==(const MeshMaterial& one, const MeshMaterial& other) {
 #define SAME_VALUE(kind, name, ...) one.name == other.name&&
 #define SAME_MAP(name, ...) one.name##_texture == other.name##_texture&&

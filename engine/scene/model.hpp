@@ -14,6 +14,7 @@
 #include "engine/scene/rgb.hpp"
 #include "engine/scene/shared_list.hpp"
 #include "engine/scene/transform.hpp"
+#include "engine/scene/voxel_grid.hpp"
 
 namespace equilux {
 
@@ -58,6 +59,14 @@ struct Dicing {
     friend bool operator==(const Dicing&, const Dicing&) = default;
 };
 
+/// What a mesh's Triangles stand for: see engine/scene/shapes.hpp.
+enum class MeshShape { Triangles, Curves, Points };
+
+/// A deforming mesh at one moment.
+struct MeshKey {
+    std::vector<Float3> positions, normals;  ///< As long as the mesh's own.
+};
+
 /// Indexed triangles. Each attribute is empty, or as long as `positions`.
 struct Mesh {
     std::vector<Triangle> triangles;
@@ -74,6 +83,13 @@ struct Mesh {
     std::vector<std::uint8_t> back_to_back;
     std::vector<Attribute> attributes;
     Dicing dicing;
+
+    MeshShape shape = MeshShape::Triangles;
+    std::vector<float> radii;  ///< Of each vertex of curves or points.
+    /// None, or two or more, evenly spaced from when the shutter opens to when it closes.
+    std::vector<MeshKey> keys;
+    std::vector<std::shared_ptr<const VoxelGrid>> grids;  ///< That its medium reads by name.
+    bool medium_scales = false;  ///< Its medium's rates are per unit of its own length, and not the world's.
 };
 
 struct Instance {

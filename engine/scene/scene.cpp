@@ -46,6 +46,7 @@ std::vector<const ShaderGraph*> graphs_of(const Scene& scene) {
         if (seen.insert(owner.graph.get()).second) graphs.push_back(owner.graph.get());
     };
     add(scene.environment);
+    if (scene.atmosphere) add(*scene.atmosphere);
     std::ranges::for_each(scene.environment.suns, add);
     std::ranges::for_each(scene.lamps, add);
     for (const PlacedModel& placed : scene.models) {

@@ -104,6 +104,8 @@ struct Scene {
         motion;                    ///< Of one frame, as scene_at() made it. Null if nothing is blurred.
     std::vector<SceneLamp> lamps;  ///< Besides those of the models.
     std::optional<Ground> ground;
+    /// Its medium fills all of space, on top of `medium` and of the shapes' own. Nothing else of it counts.
+    std::optional<MeshMaterial> atmosphere;
     bool transparent_glass = false;  ///< A transparent background also shows through glass.
 
     // These two trade a little bias for less noise.

@@ -65,7 +65,7 @@ struct GraphTraits {
 /// Nodes, their links and their constants. It is never changed once it is compiled.
 struct ShaderGraph {
     std::vector<GraphNode> nodes;
-    NodeOutput surface, displacement;
+    NodeOutput surface, volume, displacement;
     DisplacementMethod displacement_method = DisplacementMethod::Bump;
     double edge_length = 0;  ///< Longer edges are split before they are displaced, unless it is 0.
     bool z_up = false;       ///< Its world has Blender's axes.
@@ -73,7 +73,7 @@ struct ShaderGraph {
     std::vector<std::filesystem::path> files;     ///< That it and its images were read from.
 
     // compile_graph() works these out.
-    GraphProgram surface_program, shadow_program, emission_program, displacement_program;
+    GraphProgram surface_program, shadow_program, emission_program, displacement_program, volume_program;
     GraphTraits traits;
 };
 

@@ -46,7 +46,15 @@
     X(Switch, diffuse_visible,             1,    0,     1,    "whether diffuse bounces see it") \
     X(Switch, glossy_visible,              1,    0,     1,    "whether reflections see it") \
     X(Switch, transmission_visible,        1,    0,     1,    "whether it is seen through glass") \
-    X(Program, kind,                       0,    0,     6,    "the kind of material")
+    X(Program, kind,                       0,    0,     6,    "the kind of material") \
+    X(Number, subsurface,                  0,    0,     1,    "the share of the diffuse light that scatters under the surface") \
+    X(Colour, subsurface_radius,           0.05, 0,     1e15, "how far each colour spreads under the surface") \
+    X(Number, subsurface_anisotropy,       0,    0,     0.9,  "how much light under the surface scatters forwards") \
+    X(Number, medium,                      0,    0,     1e15, "the density of the medium inside") \
+    X(Colour, medium_scattering,           1,    0,     1e15, "the medium's scattering at a density of 1") \
+    X(Colour, medium_absorption,           0,    0,     1e15, "the medium's absorption at a density of 1") \
+    X(Colour, medium_emission,             0,    0,     1e15, "the medium's emission at a density of 1") \
+    X(Number, medium_anisotropy,           0,    -1,    1,    "how much the medium scatters forwards")
 
 /// X(name, NAME, channels). Srgb and Linear are three channels, and only Srgb is encoded. A map multiplies the
 /// parameter of its name, unless a comment says otherwise.
