@@ -97,7 +97,10 @@ TEST_CASE("a pool pauses in a long launch, and its sums are those of short ones 
         std::ranges::transform(result.sums, totals, totals.begin(), std::plus{});
     };
     std::vector<std::uint64_t> in_pieces, at_once;
-    for (std::uint32_t first = 0; first < 64; first += 2) add(in_pieces, {first, first + 2}, {512, 2});
+    // The device is really a CPU, on which a pool's work-group takes over 8 kB of one thread's stack for each
+    // item.
+    for (std::uint32_t first = 0; first < 64; first += 2)
+        add(in_pieces, {first, first + 2}, {cpu_work_group_limit, 4});
     CHECK(pauses == 0);
     add(at_once, {0, 64}, {3, 1});
     CHECK(pauses > 0);
