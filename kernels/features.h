@@ -17,6 +17,8 @@
     FLAG(classic_records, HAS_CLASSIC_RECORDS)  /* a record is of a classic kind */                          \
     FLAG(instances, HAS_INSTANCES)                                                                           \
     FLAG(motion, HAS_MOTION)  /* of the camera or of instances, while the shutter is open */                 \
+    FLAG(deformation, HAS_DEFORMATION)                                                                       \
+    FLAG(curves, HAS_CURVES)  /* or points */                                                                \
     FLAG(culling, HAS_CULLING)  /* some rays pass some surfaces */                                           \
     FLAG(lobe_visibility, HAS_LOBE_VISIBILITY)  /* by the kind of lobe that sent them */                     \
     FLAG(shadowless, HAS_SHADOWLESS)  /* some surfaces cast no shadow */                                     \
@@ -27,7 +29,12 @@
     FLAG(glass, HAS_GLASS)                                                                                   \
     FLAG(translucency, HAS_TRANSLUCENCY)                                                                     \
     FLAG(glossy, HAS_GLOSSY)                                                                                 \
-    FLAG(media, HAS_MEDIA)                                                                                   \
+    FLAG(media, HAS_MEDIA)  /* OCLToys' fog, and the fillings of classic materials */                        \
+    FLAG(volumes, HAS_VOLUMES)                                                                               \
+    FLAG(volume_graphs, HAS_VOLUME_GRAPHS)  /* that are run along rays */                                    \
+    FLAG(volume_meshes, HAS_VOLUME_MESHES)  /* other than boxes */                                           \
+    FLAG(subsurface, HAS_SUBSURFACE)                                                                         \
+    FLAG(hair, HAS_HAIR)                                                                                     \
                                                                                                              \
     FLAG(textures, HAS_TEXTURES)  /* or vertex colours */                                                    \
     FLAG(deep_textures, HAS_DEEP_TEXTURES)  /* shorts, floats, tiles, cubic filtering or clipping */         \
@@ -42,11 +49,11 @@
     FLAG(iridescence, HAS_IRIDESCENCE)                                                                       \
     FLAG(diffuse_transmission, HAS_DIFFUSE_TRANSMISSION)                                                     \
     FLAG(unlit, HAS_UNLIT)                                                                                   \
-    FLAG(graphs, HAS_GRAPHS)  /* any of them, so that no edit of one needs another program */ \
-    FLAG(only_graphs, HAS_ONLY_GRAPHS)  /* shade the records */ \
+    FLAG(graphs, HAS_GRAPHS)  /* any of them, so that no edit of one needs another program */                \
+    FLAG(only_graphs, HAS_ONLY_GRAPHS)  /* shade the records */                                              \
     FLAG(height_maps, HAS_HEIGHT_MAPS)                                                                       \
                                                                                                              \
-    FLAG(glow, HAS_GLOW)  /* a record emits */                                                 \
+    FLAG(glow, HAS_GLOW)  /* a record emits */                                                               \
     FLAG(glow_maps, HAS_GLOW_MAPS)                                                                           \
     FLAG(lamps, HAS_LAMPS)                                                                                   \
     FLAG(sized_lamps, HAS_SIZED_LAMPS)                                                                       \
@@ -64,7 +71,9 @@
 #define HAS_BVH (HAS_LEAF_SPHERES || HAS_TRIANGLES)
 #define HAS_SPHERES (HAS_LEAF_SPHERES || LISTED_COUNT > 0)
 #define HAS_RECORDS (HAS_TRIANGLES || HAS_SPHERE_RECORDS)
-#define HAS_AXIAL (HAS_SPHERES || HAS_MEDIA || HAS_CLASSIC_RECORDS)
+#define HAS_PHASE (HAS_MEDIA || HAS_VOLUMES)
+#define HAS_PARTIAL_COVER (HAS_GRAPHS || HAS_VOLUMES)  // a camera's ray may go on with a part of its alpha
+#define HAS_AXIAL (HAS_SPHERES || HAS_PHASE || HAS_CLASSIC_RECORDS)
 #define HAS_FAR_SIDE (HAS_LAYERED_GLASS || HAS_DIFFUSE_TRANSMISSION)  // of a layered closure
 #define HAS_INTERIORS (HAS_MEDIA || HAS_SOLID_GLASS)
 #define HAS_LAMP_GAIN ((HAS_LAMPS || LIGHT_PATHS) && (HAS_SOLID_GLASS || HAS_GLASS))

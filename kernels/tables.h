@@ -13,6 +13,8 @@
     TABLE(Triangle, triangles) \
     TABLE(float4, vertices) \
     TABLE(Instance, instances) \
+    TABLE(float4, local_trees) /* see geometry/local_trees.cl */ \
+    TABLE(float4, volumes) /* see medium/layout.h */ \
     TABLE(float4, camera_steps) /* for each, the rows of KernelData from `eye` to `forward` */ \
     TABLE(uint, emitters) /* the id of each emissive triangle */ \
     TABLE(uint, glow_maps) \

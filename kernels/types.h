@@ -111,10 +111,17 @@ enum {
     SURFACE_CASTER = 8192,          // its narrow lobes carry photons
     SURFACE_STRONG_CASTER = 16384,  // and take most of the light, as those of metal and solid glass do
     SURFACE_GRAPH = 1 << 15,
-    SURFACE_SHEER = 1 << 17,  // it is clear because its graph has transparency
+    SURFACE_SHEER = 1 << 17,   // it is clear because its graph has transparency
+    SURFACE_SKIN = 1 << 18,    // light scatters under it, so its shape has a local tree
+    SURFACE_BUMPY = 1 << 19,   // and its graph tilts the normal where that light comes out
+    SURFACE_MEDIUM = 1 << 20,  // it bounds a Volume
+    SURFACE_ABSENT = 1 << 21,  // and does nothing else, so it is not in the BVH
 };
 
-/// Anticlockwise from outside.
+enum { SHAPE_TRIANGLES, SHAPE_CURVES, SHAPE_POINTS };
+
+/// Anticlockwise from outside. For a segment of a curve, `c` has the radii at `a` and `b`, and then how far
+/// the curve may stray from the line between them. A point is such a segment with no length.
 typedef struct {
     float4 a;  // w: which of the scene's meshes it is in
     float4 b;  // w: the sum of its SURFACE_ flags
@@ -123,13 +130,18 @@ typedef struct {
     uint material;
 } Triangle;
 
-/// A mesh that is placed many times, and so has a BVH of its own. Its matrices are stored by rows.
+/// A mesh that has a BVH of its own: it is placed many times, moves, deforms, or is of curves or points. Its
+/// matrices are stored by rows.
 typedef struct {
     float4 to_mesh[3];
     float4 to_world[3];
     int root, compact_root;
     uint steps;  // one that moves has a record for each step of the shutter, and this is the first
-    uint padding;
+    int shape;
+    // One that deforms has a copy of its triangles and vertices for each key. Its ids are the first copy's.
+    uint key;
+    float blend;                               // towards the next key
+    uint triangles_per_key, vertices_per_key;  // 0 if it does not deform
 } Instance;
 
 enum { WRAP_REPEAT, WRAP_CLAMP, WRAP_MIRROR, WRAP_CLIP };
@@ -258,7 +270,8 @@ typedef struct {
     uint world_program;
     float4 anchor;                                  // w: what a graph's emission is multiplied by
     uint first_instance_object, first_mesh_object;  // in graph_objects
-    uint padding[2];
+    uint medium_camera_program;                     // a medium's that reads the camera, if any does
+    int medium_bounce_limit;
 } KernelData;
 
 /// Consecutive samples of one tile. Several blocks may add to one slot of the results.
@@ -293,7 +306,7 @@ typedef struct {
 
 #ifndef __OPENCL_VERSION__
 static_assert(sizeof(KernelData) % 16 == 0 && sizeof(Block) == 68 && sizeof(Tally) == 20);
-static_assert(sizeof(Triangle) == 64 && sizeof(Instance) == 112);
+static_assert(sizeof(Triangle) == 64 && sizeof(Instance) == 128);
 }  // namespace equilux::kernel
 #endif
 

@@ -1,4 +1,4 @@
-// Makes a graph's four programs, and finds its traits.
+// Makes a graph's programs, and finds its traits.
 
 #include "engine/graph/compiler.hpp"
 
@@ -25,7 +25,8 @@ bool may_be_over(const Operand& number, float bound) {
 void add_traits(const Step& closure, GraphTraits& traits) {
     const std::string_view type = closure.type->name;
     const bool is_principled = type == "principled", is_glass = type == "glass" || type == "refraction";
-    traits.is_translucent |= type == "translucent";
+    traits.has_hair |= type.ends_with("hair");
+    traits.is_translucent |= type == "translucent" || type.ends_with("hair");
     if (!is_principled && !is_glass && type != "glossy" && type != "metallic") return;
     const Operand& roughness = closure["roughness"];
     if (is_glass || (is_principled && may_be_over(closure["transmission_weight"], 0) &&
@@ -39,6 +40,17 @@ void add_traits(const Step& closure, GraphTraits& traits) {
                              may_be_under(closure["coat_roughness"], faint_roughness);
     traits.has_narrow_lobe |=
         traits.has_strong_narrow_lobe || coat_shines || may_be_under(roughness, faint_roughness);
+}
+
+bool goes_beneath(const Step& closure) {
+    const std::string_view type = closure.type->name;
+    if (type == "subsurface") return may_be_over(closure["scale"], 0);
+    return type == "principled" && may_be_over(closure["subsurface_weight"], 0) &&
+           may_be_over(closure["subsurface_scale"], 0);
+}
+
+bool is_of_volume(const Step& closure) {
+    return closure.type->name.find("volume") != std::string_view::npos;
 }
 
 std::vector<Step> transparent_parts(std::span<const Step> closures, Lowering& lowering) {
@@ -109,6 +121,44 @@ bool reads_camera(const Steps& steps, std::span<const Step> roots) {
            steps.reads_output(roots, "texture_coordinate", {"camera", "window"});
 }
 
+VolumeTraits volume_traits(const ShaderGraph& graph, const Steps& steps, std::span<const Step> closures) {
+    VolumeTraits traits{.varies = steps.reads(closures, {"texture_coordinate", "geometry", "camera_data",
+                                                         "fresnel", "layer_weight", "light_falloff"}) ||
+                                  steps.reads_output(closures, "light_path", {"ray_length"}),
+
+                        .reads_camera = reads_camera(steps, closures),
+                        .differs_by_ray = steps.reads(closures, {"light_path"})};
+    traits.reads_placement = traits.reads_camera || steps.reads(closures, {"geometry", "object_info",
+                                                                           "light_path", "light_falloff"});
+    if (steps.reads(closures, {"principled_volume"}))
+        traits.read_attributes = {kernel::ATTRIBUTE_DENSITY, kernel::ATTRIBUTE_TEMPERATURE};
+    if (steps.reads(closures, {"object_info"}))
+        traits.read_attributes.insert({kernel::ATTRIBUTE_OBJECT_COLOUR, kernel::ATTRIBUTE_OBJECT_INDEX,
+                                       kernel::ATTRIBUTE_OBJECT_RANDOM});
+    for (const GraphNode& node : graph.nodes) {
+        if (!node.attribute.empty()) traits.read_attributes.insert(attribute_id(node.attribute));
+    }
+    int phases = 0;
+    for (const Step& closure : closures) {
+        const auto has = [&](std::string_view input) {
+            return closure.type->input(input) >= 0 && !closure[input].is(0);
+        };
+        traits.glows |= has("strength") || has("emission_strength") || has("blackbody_intensity") ||
+                        has("emission_coefficients");
+        if (closure.type->input("anisotropy") >= 0) ++phases;
+        if (has("phase") &&
+            closure.type->inputs[0].words.at(static_cast<std::size_t>(closure["phase"].constant[0])) == "mie")
+            ++phases;
+    }
+    traits.differs_by_ray |= phases > 1;
+    return traits;
+}
+
+bool is_plainly_transparent(std::span<const Step> closures) {
+    return closures.size() == 1 && closures[0].type->name == "transparent" && closures[0]["weight"].is(1) &&
+           closures[0]["colour"].is(1);
+}
+
 GraphProgram program_of(const ShaderGraph& graph, const Steps& steps, std::span<const Step> roots) {
     if (roots.empty()) return {};
     return assemble({.is_z_up = graph.z_up,
@@ -124,13 +174,19 @@ std::shared_ptr<const ShaderGraph> compile_graph(ShaderGraph source) {
     const std::vector<int> order = checked_order(*graph);
     Steps steps;
     Lowering lowering(*graph, order, steps, 0);
-    const std::vector<Step> closures = lowering.closures(), glow = glowing_parts(closures, lowering);
+    std::vector<Step> closures = lowering.closures(graph->surface), medium = lowering.closures(graph->volume);
+    std::erase_if(closures, is_of_volume);
+    std::erase_if(medium, [](const Step& closure) {
+        return !is_of_volume(closure) && closure.type->name != "emission";
+    });
+    const std::vector<Step> glow = glowing_parts(closures, lowering);
     std::vector<Step> surface = bump_from_displacement(*graph, Lowering(*graph, order, steps, 1));
     surface.insert(surface.end(), closures.begin(), closures.end());
     if (surface.empty()) surface.push_back(Step::of("emission", {{"strength", {}}}));
     graph->surface_program = program_of(*graph, steps, surface);
     graph->shadow_program = program_of(*graph, steps, transparent_parts(closures, lowering));
     graph->emission_program = program_of(*graph, steps, glow);
+    graph->volume_program = program_of(*graph, steps, medium);
     graph->displacement_program = {};
     if (graph->displacement && graph->displacement_method != DisplacementMethod::Bump) {
         const Operand offset = lowering.value_of(graph->displacement, SocketKind::Vector);
@@ -140,6 +196,15 @@ std::shared_ptr<const ShaderGraph> compile_graph(ShaderGraph source) {
 
     GraphTraits& traits = graph->traits = {};
     for (const Step& closure : closures) add_traits(closure, traits);
+    for (const Step& closure : closures) {
+        if (!goes_beneath(closure)) continue;
+        const Operand& normal = closure["normal"];
+        traits.has_subsurface = true;
+        traits.has_bumpy_subsurface |=
+            graph->displacement || normal.is_constant() || steps[normal.step].type->name != "geometry";
+    }
+    traits.has_no_surface = graph->volume && (closures.empty() || is_plainly_transparent(closures));
+    traits.volume = volume_traits(*graph, steps, medium);
     traits.depends_on_path =
         steps.reads(closures, {"light_path", "light_falloff", "ambient_occlusion", "bevel"});
     traits.emission_needs_rays = steps.reads(glow, {"ambient_occlusion", "bevel"});

@@ -143,7 +143,7 @@ void Lowering::lower(std::vector<Place> places) {
     }
 }
 
-std::vector<Step> Lowering::closures() {
+std::vector<Step> Lowering::closures(NodeOutput output) {
     std::vector<Step> found;
     std::vector<Operand> weights(graph_.nodes.size());
     const auto give = [&](NodeOutput link, const Operand& weight) {
@@ -156,7 +156,7 @@ std::vector<Step> Lowering::closures() {
         Operand& sum = weights[link.node];
         sum = sum.is(0) ? weight : add(Step::of("add_weights", {{"first", sum}, {"second", weight}}))[0];
     };
-    give(graph_.surface, Operand::number(1));
+    give(output, Operand::number(1));
     for (const int index : std::views::reverse(order_)) {
         const GraphNode& node = graph_.nodes[index];
         const Operand weight = weights[index];

@@ -13,8 +13,8 @@ public:
 
     /// As an input of that kind reads it, `shift` of the point's steps away.
     Operand value_of(NodeOutput link, SocketKind kind, Float2 shift = {});
-    /// Those that the surface is the sum of, each with the weight that the mixes above it give it.
-    std::vector<Step> closures();
+    /// Those that an output is the sum of, each with the weight that the mixes above it give it.
+    std::vector<Step> closures(NodeOutput output);
     /// The normal that the displacement would give the surface.
     Operand bumped_normal();
 

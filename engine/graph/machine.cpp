@@ -15,6 +15,10 @@ struct Machine {
 #define HAS_TRIANGLES 1
 #define HAS_TEXTURES 1
 #define HAS_DEEP_TEXTURES 1
+#define HAS_CURVES 1
+#define HAS_HAIR 1
+#define HAS_SUBSURFACE 1
+#define HAS_VOLUME_GRAPHS 1
 #define RECORD_IN(table, name, index) ((table) + (index))
 #define __global
     // clang-format off: it would sort them
@@ -84,6 +88,14 @@ const float4* run_program(const float4* program, GraphPoint* point, float4* regi
 
 float4 emission_of_program(const float4* program, GraphPoint* point, const float4* albedos) {
     return Machine().emission_of_program(program, point, albedos);
+}
+
+MediumPoint medium_of_program(const float4* program, GraphPoint* point, uint random) {
+    return Machine().medium_of_program(program, point, random);
+}
+
+void make_exit_closures(Closures* closures, float4 normal, float4 smooth, float4 face) {
+    Machine().make_exit_closures(closures, normal, smooth, face);
 }
 
 void start_closures(Closures* closures) {

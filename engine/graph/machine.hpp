@@ -11,6 +11,9 @@ const float4* begin_program(const float4* program, GraphPoint* point, Closures* 
 const float4* run_program(const float4* program, GraphPoint* point, float4* registers, Closures* closures);
 float4 emission_of_program(const float4* program, GraphPoint* point, const float4* albedos);
 
+MediumPoint medium_of_program(const float4* program, GraphPoint* point, uint random);
+
+void make_exit_closures(Closures* closures, float4 normal, float4 smooth, float4 face);
 void start_closures(Closures* closures);
 void finish_closures(Closures* closures);
 LobesValue evaluate_lobes(const Closures* closures, float4 direction);

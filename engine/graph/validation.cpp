@@ -33,8 +33,8 @@ void check_data(const GraphNode& node) {
         throw InputError("it takes no table");
     if (!std::ranges::all_of(node.table, is_finite))
         throw InputError("its table has a number that is not finite");
-    const bool takes_name =
-        type == "attribute" || type == "tangent" || type == "normal_map" || type == "vector_displacement";
+    const bool takes_name = type == "attribute" || type == "grid" || type == "tangent" ||
+                            type == "normal_map" || type == "vector_displacement";
     if (!takes_name && !node.attribute.empty()) throw InputError("it reads no attribute");
 }
 

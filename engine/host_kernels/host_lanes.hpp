@@ -14,6 +14,7 @@
 #include "engine/host_kernels/fused_multiply_add.hpp"
 #include "kernels/learn/layout.h"
 #include "kernels/light/records.h"
+#include "kernels/medium/layout.h"
 #include "kernels/photon/layout.h"
 #include "kernels/types.h"
 

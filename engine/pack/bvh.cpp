@@ -85,8 +85,9 @@ RTCBuildArguments build_arguments(unsigned leaf_size) {
 /// Writes a draft to the tables. A node's children lie side by side, to share cache lines.
 class TreeWriter {
 public:
-    /// The primitives are `subtrees` if there are any, and otherwise triangles.
-    TreeWriter(Tables& tables, std::span<const Subtree> subtrees) : tables_(tables), subtrees_(subtrees) {}
+    /// The primitives are `subtrees` if there are any, and otherwise triangles or their `parts`.
+    TreeWriter(Tables& tables, std::span<const Subtree> subtrees, const PrimitiveBoxes* parts = nullptr)
+        : tables_(tables), subtrees_(subtrees), parts_(parts) {}
 
     Subtree write(const Draft& root, const Box& box) {
         const Subtree tree = place(root, padded(box));
@@ -95,6 +96,11 @@ public:
     }
 
 private:
+    std::int32_t id_of(std::uint32_t primitive) const {
+        return static_cast<std::int32_t>(kernel::FIRST_TRIANGLE +
+                                         (parts_ != nullptr ? primitive / parts_->parts : primitive));
+    }
+
     /// Writes a leaf, or makes room for a branch.
     Subtree place(const Draft& draft, const Box& box) {
         if (!draft.is_leaf) {
@@ -103,16 +109,20 @@ private:
         }
         if (!subtrees_.empty()) return subtrees_[draft.primitives[0]];
         FourChildren ids{-1, -1, -1, -1}, children{};
-        for (unsigned i = 0; i < bvh_width; ++i) {
-            if (i < draft.count)
-                ids[i] = static_cast<std::int32_t>(kernel::FIRST_TRIANGLE + draft.primitives[i]);
-            children[i] = ~ids[i < draft.count ? i : 0];
+        FourBoxes boxes;
+        unsigned count = 0;
+        for (const std::uint32_t primitive : std::span(draft.primitives).first(draft.count)) {
+            if (count == 0 || ids[count - 1] != id_of(primitive)) ids[count++] = id_of(primitive);
+            if (parts_ != nullptr)
+                boxes[count - 1].include(
+                    padded(parts_->box(primitive / parts_->parts, primitive % parts_->parts)));
         }
+        for (unsigned i = 0; i < bvh_width; ++i) children[i] = ~ids[i < count ? i : 0];
         Subtree leaf =
             single(box, kernel::FIRST_TRIANGLE + append(tables_.leaves, triangle_leaf(ids, tables_)));
         leaf.compact_child = children[0];
-        const FourBoxes boxes = triangle_boxes(ids, box, tables_);
-        if (draft.count > 1 && !std::ranges::all_of(boxes, &Box::empty)) {
+        if (parts_ == nullptr) boxes = triangle_boxes(ids, box, tables_);
+        if (count > 1 && !std::ranges::all_of(boxes, &Box::empty)) {
             leaf.compact_child =
                 static_cast<std::int32_t>(append(tables_.compact_nodes, compact_node(boxes, children)));
         }
@@ -141,12 +151,12 @@ private:
 
     std::int32_t first_compact_leaf(const Draft& draft) const {
         if (!draft.is_leaf) return first_compact_leaf(*static_cast<const Branch&>(draft).children[0]);
-        return subtrees_.empty() ? ~static_cast<std::int32_t>(kernel::FIRST_TRIANGLE + draft.primitives[0])
-                                 : subtrees_[draft.primitives[0]].compact_child;
+        return subtrees_.empty() ? ~id_of(draft.primitives[0]) : subtrees_[draft.primitives[0]].compact_child;
     }
 
     Tables& tables_;
     std::span<const Subtree> subtrees_;
+    const PrimitiveBoxes* parts_;
 };
 
 /// Room that is never written costs no memory, and saves moving a large table as it grows.
@@ -155,6 +165,12 @@ void make_room(Table& table, std::size_t count) {
     Rows& rows = table.edit(table.size());
     const std::size_t needed = rows.size() + count * sizeof(Record) / sizeof(kernel::float4);
     if (needed > rows.capacity()) rows.reserve(std::max(needed, 2 * rows.capacity()));
+}
+
+void make_room_for_tree(Tables& tables, std::size_t primitives) {
+    make_room<kernel::TriangleLeaf>(tables.leaves, primitives / 2);
+    make_room<kernel::Node>(tables.nodes, primitives / 4);
+    make_room<kernel::CompactNode>(tables.compact_nodes, 2 * primitives / 3);
 }
 
 Subtree build(RTCBuildArguments arguments, std::vector<RTCBuildPrimitive> primitives, TreeWriter writer) {
@@ -200,10 +216,22 @@ Subtree build_triangle_tree(std::span<const std::uint32_t> triangles, BuildEffor
         for (const std::uint32_t index : triangles)
             add(box_around(records<kernel::Triangle>(tables.triangles)[index]), index);
     }
-    make_room<kernel::TriangleLeaf>(tables.leaves, room / 2);
-    make_room<kernel::Node>(tables.nodes, room / 4);
-    make_room<kernel::CompactNode>(tables.compact_nodes, 2 * room / 3);
+    make_room_for_tree(tables, room);
     return build(arguments, std::move(primitives), {tables, {}});
+}
+
+Subtree build_boxed_tree(std::span<const std::uint32_t> triangles, const PrimitiveBoxes& boxes,
+                         Tables& tables) {
+    RTCBuildArguments arguments = build_arguments(triangles_per_leaf);
+    arguments.maxDepth = kernel::TRIANGLE_TREE_DEPTH_LIMIT;
+    std::vector<RTCBuildPrimitive> primitives;
+    primitives.reserve(triangles.size() * boxes.parts);
+    for (const std::uint32_t index : triangles) {
+        for (std::uint32_t part = 0; part < boxes.parts; ++part)
+            primitives.push_back(to_primitive(boxes.box(index, part), index * boxes.parts + part));
+    }
+    make_room_for_tree(tables, primitives.size());
+    return build(arguments, std::move(primitives), {tables, {}, &boxes});
 }
 
 Subtree join_subtrees(std::span<const Subtree> subtrees, Tables& tables) {

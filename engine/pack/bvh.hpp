@@ -33,6 +33,11 @@ struct Box {
     }
 };
 
+inline Box box_around(Float3 centre, float radius) {
+    const auto [x, y, z] = centre;
+    return {{x - radius, y - radius, z - radius}, {x + radius, y + radius, z + radius}};
+}
+
 inline Box box_around(const kernel::Triangle& triangle) {
     const auto &a = triangle.a, &b = triangle.b, &c = triangle.c;
     return {{std::min({a.x, b.x, c.x}), std::min({a.y, b.y, c.y}), std::min({a.z, b.z, c.z})},
@@ -52,6 +57,16 @@ inline Subtree single(const Box& box, std::uint32_t id) {
 
 /// Appends a tree over at least one triangle, each given by its index in the table.
 Subtree build_triangle_tree(std::span<const std::uint32_t> triangles, BuildEffort effort, Tables& tables);
+
+/// For primitives that are not plain triangles. Each may be covered by several boxes.
+struct PrimitiveBoxes {
+    std::uint32_t parts = 1;
+    std::function<Box(std::uint32_t triangle, std::uint32_t part)> box;
+};
+
+/// As build_triangle_tree(), for those.
+Subtree build_boxed_tree(std::span<const std::uint32_t> triangles, const PrimitiveBoxes& boxes,
+                         Tables& tables);
 
 /// Appends a tree over at least one subtree.
 Subtree join_subtrees(std::span<const Subtree> subtrees, Tables& tables);

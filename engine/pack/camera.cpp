@@ -96,6 +96,7 @@ void pack_camera_and_limits(const Scene& scene, PackedScene& packed) {
     packed.data.camera_step_count =
         scene.motion ? static_cast<kernel::uint>(scene.motion->cameras.size()) : 0;
     packed.data.segment_limit = scene.max_depth + 1;
+    packed.data.medium_bounce_limit = scene.max_medium_bounces;
     packed.data.classic = scene.lighting == Lighting::Classic ? 1 : 0;
     packed.features.regularises = scene.regularise && packed.features.records();
     if (scene.environment.transparent) packed.data.sky.transparent = scene.transparent_glass ? 2 : 1;

@@ -76,7 +76,7 @@ void CasterPacker::pack(std::span<const Piece> pieces, PackedScene& packed, Tabl
         const int first_instance =
             std::exchange(next_instance, next_instance + static_cast<int>(piece.instances.size()));
         const auto casts = [&](std::uint32_t used) { return weight_of((*piece.materials)[used].flags) > 0; };
-        if (std::ranges::none_of(piece.summary->materials, casts)) continue;
+        if (!piece.is_plain() || std::ranges::none_of(piece.summary->materials, casts)) continue;
         Key key{piece.mesh, std::vector<double>(piece.summary->materials.back() + 1)};
         for (const std::uint32_t used : piece.summary->materials)
             key.second[used] = weight_of((*piece.materials)[used].flags);

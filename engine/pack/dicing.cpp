@@ -86,6 +86,10 @@ private:
         add_mean(mesh.colours, a, b);
         for (std::vector<Float2>& set : mesh.uv_sets) add_mean(set, a, b);
         for (Attribute& attribute : mesh.attributes) add_mean(attribute.values, a, b);
+        for (MeshKey& key : mesh.keys) {
+            add_mean(key.positions, a, b);
+            add_mean(key.normals, a, b);
+        }
         return entry->second;
     }
 

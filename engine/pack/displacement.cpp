@@ -82,7 +82,7 @@ std::vector<Vec3> offsets_of(const Mesh& mesh, std::span<const std::uint32_t> gr
     kernel::GraphObject object = graph_object(turn, bounds, 0);
     object.mesh_attributes = pack_attributes(mesh, tables.attributes);
     append(tables.graph_objects, object);
-    write_graph_object(tables.graph_objects, 0, object, model, instance);
+    write_graph_object(tables.graph_objects, 0, object, properties_of(model, instance));
 
     // A group is moved as one, from one corner, or the mesh would tear along its seams.
     std::vector<std::size_t> corners(groups.size(), SIZE_MAX);
@@ -152,15 +152,21 @@ Mesh displaced_mesh(const Mesh& source, const Graphs& graphs, const Transform& p
         Attribute& before = mesh.attributes.emplace_back(Attribute{"undisplaced"});
         for (const auto [x, y, z] : mesh.positions) before.values.push_back({x, y, z, 1});
     }
-    for (std::size_t vertex = 0; vertex < count; ++vertex)
-        mesh.positions[vertex] = to_float3(to_vec3(mesh.positions[vertex]) + offsets[groups[vertex]]);
+    const auto displace = [&](std::vector<Float3>& positions) {
+        for (std::size_t vertex = 0; vertex < count; ++vertex)
+            positions[vertex] = to_float3(to_vec3(positions[vertex]) + offsets[groups[vertex]]);
+    };
+    displace(mesh.positions);
+    for (MeshKey& key : mesh.keys) displace(key.positions);
     if (mesh.normals.empty()) return mesh;
     const auto smoothing = first_alike(
         count, [&](std::uint32_t vertex) { return std::pair(groups[vertex], mesh.normals[vertex]); });
     const std::vector<Vec3> normals = group_normals(mesh, smoothing);
     for (std::size_t vertex = 0; vertex < count; ++vertex) {
-        if (turns[vertex] && mesh.normals[vertex] != Float3{})
-            mesh.normals[vertex] = to_float3(normals[smoothing[vertex]]);
+        if (!turns[vertex] || mesh.normals[vertex] == Float3{}) continue;
+        const Vec3 turn = normals[smoothing[vertex]] - to_vec3(mesh.normals[vertex]);
+        mesh.normals[vertex] = to_float3(normals[smoothing[vertex]]);
+        for (MeshKey& key : mesh.keys) key.normals[vertex] = to_float3(to_vec3(key.normals[vertex]) + turn);
     }
     return mesh;
 }
@@ -200,7 +206,8 @@ std::shared_ptr<const Model> Displacer::displaced(const PlacedModel& placed,
     for (const Instance& instance : source.instances) firsts.emplace(instance.mesh, &instance);
     const auto moves = [&](const Triangle& triangle) { return graphs[triangle.material] != nullptr; };
     std::erase_if(firsts, [&](const auto& first) {
-        return std::ranges::none_of(source.meshes[first.first].triangles, moves);
+        const Mesh& mesh = source.meshes[first.first];
+        return mesh.shape != MeshShape::Triangles || std::ranges::none_of(mesh.triangles, moves);
     });
     // Each mesh has a limit of its own, but many together could take all the memory before packing counts
     // them.

@@ -43,6 +43,9 @@ double peak_emission(const MeshMaterial& material, const Model& model, PackedIma
 
 double brightest_emission(const Scene& scene, Bounds bounds, double sky_peak, PackedImages& images) {
     double brightest = sky_peak * peak(scene.environment.colour);
+    // How bright a medium is depends on how deep, so it is taken to be near 1.
+    if (any_material(scene, [](const MeshMaterial& material) { return material.medium_glows(); }))
+        brightest = std::max(brightest, 1.0);
     for (const Sphere& sphere : scene.spheres) {
         brightest = std::max(
             brightest, sphere.surface ? peak_emission(sphere.surface->materials[0], *sphere.surface, images)

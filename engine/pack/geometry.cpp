@@ -1,6 +1,7 @@
 #include "engine/pack/geometry.hpp"
 
 #include <algorithm>
+#include <climits>
 #include <future>
 #include <utility>
 
@@ -17,6 +18,14 @@ constexpr std::size_t quick_build_threshold = 20'000;
 constexpr std::array geometry_tables{&Tables::triangles, &Tables::vertices, &Tables::instances,
                                      &Tables::emitters,  &Tables::nodes,    &Tables::compact_nodes,
                                      &Tables::leaves};
+
+std::vector<std::uint32_t> absent_materials(const Piece& piece) {
+    std::vector<std::uint32_t> absent;
+    std::ranges::copy_if(piece.summary->materials, std::back_inserter(absent), [&](std::uint32_t used) {
+        return ((*piece.materials)[used].flags & kernel::SURFACE_ABSENT) != 0;
+    });
+    return absent;
+}
 
 bool same_but_for_origin(const Transform& a, const Transform& b) {
     return a.x == b.x && a.y == b.y && a.z == b.z;
@@ -47,13 +56,14 @@ void PackedGeometry::update(std::vector<Piece> pieces, std::vector<Subtree> sphe
     packed.data.emitter_count = static_cast<kernel::uint>(emitter_count_);
     packed.features.instances = !mesh_trees_.empty();
     packed.features.triangles =
-        packed.features.instances ||
+        packed.features.instances || packed.features.volumes ||
         std::ranges::any_of(world_trees_, [](const WorldTree& tree) { return !tree.root.box.empty(); });
 }
 
 bool PackedGeometry::has_layout_of(const std::vector<Piece>& pieces, std::size_t vertex_rows) const {
     return vertex_rows == vertex_rows_ &&
            std::ranges::equal(pieces, pieces_, [](const Piece& a, const Piece& b) {
+               if (absent_materials(a) != absent_materials(b)) return false;
                if (a.is_instanced() || b.is_instanced())
                    return a.is_instanced() == b.is_instanced() && a.mesh == b.mesh;
                return a.mesh->triangles.size() == b.mesh->triangles.size() &&
@@ -67,8 +77,9 @@ void PackedGeometry::start_again(std::vector<Piece> pieces, std::size_t vertex_r
     vertex_rows_ = vertex_rows;
     if (pieces_.empty()) return;
     const Piece& last = pieces_.back();
-    tables_.vertices.edit().resize((last.first_vertex + last.mesh->positions.size()) * vertex_rows);
-    tables_.triangles.edit().resize((last.first_triangle + last.mesh->triangles.size()) *
+    tables_.vertices.edit().resize((last.first_vertex + last.mesh->positions.size() * last.key_count()) *
+                                   vertex_rows);
+    tables_.triangles.edit().resize((last.first_triangle + last.mesh->triangles.size() * last.key_count()) *
                                     sizeof(kernel::Triangle) / sizeof(kernel::float4));
     std::vector<std::uint32_t> in_world;
     for (std::uint32_t index = 0; index < pieces_.size(); ++index) {
@@ -76,12 +87,27 @@ void PackedGeometry::start_again(std::vector<Piece> pieces, std::size_t vertex_r
         write_triangles(pieces_[index], tables_.triangles);
         if (!pieces_[index].is_instanced()) {
             in_world.push_back(index);
-        } else if (const auto triangles = triangles_with_area({&index, 1}); !triangles.empty()) {
-            mesh_trees_[index] = build_triangle_tree(triangles, effort, tables_);
+        } else {
+            mesh_trees_[index] = build_mesh_trees(index, effort);
         }
     }
     mesh_trees_end_ = mark();
     add_world_tree(std::move(in_world), effort);
+}
+
+std::vector<Subtree> PackedGeometry::build_mesh_trees(std::uint32_t index, BuildEffort effort) {
+    const Piece& piece = pieces_[index];
+    const std::vector<std::uint32_t> triangles = visible_triangles({&index, 1});
+    std::vector<Subtree> trees(std::max<std::size_t>(piece.key_count() - 1, 1));
+    for (std::size_t key = 0; key < trees.size() && !triangles.empty(); ++key) {
+        trees[key] =
+            piece.is_plain()
+                ? build_triangle_tree(triangles, effort, tables_)
+                : build_boxed_tree(triangles,
+                                   boxes_of(piece, key, key + (piece.deforms() ? 1 : 0), effort, tables_),
+                                   tables_);
+    }
+    return trees;
 }
 
 /// Returns whether anything moved.
@@ -159,7 +185,7 @@ void PackedGeometry::prune(const std::vector<bool>& thinned, std::span<const std
 }
 
 void PackedGeometry::add_world_tree(std::vector<std::uint32_t> pieces, BuildEffort effort) {
-    const std::vector<std::uint32_t> triangles = triangles_with_area(pieces);
+    const std::vector<std::uint32_t> triangles = visible_triangles(pieces);
     const Subtree root = triangles.empty() ? Subtree{} : build_triangle_tree(triangles, effort, tables_);
     const std::size_t count = triangle_count(pieces);
     world_trees_.push_back({root, mark(), count, std::move(pieces)});
@@ -189,37 +215,52 @@ void PackedGeometry::build_top_tree(std::vector<Subtree> subtrees) {
         if (!tree.root.box.empty()) subtrees.push_back(tree.root);
     }
     tables_.instances = {};
-    for (const auto& [index, tree] : mesh_trees_) {
+    for (const auto& [index, trees] : mesh_trees_) {
         const Piece& piece = pieces_[index];
-        kernel::Instance instance{
-            .root = tree.child, .compact_root = tree.compact_child, .steps = piece.steps};
+        kernel::Instance instance{.steps = piece.steps, .shape = static_cast<int>(piece.mesh->shape)};
+        if (piece.deforms()) {
+            instance.triangles_per_key = static_cast<kernel::uint>(piece.mesh->triangles.size());
+            instance.vertices_per_key = static_cast<kernel::uint>(piece.mesh->positions.size());
+        }
         for (std::size_t i = 0; i < piece.instances.size(); ++i) {
             const Transform& place = piece.instances[i];
+            const double keys_passed = (static_cast<double>(i % piece.steps) + 0.5) / piece.steps *
+                                       static_cast<double>(trees.size());
+            instance.key = static_cast<kernel::uint>(keys_passed);
+            instance.blend = static_cast<float>(keys_passed - instance.key);
+            const Subtree& tree = trees[instance.key];
+            instance.root = tree.child;
+            instance.compact_root = tree.compact_child;
             std::ranges::copy(matrix_rows(place.inverse()), instance.to_mesh);
             std::ranges::copy(matrix_rows(place), instance.to_world);
             const std::uint32_t id = kernel::FIRST_INSTANCE + append(tables_.instances, instance);
+            if (tree.box.empty()) continue;
             if (i % piece.steps == 0) subtrees.push_back(single({}, id));
             subtrees.back().box.include(placed_box(tree.box, place));
         }
     }
-    root_ = subtrees.empty() ? Subtree{} : join_subtrees(subtrees, tables_);
+    // With nothing to hit, a search ends at once.
+    root_ = subtrees.empty() ? Subtree{.child = INT_MIN, .compact_child = INT_MIN}
+                             : join_subtrees(subtrees, tables_);
 }
 
 std::vector<std::uint32_t> PackedGeometry::instance_objects() const {
     std::vector<std::uint32_t> objects;
-    for (const auto& [index, tree] : mesh_trees_)
+    for (const auto& [index, trees] : mesh_trees_)
         objects.insert(objects.end(), pieces_[index].objects.begin(), pieces_[index].objects.end());
     return objects;
 }
 
-std::vector<std::uint32_t> PackedGeometry::triangles_with_area(std::span<const std::uint32_t> pieces) const {
+std::vector<std::uint32_t> PackedGeometry::visible_triangles(std::span<const std::uint32_t> pieces) const {
     const auto triangles = records<kernel::Triangle>(tables_.triangles);
     std::vector<std::uint32_t> indices;
     indices.reserve(triangle_count(pieces));
     for (const std::uint32_t piece : pieces) {
         const std::uint32_t first = pieces_[piece].first_triangle;
         for (std::uint32_t index = first; index < first + pieces_[piece].mesh->triangles.size(); ++index) {
-            if (area_vector(triangles[index]) != Vec3{}) indices.push_back(index);
+            const bool is_absent = (static_cast<int>(triangles[index].b.w) & kernel::SURFACE_ABSENT) != 0;
+            if (!is_absent && (!pieces_[piece].is_plain() || area_vector(triangles[index]) != Vec3{}))
+                indices.push_back(index);
         }
     }
     return indices;

@@ -41,7 +41,8 @@ private:
     void number_emitters();
     void build_top_tree(std::vector<Subtree> subtrees);
 
-    std::vector<std::uint32_t> triangles_with_area(std::span<const std::uint32_t> pieces) const;
+    std::vector<Subtree> build_mesh_trees(std::uint32_t index, BuildEffort effort);
+    std::vector<std::uint32_t> visible_triangles(std::span<const std::uint32_t> pieces) const;
     std::size_t triangle_count(std::span<const std::uint32_t> pieces) const;
     Mark mark() const;
     void drop_top_tree();
@@ -49,7 +50,8 @@ private:
     Tables tables_;
     std::vector<Piece> pieces_;
     std::size_t vertex_rows_ = 0;
-    std::map<std::uint32_t, Subtree> mesh_trees_;  // of the instanced pieces
+    /// Of the instanced pieces, from each key to the next. They are empty if no ray can hit the piece.
+    std::map<std::uint32_t, std::vector<Subtree>> mesh_trees_;
     Mark mesh_trees_end_;
     std::vector<WorldTree> world_trees_;
     Table spheres_;

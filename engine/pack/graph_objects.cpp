@@ -5,7 +5,9 @@
 
 #include "engine/base/error.hpp"
 #include "engine/graph/node_types.hpp"
+#include "engine/pack/curves.hpp"
 #include "engine/pack/graphs.hpp"
+#include "engine/pack/grids.hpp"
 #include "engine/pack/rows.hpp"
 
 namespace equilux {
@@ -22,24 +24,23 @@ std::vector<Attribute> built_in_attributes(const Mesh& mesh) {
         Attribute& places = attributes.emplace_back(Attribute{set == 0 ? "uv" : "uv2"});
         for (const auto [u, v] : mesh.uv_sets[set]) places.values.push_back({u, 1 - v, 0, 1});
     }
+    if (mesh.shape != MeshShape::Triangles) attributes.push_back({"strand", strand_facts(mesh)});
     if (!mesh.colours.empty()) attributes.push_back({"colour", mesh.colours});
     if (!mesh.tangents.empty()) attributes.push_back({"tangent", mesh.tangents});
     return attributes;
-}
-
-bool has_graph(const Piece& piece) {
-    return std::ranges::any_of(piece.summary->materials, [&](std::uint32_t used) {
-        return ((*piece.materials)[used].flags & kernel::SURFACE_GRAPH) != 0;
-    });
 }
 
 }  // namespace
 
 kernel::uint pack_attributes(const Mesh& mesh, Table& attributes) {
     const std::vector<Attribute> built_in = built_in_attributes(mesh);
-    if (mesh.attributes.empty() && built_in.empty()) return 0;
+    if (mesh.attributes.empty() && built_in.empty() && mesh.grids.empty()) return 0;
     if (attributes.empty()) attributes.push_back({});
     std::vector<kernel::AttributeEntry> list;
+    for (const auto& grid : mesh.grids) {
+        list.push_back({attribute_id(grid->name), static_cast<kernel::uint>(attributes.size()), 1});
+        pack_grid(*grid, attributes);
+    }
     for (const std::vector<Attribute>* group : {&mesh.attributes, &built_in}) {
         for (const Attribute& attribute : *group) {
             list.push_back({attribute_id(attribute.name), static_cast<kernel::uint>(attributes.size())});
@@ -54,14 +55,23 @@ kernel::uint pack_attributes(const Mesh& mesh, Table& attributes) {
     return first;
 }
 
-void write_graph_object(Table& table, std::size_t index, kernel::GraphObject object, const Model& model,
-                        const Instance& instance) {
+Properties properties_of(const Model& model, const Instance& instance) {
+    Properties properties;
+    if (instance.node < 0) return properties;
+    for (const auto& [name, values] : model.nodes[instance.node].properties)
+        properties.emplace_back(attribute_id(name), values[values.size() > 1 ? instance.copy : 0]);
+    return properties;
+}
+
+void write_graph_object(Table& table, std::size_t index, kernel::GraphObject object,
+                        const Properties& properties) {
     const auto next_row = [&] { return static_cast<kernel::uint>(table.size() - index * object_rows); };
-    if (instance.node >= 0 && !model.nodes[instance.node].properties.empty()) {
+    object.properties = 0;
+    if (!properties.empty()) {
         std::vector<kernel::AttributeEntry> list;
-        for (const auto& [name, values] : model.nodes[instance.node].properties) {
-            list.push_back({attribute_id(name), next_row()});
-            append(table, values[values.size() > 1 ? instance.copy : 0]);
+        for (const auto& [name, value] : properties) {
+            list.push_back({name, next_row()});
+            append(table, value);
         }
         list.emplace_back();
         object.properties = next_row();
@@ -75,7 +85,8 @@ void GraphObjectPacker::pack(const Scene& scene, std::span<const Piece> pieces, 
     std::vector<const Mesh*> meshes;
     std::set<const Mesh*> seen;
     for (const Piece& piece : pieces) {
-        if (has_graph(piece) && seen.insert(piece.mesh).second) meshes.push_back(piece.mesh);
+        if (piece.has_flag(kernel::SURFACE_GRAPH) && seen.insert(piece.mesh).second)
+            meshes.push_back(piece.mesh);
     }
     if (meshes != meshes_) {
         *this = {};
@@ -105,14 +116,14 @@ void GraphObjectPacker::pack(const Scene& scene, std::span<const Piece> pieces, 
         const std::size_t first =
             piece.is_instanced() ? next_instance : packed.data.first_mesh_object + piece.number;
         next_instance += piece.instances.size();
-        if (!has_graph(piece)) continue;
+        if (!piece.has_flag(kernel::SURFACE_GRAPH)) continue;
         for (std::size_t i = 0; i < piece.objects.size(); ++i) {
             kernel::GraphObject object =
                 graph_object(piece.places()[i], piece.summary->bounds, piece.objects[i]);
             object.first_vertex = piece.first_vertex;
             object.mesh_attributes = lists_.at(piece.mesh);
             const auto [model, instance] = objects[piece.objects[i]];
-            write_graph_object(table, first + i, object, *model, *instance);
+            write_graph_object(table, first + i, object, properties_of(*model, *instance));
         }
     }
 }

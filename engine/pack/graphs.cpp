@@ -5,6 +5,7 @@
 #include "engine/base/parallel.hpp"
 #include "engine/graph/machine.hpp"
 #include "engine/pack/albedo_tables.hpp"
+#include "engine/pack/materials.hpp"
 #include "engine/pack/rows.hpp"
 
 namespace equilux {
@@ -32,7 +33,8 @@ kernel::uint pack_program(const GraphProgram& program, Table& table, PackedImage
 
 void start_graphs(const Scene& scene, PackedImages& images, PackedScene& packed, Tables& tables) {
     const std::vector<const ShaderGraph*> graphs = graphs_of(scene);
-    if (graphs.empty()) return;
+    // Light that comes out from under a surface is shaded as a graph's lobe is.
+    if (graphs.empty() && !any_material(scene, has_subsurface)) return;
     Features& features = packed.features;
     features.graphs = features.only_graphs = features.deep_textures = true;
     features.layered_glass = features.clear_glass = features.solid_glass = true;
@@ -40,8 +42,10 @@ void start_graphs(const Scene& scene, PackedImages& images, PackedScene& packed,
     tables.albedos = albedo_tables();
     append_all(tables.graphs, std::span<const Float4>(empty_program));  // which is NO_PROGRAM
     for (const ShaderGraph* graph : graphs) {
-        for (const auto& slot : graph->emission_program.images)
-            pack_texture(slot.texture, *slot.image, images, packed, tables);
+        for (const GraphProgram* program : {&graph->emission_program, &graph->volume_program}) {
+            for (const auto& slot : program->images)
+                pack_texture(slot.texture, *slot.image, images, packed, tables);
+        }
     }
     if (const auto& world = scene.environment.graph)
         packed.data.world_program =

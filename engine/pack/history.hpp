@@ -6,6 +6,7 @@
 #include "engine/pack/displacement.hpp"
 #include "engine/pack/geometry.hpp"
 #include "engine/pack/graph_objects.hpp"
+#include "engine/pack/volumes.hpp"
 
 namespace equilux {
 
@@ -32,6 +33,8 @@ struct PackHistory {
     CasterPacker casters;
     Displacer displacer;
     GraphObjectPacker graph_objects;
+    LocalTreePacker local_trees;
+    KnownMajorants majorants;
     std::shared_ptr<const EnvironmentMap> world_map;  ///< Of the environment's graph.
     RememberedStep sky, lights;
     double sky_peak = 1;  ///< As emission_exponent() takes it.

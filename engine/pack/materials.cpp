@@ -29,6 +29,10 @@ int packed_value(auto choice) {
     return static_cast<int>(choice);
 }
 
+int flag(bool condition, int value) {
+    return condition ? value : 0;
+}
+
 bool is_layered(const MeshMaterial& material) {
     return material.kind == MaterialProgram::Layered;
 }
@@ -80,18 +84,13 @@ int caster_flags(const MeshMaterial& material) {
 }
 
 int surface_flags(const MeshMaterial& material) {
-    const auto flag = [](bool condition, int value) { return condition ? value : 0; };
     return caster_flags(material) | flag(material.alpha_mode != AlphaMode::Opaque, kernel::SURFACE_HOLES) |
            flag(is_clear(material), kernel::SURFACE_CLEAR) |
            flag(has_glass_layer(material) && material.solid, kernel::SURFACE_SOLID) |
            flag(is_permeable(material), kernel::SURFACE_PERMEABLE) |
            flag(!material.double_sided, kernel::SURFACE_SINGLE_SIDED) |
-           flag(!material.camera_visible, kernel::SURFACE_HIDDEN) |
-           flag(material.shadow_catcher, kernel::SURFACE_CATCHER) |
-           flag(!material.casts_shadow, kernel::SURFACE_NO_SHADOW) |
-           flag(!material.diffuse_visible, kernel::SURFACE_NO_DIFFUSE) |
-           flag(!material.glossy_visible, kernel::SURFACE_NO_GLOSSY) |
-           flag(!material.transmission_visible, kernel::SURFACE_NO_TRANSMISSION);
+
+           flag(material.shadow_catcher, kernel::SURFACE_CATCHER) | visibility_flags(material);
 }
 
 void add_features(const MeshMaterial& material, Features& features) {
@@ -138,8 +137,30 @@ MeshMaterial around_graph(const MeshMaterial& material) {
             .transmission_visible = material.transmission_visible};
 }
 
+bool has_no_surface(const MeshMaterial& material) {
+    if (material.graph) return material.graph->traits.has_no_surface;
+    return material.has_medium() && material.opacity == 0 && material.alpha_mode != AlphaMode::Opaque;
+}
+
+/// Adds what lies under or behind its surface.
+void add_interior(const MeshMaterial& material, kernel::Material& record, Features& features) {
+    if (has_subsurface(material)) {
+        const bool is_bumpy = material.graph && material.graph->traits.has_bumpy_subsurface;
+        record.surface_flags |= kernel::SURFACE_SKIN | flag(is_bumpy, kernel::SURFACE_BUMPY);
+        features.subsurface = true;
+    }
+    if (material.has_medium()) {
+        record.surface_flags |= kernel::SURFACE_MEDIUM;
+        features.volumes = true;
+    }
+    if (!has_no_surface(material)) return;
+    record.surface_flags &= ~(kernel::SURFACE_CLEAR | kernel::SURFACE_CASTER | kernel::SURFACE_STRONG_CASTER |
+                              kernel::SURFACE_SKIN);
+    record.surface_flags |= kernel::SURFACE_ABSENT;
+    record.emission = {};
+}
+
 int graph_flags(const MeshMaterial& material) {
-    const auto flag = [](bool condition, int value) { return condition ? value : 0; };
     const GraphTraits& traits = material.graph->traits;
     const bool is_sheer = !material.graph->shadow_program.rows.empty();
     const bool absorbs = brightness(medium_of(material)) > 0;
@@ -175,10 +196,12 @@ std::uint32_t MaterialPacker::add(const MeshMaterial& material, const Model& mod
                              even ? 0 : pack(graph->emission_program)};
         std::tie(record.surface_program, record.shadow_program, record.emission_program) = entry->second;
         record.surface_flags |= graph_flags(material);
+        packed_.features.hair |= graph->traits.has_hair;
         record.emission =
             emission_row(graph->traits.emission_needs_rays ? Rgb{} : even.value_or(Rgb{1, 1, 1}), packed_);
         record.emission.w = static_cast<float>(brightness(record.emission));
     }
+    add_interior(material, record, packed_.features);
     return append(tables_.materials, record);
 }
 
@@ -222,6 +245,20 @@ const Texture* tangent_map(const MeshMaterial& material) {
         if (*map) return map;
     }
     return material.anisotropy > 0 ? &material.anisotropy_texture : nullptr;
+}
+
+int visibility_flags(const MeshMaterial& material) {
+    return flag(!material.camera_visible, kernel::SURFACE_HIDDEN) |
+           flag(!material.casts_shadow, kernel::SURFACE_NO_SHADOW) |
+           flag(!material.diffuse_visible, kernel::SURFACE_NO_DIFFUSE) |
+           flag(!material.glossy_visible, kernel::SURFACE_NO_GLOSSY) |
+           flag(!material.transmission_visible, kernel::SURFACE_NO_TRANSMISSION);
+}
+
+bool has_subsurface(const MeshMaterial& material) {
+    if (material.graph) return material.graph->traits.has_subsurface;
+    return is_layered(material) && material.subsurface > 0 && !material.subsurface_radius.is_black() &&
+           !material.unlit;
 }
 
 bool is_clear(const MeshMaterial& material) {

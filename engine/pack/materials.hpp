@@ -29,6 +29,11 @@ void add_features_of(MaterialKind kind, Features& features);
 /// The map whose coordinates the material's tangents follow, or null if it needs none.
 const Texture* tangent_map(const MeshMaterial& material);
 
+/// The SURFACE_ flags of the rays that pass it by.
+int visibility_flags(const MeshMaterial& material);
+
+bool has_subsurface(const MeshMaterial& material);
+
 /// Whether light may pass through it by a delta lobe.
 bool is_clear(const MeshMaterial& material);
 

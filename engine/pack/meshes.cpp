@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "engine/pack/curves.hpp"
 #include "engine/pack/pieces.hpp"
 #include "engine/pack/rows.hpp"
 #include "engine/pack/tangents.hpp"
@@ -27,20 +28,25 @@ Value attribute(const std::vector<Value>& values, std::size_t vertex, Value othe
     return values.empty() ? otherwise : values[vertex];
 }
 
-}  // namespace
+const std::vector<Float3>& positions_at(const Mesh& mesh, std::size_t key) {
+    return mesh.keys.empty() ? mesh.positions : mesh.keys[key].positions;
+}
 
-void write_vertices(const Piece& piece, std::size_t rows_each, Table& vertices) {
+void write_key_vertices(const Piece& piece, std::size_t key, std::size_t rows_each,
+                        const std::vector<Float4>& tangents, kernel::float4* rows) {
     const Mesh& mesh = *piece.mesh;
     const Transform inverse = piece.place.inverse();
-    const bool mirrored = piece.place.determinant() < 0;
-    const std::vector<Float4> tangents =
-        rows_each == 1 ? std::vector<Float4>{} : shading_tangents(mesh, *piece.materials);
-    kernel::float4* rows =
-        vertices.edit(RowRange{piece.first_vertex * rows_each, mesh.positions.size() * rows_each}).data();
+    const bool mirrored = piece.place.determinant() < 0, is_round = mesh.shape != MeshShape::Triangles;
+    const std::vector<Float3> derivatives =
+        is_round ? curve_derivatives(mesh, positions_at(mesh, key)) : std::vector<Float3>{};
+    const std::vector<Float3>& normals = is_round            ? derivatives
+                                         : mesh.keys.empty() ? mesh.normals
+                                                             : mesh.keys[key].normals;
     for (std::size_t vertex = 0; vertex < mesh.positions.size(); ++vertex, rows += rows_each) {
-        const Vec3 normal = to_vec3(attribute(mesh.normals, vertex));
-        rows[0] =
-            to_float4(unit_or_zero({dot(inverse.x, normal), dot(inverse.y, normal), dot(inverse.z, normal)}));
+        const Vec3 normal = to_vec3(attribute(normals, vertex));
+        rows[0] = to_float4(is_round ? normal
+                                     : unit_or_zero({dot(inverse.x, normal), dot(inverse.y, normal),
+                                                     dot(inverse.z, normal)}));
         if (rows_each == 1) continue;
         const Float2 first_set = attribute(mesh.uv_sets[0], vertex),
                      second_set = attribute(mesh.uv_sets[1], vertex);
@@ -57,27 +63,85 @@ void write_vertices(const Piece& piece, std::size_t rows_each, Table& vertices) 
     }
 }
 
-void write_triangles(const Piece& piece, Table& triangles) {
+/// Photons start only on plain triangles, and only triangles have an inside.
+int unsupported_flags(const Piece& piece) {
+    return (piece.is_plain() ? 0 : kernel::SURFACE_CASTER | kernel::SURFACE_STRONG_CASTER) |
+           (piece.mesh->shape == MeshShape::Triangles ? 0 : kernel::SURFACE_SKIN) |
+           (piece.mesh->shape == MeshShape::Curves ? kernel::SURFACE_SOLID | kernel::SURFACE_SINGLE_SIDED
+                                                   : 0);
+}
+
+void write_key_triangles(const Piece& piece, std::size_t key, kernel::Triangle* record) {
     const Mesh& mesh = *piece.mesh;
-    const bool mirrored = piece.place.determinant() < 0;
+    const std::vector<Float3>& positions = positions_at(mesh, key);
+    const bool mirrored = piece.place.determinant() < 0, is_round = mesh.shape != MeshShape::Triangles;
+    const std::vector<Float3> derivatives =
+        is_round ? curve_derivatives(mesh, positions) : std::vector<Float3>{};
     const auto corner = [&](std::uint32_t index) {
-        return to_float4(piece.place.point(to_vec3(mesh.positions[index])));
+        return to_float4(piece.place.point(to_vec3(positions[index])));
     };
     const std::uint32_t first = piece.first_vertex;
-    kernel::Triangle* record =
-        edit_records<kernel::Triangle>(triangles, piece.first_triangle, mesh.triangles.size()).data();
+    const int kept_flags = ~unsupported_flags(piece);
     for (std::size_t index = 0; index < mesh.triangles.size(); ++index) {
         const Triangle& source = mesh.triangles[index];
         auto [i, j, k] = source.corners;
         if (mirrored) std::swap(j, k);
         const MaterialUse& material = (*piece.materials)[source.material];
         *record = {corner(i), corner(j), corner(k), {first + i, first + j, first + k}, material.index};
+        if (is_round) {
+            const double stray = stray_of(to_vec3(positions[i]), to_vec3(derivatives[i]),
+                                          to_vec3(positions[j]), to_vec3(derivatives[j]));
+            record->c = {mesh.radii[i], mesh.radii[j], static_cast<float>(stray)};
+        }
         constexpr int backed = kernel::SURFACE_SINGLE_SIDED | kernel::SURFACE_BACKED;
         record->a.w = static_cast<float>(piece.number);
-        record->b.w =
-            static_cast<float>(material.flags | (attribute(mesh.back_to_back, index) != 0 ? backed : 0));
+        record->b.w = static_cast<float>((material.flags & kept_flags) |
+                                         (attribute(mesh.back_to_back, index) != 0 ? backed : 0));
         record++->c.w = std::bit_cast<float>(-1);
     }
+}
+
+}  // namespace
+
+void write_vertices(const Piece& piece, std::size_t rows_each, Table& vertices) {
+    const Mesh& mesh = *piece.mesh;
+    const bool has_tangents = rows_each > 1 && mesh.shape == MeshShape::Triangles;
+    const std::vector<Float4> tangents =
+        has_tangents ? shading_tangents(mesh, *piece.materials) : std::vector<Float4>{};
+    const std::size_t rows = mesh.positions.size() * rows_each;
+    for (std::size_t key = 0; key < piece.key_count(); ++key)
+        write_key_vertices(piece, key, rows_each, tangents,
+                           vertices.edit(RowRange{piece.first_vertex * rows_each + key * rows, rows}).data());
+}
+
+void write_triangles(const Piece& piece, Table& triangles) {
+    const std::size_t count = piece.mesh->triangles.size();
+    for (std::size_t key = 0; key < piece.key_count(); ++key)
+        write_key_triangles(
+            piece, key,
+            edit_records<kernel::Triangle>(triangles, piece.first_triangle + key * count, count).data());
+}
+
+PrimitiveBoxes boxes_of(const Piece& piece, std::size_t first_key, std::size_t last_key, BuildEffort effort,
+                        const Tables& tables) {
+    // A slanting strand fills little of its box, so it gets several while memory allows.
+    constexpr std::size_t most_boxes = 3'000'000, most_parts = 4;
+    const std::size_t count = piece.mesh->triangles.size();
+    const MeshShape shape = piece.mesh->shape;
+    const bool splits = shape == MeshShape::Curves && effort == BuildEffort::Thorough && !piece.deforms();
+    const auto parts =
+        static_cast<std::uint32_t>(splits ? std::clamp<std::size_t>(most_boxes / count, 1, most_parts) : 1);
+    return {parts,
+            [=, all = records<kernel::Triangle>(tables.triangles)](std::uint32_t index, std::uint32_t part) {
+                Box box;
+                for (std::size_t key = first_key; key <= last_key; ++key) {
+                    const kernel::Triangle& record = all[index + key * count];
+                    box.include(shape == MeshShape::Triangles
+                                    ? box_around(record)
+                                    : box_around_segment(record, 1.0 * part / parts, (part + 1.0) / parts));
+                }
+                return box;
+            }};
 }
 
 }  // namespace equilux

@@ -44,7 +44,7 @@ Vec3 anchor_for(const Scene& scene, const Bounds& bounds) {
 /// All that the history compares. Classic spheres may be very many, and their tables are compared instead.
 Scene without_classic_spheres(const Scene& scene) {
     if (scene.models.empty() && !scene.environment.map && !has_sphere_surfaces(scene) && scene.lamps.empty())
-        return {.environment = scene.environment};
+        return {.environment = scene.environment, .atmosphere = scene.atmosphere};
     Scene rest = scene;
     std::erase_if(rest.spheres, [](const Sphere& sphere) { return !sphere.surface; });
     rest.spheres.shrink_to_fit();
@@ -100,6 +100,7 @@ PackedScene pack_finished(const Scene& scene, const PackOptions& options,
     packed.features.channels =
         std::max(options.channels, kernel::COLOUR_CHANNELS + (scene.environment.transparent ? 1 : 0));
     packed.features.media = scene.medium != Medium{};
+    packed.features.volumes = scene.atmosphere && scene.atmosphere->has_medium();
     packed.data.scattering = scene.medium.scattering;
     packed.data.absorption = absorption_of(scene.medium);
 
@@ -128,6 +129,10 @@ PackedScene pack_finished(const Scene& scene, const PackOptions& options,
     pack_caustic_targets(packed, tables);
     if (scene.motion) pack_camera_steps(*scene.motion, packed, tables);
     pack_camera_and_limits(scene, packed);
+    history->local_trees.start(history->geometry.pieces(), tables);
+    history->majorants = pack_volumes(scene, history->geometry.pieces(), bounds, history->majorants,
+                                      history->local_trees, history->images, packed, tables);
+    history->local_trees.finish();
     packed.tables = finished(std::move(tables), previous);
     packed.history = history;
     return packed;
@@ -161,7 +166,8 @@ PackedScene pack_scene(const Scene& scene, const PackOptions& options) {
 PackedScene repack_view(const Scene& scene, const PackedScene& packed) {
     // Precision is spent around the anchor, so it follows an eye that has moved far for what it looks at.
     const double range = length(scene.camera.target - scene.camera.eye);
-    if (length(scene.camera.eye - packed.anchor) > 64 * range || scene.motion || packed.features.motion) {
+    if (length(scene.camera.eye - packed.anchor) > 64 * range || scene.motion || packed.features.motion ||
+        packed.data.medium_camera_program != kernel::NO_PROGRAM) {
         return pack_scene(scene, {&packed, packed.features.channels, true});
     }
     PackedScene result = packed;

@@ -21,8 +21,12 @@ MeshSummary summarise(const Mesh& mesh) {
     for (const Triangle& triangle : mesh.triangles) {
         if (last == boxes.end() || last->first != triangle.material)
             last = boxes.try_emplace(triangle.material).first;
-        for (const std::uint32_t corner : triangle.corners)
-            last->second.include({mesh.positions[corner], mesh.positions[corner]});
+        for (const std::uint32_t corner : triangle.corners) {
+            const float radius = mesh.radii.empty() ? 0 : mesh.radii[corner];
+            last->second.include(box_around(mesh.positions[corner], radius));
+            for (const MeshKey& key : mesh.keys)
+                last->second.include(box_around(key.positions[corner], radius));
+        }
     }
     MeshSummary summary;
     for (const auto& [material, box] : boxes) {
@@ -55,6 +59,17 @@ std::shared_ptr<const std::vector<MaterialUse>> pack_materials(const PlacedModel
     return std::make_shared<const std::vector<MaterialUse>>(std::move(uses));
 }
 
+/// Each step is a record for every instance that deforms.
+std::size_t steps_for_deforming(const Scene& scene) {
+    constexpr std::size_t most_records = 1 << 20, fewest_steps = 16;
+    std::size_t count = 1;
+    for (const PlacedModel& placed : scene.models) {
+        for (const Instance& instance : placed.model->instances)
+            count += placed.model->meshes[instance.mesh].keys.empty() ? 0 : 1;
+    }
+    return std::clamp(std::bit_floor(most_records / count), fewest_steps, Motion::most_steps);
+}
+
 /// Each mesh with its materials, instanced everywhere that it stands, in the order of first use. The
 /// instances that move have a piece of their own.
 std::vector<Piece> find_usages(const Scene& scene, const MeshSummaries& summaries, PackedImages& images,
@@ -62,7 +77,7 @@ std::vector<Piece> find_usages(const Scene& scene, const MeshSummaries& summarie
     MaterialPacker packer(packed, tables, images);
     std::vector<Piece> usages;
     std::map<const Model*, std::size_t> first_usages;
-    const Motion still, &motion = scene.motion ? *scene.motion : still;
+    const Motion still{.steps = steps_for_deforming(scene)}, &motion = scene.motion ? *scene.motion : still;
     const Transform from_anchor{.origin = packed.anchor * -1};
     std::uint32_t object = 0;
     for (std::size_t number = 0; number < scene.models.size(); ++number) {
@@ -85,6 +100,9 @@ std::vector<Piece> find_usages(const Scene& scene, const MeshSummaries& summarie
             if (const auto path = motion.paths.find({number, index}); path != motion.paths.end()) {
                 for (const Transform& step : path->second)
                     usages[usage + 1].instances.push_back(from_anchor * step);
+            } else if (usages[usage].deforms()) {
+                std::vector<Transform>& steps = usages[usage + 1].instances;
+                steps.insert(steps.end(), motion.steps, placement * instance.transform);
             } else {
                 usages[usage].instances.push_back(placement * instance.transform);
             }
@@ -98,12 +116,16 @@ std::vector<Piece> find_usages(const Scene& scene, const MeshSummaries& summarie
         usage.summary = summaries.at(usage.mesh);
         packed.features.textures |= !usage.mesh->colours.empty();
         packed.features.culling |= !usage.mesh->back_to_back.empty();
+        packed.features.curves |= usage.mesh->shape != MeshShape::Triangles;
+        packed.features.deformation |= usage.deforms();
+        packed.features.motion |= usage.deforms();
     }
     return usages;
 }
 
 std::size_t copied_triangles(const Piece& usage) {
-    return usage.steps > 1 ? 0 : usage.mesh->triangles.size() * (usage.instances.size() - 1);
+    return usage.steps > 1 || !usage.is_plain() ? 0
+                                                : usage.mesh->triangles.size() * (usage.instances.size() - 1);
 }
 
 /// The most triangles that copying one mesh may add.
@@ -148,6 +170,11 @@ bool Piece::glows() const {
                                [&](std::uint32_t used) { return (*materials)[used].glows; });
 }
 
+bool Piece::has_flag(int flag) const {
+    return std::ranges::any_of(summary->materials,
+                               [&](std::uint32_t used) { return ((*materials)[used].flags & flag) != 0; });
+}
+
 bool Piece::has_materials_of(const Piece& other) const {
     return summary->materials == other.summary->materials &&
            std::ranges::all_of(summary->materials, [&](std::uint32_t used) {
@@ -164,18 +191,19 @@ std::vector<Piece> lay_out_pieces(const Scene& scene, const MeshSummaries& summa
         piece.number = static_cast<std::uint32_t>(pieces.size());
         piece.first_triangle = static_cast<std::uint32_t>(triangles);
         piece.first_vertex = static_cast<std::uint32_t>(vertices);
-        triangles += piece.mesh->triangles.size();
-        vertices += piece.mesh->positions.size();
+        triangles += piece.mesh->triangles.size() * piece.key_count();
+        vertices += piece.mesh->positions.size() * piece.key_count();
         if (triangles > triangle_limit || vertices > 3 * triangle_limit) {
-            throw InputError(fmt::format(
-                "the scene is over the limit of {} triangles, since each copy of a glowing mesh counts",
-                triangle_limit));
+            throw InputError(
+                fmt::format("the scene is over the limit of {} triangles, since each copy of a glowing mesh "
+                            "counts, and each key of one that deforms",
+                            triangle_limit));
         }
         pieces.push_back(std::move(piece));
     };
     for (Piece& usage : usages) {
         // Light sampling needs each glowing triangle by itself. One that moves is left for rays to find.
-        if (usage.steps > 1 || (!usage.glows() && copied_triangles(usage) > limit)) {
+        if (usage.steps > 1 || !usage.is_plain() || (!usage.glows() && copied_triangles(usage) > limit)) {
             add(std::move(usage));
             continue;
         }

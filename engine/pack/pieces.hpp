@@ -52,6 +52,13 @@ struct Piece {
 
     bool is_instanced() const { return !instances.empty(); }
     std::span<const Transform> places() const { return is_instanced() ? instances : std::span(&place, 1); }
+    bool deforms() const { return !mesh->keys.empty(); }
+    /// Triangles that keep their shape. Only those can share a tree, be sampled as lights, or carry photons.
+    bool is_plain() const { return mesh->shape == MeshShape::Triangles && !deforms(); }
+    /// How many copies of its triangles and vertices the tables have.
+    std::size_t key_count() const { return std::max<std::size_t>(mesh->keys.size(), 1); }
+    /// Whether any material that it uses has this SURFACE_ flag.
+    bool has_flag(int flag) const;
     bool glows() const;
     bool has_materials_of(const Piece& other) const;
 };
@@ -60,6 +67,10 @@ struct Piece {
 /// a triangle's id does not either.
 std::vector<Piece> lay_out_pieces(const Scene& scene, const MeshSummaries& summaries, PackedImages& images,
                                   PackedScene& packed, Tables& tables);
+
+/// The boxes of a piece's triangles, segments or points, while it goes from one key to another.
+PrimitiveBoxes boxes_of(const Piece& piece, std::size_t first_key, std::size_t last_key, BuildEffort effort,
+                        const Tables& tables);
 
 /// These write a piece's part of a table, which must be long enough.
 void write_vertices(const Piece& piece, std::size_t rows_each, Table& vertices);

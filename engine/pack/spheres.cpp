@@ -130,7 +130,9 @@ std::vector<Subtree> pack_spheres(const Scene& scene, PackedImages& images, Pack
             const double power = (length(centre) - sphere->radius) * (length(centre) + sphere->radius);
             packed.data.listed[index] =
                 to_float4(centre, index < features.walls ? power : sphere->radius * sphere->radius);
-        } else {
+        } else if (surface == nullptr ||
+                   (records<kernel::Material>(tables.materials)[surfaces[surface]].surface_flags &
+                    kernel::SURFACE_ABSENT) == 0) {
             leaves.push_back(
                 single({{x - radius, y - radius, z - radius}, {x + radius, y + radius, z + radius}}, index));
         }

@@ -63,22 +63,7 @@ public:
 
 private:
     void add_instances(const Node& node, int index) {
-        Transform transform = transforms_[index];
-        Pose pose{node.mesh};
-        const Mesh& rest = model_.meshes[node.mesh];
-        if (!rest.morph_targets.empty() &&
-            std::ranges::any_of(node.morph_weights, [](float weight) { return weight != 0; })) {
-            pose.morph_weights = node.morph_weights;
-        }
-        if (node.skin >= 0 && !rest.influences.empty() && !model_.skins[node.skin].empty()) {
-            // Only the joints place a skinned mesh. Its floats are measured from the first, to keep their
-            // detail.
-            const Skin& skin = model_.skins[node.skin];
-            transform = {.origin = transforms_[skin.front().node].origin};
-            const Transform inverse = transform.inverse();
-            for (const Joint& joint : skin)
-                pose.joints.push_back(inverse * transforms_[joint.node] * joint.inverse_bind);
-        }
+        auto [pose, transform] = pose_at(model_, index, transforms_);
         const auto mesh =
             static_cast<std::uint32_t>(pose == Pose{node.mesh} ? node.mesh : add_pose(std::move(pose)));
         for (std::uint32_t copy = 0; copy < std::max<std::size_t>(node.copies.size(), 1); ++copy) {
@@ -114,6 +99,28 @@ std::vector<Transform> node_transforms(const Model& model) {
         transforms.push_back((node.parent < 0 ? Transform{} : transforms[node.parent]) *
                              node.local_transform());
     return transforms;
+}
+
+std::pair<Pose, Transform> pose_at(const Model& model, std::size_t node_index,
+                                   std::span<const Transform> transforms) {
+    const Node& node = model.nodes[node_index];
+    Transform transform = transforms[node_index];
+    Pose pose{node.mesh};
+    const Mesh& rest = model.meshes[node.mesh];
+    if (!rest.morph_targets.empty() &&
+        std::ranges::any_of(node.morph_weights, [](float weight) { return weight != 0; })) {
+        pose.morph_weights = node.morph_weights;
+    }
+    if (node.skin >= 0 && !rest.influences.empty() && !model.skins[node.skin].empty()) {
+        // Only the joints place a skinned mesh. Its floats are measured from the first, to keep their
+        // detail.
+        const Skin& skin = model.skins[node.skin];
+        transform = {.origin = transforms[skin.front().node].origin};
+        const Transform inverse = transform.inverse();
+        for (const Joint& joint : skin)
+            pose.joints.push_back(inverse * transforms[joint.node] * joint.inverse_bind);
+    }
+    return {std::move(pose), transform};
 }
 
 Transform transform_above(const Model& model, std::size_t node) {

@@ -1,6 +1,8 @@
 #pragma once
 
 #include <functional>
+#include <span>
+#include <utility>
 #include <vector>
 
 #include "engine/scene/scene.hpp"
@@ -28,6 +30,10 @@ void flatten(Model& model);
 void change_models(Scene& scene, const std::function<bool(Model&)>& edit);
 
 Camera placed_camera(Camera camera, const Transform& placement);
+
+/// How a node's mesh is posed, given where all the nodes are, and where the posed mesh then stands.
+std::pair<Pose, Transform> pose_at(const Model& model, std::size_t node_index,
+                                   std::span<const Transform> transforms);
 
 /// A mesh with its morph targets and then its skin applied.
 Mesh posed_mesh(const Mesh& rest, const Pose& pose);

@@ -85,7 +85,10 @@ struct MeshMaterial {
 
     bool glows() const;
     /// Whether a medium fills the shape, by its graph or else by its parameters.
-    bool has_medium() const;
+    bool has_medium() const { return medium > 0 || volume_graph() != nullptr; }
+    bool medium_glows() const;
+    /// Its graph, if that has a volume.
+    const ShaderGraph* volume_graph() const;
     /// Whether they look the same, whatever their names.
     friend bool operator==(const MeshMaterial& one, const MeshMaterial& other);
 };

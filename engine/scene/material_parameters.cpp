@@ -63,8 +63,12 @@ bool MeshMaterial::glows() const {
     return graph ? !graph->emission_program.rows.empty() : !emission.is_black();
 }
 
-bool MeshMaterial::has_medium() const {
-    return medium > 0 || (graph && !graph->volume_program.rows.empty());
+const ShaderGraph* MeshMaterial::volume_graph() const {
+    return graph && !graph->volume_program.rows.empty() ? graph.get() : nullptr;
+}
+
+bool MeshMaterial::medium_glows() const {
+    return volume_graph() != nullptr ? graph->traits.volume.glows : medium > 0 && !medium_emission.is_black();
 }
 
 bool operator==(const MeshMaterial& one, const MeshMaterial& other) {

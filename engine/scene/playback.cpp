@@ -7,6 +7,7 @@
 #include <fmt/format.h>
 
 #include "engine/base/error.hpp"
+#include "engine/scene/deformation.hpp"
 #include "engine/scene/framing.hpp"
 #include "engine/scene/hierarchy.hpp"
 
@@ -193,6 +194,21 @@ private:
     Motion motion_;
 };
 
+void deform_models(Scene& scene, const Playback& playback, double time) {
+    std::map<std::shared_ptr<const Model>, std::shared_ptr<const Model>> deformed;
+    for (PlacedModel& placed : scene.models) {
+        const auto [entry, is_new] = deformed.try_emplace(placed.model, placed.model);
+        const std::vector<const Animation*> animations = playing(*placed.model, playback.animation);
+        if (is_new && !animations.empty()) {
+            const auto model = std::make_shared<Model>(*placed.model);
+            add_deformation_keys(*model, animations, time - playback.shutter / 2,
+                                 time + playback.shutter / 2);
+            entry->second = model;
+        }
+        placed.model = entry->second;
+    }
+}
+
 }  // namespace
 
 Scene scene_at(const Scene& rest, double time, const Playback& playback) {
@@ -213,6 +229,7 @@ Scene scene_at(const Scene& rest, double time, const Playback& playback) {
     }
     const Turntable turntable(rest, playback.turns_per_second);
     if (playback.shutter > 0) scene.motion = MotionTracer(rest, playback, turntable, time).trace(scene);
+    if (playback.shutter > 0) deform_models(scene, playback, time);
     for (PlacedModel& placed : scene.models) turntable.turn(placed, time);
     return scene;
 }

@@ -45,6 +45,8 @@ Mesh posed_mesh(const Mesh& rest, const Pose& pose) {
               rest.colours,   rest.uv_sets,   rest.name};
     mesh.back_to_back = rest.back_to_back;
     mesh.attributes = rest.attributes;
+    mesh.shape = rest.shape;
+    mesh.radii = rest.radii;
     for (std::size_t i = 0; i < std::min(pose.morph_weights.size(), rest.morph_targets.size()); ++i) {
         const float weight = pose.morph_weights[i];
         if (weight == 0) continue;

@@ -33,8 +33,20 @@ bool has_sphere_surfaces(const Scene& scene) {
     return std::ranges::any_of(scene.spheres, [](const Sphere& sphere) { return sphere.surface != nullptr; });
 }
 
+bool any_material(const Scene& scene, bool (*test)(const MeshMaterial&)) {
+    const auto in_model = [&](const PlacedModel& placed) {
+        return placed.material ? test(*placed.material) : std::ranges::any_of(placed.model->materials, test);
+    };
+    const auto on_sphere = [&](const Sphere& sphere) {
+        return sphere.surface && test(sphere.surface->materials[0]);
+    };
+    return (scene.atmosphere && test(*scene.atmosphere)) || std::ranges::any_of(scene.models, in_model) ||
+           std::ranges::any_of(scene.spheres, on_sphere);
+}
+
 bool has_light(const Scene& scene) {
-    return (!scene.environment.colour.is_black() && may_shine(scene.environment.graph.get())) ||
+    return any_material(scene, [](const MeshMaterial& material) { return material.medium_glows(); }) ||
+           (!scene.environment.colour.is_black() && may_shine(scene.environment.graph.get())) ||
            std::ranges::any_of(scene.lamps, shines) || std::ranges::any_of(scene.spheres, &Sphere::glows) ||
            std::ranges::any_of(scene.models, [](const PlacedModel& placed) { return has_light(placed); });
 }

@@ -95,6 +95,9 @@ enum class Lighting { Classic, Physical };
 struct Scene {
     Camera camera;
     int max_depth = 6;  ///< A path has at most this many segments, plus one.
+    /// After it has scattered in media once more than this, a path only finds light. So 0 is single
+    /// scattering.
+    int max_medium_bounces = depth_limit;
     Lighting lighting = Lighting::Classic;
     Medium medium;  ///< Fills the space outside the spheres.
     std::vector<Sphere> spheres;
@@ -116,6 +119,9 @@ struct Scene {
 };
 
 bool has_sphere_surfaces(const Scene& scene);
+
+/// Whether any material of a model, of a sphere or of the atmosphere passes the test, used or not.
+bool any_material(const Scene& scene, bool (*test)(const MeshMaterial&));
 
 /// Whether anything emits: a sphere, a triangle, a punctual light or the environment.
 bool has_light(const Scene& scene);

@@ -2,6 +2,7 @@
 
 #include <memory>
 #include <optional>
+#include <set>
 #include <string>
 #include <vector>
 
@@ -51,6 +52,17 @@ struct GraphProgram {
     std::vector<ImageSlot> images;
 };
 
+/// What a graph's volume reads, and gives.
+struct VolumeTraits {
+    bool varies = false;                      ///< From place to place, even with no grids.
+    std::set<std::uint32_t> read_attributes;  ///< The ids of the grids or properties that it may read.
+    bool reads_placement = false;             ///< So two copies of a mesh may differ.
+    bool reads_camera = false;
+    bool differs_by_ray =
+        false;  ///< By its kind, or by the chance that picks one of several phase functions.
+    bool glows = false;
+};
+
 /// What a graph may do, as far as its constants tell.
 struct GraphTraits {
     bool is_translucent = false;  ///< A lobe lets light through.
@@ -59,7 +71,10 @@ struct GraphTraits {
     bool depends_on_path = false;       ///< So it would not treat a photon as it does the camera's ray.
     bool depends_on_direction = false;  ///< As a world.
     bool emission_needs_rays = false;   ///< So a light's sample could not tell how bright it is.
-    std::optional<Rgb> even_emission;   ///< If it is the same everywhere; black if there is none.
+    bool has_subsurface = false, has_bumpy_subsurface = false, has_hair = false;
+    bool has_no_surface = false;  ///< Every ray goes through unchanged.
+    VolumeTraits volume;
+    std::optional<Rgb> even_emission;  ///< If it is the same everywhere; black if there is none.
 };
 
 /// Nodes, their links and their constants. It is never changed once it is compiled.

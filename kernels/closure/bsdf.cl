@@ -21,10 +21,16 @@ typedef struct {
     mask may_pass_freely;      // a path that goes through does not spend a bounce
     mask disperses;            // it depends on the context's place in the spectrum
     real diffuse_probability;  // that a sample is_diffuse
+    mask is_spherical;         // a medium or hair, which scatters all around and has no normal to speak of
+    mask has_written_passes;
 } Bsdf;
 
 INLINE mask is_graph(const Bsdf* bsdf) {
     return HAS_GRAPHS ? bsdf->graph.here : INTEGER(0);
+}
+
+INLINE mask is_spherical(const Bsdf* bsdf) {
+    return HAS_VOLUMES || HAS_HAIR ? bsdf->is_spherical : INTEGER(0);
 }
 
 /// The normal that a sample which is_diffuse is drawn about.
@@ -33,7 +39,7 @@ INLINE Vector diffuse_axis(const Bsdf* bsdf, const ShadingPoint* point) {
 }
 
 INLINE BsdfValue bsdf_eval(const Bsdf* bsdf, const ShadingPoint* point, Vector direction) {
-    BsdfValue value = {bsdf->axial.weight, axial_pdf(bsdf->axial, direction)};
+    BsdfValue value = {axial_weight(bsdf->axial, direction), axial_pdf(bsdf->axial, direction)};
     if (ANY(bsdf->is_layered)) {
         const BsdfValue layered = layered_eval(bsdf->tables, &bsdf->layered, point, direction);
         value.weight = choose(bsdf->is_layered, layered.weight, value.weight);

@@ -25,6 +25,7 @@ typedef struct {
     real least_roughness;
     real place_in_spectrum;  // of the light that the path carries, for dispersion
     real least_reflection;   // the least chance of sampling the reflection of glass
+    mask may_go_beneath;     // otherwise light leaves a subsurface where it entered
 } ShadingContext;
 
 /// What a shadow ray needs to know of smooth glass. It comes from the closure that paths use, so the two

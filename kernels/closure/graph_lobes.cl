@@ -33,16 +33,20 @@ INLINE BsdfSample graph_sample(const GraphLobes* lobes, real u, real turn, real 
                                              real_in(choice, lane));
         put_float4(&direction, lane, to_scene_axes(integer_in(lobes->is_z_up, lane), one.direction),
                    one.roughness);
-        put_float4(&weight, lane, one.delta_weight, one.is_cosine ? 1.0f : 0.0f);
+        put_float4(&weight, lane, one.delta_weight,
+                   one.is_cosine             ? 1.0f
+                   : HAS_HAIR && one.is_hair ? -1.0f
+                                             : 0.0f);
         flags.lane[lane] = (int)one.path_flags;
     }
+    const mask is_hair = HAS_HAIR ? weight.w.all < 0.0f : INTEGER(0);
     const BsdfSample sample = {
         from_lanes(direction),
         flags.all != 0,
         (flags.all & (int)PATH_SINGULAR) != 0,
         from_lanes(weight),
         weight.w.all > 0.0f,
-        (flags.all & (int)(PATH_TRANSMISSION | PATH_DIFFUSE)) == (int)PATH_TRANSMISSION,
+        (flags.all & (int)(PATH_TRANSMISSION | PATH_DIFFUSE)) == (int)PATH_TRANSMISSION && !is_hair,
         flags.all,
         direction.w.all};
     return sample;

@@ -21,6 +21,7 @@ typedef struct {
     // The chances of sampling the cosine in front and behind, the coat and the microfacets.
     real front_chance, behind_chance, coat_chance, microfacet_chance;
     mask is_caster;
+    real beneath;  // the share of the light that goes under the surface
 } LayeredClosure;
 
 // Lobes are sampled in proportion to their albedos. This is added to a faint lobe's, as it may mirror a
@@ -184,8 +185,12 @@ INLINE LayeredClosure layered_closure(AlbedoTables tables, const MaterialValues*
     const real base = opaque * bsdf.passage * specular_passage(bsdf.layer, view);
     const real base_boost =
         fast_div(base, mean_of_passage(through_layer(outer, specular_passage(bsdf.layer, mean), deviation)));
-    const Vector front =
-        HAS_DIFFUSE_TRANSMISSION ? scaled(colour, 1.0f - values->diffuse_transmission) : colour;
+    Vector front = HAS_DIFFUSE_TRANSMISSION ? scaled(colour, 1.0f - values->diffuse_transmission) : colour;
+    if (HAS_SUBSURFACE) {
+        const real share = context.may_go_beneath ? values->subsurface : REAL(0.0f);
+        bsdf.beneath = base * share * (1.0f - values->diffuse_transmission);
+        front = scaled(front, 1.0f - share);
+    }
     bsdf.diffuse = scaled(front, base_boost);
     if (HAS_DIFFUSE_TRANSMISSION) {
         bsdf.diffuse_behind =

@@ -37,15 +37,10 @@ typedef struct {
     float u, v;
 } Traversal;
 
-INLINE float safe_inverse(float value) {
-    return fast_div(1.0f, fabs(value) < 1e-18f ? 1e-18f : value);
-}
-
 INLINE void aim_traversal(Traversal* traversal, float4 origin, float4 direction, int instance) {
     traversal->local_origin = origin;
     traversal->local_direction = direction;
-    traversal->slope =
-        make_float4(safe_inverse(direction.x), safe_inverse(direction.y), safe_inverse(direction.z), 0.0f);
+    traversal->slope = slope_of(direction);
     traversal->start = origin * traversal->slope * -1.0f;
     traversal->instance = instance;
 }
@@ -113,7 +108,7 @@ INLINE int hit_flags(const Traversal* traversal, ShapePoint at, LeafHit hit) {
     const bool has_back =
         (HAS_CULLING || HAS_SOLID_GLASS) && (flags & (SURFACE_SINGLE_SIDED | SURFACE_SOLID));
     const bool back =
-        has_back && (at.on_sphere ? hit.exits
+        has_back && (is_round(at) ? hit.exits
                                   : dot_xyz(cross_xyz(triangle->b - triangle->a, triangle->c - triangle->a),
                                             traversal->local_direction) > 0.0f);
     return (flags & SURFACE_CLEAR ? FOUND_CLEAR : 0) | (flags & SURFACE_SOLID ? FOUND_SOLID : 0) |
@@ -179,6 +174,12 @@ INLINE bool offer_hit(World world, Traversal* traversal, int id, LeafHit hit) {
     return true;
 }
 
+INLINE bool test_primitive(World world, Traversal* traversal, int id) {
+    return offer_hit(world, traversal, id,
+                     intersect_primitive(world, traversal->local_origin, traversal->local_direction, id,
+                                         traversal->instance));
+}
+
 INLINE bool test_sphere(World world, Traversal* traversal, int id) {
     const float4 sphere = world.spheres[id];
     const Chord chord = chord_of_sphere(traversal->origin, traversal->direction, sphere);
@@ -205,9 +206,8 @@ INLINE int cross_instance(World world, Traversal* traversal) {
         aim_traversal(traversal, traversal->origin, traversal->direction, -1);
         return LEAVE_INSTANCE;
     }
-    int index = ~traversal->child - FIRST_INSTANCE;
-    if (HAS_MOTION)
-        index += (int)((traversal->salt >> (32 - TIME_BITS)) * world.instances[index].steps >> TIME_BITS);
+    const int index =
+        instance_at(world.instances, ~traversal->child - FIRST_INSTANCE, traversal->salt >> (32 - TIME_BITS));
     __global const Instance* instance = world.instances + index;
     aim_traversal(traversal, transformed(instance->to_mesh, traversal->origin, 1.0f),
                   transformed(instance->to_mesh, traversal->direction, 0.0f), index);

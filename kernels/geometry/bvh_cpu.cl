@@ -132,6 +132,42 @@ INLINE bool test_triangles(World world, BvhRay* ray, __global const TriangleLeaf
     return found;
 }
 
+/// Those of a leaf's segments or points that the ray passes near enough to, as bits.
+INLINE int near_segments(const Traversal* traversal, __global const TriangleLeaf* leaf) {
+    __global const float4* ends = leaf->coordinates;
+    const float4 origin = traversal->local_origin, along = traversal->local_direction;
+    const float4 x = ends[0] - origin.x, y = ends[3] - origin.y, z = ends[6] - origin.z;
+    const float4 run_x = ends[1] - ends[0], run_y = ends[4] - ends[3], run_z = ends[7] - ends[6];
+    // A cross product with the direction drops what lies along it.
+    const float4 start[3] = {y * along.z - z * along.y, z * along.x - x * along.z, x * along.y - y * along.x};
+    const float4 run[3] = {run_y * along.z - run_z * along.y, run_z * along.x - run_x * along.z,
+                           run_x * along.y - run_y * along.x};
+    const float4 behind = (start[0] * run[0] + start[1] * run[1] + start[2] * run[2]) /
+                          (run[0] * run[0] + run[1] * run[1] + run[2] * run[2] + 1e-36f);
+    const float4 part = sooner(later(-behind, FLOAT4(0.0f)), FLOAT4(1.0f));
+    const float4 miss[3] = {start[0] + run[0] * part, start[1] + run[1] * part, start[2] + run[2] * part};
+    const float4 bound = later(ends[2], ends[5]) + ends[8];
+    return bits_set(miss[0] * miss[0] + miss[1] * miss[1] + miss[2] * miss[2] <
+                    bound * bound * dot_xyz(along, along));
+}
+
+/// Curves, points and triangles that deform are tested one by one.
+INLINE bool test_leaf(World world, BvhRay* ray, __global const TriangleLeaf* leaf) {
+    Traversal* traversal = &ray->traversal;
+    const bool is_still = !deforms(moment_of(world.instances, traversal->instance));
+    if (is_still && shape_of(world, traversal->instance) == SHAPE_TRIANGLES)
+        return test_triangles(world, ray, leaf);
+    int candidates =
+        bits_set(~*(__global const int4*)leaf->ids) & (is_still ? near_segments(traversal, leaf) : 15);
+    bool found = false;
+    while (candidates != 0) {
+        const int i = 31 - clz(candidates);
+        candidates ^= 1 << i;
+        found |= test_primitive(world, traversal, leaf->ids[i]);
+    }
+    return found;
+}
+
 /// After a hit, whatever begins beyond it is dropped at once, so that popping needs no test.
 INLINE void trim_stack(BvhRay* ray) {
     const int limit = (int)search_limit(&ray->traversal),
@@ -159,7 +195,7 @@ INLINE int visit_leaf(World world, BvhRay* ray) {
             return root;
         }
     } else if (is_sphere(id) ? test_sphere(world, traversal, id)
-                             : test_triangles(world, ray, RECORD(world, leaves, id - FIRST_TRIANGLE))) {
+                             : test_leaf(world, ray, RECORD(world, leaves, id - FIRST_TRIANGLE))) {
         trim_stack(ray);
     }
     return ray->children[--traversal->top];

@@ -3,35 +3,12 @@
 
 #if COMPACT_NODES
 
-#define MISSED 0x7f000000u
 #define NODES_PER_STEP 2
 
 typedef struct {
     int child;
     uint entry;
 } StackEntry;
-
-typedef struct {
-    float4 enter_x, leave_x, enter_y, leave_y, enter_z, leave_z;
-    uint4 children;
-} Slabs;
-
-INLINE float4 side_distances(uint sides, float stride, float base) {
-    return mul_add(biased_bytes(sides), FLOAT4(stride), FLOAT4(base));
-}
-
-/// The distance to a plane is its coordinate times `slope`, plus `start`.
-INLINE Slabs compact_slabs(CompactNode node, float4 slope, float4 start) {
-    const float4 base = mul_add(as_float4(node.corner), slope, start), stride = as_float4(node.step) * slope;
-    const Slabs slabs = {side_distances(slope.x < 0.0f ? node.step.w : node.corner.w, stride.x, base.x),
-                         side_distances(slope.x < 0.0f ? node.corner.w : node.step.w, stride.x, base.x),
-                         side_distances(slope.y < 0.0f ? node.sides.y : node.sides.x, stride.y, base.y),
-                         side_distances(slope.y < 0.0f ? node.sides.x : node.sides.y, stride.y, base.y),
-                         side_distances(slope.z < 0.0f ? node.sides.w : node.sides.z, stride.z, base.z),
-                         side_distances(slope.z < 0.0f ? node.sides.z : node.sides.w, stride.z, base.z),
-                         node.children};
-    return slabs;
-}
 
 /// The child whose number is in the low bits of `key`.
 INLINE int child_at(uint4 children, uint key) {
@@ -54,11 +31,7 @@ INLINE void put_in_order(uint* first, uint* second) {
 INLINE bool enter_node(World world, Traversal* traversal, StackEntry* stack) {
     const Slabs slabs =
         compact_slabs(*RECORD(world, compact_nodes, traversal->child), traversal->slope, traversal->start);
-    const float4 enter = later(later(slabs.enter_x, slabs.enter_y), later(slabs.enter_z, FLOAT4(0.0f)));
-    const float limit = as_float(search_limit(traversal));
-    const float4 leave = sooner(sooner(slabs.leave_x, slabs.leave_y), sooner(slabs.leave_z, FLOAT4(limit)));
-    const float4 entry = entry_or(enter, leave, as_float(MISSED));
-
+    const float4 entry = box_entries(slabs, as_float(search_limit(traversal)));
     // The child's number rides in the low bits of its distance, so sorting moves one value.
     uint first = as_uint(entry.x) & ~3u, second = (as_uint(entry.y) & ~3u) | 1u;
     uint third = (as_uint(entry.z) & ~3u) | 2u, fourth = as_uint(entry.w) | 3u;
@@ -77,13 +50,6 @@ INLINE bool enter_node(World world, Traversal* traversal, StackEntry* stack) {
     return first < MISSED;
 }
 
-INLINE bool test_triangle(World world, Traversal* traversal, int id) {
-    __global const Triangle* triangle = RECORD(world, triangles, id - FIRST_TRIANGLE);
-    return offer_hit(world, traversal, id,
-                     intersect_triangle(traversal->local_origin, traversal->local_direction, triangle->a,
-                                        triangle->b, triangle->c));
-}
-
 INLINE void take_up_postponed(Traversal* traversal, const StackEntry* stack) {
     while (traversal->top > 0 && stack[traversal->top - 1].entry > search_limit(traversal)) --traversal->top;
     traversal->child = traversal->top > 0 ? stack[--traversal->top].child : TRAVERSAL_DONE;
@@ -93,7 +59,7 @@ INLINE void visit_leaf(World world, Traversal* traversal, StackEntry* stack) {
     const int id = ~traversal->child;
     if (!HAS_INSTANCES || id < FIRST_INSTANCE) {
         const bool found =
-            is_sphere(id) ? test_sphere(world, traversal, id) : test_triangle(world, traversal, id);
+            is_sphere(id) ? test_sphere(world, traversal, id) : test_primitive(world, traversal, id);
         if (found && is_settled(traversal)) traversal->top = 0;
     } else {
         traversal->child = cross_instance(world, traversal);

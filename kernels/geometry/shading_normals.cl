@@ -15,11 +15,16 @@ INLINE float reach_of(float4 point) {
     return fabs(point.x) + fabs(point.y) + fabs(point.z);
 }
 
+INLINE float4 corner_normal(World world, ShapePoint at, int corner) {
+    return vertex_direction(world, at.triangle, corner, moment_of(world.instances, at.instance));
+}
+
 /// `face` is the true normal, outward.
 INLINE float4 smooth_normal(World world, ShapePoint at, float4 face) {
-    if (at.on_sphere) return face;
-    return unit_or(normal_to_world(world, at.instance, interpolated(world, at.triangle, 0, at.u, at.v)),
-                   face);
+    if (is_round(at)) return face;
+    const float4 own = between(corner_normal(world, at, 0), corner_normal(world, at, 1),
+                               corner_normal(world, at, 2), at.u, at.v);
+    return unit_or(normal_to_world(world, at.instance, own), face);
 }
 
 /// Towards the right and the top of the material's maps.
@@ -33,7 +38,7 @@ INLINE TangentFrame tangent_frame(World world, ShapePoint at, float4 normal) {
     const float4 level =
         unit_or(make_float4(normal.z, 0.0f, -normal.x, 0.0f), make_float4(1.0f, 0.0f, 0.0f, 0.0f));
     TangentFrame frame = {level, cross_xyz(normal, level)};
-    if (at.on_sphere) return frame;
+    if (is_round(at)) return frame;
     __global const Triangle* triangle = at.triangle;
     float4 a = vertex_row(world, triangle, 0, 2), b = vertex_row(world, triangle, 1, 2),
            c = vertex_row(world, triangle, 2, 2);

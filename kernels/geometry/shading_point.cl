@@ -23,7 +23,7 @@ typedef struct {
     ((HAS_CLEAR_GLASS ? SURFACE_CLEAR : 0) | (HAS_SOLID_GLASS ? SURFACE_SOLID : 0) |         \
      (HAS_CATCHER ? SURFACE_CATCHER : 0) | (HAS_SHADOWLESS ? SURFACE_NO_SHADOW : 0) |        \
      (HAS_GRAPHS ? SURFACE_GRAPH | SURFACE_SHEER : 0) | (LIGHT_PATHS ? SURFACE_CASTER : 0) | \
-     (HAS_FAR_SIDE || HAS_CLASSIC_RECORDS ? SURFACE_PERMEABLE : 0))
+     (HAS_SUBSURFACE ? SURFACE_SKIN : 0) | (HAS_FAR_SIDE || HAS_CLASSIC_RECORDS ? SURFACE_PERMEABLE : 0))
 
 INLINE mask has_flag(const ShadingPoint* point, int flag) {
     return (point->flags & (flag & SHADED_FLAGS)) != 0;
@@ -135,6 +135,7 @@ INLINE float4 normal_nearby(World world, const ShadingPoint* point, int lane, fl
     }
     if (!HAS_TRIANGLES) return own;
     ShapePoint at = point_of_hit(world, point->hit, lane);
+    if (HAS_CURVES && is_round(at)) return own;
     const float4 to_b = to_world(world, at.instance, at.triangle->b - at.triangle->a, 0.0f),
                  to_c = to_world(world, at.instance, at.triangle->c - at.triangle->a, 0.0f);
     const float4 face = float4_in(point->normal, lane);

@@ -7,6 +7,7 @@ typedef struct {
     int instance;
     float u, v;
     int material_index;
+    int id, shape;
 } ShapePoint;
 
 INLINE bool is_sphere(int id) {
@@ -18,11 +19,20 @@ INLINE bool has_record(World world, int id) {
 }
 
 INLINE ShapePoint shape_point(World world, int id, int instance, float u, float v) {
-    ShapePoint at = {HAS_SPHERE_RECORDS && is_sphere(id), world.triangles, world.materials, instance, u, v};
+    ShapePoint at = {HAS_SPHERE_RECORDS && is_sphere(id),
+                     world.triangles,
+                     world.materials,
+                     instance,
+                     u,
+                     v,
+                     0,
+                     id,
+                     shape_of(world, instance)};
     if (at.on_sphere) {
         at.material_index = (int)((__global const CompactMaterial*)world.sphere_materials)[id].transparency;
     } else {
-        at.triangle = RECORD(world, triangles, id - FIRST_TRIANGLE);
+        at.triangle = RECORD(world, triangles,
+                             id - FIRST_TRIANGLE + moment_of(world.instances, instance).first_triangle);
         at.material_index = at.triangle->material;
     }
     at.material += at.material_index;
@@ -32,6 +42,19 @@ INLINE ShapePoint shape_point(World world, int id, int instance, float u, float 
 INLINE ShapePoint point_of_hit(World world, Hit hit, int lane) {
     return shape_point(world, integer_in(hit.id, lane), integer_in(hit.instance, lane), real_in(hit.u, lane),
                        real_in(hit.v, lane));
+}
+
+/// A sphere, a curve or a point, whose true normal is smooth.
+INLINE bool is_round(ShapePoint at) {
+    return at.on_sphere || (HAS_CURVES && at.shape != SHAPE_TRIANGLES);
+}
+
+/// In the mesh's space. Not for a sphere.
+INLINE Corners corners_of(World world, ShapePoint at) {
+    if (HAS_DEFORMATION)
+        return corners_at(PIECES(world, triangles), at.id, moment_of(world.instances, at.instance));
+    const Corners corners = {at.triangle->a, at.triangle->b, at.triangle->c};
+    return corners;
 }
 
 /// A triangle has a copy of its material's, which saves a load.

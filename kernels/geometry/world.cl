@@ -62,9 +62,10 @@ typedef struct {
 
 typedef struct {
     real distance;
-    integer id;             // -1 for a miss
-    integer instance;       // of a triangle, or -1
-    real u, v;              // the weights of its second and third corners, or a sphere's texture coordinates
+    integer id;        // -1 for a miss
+    integer instance;  // of a triangle, or -1
+    real u, v;  // the weights of its second and third corners, a sphere's texture coordinates, or a medium's
+                // Phase
     mask shares_face;       // it enters one solid just where it leaves another
     mask is_clear;          // a shadow ray may go on through it
     mask in_medium;         // the ray has scattered at `distance`, short of the surface

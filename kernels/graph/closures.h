@@ -11,6 +11,8 @@ namespace equilux::kernel {
 
 enum { LOBE_LIMIT = 8 };
 
+#define MOST_ANISOTROPY 0.995f  // of a medium; a narrower peak is lost in a cosine's rounding
+
 /// A lobe's kind is one of these, and some of the flags after them.
 enum {
     LOBE_LAMBERT,
@@ -20,6 +22,9 @@ enum {
     LOBE_DIFFUSE_TOON,
     LOBE_VELVET,
     LOBE_GLOSSY_TOON,
+    LOBE_HAIR,
+    LOBE_HAIR_REFLECTION,
+    LOBE_HAIR_TRANSMISSION,
     // The rest have microfacets, and the last two let light through them.
     LOBE_METAL,
     LOBE_CONDUCTOR,
@@ -62,6 +67,15 @@ typedef struct {
 } LobeMicrofacets;
 
 typedef struct {
+    LobeTriple passage;  // through the strand, once
+    float reflectance;
+    float variance, first_variance, spread;  // along the strand, likewise of the reflection, and around it
+    float tilt_sine;
+    float outer_turn, inner_turn;  // from the normal to the ray, outside and inside
+    uint gains;                    // of the reflection, the transmission and the rest, in ten bits each
+} LobeHair;
+
+typedef struct {
     int kind;
     float chance;  // of being sampled; until finish_closures(), the chances need not sum to 1
     LobeTriple weight, normal;
@@ -81,8 +95,28 @@ typedef struct {
             float size, blur;  // in turns
             float depth;       // of the cone's cap
         } toon;
+        // The normal of these two is the strand's tangent.
+        LobeHair hair;
+        struct {
+            float along, around, tilt;  // in radians
+        } plain_hair;
     } shape;
 } Lobe;
+
+/// What goes under the surface. Of several, one is kept by chance.
+typedef struct {
+    float4 weight, albedo;
+    float4 free_path;  // w: the anisotropy
+    float4 direction, normal;
+} Subsurface;
+
+/// A medium at one point, per unit of length. Of several phase functions, one is kept by chance.
+typedef struct {
+    float4 extinction, scattering, emission;
+    float4 kept_scattering;   // that one's, over its chance
+    float anisotropy, shape;  // as in Phase
+    float padding[2];
+} MediumPoint;
 
 typedef struct {
     // These are set before start_closures().
@@ -91,6 +125,7 @@ typedef struct {
     int is_backfacing;
     float least_roughness;
     float least_reflection;  // the least chance of sampling the reflection of glass
+    int may_go_beneath;
     uint random;
     __global const float4* albedos;  // the tables of closure/albedo_tables.cl
 
@@ -101,7 +136,9 @@ typedef struct {
     int count;
     Lobe lobes[LOBE_LIMIT + 1];  // the last is for one that is being added
 
-    // finish_closures() works these out.
+    Subsurface subsurface;
+    MediumPoint medium;          // only a volume's program gives one
+                                 // finish_closures() works these out.
     float4 albedo, mean_normal;  // for the denoiser
     float4 diffuse_normal;
     float diffuse_chance;  // that a sample is drawn by the cosine about `diffuse_normal`
@@ -110,6 +147,7 @@ typedef struct {
     float index;           // beyond the surface over that before it, or 1 if nothing refracts
     int has_rough_lobe;    // one that is not a delta
     int has_far_side;      // such a lobe lets light through
+    int is_all_hair;
 } Closures;
 
 /// Of all the lobes that are not deltas.
@@ -125,6 +163,7 @@ typedef struct {
     float roughness;      // of its lobe; 1 for a diffuse one
     uint path_flags;      // the PATH_ flags of the new ray; 0 where the path ends
     int is_cosine;        // it was drawn about `diffuse_normal`, so a guide may replace it
+    int is_hair;
 } LobesSample;
 
 /// What smooth glass does with a shadow ray.

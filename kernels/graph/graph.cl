@@ -28,11 +28,14 @@
 #include "kernels/graph/lobes/distributions.cl"
 #include "kernels/graph/lobes/microfacets.cl"
 #include "kernels/graph/lobes/microfacet_energy.cl"
+#include "kernels/graph/lobes/hair.cl"
+#include "kernels/graph/lobes/subsurface.cl"
 #include "kernels/graph/lobes/lobes.cl"
 #include "kernels/graph/nodes/microfacet_shaders.cl"
 #include "kernels/graph/nodes/principled.cl"
 #include "kernels/graph/nodes/shaders.cl"
 
+#include "kernels/graph/grids.cl"
 #include "kernels/graph/point.cl"
 #include "kernels/graph/nodes/frame.cl"
 #include "kernels/graph/nodes/coordinates.cl"
@@ -41,4 +44,6 @@
 #include "kernels/graph/nodes/images.cl"
 #include "kernels/graph/nodes/surveys.cl"
 
+#include "kernels/graph/nodes/hair.cl"
+#include "kernels/graph/nodes/volumes.cl"
 #include "kernels/graph/machine.cl"

@@ -50,15 +50,38 @@ typedef struct {
 /// The attributes that nodes read by themselves. Any other name is hashed.
 #define KNOWN_ATTRIBUTES                                                                                     \
     ATTRIBUTE_UV, ATTRIBUTE_GENERATED, ATTRIBUTE_TANGENT, ATTRIBUTE_POINTINESS, ATTRIBUTE_RANDOM_PER_ISLAND, \
-        ATTRIBUTE_UNDISPLACED, ATTRIBUTE_OBJECT_COLOUR, ATTRIBUTE_OBJECT_INDEX, ATTRIBUTE_OBJECT_RANDOM
+        ATTRIBUTE_UNDISPLACED, ATTRIBUTE_OBJECT_COLOUR, ATTRIBUTE_OBJECT_INDEX, ATTRIBUTE_OBJECT_RANDOM,     \
+        ATTRIBUTE_STRAND, ATTRIBUTE_DENSITY, ATTRIBUTE_TEMPERATURE
 enum { NO_ATTRIBUTE, KNOWN_ATTRIBUTES };
 
 /// A list of them ends with NO_ATTRIBUTE. A mesh's has a row for each vertex, and a property has one row.
 typedef struct {
     uint name;
     uint first_row;
-    uint padding[2];
+    uint is_grid;  // then its rows start with a GridHeader
+    uint padding;
 } AttributeEntry;
+
+enum { BRICK_SIDE = 8, BRICK_VOXELS = 512, NO_BRICK = -1 };
+
+/// A sparse grid. A hash table of BrickSlots follows it, and then the values: four to a row if there is one
+/// channel, and otherwise one.
+typedef struct {
+    float4 to_grid[3];  // from the object's space
+    uint slot_mask;     // one less than the size of the hash table, which is a power of two
+    uint channels;
+    uint padding[2];
+} GridHeader;
+
+typedef struct {
+    int x, y, z;
+    int run;  // of BRICK_VOXELS values, or NO_BRICK
+} BrickSlot;
+
+static inline uint brick_hash(int x, int y, int z) {
+    const uint hash = (uint)x * 0x8da6b343u + (uint)y * 0xd8163841u + (uint)z * 0xcb1ab31fu;
+    return hash ^ (hash >> 15);
+}
 
 enum {
     PATH_CAMERA = 1,

@@ -6,10 +6,13 @@
     SPECTRUM_NODES(NODE) IES_NODES(NODE) HASH_NODES(NODE) NOISE_NODES(NODE) VORONOI_NODES(NODE)     \
     GABOR_NODES(NODE) PATTERN_NODES(NODE)
 // clang-format on
-#define POINT_NODES(NODE) \
-    FRAME_NODES(NODE)     \
-    COORDINATE_NODES(NODE) VIEW_NODES(NODE) NORMAL_NODES(NODE) IMAGE_NODES(NODE) SURVEY_NODES(NODE)
-#define FOR_EACH_NODE(NODE) PURE_NODES(NODE) POINT_NODES(NODE) SHADER_NODES(NODE)
+#define POINT_NODES(NODE)  \
+    FRAME_NODES(NODE)      \
+    COORDINATE_NODES(NODE) \
+    VIEW_NODES(NODE)       \
+    NORMAL_NODES(NODE) IMAGE_NODES(NODE) SURVEY_NODES(NODE) STRAND_NODES(NODE) NODE(grid, Grid)
+#define FOR_EACH_NODE(NODE) \
+    PURE_NODES(NODE) POINT_NODES(NODE) SHADER_NODES(NODE) HAIR_NODES(NODE) VOLUME_NODES(NODE)
 
 #define NUMBER_OPERATION(name, Name) OPERATION_##Name,
 enum { BEFORE_FIRST_NODE = FIRST_NODE_OPERATION - 1, FOR_EACH_NODE(NUMBER_OPERATION) };
@@ -106,7 +109,21 @@ OUT_OF_LINE float4 emission_of_program(__global const float4* program, GraphPoin
     closures.albedos = albedos;
     closures.least_roughness = closures.least_reflection = 0.0f;
     closures.random = 0;
+    if (HAS_SUBSURFACE) closures.may_go_beneath = 0;
     point->survey.state = SURVEY_REFUSED;
     run_program(begin_program(program, point, &closures), point, registers, &closures);
     return closures.emission;
+}
+
+/// For a volume's program. `random` chooses among its phase functions.
+OUT_OF_LINE MediumPoint medium_of_program(__global const float4* program, GraphPoint* point, uint random) {
+    float4 registers[GRAPH_REGISTERS];
+    const MediumPoint empty = {FLOAT4(0.0f)};
+    Closures closures;
+    closures.medium = empty;
+    closures.random = random;
+    point->survey.state = SURVEY_REFUSED;
+    run_program(begin_program(program, point, &closures), point, registers, &closures);
+    closures.medium.emission = lobe_colour(closures.emission);
+    return closures.medium;
 }

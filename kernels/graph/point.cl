@@ -37,6 +37,18 @@ INLINE float4 out_of_camera(const GraphPoint* point, float4 vector, int type) {
     return to_graph_axes(point->is_z_up, type == AS_POINT ? vector + point->eye : vector);
 }
 
+INLINE bool is_on(const GraphPoint* point, int shape) {
+    return HAS_CURVES && point->shape == shape;
+}
+
+INLINE bool is_on_triangle(const GraphPoint* point) {
+    return point->triangle && (!HAS_CURVES || point->shape == SHAPE_TRIANGLES);
+}
+
+INLINE float4 strand_tangent(const GraphPoint* point) {
+    return unit_or_zero(out_of_object(point, point->axis, AS_VECTOR));
+}
+
 /// One of the triangle's corners, in the world.
 INLINE float4 corner_of(const GraphPoint* point, int corner) {
     const float4 own = (&point->triangle->a)[corner];
@@ -68,6 +80,10 @@ OUT_OF_LINE float4 attribute_at(const GraphPoint* point, uint name, float4 weigh
             *(__global const AttributeEntry*)RECORD_IN(point->attributes, attributes, row);
         if (entry.name == NO_ATTRIBUTE) break;
         if (entry.name != name) continue;
+        if (HAS_VOLUME_GRAPHS && entry.is_grid)
+            return grid_value(point->attributes, entry.first_row,
+                              into_object(point, point->position, AS_POINT));
+        if (HAS_VOLUME_GRAPHS && !point->triangle) continue;
         const uint first = entry.first_row - object->first_vertex;
         __global const uint* vertices = point->triangle->vertices;
         const float4 a = *RECORD_IN(point->attributes, attributes, first + vertices[0]);
@@ -102,7 +118,7 @@ OUT_OF_LINE float4 tangent_attribute(const GraphPoint* point, uint name) {
     if (given.w != 0.0f || name != NO_ATTRIBUTE || !point->object) return given;
     const float4 normal =
         into_object(point, point->true_normal, AS_NORMAL) * (point->is_backfacing ? -1.0f : 1.0f);
-    if (!point->triangle)
+    if (!is_on_triangle(point))
         return unit_or_zero(make_float4(normal.z, 0.0f, -normal.x, 0.0f)) +
                make_float4(0.0f, 0.0f, 0.0f, 1.0f);
     float4 edges[3], places[3];

@@ -38,6 +38,8 @@ typedef struct {
     __global const Triangle* triangle;   // or null
     texels_pieces texels;
     attributes_pieces attributes;
+    int shape;    // a SHAPE_; only if the scene has curves
+    float4 axis;  // a curve's tangent or a point's centre, in the object's space; w: the radius
     Survey survey;
 
     // The program sets these.

@@ -25,7 +25,7 @@ INLINE void gather_unshadowed(World world, Path* path, mask wanted) {
     if (!ANY(wanted)) return;
     const Vector radiance = path->radiance;
     path->radiance = path->passes.unshadowed;
-    gather_lamps(world, path, REAL(FAR), wanted);
+    gather_lamps(world, path, REAL(FAR), true, wanted);
     gather_environment(world, path, wanted);
     path->passes.unshadowed = path->radiance;
     path->radiance = radiance;

@@ -26,7 +26,7 @@ INLINE real lighting_gain(World world, Lighting lighting, integer id, real cosin
 /// The same for a light's sample. If only matte surfaces take samples, the cosine need not be worked out.
 INLINE real sampled_gain(World world, Lighting lighting, integer id, real cosine) {
     return lighting_gain(world, lighting, id,
-                         HAS_GLOSSY || HAS_TRANSLUCENCY || HAS_MEDIA || HAS_RECORDS ? cosine : REAL(1.0f));
+                         HAS_GLOSSY || HAS_TRANSLUCENCY || HAS_PHASE || HAS_RECORDS ? cosine : REAL(1.0f));
 }
 
 INLINE mask is_out_of_segments(Lighting lighting, integer segments_left) {

@@ -30,7 +30,8 @@ INLINE mask advance(World world, Path* path, mask alive) {
     // Shading changes every lane.
     PathWords passing;
     if (LANES > 1 && ANY(passes)) passing.path = *path;
-    const Bsdf bsdf = evaluate_material(world, &point, context, alive);
+    Bsdf bsdf = evaluate_material(world, &point, context, alive);
+    go_beneath(world, path, &point, &bsdf, alive);
     alive = shade_surface(world, path, &point, &bsdf, alive);
     if (HAS_BVH) trace_shadow_ray(world, path, closures);
     if (LANES > 1 && ANY(passes)) restore_lanes(path, &passing, passes);

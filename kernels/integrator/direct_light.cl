@@ -36,8 +36,12 @@ INLINE mask shade_shadow(World world, Path* path, ShadowRay* shadow, Hit hit) {
                                   hit.distance, false);
     mask arrived = shadow->pending && hit.id < 0;
     if (HAS_CLEAR_GLASS && HAS_SOLID_GLASS) arrived = arrived && !shadow->in_pane;
+    const real before = average(shadow->radiance);
+    shadow->radiance = through_volumes(world, path, shadow->radiance, shadow->ray, hit.distance,
+                                       arrived || (shadow->pending && hit.is_clear));
     add_light(path, arrived, shadow->radiance);
-    train_direct_light(world, arrived);
+    train_direct_light(world, HAS_VOLUMES ? fast_div(average(shadow->radiance), before + 1e-30f) : REAL(1.0f),
+                       arrived);
     return shadow->pending && hit.is_clear;
 }
 

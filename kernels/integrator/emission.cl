@@ -44,7 +44,7 @@ INLINE void gather_emission(World world, Path* path, const ShadingPoint* point, 
 }
 
 /// The lamps that have a size, within `distance`. They block nothing, and the camera does not see them.
-INLINE void gather_lamps(World world, Path* path, real distance, mask wanted) {
+INLINE void gather_lamps(World world, Path* path, real distance, bool is_unshadowed, mask wanted) {
     if (!HAS_SIZED_LAMPS) return;
     const Vector origin = last_receiver(path).point;
     IntegerLanes node = {INTEGER(0)};
@@ -75,7 +75,8 @@ INLINE void gather_lamps(World world, Path* path, real distance, mask wanted) {
         wanted = id.all >= 0;
         const real gain =
             HAS_LAMP_GAIN ? (is_near_lamp(id.all, ahead.all) ? path->lamp_gain : REAL(1.0f)) : REAL(1.0f);
-        const Vector dimming = attenuated(world, triple(gain, gain, gain), path->media[0], ahead.all, true);
+        Vector dimming = attenuated(world, triple(gain, gain, gain), path->media[0], ahead.all, true);
+        if (!is_unshadowed) dimming = through_volumes(world, path, dimming, path->ray, ahead.all, wanted);
         add_light(path, wanted,
                   light_met(world, path, id.all, from_lanes(met), dimming, met.w.all, REAL(1.0f), wanted));
     }

@@ -18,7 +18,7 @@ INLINE Vector direct_light_so_far(const Path* path, Vector emitted) {
 
 INLINE void write_passes(Path* path, mask wanted, real alpha, Vector albedo, Vector normal) {
     const mask first = CHANNELS > COLOUR_CHANNELS ? wanted && path->segments == 1 : INTEGER(0);
-    if (HAS_GRAPHS) alpha = mul_add(alpha, path->passes.unsettled, path->passes.alpha);
+    if (HAS_PARTIAL_COVER) alpha = mul_add(alpha, path->passes.unsettled, path->passes.alpha);
     path->passes.alpha = first ? alpha : path->passes.alpha;
     path->passes.albedo = choose(first, albedo, path->passes.albedo);
     path->passes.normal = choose(first, normal, path->passes.normal);

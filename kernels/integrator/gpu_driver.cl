@@ -64,10 +64,11 @@ INLINE ShadingPoint point_to_shade(World world, const Path* path, Hit hit, Closu
 }
 
 /// Returns whether the ray goes on.
-INLINE bool shade_point(World world, Path* path, const ShadingPoint* point, bool on_glass) {
+INLINE bool shade_point(World world, Path* path, ShadingPoint* point, bool on_glass) {
     if (!on_glass) gather_emission(world, path, point, 1);
     if (!on_glass && pass_sheer_surfaces(world, path, point)) return true;
-    const Bsdf bsdf = evaluate_material(world, point, context_for(world, path, point, on_glass), 1);
+    Bsdf bsdf = evaluate_material(world, point, context_for(world, path, point, on_glass), 1);
+    if (!on_glass) go_beneath(world, path, point, &bsdf, 1);
     return on_glass ? cross_clear_glass(path, point, &bsdf, 1) : shade_surface(world, path, point, &bsdf, 1);
 }
 
@@ -75,7 +76,7 @@ INLINE bool shade_hit(World world, Path* path, Hit hit, bool on_glass) {
     if (!(on_glass ? shade_shadow(world, path, &path->shadow, hit) : shade_volume(world, path, &hit, 1)))
         return false;
     Closures closures[1];
-    const ShadingPoint point = point_to_shade(world, path, hit, closures, on_glass);
+    ShadingPoint point = point_to_shade(world, path, hit, closures, on_glass);
     return shade_point(world, path, &point, on_glass);
 }
 

@@ -2,11 +2,12 @@
 // them in this order:
 //
 //     segment_query, intersect      geometry finds the closest hit
-//     shade_volume                  the way there: the medium, the lamps, or an escape to the sky
+//     shade_volume                  the way there: the media, the lamps, or an escape to the sky
 //     run_graphs                    the program of a shader graph, if that is what was hit
 //     gather_emission               the light of what was hit
 //     pass_sheer_surfaces           a graph's transparency, from where the segment goes on
 //     evaluate_material             its closure, given path_context()
+//     go_beneath                    a walk under the surface, to another point and its closure
 //     shade_surface                 photons, a light's sample, which leaves a shadow ray pending, the bounce
 //     pending_query, intersect      geometry finds what is in the shadow ray's way
 //     shade_shadow                  its light, or its arrival at clear glass
@@ -33,7 +34,9 @@ INLINE mask shade_volume(World world, Path* path, Hit* hit, mask alive) {
     if (HAS_CATCHER) gather_unshadowed(world, path, HAS_GRAPHS ? alive && path->travelled == 0.0f : alive);
     const mask is_split = HAS_SHADOWLESS ? split_at_shadowless(path, *hit) : INTEGER(0);
     if (HAS_MEDIA) sample_flight(world, path, hit);
-    gather_lamps(world, path, hit->distance, alive && !is_split);
+    gather_lamps(world, path, hit->distance, false, alive && !is_split);
+    if (HAS_VOLUMES)
+        add_light(path, alive && !is_split && !was_split(path), fly_through_volumes(world, path, hit, alive));
     path->throughput = attenuated(world, path->throughput, path->media[0], hit->distance, true);
     const mask escapes = alive && hit->id < 0 && !hit->in_medium;
     gather_environment(world, path, escapes);
@@ -45,9 +48,12 @@ INLINE ShadingContext path_context(World world, const Path* path, const ShadingP
     // Light that a shadow ray brings through this glass must not come again through a rougher copy of it.
     const mask stays_smooth = has_flag(point, SURFACE_CLEAR) && path->bsdf_pdf > 0.0f;
     const ShadingContext context = {
-        draw(path->sampler, DRAW_LOBE), medium_of(world, around).index,
+        draw(path->sampler, DRAW_LOBE),
+        medium_of(world, around).index,
         REGULARISES ? (stays_smooth ? REAL(0.0f) : path->least_roughness) : REAL(0.0f),
-        fabs(path->place_in_spectrum), least_reflection(path)};
+        fabs(path->place_in_spectrum),
+        least_reflection(path),
+        may_go_beneath(path, point)};
     return context;
 }
 
@@ -58,7 +64,8 @@ INLINE mask shade_surface(World world, Path* path, const ShadingPoint* point, co
     if (HAS_BVH && LANES == 1) path->shadow = none;
     if (HAS_UNLIT) add_light(path, alive, carried(path, path->throughput, bsdf->unlit_radiance, REAL(1.0f)));
     if (HAS_DISPERSION) narrow_spectrum(path, alive && bsdf->disperses);
-    write_passes(path, alive, REAL(1.0f), bsdf->albedo, bsdf->mean_normal);
+    write_passes(path, HAS_VOLUMES || HAS_SUBSURFACE ? alive && !bsdf->has_written_passes : alive, REAL(1.0f),
+                 bsdf->albedo, bsdf->mean_normal);
     if (HAS_CATCHER) meet_catcher(world, path, point, alive);
     if (HAS_SHADOWLESS) meet_shadowless(path, point);
 

@@ -57,6 +57,7 @@ typedef struct {
     real place_in_spectrum;  // negative until dispersion narrows the path's light to it
     integer shadowless;      // see shadowless.cl
     bits time;               // within the shutter's interval
+    integer medium_bounces;
     ShadowRay shadow;
     Passes passes;
 } Path;
@@ -116,6 +117,9 @@ INLINE void start_path(World world, Path* path, mask starts, Pixel pixel, Sample
     if (HAS_GRAPHS) {
         path->ray_flags = starts ? BITS(PATH_CAMERA) : path->ray_flags;
         path->ray_depths = starts ? BITS(0) : path->ray_depths;
+    }
+    if (HAS_VOLUMES) path->medium_bounces = starts ? INTEGER(0) : path->medium_bounces;
+    if (HAS_PARTIAL_COVER) {
         path->passes.alpha = starts ? REAL(0.0f) : path->passes.alpha;
         path->passes.unsettled = starts ? REAL(1.0f) : path->passes.unsettled;
     }

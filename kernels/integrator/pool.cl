@@ -90,8 +90,8 @@ INLINE void store_words(const Path* path, const Path* before, int compared, __gl
 }
 
 /// Otherwise a shadow ray needs only its first row, and its query.
-INLINE bool may_meet_glass(World world) {
-    return HAS_CLEAR_GLASS && world.data->clear_bounds[0].x <= world.data->clear_bounds[1].x;
+INLINE bool keeps_whole_shadow(World world) {
+    return HAS_VOLUMES || (HAS_CLEAR_GLASS && world.data->clear_bounds[0].x <= world.data->clear_bounds[1].x);
 }
 
 INLINE Path load_path(World world, __global const Seat* seat, bool with_shadow) {
@@ -99,7 +99,7 @@ INLINE Path load_path(World world, __global const Seat* seat, bool with_shadow) 
     const int shadow = PATH_WORD(shadow);
     load_words(&path, seat->path, 0, shadow);
     if (with_shadow) load_words(&path, seat->shadow, shadow, shadow + 4);
-    if (with_shadow && may_meet_glass(world))
+    if (with_shadow && keeps_whole_shadow(world))
         load_words(&path, seat->shadow + 1, shadow + 4, PATH_WORD(passes));
     if (KEEPS_PASSES) load_words(&path, seat->passes, PATH_WORD(passes), PATH_END);
     path.path.shadow.pending = with_shadow;
@@ -115,7 +115,7 @@ INLINE void store_path(__global Seat* seat, const Path* path, const Path* before
 INLINE void store_shadow(World world, __global Seat* seat, const Path* path) {
     const int shadow = PATH_WORD(shadow);
     store_words(path, path, PATH_END, seat->shadow, shadow, shadow + 4);
-    if (!may_meet_glass(world)) return;
+    if (!keeps_whole_shadow(world)) return;
     store_words(path, path, PATH_END, seat->shadow + 1, shadow + 4, PATH_WORD(passes));
     seat->shadow_sampler = path->sampler;
 }
@@ -124,7 +124,7 @@ INLINE Hit load_hit(__global const Seat* seat, int ray, uint state) {
     const int4 row = seat->hits[ray];
     Hit hit = hit_of(as_float(row.x), row.w, HAS_INSTANCES ? seat->instances[ray] : -1, as_float(row.y),
                      as_float(row.z), state);
-    hit.in_medium = HAS_MEDIA && (state & RAY_IN_MEDIUM);
+    hit.in_medium = HAS_PHASE && (state & RAY_IN_MEDIUM);
     return hit;
 }
 

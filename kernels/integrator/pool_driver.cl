@@ -117,7 +117,7 @@ INLINE uint arrive(World world, __global Seat* seat, __global uchar* states) {
         states[SHADOW_RAY] = RAY_ABSENT;
     }
     const bool is_shaded = segment_state != RAY_ABSENT && shade_volume(world, &path, &hit, 1);
-    if (HAS_MEDIA || HAS_SHADOWLESS) states[SEGMENT_RAY] = store_hit(seat, SEGMENT_RAY, hit);
+    if (HAS_PHASE || HAS_SHADOWLESS) states[SEGMENT_RAY] = store_hit(seat, SEGMENT_RAY, hit);
     store_path(seat, &path, &before, 0);
     return is_shaded ? shading_kind(world, hit) : NOT_SHADED;
 }
@@ -191,8 +191,7 @@ KERNEL_BODY void shade_seat(World world, const Launch* launch, Pool pool, uint n
     const int ray = on_glass ? SHADOW_RAY : SEGMENT_RAY;
     Path path = path_to_shade(world, seat, on_glass);
     Closures closures[1];
-    const ShadingPoint point =
-        point_to_shade(world, &path, load_hit(seat, ray, states[ray]), closures, on_glass);
+    ShadingPoint point = point_to_shade(world, &path, load_hit(seat, ray, states[ray]), closures, on_glass);
     // Loaded again, it takes no registers while the graph runs.
     const Path before = path = path_to_shade(world, seat, on_glass);
     const bool goes_on = shade_point(world, &path, &point, on_glass);

@@ -15,11 +15,11 @@
 INLINE void weigh_vertex(World world, Path* path, Vertex* vertex, mask wanted) {
     const Bsdf* bsdf = vertex->bsdf;
     wanted = wanted && !bsdf->is_delta;
-    const Cell cell = vertex->cell = cell_at(world, vertex->point, wanted);
+    const Cell cell = vertex->cell = cell_at(world, vertex->point, is_spherical(bsdf), wanted);
     if (!LEARNS) return;
     // Even black has a highlight.
     vertex->weight = average(times(path->throughput, along(bsdf->albedo, grey(1.0f), REAL(0.05f))));
-    train_vertex(world, vertex->point, cell, vertex->weight, wanted);
+    train_vertex(world, vertex->point, cell, vertex->weight, is_spherical(bsdf), wanted);
 
     const real noise = vertex->weight * cell.deviation;
     path->roulette_scale =

@@ -49,20 +49,26 @@ INLINE mask scatter(World world, Path* path, const Vertex* vertex, mask at_depth
                            ? bsdf->is_one_wide_lobe && path->segments_left > 1 && path->caustic_weight < 1.5f
                            : INTEGER(0);
     const Mixture mixture = mix_caustic_targets(world, wide_lobe_axis(bsdf), point->position, aimed);
+    const mask is_guidable = LEARNS ? is_spherical(bsdf) : INTEGER(0);
+    const real own =
+        is_guidable ? fast_div(fabs(u - cell.guided_fraction), 1.000001f - cell.guided_fraction) : u;
     BsdfSample sample = bsdf_sample(
-        bsdf, point, CAUSTIC_TARGETS > 0 ? lesser(fast_div(u, mixture.lobe_probability), REAL(1.0f)) : u,
+        bsdf, point, CAUSTIC_TARGETS > 0 ? lesser(fast_div(u, mixture.lobe_probability), REAL(1.0f)) : own,
         turn);
     if (ANY(aimed))
         sample.direction = aim_at_target(world, mixture, point->position, sample.direction, u, turn);
 
-    const mask guided = LEARNS ? wanted && sample.is_diffuse && cell.guided_fraction > 0.0f : INTEGER(0);
+    const mask guided = LEARNS ? wanted && (is_guidable ? u < cell.guided_fraction
+                                                        : sample.is_diffuse && cell.guided_fraction > 0.0f)
+                               : INTEGER(0);
     if (ANY(guided)) {
         sample.direction =
             choose(guided, guided_direction(world, cell, diffuse_axis(bsdf, point), u, turn, guided),
                    sample.direction);
         sample.valid = sample.valid || guided;
         if (HAS_GRAPHS)
-            sample.path_flags = guided ? INTEGER(PATH_DIFFUSE | PATH_REFLECTION) : sample.path_flags;
+            sample.path_flags =
+                guided && !is_guidable ? INTEGER(PATH_DIFFUSE | PATH_REFLECTION) : sample.path_flags;
     }
 
     BsdfValue value = bsdf_eval(bsdf, point, sample.direction);
@@ -91,7 +97,8 @@ INLINE mask scatter(World world, Path* path, const Vertex* vertex, mask at_depth
 
     const real survival = bounce_survival(path, vertex);
     if (trains(world)) {
-        const integer bin = sample.is_diffuse ? guide_bin(cell.index, sample.direction) : INTEGER(-1);
+        const integer bin =
+            sample.is_diffuse || is_guidable ? guide_bin(cell.index, sample.direction) : INTEGER(-1);
         log_bounce(world, path->segments, cell, bin, fast_div(vertex->weight, survival), !bsdf->is_delta,
                    wanted);
     }

@@ -33,9 +33,11 @@ INLINE mask pass_sheer_surfaces(World world, Path* path, const ShadingPoint* poi
     for (int lane = 0; lane < LANES; ++lane) {
         if (!integer_in(here, lane)) continue;
         const Closures* closures = point->closures + lane;
-        const float albedo = (closures->albedo.x + closures->albedo.y + closures->albedo.z) * (1.0f / 3.0f);
+        const float beneath =
+            HAS_SUBSURFACE ? dot_xyz(closures->subsurface.weight, closures->subsurface.albedo) : 0.0f;
+        const float albedo = (sum_xyz(closures->albedo) + beneath) * (1.0f / 3.0f);
         put_float4(&lanes, lane, closures->transparency,
-                   closures->count > 0 ? greater(albedo, LEAST_LOBE_WEIGHT) : 0.0f);
+                   closures->count > 0 || beneath > 0.0f ? greater(albedo, LEAST_LOBE_WEIGHT) : 0.0f);
         holdout.lane[lane] = closures->holdout;
     }
     const Vector transparency = from_lanes(lanes);

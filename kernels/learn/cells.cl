@@ -27,7 +27,8 @@ INLINE uint grid_coordinate(float offset, float scale) {
     return (uint)(int)floor(greater(lesser(mul_add(offset, scale, 21.37f), 1e9f), -1e9f));
 }
 
-INLINE GridPlace grid_place(World world, float4 point, int normal_class) {
+/// Media and hair have other roots than the surfaces beside them.
+INLINE GridPlace grid_place(World world, float4 point, int normal_class, bool is_spherical) {
     __global const LearnedHeader* header = learned_header(world);
     const float4 offset = point - world.data->eye;
     const uint exponent =
@@ -38,7 +39,7 @@ INLINE GridPlace grid_place(World world, float4 point, int normal_class) {
     const uint key = (place.x >> OCTREE_DEPTH) * 0x8da6b343u + (place.y >> OCTREE_DEPTH) * 0xd8163841u +
                      (place.z >> OCTREE_DEPTH) * 0xcb1ab31fu + exponent * 0x165667b1u;
     // Each class has its own slots, so the host knows a root's class.
-    place.root_slot = (child_key(key, 0) >> 19) * 8u + (uint)normal_class;
+    place.root_slot = (child_key(key, is_spherical ? 1 : 0) >> 19) * 8u + (uint)normal_class;
     return place;
 }
 
@@ -46,11 +47,11 @@ INLINE uint octant_at(GridPlace place, int level) {
     return (place.x >> level & 1u) | (place.y >> level & 1u) << 1 | (place.z >> level & 1u) << 2;
 }
 
-INLINE int one_cell_at(World world, float4 point, float4 normal) {
+INLINE int one_cell_at(World world, float4 point, float4 normal, bool is_spherical) {
     const int side = normal_class(normal);
     if (learned_header(world)->cell_count == NORMAL_CLASSES) return 9 * side;
     __global const ushort* roots = (__global const ushort*)(learned_header(world) + 1);
-    const GridPlace place = grid_place(world, point, side);
+    const GridPlace place = grid_place(world, point, side, is_spherical);
     int cell = side, next = roots[place.root_slot];
     for (int level = OCTREE_DEPTH - 1; next != 0; --level) {
         cell = next;
@@ -101,19 +102,24 @@ typedef struct {
     real guided_fraction, indirect, direct, deviation;
 } Cell;
 
-INLINE Cell cell_at(World world, const ShadingPoint* point, mask wanted) {
+#define SPHERICAL_GUIDING 0.5f  // of the share that a diffuse lobe would have
+
+/// What `is_spherical` has no normal, and goes by the way that the path was heading.
+INLINE Cell cell_at(World world, const ShadingPoint* point, mask is_spherical, mask wanted) {
     Cell cell = {INTEGER(0)};
     if (!LEARNS) return cell;
+    const Vector normal = choose(is_spherical, negated(point->outgoing), point->shading_normal);
     IntegerLanes index = {INTEGER(0)};
     Float4Lanes record = to_lanes(grey(0.0f), REAL(0.0f));
     for (int lane = 0; lane < LANES; ++lane) {
         if (!integer_in(wanted, lane)) continue;
-        index.lane[lane] =
-            one_cell_at(world, float4_in(point->position, lane), float4_in(point->shading_normal, lane));
+        index.lane[lane] = one_cell_at(world, float4_in(point->position, lane), float4_in(normal, lane),
+                                       integer_in(is_spherical, lane));
         if (!knows_lights(world)) continue;
         const float4 row = *(__global const float4*)cell_record(world, index.lane[lane]);
         put_float4(&record, lane, row, row.w);
     }
-    const Cell found = {index.all, record.x.all, record.y.all, record.z.all, record.w.all};
+    const Cell found = {index.all, is_spherical ? record.x.all * SPHERICAL_GUIDING : record.x.all,
+                        record.y.all, record.z.all, record.w.all};
     return found;
 }

@@ -1,6 +1,6 @@
 // Path guiding (after Müller, Gross and Novák 2017). Some of a vertex's diffuse samples are drawn from its
 // cell's histogram of where light has come from. The rest keep every direction within reach, so a poor
-// histogram adds noise and no bias.
+// histogram adds noise and no bias. In a medium and on hair, any sample may be replaced.
 
 /// A direction in the frame of a class of normal, whose axis is z there.
 INLINE Vector to_class_frame(integer cell, Vector direction) {
@@ -43,7 +43,8 @@ INLINE real guided_pdf(World world, Cell cell, const ShadingPoint* point, const 
             probability.lane[lane] =
                 bin_probability(guide_cdf(world, integer_in(cell.index, lane)), integer_in(bin, lane));
     }
-    const real replaced = diffuse_pdf(dot3(diffuse_axis(bsdf, point), direction));
+    const real replaced =
+        is_spherical(bsdf) ? bsdf_pdf : diffuse_pdf(dot3(diffuse_axis(bsdf, point), direction));
     return greater(bsdf_pdf - share * replaced, REAL(0.0f)) +
            share * probability.all * ((float)GUIDE_BINS / (2.0f * PI));
 }

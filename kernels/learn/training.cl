@@ -40,9 +40,9 @@ INLINE int first_counter_of(World world, int cell) {
 }
 
 /// In the first stage, counts the vertex in every cube of the octree that holds it.
-INLINE void count_visit(World world, float4 point, int cell) {
+INLINE void count_visit(World world, float4 point, int cell, bool is_spherical) {
     const uint visit_slots = learned_header(world)->visit_slots;
-    const GridPlace place = grid_place(world, point, cell & 7);
+    const GridPlace place = grid_place(world, point, cell & 7, is_spherical);
     uint key = place.root_slot;
     add_to_counter(world, FIRST_CELL_COUNTER + key, 1);
     for (int level = OCTREE_DEPTH - 1; level >= 0; --level) {
@@ -52,12 +52,13 @@ INLINE void count_visit(World world, float4 point, int cell) {
 }
 
 /// `weight` is the path's throughput times the surface's albedo.
-INLINE void train_vertex(World world, const ShadingPoint* point, Cell cell, real weight, mask wanted) {
+INLINE void train_vertex(World world, const ShadingPoint* point, Cell cell, real weight, mask is_spherical,
+                         mask wanted) {
     for (int lane = 0; trains(world) && lane < LANES; ++lane) {
         if (!integer_in(wanted, lane)) continue;
         const int index = integer_in(cell.index, lane), first = first_counter_of(world, index);
         if (learned_header(world)->visit_slots > 0)
-            count_visit(world, float4_in(point->position, lane), index);
+            count_visit(world, float4_in(point->position, lane), index, integer_in(is_spherical, lane));
         add_value(world, first + COUNTER_VISITS, real_in(weight, lane));
         add_value(world, first + COUNTER_DIRECT_WEIGHTS, real_in(weight * weight, lane));
     }
@@ -76,12 +77,14 @@ INLINE void log_direct_light(World world, Cell cell, integer cluster, real value
     }
 }
 
-INLINE void train_direct_light(World world, mask arrived) {
+/// `left` is the share of it that got through the media.
+INLINE void train_direct_light(World world, real left, mask arrived) {
     for (int lane = 0; trains(world) && lane < LANES; ++lane) {
         if (!integer_in(arrived, lane)) continue;
-        const float root = scaled_value(world, fast_sqrt(world.log->direct_square.lane[lane]));
+        const float root =
+            scaled_value(world, fast_sqrt(world.log->direct_square.lane[lane]) * real_in(left, lane));
         add_value(world, world.log->direct_counter.lane[lane],
-                  scaled_value(world, world.log->direct_value.lane[lane]));
+                  scaled_value(world, world.log->direct_value.lane[lane] * real_in(left, lane)));
         add_value(world, world.log->direct_first_counter.lane[lane] + COUNTER_DIRECT_SQUARES, root * root);
     }
 }

@@ -67,6 +67,7 @@ INLINE void run_graphs(World world, ShadingPoint* point, Closures* closures, Sha
         GraphPoint own;
         closures[lane].least_roughness = real_in(context.least_roughness, lane);
         closures[lane].least_reflection = real_in(context.least_reflection, lane);
+        if (HAS_SUBSURFACE) closures[lane].may_go_beneath = integer_in(context.may_go_beneath, lane);
         run_graph(world, point, lane, ray, &own);
         put_float4(&normal, lane, to_scene_axes(own.is_z_up, closures[lane].normal), (float)own.is_z_up);
     }
@@ -79,7 +80,7 @@ INLINE void take_graph_lobes(Bsdf* bsdf, const ShadingPoint* point, mask here) {
                 normal = to_lanes(bsdf->mean_normal, REAL(0.0f));
     Float4Lanes diffuse_normal = normal;
     RealLanes index = {REAL(1.0f)};
-    IntegerLanes reflects = {INTEGER(0)}, is_rough = reflects, has_far_side = reflects;
+    IntegerLanes reflects = {INTEGER(0)}, is_rough = reflects, has_far_side = reflects, is_hair = reflects;
     for (int lane = 0; lane < LANES; ++lane) {
         if (!integer_in(here, lane)) continue;
         const Closures* closures = point->closures + lane;
@@ -92,6 +93,7 @@ INLINE void take_graph_lobes(Bsdf* bsdf, const ShadingPoint* point, mask here) {
         reflects.lane[lane] = closures->count;
         is_rough.lane[lane] = closures->has_rough_lobe;
         has_far_side.lane[lane] = closures->has_far_side;
+        if (HAS_HAIR) is_hair.lane[lane] = closures->is_all_hair;
     }
     const mask is_caster = has_flag(point, SURFACE_CASTER);
     const GraphLobes lobes = {point->closures,
@@ -112,6 +114,10 @@ INLINE void take_graph_lobes(Bsdf* bsdf, const ShadingPoint* point, mask here) {
     bsdf->may_pass_freely = here ? has_flag(point, SURFACE_PERMEABLE) : bsdf->may_pass_freely;
     bsdf->is_lit_from_behind = here ? has_far_side.all != 0 : bsdf->is_lit_from_behind;
     bsdf->is_matte = here ? albedo.w.all > 0.5f : bsdf->is_matte;
+    if (HAS_HAIR) {
+        bsdf->is_spherical = here ? is_hair.all != 0 : bsdf->is_spherical;
+        bsdf->diffuse_probability = is_hair.all != 0 ? REAL(1.0f) : bsdf->diffuse_probability;
+    }
     bsdf->has_interior = here ? has_flag(point, SURFACE_SOLID) : bsdf->has_interior;
 }
 

@@ -33,6 +33,7 @@ INLINE void start_graph_point(World world, __global const float4* program, Graph
     point->ray = ray;
     point->object = 0;
     point->triangle = 0;
+    if (HAS_CURVES) point->shape = SHAPE_TRIANGLES;
     point->texels = PIECES(world, texels);
     point->attributes = PIECES(world, attributes);
 }
@@ -50,6 +51,11 @@ INLINE void put_on_shape(World world, GraphPoint* point, ShapePoint at, int id) 
     point->is_instanced = HAS_INSTANCES && at.instance >= 0;
     point->u = at.u;
     point->v = at.on_sphere ? 1.0f - at.v : at.v;
+    if (!HAS_CURVES || at.shape == SHAPE_TRIANGLES) return;
+    const Corners corners = corners_of(world, at);
+    point->shape = at.shape;
+    point->axis = at.shape == SHAPE_CURVES ? curve_tangent(world, at) : corners.a;
+    point->axis.w = corners.c.x + (corners.c.y - corners.c.x) * at.u;
 }
 
 /// A sum holds no negative numbers.

@@ -1,7 +1,7 @@
 // A material is a program from a ShadingPoint to a closure. It also has an emission and a medium, and a
 // coverage, which the ray query reads. The program goes by the material alone, so any shape may have any.
 
-#define FOG_ANISOTROPY (-0.5f)  // OCLToys' fog is the only medium that scatters
+#define FOG_ANISOTROPY (-0.5f)  // of OCLToys' fog
 
 INLINE void run_classic(Bsdf* bsdf, const ShadingPoint* point, ClassicMaterial material, mask wanted) {
     bsdf->axial = classic_closure(point, material, bsdf->choice, wanted);
@@ -21,7 +21,12 @@ INLINE void run_medium(Bsdf* bsdf, const ShadingPoint* point) {
     closure->is_glossy = closure->is_glossy && !here;
     closure->transmits = closure->transmits && !here;
     closure->index = here ? REAL(0.0f) : closure->index;
-    closure->anisotropy = REAL(FOG_ANISOTROPY);
+    closure->phase.anisotropy = HAS_VOLUMES ? point->hit.u : REAL(FOG_ANISOTROPY);
+    closure->phase.shape = HAS_VOLUMES ? (here ? point->hit.v : REAL(0.0f)) : REAL(0.0f);
+    if (HAS_VOLUMES) {
+        bsdf->is_spherical = bsdf->has_written_passes = here;
+        bsdf->diffuse_probability = here ? REAL(1.0f) : REAL(0.0f);
+    }
     bsdf->albedo = choose(here, grey(1.0f), bsdf->albedo);
     bsdf->reflects = bsdf->reflects || here;
 }
@@ -44,7 +49,7 @@ INLINE void run_layered(Bsdf* bsdf, const ShadingPoint* point, const MaterialVal
     bsdf->has_interior = here ? has_flag(point, SURFACE_SOLID) : bsdf->has_interior;
     bsdf->disperses =
         HAS_DISPERSION ? here && closure->glass.refracts && values->dispersion > 0.0f : INTEGER(0);
-    bsdf->diffuse_probability = here ? closure->front_chance : REAL(0.0f);
+    bsdf->diffuse_probability = here ? closure->front_chance : bsdf->diffuse_probability;
 }
 
 INLINE Bsdf evaluate_material(World world, const ShadingPoint* point, ShadingContext context, mask wanted) {
@@ -63,7 +68,7 @@ INLINE Bsdf evaluate_material(World world, const ShadingPoint* point, ShadingCon
         if (HAS_SPHERES) classic = compact_material(world, point->hit.id);
         if (HAS_CLASSIC_RECORDS) take_values(&classic, &values, on_record);
         run_classic(&bsdf, point, classic, wanted && !bsdf.is_layered);
-        if (HAS_MEDIA) run_medium(&bsdf, point);
+        if (HAS_PHASE) run_medium(&bsdf, point);
         bsdf.is_delta = is_delta(bsdf.axial);
         bsdf.is_caster = bsdf.axial.is_sharp && (!point->has_record || has_flag(point, SURFACE_CASTER));
         bsdf.is_one_wide_lobe = is_wide(bsdf.axial);

@@ -57,7 +57,7 @@ INLINE SurveyRay occlusion_ray(const SurveyStart* start, const Survey* survey, f
 /// The outward normal at a hit, weighted by its nearness and by MIS between the three axes.
 INLINE float4 bevel_term(World world, const SurveyStart* start, const SurveyRay* ray, ShapePoint at,
                          float radius) {
-    if (at.on_sphere) return FLOAT4(0.0f);
+    if (is_round(at)) return FLOAT4(0.0f);
     const float4 face = facet_at(world, at, start->normal).face, offset = ray->origin - start->position;
     const float own = ray->chance * fabs(dot_xyz(ray->direction, face));
     const float first = dot_xyz(ray->axes[0], face), second = dot_xyz(ray->axes[1], face);

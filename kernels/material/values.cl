@@ -13,6 +13,7 @@
     NUMBER(solid, HAS_LAYERED_GLASS, (float)material->solid) \
     NUMBER(dispersion, HAS_DISPERSION, material->dispersion) \
     NUMBER(unlit_radiance, HAS_UNLIT, material->unlit_radiance) \
+    NUMBER(subsurface, HAS_SUBSURFACE, material->subsurface) \
     NUMBER(kind, HAS_CLASSIC_RECORDS, (float)material->kind) \
     NUMBER(clearcoat, HAS_CLEARCOAT, material->clearcoat * MAP(CLEARCOAT).x) \
     NUMBER(clearcoat_roughness, HAS_CLEARCOAT, material->clearcoat_roughness * MAP(CLEARCOAT_ROUGHNESS).y) \

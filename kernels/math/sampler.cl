@@ -51,6 +51,12 @@ INLINE void next_bounce(Sampler* sampler) {
     sampler->shift = (sampler->shift ^ (sampler->shift >> 15)) * 0x2c1b3c6du + 0x9e3779b9u;
 }
 
+/// More dimensions for the same bounce.
+INLINE Sampler side_sampler(Sampler sampler) {
+    const Sampler side = {sampler.phase * DRAW_ROULETTE, scramble(sampler.shift), sampler.index};
+    return side;
+}
+
 INLINE bits draw_bits(Sampler sampler, uint dimension) {
     return (sampler.phase + sampler.shift) * dimension;
 }

@@ -77,6 +77,54 @@ INLINE float saturated(float value) {
     return value > 0.0f ? lesser(value, 1.0f) : 0.0f;
 }
 
+/// In [0, 1), for what needs any number of them. The generator and permutation are PCG's (O'Neill 2014).
+INLINE float next_random(uint* state) {
+    *state = *state * 747796405u + 2891336453u;
+    const uint word = (*state >> ((*state >> 28) + 4u) ^ *state) * 277803737u;
+    return (float)(word >> 8) * 0x1p-24f;
+}
+
+INLINE float largest_xyz(float4 a) {
+    const float partial = greater(a.x, a.y);
+    return greater(partial, a.z);
+}
+
+INLINE float sum_xyz(float4 a) {
+    return a.x + a.y + a.z;
+}
+
+/// 0, 1 or 2, in proportion to the weights. `*u` is stretched to be used again.
+INLINE int pick_xyz(float4 weights, float* u) {
+    const float place = *u * sum_xyz(weights), first_two = weights.x + weights.y;
+    const int picked = place >= first_two && weights.z > 0.0f   ? 2
+                       : place >= weights.x && weights.y > 0.0f ? 1
+                                                                : 0;
+    const float rest = place - (picked == 2 ? first_two : picked == 1 ? weights.x : 0.0f);
+    *u = lesser(fast_div(rest, (picked == 2   ? weights.z
+                                : picked == 1 ? weights.y
+                                              : weights.x) +
+                                   1e-30f),
+                0x1.fffffep-1f);
+    return picked;
+}
+
+INLINE float component(float4 a, int index) {
+    return index == 0 ? a.x : index == 1 ? a.y : a.z;
+}
+
+INLINE float natural_log(float value) {
+    return 0.69314718f * fast_log2(value);
+}
+
+/// e to the minus this.
+INLINE float decay(float exponent) {
+    return exponent < 80.0f ? fast_exp2(-1.44269504f * exponent) : 0.0f;
+}
+
+INLINE float4 decay_xyz(float4 exponents) {
+    return make_float4(decay(exponents.x), decay(exponents.y), decay(exponents.z), 0.0f);
+}
+
 /// A shader graph may have Blender's axes, where z is up.
 INLINE float4 to_graph_axes(bool is_z_up, float4 vector) {
     return is_z_up ? make_float4(vector.x, -vector.z, vector.y, 0.0f) : vector;

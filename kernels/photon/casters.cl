@@ -55,8 +55,7 @@ INLINE CasterPoint caster_point(World world, Aim aim, uint random, uint spare, f
         point.id +=
             (int)choose_by_totals(world.shape_totals + caster.first_total, is_one ? aim.first_shape : 0,
                                   is_one ? aim.shape_count : caster.shape_count, &random, &chance);
-        if (HAS_MOTION && point.instance >= 0)
-            point.instance += (int)(time * world.instances[point.instance].steps >> TIME_BITS);
+        point.instance = instance_at(world.instances, point.instance, time);
         __global const Triangle* triangle = RECORD(world, triangles, point.id - FIRST_TRIANGLE);
         const float4 to_b = triangle->b - triangle->a, to_c = triangle->c - triangle->a;
         const float spread = safe_sqrt(u);

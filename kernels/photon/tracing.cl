@@ -193,6 +193,7 @@ INLINE void trace_light_paths(World world, int sample, uint first) {
             segment == 0 ? hit.id == source.shape && hit.instance == source.instance : hit.id >= 0;
         if (!keep_lanes(&alive, arrives)) return;
         path.throughput = attenuated(world, path.throughput, path.media[0], hit.distance, false);
+        path.throughput = through_volumes(world, &path, path.throughput, path.ray, hit.distance, alive);
         ShadingPoint point = shading_point_at(world, path.ray, hit, alive);
         const ShadingContext context = path_context(world, &path, &point);
         GraphRay ray = graph_ray(&path);
@@ -236,8 +237,7 @@ KERNEL_BODY void run_photon_jobs(World world, __global const Block* maps, uint m
 __kernel void trace_photons(WORLD_PARAMETERS, __global const Block* maps, uint map_count,
                             __global const float4* learned, __global uint* photons) {
     World world = WORLD_FROM_PARAMETERS;
-    use_learned_table(&world, learned);
-    world.photons = photons;
+    prepare_world(&world, learned, 0, photons);
     run_photon_jobs(world, maps, map_count);
 }
 #endif

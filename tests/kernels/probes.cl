@@ -26,7 +26,7 @@ INLINE AxialClosure test_lobe(float4 axis, float4 shape) {
     lobe.is_glossy = REAL(shape.x) > 0.0f;
     lobe.is_phase = REAL(shape.y) > 0.0f;
     lobe.exponent = REAL(shape.z);
-    lobe.anisotropy = REAL(FOG_ANISOTROPY);
+    lobe.phase.anisotropy = REAL(FOG_ANISOTROPY);
     return lobe;
 }
 

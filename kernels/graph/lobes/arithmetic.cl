@@ -1,8 +1,5 @@
 // The arithmetic of colours and directions that the lobes share.
 
-#define LOBE_LOG2_E 1.44269504f
-#define LOBE_LN_2 0.69314718f
-
 INLINE LobeTriple lobe_triple(float4 a) {
     const LobeTriple packed = {a.x, a.y, a.z};
     return packed;
@@ -47,11 +44,6 @@ INLINE float4 lobe_towards_white(float4 colour, float fraction) {
 INLINE float lobe_layer_passage(float4 albedo) {
     const float most = greater(albedo.x, albedo.y);
     return saturated(1.0f - greater(most, albedo.z));
-}
-
-/// e to the minus this.
-INLINE float lobe_decay(float exponent) {
-    return fast_exp2(-LOBE_LOG2_E * lesser(exponent, 80.0f));
 }
 
 INLINE float lobe_sine(float cosine) {

@@ -18,7 +18,7 @@ INLINE float4 lobe_stretched_across(const Lobe* lobe, float4 vector) {
 /// Twice the area that Beckmann's microfacets with slopes under `slope` show to a stretched direction. The
 /// error function is Abramowitz and Stegun's 7.1.26.
 OUT_OF_LINE float beckmann_area_under(float slope, float cosine, float sine) {
-    const float t = fast_div(1.0f, 1.0f + 0.3275911f * fabs(slope)), bell = lobe_decay(slope * slope);
+    const float t = fast_div(1.0f, 1.0f + 0.3275911f * fabs(slope)), bell = decay(slope * slope);
     const float tail =
         bell * t *
         (0.254829592f + t * (-0.284496736f + t * (1.421413741f + t * (-1.453152027f + t * 1.061405429f))));
@@ -66,7 +66,7 @@ INLINE float lobe_density(const Lobe* lobe, float4 facet) {
     const float peak = fast_div(area, is_beckmann ? upright : upright + sideways);
     const float density = peak * area * peak * (1.0f / PI);
     if (!is_beckmann) return density;
-    return sideways < 16.0f * upright ? density * lobe_decay(fast_div(sideways, upright)) : 0.0f;
+    return sideways < 16.0f * upright ? density * decay(fast_div(sideways, upright)) : 0.0f;
 }
 
 /// With the roughness stretched to 1, a visible GGX normal is the view plus a point of a spherical cap (Dupuy
@@ -91,9 +91,9 @@ OUT_OF_LINE float phong_facet_pdf(const Lobe* lobe, float4 facet) {
     const float4 aside = lobe_scaled_across(lobe, facet, 1.0f, 1.0f);
     const float square = lesser(dot_xyz(aside, aside), 0.9999999f);
     const float growth = square < 0.01f ? 1.0f + square * (0.5f + square * (1.0f / 3.0f))
-                                        : fast_div(-LOBE_LN_2 * fast_log2(1.0f - square), square);
+                                        : fast_div(-natural_log(1.0f - square), square);
     const float spread = dot_xyz(aside, lobe_scaled_across(lobe, facet, x - 1.0f, y - 1.0f));
-    return fast_sqrt(x * y) * (0.5f / PI) * lobe_decay(0.5f * growth * spread);
+    return fast_sqrt(x * y) * (0.5f / PI) * decay(0.5f * growth * spread);
 }
 
 OUT_OF_LINE float4 phong_facet(const Lobe* lobe, float u, float turn) {
@@ -103,9 +103,9 @@ OUT_OF_LINE float4 phong_facet(const Lobe* lobe, float u, float turn) {
     const float4 aside =
         lobe_scaled_across(lobe, lobe_around(normal, 0.0f, 1.0f, turn), fast_rsqrt(x), fast_rsqrt(y));
     const float inverse_order = dot_xyz(aside, aside);
-    const float exponent = -2.0f * LOBE_LN_2 * fast_log2(1.0f - u) * inverse_order;
+    const float exponent = -2.0f * natural_log(1.0f - u) * inverse_order;
     const float square = exponent < 0.01f ? exponent * (1.0f - exponent * (0.5f - exponent * (1.0f / 6.0f)))
-                                          : 1.0f - lobe_decay(exponent);
+                                          : 1.0f - decay(exponent);
     return normal * safe_sqrt(1.0f - square) + aside * safe_sqrt(fast_div(square, inverse_order));
 }
 

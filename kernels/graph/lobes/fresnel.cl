@@ -46,7 +46,7 @@ INLINE float4 lobe_interference(float difference) {
         sine_and_cosine(turns - floor(turns + 0.5f), &sine, &cosine);
         colour = colour + make_float4(lobe_film_waves[row + 2], lobe_film_waves[row + 3],
                                       lobe_film_waves[row + 4], 0.0f) *
-                              (cosine * lobe_decay(difference * difference * lobe_film_waves[row + 1]));
+                              (cosine * decay(difference * difference * lobe_film_waves[row + 1]));
     }
     return colour;
 }

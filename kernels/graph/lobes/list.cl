@@ -6,6 +6,7 @@ INLINE void start_closures(Closures* closures) {
     closures->emission = closures->transparency = closures->albedo = FLOAT4(0.0f);
     closures->holdout = 0.0f;
     closures->count = closures->keeps_above_face = 0;
+    if (HAS_SUBSURFACE) closures->subsurface.weight = closures->subsurface.albedo = FLOAT4(0.0f);
 }
 
 INLINE int lobe_type(const Lobe* lobe) {
@@ -27,11 +28,8 @@ INLINE bool lobes_are_alike(const Lobe* a, const Lobe* b) {
 
 /// Leaves one of the two in `kept`, by chance, and weighs it so that their sum is right on average.
 INLINE void keep_one_lobe(Closures* closures, Lobe* kept, const Lobe* other) {
-    // The generator and permutation of PCG (O'Neill 2014).
-    const uint state = closures->random = closures->random * 747796405u + 2891336453u;
-    const uint word = (state >> ((state >> 28) + 4u) ^ state) * 277803737u;
     const float total = kept->chance + other->chance;
-    if ((float)(word >> 8) * 0x1p-24f * total < other->chance) *kept = *other;
+    if (next_random(&closures->random) * total < other->chance) *kept = *other;
     kept->weight = lobe_triple(lobe_vector(kept->weight) * fast_div(total, kept->chance));
     kept->chance = total;
 }

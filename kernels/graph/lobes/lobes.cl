@@ -11,7 +11,7 @@ INLINE bool lobe_is_guided(const Closures* closures, const Lobe* lobe) {
 OUT_OF_LINE void finish_closures(Closures* closures) {
     float total = 0.0f, most_diffuse = 0.0f, most_refracting = 0.0f, index = 1.0f, narrow_width = 0.25f;
     float4 normals = FLOAT4(0.0f), diffuse_normal = closures->normal;
-    bool has_rough_lobe = false, has_far_side = false;
+    bool has_rough_lobe = false, has_far_side = false, is_all_hair = true;
     const int count = closures->count;
 #pragma unroll 1
     for (int i = 0; i < count; ++i) {
@@ -19,6 +19,7 @@ OUT_OF_LINE void finish_closures(Closures* closures) {
         const LobeMicrofacets* facets = &lobe->shape.microfacets;
         const bool refracts = lobe_type(lobe) >= LOBE_GLASS;
         total += lobe->chance;
+        is_all_hair = is_all_hair && lobe_is_hair(lobe);
         normals = normals + lobe_vector(lobe->normal) * lobe->chance;
         if (lobe_is_cosine(lobe) && lobe->chance > most_diffuse) {
             most_diffuse = lobe->chance;
@@ -30,7 +31,7 @@ OUT_OF_LINE void finish_closures(Closures* closures) {
         }
         if (lobe->kind & LOBE_IS_DELTA) continue;
         has_rough_lobe = true;
-        if (refracts || lobe->kind == LOBE_TRANSLUCENT) has_far_side = true;
+        if (refracts || lobe->kind == LOBE_TRANSLUCENT || lobe_is_hair(lobe)) has_far_side = true;
         if (lobe->kind & LOBE_IS_NARROW)
             narrow_width = lesser(narrow_width, 8.0f * PI * facets->alpha_x * facets->alpha_y);
     }
@@ -41,6 +42,7 @@ OUT_OF_LINE void finish_closures(Closures* closures) {
     closures->narrow_width = narrow_width;
     closures->has_rough_lobe = has_rough_lobe;
     closures->has_far_side = has_far_side;
+    if (HAS_HAIR) closures->is_all_hair = is_all_hair && count > 0;
 
     const float scale = fast_div(1.0f, total + 1e-30f);
     float diffuse_chance = 0.0f, narrow_chance = 0.0f;
@@ -94,8 +96,9 @@ OUT_OF_LINE LobesValue evaluate_lobes(const Closures* closures, float4 direction
     for (int i = 0; i < closures->count; ++i) {
         const Lobe* lobe = &closures->lobes[i];
         if (lobe->kind & LOBE_IS_DELTA) continue;
-        const LobeResponse response = lobe_type(lobe) >= LOBE_METAL
-                                          ? lobe_microfacet_response(closures, lobe, direction)
+        const LobeResponse response =
+            lobe_type(lobe) >= LOBE_METAL ? lobe_microfacet_response(closures, lobe, direction)
+            : lobe_is_hair(lobe)          ? hair_response(lobe, closures->outgoing, direction)
                                           : wide_lobe_response(closures, lobe, direction);
         const float4 value = response.value * lobe_vector(lobe->weight);
         sum.value = sum.value + value;
@@ -142,9 +145,19 @@ OUT_OF_LINE LobesSample sample_lobes(const Closures* closures, float u, float tu
     const LobesSample none = {closures->normal, FLOAT4(0.0f)};
     if (chosen < 0) return none;
     const Lobe* lobe = &closures->lobes[chosen];
-    if (lobe_type(lobe) < LOBE_METAL) return wide_lobe_sample(closures, lobe, u, turn);
-    return lobe_microfacet_sample(closures, lobe, u, turn,
-                                  lobe_clamp(fast_div(within, lobe->chance), 0.0f, 0.99999994f));
+    if (lobe_type(lobe) < LOBE_METAL && !lobe_is_hair(lobe)) return wide_lobe_sample(closures, lobe, u, turn);
+    within = lobe_clamp(fast_div(within, lobe->chance), 0.0f, 0.99999994f);
+    return lobe_is_hair(lobe) ? hair_sample(lobe, closures->outgoing, u, turn, within)
+                              : lobe_microfacet_sample(closures, lobe, u, turn, within);
+}
+
+/// What light meets as it comes out from under a surface: white, and matte.
+OUT_OF_LINE void make_exit_closures(Closures* closures, float4 normal, float4 smooth, float4 face) {
+    closures->outgoing = closures->true_normal = face;
+    closures->normal = smooth;
+    start_closures(closures);
+    add_diffuse_lobe(closures, FLOAT4(1.0f), FLOAT4(1.0f), normal, 0.0f);
+    finish_closures(closures);
 }
 
 /// From now on, only the lobes that carry photons are sampled, and count for the pdf.

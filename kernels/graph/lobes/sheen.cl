@@ -45,8 +45,8 @@ INLINE float velvet_value(const Lobe* lobe, float4 outgoing, float4 direction, f
     if (view < 1e-6f || tilt > 0.99999f || met < 1e-5f) return 0.0f;
     const float sharpness = lobe->shape.velvet_sharpness,
                 cosecant_squared = fast_div(1.0f, 1.0f - tilt * tilt);
-    const float density = lobe_decay(tilt * tilt * cosecant_squared * sharpness) * sharpness *
-                          cosecant_squared * cosecant_squared;
+    const float density =
+        decay(tilt * tilt * cosecant_squared * sharpness) * sharpness * cosecant_squared * cosecant_squared;
     const float unshadowed = saturated(fast_div(2.0f * tilt * lesser(view, light), met));
     return fast_div(density * unshadowed, 4.0f * PI * view);
 }

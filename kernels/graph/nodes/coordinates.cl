@@ -57,7 +57,9 @@ INLINE void run_geometry(GeometryNode in, GeometryOutputs* out) {
     if (in.wants_position) out->position = position_for(point, in.instruction) + point->anchor;
     if (in.wants_normal) out->normal = point->normal;
     if (in.wants_tangent && point->object)
-        out->tangent = radial_tangent(point, in.instruction, point->is_z_up ? AROUND_Z : AROUND_Y);
+        out->tangent = is_on(point, SHAPE_CURVES)
+                           ? strand_tangent(point)
+                           : radial_tangent(point, in.instruction, point->is_z_up ? AROUND_Z : AROUND_Y);
     if (in.wants_true_normal) out->true_normal = point->true_normal;
     if (in.wants_incoming) out->incoming = point->incoming;
     if (in.wants_parametric) {
@@ -124,7 +126,7 @@ INLINE void run_vector_transform(VectorTransformNode in, VectorTransformOutputs*
 DECLARE_NODE(Wireframe)
 INLINE void run_wireframe(WireframeNode in, WireframeOutputs* out) {
     const GraphPoint* point = in.point;
-    if (!point->triangle) return;
+    if (!is_on_triangle(point)) return;
     // Each face draws half of a wire.
     float reach = 0.5f * in.size;
     if (in.use_pixel_size) {

@@ -16,7 +16,7 @@ OUT_OF_LINE void find_steps(GraphPoint* point) {
     point->position_steps[0] = point->steps[0] = first * point->pixel_width;
     point->position_steps[1] = point->steps[1] = cross_xyz(normal, first) * point->pixel_width;
     point->weight_steps = FLOAT4(0.0f);
-    if (!point->triangle) return;
+    if (!is_on_triangle(point)) return;
     const float4 a = corner_of(point, 0), to_b = corner_of(point, 1) - a, to_c = corner_of(point, 2) - a;
     const float4 along_u = cross_xyz(to_c, normal), along_v = cross_xyz(normal, to_b);
     const float area = dot_xyz(to_b, along_u);

@@ -2,8 +2,6 @@
 // dielectric over a diffuse base. Each layer dims those under it by its albedo from the outgoing direction.
 
 #define PRINCIPLED_DISTRIBUTIONS GLOSSY_GGX, GLOSSY_MULTI_GGX
-#define SUBSURFACE_METHODS SUBSURFACE_BURLEY, SUBSURFACE_RANDOM_WALK, SUBSURFACE_RANDOM_WALK_SKIN
-enum { SUBSURFACE_METHODS };
 
 // clang-format off
 #define Principled_SOCKETS(MODE, IN, OUT) \
@@ -124,6 +122,17 @@ INLINE void run_principled(PrincipledNode in, PrincipledOutputs* out) {
         weight = weight * add_lobe_of_microfacets(closures, &lobe, &surface, weight, white);
     }
     const float subsurface = saturated(LATE(subsurface_weight).x);
-    if (subsurface > 0.0f) add_diffuse_lobe(closures, weight * subsurface, albedo, normal, 0.0f);
+    if (subsurface > 0.0f) {
+        const float roughness = LATE(roughness).x;
+        const SubsurfaceInputs beneath = {
+            in.subsurface_method,
+            albedo,
+            LATE(subsurface_radius) * LATE(subsurface_scale).x,
+            normal,
+            roughness * roughness,
+            in.subsurface_method == SUBSURFACE_RANDOM_WALK_SKIN ? LATE(subsurface_ior).x : index,
+            LATE(subsurface_anisotropy).x};
+        add_subsurface_or_diffuse(closures, weight * subsurface, &beneath);
+    }
     add_diffuse_lobe(closures, weight * (1.0f - subsurface), colour, normal, LATE(diffuse_roughness).x);
 }

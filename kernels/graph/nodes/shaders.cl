@@ -1,4 +1,4 @@
-// The shaders that have no microfacets, and the list of all shaders.
+// The shaders that have no microfacets, and the list of a surface's shaders but for hair.
 
 #define Emission_SOCKETS(MODE, IN, OUT) IN(Weight, weight, 1) IN(Colour, colour, 1) IN(Number, strength, 1)
 DECLARE_NODE(Emission)
@@ -41,11 +41,12 @@ INLINE void run_diffuse(DiffuseNode in, DiffuseOutputs* out) {
     IN(Normal, normal, 0)
 // clang-format on
 DECLARE_NODE(Subsurface)
-/// Light leaves where it entered, as if the radius were zero.
 INLINE void run_subsurface(SubsurfaceNode in, SubsurfaceOutputs* out) {
     (void)out;
-    add_diffuse_lobe(in.closures, FLOAT4(in.weight), lobe_colour(in.colour),
-                     lobe_normal(in.closures, in.normal), 0.0f);
+    const SubsurfaceInputs beneath = {
+        in.falloff,   in.colour, in.radius * in.scale, lobe_normal(in.closures, in.normal),
+        in.roughness, in.ior,    in.anisotropy};
+    add_subsurface_or_diffuse(in.closures, FLOAT4(in.weight), &beneath);
 }
 
 #define Translucent_SOCKETS(MODE, IN, OUT) IN(Weight, weight, 1) IN(Colour, colour, 0.8) IN(Normal, normal, 0)

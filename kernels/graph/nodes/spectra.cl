@@ -47,12 +47,16 @@ CONSTANT_TABLE float4 observer_bells[] = {
 #define Blackbody_SOCKETS(MODE, IN, OUT) IN(Number, temperature, 1500) OUT(Colour, colour)
 DECLARE_NODE(Blackbody)
 /// Planck's law at a luminance of 1. As in Cycles, the colour changes only from 800 to 12,000 kelvins.
-INLINE void run_blackbody(BlackbodyNode in, BlackbodyOutputs* out) {
-    const float coldness = fast_div(2.0f * 800.0f, held_between(in.temperature, 800.0f, 12000.0f)) - 1.0f;
+INLINE float4 blackbody_colour(float temperature) {
+    const float coldness = fast_div(2.0f * 800.0f, held_between(temperature, 800.0f, 12000.0f)) - 1.0f;
     float4 sum = FLOAT4(0.0f);
     for (uint term = 0; term < sizeof(blackbody_terms) / sizeof(float4); ++term)
         sum = sum * coldness + blackbody_terms[term];
-    out->colour = positive_xyz(sum);
+    return positive_xyz(sum);
+}
+
+INLINE void run_blackbody(BlackbodyNode in, BlackbodyOutputs* out) {
+    out->colour = blackbody_colour(in.temperature);
 }
 
 #define Wavelength_SOCKETS(MODE, IN, OUT) IN(Number, wavelength, 500) OUT(Colour, colour)

@@ -51,15 +51,18 @@ INLINE void run_camera_data(CameraDataNode in, CameraDataOutputs* out) {
 }
 
 /// Fresnel's equations, for light that is not polarised.
-INLINE float reflectance_towards(const GraphPoint* point, float4 normal, float index) {
-    if (point->is_backfacing) index = fast_div(1.0f, index);
-    const float outer = fabs(dot_xyz(point->incoming, normal));
+INLINE float dielectric_reflectance(float outer, float index) {
     const float square = index * index - 1.0f + outer * outer;
     if (!(square > 0.0f)) return 1.0f;
     const float inner = safe_sqrt(square), tilted_outer = index * index * outer;
     const float across = fast_div(outer - inner, outer + inner),
                 within = fast_div(tilted_outer - inner, tilted_outer + inner);
     return 0.5f * (across * across + within * within);
+}
+
+INLINE float reflectance_towards(const GraphPoint* point, float4 normal, float index) {
+    return dielectric_reflectance(fabs(dot_xyz(point->incoming, normal)),
+                                  point->is_backfacing ? fast_div(1.0f, index) : index);
 }
 
 DECLARE_NODE(Fresnel)
