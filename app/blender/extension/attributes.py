@@ -3,6 +3,7 @@
 The standard ones are the engine's. The rest are "uv:NAME", "tangent:NAME", "colour:NAME" and "mesh:NAME".
 """
 
+from collections.abc import Callable
 from typing import Any
 
 import numpy as np
@@ -34,7 +35,7 @@ def finite(values: Array) -> Array:
     return values if np.isfinite(values).all() else np.nan_to_num(values, posinf=0, neginf=0)
 
 
-def _padded(values: Array) -> Array:
+def padded(values: Array) -> Array:
     """A number is a grey."""
     rgba = np.zeros((len(values), 4), np.float32)
     rgba[:, 3] = 1
@@ -49,7 +50,34 @@ def rgba_of(attribute: Any) -> Array | None:
     """In its own domain. None if there is none, or if it holds no numbers."""
     if attribute is None or attribute.data_type not in _FORMS:
         return None
-    return _padded(array_of(attribute.data, *_FORMS[attribute.data_type]))
+    return padded(array_of(attribute.data, *_FORMS[attribute.data_type]))
+
+
+def positions_of(data: Any) -> Array:
+    """Attributes are copied whole, whereas vertices and points are read one by one."""
+    return array_of(data.attributes["position"].data, "vector", 3)
+
+
+def generated_of(mesh: Any, positions: Array) -> Array:
+    return np.asarray(
+        (positions - np.array(mesh.texspace_location)) / (2 * np.array(mesh.texspace_size)) + 0.5
+    )
+
+
+def attribute_arrays(
+    names: frozenset[str], read: Callable[[str], Array | None], count: int, notes: list[str]
+) -> dict[str, Array]:
+    """Those that `read` finds, as a message names them."""
+    found = {}
+    for name in sorted(names):
+        kind, _, own_name = name.partition(":")
+        if (values := read(name)) is not None:
+            found[f"attribute:{name}"] = values
+        elif kind == "colour":  # whose alpha is then 0, where the engine's would be 1
+            found[f"attribute:{name}"] = np.zeros((count, 4), np.float32)
+        if values is None and own_name:
+            notes.append(f"it has no attribute '{own_name}', so its nodes read zeros")
+    return found
 
 
 class AttributeReader:
@@ -62,7 +90,7 @@ class AttributeReader:
         mesh, (kind, _, own_name) = self._mesh, name.partition(":")
         if kind == "uv":
             places = self._uv(own_name)
-            return None if places is None else _padded(places)
+            return None if places is None else padded(places)
         if kind == "tangent":
             return self._tangents(own_name)
         if kind == "colour":
@@ -70,14 +98,12 @@ class AttributeReader:
         if kind == "mesh":
             return self._stored(own_name)
         if kind == "generated":
-            space = mesh.texture_mesh or mesh
-            offsets = array_of(mesh.vertices, "undeformed_co", 3) - np.array(space.texspace_location)
-            values = offsets / (2 * np.array(space.texspace_size)) + 0.5
+            values = generated_of(mesh.texture_mesh or mesh, array_of(mesh.vertices, "undeformed_co", 3))
         elif kind == "pointiness":
             values = pointiness(self._positions, array_of(mesh.vertex_normals, "vector", 3), self._edges())
         else:
             values = island_randoms(len(self._positions), self._edges())
-        return np.asarray(_padded(values)[self._corner_vertices])
+        return np.asarray(padded(values)[self._corner_vertices])
 
     def _edges(self) -> Array:
         return array_of(self._mesh.attributes[".edge_verts"].data, "value", 2, np.int32)

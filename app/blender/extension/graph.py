@@ -12,9 +12,6 @@ Constant = float | tuple[float, ...]
 Source = Constant | str
 """What an input is given. A string is a link, "node.output"."""
 
-VOLUMES = ("absorption", "other_volume")
-"""Kinds of node that only the extension knows."""
-
 _ATTRIBUTES_READ = {
     ("texture_coordinate", "generated"): "generated",
     ("texture_coordinate", "uv"): "uv",
@@ -41,6 +38,10 @@ class Graph:
     """Of the mesh, named as in attributes.py."""
     properties: set[str] = field(default_factory=set)
     """Of the object, named as in properties.py."""
+    grids: set[str] = field(default_factory=set)
+    """That its volume reads."""
+    texture_space: str = ""
+    """The node that gives its volume's generated coordinates, whose table depends on the mesh."""
     images: dict[str, Image | dict[str, Image] | Sky] = field(default_factory=dict)
     """By their keys. A dictionary holds UDIM tiles."""
     suns: dict[str, Sky] = field(default_factory=dict)
@@ -49,6 +50,8 @@ class Graph:
     follows_scene: bool = False
     """It holds a property of the view layer, the scene or the world."""
     on_mesh: bool = True
+    in_volume: bool = False
+    """The nodes that are being added are those of the volume."""
     _names: dict[str, str] = field(default_factory=dict)
 
     def add(self, kind: str, name: str = "", /, **members: Any) -> str:
@@ -70,6 +73,10 @@ class Graph:
     def output(self, node: str, output: str) -> str:
         if output == "generated" and not self.on_mesh:
             output = "object"  # as in Cycles
+        elif output == "generated" and self.in_volume:  # where there are no corners to hold them
+            link = self.transformed(f"{node}.object", ((1, 0, 0), (0, 1, 0), (0, 0, 1)))
+            self.texture_space = link.rpartition(".")[0]
+            return link
         if attribute := _ATTRIBUTES_READ.get((self.nodes[node]["type"], output)):
             self.attributes.add(attribute)
         return f"{node}.{output}"
@@ -79,7 +86,10 @@ class Graph:
         return self.output(self.add(kind), output)
 
     def attribute(self, name: str, output: str) -> str:
-        self.attributes.add(name)
+        """In a volume, it is a grid."""
+        if self.in_volume:
+            name = name.partition(":")[2] or name
+        (self.grids if self.in_volume else self.attributes).add(name)
         return f"{self.add('attribute', attribute=name)}.{output}"
 
     def from_rec709(self, colour: str) -> str:
@@ -124,17 +134,13 @@ class Graph:
         return self.vector_math("dot_product", value.source, weights) + ".value"
 
     def prune(self) -> None:
-        """Drops the nodes that no root needs. A volume's nodes that feed a surface become nothing."""
+        """Drops the nodes that no root needs."""
         needed = {root.rpartition(".")[0] for root in self.roots.values()}
         for name, node in reversed(self.nodes.items()):
             if name in needed:
                 texts = (item for item in node.values() if isinstance(item, str))
                 needed.update(text.rpartition(".")[0] for text in texts)
-        self.nodes = {
-            name: {"type": "add_shader"} if node["type"] in VOLUMES else node
-            for name, node in self.nodes.items()
-            if name in needed
-        }
+        self.nodes = {name: node for name, node in self.nodes.items() if name in needed}
         self._names = {}
 
     def description(self) -> Json:

@@ -3,7 +3,7 @@
 import math
 import operator
 from collections.abc import Callable
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import Any
 
@@ -11,7 +11,6 @@ from .graph import Graph, Source
 from .nodes import GraphReader, Surroundings, has_nodes
 from .protocol import Json
 
-_CLEAR_SOLID = {"colour": [1, 1, 1], "transmission": [1], "roughness": [0], "index": [1], "specular": [0]}
 _ARITHMETIC: dict[str, Callable[[float, float], float]] = {
     "add": operator.add,
     "subtract": operator.sub,
@@ -42,6 +41,15 @@ class Material:
             for node in self.graph.nodes.values()
         )
 
+    def in_texture_space(self, centre: tuple[float, ...], half_size: tuple[float, ...]) -> "Material":
+        """With the generated coordinates of one mesh in its volume."""
+        graph = self.graph
+        table = [[0.0, 0.0, 0.0, 0.5 - at * 0.5 / size] for at, size in zip(centre, half_size, strict=True)]
+        for axis, size in enumerate(half_size):
+            table[axis][axis] = 0.5 / size
+        node = graph.nodes[graph.texture_space] | {"table": table}
+        return replace(self, graph=replace(graph, nodes=graph.nodes | {graph.texture_space: node}))
+
 
 def _matte(name: str, colour: Any) -> Material:
     parameters = {"colour": [min(max(part, 0), 1) for part in colour], "metallic": [0], "specular": [0]}
@@ -51,32 +59,29 @@ def _matte(name: str, colour: Any) -> Material:
 NO_MATERIAL = _matte("No material", (0.8, 0.8, 0.8))
 
 
-def _absorption(graph: Graph, volume: Source) -> list[float]:
-    """For each unit of length, as far as it is constant."""
+def _constant_absorption(graph: Graph, volume: Source) -> list[float] | None:
+    """For each unit of length. None if the volume varies, or does anything else."""
     numbers: dict[str, float] = {}
     rates: dict[str, list[float]] = {}
 
     def number(source: Source) -> Any:
         return numbers.get(source.rpartition(".")[0]) if isinstance(source, str) else source
 
-    def rate(source: Source | None) -> list[float]:
-        found = rates.get(str(source).rpartition(".")[0])
-        if source and found is None:
-            graph.notes.append("of its volume, only Volume Absorption with constant inputs is rendered")
-        return found or [0.0] * 3
+    def rate(source: Source | None) -> list[float] | None:
+        return rates.get(str(source).rpartition(".")[0]) if source else [0.0] * 3
 
     for name, node in graph.nodes.items():
         if node["type"] == "math" and node["operation"] in _ARITHMETIC and not node.get("use_clamp"):
             if None not in (terms := (number(node["value"]), number(node["value2"]))):
                 numbers[name] = _ARITHMETIC[node["operation"]](*terms)
-        elif node["type"] == "absorption":
+        elif node["type"] == "volume_absorption":
             if isinstance(node["colour"], tuple) and (density := number(node["density"])) is not None:
                 rates[name] = [max((1 - part) * density, 0) for part in node["colour"]]
         elif node["type"] in ("mix_shader", "add_shader") and (fac := number(node.get("fac", 0))) is not None:
             share = min(max(fac, 0), 1)
             one, other = (1 - share, share) if "fac" in node else (1, 1)
-            pairs = zip(rate(node.get("shader")), rate(node.get("shader2")), strict=True)
-            rates[name] = [one * first + other * second for first, second in pairs]
+            if (first := rate(node.get("shader"))) and (second := rate(node.get("shader2"))):
+                rates[name] = [one * a + other * b for a, b in zip(first, second, strict=True)]
     return rate(volume)
 
 
@@ -90,20 +95,41 @@ def _attenuation(absorption: list[float]) -> Json:
     }
 
 
+def _is_sheer(graph: Graph) -> bool:
+    return any(
+        node["type"] == "transparent" or (node["type"] == "principled" and node["alpha"] != 1)
+        for node in graph.nodes.values()
+    )
+
+
 def read_material(material: Any, surroundings: Surroundings) -> Material:
     if not has_nodes(material):
         return _matte(material.name_full, material.diffuse_color[:3])
     reader = GraphReader(material, surroundings)
-    graph, volume = reader.graph, reader.output("Volume")
-    parameters = _attenuation(_absorption(graph, volume)) if volume else {}
-    surface, clear = reader.output("Surface"), {"type": "transparent", "colour": (1, 1, 1)}
-    if volume and (surface is None or graph.node_of(surface, "transparent") == clear):
-        return Material(material.name_full, _CLEAR_SOLID | parameters, Graph(notes=graph.notes))
-    graph.roots["surface"] = surface or graph.add("diffuse", colour=(0, 0, 0)) + ".shader"
+    graph, surface, volume = reader.graph, reader.output("Surface"), reader.output("Volume")
+    if volume and graph.node_of(surface, "transparent") == {"type": "transparent", "colour": (1, 1, 1)}:
+        surface = None
+    if surface or not volume:
+        graph.roots["surface"] = surface or graph.add("diffuse", colour=(0, 0, 0)) + ".shader"
+    # Tinted glass is far cheaper with an attenuation than with a medium, and is the same.
+    absorption = _constant_absorption(graph, volume) if volume and surface and not _is_sheer(graph) else None
+    if volume and absorption is None:
+        graph.roots["volume"] = volume
     if displacement := reader.output("Displacement"):
         if not isinstance(displacement, str):
             displacement = graph.vector_math("add", displacement, 0.0) + ".vector"
         graph.roots["displacement"] = displacement
         graph.roots["displacement_method"] = material.displacement_method.lower()
     graph.prune()
-    return Material(material.name_full, parameters, graph)
+    return Material(material.name_full, _attenuation(absorption or []), graph)
+
+
+def read_medium(owner: Any, surroundings: Surroundings) -> Material:
+    """Only the volume of a material or a world. Its graph has no roots if there is none."""
+    if not has_nodes(owner):
+        return Material(owner.name_full, {})
+    reader = GraphReader(owner, surroundings)
+    if volume := reader.output("Volume"):
+        reader.graph.roots["volume"] = volume
+    reader.graph.prune()
+    return Material(owner.name_full, {}, reader.graph)

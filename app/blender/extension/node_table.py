@@ -12,6 +12,7 @@ from .protocol import Json
 # The engine's type, its inputs and modes, and after ">" its outputs. Each is named as member_name() names
 # Blender's socket or property, unless it is written "ours=theirs". "mode:word" is always so.
 _MICROFACET = "distribution roughness normal"
+_PHASE = "phase anisotropy ior backscatter alpha diameter"
 _RANGE = "interpolation_type clamp from_min from_max to_min to_max steps"
 _TABLE = {
     "AddShader": "add_shader shader shader2",
@@ -23,8 +24,10 @@ _TABLE = {
     "BsdfAnisotropic": f"glossy {_MICROFACET} colour anisotropy rotation tangent",
     "BsdfDiffuse": "diffuse colour roughness normal",
     "BsdfGlass": f"glass {_MICROFACET} colour ior",
-    "BsdfHair": "diffuse colour",
-    "BsdfHairPrincipled": "diffuse colour",
+    "BsdfHair": "hair component colour offset roughness_u=roughnessu roughness_v=roughnessv tangent",
+    "BsdfHairPrincipled": """principled_hair model parametrization colour melanin melanin_redness tint
+        absorption_coefficient aspect_ratio roughness radial_roughness coat ior offset random_colour
+        random_roughness random reflection=r_lobe transmission=tt_lobe secondary_reflection=trt_lobe""",
     "BsdfMetallic": f"""metallic {_MICROFACET} fresnel_type base_colour edge_tint ior extinction anisotropy
         rotation tangent""",
     "BsdfPrincipled": f"""principled {_MICROFACET} base_colour metallic ior alpha diffuse_roughness
@@ -51,6 +54,7 @@ _TABLE = {
     "FloatCurve": "float_curve factor value > value",
     "Fresnel": "fresnel ior normal > fac",
     "Gamma": "gamma colour gamma > colour",
+    "HairInfo": "curves_info > is_strand intercept length thickness tangent_normal random",
     "Holdout": "holdout",
     "HueSaturation": "hue_saturation hue saturation value fac colour > colour",
     "Invert": "invert fac colour > colour",
@@ -74,6 +78,7 @@ _TABLE = {
     "Normal": "normal normal > normal dot",
     "NormalMap": "normal_map space strength colour > normal",
     "ObjectInfo": "object_info > location colour alpha object_index random",
+    "PointInfo": "point_info > position radius random",
     "RGBCurve": "rgb_curves fac colour > colour",
     "SeparateColor": "separate_colour mode colour > red green blue",
     "SeparateHSV": "separate_colour mode:hsv colour > red=h green=s blue=v",
@@ -105,6 +110,12 @@ _TABLE = {
     "VectorMath": "vector_math operation vector vector2 vector3 scale > vector value",
     "VectorRotate": "vector_rotate rotation_type invert vector center axis angle rotation > vector",
     "VectorTransform": "vector_transform vector_type convert_from convert_to vector > vector",
+    "VolumeAbsorption": "volume_absorption colour density",
+    "VolumeCoefficients": f"""volume_coefficients {_PHASE} absorption_coefficients scatter_coefficients
+        emission_coefficients""",
+    "VolumePrincipled": """principled_volume colour density anisotropy absorption_colour emission_strength
+        emission_colour blackbody_intensity blackbody_tint temperature""",
+    "VolumeScatter": f"volume_scatter {_PHASE} colour density",
     "Wavelength": "wavelength wavelength > colour",
     "Wireframe": "wireframe use_pixel_size size > fac",
 }

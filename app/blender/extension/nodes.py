@@ -15,16 +15,13 @@ from .node_data import curve_members, ramp_members
 from .node_table import Translation, kind_of, member_name, translation_of
 from .node_trees import TreeReader, own_value
 from .properties import Rgba, find_property, property_reader
-from .texture_nodes import ies_members, image_members, sky_colour, texture_vector
+from .protocol import Json
+from .texture_nodes import grid_members, ies_members, image_members, sky_colour, texture_vector
 
-_APPROXIMATED = {
-    "BsdfHair": "hair shaders are rendered as diffuse",
-    "BsdfHairPrincipled": "hair shaders are rendered as diffuse",
-    "BsdfRayPortal": "a Ray Portal is rendered as transparent",
-    "SubsurfaceScattering": "subsurface scattering is rendered as diffuse",
-}
-# A mesh is no curve, point or volume, and no ray has scattered in a volume or passed a portal.
-_ZERO = ("HairInfo", "PointInfo", "VolumeInfo", "is_volume_scatter_ray", "portal_depth")
+# No ray has passed a portal, and the engine's Light Path does not tell those that a volume has scattered.
+_ZERO = ("is_volume_scatter_ray", "portal_depth")
+# The other shaders do nothing unless they are linked to their own kind of output.
+_SHADES_ANYWHERE = ("AddShader", "MixShader", "Emission", "Background")
 _OBJECT_INFO = {
     "colour": "object_colour",
     "alpha": "object_colour",
@@ -49,11 +46,13 @@ class GraphReader:
         self._inlined = owner.inline_shader_nodes() if hasattr(owner, "inline_shader_nodes") else None
         self._tree = (self._inlined or owner).node_tree
         self.graph = Graph(on_mesh=owner.id_type == "MATERIAL")
-        self._reader = TreeReader(self._tree, self.graph, self._translate)
+        # A node that both read may mean something else in a volume.
+        self._readers = [TreeReader(self._tree, self.graph, self._translate) for _ in ("surface", "volume")]
 
     def output(self, name: str) -> Source | None:
+        self.graph.in_volume = name == "Volume"
         try:
-            value = self._reader.output(name)
+            value = self._readers[self.graph.in_volume].output(name)
         except RenderError as error:
             raise RenderError(f"{self._owner.id_type.lower()} '{self._owner.name_full}': {error}") from error
         return value.source if value else None
@@ -66,7 +65,7 @@ class GraphReader:
         kind, output = kind_of(node), member_name(socket.identifier)
         if kind in ("Value", "RGB"):
             return own_value(socket, is_linked=True)
-        if kind in _ZERO or output in _ZERO:
+        if output in _ZERO:
             return self.graph.converted(Value(0.0, "VALUE"), socket.type)
         if kind == "RGBToBW":
             return self.graph.converted(inputs["colour"]._replace(is_linked=True), "VALUE")
@@ -78,8 +77,13 @@ class GraphReader:
                 for name, value in inputs.items()
                 if value.is_linked or value.kind != "VECTOR" or name not in hidden
             }
-        source = self._lowered(node, kind, output, inputs)
+        if kind == "BsdfHairPrincipled" and not inputs["random"].is_linked:
+            del inputs["random"]  # for the strand's own
         translation = translation_of(node)
+        is_closure = translation and socket.type == "SHADER" and kind not in _SHADES_ANYWHERE
+        if is_closure and kind.startswith("Volume") != self.graph.in_volume:
+            return Value(self.graph.add("add_shader") + ".shader", "SHADER")
+        source = self._lowered(node, kind, output, inputs)
         if source is None and translation and (socket.type == "SHADER" or output in translation.outputs):
             source = self._from_table(node, translation, translation.outputs.get(output, "shader"), inputs)
         if source is None:
@@ -114,11 +118,9 @@ class GraphReader:
         if kind == "TexSky":
             linked = inputs["vector"].source if "vector" in inputs else None
             return sky_colour(graph, node, linked, in_world=self._owner.id_type == "WORLD")
-        if kind == "VolumeAbsorption":  # for materials.py, which keeps it from the engine
-            members = {name: value.source for name, value in inputs.items()}
-            return graph.add("absorption", **members) + ".shader"
-        if kind.startswith("Volume"):
-            return graph.add("other_volume") + ".shader"
+        if kind == "VolumeInfo":
+            name, channel = ("color", "colour") if output == "colour" else (output, "fac")
+            return graph.attribute(f"mesh:{name}", channel)
         return None
 
     def _from_table(
@@ -142,6 +144,8 @@ class GraphReader:
             members |= ramp_members(node.color_ramp)
         elif hasattr(node, "mapping"):
             members |= curve_members(node.mapping)
+        elif kind == "principled_volume":
+            members |= grid_members(graph, node, members)
         elif kind == "normal":
             members["direction"] = node.outputs[0].default_value[:]
         elif kind == "object_info" and output in _OBJECT_INFO:
@@ -149,22 +153,22 @@ class GraphReader:
         elif members.get("space") == "tangent" or members.get("direction_type") == "uv_map":
             members["attribute"] = f"tangent:{node.uv_map}" if getattr(node, "uv_map", "") else "tangent"
             graph.attributes.add(members["attribute"])
-        elif kind == "tangent" or members.get("anisotropy" if kind != "principled" else "anisotropic"):
+        elif kind == "tangent" or ("tangent" in translation.members and _is_anisotropic(members)):
             graph.attributes.add("generated")  # round which the usual tangent turns
         link = graph.output(graph.add(kind, self._name(node), **members), output)
         return graph.from_rec709(link) if is_rec709 else link
 
     def _note_differences(self, node: Any, translation: Translation, inputs: dict[str, Value]) -> None:
         notes = self.graph.notes
-        if text := _APPROXIMATED.get(kind_of(node)):
-            notes.append(text)
+        if kind_of(node) == "BsdfRayPortal":
+            notes.append("a Ray Portal is rendered as transparent")
             return
+        if translation.kind == "principled_hair" and node.model == "HUANG":
+            notes.append("Huang's hair is rendered with Chiang's lobes and a round section")
         if translation.kind == "voronoi" and node.voronoi_dimensions != "1D" and bpy.app.version >= (5, 0):
             notes.append("a Voronoi Texture has the cells of Blender 4.5, which Blender 5 places differently")
         for name, value in inputs.items():
-            if name == "subsurface_weight" and value.source:
-                notes.append(_APPROXIMATED["SubsurfaceScattering"])
-            elif name not in translation.members and value.source and name != "thin_film_ior":
+            if name not in translation.members and value.source and name != "thin_film_ior":
                 notes.append(f"the {name.replace('_', ' ')} of the node '{self._name(node)}' is ignored")
 
     def _property(self, name: str, output: str) -> Source:
@@ -186,6 +190,10 @@ class GraphReader:
         return _channel(find_property(name, depsgraph.view_layer_eval, scene, scene.world), output)
 
 
+def _is_anisotropic(members: Json) -> bool:
+    return bool(members.get("anisotropy") or members.get("anisotropic"))
+
+
 def _channel(rgba: Rgba, output: str) -> Source:
     if output == "fac":
         return sum(rgba[:3]) / 3
@@ -197,8 +205,6 @@ def read_emitter(owner: Any, surroundings: Surroundings, instance: Any = None) -
     reader = GraphReader(owner, surroundings, instance)
     if surface := reader.output("Surface"):
         reader.graph.roots["surface"] = surface
-    if reader.output("Volume"):
-        reader.graph.notes.append("its volume is left out")
     reader.graph.prune()
     return reader.graph
 

@@ -10,15 +10,18 @@ import numpy as np
 from .attributes import array_of
 from .cache import Cache
 from .dicing import read_dicing
+from .geometry import Geometry
 from .graph import Graph
 from .images import Image, read_image
 from .lamps import read_lamp
-from .materials import NO_MATERIAL, Material, read_material
-from .meshes import Mesh, read_mesh
+from .materials import NO_MATERIAL, Material, read_material, read_medium
+from .meshes import read_mesh
 from .nodes import Surroundings, has_nodes, read_emitter
 from .notes import Notes, unmet
+from .particle_hair import hair_modifiers, read_particle_hair
 from .properties import Reader, Rgba, property_reader
 from .protocol import Array, Json
+from .strands import read_curves, read_points
 
 _VISIBILITY = {
     "camera_visible": "visible_camera",
@@ -27,12 +30,8 @@ _VISIBILITY = {
     "glossy_visible": "visible_glossy",
     "transmission_visible": "visible_transmission",
 }
-# Curves, text and metaballs come again as meshes, and are not among these.
-_UNSUPPORTED = {
-    "CURVES": "hair curves are left out",
-    "POINTCLOUD": "point clouds are left out",
-    "VOLUME": "volumes are left out",
-}
+# Legacy curves, text and metaballs come again as meshes.
+_GEOMETRIES = ("MESH", "CURVES", "POINTCLOUD", "VOLUME")
 
 
 @dataclass
@@ -48,7 +47,7 @@ class Copies:
 class Shape:
     """A mesh with its materials."""
 
-    mesh: Mesh
+    mesh: Geometry
     materials: tuple[Material, ...]
     switches: dict[str, bool]
     dicing: Json | None
@@ -69,6 +68,7 @@ class Snapshot:
     shapes: dict[Hashable, Shape] = field(default_factory=dict)
     lamps: list[Lamp] = field(default_factory=list)
     world: Graph = field(default_factory=Graph)
+    atmosphere: Material | None = None
     notes: Notes = field(default_factory=Notes)
 
 
@@ -114,16 +114,14 @@ class SceneReader:
         snapshot = self._snapshot = Snapshot(columns.swapaxes(1, 2))
         self._readers, self._lamp_graphs = {}, {}
         # Finding its shape takes much longer than placing one more instance.
-        places: dict[Hashable, Copies | None] = {}
+        places: dict[Hashable, list[Copies]] = {}
         for number, instance in enumerate(depsgraph.object_instances):
             source, parent = instance.object, instance.parent
             if space and not (parent or source).visible_in_viewport_get(space):
                 continue
             if source.type == "LIGHT":
                 self._add_lamp(instance)
-            elif source.type in _UNSUPPORTED:
-                snapshot.notes.add(f"Object '{source.name_full}'", [_UNSUPPORTED[source.type]])
-            elif source.type == "MESH":
+            elif source.type in _GEOMETRIES:
                 key = (
                     source.data.as_pointer(),
                     source.name_full,
@@ -131,9 +129,9 @@ class SceneReader:
                     instance.show_self,
                 )
                 if key not in places:
-                    self._note_hair(source)
-                    places[key] = self._copies_of(instance) if instance.show_self else None
-                if copies := places[key]:
+                    found = (self._copies_of(instance, part) for part in self._parts_of(instance))
+                    places[key] = list(filter(None, found))
+                for copies in places[key]:
                     copies.numbers.append(number)
                     for name, rows in copies.properties.items():
                         rows.append(self._readers[name](instance))
@@ -181,35 +179,63 @@ class SceneReader:
         self._snapshot.notes.add(f"Material '{material.name}'", material.graph.notes)
         return material
 
-    def _mesh_of(self, source: Any, parent: Any, materials: tuple[Material, ...]) -> Mesh | None:
-        attributes = self._attributes.union(*(material.graph.attributes for material in materials))
+    def _fitted(self, material: Material, source: Any) -> Material:
+        if material.graph.texture_space not in material.graph.nodes or source.type != "MESH":
+            return material
+        space = (source.data.texspace_location[:], source.data.texspace_size[:])
+        return self._materials.get((material, space), lambda: material.in_texture_space(*space))
 
-        def read() -> Mesh | None:
-            # In edit mode, the data only stands in for the mesh that is being edited.
-            in_edit_mode = source.data.is_editmode or (parent or source).mode == "EDIT"
-            mesh = read_mesh(source.to_mesh() if in_edit_mode else source.data, len(materials), attributes)
-            if in_edit_mode:
-                source.to_mesh_clear()
-            return mesh
+    def _parts_of(self, instance: Any) -> list[str]:
+        """Each is a type of object, or HAIR for that of its particles."""
+        source = instance.object
+        parts = [source.type] if instance.show_self else []
+        if source.type == "MESH" and instance.show_particles:
+            parts += ["HAIR"] if hair_modifiers(source, is_final=self._depsgraph.mode == "RENDER") else []
+        return parts
 
-        owners = {owner.original.session_uid for owner in (source, parent) if owner}
-        key = (source.data.as_pointer(), len(materials), attributes)
-        is_stale = self._reshaped is None or bool(owners & self._reshaped)
-        return self._meshes.get(key, read, is_stale=lambda _: is_stale)
+    def _read_geometry(self, instance: Any, part: str, slot_count: int, names: frozenset[str]) -> Geometry:
+        source = instance.object
+        if part == "HAIR":
+            return read_particle_hair(source, slot_count, names, is_final=self._depsgraph.mode == "RENDER")
+        if part == "CURVES":
+            return read_curves(source.data, names)
+        if part == "POINTCLOUD":
+            return read_points(source.data, names)
+        if part == "VOLUME":
+            return Geometry(notes=("volumes are left out",))
+        # In edit mode, the data only stands in for the mesh that is being edited.
+        in_edit_mode = source.data.is_editmode or (instance.parent or source).mode == "EDIT"
+        mesh = read_mesh(
+            source.to_mesh() if in_edit_mode else source.data, slot_count, names | self._attributes
+        )
+        if in_edit_mode:
+            source.to_mesh_clear()
+        return mesh
 
-    def _copies_of(self, instance: Any) -> Copies | None:
+    def _geometry_of(self, instance: Any, part: str, materials: tuple[Material, ...]) -> Geometry:
         source, parent = instance.object, instance.parent
-        materials = tuple(self._material_of(slot.material) for slot in source.material_slots)
-        materials = materials or (self._material_of(None),)
-        mesh = self._mesh_of(source, parent, materials)
-        if mesh is None:
+        names = frozenset[str]().union(*(material.graph.attributes for material in materials))
+        owners = {owner.original.session_uid for owner in (source, parent) if owner}
+        key = (source.data.as_pointer(), part, len(materials), names)
+        is_stale = self._reshaped is None or bool(owners & self._reshaped)
+        return self._meshes.get(
+            key, lambda: self._read_geometry(instance, part, len(materials), names), lambda _: is_stale
+        )
+
+    def _copies_of(self, instance: Any, part: str) -> Copies | None:
+        source, parent = instance.object, instance.parent
+        slots = [slot.material for slot in source.material_slots] or [None]
+        slots = slots if part in ("MESH", "HAIR") else slots[:1]  # as in Cycles
+        materials = tuple(self._fitted(self._material_of(slot), source) for slot in slots)
+        mesh = self._geometry_of(instance, part, materials)
+        if not mesh.arrays and not mesh.notes:
             return None
         name, switches = source.name_full, _switches_of(source, parent)
         notes = [*mesh.notes, *_object_notes((parent or source).original, materials, switches)]
         self._snapshot.notes.add(f"Object '{name}'", notes)
-        if not len(mesh.triangles):
+        if not mesh.arrays:
             return None
-        displaces = any(material.displaces for material in materials)
+        displaces = part == "MESH" and any(material.displaces for material in materials)
         dicing = read_dicing(source, self._depsgraph) if displaces else None
         key = (mesh, materials, tuple(switches.values()), repr(dicing))
         shape = self._snapshot.shapes.setdefault(key, Shape(mesh, materials, switches, dicing))
@@ -217,11 +243,6 @@ class SceneReader:
         for one in properties - self._readers.keys():
             self._readers[one] = property_reader(one, self._depsgraph.scene_eval)
         return shape.objects.setdefault(name, Copies({one: [] for one in properties}))
-
-    def _note_hair(self, source: Any) -> None:
-        kinds = [(system.settings.type, system.settings.render_type) for system in source.particle_systems]
-        if ("HAIR", "PATH") in kinds:
-            self._snapshot.notes.add(f"Object '{source.name_full}'", ["hair particles are left out"])
 
     def _add_lamp(self, instance: Any) -> None:
         source, notes = instance.object, list[str]()
@@ -245,7 +266,9 @@ class SceneReader:
         else:
             glow = snapshot.world.add("emission", colour=world.color[:], strength=1)
             snapshot.world.roots["surface"] = f"{glow}.shader"
-        notes = list(snapshot.world.notes)
+        medium = read_medium(world, self._surroundings())
+        snapshot.atmosphere = medium if medium.graph.roots else None
+        notes = snapshot.world.notes + medium.graph.notes
         seen_by = getattr(world, "cycles_visibility", None)
         if seen_by and not (seen_by.camera and seen_by.diffuse and seen_by.glossy and seen_by.transmission):
             notes.append("it is seen by every kind of ray")

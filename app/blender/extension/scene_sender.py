@@ -52,13 +52,14 @@ class SceneSender:
         self._needed = set()
         materials: dict[Material, int] = {}
         shapes = [self._shape(shape, materials) for shape in snapshot.shapes.values()]
-        for material in materials:
+        for material in filter(None, [*materials, snapshot.atmosphere]):
             self._send_images(material.graph)
         header = {
             "kind": "scene",
             "materials": [material.description() for material in materials],
             "shapes": shapes,
             "world": self._world(snapshot.world),
+            "atmosphere": snapshot.atmosphere and snapshot.atmosphere.description(),
             "lamps": [self._lamp(lamp) for lamp in snapshot.lamps],
         }
         self._engine.send(header, _placements(snapshot))
@@ -97,7 +98,7 @@ class SceneSender:
         key = digest_of(shape.mesh.digest, shape.dicing)
         if self._is_new("mesh", key):
             dicing = {"dicing": shape.dicing} if shape.dicing else {}
-            self._engine.send({"kind": "mesh", "key": key, **dicing}, shape.mesh.arrays())
+            self._engine.send({"kind": "mesh", "key": key, **shape.mesh.fields, **dicing}, shape.mesh.arrays)
         return {
             "mesh": key,
             "materials": [materials.setdefault(one, len(materials)) for one in shape.materials],

@@ -1,4 +1,4 @@
-"""The textures that need more than a row of node_table.py: images, IES files and the sky."""
+"""The textures that need more than a row of node_table.py: images, grids, IES files and the sky."""
 
 from typing import Any
 
@@ -27,6 +27,28 @@ def image_members(graph: Graph, node: Any, tiles: dict[str, Image]) -> Json:
     key = first.digest if "" in tiles else digest_of({number: tile.digest for number, tile in tiles.items()})
     graph.images[key] = tiles.get("", tiles)
     return {"image": key, "colour_space": "srgb" if first.is_srgb else "linear"}
+
+
+def grid_members(graph: Graph, node: Any, members: Json) -> Json:
+    """Multiplies the inputs of a Principled Volume by the grids that it names."""
+    names = {
+        "colour": node.inputs["Color Attribute"].default_value,
+        "density": node.inputs["Density Attribute"].default_value,
+        "temperature": node.inputs["Temperature Attribute"].default_value,
+    }
+    if not members["blackbody_intensity"]:
+        del names["temperature"]
+    graph.grids.update(filter(None, names.values()))
+    use_grids = names["density"] == "density" and names.get("temperature", "temperature") == "temperature"
+    changed: Json = {"use_grids": use_grids}
+    for member, name in names.items():
+        if name and member == "colour":
+            grid = graph.add("grid", attribute=name)
+            changed[member] = graph.vector_math("multiply", members[member], f"{grid}.colour") + ".vector"
+        elif name and not use_grids:
+            grid = graph.add("grid", attribute=name)
+            changed[member] = graph.math("multiply", members[member], f"{grid}.fac")
+    return changed
 
 
 def ies_members(graph: Graph, node: Any, linked: Source | None) -> Json:

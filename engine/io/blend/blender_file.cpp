@@ -127,7 +127,8 @@ Frame BlenderFile::receive(int frame, int camera, Import& import) {
     for (const Json& note : header.at("notes")) {
         if (notes_.insert(note.get<std::string>()).second) import.warn("{}", note.get<std::string>());
     }
-    Frame result{.environment = connection.environment(path_)};
+    Frame result{.environment = connection.environment(path_),
+                 .atmosphere = connection.receiver.scene().atmosphere};
     Model model = connection.joiner.join(connection.receiver.scene(), header.at("lamps"));
     for (const Json& source : header.at("cameras")) {
         const NamedCamera named{source.at("name"), camera_of(source), source.at("aspect")};

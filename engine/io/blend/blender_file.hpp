@@ -23,6 +23,7 @@ struct Frame {
     std::shared_ptr<const Model> model;  ///< It may have no instances.
     std::optional<NamedCamera> camera;
     Environment environment;
+    std::optional<MeshMaterial> atmosphere;
 };
 
 /// A file that is open in Blender. Its calls throw as Converter::ask() does, with the file's name, and any

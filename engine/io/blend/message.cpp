@@ -1,8 +1,29 @@
 #include "engine/io/blend/message.hpp"
 
+#include <algorithm>
+
+#include <fmt/core.h>
+
 #include "engine/base/error.hpp"
+#include "engine/scene/scene.hpp"
 
 namespace equilux::blender {
+
+std::vector<std::string> Message::names_after(std::string_view prefix) const {
+    std::vector<std::string> names;
+    for (const auto& [name, bytes] : arrays) {
+        if (name.starts_with(prefix)) names.push_back(name.substr(prefix.size()));
+    }
+    return names;
+}
+
+void Message::check_numbers(const std::string& name, std::size_t found, std::size_t expected) const {
+    if (found != 0 && found != expected)
+        throw InputError(fmt::format("a mesh has {} {}, expected {}", found, name, expected));
+    const auto in_range = [](float number) { return std::abs(number) <= largest_magnitude; };
+    if (!std::ranges::all_of(array<float>(name), in_range))
+        throw InputError(fmt::format("a mesh has {} that are not finite, or over 1e15", name));
+}
 
 Camera camera_of(const Json& source) {
     Camera camera{.eye = vector_of(source.at("eye")),

@@ -29,6 +29,17 @@ struct Message {
         if (found == arrays.end()) return {};
         return {reinterpret_cast<const Item*>(found->second.data()), found->second.size() / sizeof(Item)};
     }
+
+    /// An array of floats. Throws InputError unless it is absent, or has `count` items that are all in range.
+    template <typename Item>
+    std::span<const Item> numbers(const std::string& name, std::size_t count) const {
+        check_numbers(name, array<Item>(name).size(), count);
+        return array<Item>(name);
+    }
+
+    /// The rest of the name of each array that begins so.
+    std::vector<std::string> names_after(std::string_view prefix) const;
+    void check_numbers(const std::string& name, std::size_t found, std::size_t expected) const;
 };
 
 inline Vec3 vector_of(const Json& numbers) {

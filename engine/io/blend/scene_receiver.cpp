@@ -2,13 +2,13 @@
 
 #include <algorithm>
 #include <cstring>
-#include <ranges>
 #include <utility>
 
 #include <fmt/core.h>
 
 #include "engine/base/error.hpp"
 #include "engine/graph/graph_json.hpp"
+#include "engine/io/blend/mesh_messages.hpp"
 #include "engine/scene/hierarchy.hpp"
 #include "engine/scene/material_parameters.hpp"
 #include "engine/scene/model.hpp"
@@ -17,98 +17,6 @@
 namespace equilux::blender {
 
 namespace {
-
-constexpr std::uint32_t no_vertex = UINT32_MAX;
-// The tip of a cone has a normal for each face, and searching them all would take quadratic time.
-constexpr int longest_search = 16;
-
-template <typename Item>
-std::span<const Item> attribute_of(const Message& message, const std::string& name, std::size_t count) {
-    const std::span<const Item> items = message.array<Item>(name);
-    if (!items.empty() && items.size() != count)
-        throw InputError(fmt::format("a mesh has {} {}, expected {}", items.size(), name, count));
-    const auto in_range = [](float number) { return std::abs(number) <= largest_magnitude; };
-    if (!std::ranges::all_of(message.array<float>(name), in_range))
-        throw InputError(fmt::format("a mesh has {} that are not finite, or over 1e15", name));
-    return items;
-}
-
-std::vector<std::string> names_after(std::string_view prefix, const Message& message) {
-    std::vector<std::string> names;
-    for (const auto& [name, bytes] : message.arrays) {
-        if (name.starts_with(prefix)) names.push_back(name.substr(prefix.size()));
-    }
-    return names;
-}
-
-void require_below(std::span<const std::uint32_t> indices, std::size_t count) {
-    if (std::ranges::any_of(indices, [&](std::uint32_t index) { return index >= count; }))
-        throw InputError("a mesh has an index that is out of range");
-}
-
-/// Blender keeps normals and attributes for each corner of a face, and a Mesh keeps them
-/// for each vertex, so a vertex is split wherever its corners differ. Throws InputError.
-Mesh read_mesh(const Message& message) {
-    const auto vertices = message.array<std::uint32_t>("corner_vertices");
-    const auto triangles = message.array<std::array<std::uint32_t, 3>>("triangles");
-    const auto materials = message.array<std::uint32_t>("materials");
-    const std::size_t vertex_count = message.array<Float3>("positions").size();
-    const auto positions = attribute_of<Float3>(message, "positions", vertex_count);
-    const auto vertex_normals = attribute_of<Float3>(message, "vertex_normals", vertex_count);
-    const auto normals = attribute_of<Float3>(message, "corner_normals", vertices.size());
-    std::vector<std::pair<std::string, std::span<const Float4>>> attributes;
-    for (const std::string& name : names_after("attribute:", message))
-        attributes.emplace_back(name, attribute_of<Float4>(message, "attribute:" + name, vertices.size()));
-    require_below(vertices, vertex_count);
-    require_below(message.array<std::uint32_t>("triangles"), vertices.size());
-    if (triangles.empty() || materials.size() != triangles.size())
-        throw InputError("a mesh needs triangles, and a material for each");
-
-    // The copies of each vertex are a linked list, and each copy stands for one of its corners.
-    std::vector<std::uint32_t> newest(vertex_count, no_vertex), older, corners;
-    const auto alike = [&](std::uint32_t one, std::uint32_t other) {
-        const auto same = [&](auto items) { return items.empty() || items[one] == items[other]; };
-        return same(normals) && std::ranges::all_of(std::views::values(attributes), same);
-    };
-    const auto copy_for = [&](std::uint32_t corner) {
-        std::uint32_t& head = newest[vertices[corner]];
-        std::uint32_t copy = head;
-        for (int step = 0; copy != no_vertex && step < longest_search; ++step, copy = older[copy]) {
-            if (alike(corners[copy], corner)) return copy;
-        }
-        older.push_back(head);
-        corners.push_back(corner);
-        return head = static_cast<std::uint32_t>(corners.size() - 1);
-    };
-    Mesh mesh;
-    mesh.triangles.reserve(triangles.size());
-    for (std::size_t i = 0; i < triangles.size(); ++i) {
-        const auto [a, b, c] = triangles[i];
-        mesh.triangles.push_back({{copy_for(a), copy_for(b), copy_for(c)}, materials[i]});
-    }
-
-    const auto gather = [&](auto& target, auto items, bool by_vertex) {
-        if (items.empty()) return;
-        target.reserve(corners.size());
-        for (const std::uint32_t corner : corners)
-            target.push_back(items[by_vertex ? vertices[corner] : corner]);
-    };
-    gather(mesh.positions, positions, true);
-    gather(mesh.normals, normals.empty() ? vertex_normals : normals, normals.empty());
-    for (const auto& [name, values] : attributes)
-        gather(mesh.attributes.emplace_back(Attribute{name}).values, values, false);
-    if (message.header.contains("dicing")) {
-        const Json& dicing = message.header["dicing"];
-        mesh.dicing = {vector_of(dicing.at("eye")),
-                       dicing.at("angle"),
-                       dicing.at("length"),
-                       dicing.at("levels"),
-                       vector_of(dicing.value("forward", Json{0, 0, 0})),
-                       dicing.value("least_cosine", -1.0),
-                       dicing.value("outside_scale", 1.0)};
-    }
-    return mesh;
-}
 
 /// Graphs still find it there, and so do maps, the uv pass and the library.
 void move_uvs_to_their_set(Mesh& mesh) {
@@ -172,11 +80,12 @@ SceneLamp lamp_of(const Json& source) {
 }  // namespace
 
 void SceneReceiver::add_mesh(const Message& message) {
-    Mesh mesh = read_mesh(message);
+    Mesh mesh = mesh_of(message);
     if (is_for_file_) move_uvs_to_their_set(mesh);
     StoredMesh stored;
-    stored.only.push_back(std::move(mesh));
-    stored.material_count = std::size_t{std::ranges::max(message.array<std::uint32_t>("materials"))} + 1;
+    for (const Triangle& triangle : mesh.triangles)
+        stored.material_count = std::max(stored.material_count, std::size_t{triangle.material} + 1);
+    if (!mesh.triangles.empty()) stored.only.push_back(std::move(mesh));
     resources_.meshes[message.header.at("key")] = std::move(stored);
 }
 
@@ -224,27 +133,33 @@ std::shared_ptr<const ShaderGraph> SceneReceiver::graph_of(const Json& owner, co
     return graph;
 }
 
+MeshMaterial SceneReceiver::material_of(const Json& source, std::string_view kind, Resources& used) {
+    MeshMaterial material{.name = source.at("name")};
+    set_parameters(source.at("parameters"), material);
+    material.graph = graph_of(source, fmt::format("{} '{}'", kind, material.name), used);
+    return material;
+}
+
 void SceneReceiver::set_scene(const Message& message) {
     const Json& header = message.header;
     Scene scene{.lighting = Lighting::Physical};
     Resources used;
     std::span<const MatrixRows> matrices = message.array<MatrixRows>("matrices");
     std::vector<std::pair<MeshMaterial, std::size_t>> materials;  // each with a digest
-    for (const Json& source : header.at("materials")) {
-        MeshMaterial material{.name = source.at("name")};
-        set_parameters(source.at("parameters"), material);
-        material.graph = graph_of(source, fmt::format("material '{}'", material.name), used);
-        materials.emplace_back(std::move(material), std::hash<std::string>()(source.dump()));
-    }
+    for (const Json& source : header.at("materials"))
+        materials.emplace_back(material_of(source, "material", used),
+                               std::hash<std::string>()(source.dump()));
+    if (const Json medium = header.value("atmosphere", Json()); !medium.is_null())
+        scene.atmosphere = material_of(medium, "world", used);
     std::map<std::string, std::span<const Float4>> properties;
-    for (const std::string& name : names_after("property:", message))
-        properties[name] = attribute_of<Float4>(message, "property:" + name, matrices.size());
+    for (const std::string& name : message.names_after("property:"))
+        properties[name] = message.numbers<Float4>("property:" + name, matrices.size());
     std::size_t number = 0;
     for (const Json& shape : header.at("shapes")) {
         std::string description = shape.dump();
         Model model;
         const StoredMesh& mesh = take(shape.at("mesh"), resources_.meshes, used.meshes);
-        model.meshes.share(mesh.only, 0);
+        if (!mesh.only.empty()) model.meshes.share(mesh.only, 0);
         for (const Json& index : shape.at("materials")) {
             const auto& [material, digest] = materials.at(index.get<std::size_t>());
             model.materials.push_back(material);
@@ -255,7 +170,8 @@ void SceneReceiver::set_scene(const Message& message) {
         for (const Json& object : shape.at("objects")) {
             const std::size_t count = object.at("count");
             if (count > matrices.size()) throw InputError("an object lacks a matrix");
-            Node& node = model.nodes.emplace_back(Node{.name = object.at("name"), .mesh = 0});
+            Node& node =
+                model.nodes.emplace_back(Node{.name = object.at("name"), .mesh = mesh.only.empty() ? -1 : 0});
             for (const MatrixRows& rows : matrices.first(count)) node.copies.push_back(transform_of(rows));
             description.append(reinterpret_cast<const char*>(matrices.data()), count * sizeof(MatrixRows));
             matrices = matrices.subspan(count);

@@ -24,7 +24,7 @@ public:
 
 private:
     struct StoredMesh {
-        SharedList<Mesh> only;
+        SharedList<Mesh> only;  // or none, for grids that hold nothing
         std::size_t material_count = 0;
     };
     struct Resources {
@@ -36,6 +36,7 @@ private:
 
     /// Null if the owner has none. `label` names the owner in an error.
     std::shared_ptr<const ShaderGraph> graph_of(const Json& owner, const std::string& label, Resources& used);
+    MeshMaterial material_of(const Json& source, std::string_view kind, Resources& used);
 
     bool is_for_file_;
     Resources resources_;
