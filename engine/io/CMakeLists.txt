@@ -15,7 +15,7 @@ equilux_library(io
     default_sky.cpp formats.cpp import.cpp isolated.cpp load.cpp package.cpp text_lines.cpp timeline.cpp uri.cpp
     3mf/3mf_reader.cpp
     blend/blend_reader.cpp blend/blender_file.cpp blend/converter.cpp blend/message.cpp blend/model_joiner.cpp
-    blend/mesh_messages.cpp blend/scene_receiver.cpp
+    blend/grid_messages.cpp blend/mesh_messages.cpp blend/movements.cpp blend/scene_receiver.cpp
     mesh/back_to_back.cpp mesh/polygon.cpp mesh/polygons.cpp mesh/smoother.cpp
     ply/ply_file.cpp ply/ply_reader.cpp
     stl/stl_reader.cpp

@@ -13,6 +13,7 @@ import numpy as np
 from . import convert_files, settings
 from .cameras import read_camera
 from .child import Child, RenderError
+from .motion import read_with_motion
 from .notes import Notes
 from .protocol import Array, Json, Message, pieces_of
 from .scene_reader import SceneReader
@@ -25,18 +26,18 @@ class ConversionEngine(bpy.types.RenderEngine):
     bl_idname = "EQUILUX_CONVERSION"
     bl_label = "Equilux's conversion"
 
-    take: Callable[[Any], None]
+    take: Callable[[Any, Any], None]
 
     def render(self, depsgraph: Any) -> None:
-        ConversionEngine.take(depsgraph)
+        ConversionEngine.take(self, depsgraph)
 
 
-def _read_as_rendered(scene: Any, read: Callable[[Any], Json]) -> Json:
+def _read_as_rendered(scene: Any, read: Callable[[Any, Any], Json]) -> Json:
     outcomes: list[Json | Exception] = []
 
-    def take(depsgraph: Any) -> None:
+    def take(host: Any, depsgraph: Any) -> None:
         try:
-            outcomes.append(read(depsgraph))
+            outcomes.append(read(host, depsgraph))
         except Exception as error:  # Blender would only print it
             outcomes.append(error)
 
@@ -76,9 +77,18 @@ class Conversion:
         self._reader = SceneReader("uv")
         self._sender = SceneSender(cast(Child, self))
 
-    def _send_scene(self, depsgraph: Any) -> tuple[Notes, list[str]]:
+    def _send_scene(self, host: Any, depsgraph: Any) -> tuple[Notes, list[str]]:
         """Returns what was left out, and the names of the lamps."""
-        snapshot = self._reader.read(depsgraph)
+        snapshot = read_with_motion(
+            self._reader,
+            host,
+            depsgraph,
+            depsgraph.scene.camera,
+            lambda one: self._view_of(one, depsgraph, []),
+        )
+        if snapshot.paths or any(view != snapshot.views[0] for view in snapshot.views):
+            text = "what deforms is blurred, but not the objects or the camera as they move"
+            snapshot.notes.add(f"Scene '{depsgraph.scene.name_full}'", [text])
         return self._sender.send(snapshot), [lamp.name for lamp in snapshot.lamps]
 
     def send(self, header: Json, arrays: dict[str, Array] | None = None) -> None:
@@ -140,9 +150,9 @@ class Conversion:
             raise RenderError(f"there is no frame {frame}: Blender's last is {scene.frame_current}")
         self.send(_read_as_rendered(scene, self._describe_frame))
 
-    def _describe_frame(self, depsgraph: Any) -> Json:
+    def _describe_frame(self, host: Any, depsgraph: Any) -> Json:
         scene = depsgraph.scene
-        notes, lamps = self._send_scene(depsgraph)
+        notes, lamps = self._send_scene(host, depsgraph)
         cameras = []
         for source in self._cameras:
             is_used, own_notes = source == scene.camera, list[str]()

@@ -78,7 +78,6 @@ def notes_on(scene: Any) -> list[str]:
             "its look, gamma and colour curves are left out": (
                 view.look != "None" or view.gamma != 1 or view.use_curve_mapping
             ),
-            "motion blur is left out": render.use_motion_blur,
             "pixels are square": render.pixel_aspect_x != render.pixel_aspect_y,
             "only one view of a stereo pair is rendered": render.use_multiview,
             "only its first view layer is rendered": sum(layer.use for layer in scene.view_layers) > 1,

@@ -7,6 +7,7 @@ import numpy as np
 from . import devices, notes
 from .cameras import read_camera
 from .child import start_engine
+from .motion import read_with_motion
 from .passes import Pass, missing_passes, passes_of
 from .protocol import Json, Message
 from .scene_reader import SceneReader
@@ -18,7 +19,6 @@ def _scene_notes(depsgraph: Any) -> list[str]:
     render = depsgraph.scene_eval.render
     return notes.unmet(
         {
-            "motion blur is left out": render.use_motion_blur,
             "pixels are square": render.pixel_aspect_x != render.pixel_aspect_y,
             "only one view of a stereo pair is rendered": render.use_multiview,
             **{f"there is no {name} pass": True for name in missing_passes(depsgraph.view_layer_eval)},
@@ -84,9 +84,15 @@ class RenderJob:
         self.engine.send({"kind": "open_devices", "settings": options})  # while the scene is read
 
         self._say("Reading the scene")
-        source, camera_notes = host.camera_override.evaluated_get(depsgraph), list[str]()
-        camera = read_camera(source, depsgraph, size, camera_notes)
-        found = self._sender.send(self._reader.read(depsgraph))
+        source, camera_notes = host.camera_override, list[str]()
+
+        def view_of(evaluated: Any) -> Json:
+            return read_camera(evaluated, depsgraph, size, camera_notes)
+
+        camera = view_of(source.evaluated_get(depsgraph))
+        snapshot = read_with_motion(self._reader, host, depsgraph, source, view_of)
+        camera = snapshot.views[len(snapshot.views) // 2] if snapshot.views else camera
+        found = self._sender.send(snapshot)
         self.engine.send(
             {"kind": "render", "camera": camera, "settings": options, "layer": depsgraph.view_layer.name}
         )

@@ -57,6 +57,15 @@ def _matte(name: str, colour: Any) -> Material:
 
 
 NO_MATERIAL = _matte("No material", (0.8, 0.8, 0.8))
+NO_MEDIUM = Material(
+    "No material",
+    {},
+    Graph(
+        {"smoke": {"type": "principled_volume", "colour": (0.5, 0.5, 0.5), "density": 1.0}},
+        {"volume": "smoke.shader"},
+        grids={"density"},
+    ),
+)
 
 
 def _constant_absorption(graph: Graph, volume: Source) -> list[float] | None:
@@ -131,5 +140,7 @@ def read_medium(owner: Any, surroundings: Surroundings) -> Material:
     reader = GraphReader(owner, surroundings)
     if volume := reader.output("Volume"):
         reader.graph.roots["volume"] = volume
+    if owner.id_type == "MATERIAL" and reader.has_output("Surface"):
+        reader.graph.notes.append("its surface is left out where it fills a grid")
     reader.graph.prune()
     return Material(owner.name_full, {}, reader.graph)

@@ -50,10 +50,13 @@ class TreeReader:
         self._output, self._top = tree.get_output_node("CYCLES"), _TreeUse(tree)
         self._values: dict[tuple[_TreeUse, Any], Value | None] = {}
 
-    def output(self, name: str) -> Value | None:
-        """What is linked to that socket of the output node that Cycles would use."""
+    def linked_output(self, name: str) -> Any:
+        """That socket of the output node that Cycles would use, or None if nothing is linked to it."""
         socket = _find(self._output.inputs, name) if self._output else None
-        if socket not in self._top.sources:
+        return socket if socket in self._top.sources else None
+
+    def output(self, name: str) -> Value | None:
+        if (socket := self.linked_output(name)) is None:
             return None
         steps: list[tuple[Any, _Step]] = [(None, self._input(self._top, socket))]
         value = None

@@ -57,6 +57,9 @@ class GraphReader:
             raise RenderError(f"{self._owner.id_type.lower()} '{self._owner.name_full}': {error}") from error
         return value.source if value else None
 
+    def has_output(self, name: str) -> bool:
+        return self._readers[0].linked_output(name) is not None
+
     def _name(self, node: Any) -> str:
         """Inlining puts a number before it."""
         return str(re.sub(r"^\d+_", "", node.name) if self._inlined else node.name)

@@ -14,14 +14,12 @@ from .geometry import Geometry
 from .graph import Graph
 from .images import Image, read_image
 from .lamps import read_lamp
-from .materials import NO_MATERIAL, Material, read_material, read_medium
-from .meshes import read_mesh
+from .materials import NO_MATERIAL, NO_MEDIUM, Material, read_material, read_medium
 from .nodes import Surroundings, has_nodes, read_emitter
 from .notes import Notes, unmet
-from .particle_hair import hair_modifiers, read_particle_hair
+from .parts import MEDIA, OBJECT_TYPES, Part, parts_of, read_part
 from .properties import Reader, Rgba, property_reader
 from .protocol import Array, Json
-from .strands import read_curves, read_points
 
 _VISIBILITY = {
     "camera_visible": "visible_camera",
@@ -30,8 +28,6 @@ _VISIBILITY = {
     "glossy_visible": "visible_glossy",
     "transmission_visible": "visible_transmission",
 }
-# Legacy curves, text and metaballs come again as meshes.
-_GEOMETRIES = ("MESH", "CURVES", "POINTCLOUD", "VOLUME")
 
 
 @dataclass
@@ -48,6 +44,7 @@ class Shape:
     """A mesh with its materials."""
 
     mesh: Geometry
+    part: Part
     materials: tuple[Material, ...]
     switches: dict[str, bool]
     dicing: Json | None
@@ -69,7 +66,15 @@ class Snapshot:
     lamps: list[Lamp] = field(default_factory=list)
     world: Graph = field(default_factory=Graph)
     atmosphere: Material | None = None
+    paths: dict[int, Array] = field(default_factory=dict)
+    """The matrices of each instance that moves, evenly spaced over the shutter's time, by its number."""
+    views: list[Json] = field(default_factory=list)
+    """The camera, likewise."""
     notes: Notes = field(default_factory=Notes)
+
+
+def instance_matrices(depsgraph: Any) -> Array:
+    return array_of(depsgraph.object_instances, "matrix_world", 16).reshape(-1, 4, 4).swapaxes(1, 2)
 
 
 def _switches_of(source: Any, parent: Any) -> dict[str, bool]:
@@ -110,8 +115,7 @@ class SceneReader:
         """`space` is the 3D view, which may hide objects of its own."""
         self._depsgraph = depsgraph
         self._note_changes()
-        columns = array_of(depsgraph.object_instances, "matrix_world", 16).reshape(-1, 4, 4)
-        snapshot = self._snapshot = Snapshot(columns.swapaxes(1, 2))
+        snapshot = self._snapshot = Snapshot(instance_matrices(depsgraph))
         self._readers, self._lamp_graphs = {}, {}
         # Finding its shape takes much longer than placing one more instance.
         places: dict[Hashable, list[Copies]] = {}
@@ -121,7 +125,7 @@ class SceneReader:
                 continue
             if source.type == "LIGHT":
                 self._add_lamp(instance)
-            elif source.type in _GEOMETRIES:
+            elif source.type in OBJECT_TYPES:
                 key = (
                     source.data.as_pointer(),
                     source.name_full,
@@ -129,7 +133,7 @@ class SceneReader:
                     instance.show_self,
                 )
                 if key not in places:
-                    found = (self._copies_of(instance, part) for part in self._parts_of(instance))
+                    found = (self._copies_of(instance, part) for part in parts_of(instance, depsgraph))
                     places[key] = list(filter(None, found))
                 for copies in places[key]:
                     copies.numbers.append(number)
@@ -166,67 +170,44 @@ class SceneReader:
     def _surroundings(self) -> Surroundings:
         return Surroundings(self._depsgraph, self._image_of)
 
-    def _material_of(self, source: Any) -> Material:
+    def _material_of(self, source: Any, *, is_medium: bool) -> Material:
         source = self._depsgraph.view_layer_eval.material_override or source
         if source is None:
-            return NO_MATERIAL
+            return NO_MEDIUM if is_medium else NO_MATERIAL
         evaluated = source.evaluated_get(self._depsgraph)
         material = self._materials.get(
-            (source.original.session_uid, source.name_full),
-            lambda: read_material(evaluated, self._surroundings()),
+            (source.original.session_uid, source.name_full, is_medium),
+            lambda: (read_medium if is_medium else read_material)(evaluated, self._surroundings()),
             is_stale=lambda known: self._shading_changed or known.graph.follows_scene,
         )
         self._snapshot.notes.add(f"Material '{material.name}'", material.graph.notes)
         return material
 
-    def _fitted(self, material: Material, source: Any) -> Material:
-        if material.graph.texture_space not in material.graph.nodes or source.type != "MESH":
+    def _fitted(self, material: Material, source: Any, part: Part) -> Material:
+        if material.graph.texture_space not in material.graph.nodes or part != "MESH":
             return material
         space = (source.data.texspace_location[:], source.data.texspace_size[:])
         return self._materials.get((material, space), lambda: material.in_texture_space(*space))
 
-    def _parts_of(self, instance: Any) -> list[str]:
-        """Each is a type of object, or HAIR for that of its particles."""
-        source = instance.object
-        parts = [source.type] if instance.show_self else []
-        if source.type == "MESH" and instance.show_particles:
-            parts += ["HAIR"] if hair_modifiers(source, is_final=self._depsgraph.mode == "RENDER") else []
-        return parts
-
-    def _read_geometry(self, instance: Any, part: str, slot_count: int, names: frozenset[str]) -> Geometry:
-        source = instance.object
-        if part == "HAIR":
-            return read_particle_hair(source, slot_count, names, is_final=self._depsgraph.mode == "RENDER")
-        if part == "CURVES":
-            return read_curves(source.data, names)
-        if part == "POINTCLOUD":
-            return read_points(source.data, names)
-        if part == "VOLUME":
-            return Geometry(notes=("volumes are left out",))
-        # In edit mode, the data only stands in for the mesh that is being edited.
-        in_edit_mode = source.data.is_editmode or (instance.parent or source).mode == "EDIT"
-        mesh = read_mesh(
-            source.to_mesh() if in_edit_mode else source.data, slot_count, names | self._attributes
-        )
-        if in_edit_mode:
-            source.to_mesh_clear()
-        return mesh
-
-    def _geometry_of(self, instance: Any, part: str, materials: tuple[Material, ...]) -> Geometry:
+    def _geometry_of(self, instance: Any, part: Part, materials: tuple[Material, ...]) -> Geometry:
         source, parent = instance.object, instance.parent
-        names = frozenset[str]().union(*(material.graph.attributes for material in materials))
+        graphs = [material.graph for material in materials]
+        names = self._attributes if part == "MESH" else frozenset[str]()
+        names = names.union(*(graph.grids if part in MEDIA else graph.attributes for graph in graphs))
         owners = {owner.original.session_uid for owner in (source, parent) if owner}
         key = (source.data.as_pointer(), part, len(materials), names)
         is_stale = self._reshaped is None or bool(owners & self._reshaped)
         return self._meshes.get(
-            key, lambda: self._read_geometry(instance, part, len(materials), names), lambda _: is_stale
+            key, lambda: read_part(instance, part, self._depsgraph, len(materials), names), lambda _: is_stale
         )
 
-    def _copies_of(self, instance: Any, part: str) -> Copies | None:
+    def _copies_of(self, instance: Any, part: Part) -> Copies | None:
         source, parent = instance.object, instance.parent
         slots = [slot.material for slot in source.material_slots] or [None]
         slots = slots if part in ("MESH", "HAIR") else slots[:1]  # as in Cycles
-        materials = tuple(self._fitted(self._material_of(slot), source) for slot in slots)
+        materials = tuple(
+            self._fitted(self._material_of(slot, is_medium=part in MEDIA), source, part) for slot in slots
+        )
         mesh = self._geometry_of(instance, part, materials)
         if not mesh.arrays and not mesh.notes:
             return None
@@ -238,7 +219,7 @@ class SceneReader:
         displaces = part == "MESH" and any(material.displaces for material in materials)
         dicing = read_dicing(source, self._depsgraph) if displaces else None
         key = (mesh, materials, tuple(switches.values()), repr(dicing))
-        shape = self._snapshot.shapes.setdefault(key, Shape(mesh, materials, switches, dicing))
+        shape = self._snapshot.shapes.setdefault(key, Shape(mesh, part, materials, switches, dicing))
         properties = {one for material in materials for one in material.graph.properties}
         for one in properties - self._readers.keys():
             self._readers[one] = property_reader(one, self._depsgraph.scene_eval)

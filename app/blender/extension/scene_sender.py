@@ -22,8 +22,13 @@ _BRIGHTEST = 1e15
 
 def _placements(snapshot: Snapshot) -> dict[str, Array]:
     objects = [copies for shape in snapshot.shapes.values() for copies in shape.objects.values()]
-    matrices = snapshot.matrices[[number for one in objects for number in one.numbers]]
+    numbers = [number for one in objects for number in one.numbers]
+    matrices = snapshot.matrices[numbers]
     arrays, first = {"matrices": TO_ENGINE @ matrices[:, :3]}, 0
+    if snapshot.paths:
+        paths = [snapshot.paths.get(number, matrices[:0]) for number in numbers]
+        arrays["path_lengths"] = np.array([len(path) for path in paths], np.int32)
+        arrays["path_matrices"] = TO_ENGINE @ np.concatenate(paths)[:, :3]
     for one in objects:
         for name, rows in one.properties.items():
             if f"property:{name}" not in arrays:
@@ -60,6 +65,7 @@ class SceneSender:
             "shapes": shapes,
             "world": self._world(snapshot.world),
             "atmosphere": snapshot.atmosphere and snapshot.atmosphere.description(),
+            "views": snapshot.views,
             "lamps": [self._lamp(lamp) for lamp in snapshot.lamps],
         }
         self._engine.send(header, _placements(snapshot))

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cstring>
+#include <numeric>
 #include <utility>
 
 #include <fmt/core.h>
@@ -9,6 +10,7 @@
 #include "engine/base/error.hpp"
 #include "engine/graph/graph_json.hpp"
 #include "engine/io/blend/mesh_messages.hpp"
+#include "engine/io/blend/movements.hpp"
 #include "engine/scene/hierarchy.hpp"
 #include "engine/scene/material_parameters.hpp"
 #include "engine/scene/model.hpp"
@@ -59,6 +61,48 @@ void set_parameters(const Json& parameters, MeshMaterial& material) {
 Transform transform_of(const MatrixRows& rows) {
     const auto column = [&](int i) { return Vec3{rows[0][i], rows[1][i], rows[2][i]}; };
     return {column(0), column(1), column(2), column(3)};
+}
+
+/// The keys of each copy in turn. Most have none.
+class PathReader {
+public:
+    explicit PathReader(const Message& message)
+        : lengths_(message.array<std::uint32_t>("path_lengths")),
+          matrices_(message.numbers<MatrixRows>(
+              "path_matrices", std::accumulate(lengths_.begin(), lengths_.end(), std::size_t{0}))) {}
+
+    std::vector<Transform> next() {
+        if (lengths_.empty()) return {};
+        if (lengths_[0] == 1 || lengths_[0] > matrices_.size()) throw InputError("a path lacks a matrix");
+        std::vector<Transform> keys(lengths_[0]);
+        std::ranges::transform(matrices_.first(keys.size()), keys.begin(), transform_of);
+        lengths_ = lengths_.subspan(1);
+        matrices_ = matrices_.subspan(keys.size());
+        return keys;
+    }
+
+private:
+    std::span<const std::uint32_t> lengths_;
+    std::span<const MatrixRows> matrices_;
+};
+
+/// `is_present` says which of the message's shapes the scene has a model of.
+Movements movements_of(const Message& message, const std::vector<bool>& is_present) {
+    Movements movements;
+    for (const Json& view : message.header.value("views", Json::array()))
+        movements.cameras.push_back(camera_of(view));
+    PathReader paths(message);
+    std::size_t node = 0;
+    for (std::size_t shape = 0; shape < is_present.size(); ++shape) {
+        for (const Json& object : message.header.at("shapes").at(shape).at("objects")) {
+            for (std::size_t copy = 0, count = object.at("count"); copy < count; ++copy) {
+                std::vector<Transform> keys = paths.next();
+                if (is_present[shape] && !keys.empty()) movements.places[{node, copy}] = std::move(keys);
+            }
+            node += is_present[shape] ? 1 : 0;
+        }
+    }
+    return movements;
 }
 
 SceneLamp lamp_of(const Json& source) {
@@ -192,8 +236,11 @@ void SceneReceiver::set_scene(const Message& message) {
         store_.replace(item,
                        {model.instances.empty() ? nullptr : std::make_shared<const Model>(std::move(model))});
     }
+    std::vector<bool> is_present(number);
+    for (std::size_t i = 0; i < number; ++i) is_present[i] = store_.placed(shapes_[i].first).model != nullptr;
     for (; number < shapes_.size(); ++number) store_.replace(shapes_[number].first, {});
     scene.models = store_.models();
+    if (!is_for_file_) scene.motion = motion_of(movements_of(message, is_present), scene.models);
     const auto add_lamps = [&](const Json& sources, std::vector<SceneLamp>& lamps) {
         for (const Json& lamp : sources)
             lamps.emplace_back(lamp_of(lamp)).graph =
