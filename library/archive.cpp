@@ -24,8 +24,8 @@ concept Is = std::is_same_v<std::remove_const_t<Value>, Kind>;
         visit(__VA_ARGS__);                                \
     }
 
-MEMBERS(Scene, camera, depth, lighting, medium, spheres, models, environment, motion, lamps, ground, glass,
-        clamp, regularise)
+MEMBERS(Scene, camera, depth, lighting, medium, spheres, models, environment, motion, lamps, ground,
+        atmosphere, glass, clamp, regularise)
 MEMBERS(Sphere, centre, radius, material, surface)
 MEMBERS(Environment, colour, map, rotation, transparent, graph, suns)
 MEMBERS(EnvironmentMap, path, width, height, texels, builtin_name)
@@ -34,7 +34,9 @@ MEMBERS(PlacedModel, model, placement, material)
 MEMBERS(Model, path, files, variant, unit, has_viewport_lamps, meshes, materials, images, nodes, first_part,
         skins, node_lights, node_cameras, animations, instances, lights, cameras, poses)
 MEMBERS(Mesh, triangles, positions, normals, tangents, colours, uv_sets, name, influences, targets,
-        back_to_back, attributes, dicing)
+        back_to_back, attributes, dicing, shape, radii, keys, grids, medium_scales)
+MEMBERS(MeshKey, positions, normals)
+MEMBERS(VoxelGrid, name, channels, to_mesh, bricks, values)
 MEMBERS(Attribute, name, values)
 MEMBERS(SceneLamp, kind, intensity, position, direction, inner, outer, radius, sun_angle, width, height, up,
         range, graph)
@@ -63,8 +65,8 @@ void with_members(Is<MeshMaterial> auto& material, auto& visit) {
 
 /// Its programs are compiled again.
 void with_members(Is<ShaderGraph> auto& graph, auto& visit) {
-    visit(graph.nodes, graph.surface, graph.displacement, graph.displacement_method, graph.edge_length,
-          graph.z_up);
+    visit(graph.nodes, graph.surface, graph.volume, graph.displacement, graph.displacement_method,
+          graph.edge_length, graph.z_up);
 }
 
 /// ByteWriter and ByteReader take these whole.

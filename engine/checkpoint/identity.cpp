@@ -83,6 +83,9 @@ private:
         add_link(graph.surface);
         add_link(graph.displacement);
         add(graph.displacement_method, graph.edge_length, graph.z_up);
+        if (!graph.volume) return;
+        add("volume");
+        add_link(graph.volume);
     }
 
     void feed(const Vec3& vector) { add(vector.x, vector.y, vector.z); }
@@ -114,13 +117,23 @@ private:
     void feed(const Mesh& mesh) {
         // Skins and morph targets show only through the posed meshes that are made from them.
         const auto& [triangles, positions, normals, tangents, colours, uv_sets, name, influences, targets,
-                     back_to_back, attributes, dicing] = mesh;
+                     back_to_back, attributes, dicing, shape, radii, keys, grids, medium_scales] = mesh;
         add(triangles, positions, normals, tangents, colours, uv_sets[0], uv_sets[1]);
         if (!back_to_back.empty()) add(back_to_back);
         for (const Attribute& attribute : attributes) add(attribute.name, attribute.values);
         if (dicing != Dicing{})
             add(dicing.eye, dicing.angle, dicing.length, dicing.levels, dicing.forward, dicing.least_cosine,
                 dicing.outside_scale);
+        if (shape != MeshShape::Triangles) add("shape", shape, radii);
+        for (const auto& [key_positions, key_normals] : keys) add("key", key_positions, key_normals);
+        for (const auto& grid : grids) add("grid", *grid);
+        if (medium_scales) add("medium scales");
+    }
+
+    void feed(const VoxelGrid& grid) {
+        static_assert(sizeof(VoxelGrid::Brick) == 16);
+        const auto& [name, channels, to_mesh, bricks, values] = grid;
+        add(name, channels, to_mesh.x, to_mesh.y, to_mesh.z, to_mesh.origin, bricks, values);
     }
 
     void feed(const Instance& instance) {
@@ -218,9 +231,15 @@ void add_models(Digests& parts, const std::vector<PlacedModel>& models) {
     }
 }
 
+void add_atmosphere(Digest& part, const MeshMaterial& air) {
+    part.add(air.medium, air.medium_scattering, air.medium_absorption, air.medium_emission,
+             air.medium_anisotropy);
+    if (air.graph) part.add(*air.graph);
+}
+
 PictureIdentity identify(const Scene& scene, std::uint64_t seed, const ArrayDigest& of_array) {
     const auto& [camera, max_depth, lighting, medium, spheres, models, environment, motion, lamps, ground,
-                 transparent_glass, clamp, regularise] = scene;
+                 atmosphere, transparent_glass, clamp, regularise] = scene;
     Digests parts{of_array};
     parts["camera"].add(camera);
     if (camera.clipping != ClippingPlanes{})
@@ -249,6 +268,7 @@ PictureIdentity identify(const Scene& scene, std::uint64_t seed, const ArrayDige
     }
     for (const SceneLamp& lamp : lamps) parts["lamps"].add(lamp);
     if (ground) parts["ground"].add(ground->centre, ground->half_width);
+    if (atmosphere && atmosphere->has_medium()) add_atmosphere(parts["atmosphere"], *atmosphere);
     if (transparent_glass) parts["transparent glass"].add(transparent_glass);
     if (clamp > 0) parts["clamp"].add(clamp);
     if (regularise) parts["regularisation"].add(regularise);
