@@ -2,7 +2,8 @@ find_package(nlohmann_json REQUIRED)
 
 # Shared, with the engine inside, so that its users need none of the engine's dependencies to build.
 add_library(equilux_public SHARED
-    archive.cpp graphs.cpp host_process.cpp objects.cpp picture.cpp scene.cpp session.cpp settings.cpp surfaces.cpp)
+    archive.cpp geometry.cpp graphs.cpp host_process.cpp media.cpp objects.cpp picture.cpp scene.cpp session.cpp
+    settings.cpp surfaces.cpp)
 add_library(Equilux::Equilux ALIAS equilux_public)
 target_link_libraries(equilux_public PRIVATE equilux_session nlohmann_json::nlohmann_json)
 target_link_options(equilux_public PRIVATE $<$<PLATFORM_ID:Linux>:LINKER:--exclude-libs,ALL>)

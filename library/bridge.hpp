@@ -29,6 +29,7 @@
 #include "engine/scene/names.hpp"
 #include "engine/scene/playback.hpp"
 #include "engine/scene/scene_store.hpp"
+#include "engine/scene/shapes.hpp"
 #include "engine/session/job.hpp"
 #include "engine/session/session.hpp"
 #include "library/archive.hpp"
@@ -122,8 +123,12 @@ std::string setting_name(const std::string& given);
 void read_settings(const Settings& named, RenderSettings& settings, std::initializer_list<OptionGroup> groups,
                    std::string_view advice);
 
-/// A model of one mesh, whose node stands at the first point.
-Model model_of(const Geometry& geometry, MeshMaterial material);
+/// A model of one mesh, whose node stands at the first point. `point_counts` is for curves.
+Model model_of(const Geometry& geometry, MeshMaterial material, MeshShape shape = MeshShape::Triangles,
+               const std::vector<std::uint32_t>& point_counts = {});
+
+/// Puts the model's nodes under a new one with that name, which is what the caller then moves.
+void add_named(SceneStore& store, const std::string& name, Model model);
 
 /// These two throw InputError. The graph is null if it is empty.
 TextureImage checked_image(const TextureMap& map, MapChannels channels);

@@ -75,6 +75,7 @@ struct Graph {
     double edge_length = 0;                    ///< Longer edges are split before they are displaced.
     bool z_up = false;                         ///< Its nodes see the world along Blender's axes.
     std::filesystem::path file{};
+    std::string volume{};  ///< A link to the medium inside. A graph that has one needs no surface.
 };
 
 /// glTF's whole material, by the names that docs/materials.md lists. What is left out keeps its value.
@@ -85,7 +86,7 @@ struct Surface {
     std::optional<Graph> graph{};  ///< It shades in place of the parameters and the textures.
 };
 
-/// Triangles. Each of the later lists is empty, or has an item for each point.
+/// Triangles, curves or points. Each of the later lists is empty, or has an item for each point.
 struct Geometry {
     std::vector<Point> points{};
     std::vector<std::array<std::uint32_t, 3>> triangles{};  ///< Anticlockwise from outside.
@@ -93,6 +94,37 @@ struct Geometry {
     std::vector<std::array<float, 2>> uvs{};                ///< (0, 0) is a texture's top left.
     std::vector<std::array<float, 4>> colours{};            ///< Linear RGBA, multiplying the material's.
     std::map<std::string, std::vector<std::array<float, 4>>> attributes{};  ///< For a graph, by name.
+    std::vector<float> radii{};  ///< Of curves and points, which have no triangles. One may serve for all.
+    /// For motion blur: all the points again at evenly spaced moments, of which the last is the shutter's
+    /// closing.
+    std::vector<std::vector<Point>> motion{};
+};
+
+/// A box of voxels. Only the parts that are not zero take memory in a scene.
+struct Grid {
+    std::array<int, 3> size{};    ///< Along x, y and z.
+    std::vector<float> values{};  ///< One or three for each voxel. z changes fastest, and x slowest.
+    double voxel_size = 1;
+    Point corner{};  ///< The lowest of the box.
+};
+
+/// Smoke, cloud or fire: grids by their names, such as "density" and "temperature", or else an OpenVDB file.
+struct Volume {
+    std::map<std::string, Grid> grids{};
+    std::filesystem::path file{};
+    /// Of its principled_volume node, which is called "volume": {{"density", {5}}, {"colour", {1, 0.9, 0.8}}}
+    std::map<std::string, std::vector<float>> inputs{};
+    Graph graph{};  ///< If it has one, that one's volume takes the place of the node.
+};
+
+/// A medium that fills all of space. Its colours are rates per unit of length, at a density of 1.
+struct Atmosphere {
+    float density = 0;
+    Colour scattering{1, 1, 1};
+    Colour absorption{};
+    Colour emission{};
+    float anisotropy = 0;  ///< From -1, backwards, to 1.
+    Graph graph{};         ///< If it has one, that one's volume takes the place of the rest.
 };
 
 /// An object's triangles, as Scene::mesh() reads them.
@@ -205,8 +237,17 @@ public:
     /// The light that a graph gives in each direction.
     void set_world(const Graph& graph, double rotation = 0, double strength = 1);
 
+    /// With no density and no graph, it takes the atmosphere away.
+    void set_atmosphere(const Atmosphere& atmosphere);
+
     /// These replace whatever was added under that name before. An object's material has its name.
     void add_object(const std::string& name, const Geometry& geometry, const Surface& surface = {});
+    /// Round splines through the points, of which each strand in turn takes as many as `point_counts` says.
+    void add_curves(const std::string& name, const Geometry& geometry,
+                    const std::vector<std::uint32_t>& point_counts, const Surface& surface = {});
+    /// A sphere at each point.
+    void add_points(const std::string& name, const Geometry& geometry, const Surface& surface = {});
+    void add_volume(const std::string& name, const Volume& volume);
     void add_lamp(const std::string& name, const Lamp& lamp);
     /// What came from a file is only hidden.
     void remove(const std::string& name);
@@ -215,7 +256,7 @@ public:
     /// name, the later ones get .001, .002 and so on, and an edit by the shared name applies to them all.
     std::vector<std::string> objects() const;
     /// An object's own triangles, without its children's, as they are posed. They are in the scene's space,
-    /// or if `local` in the object's own.
+    /// or if `local` in the object's own. Curves and points have none, and a volume has its box.
     ObjectMesh mesh(const std::string& name, bool local = false) const;
     /// From the object's space to its parent's.
     Matrix transform(const std::string& name) const;

@@ -38,6 +38,7 @@ std::shared_ptr<const ShaderGraph> checked_graph(const Graph& graph) {
                           {"edge_length", graph.edge_length},
                           {"z_up", graph.z_up}};
     if (!graph.surface.empty()) source["surface"] = graph.surface;
+    if (!graph.volume.empty()) source["volume"] = graph.volume;
     if (!graph.displacement.empty()) source["displacement"] = graph.displacement;
     for (const auto& [name, node] : graph.nodes) source["nodes"][name] = node_json(name, node);
     const auto image = [&](const std::string& name) {

@@ -2,7 +2,6 @@
 // has the name.
 
 #include <algorithm>
-#include <cmath>
 #include <utility>
 
 #include "library/bridge.hpp"
@@ -18,20 +17,6 @@ std::optional<Item> find_added(const SceneStore& store, const std::string& name)
             return item;
     }
     return std::nullopt;
-}
-
-/// Puts the model's nodes under a new one with that name, which is what the caller then moves.
-void add_named(SceneStore& store, const std::string& name, Model model) {
-    if (name.empty()) throw std::invalid_argument("found an empty name, expected one to call the object by");
-    flatten(model);
-    for (Node& node : model.nodes) {
-        node.parent = 0;
-        node.name = name;
-    }
-    model.nodes.insert(model.nodes.begin(), {.name = name});
-    flatten(model);
-    const std::optional<Item> old = find_added(store, name);
-    store.replace(old ? *old : store.add({}), {std::make_shared<const Model>(std::move(model))});
 }
 
 template <typename Value>
@@ -62,19 +47,6 @@ void append_mesh(ObjectMesh& whole, const Mesh& mesh, const Transform& transform
             {first + corners[0], first + corners[second], first + corners[3 - second]});
         whole.materials.push_back(first_material + material);
     }
-}
-
-template <typename Value>
-std::vector<Value> checked_attribute(const std::vector<Value>& items, const Geometry& geometry, Range range,
-                                     std::string_view what) {
-    if (!items.empty() && items.size() != geometry.points.size()) {
-        throw std::invalid_argument(fmt::format("found {} {}, expected one for each of the {} points",
-                                                items.size(), what, geometry.points.size()));
-    }
-    for (const Value& item : items) {
-        for (const auto number : item) checked(number, range, what);
-    }
-    return items;
 }
 
 SceneLamp light_of(const Lamp& lamp) {
@@ -110,48 +82,17 @@ SceneLamp light_of(const Lamp& lamp) {
 
 }  // namespace
 
-Model model_of(const Geometry& geometry, MeshMaterial material) {
-    const auto& points = geometry.points;
-    checked(geometry.triangles.size(), {1, triangle_limit}, "the number of triangles");
-    checked(points.size(), {3, UINT32_MAX}, "the number of points");
-    Model model;
-    model.materials.push_back(std::move(material));
-    Mesh& mesh = model.meshes.emplace_back();
-    // Positions are floats, which keep a distant mesh's detail only if they are measured from near it.
-    const Vec3 origin = checked_point(points[0], "a coordinate of a point");
-    model.instances.push_back({.transform{.origin = origin}});
-    mesh.positions.reserve(points.size());
-    for (const Point& point : points)
-        mesh.positions.push_back(to_float3(checked_point(point, "a coordinate of a point") - origin));
-    mesh.triangles.reserve(geometry.triangles.size());
-    const Range indices{0, static_cast<double>(points.size() - 1)};
-    for (const auto& corners : geometry.triangles) {
-        for (const std::uint32_t corner : corners) checked(corner, indices, "a triangle's corner");
-        mesh.triangles.push_back({corners});
+void add_named(SceneStore& store, const std::string& name, Model model) {
+    if (name.empty()) throw std::invalid_argument("found an empty name, expected one to call the object by");
+    flatten(model);
+    for (Node& node : model.nodes) {
+        node.parent = 0;
+        node.name = name;
     }
-    for (const Float3 normal : checked_attribute(geometry.normals, geometry, any_number, "normals")) {
-        const Vec3 vector = to_vec3(normal);
-        mesh.normals.push_back(std::isnormal(length(vector)) ? to_float3(unit(vector)) : Float3{});
-    }
-    mesh.uv_sets[0] = checked_attribute(geometry.uvs, geometry, any_number, "texture coordinates");
-    mesh.colours = checked_attribute(geometry.colours, geometry, fraction, "colours");
-    for (const auto& [name, values] : geometry.attributes) {
-        if (!values.empty())
-            mesh.attributes.push_back(
-                {name, checked_attribute(values, geometry, any_number, "values of " + name)});
-    }
-    return model;
-}
-
-void Scene::add_object(const std::string& name, const Geometry& geometry, const Surface& surface) {
-    if (!surface.textures.empty() && geometry.uvs.empty())
-        throw std::invalid_argument("found textures, but no texture coordinates to place them by");
-    MeshMaterial material;
-    material.name = name;
-    if (!geometry.colours.empty()) material.colour = {1, 1, 1};
-    Model model = model_of(geometry, material);
-    with_public_errors([&] { apply_surface(surface, model, 0); });
-    add_named(contents_->store, name, std::move(model));
+    model.nodes.insert(model.nodes.begin(), {.name = name});
+    flatten(model);
+    const std::optional<Item> old = find_added(store, name);
+    store.replace(old ? *old : store.add({}), {std::make_shared<const Model>(std::move(model))});
 }
 
 void Scene::add_lamp(const std::string& name, const Lamp& lamp) {
@@ -210,6 +151,7 @@ ObjectMesh Scene::mesh(const std::string& name, bool local) const {
     const Transform space = local ? node_transforms(model)[node].inverse() : placed.placement.transform();
     ObjectMesh whole;
     for (const Instance& instance : model.instances) {
+        if (model.meshes[instance.mesh].shape != MeshShape::Triangles) continue;
         checked(whole.materials.size() + model.meshes[instance.mesh].triangles.size(), {0, triangle_limit},
                 "the number of triangles");
         append_mesh(whole, model.meshes[instance.mesh], space * instance.transform,

@@ -103,7 +103,7 @@ Option option_called(Text name, Options& options) {
 void add_scene_argument(CLI::App& app, Options& options) {
     app.add_option_function<std::string>(
         "SCENE", [&](Text text) { options.scene = parse_path(text); },
-        "A .scn or .blend file, or a glTF, OBJ, STL, PLY, FBX, COLLADA, 3MF, USD or Alembic model; by "
+        "A .scn, .blend or .vdb file, or a glTF, OBJ, STL, PLY, FBX, COLLADA, 3MF, USD or Alembic model; by "
         "default, a Cornell box");
 }
 

@@ -59,7 +59,8 @@ bool describe_scene(const Scene& scene, const Scene& original, RenderSettings& o
     const bool adds_ground = scene.ground && !original.ground && scene.ground == ground_under(scene);
     options.scene_options.ground |= adds_ground;
     return scene.spheres == original.spheres && scene.lamps == original.lamps &&
-           scene.models == original.models && (adds_ground || scene.ground == original.ground) &&
+           scene.atmosphere == original.atmosphere && scene.models == original.models &&
+           (adds_ground || scene.ground == original.ground) &&
            describe_camera(scene, original.camera, options.scene_options) &&
            describe_environment(scene.environment, original.environment, options.scene_options);
 }

@@ -31,8 +31,8 @@ Purpose purpose_of(Dialog dialog) {
         return {"Open a panorama", "Open", {".hdr", ".exr"}, &FileJobs::open};
     return {"Open a scene",
             "Open",
-            {".scn", ".gltf", ".glb", ".obj", ".stl", ".ply", ".fbx", ".dae", ".3mf", ".blend", ".usd",
-             ".usda", ".usdc", ".usdz", ".abc"},
+            {".scn", ".gltf", ".glb", ".obj", ".stl", ".ply", ".fbx", ".dae", ".3mf", ".vdb", ".blend",
+             ".usd", ".usda", ".usdc", ".usdz", ".abc"},
             &FileJobs::open};
 }
 

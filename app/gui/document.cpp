@@ -35,6 +35,11 @@ bool same_environment(Environment a, const Environment& b) {
     return a == b;
 }
 
+bool same_atmosphere(const Scene& a, const Scene& b) {
+    return identify_picture({.atmosphere = a.atmosphere}, 0) ==
+           identify_picture({.atmosphere = b.atmosphere}, 0);
+}
+
 bool in_range(Vec3 point) {
     return length(point) <= largest_magnitude;
 }
@@ -102,6 +107,8 @@ void Document::refresh(Arrival arrival) {
         same_environment(original().environment, old.original().environment)) {
         shot.scene.environment = old.shot.scene.environment;
     }
+    if (old.shot.scene.atmosphere != old.original().atmosphere && same_atmosphere(original(), old.original()))
+        shot.scene.atmosphere = old.shot.scene.atmosphere;
     if (const bool ground = old.shot.scene.ground.has_value(); ground != old.original().ground.has_value())
         shot.scene.ground = ground ? std::optional(ground_under(shot.scene)) : std::nullopt;
     if (original_.look == old.original_.look) shot.look = old.shot.look;

@@ -18,8 +18,12 @@ void Editor::edit(const std::function<void(Shot&)>& change) {
         change(app_.document->shot);
         app_.restart(Change::Contents);
     } catch (const InputError& error) {
-        refusal = fmt::format("Not changed: {}.", error.what());
+        refuse(error);
     }
+}
+
+void Editor::refuse(const InputError& error) {
+    refusal = fmt::format("Not changed: {}.", error.what());
 }
 
 void Editor::move(Item item, Vec3 from, Vec3 offset) {

@@ -14,6 +14,7 @@ public:
 
     /// If `change` throws InputError, its reason is left in `refusal`.
     void edit(const std::function<void(Shot&)>& change);
+    void refuse(const InputError& error);
     /// Puts it `offset` through the scene from where the numbers `from` would have it.
     void move(Item item, Vec3 from, Vec3 offset);
     void set_look(const Look& look);

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <utility>
 
 #include <fmt/core.h>
 
@@ -59,9 +60,11 @@ bool draw_graph(Application& app, std::shared_ptr<const ShaderGraph>& graph) {
         }
         if (constants.empty()) continue;
         ImGui::PushID(static_cast<int>(index));
-        const ImGuiTreeNodeFlags flags =
-            ImGuiTreeNodeFlags_NoTreePushOnOpen | ImGuiTreeNodeFlags_SpanAvailWidth |
-            (shown->surface.node == static_cast<int>(index) ? ImGuiTreeNodeFlags_DefaultOpen : 0);
+        const bool is_output =
+            std::cmp_equal(shown->surface.node, index) || std::cmp_equal(shown->volume.node, index);
+        const ImGuiTreeNodeFlags flags = ImGuiTreeNodeFlags_NoTreePushOnOpen |
+                                         ImGuiTreeNodeFlags_SpanAvailWidth |
+                                         (is_output ? ImGuiTreeNodeFlags_DefaultOpen : 0);
         const std::string title = fmt::format("{}  ({})", node.name, node.type->name);
         if (!ImGui::TreeNodeEx("node", flags, "%s", title.c_str())) constants.clear();
         for (const std::size_t input : constants) {

@@ -39,6 +39,9 @@ void draw_up_axis(Application& app, std::size_t model);
 /// Returns whether the user changed a constant, and then `graph` is a new one.
 bool draw_graph(Application& app, std::shared_ptr<const ShaderGraph>& graph);
 void draw_mesh_material(Application& app, Item item);
+/// The parameter that is called `group`, and unless that is 0 those whose names start with it.
+void draw_parameter_group(Application& app, const std::string& group, const std::string& title,
+                          MeshMaterial& material);
 void draw_sphere_material(Material& material);
 
 float timeline_height(const Application& app);

@@ -3,6 +3,7 @@
 #include "app/gui/form_rows.hpp"
 #include "app/gui/interface.hpp"
 #include "engine/scene/material_parameters.hpp"
+#include "engine/scene/shader_graph.hpp"
 
 namespace equilux::gui {
 
@@ -14,11 +15,12 @@ constexpr std::array<std::string_view, 6> main_parameters{"colour",       "metal
                                                           "transmission", "index",    "emission"};
 
 /// Returns whether `values` changed.
-bool parameter_row(const MaterialParameter& parameter, std::vector<float>& values) {
+bool values_row(const std::string& name, const MaterialParameter& parameter, std::vector<float>& values) {
     using enum MaterialParameter::Kind;
-    const std::string name = label_for(parameter.name);
     if (parameter.kind() == Number) {
-        const double speed = parameter.most <= 2 ? 0.003 : 0.003 * std::max(std::abs(values[0]), 1.0F);
+        // The density that suits a scene depends on its size, and may be far under 1.
+        const float finest = parameter.name == "medium" ? 0.01F : 1;
+        const double speed = parameter.most <= 2 ? 0.003 : 0.003 * std::max(std::abs(values[0]), finest);
         return number_row(name.c_str(), values[0], speed, parameter.least, parameter.most);
     }
     if (parameter.kind() == Colour) {
@@ -40,29 +42,24 @@ bool parameter_row(const MaterialParameter& parameter, std::vector<float>& value
     return changed;
 }
 
-void draw_parameter(Application& app, Item item, const MaterialParameter& parameter) {
-    std::vector<float> values = parameter.get(app.document->shot.material(item));
-    if (!parameter_row(parameter, values)) return;
-    app.editor.edit([&](Shot& shot) {
-        MeshMaterial material = shot.material(item);
-        parameter.set(material, values);
-        shot.set_material(item, material);
-    });
+void draw_parameter(Application& app, const std::string& name, const MaterialParameter& parameter,
+                    MeshMaterial& material) {
+    std::vector<float> values = parameter.get(material);
+    try {
+        if (values_row(name, parameter, values)) parameter.set(material, values);
+    } catch (const InputError& error) {
+        app.editor.refuse(error);
+    }
 }
 
-}  // namespace
-
-void draw_mesh_material(Application& app, Item item) {
-    if (MeshMaterial material = app.document->shot.material(item); material.graph) {
-        if (draw_graph(app, material.graph))
-            app.editor.edit([&](Shot& shot) { shot.set_material(item, material); });
-        return;
-    }
-    for (const std::string_view name : main_parameters) draw_parameter(app, item, material_parameter(name));
+void draw_parameters(Application& app, MeshMaterial& material) {
+    for (const std::string_view name : main_parameters)
+        draw_parameter(app, label_for(name), material_parameter(name), material);
+    draw_parameter_group(app, "subsurface", "Subsurface", material);
+    draw_parameter_group(app, "medium", "Medium", material);
     std::string mapped;
     for (const MaterialMap& map : material_maps()) {
-        if (app.document->shot.material(item).*map.member)
-            mapped.append(mapped.empty() ? "" : ", ") += map.name;
+        if (material.*map.member) mapped.append(mapped.empty() ? "" : ", ") += map.name;
     }
     std::ranges::replace(mapped, '_', ' ');
     if (!mapped.empty()) wrapped("It has textures for: " + mapped + ".");
@@ -70,9 +67,39 @@ void draw_mesh_material(Application& app, Item item) {
     if (ImGui::Button(all ? "Fewer parameters###all" : "More parameters###all", {share_of_row(1), 0}))
         all = !all;
     for (const MaterialParameter& parameter : material_parameters()) {
-        if (all && std::ranges::count(main_parameters, parameter.name) == 0)
-            draw_parameter(app, item, parameter);
+        const bool is_in_group =
+            parameter.name.starts_with("subsurface") || parameter.name.starts_with("medium");
+        if (all && !is_in_group && std::ranges::count(main_parameters, parameter.name) == 0)
+            draw_parameter(app, label_for(parameter.name), parameter, material);
     }
+}
+
+}  // namespace
+
+void draw_parameter_group(Application& app, const std::string& group, const std::string& title,
+                          MeshMaterial& material) {
+    const MaterialParameter& amount = material_parameter(group);
+    draw_parameter(app, title, amount, material);
+    if (amount.is_default(material)) return;
+    ImGui::PushID(group.c_str());
+    for (const MaterialParameter& parameter : material_parameters()) {
+        if (parameter.name.starts_with(group + '_'))
+            draw_parameter(app, "  " + label_for(parameter.name.substr(group.size() + 1)), parameter,
+                           material);
+    }
+    ImGui::PopID();
+}
+
+void draw_mesh_material(Application& app, Item item) {
+    MeshMaterial material = app.document->shot.material(item);
+    if (material.graph) {
+        draw_graph(app, material.graph);
+        if (!material.graph->volume) draw_parameter_group(app, "medium", "Medium", material);
+    } else {
+        draw_parameters(app, material);
+    }
+    if (material != app.document->shot.material(item))
+        app.editor.edit([&](Shot& shot) { shot.set_material(item, material); });
 }
 
 void draw_sphere_material(Material& material) {

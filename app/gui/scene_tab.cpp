@@ -102,6 +102,23 @@ void draw_environment(Application& app) {
     if (environment != app.document->shot.scene.environment) app.editor.set_environment(environment);
 }
 
+void draw_atmosphere(Application& app) {
+    const MeshMaterial before = app.document->shot.scene.atmosphere.value_or(MeshMaterial{});
+    MeshMaterial air = before;
+    ImGui::PushID("atmosphere");
+    if (air.graph) {
+        heading("Fog");
+        draw_graph(app, air.graph);
+    } else {
+        draw_parameter_group(app, "medium", "Fog", air);
+    }
+    ImGui::PopID();
+    if (air == before) return;
+    app.editor.edit([&](Shot& shot) {
+        shot.scene.atmosphere = air == MeshMaterial{} ? std::nullopt : std::optional(air);
+    });
+}
+
 }  // namespace
 
 void draw_scene_tab(Application& app) {
@@ -109,6 +126,7 @@ void draw_scene_tab(Application& app) {
     draw_model_cameras(app);
     draw_environment(app);
     if (app.document->shot.scene.models.size() == 1) draw_up_axis(app, 0);
+    draw_atmosphere(app);
     if (ImGui::Button("Reload scene", {share_of_row(1), 0})) app.files.reload();
 }
 

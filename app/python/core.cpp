@@ -105,18 +105,39 @@ void bind_parts(py::module_& module) {
                       decltype(ShaderNode::stops), std::string, std::string, TextureMap>());
     py::class_<Graph>(module, "Graph")
         .def(py::init<decltype(Graph::nodes), std::string, std::string, std::string, double, bool,
-                      std::string>());
+                      std::string, std::string>());
     py::class_<Geometry>(module, "Geometry")
         .def(py::init([](const py::buffer& points, const py::buffer& triangles, const py::buffer& normals,
                          const py::buffer& uvs, const py::buffer& colours,
-                         const std::map<std::string, py::buffer>& attributes) {
+                         const std::map<std::string, py::buffer>& attributes, const py::buffer& radii,
+                         const std::vector<py::buffer>& motion) {
             Geometry geometry{items_of<Point>(points), items_of<std::array<std::uint32_t, 3>>(triangles),
                               items_of<std::array<float, 3>>(normals), items_of<std::array<float, 2>>(uvs),
                               items_of<std::array<float, 4>>(colours)};
             for (const auto& [name, values] : attributes)
                 geometry.attributes[name] = items_of<std::array<float, 4>>(values);
+            geometry.radii = items_of<float>(radii);
+            for (const py::buffer& moment : motion) geometry.motion.push_back(items_of<Point>(moment));
             return geometry;
         }));
+}
+
+void bind_media(py::module_& module) {
+    using Arrays = std::map<std::string, py::buffer>;
+    py::class_<Volume>(module, "Volume")
+        .def(
+            py::init([](const Arrays& arrays, double voxel_size, const Point& corner, const std::string& file,
+                        const decltype(Volume::inputs)& inputs, const Graph& graph) {
+                Volume volume{.file = file, .inputs = inputs, .graph = graph};
+                for (const auto& [name, array] : arrays) {
+                    const py::buffer_info layout = array.request();
+                    const auto side = [&](int axis) { return static_cast<int>(layout.shape.at(axis)); };
+                    volume.grids[name] = {
+                        {side(0), side(1), side(2)}, items_of<float>(array), voxel_size, corner};
+                }
+                return volume;
+            }));
+    py::class_<Atmosphere>(module, "Atmosphere").def(py::init<float, Colour, Colour, Colour, float, Graph>());
 }
 
 void bind_scene(py::module_& module) {
@@ -167,6 +188,14 @@ void bind_scene(py::module_& module) {
         .def("add_sphere", &Scene::add_sphere)
         .def("add_textured_sphere", &Scene::add_textured_sphere)
         .def("add_object", &Scene::add_object)
+        .def("add_curves",
+             [](Scene& scene, const std::string& name, const Geometry& geometry,
+                const py::buffer& point_counts, const Surface& surface) {
+                 scene.add_curves(name, geometry, items_of<std::uint32_t>(point_counts), surface);
+             })
+        .def("add_points", &Scene::add_points)
+        .def("add_volume", &Scene::add_volume)
+        .def("set_atmosphere", &Scene::set_atmosphere)
         .def("add_lamp", &Scene::add_lamp)
         .def("remove", &Scene::remove)
         .def("objects", [](const Scene& scene) { return texts_of(scene.objects()); })
@@ -265,6 +294,7 @@ struct EndUnlocked {
 PYBIND11_MODULE(_core, module) {
     py::register_local_exception_translator(raise_in_python);
     bind_parts(module);
+    bind_media(module);
     bind_scene(module);
     bind_picture(module);
     py::class_<Session, std::unique_ptr<Session, EndUnlocked>>(module, "Session")

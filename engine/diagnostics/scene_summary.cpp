@@ -72,10 +72,23 @@ std::string describe(const MeshMaterial& material) {
     return text;
 }
 
+std::string describe(const VoxelGrid& grid) {
+    return fmt::format("{} voxels ({})", grid.bricks.size() * VoxelGrid::brick_voxels,
+                       mebibytes(std::span(grid.bricks).size_bytes() + std::span(grid.values).size_bytes()));
+}
+
+std::string describe_atmosphere(const MeshMaterial& air) {
+    if (air.graph) return "a shader graph";
+    return fmt::format("density {:.3g}, scattering {}, absorption {}, emission {}, anisotropy {:.3g}",
+                       air.medium, text_of(air.medium_scattering), text_of(air.medium_absorption),
+                       text_of(air.medium_emission), air.medium_anisotropy);
+}
+
 struct Contents {
     Bounds bounds;
     std::uint64_t triangles = 0, stored_triangles = 0, instances = 0, images = 0, texels = 0;
-    Lines cameras, lights, materials, animations;
+    std::uint64_t segments = 0, points = 0;
+    Lines grids, cameras, lights, materials, animations;
 
     void add_placement(const PlacedModel& placed) {
         const Model& model = *placed.model;
@@ -86,8 +99,12 @@ struct Contents {
             bounds.include(box.high);
         }
         instances += model.instances.size();
-        for (const Instance& instance : model.instances)
-            triangles += model.meshes[instance.mesh].triangles.size();
+        for (const Instance& instance : model.instances) {
+            const Mesh& mesh = model.meshes[instance.mesh];
+            (mesh.shape == MeshShape::Triangles ? triangles
+             : mesh.shape == MeshShape::Curves  ? segments
+                                                : points) += mesh.triangles.size();
+        }
         for (const SceneLamp& light : model.lights) lights.push_back(describe(light, placement));
         if (placed.material) add_material(*placed.material);
     }
@@ -95,9 +112,12 @@ struct Contents {
     void add_model(const Model& model) {
         std::set<std::uint32_t> shown, used;
         for (const Instance& instance : model.instances) shown.insert(instance.mesh);
-        for (const std::uint32_t mesh : shown) {
-            stored_triangles += model.meshes[mesh].triangles.size();
-            for (const Triangle& triangle : model.meshes[mesh].triangles) used.insert(triangle.material);
+        for (const std::uint32_t index : shown) {
+            const Mesh& mesh = model.meshes[index];
+            if (mesh.shape == MeshShape::Triangles) stored_triangles += mesh.triangles.size();
+            for (const Triangle& triangle : mesh.triangles) used.insert(triangle.material);
+            for (const auto& grid : mesh.grids)
+                grids.push_back(named(grids.size(), grid->name) + ": " + describe(*grid));
         }
         images += model.images.size();
         for (const TextureImage& image : model.images) texels += image.texels.size();
@@ -181,11 +201,16 @@ std::vector<std::string> summarise_scene(const Scene& scene, const RenderSetting
     if (!scene.spheres.empty()) add("spheres", std::to_string(scene.spheres.size()));
     add("triangles", fmt::format("{} (stored: {}; instances: {})", contents.triangles,
                                  contents.stored_triangles, contents.instances));
+    if (contents.segments > 0) add("curves", fmt::format("{} segments", contents.segments));
+    if (contents.points > 0) add("points", std::to_string(contents.points));
+    if (!contents.grids.empty()) add_list("grids", contents.grids);
     add("textures", fmt::format("{} ({})", contents.images, mebibytes(4 * contents.texels)));
     add("view", describe(scene.camera));
     add_list("cameras", contents.cameras);
     add_list("lights", contents.lights);
     add("environment", describe(scene.environment));
+    if (scene.atmosphere && scene.atmosphere->has_medium())
+        add("medium", describe_atmosphere(*scene.atmosphere));
     add_list("materials", contents.materials);
     add_list("animations", contents.animations);
 

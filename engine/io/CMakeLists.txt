@@ -33,7 +33,8 @@ equilux_library(io
     fbx/fbx_placement.cpp fbx/fbx_reader.cpp fbx/fbx_records.cpp fbx/fbx_textures.cpp
     collada/collada_animations.cpp collada/collada_attributes.cpp collada/collada_document.cpp
     collada/collada_geometry.cpp collada/collada_materials.cpp collada/collada_reader.cpp
-    vdb/blosc.cpp vdb/vdb_reader.cpp vdb/vdb_tree.cpp vdb/vdb_values.cpp
+    vdb/blosc.cpp vdb/vdb_reader.cpp vdb/vdb_tree.cpp vdb/vdb_values.cpp vdb/volume_model.cpp
+    mesh/strands.cpp scn/scn_media.cpp
     USES equilux_film equilux_graph
     PRIVATE PkgConfig::openexr PkgConfig::stb PkgConfig::deflate PkgConfig::pugixml PkgConfig::tiff PkgConfig::zip
             PkgConfig::draco PkgConfig::webp PkgConfig::xxhash meshoptimizer::meshoptimizer nlohmann_json::nlohmann_json

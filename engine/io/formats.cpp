@@ -37,7 +37,7 @@ struct ModelFormat {
     ModelReader reader;
 };
 
-constexpr std::array<ModelFormat, 10> model_formats{
+constexpr std::array<ModelFormat, 11> model_formats{
     {{{".glb .gltf .vrm ", "glTF\2\0\0\0|glTF\1\0\0\0"sv}, read_gltf},
      {{".obj "}, read_obj},
      {{".stl "}, read_stl},
@@ -45,6 +45,7 @@ constexpr std::array<ModelFormat, 10> model_formats{
      {{".fbx ", "Kaydara FBX Binary"}, read_fbx},
      {{".dae .zae "}, read_collada},
      {{".3mf "}, read_3mf},
+     {{".vdb ", " BDV\0\0\0\0"sv}, read_volume},
      {{".blend .blend1 ", "BLENDER"}, read_blend},
      {{".usd .usda .usdc .usdz ", "#usda|PXR-USDC"}, read_usd},
      {{".abc ", "Ogawa"}, read_alembic}}};
@@ -81,6 +82,7 @@ constexpr auto foreign_formats = std::to_array<ForeignFormat>({
     {{".off ", "OFF\n|OFF\r|COFF"}, "an OFF mesh", "convert it to PLY, as with MeshLab"},
     {{".lwo .lws .x .md2 .md3 .ctm .amf .vtk .vtp .msh .vox .binvox .ztl "},
      "a model in a format that is not read"},
+    {{".nvdb ", "NanoVDB"}, "a NanoVDB volume", "convert it to .vdb with nanovdb_convert"},
     {{".drc ", "DRACO"}, "a bare Draco mesh", "convert it to PLY or OBJ with draco_decoder"},
     {{".pbrt "}, "a pbrt scene", "its PLY meshes can be named in a .scn file"},
     {{".mtl "}, "the material library of an OBJ model", "name the .obj file instead"},

@@ -10,7 +10,7 @@
 namespace equilux {
 
 inline constexpr std::string_view model_endings =
-    ".glb, .gltf, .obj, .stl, .ply, .fbx, .dae, .3mf, .blend, .usd, .usdz or .abc";
+    ".glb, .gltf, .obj, .stl, .ply, .fbx, .dae, .3mf, .vdb, .blend, .usd, .usdz or .abc";
 
 using ModelReader = Model (*)(Import&);
 

@@ -68,12 +68,14 @@ auto naming_foreign_files(const std::filesystem::path& path, const auto& read) t
     throw;
 }
 
-std::shared_ptr<const Model> read_model(Import& import) {
+std::shared_ptr<const Model> read_model(Import& import, const StrandStyle& style = {}) {
     const ModelReader reader = model_reader(import.path());
-    if (reader == nullptr) import.fail("expected a model whose name ends in {}", model_endings);
+    const bool wants_strands = style.shape != MeshShape::Triangles;
+    if (reader == nullptr && !wants_strands)
+        import.fail("expected a model whose name ends in {}", model_endings);
     if (reader != read_gltf && !import.variant().empty())
         import.fail("there is no variant '{}': only glTF files have variants", import.variant());
-    Model model = reader(import);
+    Model model = wants_strands ? read_strands(import, style) : reader(import);
     if (model.nodes.empty()) flatten(model);
     if (model.instances.empty())
         import.fail("found no triangles to render{}{}", import.first_warning().empty() ? "" : "; ",
@@ -214,8 +216,8 @@ LoadedScene load_scene(const std::filesystem::path& path, const LoadOptions& opt
     return loaded;
 }
 
-std::shared_ptr<const Model> load_model(Import& import) {
-    return naming_foreign_files(import.path(), [&] { return read_model(import); });
+std::shared_ptr<const Model> load_model(Import& import, const StrandStyle& style) {
+    return naming_foreign_files(import.path(), [&] { return read_model(import, style); });
 }
 
 Scene builtin_scene() {

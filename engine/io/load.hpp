@@ -9,6 +9,7 @@
 
 #include "engine/io/import.hpp"
 #include "engine/io/look.hpp"
+#include "engine/io/mesh/strands.hpp"
 #include "engine/io/timeline.hpp"
 #include "engine/scene/model_edits.hpp"
 
@@ -53,8 +54,9 @@ LoadedScene load_scene(const std::filesystem::path& path, const LoadOptions& opt
 const NamedCamera& choose_camera(const std::vector<NamedCamera>& cameras, const std::string& wanted,
                                  const Import& import);
 
-/// Reads a model that holds at least one triangle. Throws InputError.
-std::shared_ptr<const Model> load_model(Import& import);
+/// Reads a model that is not empty: its surfaces, or the curves or points that `style` asks for. Throws
+/// InputError.
+std::shared_ptr<const Model> load_model(Import& import, const StrandStyle& style = {});
 
 /// The Cornell box of scenes/cornell.scn, which is compiled into the program.
 Scene builtin_scene();

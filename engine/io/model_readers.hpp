@@ -23,6 +23,9 @@ Model read_collada(Import& import);
 
 Model read_3mf(Import& import);
 
+/// OpenVDB.
+Model read_volume(Import& import);
+
 /// These three run Blender, and give the objects and lamps of the file's current frame.
 Model read_blend(Import& import);
 Model read_usd(Import& import);

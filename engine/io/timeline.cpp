@@ -27,6 +27,7 @@ Scene Timeline::scene_at(Scene scene, int frame, std::vector<std::string>& warni
     scene.models = std::move(now.models);
     if (scene.camera == as_loaded.camera) scene.camera = now.camera;
     if (scene.environment == as_loaded.environment) scene.environment = now.environment;
+    if (scene.atmosphere == as_loaded.atmosphere) scene.atmosphere = now.atmosphere;
     return scene;
 }
 

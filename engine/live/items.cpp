@@ -34,8 +34,7 @@ Bounds material_bounds(const PlacedModel& placed, std::size_t material) {
     for (const Mesh& mesh : placed.model->meshes) {
         Bounds& box = boxes.emplace_back();
         for (const Triangle& triangle : mesh.triangles) {
-            if (!placed.material && triangle.material != material) continue;
-            for (const std::uint32_t corner : triangle.corners) box.include(to_vec3(mesh.positions[corner]));
+            if (placed.material || triangle.material == material) box.include(mesh, triangle);
         }
     }
     Bounds all;

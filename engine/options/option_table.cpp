@@ -123,6 +123,8 @@ std::vector<Option> environment_options(SceneOptions& scene) {
                scene.environment_rotation, -360, 360),
         number("--environment-strength", "FACTOR", "Multiply the environment's light",
                scene.environment_strength, 0, largest_magnitude),
+        number("--medium", "DENSITY", "Fill the scene with fog, or change its density; 0 for none",
+               scene.medium, 0, largest_magnitude),
         flag("--ground", "Add a floor that shows only shadows and reflections", scene.ground),
         flag("--transparent", "Leave the background out, with an alpha channel", scene.transparent),
         flag("--transparent-glass", "As --transparent, and the background shows through glass too",

@@ -66,6 +66,13 @@ void adjust(Camera& camera, const SceneOptions& options) {
     camera.focus_distance = options.focus_distance.value_or(camera.focus_distance);
 }
 
+/// The scene's own fog keeps its colours, unless a graph gave it.
+void set_density(std::optional<MeshMaterial>& atmosphere, double density) {
+    if (!atmosphere || atmosphere->graph) atmosphere.emplace();
+    atmosphere->medium = static_cast<float>(density);
+    if (density == 0) atmosphere.reset();
+}
+
 }  // namespace
 
 LoadedScene load_with_options(const RenderSettings& settings, std::optional<double> aspect) {
@@ -139,6 +146,7 @@ void adjust_scene(LoadedScene& loaded, const SceneOptions& options) {
     loaded.change([options](Scene& each) {
         adjust_environment(each.environment, options);
         adjust(each.camera, options);
+        if (options.medium) set_density(each.atmosphere, *options.medium);
     });
     scene.lighting = options.lighting.value_or(scene.lighting);
     scene.max_depth = options.max_depth.value_or(scene.max_depth);

@@ -38,6 +38,7 @@ struct SceneOptions {
     bool transparent = false;
     bool transparent_glass = false;
     bool ground = false;
+    std::optional<double> medium;  ///< The atmosphere's density.
 
     std::optional<double> clamp;
     bool regularise = false;

@@ -57,6 +57,18 @@ void Bounds::include(Vec3 point) {
     high = {std::max(high.x, point.x), std::max(high.y, point.y), std::max(high.z, point.z)};
 }
 
+void Bounds::include(const Mesh& mesh, const Triangle& triangle) {
+    for (const std::uint32_t corner : triangle.corners) {
+        const Vec3 point = to_vec3(mesh.positions[corner]);
+        if (mesh.radii.empty()) {
+            include(point);
+        } else {
+            for (const double side : {-mesh.radii[corner], mesh.radii[corner]})
+                include(point + Vec3{side, side, side});
+        }
+    }
+}
+
 std::array<Vec3, 8> Bounds::corners() const {
     std::array<Vec3, 8> all;
     for (unsigned i = 0; i < all.size(); ++i) {
@@ -74,15 +86,16 @@ bool Bounds::is_in_range(const Transform& placement) const {
     });
 }
 
+Bounds mesh_bounds(const Mesh& mesh) {
+    Bounds box;
+    for (const Triangle& triangle : mesh.triangles) box.include(mesh, triangle);
+    return box;
+}
+
 Bounds model_bounds(const Model& model, const Transform& placement) {
     // Moving each mesh's box, not its vertices, keeps a forest of instances cheap.
     std::vector<Bounds> boxes;
-    for (const Mesh& mesh : model.meshes) {
-        Bounds& box = boxes.emplace_back();
-        for (const Triangle& triangle : mesh.triangles) {
-            for (const std::uint32_t corner : triangle.corners) box.include(to_vec3(mesh.positions[corner]));
-        }
-    }
+    for (const Mesh& mesh : model.meshes) boxes.push_back(mesh_bounds(mesh));
     Bounds all;
     for (const Instance& instance : model.instances) {
         const Transform transform = placement * instance.transform;

@@ -12,6 +12,8 @@ struct Bounds {
     Vec3 high{-infinity, -infinity, -infinity};
 
     void include(Vec3 point);
+    /// One of the mesh's triangles, or the segment or the point that it stands for.
+    void include(const Mesh& mesh, const Triangle& triangle);
     bool empty() const { return low.x > high.x; }
     bool holds(Vec3 point) const {
         return point.x >= low.x && point.x <= high.x && point.y >= low.y && point.y <= high.y &&
@@ -22,6 +24,8 @@ struct Bounds {
     /// Whether no coordinate of the box is beyond largest_magnitude, after `placement`.
     bool is_in_range(const Transform& placement = {}) const;
 };
+
+Bounds mesh_bounds(const Mesh& mesh);
 
 /// A box around all of a model's instances, after `placement`.
 Bounds model_bounds(const Model& model, const Transform& placement = {});

@@ -23,6 +23,19 @@ std::shared_ptr<const Model> make_square() {
     return std::make_shared<const Model>(std::move(model));
 }
 
+void include_vertices(const Mesh& mesh, const Transform& place, Bounds& bounds) {
+    const auto reach_along = [&](double Vec3::* axis) {
+        return length({place.x.*axis, place.y.*axis, place.z.*axis});
+    };
+    const Vec3 unit_reach{reach_along(&Vec3::x), reach_along(&Vec3::y), reach_along(&Vec3::z)};
+    for (std::size_t i = 0; i < mesh.positions.size(); ++i) {
+        const Vec3 point = place.point(to_vec3(mesh.positions[i]));
+        bounds.include(point);
+        if (mesh.radii.empty()) continue;
+        for (const double side : {-mesh.radii[i], mesh.radii[i]}) bounds.include(point + unit_reach * side);
+    }
+}
+
 }  // namespace
 
 Ground ground_under(const Scene& scene) {
@@ -31,8 +44,7 @@ Ground ground_under(const Scene& scene) {
     for (const PlacedModel& placed : scene.models) {
         for (const Instance& instance : placed.model->instances) {
             const Transform place = placed.placement.transform() * instance.transform;
-            for (const Float3& position : placed.model->meshes[instance.mesh].positions)
-                bounds.include(place.point(to_vec3(position)));
+            include_vertices(placed.model->meshes[instance.mesh], place, bounds);
         }
     }
     for (const Sphere& sphere : scene.spheres) {

@@ -50,13 +50,7 @@ std::vector<Bounds> bounds_of_nodes(const Model& model, std::vector<bool> wanted
             place = placement * transforms[first.node] * first.inverse_bind;
         }
         Bounds& box = boxes[part.mesh];
-        if (box.empty()) {
-            const Mesh& mesh = model.meshes[part.mesh];
-            for (const Triangle& triangle : mesh.triangles) {
-                for (const std::uint32_t corner : triangle.corners)
-                    box.include(to_vec3(mesh.positions[corner]));
-            }
-        }
+        if (box.empty()) box = mesh_bounds(model.meshes[part.mesh]);
         for (const Vec3 corner : box.corners()) {
             if (part.copies.empty()) all[index].include(place.point(corner));
             for (const Transform& copy : part.copies) all[index].include(place.point(copy.point(corner)));

@@ -3,9 +3,12 @@
 #include <doctest/doctest.h>
 
 #include <functional>
+#include <set>
 
 #include "engine/base/files.hpp"
+#include "engine/graph/node_types.hpp"
 #include "engine/io/load.hpp"
+#include "engine/scene/shapes.hpp"
 #include "tests/support/folders.hpp"
 
 namespace equilux::test {
@@ -55,9 +58,53 @@ TEST_CASE("each edit of a scene shows in the part that it belongs to, and in no 
     CHECK(CHANGED_BY(model.materials.at(0).normal_texture.filter = TextureFilter::Cubic) ==
           "materials of models");
     CHECK(CHANGED_BY(model.lights.emplace_back()) == "lights of models");
+    CHECK(CHANGED_BY(model.materials.at(0).subsurface = 1) == "material extensions");
+    CHECK(CHANGED_BY(scene.atmosphere.emplace().medium = 1) == "atmosphere");
 
+    CHECK(CHANGED_BY(scene.atmosphere.emplace()).empty());
     CHECK(CHANGED_BY(model.path = "/elsewhere.obj").empty());
     CHECK(CHANGED_BY(model.cameras.emplace_back()).empty());
+}
+
+TEST_CASE("every member of curves, keys, grids, a graph's volume and the atmosphere is part of the picture") {
+    Mesh mesh = point_mesh({{0, 0, 0}}, {1});
+    VoxelGrid grid;
+    MeshMaterial air{.medium = 1};
+    const NodeType& type = node_type("diffuse");
+    ShaderGraph graph{.nodes{2, {"", &type, std::vector<NodeInput>(type.inputs.size())}}};
+    std::set<decltype(PictureIdentity::parts)> seen;
+    const auto is_new = [&] {
+        Model model{.materials{{.graph = std::make_shared<ShaderGraph>(graph)}}, .instances{{}}};
+        mesh.grids = {std::make_shared<VoxelGrid>(grid)};
+        model.meshes.push_back(mesh);
+        return seen
+            .insert(identify_picture({.models{{std::make_shared<Model>(model)}}, .atmosphere = air}, 0).parts)
+            .second;
+    };
+    CHECK(is_new());
+    CHECK(!is_new());
+#define CHECK_SHOWS(edit) \
+    edit;                 \
+    CHECK_MESSAGE(is_new(), #edit)
+    CHECK_SHOWS(mesh.shape = MeshShape::Curves);
+    CHECK_SHOWS(mesh.radii[0] = 2);
+    CHECK_SHOWS(mesh.keys.resize(2));
+    CHECK_SHOWS(mesh.keys[1].positions.resize(1));
+    CHECK_SHOWS(mesh.keys[1].normals.resize(1));
+    CHECK_SHOWS(mesh.medium_scales = true);
+    CHECK_SHOWS(grid.name = "heat");
+    CHECK_SHOWS(grid.channels = 3);
+    CHECK_SHOWS(grid.to_mesh.origin.x = 1);
+    CHECK_SHOWS(grid.bricks.resize(1));
+    CHECK_SHOWS(grid.values.resize(1));
+    CHECK_SHOWS(graph.volume.node = 0);
+    CHECK_SHOWS(graph.volume.node = 1);
+    CHECK_SHOWS(air.medium = 2);
+    CHECK_SHOWS(air.medium_scattering.g = 2);
+    CHECK_SHOWS(air.medium_absorption.g = 2);
+    CHECK_SHOWS(air.medium_emission.g = 2);
+    CHECK_SHOWS(air.medium_anisotropy = 0.5F);
+    CHECK_SHOWS(air.graph = std::make_shared<ShaderGraph>(graph));
 }
 
 TEST_CASE("a scene that is moved, or typed differently, is the same picture") {

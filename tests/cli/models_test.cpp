@@ -32,6 +32,35 @@ TEST_CASE("info counts a graph's images and its light") {
         CHECK_MESSAGE(has(out, part), out);
 }
 
+TEST_CASE("info counts curves, points and voxels, and --medium changes the density of the scene's fog") {
+    const Workspace folder;
+    std::filesystem::copy(source_folder() / "tests/io/exported/puff.vdb", folder.path());
+    write_file(folder / "a.obj", "v 0 0 0\nv 1 0 0\nv 0 1 0\nl 1 2 3\n");
+    write_file(folder / "a.scn",
+               "volume puff.vdb\ncurves a.obj radius 1\npoints a.obj radius 1\nmedium 1 anisotropy 0.5");
+    const auto info = [&](const char* density) {
+        return run(equilux_command({"info", folder / "a.scn", "--medium", density})).out;
+    };
+    const std::string out = info("3");
+    for (const char* part : {"curves       2 segments", "points       3", "0 'density': 2048 voxels",
+                             "density 3, ", "anisotropy 0.5"})
+        CHECK_MESSAGE(has(out, part), out);
+    CHECK(!has(info("0"), "anisotropy"));
+}
+
+TEST_CASE("a .vdb renders by itself, and a damaged one gives exit 2 and its cause") {
+    const Workspace folder;
+    const std::string puff = read_file(source_folder() / "tests/io/exported/puff.vdb");
+    const auto render = [&](const std::string& bytes) {
+        write_file(folder / "a.vdb", bytes);
+        return folder.render({"a.vdb", "--devices", "native", "-o", "a.pfm"});
+    };
+    CHECK(render(puff).code == 0);
+    const Outcome cut = render(puff.substr(0, 5000));
+    CHECK(cut.code == 2);
+    CHECK(has(cut.err, "a.vdb: damaged OpenVDB file: grid 'density': the file ends before the grid does"));
+}
+
 TEST_CASE("an output with no command suggests render, and a sweep takes sizes") {
     CHECK_THROWS_WITH_AS(parse_options({"my chair.glb", "-o", "a.png"}),
                          Contains("equilux render 'my chair.glb' -o a.png"), InputError);

@@ -35,6 +35,22 @@ TEST_CASE("reading a scene again keeps the edits to its world's graph, unless th
     CHECK(document.shot.scene.environment == document.original().environment);
 }
 
+TEST_CASE("edited fog outlasts a reading of the scene, and no command alone describes it") {
+    const TemporaryFolder folder;
+    const auto read = [&](const std::string& density) {
+        write_file(folder / "a.scn", "camera 0 0 5  0 0 0\nmedium " + density);
+        return gui::read_scene({.scene = folder / "a.scn"}).get();
+    };
+    gui::Document document(read("1"));
+    document.shot.scene.atmosphere.value().medium = 3;
+    document.refresh(read("1"));
+    CHECK(document.shot.scene.atmosphere.value().medium == 3);
+    RenderSettings options;
+    CHECK(!gui::describe_scene(document.shot.scene, document.original(), options));
+    document.refresh(read("2"));
+    CHECK(document.shot.scene.atmosphere.value().medium == 2);
+}
+
 TEST_CASE("a copied command overrules the look in the scene's file") {
     CHECK(gui::render_command_line({}, {-2, false, Tonemap::Agx, true}) ==
           "equilux render --size 1024x768 --exposure 0 --tonemap standard --denoise=false");

@@ -4,6 +4,7 @@
 #include "engine/live/undo_history.hpp"
 #include "engine/scene/hierarchy.hpp"
 #include "engine/scene/playback.hpp"
+#include "engine/scene/shapes.hpp"
 #include "tests/support/folders.hpp"
 
 namespace equilux::test {
@@ -53,6 +54,24 @@ TEST_CASE("a click finds the nearest visible object, its material and its depth"
     shot.scene.camera.eye = {0, 0, -10};
     CHECK(pick_towards(shot.scene, {1, -1, -3}));
     CHECK(!pick_towards(shot.scene, {-1, 1, -3}));  // the back of a single-sided face
+}
+
+TEST_CASE("a click finds curves and points within their radii, and fog only where there is nothing else") {
+    Model model{.materials{{}, {.opacity = 0, .alpha_mode = AlphaMode::Blend, .medium = 1}}};
+    model.meshes.push_back(curve_mesh({{0, -2, 0}, {0, 2, 0}}, {0.4F, 0}, std::array{2U}));
+    model.meshes.push_back(point_mesh({{2, 0, 0}}, {0.5F}));
+    model.meshes.push_back(point_mesh({{0, 0, 0}}, {3}, 1));
+    model.instances = {{0}, {1}, {2}};
+    flatten(model);
+    const Scene scene{.camera{{0, 0, 10}, {0, 0, 0}}, .models{{std::make_shared<const Model>(model)}}};
+    const auto node_at = [&](double x, double y) { return pick_towards(scene, {x, y, 0}).value().item.part; };
+    CHECK(node_at(0.25, -1) == 0);
+    CHECK(node_at(0.25, 1) == 2);
+    CHECK(node_at(2, 0.45) == 1);
+    CHECK(node_at(2, 0.55) == 2);
+    CHECK(pick_towards(scene, {0, 0, 0}).value().depth == doctest::Approx(9.8));
+    CHECK(is_near(bounds_of(scene, {Item::Kind::Node, 0, 1}).high, {2.5, 0.5, 0.5}));
+    CHECK(is_near(bounds_of(scene, {Item::Kind::Material, 0, 1}).low, {-3, -3, -3}));
 }
 
 TEST_CASE("an object goes where it is dragged, however its parent and its model have been placed") {

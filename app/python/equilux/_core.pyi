@@ -101,6 +101,7 @@ class Graph:
         edge_length: float,
         z_up: bool,
         file: bytes,
+        volume: str,
         /,
     ) -> None: ...
 
@@ -113,6 +114,32 @@ class Geometry:
         uvs: _Array,
         colours: _Array,
         attributes: dict[str, _Array],
+        radii: _Array,
+        motion: list[_Array],
+        /,
+    ) -> None: ...
+
+class Volume:
+    def __init__(
+        self,
+        grids: dict[str, _Array],
+        voxel_size: float,
+        corner: _Three,
+        file: bytes,
+        inputs: dict[str, list[float]],
+        graph: Graph,
+        /,
+    ) -> None: ...
+
+class Atmosphere:
+    def __init__(
+        self,
+        density: float,
+        scattering: _Three,
+        absorption: _Three,
+        emission: _Three,
+        anisotropy: float,
+        graph: Graph,
         /,
     ) -> None: ...
 
@@ -141,6 +168,12 @@ class Scene:
     def add_sphere(self, centre: _Three, radius: float, material: Material, /) -> None: ...
     def add_textured_sphere(self, centre: _Three, radius: float, surface: Surface, /) -> None: ...
     def add_object(self, name: bytes, geometry: Geometry, surface: Surface, /) -> None: ...
+    def add_curves(
+        self, name: bytes, geometry: Geometry, point_counts: _Array, surface: Surface, /
+    ) -> None: ...
+    def add_points(self, name: bytes, geometry: Geometry, surface: Surface, /) -> None: ...
+    def add_volume(self, name: bytes, volume: Volume, /) -> None: ...
+    def set_atmosphere(self, atmosphere: Atmosphere, /) -> None: ...
     def add_lamp(self, name: bytes, lamp: Lamp, /) -> None: ...
     def remove(self, name: bytes, /) -> None: ...
     def objects(self) -> list[str]: ...

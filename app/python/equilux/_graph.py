@@ -11,6 +11,7 @@ from numpy.typing import ArrayLike
 
 from . import _core
 from ._texture import texture_map
+from ._values import numbers
 
 
 @dataclass(frozen=True)
@@ -46,6 +47,7 @@ class Graph:
     def __init__(self, *, z_up: bool = False) -> None:
         """With `z_up`, its nodes see the world along Blender's axes."""
         self.surface: Node | None = None
+        self.volume: Node | None = None
         self.displacement: Node | None = None
         self.displacement_method: Literal["bump", "displacement", "both"] = "bump"
         self.edge_length = 0.0
@@ -71,7 +73,7 @@ class Graph:
             elif isinstance(value, bool | np.bool_ | str):
                 modes[key] = str(value).lower()
             else:
-                values[key] = [float(number) for number in np.ravel(np.asarray(value, np.float64))]
+                values[key] = numbers(value)
         number = len(self._nodes)
         while name is None:
             number += 1
@@ -82,17 +84,20 @@ class Graph:
         return Node(name)
 
     def native(self) -> _core.Graph:
-        if self.surface is None:
-            raise ValueError("the graph has no surface: set graph.surface to the node that shades")
-        displacement = self.displacement.link if self.displacement else ""
+        if self.surface is None and self.volume is None:
+            raise ValueError("the graph has no surface: set graph.surface, or graph.volume for a medium alone")
+        surface, volume, displacement = (
+            output.link if output else "" for output in (self.surface, self.volume, self.displacement)
+        )
         return _core.Graph(
             self._nodes,
-            self.surface.link,
+            surface,
             displacement,
             self.displacement_method,
             self.edge_length,
             self.z_up,
             b"",
+            volume,
         )
 
 
@@ -104,4 +109,4 @@ def native_graph(graph: object) -> _core.Graph:
         raise ValueError("graph takes a Graph, a file or None")
     if graph is not None:
         os.stat(graph)  # so that a missing file is a FileNotFoundError
-    return _core.Graph({}, "", "", "bump", 0, False, os.fsencode(graph or ""))
+    return _core.Graph({}, "", "", "bump", 0, False, os.fsencode(graph or ""), "")

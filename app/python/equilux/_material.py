@@ -10,7 +10,7 @@ from numpy.typing import ArrayLike
 from . import _core
 from ._graph import Graph, native_graph
 from ._texture import Texture, texture_map
-from ._values import kind_named
+from ._values import kind_named, numbers
 
 WORDS = {
     "alpha_mode": ("opaque", "mask", "blend"),
@@ -37,5 +37,5 @@ def surface(material: Mapping[str, MaterialValue]) -> _core.Surface:
         elif value is None or isinstance(value, Texture | str | os.PathLike) or np.ndim(value) > 1:
             raise ValueError(f"{name} takes one number or three; an image goes in {name}_texture")
         else:
-            parameters[name] = [float(number) for number in np.ravel(np.asarray(value, np.float64))]
+            parameters[name] = numbers(value)
     return _core.Surface(parameters, textures, graph)

@@ -9,10 +9,10 @@ from typing import Any, Literal, NamedTuple
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from . import _core, _values
+from . import _core, _shapes, _values
 from ._graph import Graph, native_graph
 from ._material import MaterialValue, surface
-from ._values import Path, four_by_four, kind_named, point, rows, spelled
+from ._values import Path, four_by_four, kind_named, numbers, point, spelled
 
 
 class Camera(NamedTuple):
@@ -215,6 +215,7 @@ class Scene:
         uvs: ArrayLike | None = None,
         vertex_colours: ArrayLike | None = None,
         attributes: Mapping[str, ArrayLike] | None = None,
+        motion: ArrayLike | None = None,
         **material: MaterialValue,
     ) -> str:
         """Adds triangles, with a material as set_material takes it, and returns the name of both.
@@ -222,25 +223,126 @@ class Scene:
         Each triangle is three indices into `points`, anticlockwise from outside. The optional arrays have a
         row for each point, and (0, 0) in `uvs` is a texture's top left. An earlier mesh of the same name is
         replaced. `attributes` are for a graph to read, and have one to four numbers for each point.
+        `motion` blurs it: the points as the shutter closes, or at several evenly spaced moments up to then.
         """
-        corners = np.asarray(triangles)
-        if corners.dtype.kind not in "iu" or ((corners < 0) | (corners > np.iinfo(np.uint32).max)).any():
-            raise ValueError("the triangles must be integers that index the points")
-        if vertex_colours is not None:
-            vertex_colours = np.asarray(vertex_colours)
-            if vertex_colours.ndim == 2 and vertex_colours.shape[1] == 3:
-                vertex_colours = np.pad(vertex_colours, ((0, 0), (0, 1)), constant_values=1)
-        geometry = _core.Geometry(
-            rows(points, 3, np.float64, "the points"),
-            rows(corners, 3, np.uint32, "the triangles"),
-            rows(normals, 3, np.float32, "the normals"),
-            rows(uvs, 2, np.float32, "the uvs"),
-            rows(vertex_colours, 4, np.float32, "the vertex colours"),
-            {key: _values.attribute(values, key) for key, values in (attributes or {}).items()},
+        corners = _shapes.whole_numbers(triangles, "the triangles must be integers that index the points")
+        geometry = _shapes.geometry(
+            points, uvs, vertex_colours, attributes, motion, triangles=corners, normals=normals
         )
         name = self._name_for("mesh", name)
         self._native.add_object(os.fsencode(name), geometry, surface(material))
         return name
+
+    def add_curves(
+        self,
+        points: ArrayLike,
+        radii: ArrayLike,
+        point_counts: ArrayLike | None = None,
+        *,
+        name: str | None = None,
+        uvs: ArrayLike | None = None,
+        vertex_colours: ArrayLike | None = None,
+        attributes: Mapping[str, ArrayLike] | None = None,
+        motion: ArrayLike | None = None,
+        **material: MaterialValue,
+    ) -> str:
+        """Adds round strands that bend smoothly through their points. The rest is as for add_mesh.
+
+        `points` has the shape (strands, points, 3), or (N, 3) with `point_counts` to say how many each strand
+        takes; without those, it is one strand. `radii` is one number, or broadcasts over the points. The
+        optional arrays have a row for each point, strand after strand.
+        """
+        array = np.asarray(points, np.float64)
+        if array.ndim == 3 and point_counts is None:
+            radii = np.broadcast_to(radii, array.shape[:2])
+            point_counts = np.full(array.shape[0], array.shape[1])
+            if motion is not None and np.shape(motion)[-3:] == array.shape:
+                motion = np.reshape(motion, (-1, array.size // 3, 3))
+            array = array.reshape(-1, array.shape[2])
+        geometry = _shapes.geometry(array, uvs, vertex_colours, attributes, motion, radii=radii)
+        counts = _shapes.whole_numbers(
+            len(array) if point_counts is None else point_counts, "the point counts must be whole numbers"
+        )
+        name = self._name_for("curves", name)
+        self._native.add_curves(os.fsencode(name), geometry, counts, surface(material))
+        return name
+
+    def add_points(
+        self,
+        points: ArrayLike,
+        radii: ArrayLike,
+        *,
+        name: str | None = None,
+        uvs: ArrayLike | None = None,
+        vertex_colours: ArrayLike | None = None,
+        attributes: Mapping[str, ArrayLike] | None = None,
+        motion: ArrayLike | None = None,
+        **material: MaterialValue,
+    ) -> str:
+        """Adds a sphere at each point, with one radius or one for each. The rest is as for add_mesh."""
+        geometry = _shapes.geometry(points, uvs, vertex_colours, attributes, motion, radii=radii)
+        name = self._name_for("points", name)
+        self._native.add_points(os.fsencode(name), geometry, surface(material))
+        return name
+
+    def add_volume(
+        self,
+        source: Path | ArrayLike | Mapping[str, ArrayLike],
+        *,
+        name: str | None = None,
+        voxel_size: float = 1,
+        corner: ArrayLike = (0, 0, 0),
+        graph: Graph | Path | None = None,
+        **inputs: ArrayLike,
+    ) -> str:
+        """Adds smoke, cloud or fire, and returns its name, which is also its material's.
+
+        The source is a .vdb file, an array of densities indexed by [x, y, z], or such arrays by name, as in
+        {"density": ..., "temperature": ...}. Arrays fill a box from its lowest `corner`. `inputs` are those
+        of its principled_volume node, which is called "volume", as in density=5. A graph replaces that node.
+        """
+        file = b""
+        grids = {}
+        if isinstance(source, str | os.PathLike):
+            os.stat(source)  # so that a missing file is a FileNotFoundError
+            if voxel_size != 1 or np.any(corner):
+                raise ValueError("a file has its own voxel size and corner; place it with set_transform")
+            file = os.fsencode(source)
+        else:
+            arrays = source if isinstance(source, Mapping) else {"density": source}
+            grids = {key: _shapes.voxels(values, key) for key, values in arrays.items()}
+        constants = {key: numbers(value) for key, value in inputs.items()}
+        volume = _core.Volume(
+            grids, voxel_size, point(corner, "the corner"), file, constants, native_graph(graph)
+        )
+        name = self._name_for("volume", name)
+        self._native.add_volume(os.fsencode(name), volume)
+        return name
+
+    def set_atmosphere(
+        self,
+        density: float = 0,
+        *,
+        scattering: ArrayLike = 1,
+        absorption: ArrayLike = 0,
+        emission: ArrayLike = 0,
+        anisotropy: float = 0,
+        graph: Graph | Path | None = None,
+    ) -> None:
+        """Fills all of space with a medium, or with a graph's volume. With neither, it is taken away.
+
+        The colours are rates per unit of length, at a density of 1.
+        """
+        self._native.set_atmosphere(
+            _core.Atmosphere(
+                density,
+                _values.colour(scattering, "the scattering"),
+                _values.colour(absorption, "the absorption"),
+                _values.colour(emission, "the emission"),
+                anisotropy,
+                native_graph(graph),
+            )
+        )
 
     def add_lamp(
         self,
@@ -299,7 +401,7 @@ class Scene:
     def mesh(self, name: str, local: bool = False) -> Mesh:
         """A copy of an object's own triangles, as they are posed, in the scene's space or in its own.
 
-        A normal of zero stands for the triangle's own. A lamp or a group has no triangles.
+        A normal of zero stands for the triangle's own. Lamps, groups, curves and points have none.
         """
         points, triangles, normals, uvs, colours, materials = self._native.mesh(os.fsencode(name), local)
 
@@ -353,5 +455,4 @@ class Scene:
 
     def set_graph_input(self, material: str, node: str, name: str, value: ArrayLike) -> None:
         """Changes one constant of a material's graph."""
-        numbers = [float(number) for number in np.ravel(np.asarray(value, np.float64))]
-        self._native.set_graph_input(os.fsencode(material), os.fsencode(node), name, numbers)
+        self._native.set_graph_input(os.fsencode(material), os.fsencode(node), name, numbers(value))

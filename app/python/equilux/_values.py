@@ -11,11 +11,14 @@ Path: TypeAlias = str | os.PathLike[str]
 Kind = TypeVar("Kind")
 
 
+def numbers(value: object) -> list[float]:
+    return [float(number) for number in np.ravel(np.asarray(value, np.float64))]
+
+
 def point(value: ArrayLike, what: str) -> list[float]:
-    numbers = np.asarray(value, np.float64)
-    if numbers.shape != (3,):
-        raise ValueError(f"found a shape of {numbers.shape} for {what}, expected three numbers")
-    return [float(number) for number in numbers]
+    if np.shape(value) != (3,):
+        raise ValueError(f"found a shape of {np.shape(value)} for {what}, expected three numbers")
+    return numbers(value)
 
 
 def colour(value: ArrayLike, what: str) -> list[float]:

@@ -51,12 +51,8 @@ Bounds checked_bounds(const Polygons& polygons, const Import& import) {
     Bounds bounds;
     for (std::size_t index = 0; index < used.size(); ++index) {
         if (!used[index]) continue;
-        const Vec3 point = polygons.positions[index];
-        if (!is_moderate(point.x) || !is_moderate(point.y) || !is_moderate(point.z)) {
-            import.fail("a vertex is at {:g} {:g} {:g}, expected finite numbers up to {:g}", point.x, point.y,
-                        point.z, largest_magnitude);
-        }
-        bounds.include(point);
+        require_moderate_vertex(polygons.positions[index], import);
+        bounds.include(polygons.positions[index]);
     }
     return bounds;
 }
@@ -206,12 +202,21 @@ BuiltMesh mesh_of_triangles(Polygons& faces, const std::vector<Float3>& position
 
 }  // namespace
 
+Vec3 origin_for(const Bounds& bounds) {
+    const bool is_far = length(bounds.centre()) > 64 * length(bounds.high - bounds.low);
+    return is_far ? bounds.centre() : Vec3{};
+}
+
+void require_moderate_vertex(Vec3 point, const Import& import) {
+    if (is_moderate(point.x) && is_moderate(point.y) && is_moderate(point.z)) return;
+    import.fail("a vertex is at {:g} {:g} {:g}, expected finite numbers up to {:g}", point.x, point.y,
+                point.z, largest_magnitude);
+}
+
 BuiltMesh build_mesh(Polygons polygons, const Import& import) {
     check(polygons, import);
     if (polygons.corner_counts.empty()) return {};
-    const Bounds bounds = checked_bounds(polygons, import);
-    const bool is_far = length(bounds.centre()) > 64 * length(bounds.high - bounds.low);
-    const Vec3 origin = is_far ? bounds.centre() : Vec3{};
+    const Vec3 origin = origin_for(checked_bounds(polygons, import));
     std::vector<Float3> positions(polygons.positions.size());
     // A position that no face uses may be anything.
     std::ranges::transform(polygons.positions, positions.begin(), [&](Vec3 point) {
@@ -250,8 +255,7 @@ void decode_srgb_colours(std::vector<Float4>& colours) {
 void fail_as_point_cloud(const Import& import) {
     import.fail(
         "this is a point cloud, which has no triangles to render; make a surface from it first, as with "
-        "MeshLab's "
-        "Poisson reconstruction");
+        "MeshLab's Poisson reconstruction, or show it as spheres with 'points FILE radius R' in a .scn file");
 }
 
 MeshMaterial default_material(const Polygons& polygons) {

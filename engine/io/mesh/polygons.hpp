@@ -4,7 +4,7 @@
 #include <vector>
 
 #include "engine/io/import.hpp"
-#include "engine/scene/model.hpp"
+#include "engine/scene/framing.hpp"
 
 namespace equilux {
 
@@ -42,6 +42,11 @@ struct BuiltMesh {
     std::vector<std::uint32_t>
         sources;  ///< For each vertex of a mesh that is deformed, its position's index.
 };
+
+/// BuiltMesh::origin, for positions within those bounds.
+Vec3 origin_for(const Bounds& bounds);
+
+void require_moderate_vertex(Vec3 point, const Import& import);
 
 /// Cuts the faces into triangles, and supplies the normals that they lack. Refuses an index that is out of
 /// range and a position that is not finite; any other attribute that is not finite becomes zero.

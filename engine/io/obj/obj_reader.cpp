@@ -8,6 +8,7 @@
 
 #include "engine/io/mesh/polygon.hpp"
 #include "engine/io/mesh/polygons.hpp"
+#include "engine/io/mesh/strands.hpp"
 #include "engine/io/model_readers.hpp"
 #include "engine/io/obj/mtl_library.hpp"
 #include "engine/io/text_lines.hpp"
@@ -22,16 +23,14 @@ bool is_one_of(std::string_view word, std::initializer_list<std::string_view> wo
 
 class ObjReader {
 public:
-    explicit ObjReader(Import& import)
-        : import_(import), input_(open_input(import.path())), lines_(input_, import.path().string()) {}
+    explicit ObjReader(Import& import, MeshShape shape = MeshShape::Triangles)
+        : import_(import),
+          shape_(shape),
+          input_(open_input(import.path())),
+          lines_(input_, import.path().string()) {}
 
     Model read() && {
-        while (lines_.next_line()) read_line(lines_.keyword());
-        if (!cut_face_.empty()) throw InputError(cut_face_);
-        if (furthest_.index > std::ssize(faces_.positions)) {
-            throw InputError(fmt::format("{}: found '{}', expected an index into the {} vertices",
-                                         furthest_.place, furthest_.index, faces_.positions.size()));
-        }
+        read_lines();
         if (faces_.corner_counts.empty() && !has_lines_ && faces_.positions.size() > 3)
             fail_as_point_cloud(import_);
         drop_absent(faces_.uv_indices, faces_.uvs.size(), "texture coordinates");
@@ -47,11 +46,39 @@ public:
         return model;
     }
 
+    Strands read_strands() && {
+        read_lines();
+        decode_colours();
+        if (shape_ == MeshShape::Points && faces_.position_indices.empty())
+            return {std::move(faces_.positions), std::move(faces_.colours)};
+        Strands strands{.point_counts = std::move(point_counts_)};
+        for (const std::uint32_t index : faces_.position_indices) {
+            strands.positions.push_back(faces_.positions[index]);
+            if (!faces_.colours.empty()) strands.colours.push_back(faces_.colours[index]);
+        }
+        return strands;
+    }
+
 private:
+    void read_lines() {
+        while (lines_.next_line()) read_line(lines_.keyword());
+        if (!cut_face_.empty()) throw InputError(cut_face_);
+        if (furthest_.index > std::ssize(faces_.positions)) {
+            throw InputError(fmt::format("{}: found '{}', expected an index into the {} vertices",
+                                         furthest_.place, furthest_.index, faces_.positions.size()));
+        }
+    }
+
     void read_line(const std::string& keyword) {
         cut_face_.clear();
         if (keyword == "v") {
             read_position();
+        } else if (shape_ == MeshShape::Curves && keyword == "l") {
+            read_curve();
+        } else if (shape_ == MeshShape::Points && keyword == "p") {
+            while (has_word()) read_corner(lines_.next_word());
+        } else if (shape_ != MeshShape::Triangles) {
+            return;
         } else if (keyword == "vt") {
             const float u = lenient_number(), v = has_word() ? lenient_number() : 0;
             faces_.uvs.push_back({u, 1 - v});
@@ -144,6 +171,23 @@ private:
         if (triangle_count_ > triangle_limit) lines_.fail("more triangles than the limit of 100 million");
     }
 
+    /// Exporters write a line for each segment, so one that starts where the last ended carries it on.
+    void read_curve() {
+        std::vector<std::uint32_t>& indices = faces_.position_indices;
+        const std::size_t first = indices.size();
+        while (has_word()) read_corner(lines_.next_word());
+        if (indices.size() < first + 2) {
+            lines_.next_word();
+            lines_.fail_expecting("two points or more for the line");
+        }
+        if (first > 0 && indices[first] == indices[first - 1]) {
+            indices.erase(indices.begin() + static_cast<std::ptrdiff_t>(first));
+        } else {
+            point_counts_.push_back(0);
+        }
+        point_counts_.back() += static_cast<std::uint32_t>(indices.size() - first);
+    }
+
     void read_corner(std::string_view corner) {
         std::array<std::int64_t, 3> numbers{};
         const char* next = corner.data();
@@ -189,9 +233,11 @@ private:
     };
 
     Import& import_;
+    MeshShape shape_;
     std::ifstream input_;
     TextLines lines_;
     Polygons faces_;
+    std::vector<std::uint32_t> point_counts_;
     std::vector<std::string> libraries_, material_names_;
     std::map<std::string, std::uint32_t> material_numbers_;
     std::uint32_t material_ = no_index, group_ = unstated_smoothing;
@@ -206,6 +252,10 @@ private:
 
 Model read_obj(Import& import) {
     return ObjReader(import).read();
+}
+
+Strands read_obj_strands(Import& import, MeshShape shape) {
+    return ObjReader(import, shape).read_strands();
 }
 
 }  // namespace equilux

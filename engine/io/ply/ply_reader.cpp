@@ -8,6 +8,7 @@
 #include "engine/io/images/image_set.hpp"
 #include "engine/io/mesh/polygon.hpp"
 #include "engine/io/mesh/polygons.hpp"
+#include "engine/io/mesh/strands.hpp"
 #include "engine/io/model_readers.hpp"
 #include "engine/io/ply/ply_file.hpp"
 
@@ -63,8 +64,8 @@ public:
             } else if ((element.name == "face" || element.name == "tristrips") && element.count > 0 &&
                        faces_.corner_counts.empty()) {
                 read_faces(element);
-            } else if (!element.properties.empty()) {
-                for (std::size_t i = 0; i < element.count; ++i) file_.read_row(element, row_);
+            } else {
+                skip(element);
             }
         }
         if (!faces_.normals.empty()) faces_.normal_indices = faces_.position_indices;
@@ -83,7 +84,25 @@ public:
         return model;
     }
 
+    Strands read_points() && {
+        read_comments();
+        for (const PlyElement& element : file_.elements()) {
+            if (element.name == "vertex") {
+                read_vertices(element);
+                break;
+            }
+            skip(element);
+        }
+        decode_srgb_colours(faces_.colours);
+        return {std::move(faces_.positions), std::move(faces_.colours)};
+    }
+
 private:
+    void skip(const PlyElement& element) {
+        for (std::size_t i = 0; !element.properties.empty() && i < element.count; ++i)
+            file_.read_row(element, row_);
+    }
+
     void require_faces() const {
         bool has_points = false;
         for (const PlyElement& element : file_.elements()) {
@@ -216,6 +235,10 @@ private:
 
 Model read_ply(Import& import) {
     return PlyReader(import).read();
+}
+
+Strands read_ply_points(Import& import) {
+    return PlyReader(import).read_points();
 }
 
 }  // namespace equilux

@@ -4,11 +4,14 @@
 #include <set>
 
 #include "engine/base/text.hpp"
+#include "engine/io/formats.hpp"
 #include "engine/io/images/image_set.hpp"
 #include "engine/io/images/recoding.hpp"
 #include "engine/io/import.hpp"
+#include "engine/io/model_readers.hpp"
 #include "engine/io/panorama/panorama.hpp"
 #include "engine/io/scn/scn_edits.hpp"
+#include "engine/io/scn/scn_media.hpp"
 #include "engine/io/scn/scn_parameters.hpp"
 #include "engine/scene/material_parameters.hpp"
 
@@ -39,6 +42,8 @@ bool ScnAdditions::read_header(const std::string& keyword) {
             camera.focus_distance = lines_.number("the distance in focus", not_negative);
     } else if (keyword == "environment") {
         read_environment();
+    } else if (keyword == "medium") {
+        scene_.atmosphere = read_atmosphere(lines_, graphs_);
     } else if (keyword == "background") {
         const std::string kind = lines_.keyword();
         if (kind != "transparent" && kind != "opaque") lines_.fail_expecting("transparent or opaque");
@@ -88,38 +93,78 @@ void ScnAdditions::read_environment() {
     }
 }
 
-void ScnAdditions::read_mesh() {
+void ScnAdditions::read_mesh(MeshShape shape) {
     const std::filesystem::path file = read_path();
     PlacedModel placed;
     std::string variant;
+    StrandStyle style{shape};
+    const bool has_radius = shape != MeshShape::Triangles;
     MeshMaterial material;
     std::set<std::string> seen;
     while (!lines_.at_line_end()) {
         const std::string keyword = read_new_option(lines_, seen);
-        if (keyword == "variant") {
+        if (keyword == "variant" && !has_radius) {
             variant = lines_.file_name();
+        } else if (keyword == "radius" && has_radius) {
+            style.tip_radius = style.radius = lines_.single("the radius", positive);
+            if (shape == MeshShape::Curves && lines_.at_number())
+                style.tip_radius = lines_.single("the radius at the tips", not_negative);
         } else if (read_material_option(lines_, keyword, material) ||
                    graphs_.read_option(keyword, material.graph)) {
             placed.material = material;
         } else if (!read_placement_option(lines_, keyword, placed.placement)) {
-            lines_.fail_expecting("scale, rotate, translate, variant, " + material_option_names());
+            lines_.fail_expecting(fmt::format("scale, rotate, translate, {}, {}",
+                                              has_radius ? "radius" : "variant", material_option_names()));
         }
     }
-    auto& [model, bounds, has_z_up] = models_[{std::filesystem::weakly_canonical(file), variant}];
+    if (has_radius && !seen.contains("radius")) {
+        lines_.next_word();
+        lines_.fail_expecting("radius R, since the file has no thickness");
+    }
+    place(source_of(file, variant, style), std::move(placed), seen.contains("scale"));
+}
+
+void ScnAdditions::read_volume() {
+    const std::filesystem::path file = read_path();
+    if (model_reader(file) != equilux::read_volume)
+        lines_.fail_expecting("an OpenVDB file, whose name ends in .vdb");
+    const Source& source = source_of(file, {}, {});
+    PlacedModel placed;
+    MeshMaterial material = source.model->materials[0];
+    std::set<std::string> seen;
+    while (!lines_.at_line_end()) {
+        const std::string option = read_new_option(lines_, seen);
+        if (!read_placement_option(lines_, option, placed.placement))
+            read_volume_option(lines_, graphs_, option, material.graph);
+    }
+    place(source, std::move(placed), seen.contains("scale"));
+    // As an edit, so that a `material` line below goes on from it.
+    if (material != source.model->materials[0]) loaded_.edits.back().materials[0] = material;
+}
+
+const ScnAdditions::Source& ScnAdditions::source_of(const std::filesystem::path& file,
+                                                    const std::string& variant, const StrandStyle& style) {
+    Source& source = models_[{std::filesystem::weakly_canonical(file), variant, style}];
+    auto& [model, bounds, has_z_up] = source;
     if (!model) {
         Import import(file, warnings_, variant);
-        model = load_model(import);
+        model = load_model(import, style);
         has_z_up = import.has_z_up();
         bounds = model_bounds(*model);
         for (const Mesh& mesh : model->meshes) triangle_count_ += mesh.triangles.size();
         if (triangle_count_ > triangle_limit) lines_.fail("more triangles than the limit of 100 million");
     }
+    return source;
+}
+
+void ScnAdditions::place(const Source& source, PlacedModel placed, bool is_scaled) {
+    const auto& [model, bounds, has_z_up] = source;
     instance_count_ += model->instances.size();
     if (instance_count_ > instance_limit) lines_.fail("more instances than the limit of 10 million");
     placed.model = model;
     if (!bounds.is_in_range(placed.placement.transform()))
         lines_.fail("the mesh reaches further than the limit of 1e15 from the origin");
-    if (!seen.contains("scale")) unscaled_.push_back(scene_.models.size());
+    if (!is_scaled) unscaled_.push_back(scene_.models.size());
     scene_.models.push_back(std::move(placed));
     loaded_.edits.emplace_back();
     loaded_.has_z_up.push_back(has_z_up);

@@ -5,6 +5,7 @@
 #include <memory>
 #include <set>
 #include <string>
+#include <tuple>
 #include <vector>
 
 #include "engine/io/load.hpp"
@@ -27,7 +28,9 @@ public:
           warnings_(loaded.warnings),
           graphs_(lines, path_) {}
 
-    void read_mesh();
+    /// Reads the rest of a `mesh`, `curves` or `points` line.
+    void read_mesh(MeshShape shape);
+    void read_volume();
     ScnGraphs& graphs() { return graphs_; }
     /// Whether the rest of a `sphere` line has options in place of a classic material.
     bool at_surface() const;
@@ -49,6 +52,10 @@ private:
         bool has_z_up = false;
     };
 
+    void place(const Source& source, PlacedModel placed, bool is_scaled);
+    /// Loads the file, unless an earlier line has.
+    const Source& source_of(const std::filesystem::path& file, const std::string& variant,
+                            const StrandStyle& style);
     void read_environment();
     void read_texture(const std::string& option, const std::set<std::string>& seen, Model& surface);
     std::filesystem::path read_path() { return read_file_path(lines_, path_); }
@@ -59,7 +66,8 @@ private:
     Scene& scene_;
     std::vector<std::string>& warnings_;
     ScnGraphs graphs_;
-    std::map<std::pair<std::filesystem::path, std::string>, Source> models_;  // by file and variant
+    std::map<std::tuple<std::filesystem::path, std::string, StrandStyle>, Source>
+        models_;  // the string is the variant
     std::map<std::filesystem::path, SharedList<TextureImage>> images_;
     std::map<std::string, std::shared_ptr<const Model>> surfaces_;  // by their options
     std::map<const Model*, ModelNames> names_;

@@ -32,7 +32,11 @@ public:
             if (keyword == "sphere") {
                 read_sphere();
             } else if (keyword == "mesh") {
-                additions_.read_mesh();
+                additions_.read_mesh(MeshShape::Triangles);
+            } else if (keyword == "curves" || keyword == "points") {
+                additions_.read_mesh(keyword == "curves" ? MeshShape::Curves : MeshShape::Points);
+            } else if (keyword == "volume") {
+                additions_.read_volume();
             } else if (is_edit_keyword(keyword)) {
                 additions_.read_model_edit(keyword);
             } else if (keyword == "lamp") {
@@ -71,7 +75,9 @@ private:
             read_ground();
         } else if (!additions_.read_header(keyword)) {
             lines_.fail_expecting(
-                "camera, size, sphere, mesh, object, light, material, lamp, environment, lighting, maxdepth, "
+                "camera, size, sphere, mesh, curves, points, volume, object, light, material, lamp, "
+                "environment, "
+                "medium, lighting, maxdepth, "
                 "defaultsigmas, defaultsigmaa, background, ground, clamp, regularise, up, fov, orthographic, "
                 "near, clip, shift, lens, exposure, tonemap or denoise");
         }
@@ -203,7 +209,8 @@ private:
     /// Classic lighting is for lamps that were exposed for it, and would make a sky pi times too bright.
     Lighting default_lighting() const {
         const bool has_additions = !scene_.models.empty() || !scene_.lamps.empty() ||
-                                   header_lines_.contains("environment") || has_sphere_surfaces(scene_);
+                                   header_lines_.contains("environment") || scene_.atmosphere ||
+                                   has_sphere_surfaces(scene_);
         const bool has_lamp = std::ranges::any_of(
             scene_.spheres, [](const Sphere& sphere) { return !sphere.material.emission.is_black(); });
         return extended_ || (has_additions && !has_lamp) ? Lighting::Physical : Lighting::Classic;

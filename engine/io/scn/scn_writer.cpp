@@ -7,8 +7,10 @@
 
 #include "engine/base/error.hpp"
 #include "engine/io/blend/blend_reader.hpp"
+#include "engine/io/mesh/strands.hpp"
 #include "engine/io/scn/scn_edits.hpp"
 #include "engine/io/scn/scn_lamps.hpp"
+#include "engine/io/scn/scn_media.hpp"
 #include "engine/io/scn/scn_parameters.hpp"
 #include "engine/scene/ground.hpp"
 
@@ -114,9 +116,25 @@ void append_ground(std::string& text, const Scene& scene) {
     text += '\n';
 }
 
+/// The start of the line that reads the model from its file.
+void append_source(std::string& text, const PlacedModel& placed, const std::filesystem::path& folder) {
+    const Model& model = *placed.model;
+    const Mesh* const only = model.meshes.size() == 1 ? &model.meshes[0] : nullptr;
+    const bool has_strands = only != nullptr && only->shape != MeshShape::Triangles;
+    // A `volume` line has no options for a material that replaces its own.
+    const bool is_volume = only != nullptr && !only->grids.empty() && !placed.material;
+    if ((!has_strands && !is_volume) || is_read_by_blender(model.path))
+        return append_path(text.append("mesh"), model.path, folder);
+    text += is_volume ? "volume" : only->shape == MeshShape::Curves ? "curves" : "points";
+    append_path(text, model.path, folder);
+    if (is_volume) return;
+    const StrandStyle style = style_of(*only);
+    append(text, "  radius {}", style.radius);
+    if (style.tip_radius != style.radius) append(text, " {}", style.tip_radius);
+}
+
 void append_model(std::string& text, const PlacedModel& placed, const std::filesystem::path& folder) {
-    text += "mesh";
-    append_path(text, placed.model->path, folder);
+    append_source(text, placed, folder);
     if (!placed.model->variant.empty()) append_path(text.append("  variant"), placed.model->variant, {});
     // A line with no scale might be read in another unit.
     const double unit = placed.model->metres_per_unit;
@@ -138,11 +156,13 @@ std::string to_scn(const Scene& scene, const std::filesystem::path& folder, cons
                scene.medium.scattering, scene.medium.absorption);
     }
     const bool has_additions = !scene.models.empty() || !scene.lamps.empty() ||
-                               scene.environment != Environment{} || has_sphere_surfaces(scene);
+                               scene.environment != Environment{} || scene.atmosphere ||
+                               has_sphere_surfaces(scene);
     if (has_additions || scene.lighting != (classic ? Lighting::Classic : Lighting::Physical)) {
         text += scene.lighting == Lighting::Physical ? "lighting physical\n" : "lighting classic\n";
     }
     append_environment(text, scene, folder);
+    if (scene.atmosphere) text += atmosphere_line(*scene.atmosphere, folder);
     text += look_lines(look);
     for (std::size_t index = 0; index < scene.models.size(); ++index) {
         append_model(text, scene.models[index], folder);
