@@ -6,7 +6,7 @@
 #include <set>
 
 #include "engine/base/files.hpp"
-#include "engine/graph/node_types.hpp"
+#include "engine/graph/compiler.hpp"
 #include "engine/io/load.hpp"
 #include "engine/scene/shapes.hpp"
 #include "tests/support/folders.hpp"

@@ -57,7 +57,7 @@ TEST_CASE("a click finds the nearest visible object, its material and its depth"
 }
 
 TEST_CASE("a click finds curves and points within their radii, and fog only where there is nothing else") {
-    Model model{.materials{{}, {.opacity = 0, .alpha_mode = AlphaMode::Blend, .medium = 1}}};
+    Model model{.materials{{}, {.alpha_mode = AlphaMode::Blend, .opacity = 0, .medium = 1}}};
     model.meshes.push_back(curve_mesh({{0, -2, 0}, {0, 2, 0}}, {0.4F, 0}, std::array{2U}));
     model.meshes.push_back(point_mesh({{2, 0, 0}}, {0.5F}));
     model.meshes.push_back(point_mesh({{0, 0, 0}}, {3}, 1));
