@@ -24,8 +24,8 @@ concept Is = std::is_same_v<std::remove_const_t<Value>, Kind>;
         visit(__VA_ARGS__);                                \
     }
 
-MEMBERS(Scene, camera, depth, lighting, medium, spheres, models, environment, motion, lamps, ground,
-        atmosphere, glass, clamp, regularise)
+MEMBERS(Scene, camera, depth, medium_bounces, lighting, medium, spheres, models, environment, motion, lamps,
+        ground, atmosphere, glass, clamp, regularise)
 MEMBERS(Sphere, centre, radius, material, surface)
 MEMBERS(Environment, colour, map, rotation, transparent, graph, suns)
 MEMBERS(EnvironmentMap, path, width, height, texels, builtin_name)

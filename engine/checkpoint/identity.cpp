@@ -238,8 +238,8 @@ void add_atmosphere(Digest& part, const MeshMaterial& air) {
 }
 
 PictureIdentity identify(const Scene& scene, std::uint64_t seed, const ArrayDigest& of_array) {
-    const auto& [camera, max_depth, lighting, medium, spheres, models, environment, motion, lamps, ground,
-                 atmosphere, transparent_glass, clamp, regularise] = scene;
+    const auto& [camera, max_depth, max_medium_bounces, lighting, medium, spheres, models, environment,
+                 motion, lamps, ground, atmosphere, transparent_glass, clamp, regularise] = scene;
     Digests parts{of_array};
     parts["camera"].add(camera);
     if (camera.clipping != ClippingPlanes{})
@@ -269,6 +269,7 @@ PictureIdentity identify(const Scene& scene, std::uint64_t seed, const ArrayDige
     for (const SceneLamp& lamp : lamps) parts["lamps"].add(lamp);
     if (ground) parts["ground"].add(ground->centre, ground->half_width);
     if (atmosphere && atmosphere->has_medium()) add_atmosphere(parts["atmosphere"], *atmosphere);
+    if (max_medium_bounces != depth_limit) parts["bounces in media"].add(max_medium_bounces);
     if (transparent_glass) parts["transparent glass"].add(transparent_glass);
     if (clamp > 0) parts["clamp"].add(clamp);
     if (regularise) parts["regularisation"].add(regularise);

@@ -135,7 +135,7 @@ struct Contents {
     void add_material(const MeshMaterial& material) {
         const std::string name = named(materials.size(), material.name);
         materials.push_back(name + ": " + describe(material));
-        if (material.glows()) lights.push_back("glowing material " + name);
+        if (material.glows() || material.medium_glows()) lights.push_back("glowing material " + name);
     }
 };
 

@@ -20,6 +20,7 @@
 #include "engine/scene/framing.hpp"
 #include "engine/scene/hierarchy.hpp"
 #include "engine/scene/model.hpp"
+#include "engine/scene/shader_graph.hpp"
 
 namespace equilux {
 
@@ -142,6 +143,18 @@ LoadedScene load_model_as_scene(const std::filesystem::path& path, const LoadOpt
     return loaded;
 }
 
+LoadedScene load_blender_scene(const std::filesystem::path& path, const LoadOptions& options) {
+    LoadedScene loaded = load_through_blender(path, options);
+    // Its atmosphere's graph names the file, so that a saved scene can refer to it.
+    loaded.change([file = std::filesystem::absolute(path)](Scene& scene) {
+        if (!scene.atmosphere || !scene.atmosphere->graph) return;
+        const auto named = std::make_shared<ShaderGraph>(*scene.atmosphere->graph);
+        named->files = {file};
+        scene.atmosphere->graph = named;
+    });
+    return loaded;
+}
+
 LoadedScene load_scn(const std::filesystem::path& path, const LoadOptions& options) {
     if (!options.camera.empty()) {
         throw InputError(
@@ -194,7 +207,7 @@ Vec3 turn_upright(Axis up, bool z_is_up) {
 
 LoadedScene load_scene(const std::filesystem::path& path, const LoadOptions& options) {
     LoadedScene loaded = naming_foreign_files(path, [&] {
-        if (is_read_by_blender(path)) return load_through_blender(path, options);
+        if (is_read_by_blender(path)) return load_blender_scene(path, options);
         return model_reader(path) != nullptr ? load_model_as_scene(path, options) : load_scn(path, options);
     });
     pool_images_of_all_models(loaded.scene);

@@ -71,7 +71,7 @@ void list_model(const PlacedModel& placed, std::size_t index, ItemGroup group, s
     }
     for (std::size_t part = 0; part < (placed.material ? 1 : model.materials.size()); ++part) {
         const MeshMaterial& material = placed.material ? *placed.material : model.materials[part];
-        if (group == ItemGroup::Materials || material.glows())
+        if (group == ItemGroup::Materials || material.glows() || material.medium_glows())
             rows.push_back({{Item::Kind::Material, index, part}, 1});
     }
     if (rows.back().depth == 0) rows.pop_back();

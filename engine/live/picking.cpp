@@ -58,7 +58,7 @@ double segment_depth(const ViewRay& ray, const Mesh& mesh, const Triangle& segme
 }
 
 bool is_only_medium(const MeshMaterial& material) {
-    if (material.graph) return !material.graph->surface;
+    if (material.graph) return material.graph->traits.has_no_surface && material.has_medium();
     return material.has_medium() && material.opacity == 0 && material.alpha_mode != AlphaMode::Opaque;
 }
 

@@ -75,7 +75,8 @@ TEST_CASE_FIXTURE(MediaFiles, "the atmosphere and the media of materials are rea
           MeshMaterial{.medium = 0.25F, .medium_absorption{1, 2, 3}, .medium_anisotropy = -0.5F});
     CHECK(loaded.scene.spheres.at(0).surface->materials[0] ==
           MeshMaterial{.subsurface = 1, .subsurface_radius{1, 2, 3}, .medium = 4, .medium_emission{5, 6, 7}});
-    load_saved("volume puff.vdb\nmedium graph haze.json set haze density 2");
+    load_saved("volume puff.vdb\nmedium graph haze.json set haze density 2\nmediumdepth 0");
+    CHECK(loaded.scene.max_medium_bounces == 0);
     CHECK(constant_in(loaded.scene.atmosphere.value(), "haze", "density")[0] == 2);
     CHECK(std::ranges::count(source_files(loaded.scene), folder / "haze.json") == 1);
 }
@@ -121,7 +122,8 @@ TEST_CASE_FIXTURE(MediaFiles, "mistakes in those lines are named") {
              {"volume puff.vdb density 2 graph haze.json", "expected it before them"},
              {"volume puff.vdb graph haze.json density 2", "the volume has a graph of its own"},
              {"volume puff.vdb graph paint.json", "the graph has no \"volume\""},
-             {"medium", "found the end of the line, expected the medium's density, or graph"},
+             {"medium", "found the end of the line, expected the medium's density, graph or file"},
+             {"medium file puff.vdb", "expected a .blend file"},
              {"medium 1 roughness 1", "expected scattering, absorption, emission or anisotropy"},
              {"medium graph paint.json", "the graph has no \"volume\""},
              {"medium 1\nmedium 2", "a second 'medium' line"},

@@ -43,7 +43,10 @@ bool ScnAdditions::read_header(const std::string& keyword) {
     } else if (keyword == "environment") {
         read_environment();
     } else if (keyword == "medium") {
-        scene_.atmosphere = read_atmosphere(lines_, graphs_);
+        scene_.atmosphere = read_atmosphere(lines_, graphs_, path_, warnings_);
+    } else if (keyword == "mediumdepth") {
+        scene_.max_medium_bounces =
+            static_cast<int>(lines_.whole_number("the depth", depth_limit, "the limit is 1024"));
     } else if (keyword == "background") {
         const std::string kind = lines_.keyword();
         if (kind != "transparent" && kind != "opaque") lines_.fail_expecting("transparent or opaque");

@@ -5,6 +5,7 @@
 #include <fmt/format.h>
 
 #include "engine/graph/edits.hpp"
+#include "engine/io/blend/blend_reader.hpp"
 #include "engine/io/import.hpp"
 #include "engine/io/scn/scn_parameters.hpp"
 
@@ -81,6 +82,15 @@ std::string graph_options(const std::shared_ptr<const ShaderGraph>& graph,
                       fmt::join(std::span(value).first(socket.kind == SocketKind::Number ? 1 : 3), " ")));
     }
     return text;
+}
+
+std::string world_graph_options(const std::shared_ptr<const ShaderGraph>& graph,
+                                const std::filesystem::path& folder) {
+    if (graph->files.empty() || !is_read_by_blender(graph->files.front()))
+        return graph_options(graph, nullptr, folder);
+    std::string text = " file";
+    append_path(text, graph->files.front(), folder);
+    return text + graph_options(graph, graph->unedited ? graph->unedited : graph, folder);
 }
 
 }  // namespace equilux

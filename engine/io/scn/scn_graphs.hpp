@@ -29,4 +29,8 @@ std::string graph_options(const std::shared_ptr<const ShaderGraph>& graph,
                           const std::shared_ptr<const ShaderGraph>& before,
                           const std::filesystem::path& folder);
 
+/// For an `environment` or `medium` line, whose graph may be that of a Blender file's world.
+std::string world_graph_options(const std::shared_ptr<const ShaderGraph>& graph,
+                                const std::filesystem::path& folder);
+
 }  // namespace equilux

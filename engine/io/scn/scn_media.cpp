@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include "engine/graph/edits.hpp"
+#include "engine/io/blend/blend_reader.hpp"
 #include "engine/io/scn/scn_parameters.hpp"
 #include "engine/scene/material_parameters.hpp"
 
@@ -15,34 +16,51 @@ void require_volume(const TextLines& lines, const ShaderGraph& graph) {
         lines.fail("the graph has no \"volume\", expected one that names the node of its medium");
 }
 
-}  // namespace
-
-MeshMaterial read_atmosphere(TextLines& lines, ScnGraphs& graphs) {
+MeshMaterial read_even_medium(TextLines& lines) {
     MeshMaterial air;
-    const bool has_density = lines.at_number();
-    if (has_density) read_material_option(lines, "medium", air);
-    constexpr std::string_view either = "the medium's density, or graph";
+    read_material_option(lines, "medium", air);
     for (std::set<std::string> seen; !lines.at_line_end();) {
         const std::string option = read_new_option(lines, seen);
-        if (has_density) {
-            if (!read_material_option(lines, option.starts_with("medium_") ? option : "medium_" + option,
-                                      air))
-                lines.fail_expecting("scattering, absorption, emission or anisotropy");
-        } else if (graphs.read_option(option, air.graph)) {
-            require_volume(lines, *air.graph);
-        } else {
-            lines.fail_expecting(air.graph ? "set" : either);
-        }
+        if (!read_material_option(lines, "medium_" + option, air))
+            lines.fail_expecting("scattering, absorption, emission or anisotropy");
     }
-    if (!has_density && !air.graph) {
-        lines.next_word();
-        lines.fail_expecting(either);
+    return air;
+}
+
+MeshMaterial read_blender_atmosphere(TextLines& lines, const std::filesystem::path& file,
+                                     std::vector<std::string>& warnings) {
+    if (!is_read_by_blender(file)) lines.fail_expecting("a .blend file");
+    const LoadedScene loaded = load_scene(file);
+    if (!loaded.scene.atmosphere) lines.fail("that file's world has no volume");
+    for (const std::string& warning : loaded.warnings) {
+        if (std::ranges::count(warnings, warning) == 0) warnings.push_back(warning);
+    }
+    return *loaded.scene.atmosphere;
+}
+
+}  // namespace
+
+MeshMaterial read_atmosphere(TextLines& lines, ScnGraphs& graphs, const std::filesystem::path& referrer,
+                             std::vector<std::string>& warnings) {
+    if (lines.at_number()) return read_even_medium(lines);
+    MeshMaterial air;
+    const std::string source = lines.keyword();
+    if (source == "file") {
+        air = read_blender_atmosphere(lines, read_file_path(lines, referrer), warnings);
+    } else if (source == "graph" && graphs.read_option(source, air.graph)) {
+        require_volume(lines, *air.graph);
+    } else {
+        lines.fail_expecting("the medium's density, graph or file");
+    }
+    while (!lines.at_line_end()) {
+        if (lines.keyword() != "set") lines.fail_expecting("set");
+        graphs.read_option("set", air.graph);
     }
     return air;
 }
 
 std::string atmosphere_line(const MeshMaterial& atmosphere, const std::filesystem::path& folder) {
-    if (atmosphere.graph) return "medium" + graph_options(atmosphere.graph, nullptr, folder) + '\n';
+    if (atmosphere.graph) return "medium" + world_graph_options(atmosphere.graph, folder) + '\n';
     std::string text = fmt::format("medium {}", atmosphere.medium);
     constexpr std::string_view prefix = "medium_";
     for (const MaterialParameter& parameter : material_parameters()) {

@@ -7,7 +7,8 @@
 namespace equilux {
 
 /// Reads the rest of a `medium` line.
-MeshMaterial read_atmosphere(TextLines& lines, ScnGraphs& graphs);
+MeshMaterial read_atmosphere(TextLines& lines, ScnGraphs& graphs, const std::filesystem::path& referrer,
+                             std::vector<std::string>& warnings);
 std::string atmosphere_line(const MeshMaterial& atmosphere, const std::filesystem::path& folder);
 
 /// Reads the values of an option that changes a volume's graph, and refuses any other.

@@ -77,7 +77,7 @@ private:
             lines_.fail_expecting(
                 "camera, size, sphere, mesh, curves, points, volume, object, light, material, lamp, "
                 "environment, "
-                "medium, lighting, maxdepth, "
+                "medium, mediumdepth, lighting, maxdepth, "
                 "defaultsigmas, defaultsigmaa, background, ground, clamp, regularise, up, fov, orthographic, "
                 "near, clip, shift, lens, exposure, tonemap or denoise");
         }

@@ -90,12 +90,8 @@ void append_environment(std::string& text, const Scene& scene, const std::filesy
     const bool is_plain = !environment.map && !environment.graph;
     if (is_plain && environment.colour.is_black() && scene.models.empty()) return;
     text += "environment";
-    if (const auto& graph = environment.graph;
-        graph && !graph->files.empty() && is_read_by_blender(graph->files.front())) {
-        append_path(text.append(" file"), graph->files.front(), folder);
-        text += graph_options(graph, graph->unedited ? graph->unedited : graph, folder);
-    } else if (graph) {
-        text += graph_options(environment.graph, nullptr, folder);
+    if (environment.graph) {
+        text += world_graph_options(environment.graph, folder);
     } else if (environment.map) {
         text += environment.map->path.empty() ? " " + environment.map->builtin_name : " file";
         if (!environment.map->path.empty()) append_path(text, environment.map->path, folder);
@@ -163,6 +159,7 @@ std::string to_scn(const Scene& scene, const std::filesystem::path& folder, cons
     }
     append_environment(text, scene, folder);
     if (scene.atmosphere) text += atmosphere_line(*scene.atmosphere, folder);
+    if (scene.max_medium_bounces != depth_limit) append(text, "mediumdepth {}\n", scene.max_medium_bounces);
     text += look_lines(look);
     for (std::size_t index = 0; index < scene.models.size(); ++index) {
         append_model(text, scene.models[index], folder);

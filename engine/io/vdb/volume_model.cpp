@@ -11,7 +11,7 @@ namespace equilux {
 
 namespace {
 
-std::shared_ptr<const ShaderGraph> volume_graph() {
+std::shared_ptr<const ShaderGraph> plain_volume_graph() {
     const NodeType& type = public_node_type("principled_volume");
     return compile_graph(
         {.nodes{{volume_node, &type, std::vector<NodeInput>(type.inputs.size())}}, .volume{0}});
@@ -38,7 +38,7 @@ Model volume_model(std::vector<std::shared_ptr<const VoxelGrid>> grids, Import& 
     box.medium_scales = true;
     Model model;
     model.meshes.push_back(std::move(box));
-    model.materials.push_back({.name = "volume", .graph = volume_graph()});
+    model.materials.push_back({.name = "volume", .graph = plain_volume_graph()});
     model.instances.emplace_back();
     return model;
 }
