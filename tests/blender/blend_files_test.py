@@ -13,14 +13,19 @@ from typing import Any
 import bpy
 import numpy as np
 import OpenEXR
-from building import Nodes, add_camera, add_image, add_lamp, add_mesh, set_all
+from building import (
+    Nodes,
+    add_camera,
+    add_curves,
+    add_image,
+    add_lamp,
+    add_mesh,
+    glowing,
+    material_nodes,
+    set_all,
+    store,
+)
 from harness import Array, BlenderTest, new_scene, render
-
-
-def glowing(colour: Any) -> Any:
-    nodes = Nodes(bpy.data.materials.new("Glow"))
-    nodes.feed(nodes.tree.nodes["Material Output"].inputs[0], nodes.new("Emission", {"Color": colour}))
-    return nodes.owner
 
 
 def textured(colour: tuple[float, float, float]) -> Any:
@@ -102,9 +107,15 @@ class BlendFilesTest(BlenderTest):
         cube = add_mesh("cube", textured((0, 0, 1)), location=(0, 0, 1))
         set_all(cube.modifiers.new("Smooth", "SUBSURF"), levels=0, render_levels=2)
         add_mesh("cube", size=3).hide_render = True
+        fur, fog = material_nodes("Fur"), Nodes(scene.world)
+        strand = add_curves(
+            [[(2, 0, 0), (2, 0, 2)]], 0.3, fur.output(fur.new("BsdfHairPrincipled", model="HUANG"))
+        )
+        store(strand.data, "velocity", "POINT", [(0, 0, 0), (30, 0, 0)])
+        fog.output(fog.new("VolumeScatter", {"Density": 0.02}), "Volume")
         said = self.equilux(self.save("-a 'b' \"c\" $(d) \u00e9\udcff.blend"), "-o", "out.exr")
         self.assertIn("32x24, 8 spp", said)
-        self.assertIn("Scene 'Scene': motion blur is left out", said)
+        self.assertIn("Material 'Fur': Huang's hair is rendered with", said)
         expected = render()
         self.assertEqual(expected.alpha.min(), 0)
         # With the same seed and so few samples, any other setting would give other noise.

@@ -116,3 +116,58 @@ def add_stage() -> Any:
     set_world((0.2, 0.25, 0.3))
     add_lamp("SUN", (-3, -2, 4), energy=2.5, angle=0.1)
     return add_mesh("plane", matte(), size=12)
+
+
+def glowing(colour: Any, nodes: Nodes | None = None) -> Any:
+    nodes = nodes or material_nodes("Glow")
+    return nodes.output(nodes.new("Emission", {"Color": colour}))
+
+
+def look_down(width: float) -> Any:
+    """An orthographic camera over the origin, and a grey world."""
+    set_world((0.2, 0.2, 0.2))
+    return add_camera((0, 0, 8), (0, 0, 0), type="ORTHO", ortho_scale=width)
+
+
+def store(data: Any, name: str, domain: str, values: Any) -> None:
+    """As an attribute of one, two or three numbers."""
+    values = np.array(values, np.float32)
+    kind = "FLOAT" if values.ndim == 1 else ("FLOAT2", "FLOAT_VECTOR")[values.shape[1] - 2]
+    attribute = data.attributes.get(name) or data.attributes.new(name, kind, domain)
+    attribute.data.foreach_set("value" if kind == "FLOAT" else "vector", values.ravel())
+
+
+def add_curves(strands: list[list[Triple]], radius: float, material: Any) -> Any:
+    """They taper to a third of that."""
+    curves = bpy.data.hair_curves.new("Curves")
+    curves.add_curves([len(strand) for strand in strands])
+    store(curves, "position", "POINT", np.concatenate(strands))
+    radii = [np.linspace(radius, radius / 3, len(strand)) for strand in strands]
+    store(curves, "radius", "POINT", np.concatenate(radii))
+    curves.materials.append(material)
+    bpy.context.scene.cycles_curves.shape = "THICK"
+    return add_object("Curves", curves)
+
+
+def add_modifier(target: Any, material: Any, *chain: tuple[str, dict[str, Any]]) -> Any:
+    """Geometry nodes in a row, each with some of its inputs, and then Set Material."""
+    tree = bpy.data.node_groups.new("", "GeometryNodeTree")
+    for side in ("INPUT", "OUTPUT"):
+        tree.interface.new_socket("Geometry", in_out=side, socket_type="NodeSocketGeometry")
+    last = tree.nodes.new("NodeGroupInput")
+    for kind, inputs in (*chain, ("SetMaterial", {"Material": material})):
+        node = tree.nodes.new(f"GeometryNode{kind}")
+        for name, value in inputs.items():
+            node.inputs[name].default_value = value
+        tree.links.new(last.outputs[0], node.inputs[0])
+        last = node
+    tree.links.new(last.outputs[0], tree.nodes.new("NodeGroupOutput").inputs[0])
+    target.modifiers.new("", "NODES").node_group = tree
+    return target
+
+
+def animate(target: Any, member: str, *values: Any) -> None:
+    """From frame 0 on."""
+    for frame, value in enumerate(values):
+        setattr(target, member, value)
+        target.keyframe_insert(member, frame=frame)

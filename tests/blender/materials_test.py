@@ -146,29 +146,24 @@ class Materials(BlenderTest):
         self.assert_like_cycles()
 
     def test_what_is_left_out_is_listed_by_material(self) -> None:
-        fog = Nodes(matte())
-        fog.owner.name = "Fog {x} 100% 'é'"
-        fog.output(fog.new("VolumeScatter"), "Volume")
+        fur = Nodes(matte())
+        fur.owner.name = "Fur {x} 100% 'é'"
+        fur.output(fur.new("BsdfHairPrincipled", model="HUANG"))
         missing = material_nodes("Label")
         image = bpy.data.images.new("Lost", 1, 1)
         image.source, image.filepath = "FILE", "//lost.png"
-        inputs = {"Base Color": missing.new("TexImage", image=image), "Subsurface Weight": 0.5}
-        self.add_balls(fog.owner, missing.output(missing.new("BsdfPrincipled", inputs)))
-        add_mesh("cube", size=0.1).modifiers.new("", "PARTICLE_SYSTEM").particle_system.settings.type = "HAIR"
+        inputs = {"Base Color": missing.new("TexImage", image=image)}
+        self.add_balls(fur.owner, missing.output(missing.new("BsdfPrincipled", inputs)))
         bpy.context.view_layer.use_pass_mist = True
         bpy.context.scene.equilux.samples = 1
         render()
         self.assertEqual(
             notes(),
             {
-                "Material 'Fog {x} 100% 'é''": [
-                    "of its volume, only Volume Absorption with constant inputs is rendered"
+                "Material 'Fur {x} 100% 'é''": [
+                    "Huang's hair is rendered with Chiang's lobes and a round section"
                 ],
-                "Material 'Label'": [
-                    "the image 'Lost' cannot be read, and shows as magenta",
-                    "subsurface scattering is rendered as diffuse",
-                ],
-                "Object 'Cube'": ["hair particles are left out"],
+                "Material 'Label'": ["the image 'Lost' cannot be read, and shows as magenta"],
                 "Scene 'Scene'": ["there is no mist pass"],
             },
         )

@@ -22,8 +22,7 @@ from harness import SCRATCH, Array, BlenderTest, new_scene, notes, render
 from node_cases import Case, Sheet, cases_of, is_shader, node_kinds, squeezed
 
 LEFT_OUT = (
-    *("Script", "TexPointDensity", "BsdfRayPortal", "BsdfHair", "BsdfHairPrincipled", "SubsurfaceScattering"),
-    *("VolumeScatter", "VolumePrincipled", "VolumeCoefficients"),
+    *("Script", "TexPointDensity", "BsdfRayPortal"),
     *("EeveeSpecular", "ShaderToRGB", "Squeeze", "UVAlongStroke"),  # which Cycles does not render either
     *(("RadialTiling", "TexVoronoi") if bpy.app.version >= (5, 0) else ()),
 )
@@ -258,7 +257,9 @@ class EveryNode(BlenderTest):
         self.assert_no_failures(sheet.failures([case.name for case in cases], differs(0.005, 0.03, 0.15)))
 
     def test_shaders(self) -> None:
-        kinds = [kind for kind in self.kinds if is_shader(kind) and kind != "VolumeAbsorption"]
+        kinds = [
+            kind for kind in self.kinds if is_shader(kind) and not kind.startswith(("Volume", "BsdfHair"))
+        ]
         cases = [case for kind in kinds for case in cases_of(kind)]
         sheet = Sheet(len(cases), 8, 128)
         ball = add_mesh("uv_sphere", matte(), smooth=True, radius=0.45, location=(0, 0, 1000)).data

@@ -150,13 +150,21 @@ class Process(BlenderTest):
             render()
 
     def test_the_engine_refuses_a_damaged_mesh(self) -> None:
-        engine = module("child").start_engine()
-        self.addCleanup(engine.close)
-        indices = np.array([0, 1, 7], np.int32)
-        arrays = {"positions": np.eye(3, dtype=np.float32), "corner_vertices": indices, "triangles": indices}
-        engine.send({"kind": "mesh", "key": "a"}, arrays)
-        with self.assertRaisesRegex(module("child").RenderError, "out of range"):
-            engine.receive(60)
+        indices, points = np.array([0, 1, 7], np.int32), {"positions": np.eye(3, dtype=np.float32)}
+        points["radii"] = np.ones(3, np.float32)
+        box = {"shape": "voxels", "centre": [0, 0, 0], "half_size": [1, 1, 1], "grids": {"a": [2, 2, 2, 1]}}
+        cases: dict[str, tuple[dict[str, Any], dict[str, Any]]] = {
+            "out of range": ({}, points | {"corner_vertices": indices, "triangles": indices}),
+            "8 in all": ({"shape": "curves"}, points | {"point_counts": indices, "materials": indices}),
+            "two keys or more": ({"shape": "points", "keys": 2}, points),
+            "do not match its size": (box, {}),
+        }
+        for cause, (fields, arrays) in cases.items():
+            engine = module("child").start_engine()
+            self.addCleanup(engine.close)
+            engine.send({"kind": "mesh", "key": "a", **fields}, arrays)
+            with self.assertRaisesRegex(module("child").RenderError, cause):
+                engine.receive(60)
 
     def test_the_archive_carries_its_libraries(self) -> None:
         render()
@@ -230,6 +238,7 @@ class Process(BlenderTest):
 
     def test_panels_draw_properties_that_exist(self) -> None:
         self.scene.render.film_transparent = self.scene.render.use_motion_blur = True
+        self.scene.render.pixel_aspect_x = 2
         bpy.ops.equilux.find_devices()
         module("devices").preferences().manual_ratio = True
         render()
@@ -259,4 +268,4 @@ class Process(BlenderTest):
         self.assertEqual(layout.progress.call_args.kwargs["text"], "100.0% of the work")
         labels = "\n".join(call.kwargs["text"] for call in layout.label.call_args_list)
         self.assertRegex(labels, r"[\d.]+ Msamples/s")
-        self.assertIn("motion blur is left out", labels)
+        self.assertIn("pixels are square", labels)

@@ -13,7 +13,7 @@ _CHARACTER_WIDTH = 7
 _BORROWED = {
     "DATA_PT_camera_dof", "DATA_PT_camera_dof_aperture", "EEVEE_MATERIAL_PT_context_material",
     "EEVEE_MATERIAL_PT_surface", "EEVEE_MATERIAL_PT_volume", "EEVEE_MATERIAL_PT_displacement",
-    "EEVEE_WORLD_PT_surface",
+    "EEVEE_WORLD_PT_surface", "EEVEE_WORLD_PT_volume",
 }  # fmt: skip
 _REPLACED = {"DATA_PT_light", "DATA_PT_area", "DATA_PT_spot", "DATA_PT_preview", "NODE_DATA_PT_light"}
 
@@ -65,6 +65,15 @@ class EQUILUX_PT_light_paths(_Panel, bpy.types.Panel):
 
     def draw(self, context: Any) -> None:
         self.group(context.scene.equilux, "max_bounces", "clamp", "regularise")
+        if hasattr(context.scene, "cycles"):  # its add-on may be off
+            self.group(context.scene.cycles, "volume_bounces")
+
+
+class EQUILUX_PT_motion_blur(_Panel, bpy.types.Panel):
+    bl_label = "Motion Blur"
+
+    def draw(self, context: Any) -> None:
+        self.group(context.scene.render, "use_motion_blur", "motion_blur_position", "motion_blur_shutter")
 
 
 class EQUILUX_PT_film(_Panel, bpy.types.Panel):
@@ -171,6 +180,19 @@ class EQUILUX_PT_visibility(_Panel, bpy.types.Panel):
         self.group(context.object, *(f"visible_{ray}" for ray in rays), "is_shadow_catcher")
 
 
+class EQUILUX_PT_object_motion_blur(_Panel, bpy.types.Panel):
+    bl_label = "Motion Blur"
+    bl_context = "object"
+
+    @staticmethod
+    def applies(context: Any) -> object:
+        is_blurred = context.scene.render.use_motion_blur and hasattr(context.object, "cycles")
+        return is_blurred and context.object.type != "LIGHT"
+
+    def draw(self, context: Any) -> None:
+        self.group(context.object.cycles, "use_motion_blur", "motion_steps", "use_deform_motion")
+
+
 class EQUILUX_PT_lamp(_Panel, bpy.types.Panel):
     bl_label = "Light"
     bl_context = "data"
@@ -198,11 +220,13 @@ PANELS = (
     EQUILUX_PT_sampling,
     EQUILUX_PT_devices,
     EQUILUX_PT_light_paths,
+    EQUILUX_PT_motion_blur,
     EQUILUX_PT_film,
     EQUILUX_PT_notes,
     EQUILUX_PT_material_notes,
     EQUILUX_PT_passes,
     EQUILUX_PT_visibility,
+    EQUILUX_PT_object_motion_blur,
     EQUILUX_PT_lamp,
 )
 
