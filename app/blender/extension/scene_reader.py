@@ -66,6 +66,7 @@ class Snapshot:
     lamps: list[Lamp] = field(default_factory=list)
     world: Graph = field(default_factory=Graph)
     atmosphere: Material | None = None
+    volume_bounces: int = 0
     paths: dict[int, Array] = field(default_factory=dict)
     """The matrices of each instance that moves, evenly spaced over the shutter's time, by its number."""
     views: list[Json] = field(default_factory=list)
@@ -140,6 +141,8 @@ class SceneReader:
                     for name, rows in copies.properties.items():
                         rows.append(self._readers[name](instance))
         self._add_world(depsgraph.scene_eval.world)
+        if hasattr(depsgraph.scene_eval, "cycles"):  # its add-on may be off
+            snapshot.volume_bounces = depsgraph.scene_eval.cycles.volume_bounces
         self._meshes.sweep()
         self._materials.sweep()
         if self._shading_changed:  # otherwise no material has asked for its images

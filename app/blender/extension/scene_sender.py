@@ -65,6 +65,7 @@ class SceneSender:
             "shapes": shapes,
             "world": self._world(snapshot.world),
             "atmosphere": snapshot.atmosphere and snapshot.atmosphere.description(),
+            "volume_bounces": snapshot.volume_bounces,
             "views": snapshot.views,
             "lamps": [self._lamp(lamp) for lamp in snapshot.lamps],
         }

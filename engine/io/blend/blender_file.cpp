@@ -128,7 +128,8 @@ Frame BlenderFile::receive(int frame, int camera, Import& import) {
         if (notes_.insert(note.get<std::string>()).second) import.warn("{}", note.get<std::string>());
     }
     Frame result{.environment = connection.environment(path_),
-                 .atmosphere = connection.receiver.scene().atmosphere};
+                 .atmosphere = connection.receiver.scene().atmosphere,
+                 .max_medium_bounces = connection.receiver.scene().max_medium_bounces};
     Model model = connection.joiner.join(connection.receiver.scene(), header.at("lamps"));
     for (const Json& source : header.at("cameras")) {
         const NamedCamera named{source.at("name"), camera_of(source), source.at("aspect")};

@@ -24,6 +24,7 @@ struct Frame {
     std::optional<NamedCamera> camera;
     Environment environment;
     std::optional<MeshMaterial> atmosphere;
+    int max_medium_bounces = 0;
 };
 
 /// A file that is open in Blender. Its calls throw as Converter::ask() does, with the file's name, and any

@@ -187,6 +187,7 @@ MeshMaterial SceneReceiver::material_of(const Json& source, std::string_view kin
 void SceneReceiver::set_scene(const Message& message) {
     const Json& header = message.header;
     Scene scene{.lighting = Lighting::Physical};
+    scene.max_medium_bounces = std::clamp(header.value("volume_bounces", depth_limit), 0, depth_limit);
     Resources used;
     std::span<const MatrixRows> matrices = message.array<MatrixRows>("matrices");
     std::vector<std::pair<MeshMaterial, std::size_t>> materials;  // each with a digest
