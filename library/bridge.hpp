@@ -71,6 +71,7 @@ struct SceneAccess {
     static equilux::Scene engine_scene(const Scene& scene) {
         equilux::Scene whole = scene.contents_->scene;
         whole.models = scene.contents_->models();
+        if (const auto& timeline = scene.contents_->timeline) drop_stale_motion(whole, timeline->as_loaded);
         return whole;
     }
     static const std::optional<Timeline>& timeline(const Scene& scene) { return scene.contents_->timeline; }

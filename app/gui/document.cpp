@@ -58,6 +58,7 @@ std::future<Arrival> read_scene(const RenderSettings& options) {
         // Taken first, so that a change made during the reading is noticed.
         const auto stamp = stamp_of(options.scene);
         Arrival arrival{options, load_scene_for(options)};
+        arrival.loaded.scene.motion = nullptr;  // it would hold the camera and the objects where they were
         use_look(arrival.options, arrival.loaded);
         arrival.stamps = stamps_of(options.scene, arrival.loaded.scene);
         arrival.stamps.front() = stamp;

@@ -24,11 +24,24 @@ Scene Timeline::scene_at(Scene scene, int frame, std::vector<std::string>& warni
     }
     Scene now = read(frame, warnings);
     now.models.insert(now.models.end(), added, scene.models.end());
-    scene.models = std::move(now.models);
+    scene.models = now.models;
+    scene.motion = now.motion;
+    if (scene.atmosphere == as_loaded.atmosphere) scene.atmosphere = now.atmosphere;
     if (scene.camera == as_loaded.camera) scene.camera = now.camera;
     if (scene.environment == as_loaded.environment) scene.environment = now.environment;
-    if (scene.atmosphere == as_loaded.atmosphere) scene.atmosphere = now.atmosphere;
+    drop_stale_motion(scene, now);
     return scene;
+}
+
+void drop_stale_motion(Scene& scene, const Scene& unedited) {
+    const bool has_its_models =
+        std::ranges::mismatch(unedited.models, scene.models).in1 == unedited.models.end();
+    if (!scene.motion || (has_its_models && scene.camera == unedited.camera)) return;
+    Motion motion = *scene.motion;
+    if (!has_its_models) motion.paths.clear();
+    if (scene.camera != unedited.camera) motion.cameras.clear();
+    const bool is_still = motion.paths.empty() && motion.cameras.empty();
+    scene.motion = is_still ? nullptr : std::make_shared<const Motion>(std::move(motion));
 }
 
 }  // namespace equilux

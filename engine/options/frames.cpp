@@ -109,6 +109,7 @@ Scene Frames::scene_of(int frame) const {
         last_read_.emplace(frame, timeline_->scene_at(scene_, frame, warnings_));
     Scene scene = timeline_ ? last_read_->second : scene_;
     if (!views_.empty()) scene.camera = views_.at(frame);
+    if (!views_.empty() || sequence.turntable > 0) scene.motion = nullptr;  // a .blend's own
     if (!plays_) return scene;
     return scene_at(scene, frame / sequence.fps,
                     {.animation = sequence.animation,

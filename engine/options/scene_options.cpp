@@ -145,8 +145,10 @@ void adjust_scene(LoadedScene& loaded, const SceneOptions& options) {
     Scene& scene = loaded.scene;
     loaded.change([options](Scene& each) {
         adjust_environment(each.environment, options);
+        const Scene unedited{.camera = each.camera};
         adjust(each.camera, options);
         if (options.medium) set_density(each.atmosphere, *options.medium);
+        drop_stale_motion(each, unedited);
     });
     scene.lighting = options.lighting.value_or(scene.lighting);
     scene.max_depth = options.max_depth.value_or(scene.max_depth);

@@ -121,6 +121,15 @@ class BlendFilesTest(BlenderTest):
         # With the same seed and so few samples, any other setting would give other noise.
         np.testing.assert_allclose(self.picture(), np.dstack([expected.colour, expected.alpha]), atol=2e-3)
 
+    def test_each_frame_has_its_own_motion_blur(self) -> None:
+        sliding_square()
+        set_all(bpy.context.scene.render, use_motion_blur=True, motion_blur_shutter=2)
+        self.equilux(self.save(), "--frames", "2-3", "--spp", "64", "-o", "#.exr")
+        for frame in (2, 3):
+            expected = np.zeros(8)
+            expected[frame - 1 : frame + 2] = (0.25, 0.5, 0.25)
+            np.testing.assert_allclose(self.picture(f"{frame}.exr").mean(axis=(0, 2)), expected, atol=0.05)
+
     def test_options_overrule_the_file(self) -> None:
         sliding_square()
         scene = bpy.context.scene

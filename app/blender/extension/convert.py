@@ -86,9 +86,6 @@ class Conversion:
             depsgraph.scene.camera,
             lambda one: self._view_of(one, depsgraph, []),
         )
-        if snapshot.paths or any(view != snapshot.views[0] for view in snapshot.views):
-            text = "what deforms is blurred, but not the objects or the camera as they move"
-            snapshot.notes.add(f"Scene '{depsgraph.scene.name_full}'", [text])
         return self._sender.send(snapshot), [lamp.name for lamp in snapshot.lamps]
 
     def send(self, header: Json, arrays: dict[str, Array] | None = None) -> None:

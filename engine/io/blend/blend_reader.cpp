@@ -44,6 +44,7 @@ int place_of_camera(const std::vector<std::string>& names, const std::string& wa
 
 Scene scene_of_frame(const blender::Frame& frame, const Placement& placement) {
     Scene scene{.max_depth = depth_limit, .lighting = Lighting::Physical, .environment = frame.environment};
+    scene.motion = frame.motion;
     scene.atmosphere = frame.atmosphere;
     scene.max_medium_bounces = frame.max_medium_bounces;
     if (!frame.model->instances.empty()) scene.models.push_back({frame.model, placement});

@@ -143,6 +143,7 @@ Frame BlenderFile::receive(int frame, int camera, Import& import) {
     model.path = path_;
     model.referenced_files = outline_.referenced_files;
     result.model = std::make_shared<Model>(std::move(model));
+    result.motion = motion_of(connection.receiver.movements(), {{result.model}});
     return result;
 }
 

@@ -25,6 +25,7 @@ struct Frame {
     Environment environment;
     std::optional<MeshMaterial> atmosphere;
     int max_medium_bounces = 0;
+    std::shared_ptr<const Motion> motion;
 };
 
 /// A file that is open in Blender. Its calls throw as Converter::ask() does, with the file's name, and any

@@ -10,7 +10,6 @@
 #include "engine/base/error.hpp"
 #include "engine/graph/graph_json.hpp"
 #include "engine/io/blend/mesh_messages.hpp"
-#include "engine/io/blend/movements.hpp"
 #include "engine/scene/hierarchy.hpp"
 #include "engine/scene/material_parameters.hpp"
 #include "engine/scene/model.hpp"
@@ -241,7 +240,8 @@ void SceneReceiver::set_scene(const Message& message) {
     for (std::size_t i = 0; i < number; ++i) is_present[i] = store_.placed(shapes_[i].first).model != nullptr;
     for (; number < shapes_.size(); ++number) store_.replace(shapes_[number].first, {});
     scene.models = store_.models();
-    if (!is_for_file_) scene.motion = motion_of(movements_of(message, is_present), scene.models);
+    movements_ = movements_of(message, is_present);
+    if (!is_for_file_) scene.motion = motion_of(movements_, scene.models);
     const auto add_lamps = [&](const Json& sources, std::vector<SceneLamp>& lamps) {
         for (const Json& lamp : sources)
             lamps.emplace_back(lamp_of(lamp)).graph =

@@ -1,6 +1,7 @@
 #pragma once
 
 #include "engine/io/blend/message.hpp"
+#include "engine/io/blend/movements.hpp"
 #include "engine/scene/scene_store.hpp"
 
 namespace equilux::blender {
@@ -21,6 +22,8 @@ public:
 
     /// Without its camera.
     const Scene& scene() const { return scene_; }
+    /// For a file, whose scene has no motion until its models are joined.
+    const Movements& movements() const { return movements_; }
 
 private:
     struct StoredMesh {
@@ -43,6 +46,7 @@ private:
     SceneStore store_;
     std::vector<std::pair<Item, std::size_t>> shapes_;  // each with a digest of what it was made from
     Scene scene_;
+    Movements movements_;
 };
 
 }  // namespace equilux::blender
