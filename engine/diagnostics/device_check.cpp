@@ -152,6 +152,25 @@ Scene with_motion_and_lens(Scene scene) {
     return scene;
 }
 
+/// The last model gets a grid, and curves and the other media sway.
+Scene with_grid_and_keys(Scene scene) {
+    VoxelGrid grid{"density", 1, Placement{.scale{0.2, 0.2, 0.2}}.transform(), {{{0, 0, 0}}, {{-1, -1, 0}}}};
+    for (std::size_t voxel = 0; voxel < VoxelGrid::brick_voxels; ++voxel)
+        grid.values.push_back(static_cast<float>(voxel % 7));
+    for (PlacedModel& placed : scene.models) {
+        const auto model = std::make_shared<Model>(*placed.model);
+        Mesh& mesh = model->meshes.edit(0);
+        if (&placed == &scene.models.back()) {
+            mesh.grids = {std::make_shared<VoxelGrid>(grid)};
+        } else if (mesh.shape == MeshShape::Curves || (placed.material && placed.material->has_medium())) {
+            mesh.keys.assign(3, {mesh.positions, mesh.normals});
+            for (Float3& point : mesh.keys[1].positions) point[0] += 0.2F * point[1];
+        }
+        placed.model = model;
+    }
+    return scene;
+}
+
 }  // namespace
 
 std::map<std::string, Scene> check_scenes() {
@@ -159,7 +178,7 @@ std::map<std::string, Scene> check_scenes() {
     std::istringstream list{std::string(embedded::check_files)};
     for (std::string path, hex; list >> path >> hex;) files.add(path, hex);
     return {{"everything", with_motion_and_lens(files.scene("everything.scn"))},
-            {"graphs", files.scene("graphs.scn")},
+            {"graphs", with_grid_and_keys(files.scene("graphs.scn"))},
             {"spheres", files.scene("spheres.scn")}};
 }
 

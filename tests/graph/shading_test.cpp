@@ -10,31 +10,15 @@ namespace equilux::test {
 namespace {
 
 struct Graphs : Studio {
-    /// Writes a graph whose surface is the node "out", and returns the option that names it.
-    std::string graph(const std::string& nodes, const std::string& settings = "") {
-        const std::string name = fmt::format("graph{}.json", ++count);
-        write_file(*this / name, fmt::format(R"({{{}"surface": "out", "nodes": {{{}}}}})", settings, nodes));
-        return " graph " + name + "\n";
-    }
     std::string matte_floor() {
         return "mesh quad.obj scale 8" + graph(R"("out": {"type": "diffuse", "colour": 0.5})");
     }
-
-    int count = 0;
 };
 
 /// It lights a floor of albedo 0.5 to 0.5.
 const std::string high_sun = fmt::format("lamp sun intensity {} direction 0 -1 0\n", std::numbers::pi);
 const std::string white_sky = "environment colour 1 1 1\n", roof = "mesh quad.obj scale 50 translate 0 1 0";
 const std::string only_direct = "camera 0 0.5 0  0 0 0\northographic 2\nnear 0\nmaxdepth 1\n";
-
-void check_colour(const Image& image, std::array<double, 3> expected, double part = 0.01) {
-    for (std::size_t channel = 0; channel < 3; ++channel) {
-        double sum = 0;
-        for (std::size_t index = channel; index < image.values.size(); index += 3) sum += image.values[index];
-        CHECK(3 * sum / static_cast<double>(image.values.size()) == within(part, expected.at(channel)));
-    }
-}
 
 TEST_CASE_FIXTURE(Graphs, "closures mix and add by their weights, however many there are") {
     std::string nodes =

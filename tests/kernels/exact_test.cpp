@@ -73,7 +73,8 @@ TEST_CASE("exact builds for a CPU, for a GPU and for the host give the same bits
 TEST_CASE("a GPU's pools of paths give the host's bits with every other feature") {
     const std::map<std::string, Scene> scenes = check_scenes();
     Scene scene = scenes.at("everything");
-    scene.models.push_back(scenes.at("graphs").models.back());
+    const std::vector<PlacedModel>& graphs = scenes.at("graphs").models;
+    scene.models.insert(scene.models.end(), graphs.begin() + 4, graphs.end());
     const Device gpu = some_gpu();
     REQUIRE(gpu.pools_paths(checked_features(scene)));
     CHECK((render_check(gpu, scene, true).image.values ==

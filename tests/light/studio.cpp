@@ -3,6 +3,8 @@
 #include <algorithm>
 #include <cmath>
 
+#include <fmt/core.h>
+
 namespace equilux::test {
 
 Studio::Studio() {
@@ -17,6 +19,20 @@ Image Studio::picture(const std::string& lines, const Words& more) const {
     REQUIRE_MESSAGE(outcome.code == 0, outcome.err);
     CHECK(outcome.err == "");
     return read_pfm(*this / "a.pfm");
+}
+
+std::string Studio::graph(const std::string& nodes, const std::string& settings, const std::string& output) {
+    const std::string name = fmt::format("graph{}.json", ++graph_count_);
+    write_file(*this / name, fmt::format(R"({{{}"{}": "out", "nodes": {{{}}}}})", settings, output, nodes));
+    return " graph " + name + "\n";
+}
+
+void check_colour(const Image& image, std::array<double, 3> expected, double part) {
+    for (std::size_t channel = 0; channel < 3; ++channel) {
+        double sum = 0;
+        for (std::size_t index = channel; index < image.values.size(); index += 3) sum += image.values[index];
+        CHECK(3 * sum / static_cast<double>(image.values.size()) == within(part, expected.at(channel)));
+    }
 }
 
 double unevenness(const Image& image) {

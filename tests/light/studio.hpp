@@ -2,6 +2,8 @@
 
 #include <doctest/doctest.h>
 
+#include <array>
+
 #include "tests/cli/workspace.hpp"
 #include "tests/support/pictures.hpp"
 
@@ -16,7 +18,17 @@ struct Studio : Workspace {
     double mean(const std::string& lines, const Words& more = {}) const {
         return mean_of(picture(lines, more));
     }
+
+    /// Writes a graph whose `output` is the node "out", and returns the option that names it.
+    std::string graph(const std::string& nodes, const std::string& settings = "",
+                      const std::string& output = "surface");
+
+private:
+    int graph_count_ = 0;
 };
+
+/// The picture's mean must be within this part of a colour.
+void check_colour(const Image& image, std::array<double, 3> expected, double part = 0.01);
 
 /// The standard deviation of the pixels' red, over its mean.
 double unevenness(const Image& image);

@@ -1,0 +1,75 @@
+// The random walk under a surface, against the albedo that it is asked for and a medium that is its twin.
+
+#include "tests/media/scenes.hpp"
+
+namespace equilux::test {
+namespace {
+
+const std::string white_wax = " colour 1 1 1 roughness 0.3 subsurface 0.8 subsurface_radius 2 0.5 0.1\n";
+
+TEST_CASE_FIXTURE(Studio, "white skin vanishes in a white furnace, on any mesh") {
+    // Two boxes in one mesh, each partly inside the other.
+    std::string boxes = read_file(*this / "box.obj");
+    for (const int corner : {0, 1, 2, 3, 4, 5, 6, 7})
+        boxes += fmt::format("v {} {} {}\n", (corner & 1) * 2, (corner & 2), (corner & 4) / 2);
+    write_file(
+        *this / "two.obj",
+        boxes + "f 9 11 12 10\nf 13 14 16 15\nf 9 10 14 13\nf 11 15 16 12\nf 9 13 15 11\nf 10 12 16 14\n");
+    for (const char* shape : {"mesh ball.obj", "sphere 1  0 0 0", "mesh quad.obj rotate 90 0 0",
+                              "mesh two.obj scale 0.5 rotate 20 30 0"}) {
+        CAPTURE(shape);
+        check_colour(picture(joined({whole_view, white_sky, shape, white_wax}), {"--spp", "64"}), {1, 1, 1});
+    }
+    for (const char* method : {"burley", "random_walk", "random_walk_skin"}) {
+        CAPTURE(method);
+        const std::string skin = graph(fmt::format(
+            R"("out": {{"type": "subsurface", "falloff": "{}", "colour": 1, "scale": 1, "radius": [1, 0.3, 0], "anisotropy": 0.6}})",
+            method));
+        check_colour(picture(joined({whole_view, white_sky, "mesh ball.obj", skin}), {"--spp", "64"}),
+                     {1, 1, 1});
+    }
+}
+
+TEST_CASE_FIXTURE(Studio, "a thick, flat subsurface has the colour that it is given") {
+    for (const char* shape : {"mesh box.obj scale 20", "mesh quad.obj scale 20"}) {
+        check_colour(
+            picture(joined({narrow_view, white_sky, shape,
+                            " colour 0.9 0.5 0.1 specular 0 subsurface 1 subsurface_radius 0.2 1 0.5\n"})),
+            {0.9, 0.5, 0.1}, 0.02);
+    }
+}
+
+TEST_CASE_FIXTURE(Studio, "light comes through a thin subsurface as it does through the same medium") {
+    // A colour of 0.5 is an albedo of 0.9117, and a radius of 4 pi a free path of 1. The walk's light enters
+    // by the cosine, so the twin is seen by the light that it sheds on a floor, too dark to give any back.
+    const std::string
+        below = "mesh quad.obj scale 1e4 translate 0 -1.01 0 colour 0 0 0 specular 0 emission 1 1 1\n",
+        slab = "mesh box.obj scale 300 1 300";
+    const double walked =
+        mean(joined({narrow_view, in_the_dark, below, slab,
+                     " colour 0.5 0.5 0.5 specular 0 subsurface 1 subsurface_radius 12.566\n"}));
+    const double twin =
+        1000 *
+        mean(joined({"camera 0 1.5 0  0 2 0\northographic 0.02\nnear 0\nmaxdepth 1024\n", in_the_dark, below,
+                     slab, " opacity 0 medium 1 medium_scattering 0.9117 medium_absorption 0.0883\n",
+                     "mesh quad.obj translate 0 2 0 colour 0.001 0.001 0.001 specular 0\n"}),
+             {"--spp", "1024"});
+    CHECK(walked == within(0.02, twin));
+    CHECK(twin > 0.2);
+}
+
+TEST_CASE_FIXTURE(Studio, "light spreads under a surface into a shadow, each colour by its radius") {
+    const Image image = picture("camera 0.15 0.5 0  0.15 0 0\northographic 0.02\nnear 0\n" + in_the_dark +
+                                "lamp sun intensity 3 direction 0 -1 0\n" +
+                                "mesh quad.obj translate 1 1 0 colour 0 0 0 specular 0\n" +
+                                "mesh box.obj translate 0 -1 0 colour 0.8 0.8 0.8 specular 0 subsurface 1 "
+                                "subsurface_radius 1 0.01 0\n");
+    std::array<double, 3> sums{};
+    for (std::size_t index = 0; index < image.values.size(); ++index)
+        sums.at(index % 3) += image.values[index];
+    CHECK(sums[0] > 0.05 * 24 * 24);
+    CHECK(sums[1] + sums[2] < 0.01 * sums[0]);
+}
+
+}  // namespace
+}  // namespace equilux::test
