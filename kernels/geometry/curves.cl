@@ -3,7 +3,7 @@
 // does not meet it. A hit's u runs along the segment, and its v from -1 to 1 across it as the ray sees it.
 
 #define MOST_CURVE_PIECES 8
-#define SELF_RADII 1.25f  // a ray that starts this near the axis is leaving the curve
+#define SELF_RADII 1.05f  // a ray that starts this near the axis is leaving the curve
 
 /// What a segment's cubic adds to the line between its ends.
 typedef struct {
@@ -59,11 +59,12 @@ INLINE LeafHit intersect_piece(float4 from, float4 to, float rounding) {
     const float miss_squared = nearest.x * nearest.x + nearest.y * nearest.y, radius = nearest.w;
     if (!(miss_squared < radius * radius)) return hit;
     const float4 swept = cross_xyz(from, step);
-    const float length_squared = dot_xyz(step, step), own = SELF_RADII * greater(from.w, to.w) + rounding;
-    const float width_squared = step.x * step.x + step.y * step.y;
-    if (nearest.z < own ||
-        (dot_xyz(swept, swept) < own * own * length_squared && width_squared * 1e4f > length_squared))
-        return hit;
+    const float length_squared = dot_xyz(step, step), width_squared = step.x * step.x + step.y * step.y;
+    const float radius_beside = from.w - step.w * fast_div(dot_xyz(from, step), length_squared + 1e-36f);
+    const float own = SELF_RADII * lesser(greater(radius_beside, radius), 2.0f * greater(from.w, to.w)) + rounding;
+    // One that comes from far off, straight at a strand's end, does meet it.
+    const bool is_end_on = width_squared * 1e4f <= length_squared && nearest.z > 8.0f * own;
+    if (dot_xyz(swept, swept) <= own * own * length_squared && !is_end_on) return hit;
     // A slanting tube is longer along the ray, but not without end.
     const float slant = lesser(fast_div(length_squared, width_squared + 1e-36f), 4.0f);
     hit.distance = as_uint(nearest.z - safe_sqrt((radius * radius - miss_squared) * slant));

@@ -17,7 +17,7 @@ TEST_CASE_FIXTURE(Studio, "white skin vanishes in a white furnace, on any mesh")
         boxes + "f 9 11 12 10\nf 13 14 16 15\nf 9 10 14 13\nf 11 15 16 12\nf 9 13 15 11\nf 10 12 16 14\n");
     for (const char* shape : {"mesh ball.obj", "sphere 1  0 0 0", "mesh quad.obj rotate 90 0 0",
                               "mesh two.obj scale 0.5 rotate 20 30 0"}) {
-        CAPTURE(shape);
+        CAPTURE(std::string(shape));
         check_colour(picture(joined({whole_view, white_sky, shape, white_wax}), {"--spp", "64"}), {1, 1, 1});
     }
     for (const char* method : {"burley", "random_walk", "random_walk_skin"}) {
@@ -47,11 +47,11 @@ TEST_CASE_FIXTURE(Studio, "light comes through a thin subsurface as it does thro
         slab = "mesh box.obj scale 300 1 300";
     const double walked =
         mean(joined({narrow_view, in_the_dark, below, slab,
-                     " colour 0.5 0.5 0.5 specular 0 subsurface 1 subsurface_radius 12.566\n"}));
+                     " colour 0.5 0.5 0.5 specular 0 subsurface 1 subsurface_radius 12.566 12.566 12.566\n"}));
     const double twin =
         1000 *
         mean(joined({"camera 0 1.5 0  0 2 0\northographic 0.02\nnear 0\nmaxdepth 1024\n", in_the_dark, below,
-                     slab, " opacity 0 medium 1 medium_scattering 0.9117 medium_absorption 0.0883\n",
+                     slab, " opacity 0 medium 1 medium_scattering 0.9117 0.9117 0.9117 medium_absorption 0.0883 0.0883 0.0883\n",
                      "mesh quad.obj translate 0 2 0 colour 0.001 0.001 0.001 specular 0\n"}),
              {"--spp", "1024"});
     CHECK(walked == within(0.02, twin));

@@ -37,7 +37,7 @@ TEST_CASE_FIXTURE(Media, "Beer's law holds in every kind of shape, with the came
     const std::string inside = "camera 0 0.5 0  0 0 0\northographic 0.02\nnear 0\n";
     for (const char* shape :
          {"mesh box.obj", "mesh box.obj rotate 0 30 0 scale -1 1 1", "mesh ball.obj", "sphere 1  0 0 0"}) {
-        CAPTURE(shape);
+        CAPTURE(std::string(shape));
         check_colour(picture(joined({narrow_view, white_sky, shape, ink})), through_ink(2), 0.005);
         check_colour(picture(joined({inside, white_sky, shape, ink})), through_ink(1.5), 0.005);
         check_colour(picture(joined({narrow_view, white_sky, shape, ramp_of(ink_node, 1)})), through_ink(2));
@@ -102,7 +102,7 @@ TEST_CASE_FIXTURE(Media, "a scattering slab reflects and transmits what was publ
                       slab = "mesh box.obj scale 300 1 300";
     for (const std::string& medium :
          {std::string(
-              " opacity 0 medium 1 medium_scattering 0.9 medium_absorption 0.1 medium_anisotropy 0.75\n"),
+              " opacity 0 medium 1 medium_scattering 0.9 0.9 0.9 medium_absorption 0.1 0.1 0.1 medium_anisotropy 0.75\n"),
           ramp_of(R"("type": "principled_volume", "colour": 0.9, "anisotropy": 0.75)", 1)}) {
         CAPTURE(medium);
         CHECK(mean(joined({narrow_view, white_sky, floor, "\n", slab, medium}), {"--spp", "1024"}) ==
@@ -112,7 +112,7 @@ TEST_CASE_FIXTURE(Media, "a scattering slab reflects and transmits what was publ
     }
     // Chandrasekhar's H(1) is 1.8501 for an albedo of 0.9.
     CHECK(mean(narrow_view + white_sky + slab +
-               " opacity 0 medium 1000 medium_scattering 0.9 medium_absorption 0.1\n") ==
+               " opacity 0 medium 1000 medium_scattering 0.9 0.9 0.9 medium_absorption 0.1 0.1 0.1\n") ==
           within(0.01, 1 - 1.8501 * std::sqrt(0.1)));
 }
 
@@ -151,7 +151,7 @@ TEST_CASE_FIXTURE(Media, "a medium casts its shadow, from any light") {
 TEST_CASE_FIXTURE(Media, "a medium glows, and lights the scene") {
     const auto glow = [](double rate) { return 3 * (1 - std::exp(-2 * rate)) / rate; };
     const std::string dark = narrow_view + in_the_dark;
-    check_colour(picture(dark + "mesh box.obj medium_emission 3" + ink), {glow(0.1), glow(0.5), glow(1)});
+    check_colour(picture(dark + "mesh box.obj medium_emission 3 3 3" + ink), {glow(0.1), glow(0.5), glow(1)});
     const std::string thin = volume(
         R"("at": {"type": "texture_coordinate"}, "out": {"type": "emission", "colour": "at.generated"})");
     check_colour(picture(dark + "mesh box.obj" + thin), {1, 1, 1});
@@ -168,7 +168,7 @@ TEST_CASE_FIXTURE(Media, "a medium glows, and lights the scene") {
 
 TEST_CASE_FIXTURE(Media, "a medium's alpha is the light that it stops") {
     write_file(*this / "a.scn",
-               narrow_view + white_sky + "mesh box.obj opacity 0 medium 0.25 medium_absorption 1\n");
+               narrow_view + white_sky + "mesh box.obj opacity 0 medium 0.25 medium_absorption 1 1 1\n");
     const Scene scene = [&] {
         Scene loaded = load_scene(*this / "a.scn").scene;
         loaded.environment.transparent = true;
@@ -187,12 +187,11 @@ TEST_CASE_FIXTURE(Media, "a sample's work is bounded, however dense the medium")
         "density": {"type": "math", "operation": "multiply", "value": "is_in", "value2": 1e9}, "out": {"type": "volume_scatter", "colour": 1, "density": "density"})");
     write_file(*this / "a.scn",
                "camera 0 0 5  0 0 0\northographic 2\nmaxdepth 12\n" + white_sky + "mesh box.obj" + wisps);
-    const Job job = checked_job(load_scene(*this / "a.scn").scene);
+    const PackedScene packed = pack_scene(load_scene(*this / "a.scn").scene);
     const kernel::Block block = make_block({16, 16}, {0, 0, 16, 16}, {0, 1}, 0);
     std::uint32_t most = 0;
     for (int pixel = 0; pixel < 256; ++pixel)
-        most = std::max(most, trace_on_host(job.scene, job.kernel_data(), block, pixel % 16, pixel / 16,
-                                            job.first_table.get())
+        most = std::max(most, trace_on_host(packed, packed.data, block, pixel % 16, pixel / 16)
                                   .steps);
     // They count towards the budget that pauses a launch.
     CHECK(most > 1'000);
