@@ -118,6 +118,20 @@ float guided_fraction(const std::array<float, GUIDE_BINS>& bins) {
     return variance < 0.15F ? 0 : std::min(most_guided, variance / (variance + 0.5F));
 }
 
+/// The same for a medium or hair, against even sampling. Their paths bounce many times and the guide covers
+/// only half of the sphere, so it pays only where light is far more uneven.
+float spherical_fraction(const std::array<float, GUIDE_BINS>& bins) {
+    std::array<float, GUIDE_BINS> squares{};
+    for (int bin = 0; bin < GUIDE_BINS; ++bin) squares[bin] = bins[bin] * bins[bin] * float{GUIDE_BINS};
+    const float excess = std::max(sum_of(squares) - 3, 0.0F);
+    return most_guided * excess / (excess + 4);
+}
+
+uint guided_fractions(const std::array<float, GUIDE_BINS>& bins) {
+    return static_cast<uint>(guided_fraction(bins) * 0x1p16F) |
+           static_cast<uint>(spherical_fraction(bins) * 0x1p16F) << 16;
+}
+
 /// Every bin keeps at least one step, so that nothing is out of reach.
 std::uint16_t* write_cdf(ConstValues probabilities, std::uint16_t* cdf) {
     // Integers add up sooner than floats do.
@@ -151,7 +165,7 @@ void write_record(const Belief& belief, const CellCounters& counters, bool light
         return static_cast<float>(std::sqrt(square) / counters.value_scale);
     };
     *record = std::bit_cast<float4>(
-        CellRecord{guided_fraction(directions), in_film_units(belief.indirect_square),
+        CellRecord{guided_fractions(directions), in_film_units(belief.indirect_square),
                    direct_window * in_film_units(belief.direct_square),
                    roulette_window * in_film_units(std::max(variance, 0.01F * mean * mean))});
 }

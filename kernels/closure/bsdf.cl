@@ -22,6 +22,7 @@ typedef struct {
     mask disperses;            // it depends on the context's place in the spectrum
     real diffuse_probability;  // that a sample is_diffuse
     mask is_spherical;         // a medium or hair, which scatters all around and has no normal to speak of
+    real breadth;              // of a spherical lobe, from 0 to 1; a guide knows nothing of its shape
     mask has_written_passes;
 } Bsdf;
 

@@ -61,7 +61,8 @@ INLINE LeafHit intersect_piece(float4 from, float4 to, float rounding) {
     const float4 swept = cross_xyz(from, step);
     const float length_squared = dot_xyz(step, step), width_squared = step.x * step.x + step.y * step.y;
     const float radius_beside = from.w - step.w * fast_div(dot_xyz(from, step), length_squared + 1e-36f);
-    const float own = SELF_RADII * lesser(greater(radius_beside, radius), 2.0f * greater(from.w, to.w)) + rounding;
+    const float own =
+        SELF_RADII * lesser(greater(radius_beside, radius), 2.0f * greater(from.w, to.w)) + rounding;
     // One that comes from far off, straight at a strand's end, does meet it.
     const bool is_end_on = width_squared * 1e4f <= length_squared && nearest.z > 8.0f * own;
     if (dot_xyz(swept, swept) <= own * own * length_squared && !is_end_on) return hit;
@@ -74,14 +75,16 @@ INLINE LeafHit intersect_piece(float4 from, float4 to, float rounding) {
 
 INLINE LeafHit intersect_curve(World world, float4 origin, float4 direction, int id, Corners segment,
                                Moment moment) {
+    const float thickest = greater(segment.c.x, segment.c.y), stray = segment.c.z, bound = thickest + stray;
+    LeafHit best = {0xffffffffu};
+    // Most rays pass far from the whole line, which one triple product tells.
+    const float4 across = cross_xyz(segment.b - segment.a, direction);
+    const float miss = dot_xyz(segment.a - origin, across);
+    if (miss * miss > bound * bound * dot_xyz(across, across)) return best;
+
     const RaySpace space = ray_space(direction);
     const float4 start = into_ray_space(space, segment.a - origin, segment.c.x);
     const float4 line = into_ray_space(space, segment.b - segment.a, segment.c.y - segment.c.x);
-    const float4 nearest = start + line * nearest_along(start, line);
-    const float thickest = greater(segment.c.x, segment.c.y), stray = segment.c.z, bound = thickest + stray;
-    LeafHit best = {0xffffffffu};
-    if (!(nearest.x * nearest.x + nearest.y * nearest.y < bound * bound)) return best;
-
     // Pieces stray by under a quarter of the radius.
     const int pieces =
         1 + (int)lesser(safe_sqrt(fast_div(4.0f * stray, thickest + 1e-30f)), MOST_CURVE_PIECES - 1.0f);

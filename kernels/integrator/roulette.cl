@@ -15,7 +15,9 @@
 INLINE void weigh_vertex(World world, Path* path, Vertex* vertex, mask wanted) {
     const Bsdf* bsdf = vertex->bsdf;
     wanted = wanted && !bsdf->is_delta;
-    const Cell cell = vertex->cell = cell_at(world, vertex->point, is_spherical(bsdf), wanted);
+    Cell cell = cell_at(world, vertex->point, is_spherical(bsdf), wanted);
+    cell.guided_fraction = is_spherical(bsdf) ? cell.guided_fraction * bsdf->breadth : cell.guided_fraction;
+    vertex->cell = cell;
     if (!LEARNS) return;
     // Even black has a highlight.
     vertex->weight = average(times(path->throughput, along(bsdf->albedo, grey(1.0f), REAL(0.05f))));

@@ -1,8 +1,10 @@
 // A path that meets a subsurface is either shaded there by the other lobes, or walks under it and is shaded
 // where it comes out. So it has one vertex either way.
 
-#define LEAST_SEEN_STAYING 0.25f  // the chance of the other lobes, which may mirror a bright light
+#define LEAST_SEEN_STAYING 0.15f  // the chance of the other lobes, which may mirror a bright light
 #define LEAST_STAYING 0.05f
+#define LEAST_FAR_LIGHT 0.25f  // what was learned may be wrong
+#define MOST_FAR_LIGHT 16.0f
 
 /// A sphere is walked through only from outside.
 INLINE mask may_go_beneath(const Path* path, const ShadingPoint* point) {
@@ -59,8 +61,22 @@ INLINE void start_walk(World world, Walk* walk, const Path* path, const ShadingP
     walk->free_path = subsurface->free_path;
     walk->importance = importance * fast_div(0.97f, sum_xyz(importance)) + 0.01f;
     walk->steps = 0;
-    walk->hit.id = -1;
+
     walk->weight = FLOAT4(0.0f);
+}
+
+INLINE float learned_light(World world, float4 point, float4 normal) {
+    __global const CellRecord* record = cell_record(world, one_cell_at(world, point, normal, false));
+    return record->direct + record->indirect;
+}
+
+INLINE float far_light_of(World world, const Walk* walk) {
+    const float near_side = learned_light(world, walk->position, walk->normal);
+    const float far_side =
+        learned_light(world, walk->position + walk->direction * walk->hit.distance, walk->normal * -1.0f);
+    return near_side > 0.0f && far_side > 0.0f
+               ? lesser(greater(fast_div(far_side, near_side), LEAST_FAR_LIGHT), MOST_FAR_LIGHT)
+               : 1.0f;
 }
 
 INLINE void move_point(ShadingPoint* point, const ShadingPoint* exit, mask here) {
@@ -132,6 +148,9 @@ INLINE void go_beneath(World world, Path* path, ShadingPoint* point, Bsdf* bsdf,
             continue;
         }
         start_walk(world, &walk, path, point, &subsurface, lane);
+        walk.u = lesser(fast_div(real_in(choice, lane) - staying, 1.0f - staying), 0x1.fffffep-1f);
+        find_far_side(&walk);
+        if (knows_lights(world) && walk.hit.id >= 0) walk.far_light = far_light_of(world, &walk);
         take_random_walk(&walk);
         if (world.steps) *world.steps += walk.steps;
         put_float4(&weight, lane, subsurface.weight * walk.weight * fast_div(1.0f, 1.0f - staying), 1.0f);

@@ -1,7 +1,5 @@
 // A path's rays in the media of medium/, one lane at a time.
 
-#define FOCUSED_SEGMENTS 2
-
 INLINE void start_medium_ray(World world, MediumRay* own, GraphPoint* point, const Path* path, Ray ray,
                              real reach, RayHistory history, int lane) {
     const MediumRay started = {local_world(world),
@@ -55,7 +53,8 @@ INLINE FlightPlan plan_flight(World world, const Path* path, const MediumRay* ra
     plan.may_scatter = integer_in(path->segments_left, lane) > 1;
     // A weight over 1 would make the alpha negative.
     plan.favours_scattering = segments == 1 && !world.data->sky.transparent;
-    if (plan.may_scatter && segments <= FOCUSED_SEGMENTS && world.data->light_count > 0)
+    // After a rough bounce, the search for a light costs more than it saves.
+    if (plan.may_scatter && integer_in(path->bsdf_pdf == 0.0f, lane) && world.data->light_count > 0)
         plan.focus = choose_focus(world, ray->origin, ray->direction, ray->reach, ~ray->random);
     return plan;
 }

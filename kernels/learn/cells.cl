@@ -102,8 +102,6 @@ typedef struct {
     real guided_fraction, indirect, direct, deviation;
 } Cell;
 
-#define SPHERICAL_GUIDING 0.5f  // of the share that a diffuse lobe would have
-
 /// What `is_spherical` has no normal, and goes by the way that the path was heading.
 INLINE Cell cell_at(World world, const ShadingPoint* point, mask is_spherical, mask wanted) {
     Cell cell = {INTEGER(0)};
@@ -116,10 +114,12 @@ INLINE Cell cell_at(World world, const ShadingPoint* point, mask is_spherical, m
         index.lane[lane] = one_cell_at(world, float4_in(point->position, lane), float4_in(normal, lane),
                                        integer_in(is_spherical, lane));
         if (!knows_lights(world)) continue;
-        const float4 row = *(__global const float4*)cell_record(world, index.lane[lane]);
-        put_float4(&record, lane, row, row.w);
+        const uint4 words = *(__global const uint4*)cell_record(world, index.lane[lane]);
+        put_float4(&record, lane, make_float4(0.0f, as_float(words.y), as_float(words.z), 0.0f),
+                   as_float(words.w));
+        record.x.lane[lane] =
+            (float)(integer_in(is_spherical, lane) ? words.x >> 16 : words.x & 65535u) * 0x1p-16f;
     }
-    const Cell found = {index.all, is_spherical ? record.x.all * SPHERICAL_GUIDING : record.x.all,
-                        record.y.all, record.z.all, record.w.all};
+    const Cell found = {index.all, record.x.all, record.y.all, record.z.all, record.w.all};
     return found;
 }

@@ -35,7 +35,8 @@ typedef struct {
 
 /// A record is this, then 16-bit cumulative probabilities: of the guide's bins, and of the light clusters.
 typedef struct {
-    float guided_fraction;   // of the diffuse samples
+    uint guided_fractions;   // in 16 bits each: of a diffuse lobe's samples, and above that of a spherical
+                             // one's
     float indirect, direct;  // root mean squares for a throughput of 1, over the window of roulette
     float deviation;         // of the two together; 0 if it is not known
 } CellRecord;

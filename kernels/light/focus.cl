@@ -1,27 +1,24 @@
 // The light that a stretch of a ray in a medium is likely to get most from. It only steers where the ray
 // scatters, so the chance of choosing it need not be known.
 
-INLINE Focus focus_on(__global const LightNode* node, float4 origin, float4 direction) {
+INLINE Focus focus_on(__global const LightNode* node, float4 origin, float4 direction, float reach) {
     const float4 offset = node->bounds - origin;
-    const float along = dot_xyz(offset, direction);
-    const float4 aside = offset - direction * along;
-    const Focus focus = {along, safe_sqrt(dot_xyz(aside, aside) + 0.25f * node->bounds.w * node->bounds.w) +
-                                    1e-6f * fabs(along)};
+    const float along = dot_xyz(offset, direction), radius = node->bounds.w;
+    const float4 aside = direction * along - offset;
+    Focus focus = {along,
+                   safe_sqrt(dot_xyz(aside, aside) + 0.25f * radius * radius) + 1e-6f * fabs(along) + 1e-20f};
+    focus.first_turn = turn_at(focus, 0.0f);
+    focus.last_turn = turn_at(focus, reach);
+    focus.power = node->power;
+    // Along the ray, the cosine from a cone's axis is a sinusoid of the turn.
+    const float inverse = fast_div(1.0f, focus.aside), least = -node->cone.w - radius * inverse;
+    const float level = dot_xyz(node->cone, aside) * inverse, rise = dot_xyz(node->cone, direction);
+    if (node->gain < 0.0f || least < -0.01f) return focus;
+    const float middle = atan2_turns(rise, level),
+                half_width = atan2_turns(safe_sqrt(level * level + rise * rise - least * least), least);
+    focus.first_turn = greater(focus.first_turn, middle - half_width);
+    focus.last_turn = greater(lesser(focus.last_turn, middle + half_width), focus.first_turn);
     return focus;
-}
-
-/// About the light that it gives, summed along the ray.
-INLINE float importance_along(__global const LightNode* node, float4 origin, float4 direction, float reach) {
-    const Focus focus = focus_on(node, origin, direction);
-    const float4 leaving = origin + direction * lesser(greater(focus.along, 0.0f), reach) - node->bounds;
-    const float inverse_distance = fast_rsqrt(dot_xyz(leaving, leaving) + 1e-36f),
-                facing = dot_xyz(node->cone, leaving) * inverse_distance;
-    const float within =
-        (node->gain < 0.0f ? fabs(facing) : facing) + node->cone.w + 2.0f * node->bounds.w * inverse_distance;
-    const float emitted = lesser(greater(within * fabs(node->gain), 0.05f), 1.0f);
-    return fast_div(2.0f * PI * (turn_at(focus, reach) - turn_at(focus, 0.0f)), focus.aside + 1e-20f) *
-               node->power * emitted +
-           1e-30f;
 }
 
 /// Among the lights that are not distant, if there are any.
@@ -33,9 +30,11 @@ INLINE Focus choose_focus(World world, float4 origin, float4 direction, float re
     if (node->nearness == 0.0f) return none;
     while (node->link >= 0) {
         __global const LightNode* second = world.light_nodes + node->link;
-        const float one = importance_along(node + 1, origin, direction, reach),
-                    other = importance_along(second, origin, direction, reach);
-        node = next_random(&random) * (one + other) >= one ? second : node + 1;
+        const float one = light_along(focus_on(node + 1, origin, direction, reach)),
+                    other = light_along(focus_on(second, origin, direction, reach));
+        node = next_random(&random) * (one + other + 2e-30f) >= one + 1e-30f ? second : node + 1;
     }
-    return focus_on(node, origin, direction);
+    Focus focus = focus_on(node, origin, direction, reach);
+    if (LEARNS) focus.power *= learned_header(world)->value_scale;
+    return focus;
 }

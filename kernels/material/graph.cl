@@ -1,6 +1,7 @@
 // The material that is a shader graph. Its program runs before the rest of shading, since one run gives its
 // emission, its transparency and its lobes.
 
+#define HAIR_BREADTH 0.15f
 #define ROWS_PER_STEP 8  // of a program, that take about as long as a step through the BVH
 
 /// What the graphs need to know of the lanes' rays.
@@ -115,6 +116,7 @@ INLINE void take_graph_lobes(Bsdf* bsdf, const ShadingPoint* point, mask here) {
     bsdf->is_lit_from_behind = here ? has_far_side.all != 0 : bsdf->is_lit_from_behind;
     bsdf->is_matte = here ? albedo.w.all > 0.5f : bsdf->is_matte;
     if (HAS_HAIR) {
+        bsdf->breadth = here ? REAL(HAIR_BREADTH) : bsdf->breadth;
         bsdf->is_spherical = here ? is_hair.all != 0 : bsdf->is_spherical;
         bsdf->diffuse_probability = is_hair.all != 0 ? REAL(1.0f) : bsdf->diffuse_probability;
     }

@@ -24,6 +24,8 @@ INLINE void run_medium(Bsdf* bsdf, const ShadingPoint* point) {
     closure->phase.anisotropy = HAS_VOLUMES ? point->hit.u : REAL(FOG_ANISOTROPY);
     closure->phase.shape = HAS_VOLUMES ? (here ? point->hit.v : REAL(0.0f)) : REAL(0.0f);
     if (HAS_VOLUMES) {
+        bsdf->breadth = closure->phase.shape < 0.0f ? REAL(0.1f) : 1.0f - fabs(closure->phase.anisotropy);
+
         bsdf->is_spherical = bsdf->has_written_passes = here;
         bsdf->diffuse_probability = here ? REAL(1.0f) : REAL(0.0f);
     }

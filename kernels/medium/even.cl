@@ -2,11 +2,13 @@
 // transmittance of one colour, or else evenly by the angle at a light (Kulla and Fajardo 2012), and weighed
 // by the mixture.
 
-#define FOCUSED_SHARE 0.5f
+#define MOST_FOCUSED 0.5f
 
 /// A light near the ray.
 typedef struct {
-    float along, aside;  // to the point nearest to it, and from there; `aside` is 0 if there is none
+    float along, aside;           // to the point nearest to it, and from there
+    float first_turn, last_turn;  // the part of the ray that it lights, from that point
+    float power;                  // over the picture's mean; 0 if there is no such light
 } Focus;
 
 /// What a path asks of the media.
@@ -24,6 +26,7 @@ typedef struct {
     float passing;            // the chance that the ray goes right through
     float natural;            // the chance that it would scatter, by the rates
     float first_turn, turns;  // at the focus
+    float focused;            // the share of the distances that go by it
 } EvenSpan;
 
 /// 1 - decay(), without cancellation.
@@ -45,6 +48,11 @@ INLINE float turn_at(Focus focus, float distance) {
     return atan2_turns(distance - focus.along, focus.aside);
 }
 
+/// The integral of its irradiance along the ray.
+INLINE float light_along(Focus focus) {
+    return fast_div(2.0f * PI * (focus.last_turn - focus.first_turn) * focus.power, focus.aside);
+}
+
 INLINE void prepare_even_span(const FlightPlan* plan, const Span* span, EvenSpan* even) {
     // What only absorbs is weighed and not drawn, which leaves it free of noise.
     const float4 square = even->medium.scattering * even->medium.extinction;
@@ -57,25 +65,33 @@ INLINE void prepare_even_span(const FlightPlan* plan, const Span* span, EvenSpan
     // Thin fog may hold bright shafts of light, which few rays would find.
     if (plan->favours_scattering && even->passing < 1.0f)
         even->passing = lesser(even->passing, greater(1.0f - safe_sqrt(even->natural), 0.5f));
-    even->first_turn = even->turns = 0.0f;
-    if (plan->focus.aside == 0.0f || even->passing == 1.0f) return;
-    even->first_turn = turn_at(plan->focus, span->enter);
-    const float turns = turn_at(plan->focus, span->leave) - even->first_turn;
-    even->turns = turns > 0.01f ? turns : 0.0f;
+    even->focused = 0.0f;
+    Focus focus = plan->focus;
+    if (focus.power == 0.0f || even->passing == 1.0f) return;
+    even->first_turn = focus.first_turn = greater(focus.first_turn, turn_at(focus, span->enter));
+    focus.last_turn = lesser(focus.last_turn, turn_at(focus, span->leave));
+    even->turns = focus.last_turn - focus.first_turn;
+    if (even->turns < 1e-3f) return;
+    // As many as it is likely to give of the light, since the rest may need the others.
+    const float light =
+        lesser(light_along(focus), 1e12f) *
+        dot_xyz(plan->importance,
+                even->medium.scattering * decay_xyz(even->rates * greater(focus.along - span->enter, 0.0f))) *
+        (0.25f / PI);
+    even->focused = MOST_FOCUSED * fast_div(light * light, light * light + 0.25f);
 }
 
-/// FAR if it goes through.
-INLINE float even_distance(const FlightPlan* plan, const Span* span, const EvenSpan* even, float u) {
+/// FAR if it goes through. The choice of the way has its own number, which leaves `u` stratified.
+INLINE float even_distance(const FlightPlan* plan, const Span* span, const EvenSpan* even, float u,
+                           float choice) {
     if (u >= 1.0f - even->passing) return FAR;
     u = fast_div(u, 1.0f - even->passing);
-    const float focused = even->turns > 0.0f ? FOCUSED_SHARE : 0.0f;
     float distance;
-    if (u < focused) {
+    if (choice < even->focused) {
         float sine, cosine;
-        sine_and_cosine(even->first_turn + even->turns * u * (1.0f / FOCUSED_SHARE), &sine, &cosine);
+        sine_and_cosine(even->first_turn + even->turns * u, &sine, &cosine);
         distance = plan->focus.along + plan->focus.aside * fast_div(sine, greater(cosine, 1e-7f));
     } else {
-        u = fast_div(u - focused, 1.0f - focused);
         const float4 stopped = shares_stopped(even->rates * (span->leave - span->enter));
         const int colour = pick_xyz(plan->importance * stopped, &u);
         distance = span->enter +
@@ -95,14 +111,15 @@ INLINE float4 even_weight(const FlightPlan* plan, const Span* span, const EvenSp
         const float4 each =
             scatters ? even->rates : shares_stopped(even->rates * (span->leave - span->enter - length));
         float share = fast_div(dot_xyz(plan->importance, left * each), even->natural);
-        if (even->turns > 0.0f) {
+        if (even->focused > 0.0f) {
             const float ahead = distance - plan->focus.along, aside = plan->focus.aside;
-            const float turns =
-                scatters
-                    ? fast_div(aside * (0.5f / PI), aside * aside + ahead * ahead)
-                    : greater(even->first_turn + even->turns - turn_at(plan->focus, span->enter + length),
-                              0.0f);
-            share += FOCUSED_SHARE * (fast_div(turns, even->turns) - share);
+            const float left_to_turn =
+                fast_div(even->first_turn + even->turns - turn_at(plan->focus, distance), even->turns);
+            const bool is_lit = fabs(left_to_turn - 0.5f) < 0.501f;
+            const float density =
+                fast_div(aside * (0.5f / PI), (aside * aside + ahead * ahead) * even->turns);
+            share +=
+                even->focused * ((scatters ? (is_lit ? density : 0.0f) : saturated(left_to_turn)) - share);
         }
         chance = (1.0f - even->passing) * share + (scatters ? 0.0f : even->passing);
     }

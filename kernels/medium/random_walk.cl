@@ -1,12 +1,15 @@
 // Light's walk under a surface, through an even medium, until it leaves the same shape.
 //
 // One colour draws the distances, and all three are weighed by MIS over the whole walk (Wilkie et al. 2014).
-// The steps lean towards whichever is nearer of the entry's plane and the far side (Křivánek and d'Eon 2014;
-// Meng et al. 2016), which shortens the walk.
+// The steps lean towards the light (Křivánek and d'Eon 2014; Meng et al. 2016), as if the shape were a slab
+// between the entry and the far side, each as bright as has been learned there.
 
 #define WALK_LIMIT 256
 #define ANISOTROPIC_STEPS 9  // after these, the similar medium that scatters evenly takes over
 #define LEANING 0.7f         // of what would be best for a slab, which a real shape is not
+#define MOST_LEAN 0.6f
+#define EXTRAPOLATED_DEPTH 0.71f  // Milne's: diffusion's surface is this far outside the real one
+#define THICKEST_SLAB 32.0f       // in mean free paths
 #define LEAST_WALK_WEIGHT 0.25f
 #define STEPS_PER_ROULETTE 4
 
@@ -18,6 +21,8 @@ typedef struct {
     bool is_inside_out;  // it entered by a back face
     float4 position, direction, normal;
     float4 albedo, free_path, importance;  // as in Subsurface, and of each colour
+    float u;                               // a stratified number, which picks the colour
+    float thickness, far_light;  // of the slab, and the light on its far side over that at the entry
     uint random, steps;
     // The result. A walk that reaches its limit has no hit, and leaves where it entered.
     LocalHit hit;
@@ -86,6 +91,33 @@ INLINE float4 walk_weight(const Walk* walk, float4 log_light, float4 log_pdf) {
            fast_div(1.0f, pdf);
 }
 
+/// How much light a walk at some depth in the slab can expect, by diffusion.
+typedef struct {
+    float light;  // over that on the entry's surface
+    float lean;   // its relative gradient towards there, per mean free path
+} Outlook;
+
+/// sinh(x), over e to the `whole`.
+INLINE float scaled_sinh(float x, float whole, float* cosh) {
+    const float rising = 0.5f * decay(whole - x), falling = 0.5f * decay(whole + x);
+    *cosh = rising + falling;
+    return rising - falling;
+}
+
+/// Lengths are in mean free paths.
+INLINE Outlook outlook_at(float depth, float thickness, float fading, float far_light) {
+    depth = lesser(greater(depth, 0.0f), thickness);
+    const float whole = fading * (thickness + 2.0f * EXTRAPOLATED_DEPTH),
+                from_entry = fading * (depth + EXTRAPOLATED_DEPTH);
+    float near_slope, far_slope, unused;
+    const float light = scaled_sinh(whole - from_entry, whole, &near_slope) +
+                        far_light * scaled_sinh(from_entry, whole, &far_slope) + 1e-20f;
+    const float lean = LEANING * fading * fast_div(near_slope - far_light * far_slope, light);
+    const Outlook outlook = {fast_div(light, scaled_sinh(whole, whole, &unused)),
+                             lesser(greater(lean, -MOST_LEAN), MOST_LEAN)};
+    return outlook;
+}
+
 /// Turns the walk, more often along its normal if `lean` is positive. Returns how much less dense the medium
 /// is taken to be that way. `*gain` becomes one over the pdf of the turn, times that.
 INLINE float turn_walk(Walk* walk, float anisotropy, float lean, float* gain) {
@@ -105,19 +137,26 @@ INLINE float turn_walk(Walk* walk, float anisotropy, float lean, float* gain) {
     return stretch;
 }
 
+/// Sets the walk's hit to where its first ray would leave, if that is near enough to matter.
+OUT_OF_LINE void find_far_side(Walk* walk) {
+    walk->hit = next_boundary(walk, 0.0f, THICKEST_SLAB * largest_xyz(walk->free_path));
+    walk->thickness =
+        walk->hit.id < 0 ? FAR : walk->hit.distance * greater(-dot_xyz(walk->direction, walk->normal), 0.0f);
+    walk->far_light = 1.0f;
+}
+
+/// After find_far_side().
 OUT_OF_LINE void take_random_walk(Walk* walk) {
     const float4 entry = walk->position;
-    float anisotropy = walk->free_path.w, u = next_random(&walk->random);
+    const LocalHit far_side = walk->hit;
+    walk->hit.id = -1;
+    float anisotropy = walk->free_path.w;
     WalkMedium medium = walk_medium(walk, false);
-    const int hero = pick_xyz(walk->importance, &u);
-    // The colour that is absorbed least sets the lean, so that it is the same whichever is the hero.
-    const float strength =
-        LEANING * lesser(fading_rate(single_albedo(largest_xyz(walk->albedo), 0.0f)), 0.9f);
-    const float longest_path = largest_xyz(walk->free_path);
-    const LocalHit far_side = next_boundary(walk, 0.0f, 32.0f * longest_path);
-    const float middle =
-        far_side.id < 0 ? FAR : -0.5f * far_side.distance * dot_xyz(walk->direction, walk->normal);
-    const float steepness = fast_div(2.0f * strength, longest_path);
+    const int hero = pick_xyz(walk->importance, &walk->u);
+    // The lean must be the same whichever colour is the hero.
+    const float fading = greater(fading_rate(single_albedo(largest_xyz(walk->albedo), 0.0f)), 0.01f);
+    const float per_length = fast_div(1.0f, dot_xyz(walk->importance, walk->free_path));
+    const float thickness = lesser(walk->thickness * per_length, 1e3f);
 
     float4 log_light = FLOAT4(0.0f), log_pdf = FLOAT4(0.0f);
     float scale = 1.0f, stretch = 1.0f;
@@ -125,8 +164,7 @@ OUT_OF_LINE void take_random_walk(Walk* walk) {
     for (int step = 0; step < WALK_LIMIT; ++step) {
         const float reach = fast_div(depth_stopping(next_random(&walk->random)),
                                      component(medium.extinction, hero) * stretch);
-        LocalHit hit = {0.0f, 0.0f, 0.0f,
-                        step == 0 && far_side.id >= 0 && far_side.distance >= reach ? -1 : 0};
+        LocalHit hit = {0.0f, 0.0f, 0.0f, step == 0 && far_side.distance >= reach ? -1 : 0};
         for (int crossing = 0; hit.id >= 0 && shells > 0 && crossing < CROSSING_LIMIT; ++crossing) {
             hit = next_boundary(walk, hit.distance, reach);
             if (hit.id >= 0) shells += hit.is_back != walk->is_inside_out ? -1 : 1;
@@ -142,13 +180,12 @@ OUT_OF_LINE void take_random_walk(Walk* walk) {
         }
         log_light = log_light + medium.log_extinction + medium.log_albedo;
         log_pdf = log_pdf + medium.log_extinction;
-        const float depth = greater(dot_xyz(entry - walk->position, walk->normal), 0.0f);
+        const Outlook outlook = outlook_at(dot_xyz(entry - walk->position, walk->normal) * per_length,
+                                           thickness, fading, walk->far_light);
         if (step % STEPS_PER_ROULETTE == STEPS_PER_ROULETTE - 1) {
-            const float expected =
-                decay(0.5f * steepness * greater(lesser(depth, 2.0f * middle - depth), 0.0f));
-            const float survival =
-                fast_div(largest_xyz(walk_weight(walk, log_light, log_pdf)) * scale * expected,
-                         LEAST_WALK_WEIGHT * largest_xyz(walk->albedo));
+            const float survival = fast_div(
+                largest_xyz(walk_weight(walk, log_light, log_pdf)) * scale * greater(outlook.light, 0.25f),
+                LEAST_WALK_WEIGHT * largest_xyz(walk->albedo));
             if (next_random(&walk->random) >= survival) return;
             scale = survival < 1.0f ? fast_div(scale, survival) : scale;
         }
@@ -156,19 +193,17 @@ OUT_OF_LINE void take_random_walk(Walk* walk) {
             medium = walk_medium(walk, true);
             anisotropy = 0.0f;
         }
-        const float nearer = decay(steepness * fabs(middle - depth));
+
         float gain;
-        stretch =
-            turn_walk(walk, anisotropy,
-                      flip_sign(strength * fast_div(1.0f - nearer, 1.0f + nearer), middle - depth), &gain);
+        stretch = turn_walk(walk, anisotropy, outlook.lean, &gain);
         scale *= gain;
     }
     // What would still come out from this depth, by diffusion.
-    const float4 fading = make_float4(fading_rate(medium.albedo.x), fading_rate(medium.albedo.y),
-                                      fading_rate(medium.albedo.z), 0.0f);
-    walk->weight = walk_weight(walk,
-                               log_light - fading * medium.extinction *
-                                               fabs(dot_xyz(entry - walk->position, walk->normal)),
-                               log_pdf) *
-                   scale;
+    const float4 rates = make_float4(fading_rate(medium.albedo.x), fading_rate(medium.albedo.y),
+                                     fading_rate(medium.albedo.z), 0.0f);
+    walk->weight =
+        walk_weight(
+            walk, log_light - rates * medium.extinction * fabs(dot_xyz(entry - walk->position, walk->normal)),
+            log_pdf) *
+        scale;
 }

@@ -120,8 +120,9 @@ OUT_OF_LINE void fly(MediumRay* ray, FlightPlan* plan, Flight* flight) {
             even->medium = medium_in(ray, span, span->enter);
             prepare_even_span(plan, span, even);
             place_even_emission(span, even, next_random(&ray->random));
+            const float u = even->passing < 1.0f ? best_number(ray, plan) : 0.0f;
             const float distance =
-                even->passing < 1.0f ? even_distance(plan, span, even, best_number(ray, plan)) : FAR;
+                even->passing < 1.0f ? even_distance(plan, span, even, u, next_random(&ray->random)) : FAR;
             stopper = distance < stop ? i : stopper;
             stop = lesser(stop, distance);
         }
