@@ -116,7 +116,8 @@ TEST_CASE_FIXTURE(ModelFiles, "every material parameter is saved and read back, 
         CHECK_THROWS_AS(parameter.set(material, std::vector{-1e20F}), InputError);
         CHECK_THROWS_AS(parameter.set(material, std::vector{1.0F, 1.0F}), InputError);
         CHECK(material == MeshMaterial{});
-        const double other = parameter.get(material)[0] == 1 ? parameter.least : 1;
+        const double other =
+            parameter.get(material)[0] == 1 ? parameter.least : std::min(parameter.most, 1.0);
         parameter.set(material, std::vector{static_cast<float>(other)});
         CHECK(material != MeshMaterial{});
         loaded.scene.models[0].material = material;

@@ -82,7 +82,7 @@ void read_volume_option(TextLines& lines, ScnGraphs& graphs, const std::string& 
     std::string input = option, names;
     if (input.ends_with("color")) input.insert(input.size() - 1, "u");
     for (std::size_t i = 0; i < node.inputs.size(); ++i) {
-        if (!is_constant(node, i)) continue;
+        if (!is_constant(node, i) || node.type->inputs[i].is_mode()) continue;
         const SocketType& socket = node.type->inputs[i];
         if (socket.name != input) {
             names += fmt::format("{}, ", socket.name);
