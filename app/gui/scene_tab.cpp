@@ -111,6 +111,8 @@ void draw_atmosphere(Application& app) {
         draw_graph(app, air.graph);
     } else {
         draw_parameter_group(app, "medium", "Fog", air);
+        if (air.has_medium())
+            wrapped("It has no end, so neither the environment nor a sun shines through it.");
     }
     ImGui::PopID();
     if (air == before) return;

@@ -73,6 +73,14 @@ void set_density(std::optional<MeshMaterial>& atmosphere, double density) {
     if (density == 0) atmosphere.reset();
 }
 
+bool fog_hides_distant_light(const Scene& scene) {
+    const std::optional<MeshMaterial>& air = scene.atmosphere;
+    if (!air || air->medium == 0 || (air->medium_scattering.is_black() && air->medium_absorption.is_black()))
+        return false;
+    return !scene.environment.colour.is_black() ||
+           std::ranges::count(scene.lamps, LampKind::Sun, &SceneLamp::kind) > 0;
+}
+
 }  // namespace
 
 LoadedScene load_with_options(const RenderSettings& settings, std::optional<double> aspect) {
@@ -93,6 +101,11 @@ LoadedScene load_with_options(const RenderSettings& settings, std::optional<doub
     }
     settle_defaults(loaded, settings.given);
     adjust_scene(loaded, options);
+    if (fog_hides_distant_light(loaded.scene)) {
+        loaded.warnings.emplace_back(
+            "the fog has no end, so no light from the environment or a sun gets through it; "
+            "for daylight, fill a shape instead, with 'medium DENSITY opacity 0' on its line");
+    }
     return loaded;
 }
 

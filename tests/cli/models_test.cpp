@@ -48,12 +48,20 @@ TEST_CASE("info counts curves, points and voxels, and --medium changes the densi
     CHECK(!has(info("0"), "anisotropy"));
 }
 
+TEST_CASE("fog that hides the sky gets a warning") {
+    const auto said = [](const char* environment) {
+        return run(equilux_command({"info", "--medium", "0.1", "--environment", environment})).err;
+    };
+    CHECK(has(said("1"), "the fog has no end"));
+    CHECK(said("none").empty());
+}
+
 TEST_CASE("a .vdb renders by itself, and a damaged one gives exit 2 and its cause") {
     const Workspace folder;
     const std::string puff = read_file(source_folder() / "tests/io/exported/puff.vdb");
     const auto render = [&](const std::string& bytes) {
         write_file(folder / "a.vdb", bytes);
-        return folder.render({"a.vdb", "--devices", "native", "-o", "a.pfm"});
+        return folder.render({"a.vdb", "--devices", "native", "--environment", "1", "-o", "a.pfm"});
     };
     CHECK(render(puff).code == 0);
     const Outcome cut = render(puff.substr(0, 5000));
