@@ -5,7 +5,7 @@ import re
 import shlex
 import unittest
 
-from driver import Place, Window
+from driver import SOURCE, Place, Window
 from window_case import SMALL, WindowCase
 
 PAINT = '50% "red" ##paint'
@@ -23,6 +23,7 @@ LEFT_CARDS_Y_ARROW = (267, 283)
 GLOW = """{"surface": "out", "nodes": {
     "red": {"type": "combine_xyz", "x": 1}, "out": {"type": "emission", "colour": "red"}}}"""
 GRAPHS_FIRST_CONSTANT = (1138, 513)
+SECOND_ROW, VOLUME_DENSITY, FOG_DENSITY = (1050, 232), (1138, 572), (1138, 561)
 
 
 class ShotTest(WindowCase):
@@ -56,6 +57,21 @@ class ShotTest(WindowCase):
         self.save(window, "dark.scn")
         self.quit(window)
         self.until_cards_are(self.start("dark.scn", *SMALL, "--spp", "4"), "", "r")
+
+    def test_a_volume_is_chosen_from_the_list_and_saved_with_the_fog(self) -> None:
+        puff = SOURCE / "tests/io/exported/puff.vdb"
+        volume = f'volume "{puff}" translate -3 -1 0 colour 0 absorption_colour 1 0 0 density 9\n'
+        (self.folder / "puff.scn").write_text(STAGE[:STAGE.index("lamp")] + volume)
+        window = self.start("puff.scn", *SMALL, "--spp", "1", "--max-depth", "1")
+        self.until_cards_are(window, "r", "")
+        window.click(Place.OBJECTS_TAB, SECOND_ROW)
+        window.enter("0", VOLUME_DENSITY)
+        self.until_cards_are(window, "", "")
+        window.click(Place.SCENE_TAB)
+        window.enter("0.25", FOG_DENSITY)
+        saved = self.save(window, "clear.scn")
+        self.assertRegex(saved, r'set "volume" density 0\s')
+        self.assertIn("medium 0.25\n", saved)
 
     def test_a_mesh_is_picked_recoloured_undone_saved_and_reopened(self) -> None:
         window = self.start("stage.scn", *SMALL, "--spp", "4")

@@ -26,11 +26,11 @@ def backlit() -> equilux.Scene:
 
 class MediaTest(unittest.TestCase):
     def setUp(self) -> None:
-        self.session = equilux.Session(devices="native", size=(16, 16), spp=128)
+        self.session = equilux.Session(devices="native", size=(16, 16))
         self.addCleanup(self.session.close)
 
-    def red(self, scene: equilux.Scene) -> Any:
-        return self.session.render(scene).pixels[..., 0]
+    def red(self, scene: equilux.Scene, spp: int = 128) -> Any:
+        return self.session.render(scene, spp=spp).pixels[..., 0]
 
     def test_curves_and_points_cover_what_their_radii_say(self) -> None:
         scene = backlit()
@@ -54,12 +54,12 @@ class MediaTest(unittest.TestCase):
         voxels = np.zeros((20, 20, 10))
         voxels[10:, :10] = 0.5
         scene.add_volume(voxels, name="soot", voxel_size=0.2, corner=(-2, -2, 0), colour=0, density=2)
-        red = self.red(scene)
+        red = self.red(scene, 1024)
         assert_allclose(red[9:15, 9:15].mean(), np.exp(-2), rtol=0.05)
         assert_allclose([red[:7].mean(), red[:, :7].mean()], 1, rtol=0.001)
         scene.add_volume(PUFF, name="soot", colour=0)
         scene.set_graph_input("soot", "volume", "density", 0.5)
-        assert_allclose(self.red(scene)[1:7, 9:15].mean(), np.exp(-0.5), rtol=0.03)
+        assert_allclose(self.red(scene, 1024)[1:7, 9:15].mean(), np.exp(-0.5), rtol=0.03)
 
     def test_the_atmosphere_dims_what_lies_beyond_it(self) -> None:
         scene = backlit()

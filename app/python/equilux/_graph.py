@@ -85,7 +85,9 @@ class Graph:
 
     def native(self) -> _core.Graph:
         if self.surface is None and self.volume is None:
-            raise ValueError("the graph has no surface: set graph.surface, or graph.volume for a medium alone")
+            raise ValueError(
+                "the graph has no surface: set graph.surface, or graph.volume for a medium alone"
+            )
         surface, volume, displacement = (
             output.link if output else "" for output in (self.surface, self.volume, self.displacement)
         )
