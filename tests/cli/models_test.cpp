@@ -4,6 +4,7 @@
 
 #include "app/common/options.hpp"
 #include "engine/options/overrides.hpp"
+#include "engine/options/scene_options.hpp"
 #include "engine/outputs/output_files.hpp"
 #include "engine/session/checkpointer.hpp"
 #include "tests/checkpoint/resealed.hpp"
@@ -32,28 +33,30 @@ TEST_CASE("info counts a graph's images and its light") {
         CHECK_MESSAGE(has(out, part), out);
 }
 
-TEST_CASE("info counts curves, points and voxels, and --medium changes the density of the scene's fog") {
+TEST_CASE("info counts curves, points and voxels, and describes the fog") {
     const Workspace folder;
     std::filesystem::copy(source_folder() / "tests/io/exported/puff.vdb", folder.path());
     write_file(folder / "a.obj", "v 0 0 0\nv 1 0 0\nv 0 1 0\nl 1 2 3\n");
     write_file(folder / "a.scn",
                "volume puff.vdb\ncurves a.obj radius 1\npoints a.obj radius 1\nmedium 1 anisotropy 0.5");
-    const auto info = [&](const char* density) {
-        return run(equilux_command({"info", folder / "a.scn", "--medium", density})).out;
-    };
-    const std::string out = info("3");
+    const std::string out = run(equilux_command({"info", folder / "a.scn"})).out;
     for (const char* part : {"curves       2 segments", "points       3", "0 'density': 2048 voxels",
-                             "density 3, ", "anisotropy 0.5"})
+                             "density 1, ", "anisotropy 0.5"})
         CHECK_MESSAGE(has(out, part), out);
-    CHECK(!has(info("0"), "anisotropy"));
 }
 
-TEST_CASE("fog that hides the sky gets a warning") {
-    const auto said = [](const char* environment) {
-        return run(equilux_command({"info", "--medium", "0.1", "--environment", environment})).err;
+TEST_CASE("--medium changes the density of the scene's fog, and fog that hides the sky gets a warning") {
+    const Workspace folder;
+    write_file(folder / "a.scn", glow_scene + "medium 1 anisotropy 0.5");
+    const auto load = [&](const char* density, const char* sky) {
+        return load_scene_for(parse_options({"render", folder / "a.scn", "--medium", density, "--environment",
+                                             sky, "-o", "a.png"})
+                                  .value());
     };
-    CHECK(has(said("1"), "the fog has no end"));
-    CHECK(said("none").empty());
+    CHECK(load("3", "none").scene.atmosphere == MeshMaterial{.medium = 3, .medium_anisotropy = 0.5F});
+    CHECK(load("3", "none").warnings.empty());
+    CHECK(has(load("3", "1").warnings.at(0), "the fog has no end"));
+    CHECK(!load("0", "1").scene.atmosphere);
 }
 
 TEST_CASE("a .vdb renders by itself, and a damaged one gives exit 2 and its cause") {
