@@ -57,7 +57,10 @@ def read_lamp(source: Any, matrix: Any, notes: list[str]) -> Json | None:
             "a negative lamp is left out": strength < 0,
             "the camera does not see lamps": source.visible_camera and light.type != "SUN",
             "a lamp is seen by every kind of bounce": not (
-                source.visible_diffuse and source.visible_glossy and source.visible_transmission
+                source.visible_diffuse
+                and source.visible_glossy
+                and source.visible_transmission
+                and source.visible_volume_scatter
             ),
             "a lamp always casts shadows": not light.use_shadow,
             "light linking is left out": (

@@ -18,8 +18,6 @@ from .properties import Rgba, find_property, property_reader
 from .protocol import Json
 from .texture_nodes import grid_members, ies_members, image_members, sky_colour, texture_vector
 
-# No ray has passed a portal, and the engine's Light Path does not tell those that a volume has scattered.
-_ZERO = ("is_volume_scatter_ray", "portal_depth")
 # The other shaders do nothing unless they are linked to their own kind of output.
 _SHADES_ANYWHERE = ("AddShader", "MixShader", "Emission", "Background")
 _OBJECT_INFO = {
@@ -68,7 +66,9 @@ class GraphReader:
         kind, output = kind_of(node), member_name(socket.identifier)
         if kind in ("Value", "RGB"):
             return own_value(socket, is_linked=True)
-        if output in _ZERO:
+        if output == "is_volume_scatter_ray":
+            self.graph.notes.append("Light Path's Is Volume Scatter Ray is always 0")
+        if output in ("is_volume_scatter_ray", "portal_depth"):  # no ray passes a portal
             return self.graph.converted(Value(0.0, "VALUE"), socket.type)
         if kind == "RGBToBW":
             return self.graph.converted(inputs["colour"]._replace(is_linked=True), "VALUE")

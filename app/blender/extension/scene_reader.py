@@ -91,6 +91,7 @@ def _object_notes(source: Any, materials: tuple[Material, ...], switches: dict[s
         {
             "a holdout is rendered as an ordinary object": source.is_holdout or source.holdout_get(),
             "light linking is left out": linking.receiver_collection or linking.blocker_collection,
+            "rays that a volume has scattered still see it": not source.visible_volume_scatter,
             "its light reaches even the bounces that do not see it": (
                 glows and not (switches["diffuse_visible"] and switches["glossy_visible"])
             ),
@@ -254,6 +255,7 @@ class SceneReader:
         snapshot.atmosphere = medium if medium.graph.roots else None
         notes = snapshot.world.notes + medium.graph.notes
         seen_by = getattr(world, "cycles_visibility", None)
-        if seen_by and not (seen_by.camera and seen_by.diffuse and seen_by.glossy and seen_by.transmission):
+        rays = ("camera", "diffuse", "glossy", "transmission", "scatter")
+        if seen_by and not all(getattr(seen_by, ray) for ray in rays):
             notes.append("it is seen by every kind of ray")
         snapshot.notes.add(f"World '{world.name_full}'", notes)
