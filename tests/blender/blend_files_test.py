@@ -109,9 +109,9 @@ class BlendFilesTest(BlenderTest):
         add_mesh("cube", size=3).hide_render = True
         fur, fog = material_nodes("Fur"), Nodes(scene.world)
         strand = add_curves(
-            [[(2, 0, 0), (2, 0, 2)]], 0.3, fur.output(fur.new("BsdfHairPrincipled", model="HUANG"))
+            [[(2, 0, 0), (2, 0, 1), (2, 0, 2)]], 0.3, fur.output(fur.new("BsdfHairPrincipled", model="HUANG"))
         )
-        store(strand.data, "velocity", "POINT", [(0, 0, 0), (30, 0, 0)])
+        store(strand.data, "velocity", "POINT", [(30, 0, 0)] * 3)
         fog.output(fog.new("VolumeScatter", {"Density": 0.02}), "Volume")
         said = self.equilux(self.save("-a 'b' \"c\" $(d) \u00e9\udcff.blend"), "-o", "out.exr")
         self.assertIn("32x24, 8 spp", said)

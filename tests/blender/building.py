@@ -138,11 +138,11 @@ def store(data: Any, name: str, domain: str, values: Any) -> None:
 
 
 def add_curves(strands: list[list[Triple]], radius: float, material: Any) -> Any:
-    """They taper to a third of that."""
+    """They end in points, since the engine rounds the ends that Cycles leaves open."""
     curves = bpy.data.hair_curves.new("Curves")
     curves.add_curves([len(strand) for strand in strands])
     store(curves, "position", "POINT", np.concatenate(strands))
-    radii = [np.linspace(radius, radius / 3, len(strand)) for strand in strands]
+    radii = [radius * np.sin(np.linspace(0, np.pi, len(strand))) for strand in strands]
     store(curves, "radius", "POINT", np.concatenate(radii))
     curves.materials.append(material)
     bpy.context.scene.cycles_curves.shape = "THICK"

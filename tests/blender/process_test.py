@@ -152,7 +152,7 @@ class Process(BlenderTest):
     def test_the_engine_refuses_a_damaged_mesh(self) -> None:
         indices, points = np.array([0, 1, 7], np.int32), {"positions": np.eye(3, dtype=np.float32)}
         points["radii"] = np.ones(3, np.float32)
-        box = {"shape": "voxels", "centre": [0, 0, 0], "half_size": [1, 1, 1], "grids": {"a": [2, 2, 2, 1]}}
+        box = {"shape": "voxels", "grids": {"a": {"shape": [2, 2, 2, 1]}}}
         cases: dict[str, tuple[dict[str, Any], dict[str, Any]]] = {
             "out of range": ({}, points | {"corner_vertices": indices, "triangles": indices}),
             "8 in all": ({"shape": "curves"}, points | {"point_counts": indices, "materials": indices}),

@@ -32,8 +32,8 @@ def showing_three(kind: str, *outputs: str) -> Any:
 def add_hair(emitter: Any, material: Any, **settings: Any) -> None:
     emitter.data.materials.append(material)
     system = emitter.modifiers.new("", "PARTICLE_SYSTEM").particle_system
-    set_all(system.settings, type="HAIR", count=12, use_advanced_hair=True, normal_factor=0.05)
-    set_all(system.settings, material=len(emitter.data.materials), radius_scale=0.25, **settings)
+    set_all(system.settings, type="HAIR", count=30, use_advanced_hair=True, normal_factor=0.05)
+    set_all(system.settings, material=len(emitter.data.materials), radius_scale=0.1, **settings)
     system.seed = len(emitter.data.materials)
 
 
@@ -44,7 +44,7 @@ class Strands(BlenderTest):
 
     def test_curves_with_their_attributes_and_instances(self) -> None:
         strands = [[(0.0, 0.0, 0.0), (0.3, 0.8, 0.0), (0.0, 1.6, 0.3), (0.2, 2.4, 0.0)], [(0.4, 0.0, 0.0)]]
-        strands.append([(0.9, 0.2, 0.0), (0.8, 2.0, 0.0)])
+        strands.append([(0.9, 0.2, 0.0), (0.9, 1.0, 0.0), (0.8, 2.0, 0.0)])
         materials = (
             showing("Attribute", "Color", attribute_name="by point"),
             showing("Attribute", "Color", attribute_name="by curve"),
@@ -55,14 +55,19 @@ class Strands(BlenderTest):
         numbers = np.random.default_rng(1)
         for place, material in enumerate(materials):
             curves = set_all(add_curves(strands, 0.25, material), location=(1.5 * place - 3.6, 0.2, 0))
-            store(curves.data, "by point", "POINT", numbers.random((7, 3)))
+            store(curves.data, "by point", "POINT", numbers.random((8, 3)))
             store(curves.data, "by curve", "CURVE", numbers.random((3, 3)))
             store(curves.data, "root", "CURVE", numbers.random((3, 2)))
         grid = add_mesh("grid", x_subdivisions=1, y_subdivisions=1, location=(-3.5, -2.6, 0), size=1.2)
         set_all(grid, instance_type="VERTS", show_instancer_for_render=False)
-        set_all(add_object("Copy", curves.data), parent=grid, rotation_euler=(0, 0, -1), scale=(0.6,) * 3)
-        made = set_all(add_curves(strands, 0.1, None), location=(2, -2.8, 0))
-        add_modifier(made, materials[4], ("ResampleCurve", {"Count": 3}), ("SetCurveRadius", {"Radius": 0.3}))
+        set_all(
+            add_object("Copy", bpy.data.hair_curves[0]),
+            parent=grid,
+            rotation_euler=(0, 0, -1),
+            scale=(0.6,) * 3,
+        )
+        made = set_all(add_curves(strands, 0.3, None), location=(2, -2.8, 0))
+        add_modifier(made, materials[4], ("ResampleCurve", {"Count": 5}))
         self.assert_like_cycles()
         self.assertEqual(notes(), {})
 
@@ -70,11 +75,12 @@ class Strands(BlenderTest):
         materials = (
             showing("Attribute", "Color", attribute_name="tint"),
             showing_three("PointInfo", "Random", "Radius"),
+            showing("TexCoord", "Generated"),
         )
-        for x, material in zip((-2, 2), materials, strict=True):
-            grid = add_mesh("grid", x_subdivisions=2, y_subdivisions=2, location=(x, 0, 0), size=2.5)
+        for x, material in zip((-2.6, 0, 2.6), materials, strict=True):
+            grid = add_mesh("grid", x_subdivisions=2, y_subdivisions=2, location=(x, 0, 0), size=1.7)
             store(grid.data, "tint", "POINT", np.random.default_rng(1).random((9, 3)))
-            add_modifier(grid, material, ("MeshToPoints", {"Radius": 0.5}))
+            add_modifier(grid, material, ("MeshToPoints", {"Radius": 0.4}))
         self.assert_like_cycles()
         self.assertEqual(notes(), {})
 

@@ -50,6 +50,8 @@ class Graph:
     follows_scene: bool = False
     """It holds a property of the view layer, the scene or the world."""
     on_mesh: bool = True
+    has_texture_space: bool = True
+    """Otherwise its generated coordinates are its object's, as in Cycles."""
     in_volume: bool = False
     """The nodes that are being added are those of the volume."""
     _names: dict[str, str] = field(default_factory=dict)
@@ -71,8 +73,8 @@ class Graph:
         return node if node and node["type"] == kind else None
 
     def output(self, node: str, output: str) -> str:
-        if output == "generated" and not self.on_mesh:
-            output = "object"  # as in Cycles
+        if output == "generated" and not self.has_texture_space:
+            output = "object"
         elif output == "generated" and self.in_volume:  # where there are no corners to hold them
             link = self.transformed(f"{node}.object", ((1, 0, 0), (0, 1, 0), (0, 0, 1)))
             self.texture_space = link.rpartition(".")[0]

@@ -33,6 +33,7 @@ class Surroundings:
     depsgraph: Any
     image_of: Callable[[Any], dict[str, Image]]
     """Gives its tiles by their numbers, or the image itself by ""."""
+    has_texture_space: bool = False
 
 
 class GraphReader:
@@ -43,7 +44,9 @@ class GraphReader:
         # This also unrolls zones and switches. Its tree lasts only as long as it does.
         self._inlined = owner.inline_shader_nodes() if hasattr(owner, "inline_shader_nodes") else None
         self._tree = (self._inlined or owner).node_tree
-        self.graph = Graph(on_mesh=owner.id_type == "MATERIAL")
+        self.graph = Graph(
+            on_mesh=owner.id_type == "MATERIAL", has_texture_space=surroundings.has_texture_space
+        )
         # A node that both read may mean something else in a volume.
         self._readers = [TreeReader(self._tree, self.graph, self._translate) for _ in ("surface", "volume")]
 

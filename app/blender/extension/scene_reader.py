@@ -171,17 +171,20 @@ class SceneReader:
         key = (image.session_uid, image.filepath, image.colorspace_settings.name, image.alpha_mode)
         return self._images.get(key, lambda: read_image(image))
 
-    def _surroundings(self) -> Surroundings:
-        return Surroundings(self._depsgraph, self._image_of)
+    def _surroundings(self, *, has_texture_space: bool = False) -> Surroundings:
+        return Surroundings(self._depsgraph, self._image_of, has_texture_space)
 
-    def _material_of(self, source: Any, *, is_medium: bool) -> Material:
+    def _material_of(self, source: Any, part: Part) -> Material:
         source = self._depsgraph.view_layer_eval.material_override or source
+        is_medium, of_mesh = part in MEDIA, part in ("MESH", "HAIR")
         if source is None:
             return NO_MEDIUM if is_medium else NO_MATERIAL
         evaluated = source.evaluated_get(self._depsgraph)
         material = self._materials.get(
-            (source.original.session_uid, source.name_full, is_medium),
-            lambda: (read_medium if is_medium else read_material)(evaluated, self._surroundings()),
+            (source.original.session_uid, source.name_full, is_medium, of_mesh),
+            lambda: (read_medium if is_medium else read_material)(
+                evaluated, self._surroundings(has_texture_space=of_mesh)
+            ),
             is_stale=lambda known: self._shading_changed or known.graph.follows_scene,
         )
         self._snapshot.notes.add(f"Material '{material.name}'", material.graph.notes)
@@ -209,9 +212,7 @@ class SceneReader:
         source, parent = instance.object, instance.parent
         slots = [slot.material for slot in source.material_slots] or [None]
         slots = slots if part in ("MESH", "HAIR") else slots[:1]  # as in Cycles
-        materials = tuple(
-            self._fitted(self._material_of(slot, is_medium=part in MEDIA), source, part) for slot in slots
-        )
+        materials = tuple(self._fitted(self._material_of(slot, part), source, part) for slot in slots)
         mesh = self._geometry_of(instance, part, materials)
         if not mesh.arrays and not mesh.notes:
             return None

@@ -67,7 +67,7 @@ def _smoke_colours(premultiplied: Array) -> Array:
 
 
 def _smoke_voxels(domain: Any, name: str) -> Array | None:
-    """By z, y, x and channel. None if this frame has not been simulated."""
+    """By z, y, x and channel, with a border of one voxel. None if this frame has not been simulated."""
     is_fine = domain.use_noise and name not in ("heat", "velocity")
     sides = [side * (domain.noise_scale if is_fine else 1) for side in domain.domain_resolution]
     voxels, stored = (
@@ -77,13 +77,20 @@ def _smoke_voxels(domain: Any, name: str) -> Array | None:
     if not voxels.size or len(stored) != voxels.size:
         return None
     stored.foreach_get(voxels.ravel())
-    voxels = finite(voxels)
+    voxels = np.pad(finite(voxels), ((1, 1), (1, 1), (1, 1), (0, 0)))
     voxels[np.abs(voxels).max(axis=3) <= domain.clipping] = 0
     return _smoke_colours(voxels) if name == "color" else voxels
 
 
+def _layout(mesh: Any, shape: tuple[int, ...]) -> Json:
+    """Within its border, a grid fills the texture space of the domain's mesh."""
+    half = np.array(mesh.texspace_size)
+    voxel = 2 * half / (np.array(shape[2::-1]) - 2)
+    first_centre = np.array(mesh.texspace_location) - half - voxel / 2
+    return {"shape": shape, "voxel": voxel.tolist(), "first_centre": first_centre.tolist()}
+
+
 def read_smoke(source: Any, names: frozenset[str], frame: int) -> Geometry:
-    """Its grids fill the texture space of the domain's mesh."""
     domain, mesh = smoke_domain(source), source.data
     if not names & _SMOKE_CHANNELS.keys():
         return Geometry(notes=(_UNREAD,))
@@ -91,11 +98,6 @@ def read_smoke(source: Any, names: frozenset[str], frame: int) -> Geometry:
         return Geometry()
     grids = {name: _smoke_voxels(domain, name) for name in sorted(names & _SMOKE_CHANNELS.keys())}
     found = {name: voxels for name, voxels in grids.items() if voxels is not None}
-    fields: Json = {
-        "shape": "voxels",
-        "centre": mesh.texspace_location[:],
-        "half_size": mesh.texspace_size[:],
-        "grids": {name: voxels.shape for name, voxels in found.items()},
-    }
+    fields = {"shape": "voxels", "grids": {name: _layout(mesh, one.shape) for name, one in found.items()}}
     notes = () if found else ("its smoke has not been simulated for this frame",)
     return Geometry(fields, {f"grid:{name}": voxels for name, voxels in found.items()}, notes)

@@ -50,20 +50,22 @@ Grids grids_in_file(const Message& message) {
     Grids grids = read_vdb(message.array<std::byte>("file"), message.header.at("name"));
     auto wanted = message.header.at("grids").get<std::set<std::string>>();
     std::erase_if(grids, [&](const auto& grid) { return wanted.erase(grid->name) == 0; });
+    // Cycles puts a voxel's corner where OpenVDB puts its centre.
+    for (std::shared_ptr<const VoxelGrid>& grid : grids) {
+        VoxelGrid moved = *grid;
+        moved.to_mesh.origin = moved.to_mesh.point({0.5, 0.5, 0.5});
+        grid = std::make_shared<const VoxelGrid>(std::move(moved));
+    }
     return grids;
 }
 
 Grids grids_in_box(const Message& message) {
-    const Vec3 half = vector_of(message.header.at("half_size"));
-    const Vec3 lowest = vector_of(message.header.at("centre")) - half;
     Grids grids;
-    for (const auto& [name, shape] : message.header.at("grids").items()) {
-        const DenseGrid dense = dense_grid(message, name, shape);
-        const Vec3 voxel{2 * half.x / static_cast<double>(dense.width),
-                         2 * half.y / static_cast<double>(dense.height),
-                         2 * half.z / static_cast<double>(dense.depth)};
-        VoxelGrid grid{name, dense.channels,
-                       Placement{.scale = voxel, .position = lowest + voxel * 0.5}.transform()};
+    for (const auto& [name, about] : message.header.at("grids").items()) {
+        const DenseGrid dense = dense_grid(message, name, about.at("shape"));
+        const Placement place{.scale = vector_of(about.at("voxel")),
+                              .position = vector_of(about.at("first_centre"))};
+        VoxelGrid grid{name, dense.channels, place.transform()};
         if (!grid.to_mesh.is_invertible()) throw InputError("a grid has voxels of no size");
         for (int z = 0; z * side < dense.depth; ++z) {
             for (int y = 0; y * side < dense.height; ++y) {
