@@ -185,12 +185,17 @@ Scene scene_with(const Graph& graph) {
     return scene;
 }
 
-TEST_CASE("no graph needs other kernels than another") {
-    const Features features =
-        pack_scene(load_scene(source_folder() / "scenes/check/graphs.scn").scene).features;
+TEST_CASE("no graph needs other kernels than another, unless it has a subsurface, hair or a volume") {
+    const auto features_with = [](const std::string& type, const char* output = "surface") {
+        const nlohmann::json source{{output, "out"}, {"nodes", {{"out", {{"type", type}}}}}};
+        return pack_scene(scene_with(compile_graph(graph_from_json(source, {}, {})))).features;
+    };
+    const Features plain = features_with("principled");
     for (const std::string type : {"emission", "glass", "transparent", "bevel"})
-        CHECK_MESSAGE((pack_scene(scene_with(compiled({{"out", {{"type", type}}}}))).features == features),
-                      type);
+        CHECK_MESSAGE((features_with(type) == plain), type);
+    CHECK_FALSE((plain.hair || plain.volumes || plain.volume_graphs));
+    CHECK(features_with("principled_hair").hair);
+    CHECK(features_with("volume_scatter", "volume").volumes);
 }
 
 TEST_CASE("an edit is packed as if from nothing, is saved, and makes another picture for a checkpoint") {
