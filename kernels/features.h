@@ -71,6 +71,8 @@
 #define HAS_BVH (HAS_LEAF_SPHERES || HAS_TRIANGLES)
 #define HAS_SPHERES (HAS_LEAF_SPHERES || LISTED_COUNT > 0)
 #define HAS_RECORDS (HAS_TRIANGLES || HAS_SPHERE_RECORDS)
+// The host has one build of the graphs' machine for all scenes, which reads every input.
+#define MACHINE_HAS(feature) ((feature) || ON_CPU)
 #define HAS_PHASE (HAS_MEDIA || HAS_VOLUMES)
 #define HAS_PARTIAL_COVER (HAS_GRAPHS || HAS_VOLUMES)  // a camera's ray may go on with a part of its alpha
 #define HAS_AXIAL (HAS_SPHERES || HAS_PHASE || HAS_CLASSIC_RECORDS)

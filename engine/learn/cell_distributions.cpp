@@ -128,8 +128,8 @@ float spherical_fraction(const std::array<float, GUIDE_BINS>& bins) {
 }
 
 uint guided_fractions(const std::array<float, GUIDE_BINS>& bins) {
-    return static_cast<uint>(guided_fraction(bins) * 0x1p16F) |
-           static_cast<uint>(spherical_fraction(bins) * 0x1p16F) << 16;
+    return (std::bit_cast<uint>(guided_fraction(bins)) & ~255U) |
+           static_cast<uint>(spherical_fraction(bins) * 256);
 }
 
 /// Every bin keeps at least one step, so that nothing is out of reach.

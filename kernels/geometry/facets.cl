@@ -43,8 +43,8 @@ INLINE Facet round_facet(World world, ShapePoint at, float4 outgoing) {
         return facet;
     }
     const float4 back = unit_or(transformed(world.instances[at.instance].to_mesh, outgoing, 0.0f), outgoing);
-    const float4 tangent = curve_tangent(world, at), across = unit_or(cross_xyz(back, tangent), FLOAT4(0.0f));
-    facet.face = unit_or(across * at.v + cross_xyz(tangent, across) * safe_sqrt(1.0001f - at.v * at.v), back);
+    const float4 tangent = curve_tangent(world, at), across = unit_or(cross_xyz(tangent, back), FLOAT4(0.0f));
+    facet.face = unit_or(across * at.v + cross_xyz(across, tangent) * safe_sqrt(1.0001f - at.v * at.v), back);
     return facet;
 }
 

@@ -118,7 +118,7 @@ INLINE Cell cell_at(World world, const ShadingPoint* point, mask is_spherical, m
         put_float4(&record, lane, make_float4(0.0f, as_float(words.y), as_float(words.z), 0.0f),
                    as_float(words.w));
         record.x.lane[lane] =
-            (float)(integer_in(is_spherical, lane) ? words.x >> 16 : words.x & 65535u) * 0x1p-16f;
+            integer_in(is_spherical, lane) ? (float)(words.x & 255u) * 0x1p-8f : as_float(words.x & ~255u);
     }
     const Cell found = {index.all, record.x.all, record.y.all, record.z.all, record.w.all};
     return found;

@@ -35,8 +35,10 @@ typedef struct {
 
 /// A record is this, then 16-bit cumulative probabilities: of the guide's bins, and of the light clusters.
 typedef struct {
-    uint guided_fractions;   // in 16 bits each: of a diffuse lobe's samples, and above that of a spherical
-                             // one's
+    // The bits of a float, the guide's share of a diffuse lobe's samples. The lowest byte is its share of a
+    // spherical lobe's, in 256ths. Checkpoints hold these records, so their size is fixed.
+    uint guided_fractions;
+
     float indirect, direct;  // root mean squares for a throughput of 1, over the window of roulette
     float deviation;         // of the two together; 0 if it is not known
 } CellRecord;

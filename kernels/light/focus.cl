@@ -35,6 +35,7 @@ INLINE Focus choose_focus(World world, float4 origin, float4 direction, float re
         node = next_random(&random) * (one + other + 2e-30f) >= one + 1e-30f ? second : node + 1;
     }
     Focus focus = focus_on(node, origin, direction, reach);
-    if (LEARNS) focus.power *= learned_header(world)->value_scale;
+    // Until the picture's mean is known, any light may be all of it.
+    focus.power *= knows_lights(world) ? learned_header(world)->value_scale : 1e9f;
     return focus;
 }

@@ -33,7 +33,7 @@ INLINE void start_graph_point(World world, __global const float4* program, Graph
     point->ray = ray;
     point->object = 0;
     point->triangle = 0;
-    if (HAS_CURVES) point->shape = SHAPE_TRIANGLES;
+    if (MACHINE_HAS(HAS_CURVES)) point->shape = SHAPE_TRIANGLES;
     point->texels = PIECES(world, texels);
     point->attributes = PIECES(world, attributes);
 }

@@ -83,7 +83,8 @@ Closures point_seen_from(Vec3 outgoing) {
 
 Closures shaded(const std::string& shaders, Closures point) {
     start_closures(&point);
-    run_program(assembled_shaders(shaders).data(), nullptr, nullptr, &point);
+    kernel::GraphPoint nowhere{};
+    run_program(assembled_shaders(shaders).data(), &nowhere, nullptr, &point);
     finish_closures(&point);
     return point;
 }

@@ -58,7 +58,10 @@ INLINE void run_point_info(PointInfoNode in, PointInfoOutputs* out) {
 }
 
 INLINE Lobe new_hair_lobe(const Closures* closures, int kind, float4 tangent) {
-    return new_lobe(kind, unit_or(bounded_xyz(tangent), lobe_tangent(closures->outgoing, closures->normal)));
+    const float square = dot_xyz(tangent, tangent);
+    return new_lobe(kind, square > 1e-30f && square < 1e30f
+                              ? tangent * fast_rsqrt(square)
+                              : lobe_tangent(closures->outgoing, closures->normal));
 }
 
 DECLARE_NODE(Hair)
