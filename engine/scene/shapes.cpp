@@ -1,6 +1,7 @@
 #include "engine/scene/shapes.hpp"
 
 #include <algorithm>
+#include <cmath>
 #include <numeric>
 
 #include <fmt/core.h>
@@ -23,7 +24,7 @@ Mesh round_mesh(MeshShape shape, std::vector<Float3> positions, std::vector<floa
     for (std::size_t i = 0; i < positions.size(); ++i) {
         if (!(length(to_vec3(positions[i])) <= largest_magnitude))
             throw InputError(fmt::format("point {} is not finite, or is over the limit of 1e15", i));
-        if (!(radii[i] >= 0 && radii[i] <= largest_magnitude))
+        if (std::isnan(radii[i]) || radii[i] < 0 || radii[i] > largest_magnitude)
             throw InputError(
                 fmt::format("found {} for point {}, expected a radius from 0 to 1e15", radii[i], i));
     }
