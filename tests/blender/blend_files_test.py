@@ -112,7 +112,9 @@ class BlendFilesTest(BlenderTest):
             [[(2, 0, 0), (2, 0, 1), (2, 0, 2)]], 0.3, fur.output(fur.new("BsdfHairPrincipled", model="HUANG"))
         )
         store(strand.data, "velocity", "POINT", [(30, 0, 0)] * 3)
-        fog.output(fog.new("VolumeScatter", {"Density": 0.02}), "Volume")
+        ball = fog.new("TexGradient", gradient_type="SPHERICAL")
+        ball.texture_mapping.scale = (0.4, 0.4, 0.4)
+        fog.output(fog.new("VolumeScatter", {"Density": ball.outputs["Fac"]}), "Volume")
         said = self.equilux(self.save("-a 'b' \"c\" $(d) \u00e9\udcff.blend"), "-o", "out.exr")
         self.assertIn("32x24, 8 spp", said)
         self.assertIn("Material 'Fur': Huang's hair is rendered with", said)
@@ -124,11 +126,11 @@ class BlendFilesTest(BlenderTest):
     def test_each_frame_has_its_own_motion_blur(self) -> None:
         sliding_square()
         set_all(bpy.context.scene.render, use_motion_blur=True, motion_blur_shutter=2)
-        self.equilux(self.save(), "--frames", "2-3", "--spp", "64", "-o", "#.exr")
+        self.equilux(self.save(), "--frames", "2-3", "--spp", "1024", "-o", "#.exr")
         for frame in (2, 3):
             expected = np.zeros(8)
             expected[frame - 1 : frame + 2] = (0.25, 0.5, 0.25)
-            np.testing.assert_allclose(self.picture(f"{frame}.exr").mean(axis=(0, 2)), expected, atol=0.05)
+            np.testing.assert_allclose(self.picture(f"{frame}.exr").mean(axis=(0, 2)), expected, atol=0.02)
 
     def test_options_overrule_the_file(self) -> None:
         sliding_square()

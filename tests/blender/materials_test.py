@@ -50,6 +50,13 @@ class Materials(BlenderTest):
         self.assert_like_cycles()
         self.assertEqual(notes(), {})
 
+    def test_subsurface_scattering(self) -> None:
+        skin = {"Base Color": (0.8, 0.5, 0.4), "Subsurface Weight": 1, "Subsurface Scale": 0.5}
+        wax = material("SubsurfaceScattering", {"Color": (0.4, 0.8, 0.5), "Scale": 0.3})
+        self.add_balls(material("BsdfPrincipled", skin), wax)
+        self.assert_like_cycles()
+        self.assertEqual(notes(), {})
+
     def test_mixes(self) -> None:
         def mixed(factor: Any, first: tuple[str, dict[str, Any]], second: tuple[str, dict[str, Any]]) -> Any:
             nodes = material_nodes()

@@ -64,7 +64,7 @@ class MotionBlur(BlenderTest):
         drops = add_mesh("plane", size=0.8, location=(0.3, 0, 0))
         store(drops.data, "velocity", "POINT", np.tile((0, 30, 0), (4, 1)))
         add_modifier(drops, self.glow, ("MeshToPoints", {"Radius": 0.3}))
-        strand = add_curves([[(2.5, -2, 0), (2.5, 0, 0), (2.5, 2, 0)]], 0.4, self.glow)
+        strand = add_curves([[(2.5, step / 2, 0) for step in range(-4, 5)]], 0.4, self.glow)
         tree = add_modifier(strand, self.glow, ("SetPosition", {})).modifiers[0].node_group
         animate(
             tree.nodes["Set Position"].inputs["Offset"], "default_value", (-1, 0, 0), (0, 0, 0), (1, 0, 0)

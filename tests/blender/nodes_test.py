@@ -257,9 +257,8 @@ class EveryNode(BlenderTest):
         self.assert_no_failures(sheet.failures([case.name for case in cases], differs(0.005, 0.03, 0.15)))
 
     def test_shaders(self) -> None:
-        kinds = [
-            kind for kind in self.kinds if is_shader(kind) and not kind.startswith(("Volume", "BsdfHair"))
-        ]
+        tested_elsewhere = ("Volume", "BsdfHair", "Subsurface")
+        kinds = [kind for kind in self.kinds if is_shader(kind) and not kind.startswith(tested_elsewhere)]
         cases = [case for kind in kinds for case in cases_of(kind)]
         sheet = Sheet(len(cases), 8, 128)
         ball = add_mesh("uv_sphere", matte(), smooth=True, radius=0.45, location=(0, 0, 1000)).data

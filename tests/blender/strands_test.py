@@ -1,4 +1,4 @@
-"""Curves, particle hair and points, against Cycles. They glow with what their nodes read."""
+"""Curves, particle hair and points, against Cycles. Most glow with what their nodes read."""
 
 from typing import Any
 
@@ -11,6 +11,7 @@ from building import (
     add_object,
     glowing,
     look_down,
+    material,
     material_nodes,
     set_all,
     store,
@@ -20,7 +21,8 @@ from harness import BlenderTest, new_scene, notes, render
 
 def showing(kind: str, output: str, **modes: Any) -> Any:
     nodes = material_nodes(output)
-    return glowing(nodes.new(kind, **modes).outputs[output], nodes)
+    value = nodes.new(kind, **modes).outputs[output]
+    return glowing(nodes.new("VectorMath", {0: value}, operation="ABSOLUTE"), nodes)
 
 
 def showing_three(kind: str, *outputs: str) -> Any:
@@ -29,22 +31,22 @@ def showing_three(kind: str, *outputs: str) -> Any:
     return glowing(nodes.new("CombineXYZ", dict(enumerate(node.outputs[one] for one in outputs))), nodes)
 
 
-def add_hair(emitter: Any, material: Any, **settings: Any) -> None:
-    emitter.data.materials.append(material)
+def add_hair(emitter: Any, paint: Any, **settings: Any) -> None:
+    emitter.data.materials.append(paint)
     system = emitter.modifiers.new("", "PARTICLE_SYSTEM").particle_system
-    set_all(system.settings, type="HAIR", count=30, use_advanced_hair=True, normal_factor=0.05)
-    set_all(system.settings, material=len(emitter.data.materials), radius_scale=0.1, **settings)
+    set_all(system.settings, type="HAIR", count=50, use_advanced_hair=True, normal_factor=0.05)
+    set_all(system.settings, material=len(emitter.data.materials), radius_scale=0.06, **settings)
     system.seed = len(emitter.data.materials)
 
 
 class Strands(BlenderTest):
     def setUp(self) -> None:
-        new_scene(samples=16).cycles_curves.shape = "THICK"
+        new_scene(samples=32).cycles_curves.shape = "THICK"
         look_down(8)
 
     def test_curves_with_their_attributes_and_instances(self) -> None:
-        strands = [[(0.0, 0.0, 0.0), (0.3, 0.8, 0.0), (0.0, 1.6, 0.3), (0.2, 2.4, 0.0)], [(0.4, 0.0, 0.0)]]
-        strands.append([(0.9, 0.2, 0.0), (0.9, 1.0, 0.0), (0.8, 2.0, 0.0)])
+        wavy = [(0.3 * np.sin(step), 0.3 * step, 0.03 * step) for step in range(9)]
+        strands = [wavy, [(0.9, 0.3 * step, 0.0) for step in range(7)], [(0.4, 0.0, 0.0)]]
         materials = (
             showing("Attribute", "Color", attribute_name="by point"),
             showing("Attribute", "Color", attribute_name="by curve"),
@@ -53,9 +55,9 @@ class Strands(BlenderTest):
             showing_three("HairInfo", "Intercept", "Random", "Thickness"),
         )
         numbers = np.random.default_rng(1)
-        for place, material in enumerate(materials):
-            curves = set_all(add_curves(strands, 0.25, material), location=(1.5 * place - 3.6, 0.2, 0))
-            store(curves.data, "by point", "POINT", numbers.random((8, 3)))
+        for place, paint in enumerate(materials):
+            curves = set_all(add_curves(strands, 0.25, paint), location=(1.5 * place - 3.6, 0.2, 0))
+            store(curves.data, "by point", "POINT", numbers.random((17, 3)))
             store(curves.data, "by curve", "CURVE", numbers.random((3, 3)))
             store(curves.data, "root", "CURVE", numbers.random((3, 2)))
         grid = add_mesh("grid", x_subdivisions=1, y_subdivisions=1, location=(-3.5, -2.6, 0), size=1.2)
@@ -67,7 +69,21 @@ class Strands(BlenderTest):
             scale=(0.6,) * 3,
         )
         made = set_all(add_curves(strands, 0.3, None), location=(2, -2.8, 0))
-        add_modifier(made, materials[4], ("ResampleCurve", {"Count": 5}))
+        add_modifier(made, materials[4], ("ResampleCurve", {"Count": 11}))
+        self.assert_like_cycles()
+        self.assertEqual(notes(), {})
+
+    def test_hair_shaders(self) -> None:
+        colour = {"Color": (0.8, 0.4, 0.1)}
+        materials = [material("BsdfHair", colour), material("BsdfHairPrincipled", colour)]
+        for name, inputs in (
+            ("MELANIN", {"Melanin": 0.3}),
+            ("ABSORPTION", {"Absorption Coefficient": (2, 1, 0)}),
+        ):
+            nodes = material_nodes()
+            materials.append(nodes.output(nodes.new("BsdfHairPrincipled", inputs, parametrization=name)))
+        for place, paint in enumerate(materials):
+            add_curves([[(2 * place - 3, step, 0) for step in range(-6, 7)]], 0.6, paint)
         self.assert_like_cycles()
         self.assertEqual(notes(), {})
 
@@ -77,10 +93,10 @@ class Strands(BlenderTest):
             showing_three("PointInfo", "Random", "Radius"),
             showing("TexCoord", "Generated"),
         )
-        for x, material in zip((-2.6, 0, 2.6), materials, strict=True):
+        for x, paint in zip((-2.6, 0, 2.6), materials, strict=True):
             grid = add_mesh("grid", x_subdivisions=2, y_subdivisions=2, location=(x, 0, 0), size=1.7)
             store(grid.data, "tint", "POINT", np.random.default_rng(1).random((9, 3)))
-            add_modifier(grid, material, ("MeshToPoints", {"Radius": 0.4}))
+            add_modifier(grid, paint, ("MeshToPoints", {"Radius": 0.4}))
         self.assert_like_cycles()
         self.assertEqual(notes(), {})
 
