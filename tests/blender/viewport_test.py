@@ -13,7 +13,7 @@ from unittest import mock
 
 import bpy
 import numpy as np
-from building import Nodes, add_mesh, matte
+from building import Nodes, add_mesh, add_object, matte, set_all
 from harness import HEIGHT, WIDTH, Array, BlenderTest, errors, module, new_scene, render
 
 
@@ -110,6 +110,29 @@ class Viewport(BlenderTest):
                 before = after
         self.assertIs(self.engine.viewport.feed.engine, child)
         self.engine.tag_redraw.assert_called()
+        self.assert_agrees(before, render().colour)
+
+    def test_it_follows_hair_and_volumes(self) -> None:
+        cube, world = bpy.data.objects["Cube"], Nodes(self.scene.world)
+        hair = cube.modifiers.new("", "PARTICLE_SYSTEM").particle_system.settings
+        set_all(hair, type="HAIR", count=200, hair_length=0.5, radius_scale=0.1, display_step=3)
+        volume = add_object("Smoke", bpy.data.volumes.new(""))
+        source = set_all(add_mesh("cube", location=(2, -2.5, 1)), hide_render=True)
+        source.hide_set(True)
+        smoke = set_all(
+            volume.modifiers.new("", "MESH_TO_VOLUME"), object=source, voxel_amount=8, density=0.1
+        )
+        edits: list[Callable[[], object]] = [
+            lambda: setattr(hair, "hair_length", 1.5),
+            lambda: setattr(smoke, "density", 3),
+            lambda: world.output(world.new("VolumeAbsorption", {"Density": 0.05}), "Volume"),
+        ]
+        before = self.finished()
+        for number, edit in enumerate(edits):
+            edit()
+            after = self.finished()
+            self.assertGreater(errors(after, before)[1], 0.2, number)
+            before = after
         self.assert_agrees(before, render().colour)
 
     def test_a_change_of_view_shows_a_whole_coarse_picture_first(self) -> None:
