@@ -27,10 +27,11 @@ INLINE float4 sample_spherical_triangle(SphericalTriangle seen, float first, flo
     sine_and_cosine(first * seen.solid_angle * (0.25f / PI), &sine, &cosine);
     const float4 mirror = seen.a * (seen.volume * cosine - seen.sides * sine) + seen.c * (seen.base * sine);
     const float4 corner = mirror * fast_div(2.0f * dot_xyz(seen.a, mirror), dot_xyz(mirror, mirror)) - seen.a;
-    const float4 chord = corner - seen.b;
-    const float depth = 0.5f * dot_xyz(chord, chord), drop = depth * second;
-    const float reach = safe_sqrt(fast_div(second * (2.0f - drop), 2.0f - depth));
-    return unit_or(seen.b * (1.0f - drop - reach * (1.0f - depth)) + corner * reach, seen.b);
+    // From their sum again, since these two may be almost opposite as well.
+    const float4 middle = corner + seen.b;
+    const float rest = 0.5f * dot_xyz(middle, middle), drop = (2.0f - rest) * second;
+    const float reach = safe_sqrt(fast_div(second * (2.0f - drop), rest));
+    return unit_or(seen.b * (1.0f - drop) + (middle - seen.b * rest) * reach, seen.b);
 }
 
 /// Whether a triangle may look large, from its area vector and its distance. Most are dismissed by this.

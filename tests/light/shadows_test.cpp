@@ -34,6 +34,16 @@ TEST_CASE_FIXTURE(Studio,
     CHECK(mean(caught + "mesh quad.obj scale 2 translate 0 1 0" + black) < 0.0002);
 }
 
+TEST_CASE_FIXTURE(Studio, "a vast light is as bright under the edge between its triangles as elsewhere") {
+    const std::string view = "camera 0 0.5 0  0 0 0\northographic 0.02\nnear 0\n" + in_the_dark + grey_floor;
+    for (const char* corners : {"f 1 2 3\nf 1 3 4\n", "f 2 3 1\nf 3 4 1\n", "f 3 1 2\nf 4 1 3\n"}) {
+        CAPTURE(std::string(corners));
+        write_file(*this / "vast.obj", joined({"v -1 0 1\nv -1 0 -1\nv 1 0 -1\nv 1 0 1\n", corners}));
+        CHECK(mean(joined({view, "mesh vast.obj scale 1e4 translate 0 2 0 emission 1 1 1", black})) ==
+              within(0.005, 0.5));
+    }
+}
+
 TEST_CASE_FIXTURE(Studio, "a few bright texels light a floor as the small lamp that they are") {
     constexpr std::size_t side = 256;
     std::string texels(side * side, 0);
