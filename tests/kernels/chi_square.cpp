@@ -80,8 +80,10 @@ Fit directions_fit(const std::vector<Quad>& directions, Vec3 axis, double edge, 
         const int ring = bin / sectors;
         for (int step = 0; step < steps; ++step) {
             const auto at = [&](double part) { return angle_at(ring + (step + part) / steps, edge); };
+            // Each step has its own turns, or a jump along a meridian would be missed alike by all of them.
+            const double shift = std::fmod(0.5 + step * std::numbers::phi, 1.0);
             for (int slice = 0; slice < turns; ++slice) {
-                const double turn = 2 * pi * (bin % sectors + (slice + 0.5) / turns) / sectors;
+                const double turn = 2 * pi * (bin % sectors + (slice + shift) / turns) / sectors;
                 const Vec3 aside = right * std::cos(turn) + up * std::sin(turn);
                 nodes.push_back(to_quad(axis * std::cos(at(0.5)) + aside * std::sin(at(0.5))));
                 areas.push_back(std::sin(at(0.5)) * (at(1) - at(0)) * 2 * pi / (sectors * turns));
