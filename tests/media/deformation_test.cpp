@@ -48,7 +48,7 @@ TEST_CASE_FIXTURE(Studio, "a shape that deforms is blurred and lit as one that m
     write_file(*this / "bent.obj", "v -1 -0.5 0\nv 0 0.3 0\nv 1 -0.5 0\nl 1 2 3\n");
     for (const char* shape : {"mesh ball.obj scale 0.5 colour 0.8 0.3 0.2", "mesh box.obj scale 0.4",
                               "curves bent.obj radius 0.15", "points bent.obj radius 0.2",
-                              "mesh box.obj scale 0.4 opacity 0 medium 4 medium_absorption 1 1 1",
+                              "mesh box.obj scale 0.4 opacity 0 medium 8 medium_absorption 0.2 0.2 0.2",
                               "mesh ball.obj scale 0.5 subsurface 1 subsurface_radius 2 2 2"}) {
         CAPTURE(std::string(shape));
         write_file(

@@ -1,5 +1,8 @@
 // The random walk under a surface, against the albedo that it is asked for and a medium that is its twin.
 
+#include <cmath>
+#include <random>
+
 #include "tests/media/scenes.hpp"
 
 namespace equilux::test {
@@ -39,23 +42,26 @@ TEST_CASE_FIXTURE(Studio, "a thick, flat subsurface has the colour that it is gi
     }
 }
 
+/// Of light that enters by the cosine, by following it with nothing but the definitions.
+double slab_transmittance(double depth, double albedo) {
+    constexpr int walks = 400'000;
+    std::mt19937 random(1);
+    const auto next = [&] { return (static_cast<double>(random()) + 0.5) * 0x1p-32; };
+    double through = 0;
+    for (int walk = 0; walk < walks; ++walk) {
+        double place = -std::sqrt(next()) * std::log(next()), weight = 1;
+        for (; place > 0 && place < depth; weight *= albedo) place -= (2 * next() - 1) * std::log(next());
+        through += place > 0 ? weight : 0;
+    }
+    return through / walks;
+}
+
 TEST_CASE_FIXTURE(Studio, "light comes through a thin subsurface as it does through the same medium") {
-    // A colour of 0.5 is an albedo of 0.9117, and a radius of 4 pi a free path of 1. The walk's light enters
-    // by the cosine, so the twin is seen by the light that it sheds on a floor, too dark to give any back.
-    const std::string
-        below = "mesh quad.obj scale 1e4 translate 0 -1.01 0 colour 0 0 0 specular 0 emission 1 1 1\n",
-        slab = "mesh box.obj scale 300 1 300";
-    const double walked =
-        mean(joined({narrow_view, in_the_dark, below, slab,
-                     " colour 0.5 0.5 0.5 specular 0 subsurface 1 subsurface_radius 12.566 12.566 12.566\n"}));
-    const double twin =
-        1000 *
-        mean(joined({"camera 0 1.5 0  0 2 0\northographic 0.02\nnear 0\nmaxdepth 1024\n", in_the_dark, below,
-                     slab, " opacity 0 medium 1 medium_scattering 0.9117 0.9117 0.9117 medium_absorption 0.0883 0.0883 0.0883\n",
-                     "mesh quad.obj translate 0 2 0 colour 0.001 0.001 0.001 specular 0\n"}),
-             {"--spp", "1024"});
-    CHECK(walked == within(0.02, twin));
-    CHECK(twin > 0.2);
+    // A colour of 0.5 is an albedo of 0.9117, and a radius of 4 pi a free path of 1.
+    CHECK(mean(narrow_view + in_the_dark +
+               "mesh quad.obj scale 1e4 translate 0 -1.01 0 colour 0 0 0 specular 0 emission 1 1 1\n"
+               "mesh box.obj scale 300 1 300 colour 0.5 0.5 0.5 specular 0 subsurface 1"
+               " subsurface_radius 12.566 12.566 12.566\n") == within(0.015, slab_transmittance(2, 0.9117)));
 }
 
 TEST_CASE_FIXTURE(Studio, "light spreads under a surface into a shadow, each colour by its radius") {
