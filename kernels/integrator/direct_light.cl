@@ -60,6 +60,10 @@ INLINE void sample_direct_light(World world, Path* path, const Vertex* vertex, m
     // A sphere that glows and reflects cannot see its own outside.
     if (HAS_SPHERE_RECORDS)
         wanted = wanted && !(point->has_record && choice.id == point->hit.id && choice.id < FIRST_TRIANGLE);
+    // Nor can a triangle, though rounding may put the point just behind it, where it would fill the sky.
+    if (HAS_GLOW && HAS_TRIANGLES)
+        wanted = wanted && !(choice.id >= FIRST_TRIANGLE && choice.id < FIRST_LAMP &&
+                             fabs(light.cosine) * light.distance < point->clearance);
     if (HAS_SHADOWLESS) {
         wanted = wanted && !(was_split(path) && has_flag(point, SURFACE_NO_SHADOW) &&
                              crosses_surface(point, light.direction));

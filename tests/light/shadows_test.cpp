@@ -44,6 +44,14 @@ TEST_CASE_FIXTURE(Studio, "a vast light is as bright under the edge between its 
     }
 }
 
+TEST_CASE_FIXTURE(Studio, "a flat thing that glows and reflects does not light itself") {
+    for (const char* place : {"", "rotate 20 30 10", "rotate 20 30 10 translate 0 -0.37 0"}) {
+        CAPTURE(std::string(place));
+        CHECK(mean(joined({from_above, in_the_dark, "mesh quad.obj scale 40 emission 1 1 1 ", place})) ==
+              within(1e-5, 1));
+    }
+}
+
 TEST_CASE_FIXTURE(Studio, "a few bright texels light a floor as the small lamp that they are") {
     constexpr std::size_t side = 256;
     std::string texels(side * side, 0);
