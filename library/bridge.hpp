@@ -43,6 +43,7 @@ struct Scene::Contents {
           warnings(std::move(loaded.warnings)),
           defaults(std::move(loaded.defaults)),
           timeline(std::move(loaded.timeline)),
+          with_motion(scene.motion ? std::optional(scene) : std::nullopt),
           store(std::exchange(scene.models, {})) {
         store.index_names();
     }
@@ -63,6 +64,7 @@ struct Scene::Contents {
     std::vector<std::string> warnings;
     Settings defaults;
     std::optional<Timeline> timeline;
+    std::optional<equilux::Scene> with_motion;  ///< As it came, to tell what has been moved since.
     SceneStore store;
     std::shared_ptr<std::mutex> mutex = std::make_shared<std::mutex>();
 };
@@ -71,7 +73,7 @@ struct SceneAccess {
     static equilux::Scene engine_scene(const Scene& scene) {
         equilux::Scene whole = scene.contents_->scene;
         whole.models = scene.contents_->models();
-        if (const auto& timeline = scene.contents_->timeline) drop_stale_motion(whole, timeline->as_loaded);
+        if (const auto& unedited = scene.contents_->with_motion) drop_stale_motion(whole, *unedited);
         return whole;
     }
     static const std::optional<Timeline>& timeline(const Scene& scene) { return scene.contents_->timeline; }

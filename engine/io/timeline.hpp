@@ -22,8 +22,8 @@ struct Timeline {
     Scene scene_at(Scene scene, int frame, std::vector<std::string>& warnings) const;
 };
 
-/// `scene` has the motion of `unedited`. It loses the camera's if that has been changed, and the objects' if
-/// they have been.
+/// `scene` has the motion of `unedited`. It loses the camera's if that has been changed, and that of each
+/// object that has been moved.
 void drop_stale_motion(Scene& scene, const Scene& unedited);
 
 }  // namespace equilux

@@ -228,8 +228,12 @@ Scene scene_at(const Scene& rest, double time, const Playback& playback) {
             viewpoint.follow(rest.camera, *placed.model, node_transforms(*placed.model), placed.placement);
     }
     const Turntable turntable(rest, playback.turns_per_second);
-    if (playback.shutter > 0) scene.motion = MotionTracer(rest, playback, turntable, time).trace(scene);
-    if (playback.shutter > 0) deform_models(scene, playback, time);
+    if (playback.shutter > 0) {
+        // Where nothing moves, a .blend's own motion stays.
+        if (auto motion = MotionTracer(rest, playback, turntable, time).trace(scene))
+            scene.motion = std::move(motion);
+        deform_models(scene, playback, time);
+    }
     for (PlacedModel& placed : scene.models) turntable.turn(placed, time);
     return scene;
 }

@@ -126,7 +126,8 @@ class BlendFilesTest(BlenderTest):
     def test_each_frame_has_its_own_motion_blur(self) -> None:
         sliding_square()
         set_all(bpy.context.scene.render, use_motion_blur=True, motion_blur_shutter=2)
-        self.equilux(self.save(), "--frames", "2-3", "--spp", "1024", "-o", "#.exr")
+        self.equilux(self.save(), "--frames", "2", "--spp", "1024", "-o", "#.exr")
+        self.equilux(self.save(), "--frames", "3", "--spp", "1024", "--shutter", "0.5", "-o", "#.exr")
         for frame in (2, 3):
             expected = np.zeros(8)
             expected[frame - 1 : frame + 2] = (0.25, 0.5, 0.25)

@@ -2,6 +2,7 @@
 
 #include "engine/diagnostics/device_check.hpp"
 #include "engine/io/load.hpp"
+#include "engine/io/timeline.hpp"
 #include "engine/scene/playback.hpp"
 #include "tests/media/scenes.hpp"
 
@@ -42,6 +43,21 @@ Image colours_of(const Scene& scene) {
         if (index % image.channels < 3) colours.values.push_back(image.values[index]);
     }
     return colours;
+}
+
+TEST_CASE_FIXTURE(Studio, "a file's own motion outlasts any edit but a move") {
+    write_file(*this / "a.scn", whole_view + "mesh box.obj\n");
+    const Scene loaded = moved_whole(load_scene(*this / "a.scn").scene);
+    Scene edited = loaded;
+    const auto model = std::make_shared<Model>(*loaded.models[0].model);
+    edited.models[0].model = model;
+    edited.models[0].material = MeshMaterial{};
+    drop_stale_motion(edited, loaded);
+    REQUIRE(edited.motion);
+    CHECK((edited.motion->paths == loaded.motion->paths));
+    edited.models[0].placement.position.x = 1;
+    drop_stale_motion(edited, loaded);
+    CHECK_FALSE(edited.motion);
 }
 
 TEST_CASE_FIXTURE(Studio, "a shape that deforms is blurred and lit as one that moves whole") {
