@@ -24,25 +24,6 @@ std::size_t checked_channels(const std::string& name, const Grid& grid) {
                     grid.values.size(), name, grid.size[0], grid.size[1], grid.size[2]));
 }
 
-/// Unless all of its values are zero.
-void add_brick(const Grid& dense, std::array<std::int32_t, 3> place, VoxelGrid& grid) {
-    constexpr std::size_t side = VoxelGrid::brick_side;
-    const std::size_t width = dense.size[0], height = dense.size[1], depth = dense.size[2];
-    const std::size_t x = side * place[0], y = side * place[1], z = side * place[2];
-    std::vector<float> run(VoxelGrid::brick_voxels * grid.channels);
-    for (std::size_t i = 0; i < std::min(side, width - x); ++i) {
-        for (std::size_t j = 0; j < std::min(side, height - y); ++j) {
-            std::copy_n(&dense.values[(((x + i) * height + y + j) * depth + z) * grid.channels],
-                        std::min(side, depth - z) * grid.channels,
-                        &run[(i * side + j) * side * grid.channels]);
-        }
-    }
-    if (std::ranges::all_of(run, [](float value) { return value == 0; })) return;
-    for (const float value : run) checked(value, any_number, "a value of the grid");
-    grid.bricks.push_back({place, static_cast<std::uint32_t>(grid.bricks.size())});
-    grid.values.insert(grid.values.end(), run.begin(), run.end());
-}
-
 std::shared_ptr<const VoxelGrid> sparse_grid(const std::string& name, const Grid& dense) {
     const double step = checked(dense.voxel_size, {1e-12, 1e12}, "the size of a voxel");
     const Vec3 first_centre =
@@ -51,11 +32,9 @@ std::shared_ptr<const VoxelGrid> sparse_grid(const std::string& name, const Grid
         name, checked_channels(name, dense), {{step, 0, 0}, {0, step, 0}, {0, 0, step}, first_centre}};
     if (!grid.to_mesh.is_invertible())
         throw std::invalid_argument("the grid lies further than the limit of 1e15 voxels from the origin");
-    for (int x = 0; x * VoxelGrid::brick_side < dense.size[0]; ++x) {
-        for (int y = 0; y * VoxelGrid::brick_side < dense.size[1]; ++y) {
-            for (int z = 0; z * VoxelGrid::brick_side < dense.size[2]; ++z) add_brick(dense, {x, y, z}, grid);
-        }
-    }
+    const std::size_t width = dense.size[0], height = dense.size[1], depth = dense.size[2];
+    add_bricks({{width, height, depth}, {height * depth, depth, 1}, dense.values}, grid);
+    for (const float value : grid.values) checked(value, any_number, "a value of the grid");
     return std::make_shared<const VoxelGrid>(std::move(grid));
 }
 

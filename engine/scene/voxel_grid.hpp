@@ -2,6 +2,7 @@
 
 #include <array>
 #include <cstdint>
+#include <span>
 #include <string>
 #include <vector>
 
@@ -30,5 +31,15 @@ struct VoxelGrid {
     /// All finite. Within a run z changes fastest and x slowest, and a voxel's channels lie together.
     std::vector<float> values;
 };
+
+/// Values in a box whose lowest voxel is (0, 0, 0).
+struct DenseVoxels {
+    std::array<std::size_t, 3> size{};
+    std::array<std::size_t, 3> strides{};  ///< In voxels, along x, y and z.
+    std::span<const float> values;
+};
+
+/// Adds the bricks that hold anything but zeros.
+void add_bricks(const DenseVoxels& dense, VoxelGrid& grid);
 
 }  // namespace equilux
