@@ -269,7 +269,9 @@ PictureIdentity identify(const Scene& scene, std::uint64_t seed, const ArrayDige
     for (const SceneLamp& lamp : lamps) parts["lamps"].add(lamp);
     if (ground) parts["ground"].add(ground->centre, ground->half_width);
     if (atmosphere && atmosphere->has_medium()) add_atmosphere(parts["atmosphere"], *atmosphere);
-    if (max_medium_bounces != depth_limit) parts["bounces in media"].add(max_medium_bounces);
+    if (max_medium_bounces != depth_limit &&
+        any_material(scene, [](const MeshMaterial& material) { return material.has_medium(); }))
+        parts["bounces in media"].add(max_medium_bounces);
     if (transparent_glass) parts["transparent glass"].add(transparent_glass);
     if (clamp > 0) parts["clamp"].add(clamp);
     if (regularise) parts["regularisation"].add(regularise);

@@ -57,11 +57,6 @@ double segment_depth(const ViewRay& ray, const Mesh& mesh, const Triangle& segme
     return ball_depths(ray, start + way * part, std::lerp(mesh.radii[first], mesh.radii[last], part))[0];
 }
 
-bool is_only_medium(const MeshMaterial& material) {
-    if (material.graph) return material.graph->traits.has_no_surface && material.has_medium();
-    return material.has_medium() && material.opacity == 0 && material.alpha_mode != AlphaMode::Opaque;
-}
-
 class Picker {
 public:
     enum class Sought { Surfaces, Media };
@@ -86,7 +81,7 @@ private:
     }
 
     bool is_sought(const MeshMaterial& material) const {
-        return is_only_medium(material) == (sought_ == Sought::Media);
+        return (material.has_no_surface() && material.has_medium()) == (sought_ == Sought::Media);
     }
 
     void try_sphere(std::size_t index) {

@@ -44,9 +44,10 @@ void PackedGeometry::update(std::vector<Piece> pieces, std::vector<Subtree> sphe
         start_again(std::move(pieces), vertex_rows, options.effort);
     }
     if (!tables_.triangles.same_version(triangles)) number_emitters();
-    moved |=
-        spheres.size() != leaf_sphere_count_ || (!spheres.empty() && !tables.spheres.same_rows(spheres_));
-    leaf_sphere_count_ = spheres.size();
+    moved |= !std::ranges::equal(spheres, leaf_spheres_, {}, &Subtree::child) ||
+             (!spheres.empty() && !tables.spheres.same_rows(spheres_));
+    leaf_spheres_.resize(spheres.size());
+    std::ranges::transform(spheres, leaf_spheres_.begin(), &Subtree::child);
     if (moved) spheres_ = tables.spheres;
     if (moved) build_top_tree(std::move(spheres));
 

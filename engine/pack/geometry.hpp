@@ -55,7 +55,8 @@ private:
     Mark mesh_trees_end_;
     std::vector<WorldTree> world_trees_;
     Table spheres_;
-    std::size_t leaf_sphere_count_ = 0, emitter_count_ = 0;
+    std::vector<std::int32_t> leaf_spheres_;
+    std::size_t emitter_count_ = 0;
     Subtree root_;
 };
 

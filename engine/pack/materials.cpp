@@ -137,11 +137,6 @@ MeshMaterial around_graph(const MeshMaterial& material) {
             .transmission_visible = material.transmission_visible};
 }
 
-bool has_no_surface(const MeshMaterial& material) {
-    if (material.graph) return material.graph->traits.has_no_surface;
-    return material.has_medium() && material.opacity == 0 && material.alpha_mode != AlphaMode::Opaque;
-}
-
 /// Adds what lies under or behind its surface.
 void add_interior(const MeshMaterial& material, kernel::Material& record, Features& features) {
     if (has_subsurface(material)) {
@@ -153,7 +148,7 @@ void add_interior(const MeshMaterial& material, kernel::Material& record, Featur
         record.surface_flags |= kernel::SURFACE_MEDIUM;
         features.volumes = true;
     }
-    if (!has_no_surface(material)) return;
+    if (!material.has_no_surface()) return;
     record.surface_flags &= ~(kernel::SURFACE_CLEAR | kernel::SURFACE_CASTER | kernel::SURFACE_STRONG_CASTER |
                               kernel::SURFACE_SKIN);
     record.surface_flags |= kernel::SURFACE_ABSENT;

@@ -167,7 +167,8 @@ PackedScene repack_view(const Scene& scene, const PackedScene& packed) {
     // Precision is spent around the anchor, so it follows an eye that has moved far for what it looks at.
     const double range = length(scene.camera.target - scene.camera.eye);
     if (length(scene.camera.eye - packed.anchor) > 64 * range || scene.motion || packed.features.motion ||
-        packed.data.medium_camera_program != kernel::NO_PROGRAM) {
+        packed.data.medium_camera_program != kernel::NO_PROGRAM ||
+        (scene.atmosphere && scene.atmosphere->graph)) {
         return pack_scene(scene, {&packed, packed.features.channels, true});
     }
     PackedScene result = packed;

@@ -46,14 +46,14 @@ double mean_scale(const Transform& place) {
     return length(place.direction({1, 1, 1})) * std::numbers::inv_sqrt3;
 }
 
-/// Whether the triangles of that material are just the six sides of their bounds.
-bool is_box(const Mesh& mesh, std::uint32_t material, const Bounds& box) {
+/// Whether the triangles of that material, or all, are just the six sides of their bounds.
+bool is_box(const Mesh& mesh, std::optional<std::uint32_t> material, const Bounds& box) {
     constexpr std::size_t most_triangles = 1024;
     if (!mesh.keys.empty() || mesh.triangles.size() > most_triangles) return false;
     const Transform to_cube = box_transform(box).inverse();
     double area = 0;
     for (const Triangle& triangle : mesh.triangles) {
-        if (triangle.material != material) continue;
+        if (material && triangle.material != material) continue;
         const auto corner = [&](int index) {
             return to_cube.point(to_vec3(mesh.positions[triangle.corners[index]])) - Vec3{0.5, 0.5, 0.5};
         };
@@ -95,6 +95,28 @@ void add_nodes(std::span<Filling> fillings, std::vector<kernel::VolumeNode>& nod
     nodes[index].end = static_cast<kernel::uint>(nodes.size());
 }
 
+/// Fog that varies needs a grid, and so ends some way outside the scene and the eye. It grows towards the eye
+/// in strides, so that most views share their majorants.
+Bounds reach_of_fog(const Scene& scene, Bounds bounds, const std::vector<std::uint32_t>& walls) {
+    for (std::uint32_t index = 0; index < scene.spheres.size(); ++index) {
+        const Sphere& sphere = scene.spheres[index];
+        if (std::ranges::find(walls, index) != walls.end()) continue;
+        for (const double side : {-1, 1})
+            bounds.include(sphere.centre + Vec3{1, 1, 1} * (side * sphere.radius));
+    }
+    if (bounds.empty()) bounds.include(Vec3{});
+    const Vec3 size = bounds.high - bounds.low;
+    const Vec3 spare = size * 0.5 + Vec3{1, 1, 1} * (0.05 * length(size) + 10);
+    const auto past = [&](Vec3 gap) {
+        const auto along = [](double way, double stride) {
+            return stride * std::max(1.0, std::ceil(way / stride + 0.25));
+        };
+        return Vec3{along(gap.x, spare.x), along(gap.y, spare.y), along(gap.z, spare.z)};
+    };
+    return {bounds.low - past(bounds.low - scene.camera.eye),
+            bounds.high + past(scene.camera.eye - bounds.high)};
+}
+
 /// Finds where the scene's media are.
 class FillingFinder {
 public:
@@ -109,12 +131,7 @@ public:
     void add_meshes(std::span<const Piece> pieces) {
         std::size_t first_instance = 0;
         for (const Piece& piece : pieces) {
-            for (std::size_t i = 0;
-                 i < piece.summary->materials.size() && piece.mesh->shape == MeshShape::Triangles; ++i) {
-                const Box& box = piece.summary->material_boxes[i];
-                add_mesh(piece, piece.summary->materials[i], {to_vec3(box.low), to_vec3(box.high)},
-                         first_instance);
-            }
+            if (piece.mesh->shape == MeshShape::Triangles) add_mesh(piece, first_instance);
             first_instance += piece.instances.size();
         }
     }
@@ -139,8 +156,7 @@ public:
         }
     }
 
-    /// One that varies needs a grid, and so ends some way outside the scene.
-    void add_atmosphere(Bounds bounds) {
+    void add_atmosphere(const Bounds& models) {
         if (!scene_.atmosphere || !scene_.atmosphere->has_medium()) return;
         const ShaderGraph* graph = scene_.atmosphere->volume_graph();
         const Transform axes =
@@ -151,12 +167,8 @@ public:
                         Transform{.origin = packed_.anchor * -1} * axes,
                         box_around({}, everywhere)};
         filling.record = {.boundary = kernel::BOUNDARY_NONE, .instance = -1};
-        bounds.include(packed_.anchor);
-        for (const Sphere& sphere : scene_.spheres) bounds.include(sphere.centre);
-        const Vec3 size = bounds.high - bounds.low;
-        const Vec3 spare = size * 0.5 + Vec3{1, 1, 1} * (0.05 * length(size) + 10);
-        for (const Vec3 corner : {bounds.low - spare, bounds.high + spare})
-            filling.box.include(axes.inverse().point(corner));
+        const Bounds reach = reach_of_fog(scene_, models, packed_.walls);
+        for (const Vec3 corner : {reach.low, reach.high}) filling.box.include(axes.inverse().point(corner));
         if (filling.varies()) filling.record.boundary = kernel::BOUNDARY_BOX;
         if (graph != nullptr) {
             constexpr std::size_t rows = sizeof(kernel::GraphObject) / sizeof(kernel::float4);
@@ -171,15 +183,33 @@ public:
     std::vector<Filling> fillings;
 
 private:
-    void add_mesh(const Piece& piece, std::uint32_t material, const Bounds& box, std::size_t first_instance) {
+    void add_mesh(const Piece& piece, std::size_t first_instance) {
+        const MeshSummary& summary = *piece.summary;
+        const auto packed_index = [&](std::uint32_t material) { return (*piece.materials)[material].index; };
+        // A material that replaces several fills the whole mesh, whose parts would each be open.
+        if (std::ranges::adjacent_find(summary.materials, std::not_equal_to{}, packed_index) ==
+            summary.materials.end()) {
+            if (!summary.materials.empty()) add_part(piece, std::nullopt, summary.bounds, first_instance);
+            return;
+        }
+        for (std::size_t i = 0; i < summary.materials.size(); ++i) {
+            const Box& box = summary.material_boxes[i];
+            add_part(piece, summary.materials[i], {to_vec3(box.low), to_vec3(box.high)}, first_instance);
+        }
+    }
+
+    /// The triangles of one material, or all.
+    void add_part(const Piece& piece, std::optional<std::uint32_t> part, const Bounds& box,
+                  std::size_t first_instance) {
+        const std::uint32_t material = part.value_or(piece.summary->materials.front());
         if (((*piece.materials)[material].flags & kernel::SURFACE_MEDIUM) == 0 ||
             !box_transform(box).is_invertible())
             return;
         kernel::Volume record{.boundary = kernel::BOUNDARY_BOX,
                               .instance = -1,
                               .object = packed_.data.first_mesh_object + piece.number};
-        if (!is_box(*piece.mesh, material, box)) {
-            const auto [tree, is_inverted] = trees_.add(piece, material, tables_);
+        if (!is_box(*piece.mesh, part, box)) {
+            const auto [tree, is_inverted] = trees_.add(piece, part, tables_);
             record.tree = tree;
             record.boundary = is_inverted ? kernel::BOUNDARY_INVERTED_MESH : kernel::BOUNDARY_MESH;
             packed_.features.volume_meshes = true;

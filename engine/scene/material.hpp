@@ -87,6 +87,8 @@ struct MeshMaterial {
     /// Whether a medium fills the shape, by its graph or else by its parameters.
     bool has_medium() const { return medium > 0 || volume_graph() != nullptr; }
     bool medium_glows() const;
+    /// Rays never meet its shape, which only holds a medium.
+    bool has_no_surface() const;
     /// Its graph, if that has a volume.
     const ShaderGraph* volume_graph() const;
     /// Whether they look the same, whatever their names.

@@ -67,6 +67,11 @@ const ShaderGraph* MeshMaterial::volume_graph() const {
     return graph && !graph->volume_program.rows.empty() ? graph.get() : nullptr;
 }
 
+bool MeshMaterial::has_no_surface() const {
+    return graph ? graph->traits.has_no_surface
+                 : has_medium() && opacity == 0 && alpha_mode != AlphaMode::Opaque;
+}
+
 bool MeshMaterial::medium_glows() const {
     return volume_graph() != nullptr ? graph->traits.volume.glows : medium > 0 && !medium_emission.is_black();
 }

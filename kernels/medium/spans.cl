@@ -3,6 +3,7 @@
 
 #define SPAN_LIMIT 6                 // at a time, and so at one point
 #define STEPS_PER_MEDIUM_PROGRAM 12  // through the BVH, that take about as long
+#define BOX_MARGIN 0x1p-10f          // keeps the faces that lie in a box's sides inside it
 #define CROSSING_LIMIT 256           // of one mesh, in one search for spans
 
 /// One ray through the media, with all that it reads and what becomes of it.
@@ -58,35 +59,37 @@ INLINE float4 chord_of_box(float4 origin, float4 slope, float4 low, float4 high)
     return make_float4(largest_xyz(enter), -largest_xyz(leave * -1.0f), 0.0f, 0.0f);
 }
 
-/// A stretch is inside if it ends at a back face, or lies between a front face and any other. That joins
-/// shells which overlap, and keeps a hole in a mesh from filling all of space.
+/// A stretch is inside if it ends at a back face, or starts at a front one. That joins shells which overlap.
+/// `chord` is that of the mesh's box, beyond which no hole lets the medium out.
 INLINE void add_mesh_spans(MediumRay* ray, Spans* found, __global const Volume* volume, int instance,
-                           float4 origin, float4 direction) {
+                           float4 origin, float4 direction, float4 chord) {
     const Moment moment = moment_of(ray->local_world.instances, instance);
     bool has_entered = false;
-    float from = found->start;
+    float from = greater(found->start, chord.x);
 #pragma unroll 1
-    for (int crossing = 0; crossing < CROSSING_LIMIT && from < found->end; ++crossing) {
+    for (int crossing = 0; crossing < CROSSING_LIMIT && from < lesser(found->end, chord.y); ++crossing) {
         const LocalHit hit = search_local_tree(&ray->local_world, volume->tree, moment, origin, direction,
                                                from, FAR, &ray->steps);
-        if (hit.id < 0) return;
-        const bool leaves = hit.is_back != (volume->boundary == BOUNDARY_INVERTED_MESH);
-        if (leaves || has_entered) add_span(found, volume, instance, from, hit.distance);
+        const bool leaves = hit.id >= 0 && hit.is_back != (volume->boundary == BOUNDARY_INVERTED_MESH);
+        const float to = hit.id >= 0 ? hit.distance : chord.y;
+        if (leaves || has_entered) add_span(found, volume, instance, from, to);
         has_entered = !leaves;
-        from = hit.distance;
+        from = to;
     }
 }
 
 INLINE void add_spans_of(MediumRay* ray, Spans* found, __global const Volume* volume) {
     const int instance = instance_at(ray->local_world.instances, volume->instance, ray->time);
-    float4 origin = to_mesh(&ray->local_world, instance, ray->origin, 1.0f),
-           direction = to_mesh(&ray->local_world, instance, ray->direction, 0.0f);
+    const float4 mesh_origin = to_mesh(&ray->local_world, instance, ray->origin, 1.0f),
+                 mesh_direction = to_mesh(&ray->local_world, instance, ray->direction, 0.0f);
+    const float4 origin = transformed(volume->to_box, mesh_origin, 1.0f),
+                 direction = transformed(volume->to_box, mesh_direction, 0.0f);
     if (HAS_VOLUME_MESHES && volume->boundary >= BOUNDARY_MESH) {
-        add_mesh_spans(ray, found, volume, instance, origin, direction);
+        add_mesh_spans(
+            ray, found, volume, instance, mesh_origin, mesh_direction,
+            chord_of_box(origin, slope_of(direction), FLOAT4(-BOX_MARGIN), FLOAT4(1.0f + BOX_MARGIN)));
         return;
     }
-    origin = transformed(volume->to_box, origin, 1.0f);
-    direction = transformed(volume->to_box, direction, 0.0f);
     float4 chord = make_float4(0.0f, FAR, 0.0f, 0.0f);
     if (volume->boundary == BOUNDARY_BOX)
         chord = chord_of_box(origin, slope_of(direction), FLOAT4(0.0f), FLOAT4(1.0f));

@@ -65,6 +65,47 @@ TEST_CASE_FIXTURE(Media, "media add up where they nest or overlap, however many 
     check_colour(picture(row), through_ink(2), 0.001);
 }
 
+TEST_CASE_FIXTURE(Media, "a mesh with a hole, or of several materials, holds its medium within its bounds") {
+    const std::string sides =
+        "v -1 -1 -1\nv 1 -1 -1\nv 1 -1 1\nv -1 -1 1\nv -1 1 -1\nv 1 1 -1\nv 1 1 1\nv -1 1 1\n"
+        "f 1 5 6 2\nf 2 6 7 3\nf 3 7 8 4\nf 4 8 5 1\nf 1 2 3 4\n";
+    write_file(*this / "cup.obj", sides);
+    write_file(*this / "two.mtl", "newmtl lid\nKd 1 0 0\n");
+    write_file(*this / "tin.obj", "mtllib two.mtl\n" + sides + "usemtl lid\nf 5 8 7 6\n");
+    for (const char* shape : {"mesh cup.obj", "mesh cup.obj rotate 180 0 0", "mesh tin.obj"}) {
+        CAPTURE(std::string(shape));
+        check_colour(picture(joined({narrow_view, white_sky, shape, ink})), through_ink(2), 0.005);
+    }
+    const std::string upwards = "camera 0 0 0  0 1 0\northographic 0.02\nnear 0\n";
+    check_colour(picture(upwards + white_sky + "mesh tin.obj" + ink), through_ink(1), 0.005);
+    check_colour(picture(narrow_view + white_sky + "mesh quad.obj rotate 150 0 0" + ink), {1, 1, 1}, 1e-4);
+}
+
+TEST_CASE_FIXTURE(Media, "fog that varies reaches the camera, however far off that is") {
+    const std::string fog = "medium" + volume(R"("at": {"type": "geometry"}, "checks": {"type": "checker",
+        "vector": "at.position", "scale": 1, "colour1": 0.01, "colour2": 0.03}, "out": {)" +
+                                              ink_node + R"(, "density": "checks.colour"})");
+    for (const double height : {8, 16, 18, 60}) {
+        const std::string view =
+            fmt::format("camera 0.5 {} 0.5  0.5 0 0.5\northographic 0.02\nnear 0\n", height);
+        check_colour(picture(view + fog + "mesh quad.obj colour 0 0 0 specular 0 emission 1 1 1\n"),
+                     through_ink(0.02 * height));
+    }
+}
+
+TEST_CASE_FIXTURE(Media, "the BVH follows an edit that changes which sphere is only fog") {
+    const auto with_fog_in = [&](int foggy) {
+        std::string lines = whole_view;
+        for (int i = 0; i < 40; ++i)
+            lines += fmt::format("sphere 0.4  {} 0 0  medium 1 opacity {}\n", i, i == foggy ? 0 : 1);
+        write_file(*this / "a.scn", lines);
+        return load_scene(*this / "a.scn").scene;
+    };
+    const PackedScene first = pack_scene(with_fog_in(3)), fresh = pack_scene(with_fog_in(20));
+    REQUIRE_FALSE(first.tables->nodes.same_rows(fresh.tables->nodes));
+    CHECK(pack_scene(with_fog_in(20), {.before_edit = &first}).tables->nodes.same_rows(fresh.tables->nodes));
+}
+
 TEST_CASE_FIXTURE(Media, "sharp edges in a medium's density are tracked without bias") {
     const std::string checks = volume(R"("checks": {"type": "checker", "scale": 14}, "out": {)" + ink_node +
                                       R"(, "density": "checks.fac"})");
@@ -101,8 +142,8 @@ TEST_CASE_FIXTURE(Media, "a scattering slab reflects and transmits what was publ
     const std::string floor = "mesh quad.obj scale 1e4 translate 0 -1.01 0 specular 0 colour 0 0 0",
                       slab = "mesh box.obj scale 300 1 300";
     for (const std::string& medium :
-         {std::string(
-              " opacity 0 medium 1 medium_scattering 0.9 0.9 0.9 medium_absorption 0.1 0.1 0.1 medium_anisotropy 0.75\n"),
+         {std::string(" opacity 0 medium 1 medium_scattering 0.9 0.9 0.9 medium_absorption 0.1 0.1 0.1 "
+                      "medium_anisotropy 0.75\n"),
           ramp_of(R"("type": "principled_volume", "colour": 0.9, "anisotropy": 0.75)", 1)}) {
         CAPTURE(medium);
         CHECK(mean(joined({narrow_view, white_sky, floor, "\n", slab, medium}), {"--spp", "1024"}) ==
@@ -191,8 +232,7 @@ TEST_CASE_FIXTURE(Media, "a sample's work is bounded, however dense the medium")
     const kernel::Block block = make_block({16, 16}, {0, 0, 16, 16}, {0, 1}, 0);
     std::uint32_t most = 0;
     for (int pixel = 0; pixel < 256; ++pixel)
-        most = std::max(most, trace_on_host(packed, packed.data, block, pixel % 16, pixel / 16)
-                                  .steps);
+        most = std::max(most, trace_on_host(packed, packed.data, block, pixel % 16, pixel / 16).steps);
     // They count towards the budget that pauses a launch.
     CHECK(most > 1'000);
     CHECK(most < 100'000);

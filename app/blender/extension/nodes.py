@@ -9,6 +9,7 @@ import bpy
 
 from .attributes import STANDARD_ATTRIBUTES
 from .child import RenderError
+from .colour_spaces import from_rec709
 from .graph import Graph, Source, Value
 from .images import Image
 from .node_data import curve_members, ramp_members
@@ -171,6 +172,10 @@ class GraphReader:
             return
         if translation.kind == "principled_hair" and node.model == "HUANG":
             notes.append("Huang's hair is rendered with Chiang's lobes and a round section")
+        if translation.kind == "principled_volume" and from_rec709() is not None:
+            fire = node.inputs["Blackbody Intensity"]
+            if fire.is_linked or fire.default_value > 0:
+                notes.append("a Principled Volume's fire has its colours of Rec. 709, which are too vivid here")
         if translation.kind == "voronoi" and node.voronoi_dimensions != "1D" and bpy.app.version >= (5, 0):
             notes.append("a Voronoi Texture has the cells of Blender 4.5, which Blender 5 places differently")
         for name, value in inputs.items():
