@@ -75,6 +75,9 @@ TEST_CASE("a GPU's pools of paths give the host's bits with every other feature"
     Scene scene = scenes.at("everything");
     const std::vector<PlacedModel>& graphs = scenes.at("graphs").models;
     scene.models.insert(scene.models.end(), graphs.begin() + 4, graphs.end());
+    MeshMaterial wax;
+    wax.subsurface = 0.8F;
+    scene.models.push_back({graphs[1].model, graphs[1].placement, wax});
     const Device gpu = some_gpu();
     REQUIRE(gpu.pools_paths(checked_features(scene)));
     CHECK((render_check(gpu, scene, true).image.values ==
@@ -85,13 +88,14 @@ TEST_CASE("a pool pauses in a long launch, and its sums are those of short ones 
     Device gpu = some_gpu();
     gpu.low_priority = true;  // so that it pauses soon
     const Job job = checked_job(check_scenes().at("graphs"));
+    const auto table = std::make_shared<const LearnedTable>(job.learner->first_table());
     DeviceContext context(gpu, gpu.handle);
     context.load_program({job.scene.features, true}, [] {});
     context.load_tables(*job.scene.tables);
     int pauses = 0;
     const auto add = [&](std::vector<std::uint64_t>& totals, SampleRange samples, LaunchShape shape) {
         context.launch(job.kernel_data(), std::array{make_block({9, 7}, {0, 0, 9, 7}, samples, 0)}, shape,
-                       {job.first_table});
+                       {table});
         const LaunchResult result = context.wait([&] { ++pauses; });
         check_tally(result);
         totals.resize(result.sums.size());
