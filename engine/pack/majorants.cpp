@@ -15,6 +15,7 @@ namespace {
 constexpr int samples_per_side = 3;       // of a cell
 constexpr float margin = 1.2F;            // over the densest sample
 constexpr float neighbours_share = 0.3F;  // for the wisps that reach out of a denser cell between samples
+constexpr double most_missed = 1e-3;      // of the whole medium
 constexpr double most_cell_depth = 64;    // bounds the collisions in the empty part of a dense cell
 constexpr double emission_looks = 12;     // along the diagonal, where the medium glows most
 constexpr std::size_t most_split_bricks = 1 << 14;
@@ -30,6 +31,10 @@ struct Peak {
         emission = std::max(emission, other.emission);
     }
 };
+
+float extinction_bound(Peak own, Peak around) {
+    return std::max(margin * own.extinction, neighbours_share * around.extinction);
+}
 
 void for_each_cell(Cell low, Cell high, const auto& visit) {
     for (int z = low[2]; z <= high[2]; ++z) {
@@ -63,19 +68,44 @@ public:
 
     /// Each sample counts as far as the next one.
     void sample_evenly(int per_side) {
-        const Cell last{per_side * cells_[0] - 1, per_side * cells_[1] - 1, per_side * cells_[2] - 1};
         const Vec3 spacing = Vec3{1, 1, 1} * (1.0 / per_side);
-        in_batches(last[2] + 1, [&](std::size_t layer, std::vector<Found>& found) {
-            const auto z = static_cast<int>(layer);
-            for_each_cell({0, 0, z}, {last[0], last[1], z}, [&](Cell sample) {
-                const std::uint32_t random =
-                    kernel::child_key(kernel::brick_hash(sample[0], sample[1], sample[2]), 0);
-                const auto jitter = [&](int shift) { return (random >> shift & 1023) / 1024.0; };
-                const Vec3 place = (place_of(sample) + Vec3{jitter(2), jitter(12), jitter(22)}) * spacing.x;
-                found.push_back(
-                    {peak_at(from_cells_.point(place), random), {place - spacing, place + spacing}});
+        in_batches(layers(per_side), [&](std::size_t layer, std::vector<Found>& found) {
+            sample_layer(per_side, layer, [&](Vec3 place, Peak peak) {
+                found.push_back({peak, {place - spacing, place + spacing}});
             });
         });
+    }
+
+    /// Other samples show how much of the medium the majorants miss, as they do specks that are finer than
+    /// the samples. The peaks spread until that is next to nothing, or until one bound holds for the whole
+    /// box.
+    void spread_until_safe(int per_side) {
+        using Trials = std::vector<std::pair<Cell, Peak>>;
+        std::vector<Trials> by_layer(layers(per_side));
+        visit_in_parallel(by_layer.size(), by_layer.size(), [&](std::size_t layer) {
+            sample_layer(per_side, layer, [&](Vec3 place, Peak peak) {
+                if (peak.extinction > 0 || peak.emission > 0)
+                    by_layer[layer].emplace_back(cell_at(place), peak);
+            });
+        });
+        Trials trials;
+        for (const Trials& layer : by_layer) trials.insert(trials.end(), layer.begin(), layer.end());
+        const auto misses_much = [&] {
+            const std::vector<Peak> near = spread_peaks();
+            double dense = 0, glowing = 0, thinned = 0, unseen = 0;
+            for (const auto& [cell, peak] : trials) {
+                const std::size_t index = index_of(cell);
+                dense += peak.extinction;
+                glowing += peak.emission;
+                thinned += std::max(peak.extinction - extinction_bound(peaks_[index], near[index]), 0.0F);
+                unseen += near[index].emission > 0 ? 0 : peak.emission;
+            }
+            return thinned > most_missed * dense || unseen > most_missed * glowing;
+        };
+        for (int reach = 0; reach < std::ranges::max(cells_) && misses_much();) {
+            for (const int next = 2 * reach + 1; reach < next; ++reach) peaks_ = spread_peaks();
+        }
+        for (const auto& [cell, peak] : trials) peaks_[index_of(cell)].include(peak);
     }
 
     /// Interpolation passes no voxel's value, so this bounds any medium that rises or falls with one grid.
@@ -102,17 +132,13 @@ public:
         const auto densest = static_cast<float>(most_cell_depth / (longest * source_.scale));
         const auto looks = static_cast<float>(emission_looks / (length(size_) * source_.scale));
         MajorantGrid grid{cells_};
-        for_each_cell({}, {cells_[0] - 1, cells_[1] - 1, cells_[2] - 1}, [&](Cell cell) {
-            Peak around;
-            for_cells_in({place_of(cell) - Vec3{1, 1, 1}, place_of(cell) + Vec3{1, 1, 1}},
-                         [&](std::size_t other) { around.include(peaks_[other]); });
-            const Peak own = peaks_[grid.majorants.size()];
+        for (const Peak around : spread_peaks()) {
             const float extinction =
-                std::min(std::max(margin * own.extinction, neighbours_share * around.extinction), densest);
+                std::min(extinction_bound(peaks_[grid.majorants.size()], around), densest);
             const float glow =
                 around.emission > 0 ? std::max(std::sqrt(around.emission / most.emission), 0.2F) : 0;
             grid.majorants.push_back({extinction, std::max(extinction, looks * glow)});
-        });
+        }
         return grid;
     }
 
@@ -121,6 +147,32 @@ private:
         Peak peak;
         Bounds reach;  // in cells
     };
+
+    std::size_t layers(int per_side) const { return std::size_t{1} * per_side * cells_[2]; }
+
+    /// Gives `take` each sample's place, in cells, and its peak. Each `per_side` has other places.
+    void sample_layer(int per_side, std::size_t layer, const auto& take) const {
+        const auto z = static_cast<int>(layer);
+        for_each_cell({0, 0, z}, {per_side * cells_[0] - 1, per_side * cells_[1] - 1, z}, [&](Cell sample) {
+            const std::uint32_t random =
+                kernel::child_key(kernel::brick_hash(sample[0], sample[1], sample[2]), per_side);
+            const auto jitter = [&](int shift) { return (random >> shift & 1023) / 1024.0; };
+            const Vec3 place =
+                (place_of(sample) + Vec3{jitter(2), jitter(12), jitter(22)}) * (1.0 / per_side);
+            take(place, peak_at(from_cells_.point(place), random));
+        });
+    }
+
+    /// The most in each cell and its neighbours.
+    std::vector<Peak> spread_peaks() const {
+        std::vector<Peak> spread(peaks_.size());
+        for_each_cell({}, {cells_[0] - 1, cells_[1] - 1, cells_[2] - 1}, [&](Cell cell) {
+            Peak& around = spread[index_of(cell)];
+            for_cells_in({place_of(cell) - Vec3{1, 1, 1}, place_of(cell) + Vec3{1, 1, 1}},
+                         [&](std::size_t other) { around.include(peaks_[other]); });
+        });
+        return spread;
+    }
 
     Peak peak_at(Vec3 point, std::uint32_t random) const {
         const kernel::MediumPoint medium = source_.medium_at(point, random);
@@ -152,16 +204,19 @@ private:
         return found;
     }
 
-    void for_cells_in(const Bounds& reach, const auto& visit) const {
-        const auto cell_at = [&](Vec3 place) {
-            const auto along = [&](double value, int axis) {
-                return static_cast<int>(std::clamp(value, 0.0, cells_[axis] - 1.0));
-            };
-            return Cell{along(place.x, 0), along(place.y, 1), along(place.z, 2)};
+    Cell cell_at(Vec3 place) const {
+        const auto along = [&](double value, int axis) {
+            return static_cast<int>(std::clamp(value, 0.0, cells_[axis] - 1.0));
         };
-        for_each_cell(cell_at(reach.low), cell_at(reach.high), [&](Cell cell) {
-            visit((static_cast<std::size_t>(cell[2]) * cells_[1] + cell[1]) * cells_[0] + cell[0]);
-        });
+        return {along(place.x, 0), along(place.y, 1), along(place.z, 2)};
+    }
+
+    std::size_t index_of(Cell cell) const {
+        return (static_cast<std::size_t>(cell[2]) * cells_[1] + cell[1]) * cells_[0] + cell[0];
+    }
+
+    void for_cells_in(const Bounds& reach, const auto& visit) const {
+        for_each_cell(cell_at(reach.low), cell_at(reach.high), [&](Cell cell) { visit(index_of(cell)); });
     }
 
     void in_batches(std::size_t count, const auto& find) {
@@ -188,8 +243,10 @@ MajorantGrid find_majorants(const MajorantSource& source, std::size_t cell_count
     // A grid tells where its peaks are, so the same work can go on finer cells.
     const bool has_grids = !source.grids.empty();
     PeakFinder finder(source, has_grids ? 3 * cell_count : cell_count);
-    finder.sample_evenly(has_grids ? samples_per_side - 1 : samples_per_side);
+    const int per_side = has_grids ? samples_per_side - 1 : samples_per_side;
+    finder.sample_evenly(per_side);
     for (const auto& grid : source.grids) finder.sample_extremes(*grid);
+    finder.spread_until_safe(per_side - 1);
     return finder.majorants();
 }
 

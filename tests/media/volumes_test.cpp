@@ -112,6 +112,24 @@ TEST_CASE_FIXTURE(Media, "sharp edges in a medium's density are tracked without 
     check_colour(picture(whole_view + white_sky + "mesh box.obj scale 1.1 1.1 2" + checks), through_ink(2));
 }
 
+TEST_CASE_FIXTURE(Media, "specks that are finer than the majorants' samples keep their density") {
+    constexpr double radius = 0.01;
+    const std::string specks = volume(R"("at": {"type": "texture_coordinate"},
+        "rows": {"type": "voronoi", "vector": "at.object", "scale": 2.75, "randomness": 0},
+        "inside": {"type": "math", "operation": "less_than", "value": "rows.distance", "value2": 0.0275},
+        "dense": {"type": "math", "operation": "multiply", "value": "inside", "value2": 10},
+        "out": {"type": "volume_absorption", "colour": 0, "density": "dense"})");
+    // A row of five lies under each of these places, and the view is just as wide as one.
+    const double depth = 5 * 10 * 2 * radius,
+                 through = 2 * (1 - std::exp(-depth) * (1 + depth)) / (depth * depth);
+    for (const int row : {0, 1, -2}) {
+        const std::string view =
+            fmt::format("camera {0} 30 0  {0} 0 0\northographic 0.02\nnear 0\n", row / 2.75);
+        CHECK(mean(view + white_sky + "mesh box.obj" + specks, {"--spp", "64"}) ==
+              within(0.015, 1 - pi / 4 * (1 - through)));
+    }
+}
+
 TEST_CASE_FIXTURE(Media, "a medium that absorbs nothing vanishes in a white furnace") {
     const std::string furnace = whole_view + white_sky,
                       coloured = R"("type": "volume_scatter", "colour": [1, 0.3, 0.05])";

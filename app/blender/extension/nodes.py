@@ -175,7 +175,7 @@ class GraphReader:
         if translation.kind == "principled_volume" and from_rec709() is not None:
             fire = node.inputs["Blackbody Intensity"]
             if fire.is_linked or fire.default_value > 0:
-                notes.append("a Principled Volume's fire has its colours of Rec. 709, which are too vivid here")
+                notes.append("a Principled Volume's fire is not converted to the working colour space")
         if translation.kind == "voronoi" and node.voronoi_dimensions != "1D" and bpy.app.version >= (5, 0):
             notes.append("a Voronoi Texture has the cells of Blender 4.5, which Blender 5 places differently")
         for name, value in inputs.items():
