@@ -49,6 +49,9 @@ INLINE float4 biased_bytes(uint four) {
     PLACE(z, "0x7624");
     PLACE(w, "0x7634");
     return as_float4((uint4)(x, y, z, w));
+#elif ON_CPU
+    // PoCL would take the bytes apart one by one.
+    return as_float4(((uint4)(four) >> (uint4)(0, 8, 16, 24) & 255u) << 8 | bias);
 #else
     return as_float4(convert_uint4(as_uchar4(four)) << 8 | bias);
 #endif
