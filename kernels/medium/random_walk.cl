@@ -9,8 +9,10 @@
 #define LEANING 0.7f         // of what would be best for a slab, which a real shape is not
 #define MOST_LEAN 0.6f
 #define EXTRAPOLATED_DEPTH 0.71f  // Milne's: diffusion's surface is this far outside the real one
-#define THICKEST_SLAB 32.0f       // in mean free paths
-#define LEAST_WALK_WEIGHT 0.25f
+#define THICKEST_SLAB 16.0f       // in mean free paths
+#define LEAST_WALK_WEIGHT 0.8f
+#define LEAST_OUTLOOK 0.12f     // the slab is only a guess
+#define STEPS_PER_VERTEX 16.0f  // that cost as much as the rest of a bounce
 #define STEPS_PER_ROULETTE 4
 
 typedef struct {
@@ -183,9 +185,11 @@ OUT_OF_LINE void take_random_walk(Walk* walk) {
         const Outlook outlook = outlook_at(dot_xyz(entry - walk->position, walk->normal) * per_length,
                                            thickness, fading, walk->far_light);
         if (step % STEPS_PER_ROULETTE == STEPS_PER_ROULETTE - 1) {
-            const float survival = fast_div(
-                largest_xyz(walk_weight(walk, log_light, log_pdf)) * scale * greater(outlook.light, 0.25f),
-                LEAST_WALK_WEIGHT * largest_xyz(walk->albedo));
+            // A walk is likely to go on for as long again as it has taken.
+            const float cost = 1.0f + (float)step * (1.0f / STEPS_PER_VERTEX);
+            const float survival = fast_div(largest_xyz(walk_weight(walk, log_light, log_pdf)) * scale *
+                                                greater(outlook.light, LEAST_OUTLOOK),
+                                            LEAST_WALK_WEIGHT * largest_xyz(walk->albedo) * safe_sqrt(cost));
             if (next_random(&walk->random) >= survival) return;
             scale = survival < 1.0f ? fast_div(scale, survival) : scale;
         }
