@@ -24,11 +24,11 @@ INLINE CellAxis cell_axis(float origin, float direction, float from, int cells, 
     return axis;
 }
 
-/// False where it leaves the grid.
-INLINE bool step_along(CellAxis* axis) {
-    axis->cell += axis->stride;
-    axis->leave += axis->across;
-    return --axis->left >= 0;
+/// Without a branch, since which axis comes next cannot be foreseen.
+INLINE void step_along(CellAxis* axis, int steps) {
+    axis->cell += axis->stride * steps;
+    axis->leave = mul_add(axis->across, (float)steps, axis->leave);
+    axis->left -= steps;
 }
 
 /// Sets the span's next collision after `from`, which is FAR if there is none.
@@ -48,7 +48,7 @@ OUT_OF_LINE void find_collision(MediumRay* ray, Span* span, float from, float u,
     float depth = depth_stopping(u);
     uint cells = 0;
     span->next = FAR;
-    for (bool is_inside = true; is_inside && from < end; ++cells) {
+    for (; (x.left | y.left | z.left) >= 0 && from < end; ++cells) {
         const Majorant majorant = majorants[x.cell + y.cell + z.cell];
         const float rate = (for_emission ? majorant.collisions : majorant.extinction) * volume->density_scale;
         const float soonest = lesser(lesser(x.leave, y.leave), z.leave),
@@ -61,9 +61,10 @@ OUT_OF_LINE void find_collision(MediumRay* ray, Span* span, float from, float u,
         }
         depth -= crossed;
         from = to;
-        is_inside = soonest == x.leave   ? step_along(&x)
-                    : soonest == y.leave ? step_along(&y)
-                                         : step_along(&z);
+        const int along_x = soonest == x.leave, along_y = soonest == y.leave;
+        step_along(&x, along_x);
+        step_along(&y, along_y);
+        step_along(&z, 1 - (along_x | along_y));
     }
     ray->steps += cells / 4;
 }
