@@ -60,9 +60,11 @@ TEST_CASE("each edit of a scene shows in the part that it belongs to, and in no 
     CHECK(CHANGED_BY(model.lights.emplace_back()) == "lights of models");
     CHECK(CHANGED_BY(model.materials.at(0).subsurface = 1) == "material extensions");
     CHECK(CHANGED_BY(scene.atmosphere.emplace().medium = 1) == "atmosphere");
-    CHECK(CHANGED_BY(scene.max_medium_bounces = 0) == "bounces in media");
+    CHECK(CHANGED_BY(scene.atmosphere.emplace().medium = 1; scene.max_medium_bounces = 0) ==
+          "atmospherebounces in media");
 
     CHECK(CHANGED_BY(scene.atmosphere.emplace()).empty());
+    CHECK(CHANGED_BY(scene.max_medium_bounces = 0).empty());
     CHECK(CHANGED_BY(model.path = "/elsewhere.obj").empty());
     CHECK(CHANGED_BY(model.cameras.emplace_back()).empty());
 }
