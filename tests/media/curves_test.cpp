@@ -58,11 +58,11 @@ TEST_CASE_FIXTURE(Strands, "a strand is shaded as a tube, and a point as a spher
     const std::string wall = "mesh quad.obj scale 3 rotate 90 0 0 translate 0 0 -0.6" + matte;
     CHECK(worst_block(picture(sunny + wall + "curves rod.obj radius 0.5" + matte),
                       picture(sunny + wall + "mesh tube.obj" + matte)) < 0.01);
-    for (const std::string& material : {matte, clear_glass + "\n"}) {
-        const std::string lit = whole_view + "environment studio\n" + wall;
-        CHECK(worst_block(picture(lit + "points dot.obj radius 0.25 scale 2" + material),
-                          picture(lit + "sphere 0.5  0.4 0.2 0" + material)) < 0.02);
-    }
+    const std::string lit = whole_view + "environment studio\n" + wall,
+                      point = lit + "points dot.obj radius 0.25 scale 2",
+                      sphere = lit + "sphere 0.5  0.4 0.2 0";
+    for (const std::string& material : {matte, clear_glass + "\n"})
+        CHECK(worst_block(picture(point + material), picture(sphere + material)) < 0.02);
 }
 
 TEST_CASE_FIXTURE(Strands, "hair that absorbs nothing vanishes in a white furnace") {

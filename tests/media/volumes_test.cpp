@@ -122,11 +122,11 @@ TEST_CASE_FIXTURE(Media, "specks that are finer than the majorants' samples keep
     // A row of five lies under each of these places, and the view is just as wide as one.
     const double depth = 5 * 10 * 2 * radius,
                  through = 2 * (1 - std::exp(-depth) * (1 + depth)) / (depth * depth);
+    const std::string box = white_sky + "mesh box.obj" + specks;
     for (const int row : {0, 1, -2}) {
         const std::string view =
             fmt::format("camera {0} 30 0  {0} 0 0\northographic 0.02\nnear 0\n", row / 2.75);
-        CHECK(mean(view + white_sky + "mesh box.obj" + specks, {"--spp", "64"}) ==
-              within(0.015, 1 - pi / 4 * (1 - through)));
+        CHECK(mean(view + box, {"--spp", "64"}) == within(0.015, 1 - pi / 4 * (1 - through)));
     }
 }
 
