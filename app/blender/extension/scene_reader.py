@@ -16,18 +16,11 @@ from .images import Image, read_image
 from .lamps import read_lamp
 from .materials import NO_MATERIAL, NO_MEDIUM, Material, read_material, read_medium
 from .nodes import Surroundings, has_nodes, read_emitter
-from .notes import Notes, unmet
+from .notes import Notes
+from .objects import ObjectRules
 from .parts import MEDIA, OBJECT_TYPES, Part, parts_of, read_part
 from .properties import Reader, Rgba, property_reader
 from .protocol import Array, Json
-
-_VISIBILITY = {
-    "camera_visible": "visible_camera",
-    "casts_shadow": "visible_shadow",
-    "diffuse_visible": "visible_diffuse",
-    "glossy_visible": "visible_glossy",
-    "transmission_visible": "visible_transmission",
-}
 
 
 @dataclass
@@ -46,7 +39,7 @@ class Shape:
     mesh: Geometry
     part: Part
     materials: tuple[Material, ...]
-    switches: dict[str, bool]
+    parameters: dict[str, int]
     dicing: Json | None
     objects: dict[str, Copies] = field(default_factory=dict)
 
@@ -67,6 +60,8 @@ class Snapshot:
     world: Graph = field(default_factory=Graph)
     atmosphere: Material | None = None
     volume_bounces: int = 0
+    fields: Json = field(default_factory=dict)
+    """For the scene's message."""
     paths: dict[int, Array] = field(default_factory=dict)
     """The matrices of each instance that moves, evenly spaced over the shutter's time, by its number."""
     views: list[Json] = field(default_factory=list)
@@ -78,27 +73,6 @@ def instance_matrices(depsgraph: Any) -> Array:
     return array_of(depsgraph.object_instances, "matrix_world", 16).reshape(-1, 4, 4).swapaxes(1, 2)
 
 
-def _switches_of(source: Any, parent: Any) -> dict[str, bool]:
-    owners = [source, parent] if parent else [source]
-    switches = {name: all(getattr(owner, flag) for owner in owners) for name, flag in _VISIBILITY.items()}
-    return switches | {"shadow_catcher": any(owner.is_shadow_catcher for owner in owners)}
-
-
-def _object_notes(source: Any, materials: tuple[Material, ...], switches: dict[str, bool]) -> list[str]:
-    glows = any(material.glows for material in materials)
-    linking = source.light_linking
-    return unmet(
-        {
-            "a holdout is rendered as an ordinary object": source.is_holdout or source.holdout_get(),
-            "light linking is left out": linking.receiver_collection or linking.blocker_collection,
-            "rays that a volume has scattered still see it": not source.visible_volume_scatter,
-            "its light reaches even the bounces that do not see it": (
-                glows and not (switches["diffuse_visible"] and switches["glossy_visible"])
-            ),
-        }
-    )
-
-
 class SceneReader:
     """Reads one scene again and again. In a viewport, it reads only the meshes and materials that changed."""
 
@@ -107,6 +81,7 @@ class SceneReader:
         self._attributes = frozenset(attributes)
         self._meshes, self._materials, self._images = Cache(), Cache(), Cache()
         self._depsgraph: Any = None
+        self._rules: ObjectRules
         self._snapshot = Snapshot(np.empty((0, 4, 4)))
         self._readers: dict[str, Reader] = {}
         self._lamp_graphs: dict[str, Graph] = {}
@@ -118,7 +93,7 @@ class SceneReader:
         self._depsgraph = depsgraph
         self._note_changes()
         snapshot = self._snapshot = Snapshot(instance_matrices(depsgraph))
-        self._readers, self._lamp_graphs = {}, {}
+        self._readers, self._lamp_graphs, self._rules = {}, {}, ObjectRules(depsgraph)
         # Finding its shape takes much longer than placing one more instance.
         places: dict[Hashable, list[Copies]] = {}
         for number, instance in enumerate(depsgraph.object_instances):
@@ -144,6 +119,7 @@ class SceneReader:
         self._add_world(depsgraph.scene_eval.world)
         if hasattr(depsgraph.scene_eval, "cycles"):  # its add-on may be off
             snapshot.volume_bounces = depsgraph.scene_eval.cycles.volume_bounces
+        snapshot.fields = self._rules.scene_fields()
         self._meshes.sweep()
         self._materials.sweep()
         if self._shading_changed:  # otherwise no material has asked for its images
@@ -216,15 +192,15 @@ class SceneReader:
         mesh = self._geometry_of(instance, part, materials)
         if not mesh.arrays and not mesh.notes:
             return None
-        name, switches = source.name_full, _switches_of(source, parent)
-        notes = [*mesh.notes, *_object_notes((parent or source).original, materials, switches)]
+        name, parameters = source.name_full, self._rules.parameters_of(source, parent)
+        notes = [*mesh.notes, *self._rules.notes_on((parent or source).original, materials, parameters)]
         self._snapshot.notes.add(f"Object '{name}'", notes)
         if not mesh.arrays:
             return None
         displaces = part == "MESH" and any(material.displaces for material in materials)
         dicing = read_dicing(source, self._depsgraph) if displaces else None
-        key = (mesh, materials, tuple(switches.values()), repr(dicing))
-        shape = self._snapshot.shapes.setdefault(key, Shape(mesh, part, materials, switches, dicing))
+        key = (mesh, materials, tuple(parameters.items()), repr(dicing))
+        shape = self._snapshot.shapes.setdefault(key, Shape(mesh, part, materials, parameters, dicing))
         properties = {one for material in materials for one in material.graph.properties}
         for one in properties - self._readers.keys():
             self._readers[one] = property_reader(one, self._depsgraph.scene_eval)
@@ -233,6 +209,7 @@ class SceneReader:
     def _add_lamp(self, instance: Any) -> None:
         source, notes = instance.object, list[str]()
         if fields := read_lamp(source, instance.matrix_world, notes):
+            fields |= self._rules.lamp_fields(source, instance.parent)
             light = source.data
             graph = self._lamp_graphs.get(light.name_full)
             if has_nodes(light) and (graph is None or graph.properties):

@@ -67,6 +67,7 @@ class SceneSender:
             "atmosphere": snapshot.atmosphere and snapshot.atmosphere.description(),
             "volume_bounces": snapshot.volume_bounces,
             "views": snapshot.views,
+            **snapshot.fields,
             "lamps": [self._lamp(lamp) for lamp in snapshot.lamps],
         }
         self._engine.send(header, _placements(snapshot))
@@ -109,7 +110,7 @@ class SceneSender:
         return {
             "mesh": key,
             "materials": [materials.setdefault(one, len(materials)) for one in shape.materials],
-            "parameters": {name: [int(on)] for name, on in shape.switches.items()},
+            "parameters": {name: [int(value)] for name, value in shape.parameters.items()},
             "objects": [{"name": name, "count": len(own.numbers)} for name, own in shape.objects.items()],
         }
 
