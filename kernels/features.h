@@ -57,6 +57,8 @@
     FLAG(glow_maps, HAS_GLOW_MAPS)                                                                           \
     FLAG(lamps, HAS_LAMPS)                                                                                   \
     FLAG(sized_lamps, HAS_SIZED_LAMPS)                                                                       \
+    FLAG(shaped_lamps, HAS_SHAPED_LAMPS)  /* see LampShape */                                                \
+    FLAG(light_rules, HAS_LIGHT_RULES)    /* see LightRules; it needs LIMITS_PATHS */                        \
     FLAG(sky, HAS_SKY)                                                                                       \
     FLAG(sky_map, HAS_SKY_MAP)                                                                               \
                                                                                                              \
@@ -64,7 +66,9 @@
     FLAG(light_paths, LIGHT_PATHS)                                                                           \
     FLAG(clamps, CLAMPS)                                                                                     \
     FLAG(regularises, REGULARISES)                                                                           \
-    FLAG(distortion, HAS_DISTORTION)                                                                         \
+    FLAG(limits, LIMITS_PATHS)  /* see PathLimits */                                                         \
+    FLAG(sensor, HAS_SENSOR)    /* a pixel filter, or an exposure of the film */                             \
+    FLAG(distortion, HAS_DISTORTION)  /* or a panorama, or an aperture that is not round */                  \
     FLAG(lens, HAS_LENS)  /* depth of field, an orthographic view, or a far plane before spheres alone */
 // clang-format on
 
@@ -73,6 +77,9 @@
 #define HAS_RECORDS (HAS_TRIANGLES || HAS_SPHERE_RECORDS)
 // The host has one build of the graphs' machine for all scenes, which reads every input.
 #define MACHINE_HAS(feature) ((feature) || ON_CPU)
+#define KEEPS_HISTORY (HAS_GRAPHS || LIMITS_PATHS)
+#define KEEPS_LOBE_RULE (HAS_LOBE_VISIBILITY || HAS_LIGHT_RULES)
+#define SPLITS_LOBES LIMITS_PATHS  // into the diffuse ones and the rest
 #define HAS_PHASE (HAS_MEDIA || HAS_VOLUMES)
 #define HAS_PARTIAL_COVER (HAS_GRAPHS || HAS_VOLUMES)  // a camera's ray may go on with a part of its alpha
 #define HAS_AXIAL (HAS_SPHERES || HAS_PHASE || HAS_CLASSIC_RECORDS)

@@ -7,7 +7,7 @@
 
 /// The passes that devices sum with the colour: X(name, NAME, a letter for each channel, its scale). Their values
 /// come from integrator/film.cl. A film holds a beginning of this list, so add only to its end.
-/// The INTERNAL ones serve the shadow catcher, and cannot be asked for.
+/// The INTERNAL ones serve the shadow catcher and lamps that take light away, and cannot be asked for.
 #define FILM_PASSES(X, INTERNAL) \
     X(albedo,               ALBEDO,        "RGB", Fraction) \
     X(normal,               NORMAL,        "XYZ", Signed) \
@@ -16,7 +16,8 @@
     INTERNAL(backdrop,      BACKDROP,      "RGB", Light) \
     INTERNAL(clear_catcher, CLEAR_CATCHER, "A",   Fraction) \
     X(emitted,              EMITTED,       "RGB", Light) \
-    X(direct,               DIRECT,        "RGB", Light)
+    X(direct,               DIRECT,        "RGB", Light) \
+    INTERNAL(subtracted,    SUBTRACTED,    "RGB", Light)
 
 /// The passes that the host works out when a picture is finished: X(name, a letter for each channel, the last film
 /// pass that it needs, or NONE). Each is made by the function NAME_pass in engine/outputs/passes.cpp.

@@ -15,7 +15,7 @@
     TABLE(Instance, instances) \
     TABLE(float4, local_trees) /* see geometry/local_trees.cl */ \
     TABLE(float4, volumes) /* see medium/layout.h */ \
-    TABLE(float4, camera_steps) /* for each, the rows of KernelData from `eye` to `forward` */ \
+    TABLE(float4, camera_steps) /* for each, KernelData from `eye` to `forward`; the pixel filter */ \
     TABLE(uint, emitters) /* the id of each emissive triangle */ \
     TABLE(uint, glow_maps) \
     TABLE(Material, materials) \

@@ -33,6 +33,8 @@ enum {
     BVH_DEPTH_LIMIT = 40,
     TIME_BITS = 8,  // of a time within the shutter's interval
     CAMERA_ROWS = 5,
+    FILTER_ROWS = 256,
+    LINK_LIMIT = 32,
     WORLD_TREE_LIMIT = 8,  // trees of triangles under the top one, which leave room on the stack for it
     TRIANGLE_TREE_DEPTH_LIMIT = BVH_DEPTH_LIMIT - 3,
     BYTE_BIAS = 1 << 15,
@@ -111,11 +113,15 @@ enum {
     SURFACE_CASTER = 8192,          // its narrow lobes carry photons
     SURFACE_STRONG_CASTER = 16384,  // and take most of the light, as those of metal and solid glass do
     SURFACE_GRAPH = 1 << 15,
-    SURFACE_SHEER = 1 << 17,   // it is clear because its graph has transparency
-    SURFACE_SKIN = 1 << 18,    // light scatters under it, so its shape has a local tree
-    SURFACE_BUMPY = 1 << 19,   // and its graph tilts the normal where that light comes out
-    SURFACE_MEDIUM = 1 << 20,  // it bounds a Volume
-    SURFACE_ABSENT = 1 << 21,  // and does nothing else, so it is not in the BVH
+    SURFACE_SHEER = 1 << 17,       // it is clear because its graph has transparency
+    SURFACE_SKIN = 1 << 18,        // light scatters under it, so its shape has a local tree
+    SURFACE_BUMPY = 1 << 19,       // and its graph tilts the normal where that light comes out
+    SURFACE_MEDIUM = 1 << 20,      // it bounds a Volume
+    SURFACE_ABSENT = 1 << 21,      // and does nothing else, so it is not in the BVH
+    SURFACE_NO_SCATTER = 1 << 22,  // hides it from the rays that a medium sends
+    SURFACE_HOLDOUT = 1 << 23,     // the last flag that a Triangle's float can hold
+    SURFACE_LOBE_RULES =
+        SURFACE_NO_DIFFUSE | SURFACE_NO_GLOSSY | SURFACE_NO_TRANSMISSION | SURFACE_NO_SCATTER,
 };
 
 enum { SHAPE_TRIANGLES, SHAPE_CURVES, SHAPE_POINTS };
@@ -191,6 +197,18 @@ typedef struct {
     int sampling;  // SAMPLING_ flags, and from FORMAT_SHIFT upwards the format
 } Texture;
 
+enum {
+    LIGHT_SUBTRACTS = 1,
+    LIGHT_UNMET = 2,  // by any ray, so only its samples find it
+};
+
+/// What a light reaches. Links are numbered from 1, and 0 is none. Bit 0 of a mask is link 1.
+typedef struct {
+    int flags;  // LIGHT_, SURFACE_NO_SHADOW, SURFACE_HIDDEN and SURFACE_LOBE_RULES
+    int most_bounces;
+    int link, shadow_link;
+} LightRules;
+
 // Colours come first and the scalars after them, so that the record has no gaps.
 #define ROW_OF_Colour(name) float4 name;
 #define ROW_OF_Number(name)
@@ -217,6 +235,9 @@ typedef struct {
     int shares_roughness_map;  // the metallic map is the same texture
     float unlit_radiance;      // of white, or 0 if it is lit
     MATERIAL_PARAMETERS(PARAMETER_ROW)
+    int link, shadow_link;          // of its light
+    uint unlit_by, unshadowed_for;  // masks of the links whose light does not reach it, or passes it
+
     float4 absorption;  // inside, per unit of length; w: the index that a solid within it is relative to
     MATERIAL_PARAMETERS(PARAMETER_SCALAR)
     float anisotropy_cosine, anisotropy_sine;
@@ -234,6 +255,29 @@ typedef struct {
     int region_side;  // in cells
     int transparent;  // 1, or 2 if it is through glass too
 } Sky;
+
+enum { NO_REFLECTIVE_CAUSTICS = 1, NO_REFRACTIVE_CAUSTICS = 2 };
+
+/// What ends or blurs paths by the kinds of their bounces.
+typedef struct {
+    int diffuse, glossy, transmission, transparent;  // the most bounces
+    int omitted_caustics;
+    float inverse_filter_glossy;  // or 0
+    int is_glass_free;            // see is_free_bounce()
+    int shadows_cross_glass;
+} PathLimits;
+
+enum {
+    LENS_PERFECT,
+    LENS_BROWN,
+    LENS_FISHEYE,
+    // The rest are panoramas.
+    LENS_EQUIRECTANGULAR,
+    LENS_CUBE_FACE,
+    LENS_CYLINDER,
+    LENS_EQUISOLID,
+    LENS_POLYNOMIAL,
+};
 
 /// Passed by value, so that a GPU reads it as constants. Positions are relative to the scene's anchor.
 typedef struct {
@@ -263,8 +307,8 @@ typedef struct {
     uint lamp_count;
     uint cluster_count;  // of lights; at least 1
     float clamp;
-    float4 distortion[3];  // OpenCV's coefficients, in its order
-    int is_fisheye;
+    float4 distortion[3];  // OpenCV's coefficients, in its order, or see panorama.cl
+    int lens_model;
     float depth_range;      // from where the rays start to the far plane, or 0 if there is none
     int first_with_record;  // the least id of a shape that has a Material record
     uint world_program;
@@ -272,6 +316,13 @@ typedef struct {
     uint first_instance_object, first_mesh_object;  // in graph_objects
     uint medium_camera_program;                     // a medium's that reads the camera, if any does
     int medium_bounce_limit;
+    PathLimits limits;
+    LightRules sky_rules;
+    float4 aperture;  // its blades or 0, its rotation in turns, and its width over its height
+    float4 stereo;    // see panorama.cl
+    float direct_clamp, exposure;
+    int filter_row;  // where camera_steps has the pixel filter, or -1
+    int has_holdouts;
 } KernelData;
 
 /// Consecutive samples of one tile. Several blocks may add to one slot of the results.

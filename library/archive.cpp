@@ -25,9 +25,9 @@ concept Is = std::is_same_v<std::remove_const_t<Value>, Kind>;
     }
 
 MEMBERS(Scene, camera, depth, medium_bounces, lighting, medium, spheres, models, environment, motion, lamps,
-        ground, atmosphere, glass, clamp, regularise)
+        ground, atmosphere, glass, clamp, regularise, limits, sensor)
 MEMBERS(Sphere, centre, radius, material, surface)
-MEMBERS(Environment, colour, map, rotation, transparent, graph, suns)
+MEMBERS(Environment, colour, map, rotation, transparent, graph, suns, rules)
 MEMBERS(EnvironmentMap, path, width, height, texels, builtin_name)
 MEMBERS(Motion, steps, cameras, paths)
 MEMBERS(PlacedModel, model, placement, material)
@@ -39,7 +39,7 @@ MEMBERS(MeshKey, positions, normals)
 MEMBERS(VoxelGrid, name, channels, to_mesh, bricks, values)
 MEMBERS(Attribute, name, values)
 MEMBERS(SceneLamp, kind, intensity, position, direction, inner, outer, radius, sun_angle, width, height, up,
-        range, graph)
+        range, graph, shape, rules)
 MEMBERS(GraphNode, name, type, inputs, table, stops, attribute, image, source)
 MEMBERS(MorphTarget, positions, normals, tangents)
 MEMBERS(TextureImage, width, height, texels, format)
@@ -60,7 +60,7 @@ void with_members(Is<MeshMaterial> auto& material, auto& visit) {
     for (const MaterialParameter& parameter : material_parameters())
         std::visit([&](auto member) { visit(material.*member); }, parameter.member);
     for (const MaterialMap& map : material_maps()) visit(material.*map.member);
-    visit(material.name, material.graph);
+    visit(material.name, material.graph, material.links);
 }
 
 /// Its programs are compiled again.

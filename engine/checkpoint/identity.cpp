@@ -95,13 +95,44 @@ private:
     void feed(const Camera& camera) {
         // The clipping planes are a part of their own.
         const auto& [eye, target, up, projection, field, height, start, lens, focus, right, above,
-                     pixel_aspect, clipping, distortion] = camera;
+                     pixel_aspect, clipping, distortion, aperture, panorama] = camera;
         add(eye, target, up, projection, field, height, start, lens, focus);
         if (right != 0 || above != 0) add(right, above);
         if (pixel_aspect != 1) add(pixel_aspect);
+        if (aperture != Aperture{}) add("aperture", aperture.blades, aperture.rotation, aperture.ratio);
+        if (panorama) add("panorama", panorama);
         if (distortion == Distortion{}) return;
         add(distortion.is_fisheye);
         for (const double coefficient : distortion.coefficients) add(coefficient);
+    }
+
+    void feed(const Panorama& panorama) {
+        const auto& [kind, span, middle, keeps_shape, field_of_view, terms, stereo] = panorama;
+        add(kind, span[0], span[1], middle[0], middle[1], keeps_shape, field_of_view);
+        for (const double term : terms) add(term);
+        for (const double number : stereo) add(number);
+    }
+
+    void feed(const Links& links) {
+        const auto& [light, shadow, unlit_by, unshadowed_for] = links;
+        add(light, shadow, unlit_by, unshadowed_for);
+    }
+
+    void feed(const LightRules& rules) {
+        const auto& [camera, diffuse, glossy, transmission, scatter, shadow, is_met, subtracts, bounces,
+                     links] = rules;
+        add(camera, diffuse, glossy, transmission, scatter, shadow, is_met, subtracts, bounces, links);
+    }
+
+    void feed(const LampShape& shape) {
+        const auto& [soft_falloff, hollow, smooth_edge, stretch_x, stretch_y, spread] = shape;
+        add(soft_falloff, hollow, smooth_edge, stretch_x, stretch_y, spread);
+    }
+
+    void feed(const PathLimits& limits) {
+        const auto& [diffuse, glossy, transmission, transparent, reflective, refractive, filter, clamp] =
+            limits;
+        add(diffuse, glossy, transmission, transparent, reflective, refractive, filter, clamp);
     }
 
     void feed(const Medium& medium) {
@@ -163,11 +194,13 @@ private:
 
     void feed(const SceneLamp& light) {
         const auto& [kind, intensity, position, direction, inner_angle, outer_angle, radius, sun_angle, width,
-                     height, up, range, graph] = light;
+                     height, up, range, graph, shape, rules] = light;
         add(kind, intensity, position, direction, inner_angle, outer_angle);
         if (light.has_size() || range > 0) add(radius, sun_angle, width, height, range);
         if (kind == LampKind::Rectangle || graph) add(up);
         if (graph) add(*graph);
+        if (shape != LampShape{}) add("shape", shape, up);
+        if (rules != LightRules{}) add("rules", rules);
     }
 
     XXH3_state_t state_{};
@@ -185,6 +218,7 @@ struct Digests {
 void add_material_extensions(Digests& parts, std::size_t owner, std::size_t slot,
                              const MeshMaterial& material) {
     if (material.graph) parts["shader graphs"].add(owner, slot, *material.graph);
+    if (material.links != Links{}) parts["light linking"].add(owner, slot, material.links);
     const auto parameters = material_parameters();
     for (std::size_t i = first_parameters; i < parameters.size(); ++i) {
         if (parameters[i].is_default(material)) continue;
@@ -239,7 +273,8 @@ void add_atmosphere(Digest& part, const MeshMaterial& air) {
 
 PictureIdentity identify(const Scene& scene, std::uint64_t seed, const ArrayDigest& of_array) {
     const auto& [camera, max_depth, max_medium_bounces, lighting, medium, spheres, models, environment,
-                 motion, lamps, ground, atmosphere, transparent_glass, clamp, regularise] = scene;
+                 motion, lamps, ground, atmosphere, transparent_glass, clamp, regularise, limits, sensor] =
+        scene;
     Digests parts{of_array};
     parts["camera"].add(camera);
     if (camera.clipping != ClippingPlanes{})
@@ -275,7 +310,12 @@ PictureIdentity identify(const Scene& scene, std::uint64_t seed, const ArrayDige
     if (transparent_glass) parts["transparent glass"].add(transparent_glass);
     if (clamp > 0) parts["clamp"].add(clamp);
     if (regularise) parts["regularisation"].add(regularise);
-    const auto& [colour, map, rotation, transparent, graph, suns] = environment;
+    if (limits != PathLimits{}) parts["limits on paths"].add(limits);
+    const auto& [filter, filter_width, exposure] = sensor;
+    if (filter != PixelFilter::Box) parts["pixel filter"].add(filter, filter_width);
+    if (exposure != 1) parts["film exposure"].add(exposure);
+    const auto& [colour, map, rotation, transparent, graph, suns, rules] = environment;
+    if (rules != Environment{}.rules) parts["environment"].add("rules", rules);
     if (transparent) parts["background"].add(transparent);
     if (!colour.is_black()) {
         parts["environment"].add(colour);

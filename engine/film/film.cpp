@@ -40,6 +40,16 @@ void resolve_catcher(Image& image) {
         resolve_pixel(std::span(image.values).subspan(first, image.channels));
 }
 
+/// A sum holds no negative number, so what lamps take away beyond a sample's light is summed apart.
+void subtract_light(Image& image) {
+    if (image.channels <= kernel::SUBTRACTED_LAST_CHANNEL) return;
+    for (std::size_t first = 0; first < image.values.size(); first += image.channels) {
+        float* pixel = &image.values[first];
+        for (int i = 0; i < kernel::COLOUR_CHANNELS; ++i)
+            pixel[i] = std::max(pixel[i] - pixel[kernel::SUBTRACTED_CHANNEL + i], 0.0F);
+    }
+}
+
 /// Returns how many totals overflowed.
 std::uint64_t add_saturating(std::span<const std::uint64_t> sums, std::uint64_t* totals) {
     // Few processors can compare 64-bit vectors, so that is done only if some number is large enough to
@@ -155,6 +165,7 @@ Image Film::snapshot() const {
             }
         }
     }
+    subtract_light(image);
     resolve_catcher(image);
     return image;
 }

@@ -26,6 +26,7 @@ void add_traits(const Step& closure, GraphTraits& traits) {
     const std::string_view type = closure.type->name;
     const bool is_principled = type == "principled", is_glass = type == "glass" || type == "refraction";
     traits.has_hair |= type.ends_with("hair");
+    traits.has_holdout |= type == "holdout";
     traits.is_translucent |= type == "translucent" || type.ends_with("hair");
     if (!is_principled && !is_glass && type != "glossy" && type != "metallic") return;
     const Operand& roughness = closure["roughness"];

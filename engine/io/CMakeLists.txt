@@ -15,7 +15,7 @@ equilux_library(io
     default_sky.cpp formats.cpp import.cpp isolated.cpp load.cpp package.cpp text_lines.cpp timeline.cpp uri.cpp
     3mf/3mf_reader.cpp
     blend/blend_reader.cpp blend/blender_file.cpp blend/converter.cpp blend/message.cpp blend/model_joiner.cpp
-    blend/grid_messages.cpp blend/mesh_messages.cpp blend/movements.cpp blend/scene_receiver.cpp
+    blend/grid_messages.cpp blend/light_messages.cpp blend/mesh_messages.cpp blend/movements.cpp blend/scene_receiver.cpp
     mesh/back_to_back.cpp mesh/polygon.cpp mesh/polygons.cpp mesh/smoother.cpp
     ply/ply_file.cpp ply/ply_reader.cpp
     stl/stl_reader.cpp
@@ -34,7 +34,7 @@ equilux_library(io
     collada/collada_animations.cpp collada/collada_attributes.cpp collada/collada_document.cpp
     collada/collada_geometry.cpp collada/collada_materials.cpp collada/collada_reader.cpp
     vdb/blosc.cpp vdb/vdb_reader.cpp vdb/vdb_tree.cpp vdb/vdb_values.cpp vdb/volume_model.cpp
-    mesh/strands.cpp scn/scn_media.cpp
+    mesh/strands.cpp scn/scn_media.cpp scn/scn_optics.cpp scn/scn_limits.cpp
     USES equilux_film equilux_graph
     PRIVATE PkgConfig::openexr PkgConfig::stb PkgConfig::deflate PkgConfig::pugixml PkgConfig::tiff PkgConfig::zip
             PkgConfig::draco PkgConfig::webp PkgConfig::xxhash meshoptimizer::meshoptimizer nlohmann_json::nlohmann_json

@@ -57,7 +57,9 @@ Option list(Text name, Text value_name, Text help, std::vector<Item>& field, Par
     return {name, value_name, help, append, [&field] { return Spelling::of(field); }};
 }
 
-inline Option flag(Text name, Text help, bool& field) {
+/// The field is a bool, or an optional one.
+template <typename Field>
+Option flag(Text name, Text help, Field& field) {
     return value(name, "", help, field, [](Text text) { return parse_word(text, {"false", "true"}) == 1; });
 }
 

@@ -43,7 +43,7 @@ std::vector<Option> picture_options(RenderSettings& settings) {
 }
 
 std::vector<Option> path_options(SceneOptions& scene) {
-    return {
+    std::vector<Option> options{
         choice<Lighting>("--lighting", "Override the scene's lighting model", scene.lighting,
                          {"classic", "physical"}),
         whole("--max-depth", "Override the scene's number of bounces", scene.max_depth, 0, depth_limit),
@@ -51,6 +51,32 @@ std::vector<Option> path_options(SceneOptions& scene) {
                largest_magnitude),
         flag("--regularise", "Roughen surfaces after a diffuse bounce: fewer fireflies, softer caustics",
              scene.regularise),
+        number("--clamp-direct", "N", "Limit direct light likewise", scene.direct_clamp, 0,
+               largest_magnitude),
+        number("--filter-glossy", "AMOUNT",
+               "Roughen surfaces after a wide bounce, as Cycles does; its default is 1", scene.filter_glossy,
+               0, largest_magnitude),
+        flag("--no-reflective-caustics", "Leave out the light that glossy surfaces throw on diffuse ones",
+             scene.no_reflective_caustics),
+        flag("--no-refractive-caustics", "Leave out the light that glass throws on diffuse surfaces",
+             scene.no_refractive_caustics),
+    };
+    for (std::size_t kind = 0; kind < bounce_kinds.size(); ++kind) {
+        const std::string_view name = bounce_kinds[kind].name;
+        options.push_back(whole(fmt::format("--{}-bounces", name), fmt::format("At most N {} bounces", name),
+                                scene.bounces[kind], 0, depth_limit));
+    }
+    return options;
+}
+
+std::vector<Option> sensor_options(SceneOptions& scene) {
+    return {
+        choice<PixelFilter>("--filter", "The pixel filter; a box by default", scene.filter,
+                            {pixel_filter_names.begin(), pixel_filter_names.end()}),
+        number("--filter-width", "PIXELS", "Of any filter but the box; default 1.5", scene.filter_width,
+               Sensor::least_width, Sensor::most_width),
+        number("--film-exposure", "FACTOR", "Multiply the light, in linear files too", scene.film_exposure, 0,
+               largest_magnitude),
     };
 }
 
@@ -208,6 +234,7 @@ std::vector<Option> options_of(RenderSettings& settings) {
     };
     add(OptionGroup::Picture, picture_options(settings));
     add(OptionGroup::Scene, path_options(settings.scene_options));
+    add(OptionGroup::Scene, sensor_options(settings.scene_options));
     add(OptionGroup::Picture, display_options(settings));
     add(OptionGroup::Load, load_options(settings.scene_options));
     add(OptionGroup::Scene, camera_options(settings.scene_options));

@@ -61,9 +61,26 @@ void adjust(Camera& camera, const SceneOptions& options) {
     if (options.field_of_view) {
         camera.projection = Projection::Perspective;
         camera.field_of_view = *options.field_of_view;
+        camera.panorama = {};
     }
     camera.lens_radius = options.lens_radius.value_or(camera.lens_radius);
     camera.focus_distance = options.focus_distance.value_or(camera.focus_distance);
+}
+
+void adjust(PathLimits& limits, const SceneOptions& options) {
+    for (std::size_t kind = 0; kind < bounce_kinds.size(); ++kind) {
+        if (const auto most = options.bounces[kind]) limits.*bounce_kinds[kind].limit = *most;
+    }
+    limits.reflective_caustics = !options.no_reflective_caustics.value_or(!limits.reflective_caustics);
+    limits.refractive_caustics = !options.no_refractive_caustics.value_or(!limits.refractive_caustics);
+    limits.filter_glossy = options.filter_glossy.value_or(limits.filter_glossy);
+    limits.direct_clamp = options.direct_clamp.value_or(limits.direct_clamp);
+}
+
+void adjust(Sensor& sensor, const SceneOptions& options) {
+    sensor.filter = options.filter.value_or(sensor.filter);
+    sensor.filter_width = options.filter_width.value_or(sensor.filter_width);
+    sensor.exposure = options.film_exposure.value_or(sensor.exposure);
 }
 
 /// The scene's own fog keeps its colours, unless a graph gave it.
@@ -167,6 +184,8 @@ void adjust_scene(LoadedScene& loaded, const SceneOptions& options) {
     scene.max_depth = options.max_depth.value_or(scene.max_depth);
     scene.clamp = options.clamp.value_or(scene.clamp);
     scene.regularise |= options.regularise;
+    adjust(scene.limits, options);
+    adjust(scene.sensor, options);
     if (options.ground && !scene.ground) scene.ground = ground_under(scene);
     scene.transparent_glass |= options.transparent_glass;
     if (options.focus_distance && scene.camera.lens_radius == 0) {

@@ -42,6 +42,12 @@ struct SceneOptions {
 
     std::optional<double> clamp;
     bool regularise = false;
+    std::optional<double> direct_clamp, filter_glossy;
+    std::array<std::optional<int>, bounce_kinds.size()> bounces;
+    std::optional<bool> no_reflective_caustics, no_refractive_caustics;
+
+    std::optional<PixelFilter> filter;
+    std::optional<double> filter_width, film_exposure;
 
     std::optional<Lighting> lighting;
     std::optional<int> max_depth;

@@ -4,7 +4,7 @@ string(REGEX REPLACE ".*embree([34]).*" "\\1" embree_major ${EMBREE_LIBRARY})
 
 equilux_library(pack
     bvh.cpp materials.cpp lights.cpp meshes.cpp packed_scene.cpp sky.cpp
-    spheres.cpp camera.cpp table.cpp
+    spheres.cpp camera.cpp limits.cpp sensor.cpp table.cpp
     bvh_nodes.cpp bvh_pruning.cpp geometry.cpp history.cpp pieces.cpp triangle_splitting.cpp
     albedo_tables.cpp surface_names.cpp tangents.cpp textures.cpp
     casters.cpp clear_bounds.cpp emission_scale.cpp emissive_triangles.cpp glowing_texture.cpp lamps.cpp light_tree.cpp

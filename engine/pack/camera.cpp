@@ -11,6 +11,44 @@ bool holds(const Sphere& sphere, Vec3 centre, double radius) {
     return length(centre - sphere.centre) + radius < sphere.radius;
 }
 
+/// As kernels/integrator/panorama.cl reads it.
+void pack_panorama(const Panorama& panorama, kernel::KernelData& data) {
+    constexpr double turn = 360;
+    const PanoramaKind kind = panorama.kind;
+    const double x = kind <= PanoramaKind::Cylinder ? turn : 1, y = kind < PanoramaKind::Cylinder ? turn : 1;
+    const double limit = kind == PanoramaKind::Equisolid
+                             ? std::sin(radians(std::min(panorama.field_of_view, turn)) / 4)
+                             : panorama.field_of_view / 2 / turn;
+    const auto& [constant, linear, square, cube, fourth] = panorama.terms;
+    const auto& [offset, convergence, fade_start, fade_end] = panorama.stereo;
+    data.lens_model = kernel::LENS_EQUIRECTANGULAR + static_cast<int>(kind) - 1;
+    data.distortion[0] = to_float4({panorama.middle[0] / x, panorama.middle[1] / y, panorama.span[0] / x},
+                                   panorama.span[1] / y);
+    data.distortion[1] = to_float4(Vec3{linear, square, cube} * (1 / turn), fourth / turn);
+    data.distortion[2] = to_float4({constant / turn, limit, panorama.keeps_shape ? 1.0 : 0.0});
+    data.stereo =
+        to_float4({offset, convergence > 0 ? 1 / convergence : 0, fade_start / turn}, fade_end / turn);
+}
+
+void pack_optics(const Camera& camera, PackedScene& packed) {
+    kernel::KernelData& data = packed.data;
+    const auto& [coefficients, is_fisheye] = camera.distortion;
+    for (std::size_t row = 0; row < std::size(data.distortion); ++row) {
+        const double* four = &coefficients[4 * row];
+        data.distortion[row] = to_float4({four[0], four[1], four[2]}, four[3]);
+    }
+    const bool is_perspective = camera.projection == Projection::Perspective;
+    data.lens_model = !is_perspective || camera.distortion == Distortion{} ? kernel::LENS_PERFECT
+                      : is_fisheye                                         ? kernel::LENS_FISHEYE
+                                                                           : kernel::LENS_BROWN;
+    if (is_perspective && camera.panorama) pack_panorama(camera.panorama, data);
+    const auto& [blades, rotation, ratio] = camera.aperture;
+    const bool is_round = camera.lens_radius == 0 || (blades < 3 && ratio == 1);
+    data.aperture =
+        is_round ? kernel::float4{} : to_float4({blades < 3 ? 0.0 : blades, rotation / 360, 1 / ratio});
+    packed.features.distortion = data.lens_model != kernel::LENS_PERFECT || !is_round;
+}
+
 void pack_camera(const Camera& camera, PackedScene& packed) {
     const Vec3 forward = unit(camera.target - camera.eye);
     const Vec3 right = camera.up_is_across_view() ? unit(cross(forward, camera.up)) : Vec3{1, 0, 0};
@@ -36,13 +74,7 @@ void pack_camera(const Camera& camera, PackedScene& packed) {
     packed.features.lens =
         orthographic || camera.lens_radius > 0 || (far_plane > 0 && !packed.features.triangles);
 
-    const auto& [coefficients, is_fisheye] = camera.distortion;
-    for (std::size_t row = 0; row < std::size(data.distortion); ++row) {
-        const double* four = &coefficients[4 * row];
-        data.distortion[row] = to_float4({four[0], four[1], four[2]}, four[3]);
-    }
-    data.is_fisheye = is_fisheye ? 1 : 0;
-    packed.features.distortion = !orthographic && camera.distortion != Distortion{};
+    pack_optics(camera, packed);
 }
 
 /// Work that the kernels may skip when the scene is only spheres, seen from one point.
@@ -51,7 +83,7 @@ void find_shortcuts(const Scene& scene, PackedScene& packed) {
     data.samples_every_light = 0;
     data.walls_cast_shadows = 1;
     if (!scene.models.empty() || packed.features.sphere_records || packed.features.sky ||
-        packed.features.lamps || packed.features.lens || packed.features.distortion)
+        packed.features.lamps || packed.features.lens || packed.features.distortion || packed.features.sensor)
         return;
 
     const Vec3 eye = scene.camera.eye;
@@ -95,13 +127,11 @@ void pack_camera_and_limits(const Scene& scene, PackedScene& packed) {
     pack_camera(scene.camera, packed);
     packed.data.camera_step_count =
         scene.motion ? static_cast<kernel::uint>(scene.motion->cameras.size()) : 0;
-    packed.data.segment_limit = scene.max_depth + 1;
-    packed.data.medium_bounce_limit = scene.max_medium_bounces;
+
     packed.data.classic = scene.lighting == Lighting::Classic ? 1 : 0;
-    packed.features.regularises = scene.regularise && packed.features.records();
+
     if (scene.environment.transparent) packed.data.sky.transparent = scene.transparent_glass ? 2 : 1;
-    packed.features.clamps = scene.clamp > 0;
-    packed.data.clamp = static_cast<float>(std::min(std::ldexp(scene.clamp, -packed.exponent), 1e30));
+    pack_limits(scene, packed);
     find_shortcuts(scene, packed);
 }
 

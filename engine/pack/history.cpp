@@ -73,6 +73,8 @@ bool same_lighting(const Scene& a, const Scene& b) {
     rest.max_depth = b.max_depth;
     rest.max_medium_bounces = b.max_medium_bounces;
     rest.atmosphere = b.atmosphere;
+    rest.limits = b.limits;
+    rest.sensor = b.sensor;
     rest.models = b.models;
     rest.motion = b.motion;
     return rest == b && std::ranges::equal(a.models, b.models, same_lights);

@@ -90,7 +90,8 @@ int surface_flags(const MeshMaterial& material) {
            flag(is_permeable(material), kernel::SURFACE_PERMEABLE) |
            flag(!material.double_sided, kernel::SURFACE_SINGLE_SIDED) |
 
-           flag(material.shadow_catcher, kernel::SURFACE_CATCHER) | visibility_flags(material);
+           flag(material.shadow_catcher, kernel::SURFACE_CATCHER) |
+           flag(material.holdout, kernel::SURFACE_HOLDOUT) | visibility_flags(material);
 }
 
 void add_features(const MeshMaterial& material, Features& features) {
@@ -105,10 +106,10 @@ void add_features(const MeshMaterial& material, Features& features) {
     features.solid_glass |= has_glass_layer(material) && material.solid;
     features.catcher |= material.shadow_catcher;
     features.shadowless |= !material.casts_shadow;
-    features.lobe_visibility |=
-        !material.diffuse_visible || !material.glossy_visible || !material.transmission_visible;
+    features.lobe_visibility |= !material.diffuse_visible || !material.glossy_visible ||
+                                !material.transmission_visible || !material.scatter_visible;
     features.culling |= !material.double_sided || !material.camera_visible || material.shadow_catcher ||
-                        !material.casts_shadow || features.lobe_visibility;
+                        !material.casts_shadow || features.lobe_visibility || material.holdout;
     features.dispersion |= has_glass_layer(material) && material.solid && material.dispersion > 0;
     features.specular_colour |= material.specular_colour != Rgb{1, 1, 1} ||
                                 material.specular_colour_texture || material.glossiness_texture;
@@ -134,7 +135,9 @@ MeshMaterial around_graph(const MeshMaterial& material) {
             .casts_shadow = material.casts_shadow,
             .diffuse_visible = material.diffuse_visible,
             .glossy_visible = material.glossy_visible,
-            .transmission_visible = material.transmission_visible};
+            .transmission_visible = material.transmission_visible,
+            .scatter_visible = material.scatter_visible,
+            .holdout = material.holdout};
 }
 
 /// Adds what lies under or behind its surface.
@@ -153,6 +156,20 @@ void add_interior(const MeshMaterial& material, kernel::Material& record, Featur
                               kernel::SURFACE_SKIN);
     record.surface_flags |= kernel::SURFACE_ABSENT;
     record.emission = {};
+}
+
+void add_rules(const MeshMaterial& material, kernel::Material& record, PackedScene& packed) {
+    const Links& links = material.links;
+    record.link = links.light;
+    record.shadow_link = links.shadow;
+    record.unlit_by = links.unlit_by;
+    record.unshadowed_for = links.unshadowed_for;
+    if (material.holdout || (material.graph && material.graph->traits.has_holdout))
+        packed.data.has_holdouts = 1;
+    if (!material.glows()) return;
+    packed.features.light_rules |=
+        (record.surface_flags & kernel::SURFACE_LOBE_RULES) != 0 || links.light > 0 || links.shadow > 0;
+    packed.features.culling |= links.shadow > 0;
 }
 
 int graph_flags(const MeshMaterial& material) {
@@ -197,6 +214,7 @@ std::uint32_t MaterialPacker::add(const MeshMaterial& material, const Model& mod
         record.emission.w = static_cast<float>(brightness(record.emission));
     }
     add_interior(material, record, packed_.features);
+    add_rules(material, record, packed_);
     return append(tables_.materials, record);
 }
 
@@ -247,7 +265,8 @@ int visibility_flags(const MeshMaterial& material) {
            flag(!material.casts_shadow, kernel::SURFACE_NO_SHADOW) |
            flag(!material.diffuse_visible, kernel::SURFACE_NO_DIFFUSE) |
            flag(!material.glossy_visible, kernel::SURFACE_NO_GLOSSY) |
-           flag(!material.transmission_visible, kernel::SURFACE_NO_TRANSMISSION);
+           flag(!material.transmission_visible, kernel::SURFACE_NO_TRANSMISSION) |
+           flag(!material.scatter_visible, kernel::SURFACE_NO_SCATTER);
 }
 
 bool has_subsurface(const MeshMaterial& material) {

@@ -116,6 +116,8 @@ PackedScene pack_finished(const Scene& scene, const PackOptions& options,
     history->geometry.update(std::move(pieces), std::move(spheres), options, packed, tables);
     history->graph_objects.pack(scene, history->geometry.pieces(), packed, tables);
     history->texels = tables.texels;
+    if (packed.data.has_holdouts != 0)
+        packed.features.channels = std::max(packed.features.channels, kernel::ALPHA_CHANNEL + 1);
     if (packed.features.catcher)
         packed.features.channels = std::max<int>(packed.features.channels, kernel::CATCHER_CHANNELS);
 
@@ -124,10 +126,11 @@ PackedScene pack_finished(const Scene& scene, const PackOptions& options,
     if (!same_lights) history->lit_tables = scene.models.empty() ? Tables{} : tables;
     history->lights.take(same_lights, packed, tables,
                          [&] { pack_lights(scene, history->images, packed, tables); });
-    history->casters.pack(history->geometry.pieces(), packed, tables);
+    if (may_trace_photons(scene, packed)) history->casters.pack(history->geometry.pieces(), packed, tables);
     pack_clear_bounds(history->geometry.pieces(), packed, tables);
     pack_caustic_targets(packed, tables);
     if (scene.motion) pack_camera_steps(*scene.motion, packed, tables);
+    pack_sensor(scene.sensor, packed, tables);
     pack_camera_and_limits(scene, packed);
     history->local_trees.start(history->geometry.pieces(), tables);
     history->majorants = pack_volumes(scene, history->geometry.pieces(), bounds, history->majorants,

@@ -40,6 +40,11 @@ void pack_clear_bounds(std::span<const Piece> pieces, PackedScene& packed, const
 void pack_caustic_targets(PackedScene& packed, const Tables& tables);
 
 void pack_camera_steps(const Motion& motion, PackedScene& packed, Tables& tables);
+/// After the camera's steps.
+void pack_sensor(const Sensor& sensor, PackedScene& packed, Tables& tables);
+/// These two need the lights packed.
+void pack_limits(const Scene& scene, PackedScene& packed);
+bool may_trace_photons(const Scene& scene, const PackedScene& packed);
 
 /// All that depends on the camera, the depth and the lighting model.
 void pack_camera_and_limits(const Scene& scene, PackedScene& packed);

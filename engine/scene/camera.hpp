@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "engine/scene/distortion.hpp"
+#include "engine/scene/panorama.hpp"
 #include "engine/scene/transform.hpp"
 
 namespace equilux {
@@ -25,6 +26,17 @@ struct ClippingPlanes {
     friend bool operator==(const ClippingPlanes&, const ClippingPlanes&) = default;
 };
 
+/// The shape of a lens's opening, which a blurred point of light takes.
+struct Aperture {
+    static constexpr int most_blades = 256;
+
+    int blades = 0;       ///< With fewer than 3 it is round.
+    double rotation = 0;  ///< In degrees, anticlockwise, from where a side faces right.
+    double ratio = 1;     ///< Its height over its width, which alone changes.
+
+    friend bool operator==(const Aperture&, const Aperture&) = default;
+};
+
 /// The defaults are those of a .scn file.
 struct Camera {
     Vec3 eye;
@@ -42,6 +54,8 @@ struct Camera {
     double pixel_aspect = 1;  ///< A pixel's width over its height.
     ClippingPlanes clipping;
     Distortion distortion;  ///< Only a perspective view has any.
+    Aperture aperture;
+    Panorama panorama;  ///< Takes the place of a perspective view's field, shift and distortion.
 
     double nearest_depth() const { return std::max(ray_start, clipping.near_plane); }
 

@@ -76,6 +76,8 @@ std::vector<SceneLamp> lamps_of(const Environment& environment) {
     for (SceneLamp& lamp : lamps) {
         lamp.direction = turn.direction(lamp.direction);
         lamp.up = turn.direction(lamp.up);
+        lamp.rules = environment.rules;
+        lamp.rules.camera_visible = false;
         lamp.intensity = {lamp.intensity.r * red, lamp.intensity.g * green, lamp.intensity.b * blue};
     }
     return lamps;

@@ -30,6 +30,7 @@ struct Environment {
     std::shared_ptr<const ShaderGraph> graph;  ///< If there is one, its emission takes the place of the map.
     /// They give the light of the graph's suns, whose discs it shows only to the camera.
     std::vector<SceneLamp> suns;
+    LightRules rules{.camera_visible = true};
 
     friend bool operator==(const Environment&, const Environment&) = default;
 };

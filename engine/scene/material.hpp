@@ -7,6 +7,7 @@
 #include <type_traits>
 #include <vector>
 
+#include "engine/scene/light_rules.hpp"
 #include "engine/scene/rgb.hpp"
 #include "engine/scene/texture_image.hpp"
 #include "kernels/material/parameters.h"
@@ -82,6 +83,7 @@ struct MeshMaterial {
     /// Unless it is null, it shades the surface. Only the attenuation, which rays see it, and unless the
     /// graph has a volume the medium, still count.
     std::shared_ptr<const ShaderGraph> graph;
+    Links links;
 
     bool glows() const;
     /// Whether a medium fills the shape, by its graph or else by its parameters.

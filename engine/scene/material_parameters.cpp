@@ -79,7 +79,8 @@ bool MeshMaterial::medium_glows() const {
 bool operator==(const MeshMaterial& one, const MeshMaterial& other) {
 #define SAME_VALUE(kind, name, ...) one.name == other.name&&
 #define SAME_MAP(name, ...) one.name##_texture == other.name##_texture&&
-    return MATERIAL_PARAMETERS(SAME_VALUE) MATERIAL_MAPS(SAME_MAP) one.graph == other.graph;
+    return MATERIAL_PARAMETERS(SAME_VALUE) MATERIAL_MAPS(SAME_MAP) one.graph == other.graph &&
+           one.links == other.links;
 #undef SAME_VALUE
 #undef SAME_MAP
 }

@@ -10,12 +10,12 @@
 #include "engine/scene/environment.hpp"
 #include "engine/scene/model.hpp"
 #include "engine/scene/motion.hpp"
+#include "engine/scene/path_limits.hpp"
 #include "engine/scene/rgb.hpp"
+#include "engine/scene/sensor.hpp"
 
 namespace equilux {
 
-/// Roulette ends a path long before this, so it is also the depth of a scene that asks for none.
-inline constexpr int depth_limit = 1024;
 inline constexpr std::size_t sphere_limit = 16'000'000;
 inline constexpr std::size_t triangle_limit = 100'000'000;  ///< A repeated mesh counts once.
 
@@ -111,9 +111,11 @@ struct Scene {
     std::optional<MeshMaterial> atmosphere;
     bool transparent_glass = false;  ///< A transparent background also shows through glass.
 
-    // These two trade a little bias for less noise.
+    // These three trade a little bias for less noise.
     double clamp = 0;         ///< The most radiance that indirect light may add to a sample; 0 for no limit.
     bool regularise = false;  ///< Lobes get rougher after a diffuse bounce.
+    PathLimits limits;
+    Sensor sensor;
 
     friend bool operator==(const Scene&, const Scene&) = default;
 };

@@ -71,7 +71,7 @@ struct GraphTraits {
     bool depends_on_path = false;       ///< So it would not treat a photon as it does the camera's ray.
     bool depends_on_direction = false;  ///< As a world.
     bool emission_needs_rays = false;   ///< So a light's sample could not tell how bright it is.
-    bool has_subsurface = false, has_bumpy_subsurface = false, has_hair = false;
+    bool has_subsurface = false, has_bumpy_subsurface = false, has_hair = false, has_holdout = false;
     bool has_no_surface = false;  ///< Every ray goes through unchanged.
     VolumeTraits volume;
     std::optional<Rgb> even_emission;  ///< If it is the same everywhere; black if there is none.

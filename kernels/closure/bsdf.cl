@@ -41,17 +41,20 @@ INLINE Vector diffuse_axis(const Bsdf* bsdf, const ShadingPoint* point) {
 
 INLINE BsdfValue bsdf_eval(const Bsdf* bsdf, const ShadingPoint* point, Vector direction) {
     BsdfValue value = {axial_weight(bsdf->axial, direction), axial_pdf(bsdf->axial, direction)};
+    if (SPLITS_LOBES) value.diffuse = choose(bsdf->is_one_wide_lobe, value.weight, grey(0.0f));
     if (ANY(bsdf->is_layered)) {
         const BsdfValue layered = layered_eval(bsdf->tables, &bsdf->layered, point, direction);
         value.weight = choose(bsdf->is_layered, layered.weight, value.weight);
         value.pdf = bsdf->is_layered ? layered.pdf : value.pdf;
         value.narrow_share = bsdf->is_layered ? layered.narrow_share : REAL(0.0f);
+        if (SPLITS_LOBES) value.diffuse = choose(bsdf->is_layered, layered.diffuse, value.diffuse);
     }
     if (ANY(is_graph(bsdf))) {
         const BsdfValue graph = graph_eval(&bsdf->graph, direction);
         value.weight = choose(is_graph(bsdf), graph.weight, value.weight);
         value.pdf = is_graph(bsdf) ? graph.pdf : value.pdf;
         value.narrow_share = is_graph(bsdf) ? graph.narrow_share : value.narrow_share;
+        if (SPLITS_LOBES) value.diffuse = choose(is_graph(bsdf), graph.diffuse, value.diffuse);
     }
     return value;
 }

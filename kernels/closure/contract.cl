@@ -5,6 +5,8 @@ typedef struct {
     Vector weight;      // the BSDF times the cosine, over the pdf
     real pdf;           // per unit of solid angle, of sampling this direction by a lobe that is not a delta
     real narrow_share;  // of its value, that is from lobes that carry photons
+    Vector diffuse;     // with SPLITS_LOBES, the part of the weight that is from diffuse lobes
+
 } BsdfValue;
 
 typedef struct {
@@ -23,9 +25,11 @@ typedef struct {
     real choice;       // a uniform number that picks the lobe
     real outer_index;  // of what surrounds the solid that was hit
     real least_roughness;
-    real place_in_spectrum;  // of the light that the path carries, for dispersion
-    real least_reflection;   // the least chance of sampling the reflection of glass
-    mask may_go_beneath;     // otherwise light leaves a subsurface where it entered
+    real place_in_spectrum;    // of the light that the path carries, for dispersion
+    real least_reflection;     // the least chance of sampling the reflection of glass
+    mask may_go_beneath;       // otherwise light leaves a subsurface where it entered
+    integer omitted_caustics;  // as in PathLimits, if the ray is a diffuse one
+
 } ShadingContext;
 
 /// What a shadow ray needs to know of smooth glass. It comes from the closure that paths use, so the two

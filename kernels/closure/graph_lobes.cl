@@ -10,17 +10,21 @@ typedef struct {
 INLINE BsdfValue graph_eval(const GraphLobes* lobes, Vector direction) {
     Float4Lanes weight = to_lanes(grey(0.0f), REAL(0.0f));
     RealLanes narrow_share = {REAL(0.0f)};
+    Float4Lanes diffuse = weight;
     for (int lane = 0; lane < LANES; ++lane) {
         if (!integer_in(lobes->here, lane)) continue;
         const LobesValue one =
             evaluate_lobes(lobes->closures + lane,
                            to_graph_axes(integer_in(lobes->is_z_up, lane), float4_in(direction, lane)));
-        put_float4(&weight, lane, one.value * (one.pdf > 1e-20f ? fast_div(1.0f, one.pdf) : 0.0f), one.pdf);
+        const float inverse_pdf = one.pdf > 1e-20f ? fast_div(1.0f, one.pdf) : 0.0f;
+        put_float4(&weight, lane, one.value * inverse_pdf, one.pdf);
+        if (SPLITS_LOBES) put_vector(&diffuse, lane, one.diffuse * inverse_pdf);
         narrow_share.lane[lane] = one.narrow_share;
     }
     const BsdfValue value = {
         from_lanes(weight), weight.w.all,
-        LIGHT_PATHS ? (lobes->narrow_chance > 0.0f ? narrow_share.all : REAL(0.0f)) : REAL(0.0f)};
+        LIGHT_PATHS ? (lobes->narrow_chance > 0.0f ? narrow_share.all : REAL(0.0f)) : REAL(0.0f),
+        from_lanes(diffuse)};
     return value;
 }
 

@@ -37,6 +37,7 @@ typedef struct {
     Vector value;
     real pdf;
     real narrow;  // the mean value of those that carry photons
+    Vector diffuse;
 } LobeSum;
 
 /// `passage` is the incoming direction's, through the coat and the sheen.
@@ -45,6 +46,7 @@ INLINE void add_wide_lobes(AlbedoTables tables, LobeSum* sum, const LayeredClosu
     const AlbedoPair light = ggx_albedo(tables, bsdf->ggx, direction, cosine);
     Vector colour =
         scaled(choose(behind, bsdf->diffuse_behind, bsdf->diffuse), specular_passage(bsdf->layer, light));
+    if (SPLITS_LOBES) sum->diffuse = along(sum->diffuse, colour, diffuse_pdf(cosine) * passage);
     colour = along(colour, choose(behind, bsdf->multiple_behind, bsdf->multiple), light.first);
     if (HAS_LAYERED_GLASS && ANY(bsdf->glass.multiple > 0.0f)) {
         const real share =
@@ -100,14 +102,17 @@ INLINE BsdfValue layered_eval(AlbedoTables tables, const LayeredClosure* bsdf, c
         const real value =
             sheen_eval(bsdf->sheen, tilt, view, cosine, light.second) * lesser(passage, bsdf->coat_passage);
         sum.value = along(sum.value, bsdf->sheen.colour, signed_cosine > 0.0f ? value : REAL(0.0f));
+        if (SPLITS_LOBES) sum.diffuse = scaled(bsdf->sheen.colour, signed_cosine > 0.0f ? value : REAL(0.0f));
         passage *= sheen_passage(bsdf->sheen, light.first);
     }
     add_wide_lobes(tables, &sum, bsdf, direction, cosine, behind, passage);
     if (ANY(!is_smooth(bsdf->ggx) && bsdf->microfacet_chance > 0.0f))
         add_microfacet_lobe(&sum, bsdf, surface->outgoing, direction, behind, passage);
+    const real inverse_pdf = sum.pdf > 1e-20f ? fast_div(REAL(1.0f), sum.pdf) : REAL(0.0f);
     const BsdfValue value = {
-        scaled(sum.value, sum.pdf > 1e-20f ? fast_div(REAL(1.0f), sum.pdf) : REAL(0.0f)), sum.pdf,
-        LIGHT_PATHS ? lesser(fast_div(sum.narrow, average(sum.value) + 1e-30f), REAL(1.0f)) : REAL(0.0f)};
+        scaled(sum.value, inverse_pdf), sum.pdf,
+        LIGHT_PATHS ? lesser(fast_div(sum.narrow, average(sum.value) + 1e-30f), REAL(1.0f)) : REAL(0.0f),
+        scaled(sum.diffuse, inverse_pdf)};
     return value;
 }
 

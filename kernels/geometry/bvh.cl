@@ -15,6 +15,8 @@ enum {
     RAY_ANY_HIT = 1 << 16,  // unless it passes near clear glass
     RAY_SHADOW = RAY_ANY_HIT | SURFACE_NO_SHADOW,
     RAY_FROM_CAMERA = SURFACE_HIDDEN | 128,  // it also passes the back of what is single-sided
+    RAY_LINK_SHIFT = 24,                     // from here up is the shadow link of its light
+
 };
 
 // What is known of the nearest hit.
@@ -115,6 +117,10 @@ INLINE int hit_flags(const Traversal* traversal, ShapePoint at, LeafHit hit) {
            (back ? FOUND_BACK : 0);
 }
 
+INLINE bool has_link(uint links, int link) {
+    return link > 0 && (links >> (link - 1) & 1u) != 0;
+}
+
 /// A triangle that was split is met more than once, and must get the same answer each time.
 INLINE bool stops_at(World world, const Traversal* traversal, int id, ShapePoint at, LeafHit hit,
                      int found_flags) {
@@ -123,6 +129,8 @@ INLINE bool stops_at(World world, const Traversal* traversal, int id, ShapePoint
         ((traversal->rules & RAY_FROM_CAMERA) == RAY_FROM_CAMERA || (flags & SURFACE_BACKED)) &&
         (found_flags & (FOUND_BACK | FOUND_SOLID)) == FOUND_BACK;
     if (HAS_CULLING && (culled || (flags & traversal->rules & ~SURFACE_NO_SHADOW))) return false;
+    if (HAS_LIGHT_RULES && has_link(at.material->unshadowed_for, traversal->rules >> RAY_LINK_SHIFT))
+        return false;
 #ifndef __OPENCL_VERSION__
     // The host's passes list all that a ray meets, and leave nothing to chance.
     if (ray_hits != nullptr && (flags & (SURFACE_HOLES | SURFACE_SHEER))) {

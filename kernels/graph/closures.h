@@ -126,6 +126,8 @@ typedef struct {
     float least_roughness;
     float least_reflection;  // the least chance of sampling the reflection of glass
     int may_go_beneath;
+    int omitted_caustics;  // as in PathLimits, if the ray is a diffuse one
+
     uint random;
     __global const float4* albedos;  // the tables of closure/albedo_tables.cl
 
@@ -155,6 +157,8 @@ typedef struct {
     float4 value;  // the BSDF times the cosine
     float pdf;
     float narrow_share;  // of the value, that is from lobes that carry photons
+    float4 diffuse;      // the part of the value that is from diffuse lobes
+
 } LobesValue;
 
 typedef struct {

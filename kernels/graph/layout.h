@@ -91,6 +91,8 @@ enum {
     PATH_SINGULAR = 16,
     PATH_REFLECTION = 32,
     PATH_TRANSMISSION = 64,
+    PATH_SCATTER = 128,  // by a medium
+
 };
 
 /// The ray that has reached a point.

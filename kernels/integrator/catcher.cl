@@ -14,7 +14,9 @@ INLINE void meet_catcher(World world, Path* path, const ShadingPoint* point, mas
         passes->clear_catcher = choose(caught, grey(1.0f), passes->clear_catcher);
     } else if (HAS_SKY) {
         passes->backdrop =
-            choose(caught, look_at_sky(world, path->ray.direction, graph_ray(path), caught).radiance,
+            choose(caught,
+                   scaled(look_at_sky(world, path->ray.direction, graph_ray(path), caught).radiance,
+                          REAL(film_exposure(world.data))),
                    passes->backdrop);
     }
 }

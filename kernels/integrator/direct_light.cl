@@ -54,7 +54,13 @@ INLINE void sample_direct_light(World world, Path* path, const Vertex* vertex, m
     const LightSample light =
         light_sample(world, choice.id, point->position, draw(path->sampler, DRAW_LIGHT_RADIUS),
                      draw_turn(path->sampler, DRAW_LIGHT_TURN), wanted);
-    const BsdfValue value = bsdf_eval(vertex->bsdf, point, light.direction);
+    BsdfValue value = limited_eval(world, path, vertex, light.direction);
+    LightVerdict verdict = {INTEGER(0)};
+    if (HAS_LIGHT_RULES) {
+        verdict = light_verdict(world, choice.id, vertex->unlit_by, path->segments - 1, wanted);
+        value = lit_lobes(value, verdict, point, light.direction);
+        alone = alone || verdict.is_only_sampled;
+    }
     wanted = wanted && value.pdf > 0.0f && light.inverse_pdf > 0.0f;
     if (HAS_LIGHT_TREE) wanted = wanted && largest(times(light.radiance, value.weight)) > 0.0f;
     // A sphere that glows and reflects cannot see its own outside.
@@ -110,6 +116,8 @@ INLINE void sample_direct_light(World world, Path* path, const Vertex* vertex, m
         note_unshadowed(world, path, choice.id, light.direction, scaled(unblocked, gain),
                         1.0f + ratio * ratio, wanted);
     aim_shadow_ray(&shadow, point, light);
+    if (LIMITS_PATHS) limit_shadow_ray(world, path, &shadow);
+    if (HAS_LIGHT_RULES) rule_shadow_ray(&shadow, verdict);
     shadow.pending = wanted && may_reach(world, shadow.ray, shadow.distance, choice.id);
     if (HAS_BVH) {
         path->shadow = shadow;

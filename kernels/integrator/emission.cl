@@ -31,11 +31,13 @@ INLINE Vector light_met(World world, const Path* path, integer id, Vector radian
     const real share = shared && light_pdf > 0.0f ? mis_weight(ratio) : REAL(1.0f);
     const real weight = share * kept * lighting_gain(world, path->lighting, id, cosine);
     const Vector light = carried(path, path->throughput, times(radiance, dimming), weight);
-    return scaled(light, clamp_factor(world, light, path->segments > 2));
+    const real gain = clamp_factor(world, light, path->segments > 2);
+    return scaled(
+        light, HAS_LIGHT_RULES ? gain * ruled_gain(world, path, id, shared && light_pdf > 0.0f, met) : gain);
 }
 
 INLINE void gather_emission(World world, Path* path, const ShadingPoint* point, mask wanted) {
-    const Emission emission = emission_of(world, point, wanted);
+    const Emission emission = emission_of(world, point, wanted && !is_held_out(path, point));
     if (!ANY(emission.emits)) return;
     const real pdf = light_pdf(world, point, last_receiver(path).point, path->travelled, emission.emits);
     add_light(path, emission.emits,
@@ -43,12 +45,14 @@ INLINE void gather_emission(World world, Path* path, const ShadingPoint* point, 
                         emission.emits));
 }
 
-/// The lamps that have a size, within `distance`. They block nothing, and the camera does not see them.
+/// The lamps that have a size, within `distance`. They block nothing, and the camera sees only those whose
+/// rules say so.
 INLINE void gather_lamps(World world, Path* path, real distance, bool is_unshadowed, mask wanted) {
     if (!HAS_SIZED_LAMPS) return;
     const Vector origin = last_receiver(path).point;
     IntegerLanes node = {INTEGER(0)};
-    for (wanted = wanted && path->segments > 1; ANY(wanted);) {
+    if (!HAS_LIGHT_RULES) wanted = wanted && path->segments > 1;
+    while (ANY(wanted)) {
         Float4Lanes met = to_lanes(grey(0.0f), REAL(0.0f));
         IntegerLanes id = {INTEGER(-1)};
         RealLanes ahead = {REAL(0.0f)};

@@ -16,6 +16,17 @@ INLINE Vector direct_light_so_far(const Path* path, Vector emitted) {
     return along(path->passes.direct, minus(path->radiance, emitted), REAL(1.0f));
 }
 
+/// Whether the camera sees a hole in the picture here.
+INLINE mask is_held_out(const Path* path, const ShadingPoint* point) {
+    return HAS_CULLING && CHANNELS > COLOUR_CHANNELS ? path->segments == 1 && has_flag(point, SURFACE_HOLDOUT)
+                                                     : INTEGER(0);
+}
+
+/// Otherwise the alpha is 1.
+INLINE bool tracks_alpha(World world) {
+    return CHANNELS > COLOUR_CHANNELS && (world.data->sky.transparent || world.data->has_holdouts);
+}
+
 INLINE void write_passes(Path* path, mask wanted, real alpha, Vector albedo, Vector normal) {
     const mask first = CHANNELS > COLOUR_CHANNELS ? wanted && path->segments == 1 : INTEGER(0);
     if (HAS_PARTIAL_COVER) alpha = mul_add(alpha, path->passes.unsettled, path->passes.alpha);
@@ -54,7 +65,11 @@ INLINE void channel_values(const Path* path, real values[ALL_CHANNELS]) {
     passes.caught_light = choose(passes.caught, path->radiance, grey(0.0f));
     passes.emitted = choose(passes.caught, grey(0.0f), passes.emitted);
     passes.direct = choose(passes.caught, grey(0.0f), passes.direct);
-    put_channels(values, path->radiance, COLOUR_CHANNELS);
+    const Vector light = path->radiance;
+    passes.subtracted =
+        triple(greater(-light.x, REAL(0.0f)), greater(-light.y, REAL(0.0f)), greater(-light.z, REAL(0.0f)));
+    put_channels(values, CHANNELS > SUBTRACTED_CHANNEL ? along(light, passes.subtracted, REAL(1.0f)) : light,
+                 COLOUR_CHANNELS);
     values[ALPHA_CHANNEL] = passes.alpha;
 #define PUT_PASS(name, NAME, letters, scale) \
     put_channels(values + NAME##_CHANNEL, STORED_##scale(passes.name), sizeof(letters) - 1);

@@ -46,14 +46,16 @@ INLINE mask shade_volume(World world, Path* path, Hit* hit, mask alive) {
 INLINE ShadingContext path_context(World world, const Path* path, const ShadingPoint* point) {
     const integer around = has_flag(point, SURFACE_SOLID) ? medium_around(path, point) : INTEGER(-1);
     // Light that a shadow ray brings through this glass must not come again through a rougher copy of it.
-    const mask stays_smooth = has_flag(point, SURFACE_CLEAR) && path->bsdf_pdf > 0.0f;
+    const mask stays_smooth =
+        shadows_cross_glass(world) ? has_flag(point, SURFACE_CLEAR) && path->bsdf_pdf > 0.0f : INTEGER(0);
     const ShadingContext context = {
         draw(path->sampler, DRAW_LOBE),
         medium_of(world, around).index,
         REGULARISES ? (stays_smooth ? REAL(0.0f) : path->least_roughness) : REAL(0.0f),
         fabs(path->place_in_spectrum),
         least_reflection(path),
-        may_go_beneath(path, point)};
+        may_go_beneath(path, point),
+        omitted_caustics(world, path)};
     return context;
 }
 
@@ -62,6 +64,9 @@ INLINE mask shade_surface(World world, Path* path, const ShadingPoint* point, co
     // Clearing all of the last shadow ray frees a GPU's registers.
     const ShadowRay none = {0};
     if (HAS_BVH && LANES == 1) path->shadow = none;
+    const mask is_hole = is_held_out(path, point);
+    write_passes(path, alive && is_hole, REAL(0.0f), grey(0.0f), grey(0.0f));
+    if (HAS_CULLING && !keep_lanes(&alive, !is_hole)) return alive;
     if (HAS_UNLIT) add_light(path, alive, carried(path, path->throughput, bsdf->unlit_radiance, REAL(1.0f)));
     if (HAS_DISPERSION) narrow_spectrum(path, alive && bsdf->disperses);
     write_passes(path, HAS_VOLUMES || HAS_SUBSURFACE ? alive && !bsdf->has_written_passes : alive, REAL(1.0f),
@@ -70,9 +75,11 @@ INLINE mask shade_surface(World world, Path* path, const ShadingPoint* point, co
     if (HAS_SHADOWLESS) meet_shadowless(path, point);
 
     Vertex vertex = {point, bsdf, lighting_at(world, path->lighting, point, bsdf)};
+    vertex.unlit_by = unlit_by_at(world, point, alive);
     path->segments_left -= 1;
     const mask spent = is_out_of_segments(vertex.lighting, path->segments_left);
-    const mask at_depth_limit = HAS_LAYERED_GLASS ? spent && bsdf->may_pass_freely : INTEGER(0);
+    const mask at_depth_limit =
+        HAS_LAYERED_GLASS && is_glass_free(world) ? spent && bsdf->may_pass_freely : INTEGER(0);
     if (!keep_lanes(&alive, bsdf->reflects && (!spent || at_depth_limit))) return alive;
     note_bounce(path, alive);
     weigh_vertex(world, path, &vertex, alive);
@@ -94,7 +101,8 @@ INLINE mask shade_surface(World world, Path* path, const ShadingPoint* point, co
 
 INLINE RayQuery pending_query(const Path* path) {
     const ShadowRay* shadow = &path->shadow;
-    return shadow_query(shadow->ray, shadow->distance, shadow->light, catcher_rules(path),
+    return shadow_query(shadow->ray, shadow->distance, shadow->light,
+                        HAS_LIGHT_RULES ? catcher_rules(path) | shadow->rules : catcher_rules(path),
                         salt_of(path, true));
 }
 

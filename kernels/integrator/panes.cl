@@ -68,7 +68,14 @@ INLINE mask cross_clear_glass(Path* path, const ShadingPoint* point, const Bsdf*
     shadow->to_light = along(to_light, point->normal, is_near ? point->clearance : REAL(0.0f));
     shadow->distance = is_near ? dot3(shadow->to_light, aim) : REAL(FAR);
     shadow->crossings += 1;
-    return wanted && in_turn && largest(shadow->radiance) > 0.0f && shadow->crossings < FREE_CROSSINGS &&
+    if (LIMITS_PATHS) {
+        const mask is_sheer = has_flag(point, SURFACE_SHEER);
+        shadow->glass_left = is_sheer ? shadow->glass_left : shadow->glass_left - 1;
+        shadow->sheer_left = is_sheer ? shadow->sheer_left - 1 : shadow->sheer_left;
+        wanted = wanted && (is_sheer ? shadow->sheer_left : shadow->glass_left) >= 0;
+    }
+    const real strength = HAS_LIGHT_RULES ? fabs(average(shadow->radiance)) : largest(shadow->radiance);
+    return wanted && in_turn && strength > 0.0f && shadow->crossings < FREE_CROSSINGS &&
            shadow->distance > 0.0f;
 }
 

@@ -17,6 +17,8 @@ typedef struct {
     real nearer_by;   // see pane_gain()
     real nearness;    // one over the distance from the vertex to the light
     integer crossings;
+    integer glass_left, sheer_left;  // how many more of each it may cross, with LIMITS_PATHS
+    integer rules;                   // of its query, with HAS_LIGHT_RULES
 } ShadowRay;
 
 /// What film.cl keeps of a path, besides its radiance.
@@ -52,8 +54,10 @@ typedef struct {
     Vector before_pane;         // its direction as it entered
     real merging, chain_width;  // see photon/weights.cl
     real least_roughness;
-    integer lobe_rule;       // the SURFACE_ flag of what the last bounce does not see
-    real caustic_weight;     // kept out of the throughput, or roulette would undo the aiming
+    integer lobe_rule;  // the SURFACE_ flag of what the last bounce does not see
+    integer unlit_by;   // the mask of the surface that it left
+    real
+        caustic_weight;  // times the film's exposure; kept out of the throughput, or roulette would undo both
     real place_in_spectrum;  // negative until dispersion narrows the path's light to it
     integer shadowless;      // see shadowless.cl
     bits time;               // within the shutter's interval
@@ -71,6 +75,7 @@ typedef struct {
     real weight;                            // the throughput times the albedo
     real shadow_survival, bounce_survival;  // under roulette; the second is 0 if it is not known
     real photons_expected;                  // within the radius that it gathered from
+    integer unlit_by;
 } Vertex;
 
 /// False if none is left. A lone lane's mask becomes a constant, which NVIDIA's compiler would not work out.
@@ -97,7 +102,7 @@ INLINE void start_path(World world, Path* path, mask starts, Pixel pixel, Sample
     path->ray.direction = choose(starts, ray.direction, path->ray.direction);
     path->throughput = choose(starts, grey(1.0f), path->throughput);
     if (HAS_DISTORTION) path->throughput = choose(starts && !is_seen, grey(0.0f), path->throughput);
-    path->caustic_weight = starts ? REAL(1.0f) : path->caustic_weight;
+    path->caustic_weight = starts ? REAL(film_exposure(data)) : path->caustic_weight;
     path->radiance = choose(starts, grey(0.0f), path->radiance);
     path->bsdf_pdf = starts ? REAL(0.0f) : path->bsdf_pdf;
     path->segments_left = starts ? INTEGER(data->segment_limit) : path->segments_left;
@@ -114,7 +119,8 @@ INLINE void start_path(World world, Path* path, mask starts, Pixel pixel, Sample
     if (LIGHT_PATHS) path->merging = starts ? REAL(BEFORE_MERGING) : path->merging;
     if (LIGHT_PATHS) path->sampler.index = starts ? sampler.index : path->sampler.index;
     if (HAS_SHADOWLESS) path->shadowless = starts ? INTEGER(0) : path->shadowless;
-    if (HAS_GRAPHS) {
+    if (HAS_LIGHT_RULES) path->unlit_by = starts ? INTEGER(0) : path->unlit_by;
+    if (KEEPS_HISTORY) {
         path->ray_flags = starts ? BITS(PATH_CAMERA) : path->ray_flags;
         path->ray_depths = starts ? BITS(0) : path->ray_depths;
     }
@@ -153,10 +159,11 @@ INLINE Vector carried(const Path* path, Vector throughput, Vector radiance, real
     return scaled(times(throughput, radiance), weight * path->caustic_weight);
 }
 
-/// With --clamp, what limits light that has bounced more than once.
+/// With --clamp or --clamp-direct, what limits the light of one way to the camera.
 INLINE real clamp_factor(World world, Vector light, mask is_indirect) {
-    const real level = average(light), most = REAL(world.data->clamp);
-    return CLAMPS ? (is_indirect && level > most ? fast_div(most, level) : REAL(1.0f)) : REAL(1.0f);
+    const real level = average(light),
+               most = is_indirect ? REAL(world.data->clamp) : REAL(world.data->direct_clamp);
+    return CLAMPS ? (level > most ? fast_div(most, level) : REAL(1.0f)) : REAL(1.0f);
 }
 
 /// For a ray query. A shadow ray's chances must not be those of the segment before it.
@@ -186,10 +193,12 @@ INLINE void add_to_history(Path* path, const ShadingPoint* point, const Bsdf* bs
                                                                      : INTEGER(PATH_GLOSSY);
     const integer side =
         crosses_surface(point, sample.direction) ? INTEGER(PATH_TRANSMISSION) : INTEGER(PATH_REFLECTION);
-    const integer flags = is_graph(bsdf) ? sample.path_flags : lobe | side;
-    const integer kind = (flags & (int)PATH_TRANSMISSION) != 0 ? INTEGER(1 << 24)
-                         : (flags & (int)PATH_DIFFUSE) != 0    ? INTEGER(1 << 8)
-                                                               : INTEGER(1 << 16);
+    integer flags = is_graph(bsdf) ? sample.path_flags : lobe | side;
+    if (HAS_PHASE) flags = point->hit.in_medium ? INTEGER(PATH_SCATTER) : flags;
+    const integer kind = flags == (int)PATH_SCATTER              ? INTEGER(0)
+                         : (flags & (int)PATH_TRANSMISSION) != 0 ? INTEGER(1 << 24)
+                         : (flags & (int)PATH_DIFFUSE) != 0      ? INTEGER(1 << 8)
+                                                                 : INTEGER(1 << 16);
     path->ray_flags = (path->ray_flags & ~255u) | as_bits(flags);
     path->ray_depths =
         (path->ray_depths & 255u) < 255u ? path->ray_depths + as_bits(kind + 1) : path->ray_depths;

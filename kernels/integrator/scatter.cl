@@ -7,7 +7,7 @@
 
 /// Whether a bounce does not count against the depth: it passes through glass, or is reflected inside it.
 INLINE mask is_free_bounce(World world, const ShadingPoint* point, BsdfSample sample, integer segments) {
-    if (!HAS_LAYERED_GLASS) return INTEGER(0);
+    if (!HAS_LAYERED_GLASS || !is_glass_free(world)) return INTEGER(0);
     const mask within = has_flag(point, SURFACE_SOLID) && !point->from_outside && !sample.is_diffuse;
     return (sample.transmits || (within && segments + world.data->segment_limit <= LEAST_DEPTH_IN_GLASS)) &&
            segments < world.data->segment_limit + FREE_CROSSINGS;
@@ -23,13 +23,12 @@ INLINE void leave_vertex(Path* path, const Vertex* vertex, BsdfSample sample, re
     path->bsdf_pdf = passes_on ? path->bsdf_pdf : sample.is_delta ? REAL(0.0f) : pdf;
     path->travelled = passes_on ? path->travelled + point->hit.distance : REAL(0.0f);
     path->lighting = choose_lighting(passes_on, path->lighting, vertex->lighting);
-    if (HAS_GRAPHS) add_to_history(path, point, vertex->bsdf, sample);
-    if (HAS_LOBE_VISIBILITY) {
-        const mask is_diffuse =
-            is_graph(vertex->bsdf) ? (sample.path_flags & (int)PATH_DIFFUSE) != 0 : sample.is_diffuse;
-        path->lobe_rule = crosses_surface(point, sample.direction) ? INTEGER(SURFACE_NO_TRANSMISSION)
-                          : is_diffuse                             ? INTEGER(SURFACE_NO_DIFFUSE)
-                                                                   : INTEGER(SURFACE_NO_GLOSSY);
+    if (KEEPS_HISTORY) add_to_history(path, point, vertex->bsdf, sample);
+    if (HAS_LIGHT_RULES) path->unlit_by = vertex->unlit_by;
+    if (KEEPS_LOBE_RULE) {
+        const mask is_diffuse = is_graph(vertex->bsdf) ? (sample.path_flags & (int)PATH_DIFFUSE) != 0
+                                                       : sample.is_diffuse || vertex->bsdf->is_one_wide_lobe;
+        path->lobe_rule = lobe_rule_towards(point, sample.direction, is_diffuse);
     }
     if (HAS_SHADOWLESS) leave_shadowless(path, point, sample, passes_on);
     enter_medium(path, point, vertex->bsdf, sample.direction);
@@ -45,9 +44,9 @@ INLINE mask scatter(World world, Path* path, const Vertex* vertex, mask at_depth
     const real u = draw(path->sampler, DRAW_BOUNCE_RADIUS), turn = draw_turn(path->sampler, DRAW_BOUNCE_TURN);
 
     // A ray that was not aimed weighs more for it, and that must not compound.
-    const mask aimed = CAUSTIC_TARGETS > 0
-                           ? bsdf->is_one_wide_lobe && path->segments_left > 1 && path->caustic_weight < 1.5f
-                           : INTEGER(0);
+    const mask aimed = CAUSTIC_TARGETS > 0 ? bsdf->is_one_wide_lobe && path->segments_left > 1 &&
+                                                 path->caustic_weight < 1.5f * film_exposure(world.data)
+                                           : INTEGER(0);
     const Mixture mixture = mix_caustic_targets(world, wide_lobe_axis(bsdf), point->position, aimed);
     const mask is_guidable = LEARNS ? is_spherical(bsdf) : INTEGER(0);
     const real own =
@@ -71,14 +70,19 @@ INLINE mask scatter(World world, Path* path, const Vertex* vertex, mask at_depth
                 guided && !is_guidable ? INTEGER(PATH_DIFFUSE | PATH_REFLECTION) : sample.path_flags;
     }
 
-    BsdfValue value = bsdf_eval(bsdf, point, sample.direction);
-    const mask passes_on = follows_shadow_ray(path, point, sample);
+    BsdfValue value = limited_eval(world, path, vertex, sample.direction);
+    if (LIMITS_PATHS)
+        sample.valid =
+            sample.valid && !(sample.is_delta && omits_caustic(world, path, vertex, sample.direction));
+    const mask passes_on = shadows_cross_glass(world) ? follows_shadow_ray(path, point, sample) : INTEGER(0);
     carry_footprint(world, path, vertex, sample, wanted);
     follow_chain(path, vertex, sample, value, passes_on);
     // With --regularise, no surface after this bounce is smoother. Photons make that needless.
     if (REGULARISES && !LIGHT_PATHS)
         path->least_roughness =
-            greater(path->least_roughness, lesser(sampled_roughness(bsdf, sample), REAL(MOST_REGULARISED)));
+            greater(path->least_roughness,
+                    filters_glossy(world) ? filtered_roughness(world, sample, value.pdf)
+                                          : lesser(sampled_roughness(bsdf, sample), REAL(MOST_REGULARISED)));
     if (LEARNS) {
         const real pdf =
             guided_pdf(world, cell, point, bsdf, sample.direction, value.pdf, wanted && !sample.is_delta);
@@ -92,6 +96,9 @@ INLINE mask scatter(World world, Path* path, const Vertex* vertex, mask at_depth
     leave_vertex(path, vertex, sample, at_depth_limit ? REAL(0.0f) : value.pdf, passes_on);
     const mask is_free = is_free_bounce(world, point, sample, path->segments);
     if (HAS_LAYERED_GLASS) path->segments_left = is_free ? path->segments_left + 1 : path->segments_left;
+    if (LIMITS_PATHS)
+        path->segments_left =
+            is_past_limits(world, path) ? min(path->segments_left, INTEGER(1)) : path->segments_left;
     path->ray.origin = ray_origin_from(point, sample.direction);
     path->ray.direction = sample.direction;
 

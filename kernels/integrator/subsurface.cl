@@ -121,7 +121,7 @@ INLINE void come_out(World world, const Path* path, ShadingPoint* point, Bsdf* b
 }
 
 INLINE void go_beneath(World world, Path* path, ShadingPoint* point, Bsdf* bsdf, mask wanted) {
-    wanted = wanted && may_go_beneath(path, point);
+    wanted = wanted && may_go_beneath(path, point) && !is_held_out(path, point);
     if (!HAS_SUBSURFACE || !ANY(wanted)) return;
     const Sampler sampler = side_sampler(path->sampler);
     const real choice = draw(sampler, DRAW_LOBE);

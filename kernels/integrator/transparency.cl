@@ -15,9 +15,9 @@ INLINE void restore_lanes(Path* path, const PathWords* saved, mask restored) {
     *path = now.path;
 }
 
-/// With a transparent background, what the camera sees of the surface itself adds to the alpha.
+/// Where the alpha may be under 1, what the camera sees of the surface itself adds to the alpha.
 INLINE void settle_alpha(World world, Path* path, real covered, real passed_on, mask here) {
-    if (CHANNELS <= COLOUR_CHANNELS || !world.data->sky.transparent) return;
+    if (!tracks_alpha(world)) return;
     Passes* passes = &path->passes;
     here = here && path->segments == 1;
     passes->alpha = here ? mul_add(passes->unsettled, clamped_unit(covered), passes->alpha) : passes->alpha;
@@ -41,12 +41,15 @@ INLINE mask pass_sheer_surfaces(World world, Path* path, const ShadingPoint* poi
         holdout.lane[lane] = closures->holdout;
     }
     const Vector transparency = from_lanes(lanes);
-    const real clear = (path->ray_flags >> 8) < (uint)FREE_CROSSINGS ? average(transparency) : REAL(0.0f);
+    // As with any limit on bounces, the crossing that passes it may only find light.
+    const integer crossed = as_integer(path->ray_flags >> 8);
+    const int most = LIMITS_PATHS ? world.data->limits.transparent : FREE_CROSSINGS - 1;
+    const real clear = crossed <= most ? average(transparency) : REAL(0.0f);
     const real chance =
         clear > 1e-6f ? (lanes.w.all > 0.0f ? fast_div(clear, clear + lanes.w.all) : REAL(1.0f)) : REAL(0.0f);
     const mask passes = draw(path->sampler, DRAW_PIXEL_Y) < chance;
     const real gain = chance > 0.0f ? fast_div(REAL(1.0f), passes ? chance : 1.0f - chance) : REAL(1.0f);
-    settle_alpha(world, path, 1.0f - clear - holdout.all,
+    settle_alpha(world, path, is_held_out(path, point) ? REAL(0.0f) : 1.0f - clear - holdout.all,
                  passes ? lesser(clear, REAL(1.0f)) * gain : REAL(0.0f), here);
     if (!ANY(chance > 0.0f)) return INTEGER(0);
 
@@ -64,6 +67,9 @@ INLINE mask pass_sheer_surfaces(World world, Path* path, const ShadingPoint* poi
     path->ray.origin = choose(passes, beyond, path->ray.origin);
     path->travelled = passes ? path->travelled + point->hit.distance + step : path->travelled;
     path->segments = passes ? path->segments - 1 : path->segments;
+    if (LIMITS_PATHS)
+        path->segments_left =
+            passes && crossed == most ? min(path->segments_left, INTEGER(1)) : path->segments_left;
     path->ray_flags = passes ? path->ray_flags + 256u : path->ray_flags;
     return passes;
 }

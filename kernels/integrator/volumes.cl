@@ -52,7 +52,7 @@ INLINE FlightPlan plan_flight(World world, const Path* path, const MediumRay* ra
     plan.u = real_in(draw(side_sampler(path->sampler), DRAW_FLIGHT), lane);
     plan.may_scatter = integer_in(path->segments_left, lane) > 1;
     // A weight over 1 would make the alpha negative.
-    plan.favours_scattering = segments == 1 && !world.data->sky.transparent;
+    plan.favours_scattering = segments == 1 && !tracks_alpha(world);
     // After a rough bounce, the search for a light costs more than it saves.
     if (plan.may_scatter && integer_in(path->bsdf_pdf == 0.0f, lane) && world.data->light_count > 0)
         plan.focus = choose_focus(world, ray->origin, ray->direction, ray->reach, ~ray->random);

@@ -2,17 +2,39 @@
 // geometry, so each kind also says what a ray meets of it, and with what pdf it would have been sampled
 // there.
 
-/// What leaves the lamp along `-direction`, for a spot's cone and with the window that glTF gives to a range.
-INLINE float4 lamp_intensity(__global const Lamp* lamp, float4 direction, float distance) {
-    const float strength =
-        saturated(lamp->fade_offset - lamp->fade_slope * dot_xyz(lamp->direction, direction));
-    const float part = distance * lamp->direction.w;
-    return lamp->intensity * (strength * strength * saturated(1.0f - (part * part) * (part * part)));
+INLINE bool has_shape(__global const Lamp* lamp, int flag) {
+    return HAS_SHAPED_LAMPS && (lamp->shape & flag);
 }
 
-/// 1 - cos(half the angle) that a sphere fills; 0 for a point, and from inside, where it acts as one.
+/// A spot's cone, or a flat lamp's spread, which fades as though through a grid of louvres.
+INLINE float lamp_profile(__global const Lamp* lamp, float4 direction) {
+    float cosine = -dot_xyz(lamp->direction, direction);
+    if (HAS_SHAPED_LAMPS && lamp->spread_tangent > 0.0f) {
+        const float4 aside = direction + lamp->direction * cosine;
+        const float tangent = fast_div(safe_sqrt(dot_xyz(aside, aside)), greater(cosine, 1e-9f));
+        return greater(lamp->spread_tangent - tangent, 0.0f) * lamp->spread_gain;
+    }
+    if (has_shape(lamp, LAMP_SMOOTH_EDGE)) {
+        const float x = dot_xyz(lamp->across, direction), y = dot_xyz(lamp->up, direction);
+        cosine *= fast_rsqrt(x * x + y * y + cosine * cosine + 1e-30f);
+    }
+    const float strength = saturated(lamp->fade_offset + lamp->fade_slope * cosine);
+    return strength * strength * (has_shape(lamp, LAMP_SMOOTH_EDGE) ? 3.0f - 2.0f * strength : 1.0f);
+}
+
+/// What leaves the lamp along `-direction`, with the window that glTF gives to a range.
+INLINE float4 lamp_intensity(__global const Lamp* lamp, float4 direction, float distance) {
+    const float part = distance * lamp->direction.w;
+    return lamp->intensity *
+           (lamp_profile(lamp, direction) * saturated(1.0f - (part * part) * (part * part)));
+}
+
+/// 1 - cos(half the angle) that a sphere fills; 0 for a point, and from inside one that is not hollow.
 INLINE float sphere_lamp_depth(__global const Lamp* lamp, float4 to_centre) {
-    const float sine_squared = fast_div(lamp->position.w * lamp->position.w, dot_xyz(to_centre, to_centre));
+    const float square = lamp->position.w * lamp->position.w;
+    const bool is_disc = has_shape(lamp, LAMP_SOFT_FALLOFF);
+    const float sine_squared = fast_div(square, dot_xyz(to_centre, to_centre) + (is_disc ? square : 0.0f));
+    if (has_shape(lamp, LAMP_HOLLOW) && sine_squared >= 1.0f) return 2.0f;
     const bool outside = HAS_SIZED_LAMPS && sine_squared < 1.0f && sine_squared > 1e-12f;
     return outside ? fast_div(sine_squared, 1.0f + safe_sqrt(1.0f - sine_squared)) : 0.0f;
 }
@@ -21,11 +43,16 @@ INLINE OneLightSample sphere_lamp_along(__global const Lamp* lamp, float4 to_cen
     const float radius = lamp->position.w, middle = dot_xyz(to_centre, direction);
     const float4 aside = to_centre - direction * middle;
     const float depth = sphere_lamp_depth(lamp, to_centre);
-    const float distance = middle - safe_sqrt(radius * radius - dot_xyz(aside, aside));
-    const OneLightSample sample = {
-        direction, lamp_intensity(lamp, direction, middle) * fast_div(1.0f / PI, radius * radius),
-        distance,  2.0f * PI * depth,
-        1.0f,      false};
+    const float half_chord = safe_sqrt(radius * radius - dot_xyz(aside, aside));
+    const bool is_inside = HAS_SHAPED_LAMPS && depth == 2.0f;
+    const float distance = has_shape(lamp, LAMP_SOFT_FALLOFF)
+                               ? fast_div(dot_xyz(to_centre, to_centre), middle + 1e-30f)
+                           : is_inside ? middle + half_chord
+                                       : middle - half_chord;
+    const float4 intensity = is_inside ? lamp->intensity : lamp_intensity(lamp, direction, middle);
+    const OneLightSample sample = {direction, intensity * fast_div(1.0f / PI, radius * radius),
+                                   distance,  2.0f * PI * depth,
+                                   1.0f,      false};
     return sample;
 }
 
@@ -55,6 +82,13 @@ INLINE float flat_lamp_area(__global const Lamp* lamp) {
            fast_sqrt(dot_xyz(lamp->up, lamp->up));
 }
 
+/// Whether a flat lamp's spread looks smaller from here than the lamp does, so that it is sampled instead.
+INLINE bool samples_spread(__global const Lamp* lamp, float4 to_centre) {
+    if (!HAS_SHAPED_LAMPS || lamp->spread_tangent == 0.0f) return false;
+    const float reach = dot_xyz(to_centre, lamp->direction) * lamp->spread_tangent;
+    return PI * reach * reach < flat_lamp_area(lamp);
+}
+
 /// For the point at `offset` from the viewpoint. A rectangle is two triangles, each sampled half of the time.
 INLINE OneLightSample flat_lamp_at(__global const Lamp* lamp, float4 to_centre, float4 offset) {
     const float area = flat_lamp_area(lamp), distance = fast_sqrt(dot_xyz(offset, offset));
@@ -65,7 +99,9 @@ INLINE OneLightSample flat_lamp_at(__global const Lamp* lamp, float4 to_centre, 
                              area_inverse_pdf(lamp->direction * area, direction, distance),
                              -dot_xyz(lamp->direction, direction),
                              false};
-    if (lamp->kind == LAMP_RECTANGLE) {
+    if (samples_spread(lamp, to_centre)) {
+        sample.inverse_pdf = 2.0f * PI * lamp->spread_depth;
+    } else if (lamp->kind == LAMP_RECTANGLE) {
         const float4 inside = offset - to_centre;
         const float diagonal = fast_div(dot_xyz(inside, across), dot_xyz(across, across)) +
                                fast_div(dot_xyz(inside, up), dot_xyz(up, up));
@@ -78,7 +114,20 @@ INLINE OneLightSample flat_lamp_at(__global const Lamp* lamp, float4 to_centre, 
     return sample;
 }
 
+INLINE OneLightSample flat_lamp_along(__global const Lamp* lamp, float4 to_centre, float4 direction) {
+    const OneLightSample missed = {direction};
+    const float distance = fast_div(dot_xyz(to_centre, lamp->direction), dot_xyz(direction, lamp->direction));
+    const float4 offset = direction * distance, inside = offset - to_centre;
+    const float x = fast_div(dot_xyz(inside, lamp->across), dot_xyz(lamp->across, lamp->across));
+    const float y = fast_div(dot_xyz(inside, lamp->up), dot_xyz(lamp->up, lamp->up));
+    const bool meets = lamp->kind == LAMP_DISC ? x * x + y * y < 1.0f : fabs(x) < 1.0f && fabs(y) < 1.0f;
+    return distance > 0.0f && meets ? flat_lamp_at(lamp, to_centre, offset) : missed;
+}
+
 INLINE OneLightSample flat_lamp_sample(__global const Lamp* lamp, float4 to_centre, float u, float v) {
+    if (samples_spread(lamp, to_centre))
+        return flat_lamp_along(
+            lamp, to_centre, one_direction_in_cone(lamp->direction * -1.0f, lamp->spread_depth, u, v - 0.5f));
     float x, y;
     if (lamp->kind == LAMP_DISC) {
         sine_and_cosine(v - 0.5f, &y, &x);
@@ -112,18 +161,14 @@ INLINE OneLightSample lamp_along(__global const Lamp* lamp, float4 origin, float
         const float4 chord = direction + lamp->direction;
         return dot_xyz(chord, chord) < 2.0f * lamp->position.w ? sun_along(lamp, direction) : missed;
     }
-    if (lamp->kind == LAMP_POINT) {
-        const float middle = dot_xyz(to_centre, direction);
-        const float4 aside = to_centre - direction * middle;
-        const bool meets = middle > 0.0f && dot_xyz(aside, aside) < lamp->position.w * lamp->position.w;
-        return meets ? sphere_lamp_along(lamp, to_centre, direction) : missed;
-    }
-    const float distance = fast_div(dot_xyz(to_centre, lamp->direction), dot_xyz(direction, lamp->direction));
-    const float4 offset = direction * distance, inside = offset - to_centre;
-    const float x = fast_div(dot_xyz(inside, lamp->across), dot_xyz(lamp->across, lamp->across));
-    const float y = fast_div(dot_xyz(inside, lamp->up), dot_xyz(lamp->up, lamp->up));
-    const bool meets = lamp->kind == LAMP_DISC ? x * x + y * y < 1.0f : fabs(x) < 1.0f && fabs(y) < 1.0f;
-    return distance > 0.0f && meets ? flat_lamp_at(lamp, to_centre, offset) : missed;
+    if (lamp->kind != LAMP_POINT) return flat_lamp_along(lamp, to_centre, direction);
+    const float middle = dot_xyz(to_centre, direction), square = lamp->position.w * lamp->position.w;
+    const float4 aside = to_centre - direction * middle;
+    const float off = dot_xyz(aside, aside), range = dot_xyz(to_centre, to_centre);
+    const bool within =
+        has_shape(lamp, LAMP_SOFT_FALLOFF) ? off * range < square * middle * middle : off < square;
+    const bool meets = (middle > 0.0f && within) || (has_shape(lamp, LAMP_HOLLOW) && range <= square);
+    return meets ? sphere_lamp_along(lamp, to_centre, direction) : missed;
 }
 
 /// Whether the light that was sampled at this distance is a lamp, and not a sun.

@@ -8,16 +8,26 @@ namespace equilux::kernel {
 #endif
 
 enum { LAMP_POINT, LAMP_SUN, LAMP_RECTANGLE, LAMP_DISC };
+enum {
+    LAMP_SOFT_FALLOFF = 1,  // a sphere becomes a disc that faces whatever it lights
+    LAMP_HOLLOW = 2,        // a sphere shines inwards too
+    LAMP_SMOOTH_EDGE = 4,   // a spot fades by smoothstep
+};
 
 /// A light that is not part of the geometry. A spot is a point that fades.
 typedef struct {
     float4 position;   // w: the radius, or for a sun 1 - cos(half its width)
     float4 direction;  // w: one over the range
     float4 intensity;
-    float4 across, up;              // half of a flat lamp's width and height
+    float4 across, up;  // half of a flat lamp's width and height; a spot's axes, over its cone's stretch
     float fade_slope, fade_offset;  // a spot's strength is the square of slope * cosine + offset, clamped
     int kind;
     uint graph;  // the row of this table that has its GraphObject and then its program, or 0
+    int shape;   // LAMP_ flags
+    // Of half a flat lamp's spread: its tangent, or 0 for a lamp that shines all around, and 1 - its cosine.
+    float spread_tangent, spread_depth;
+    float spread_gain;  // keeps its power
+    LightRules rules;
 } Lamp;
 
 enum {

@@ -54,7 +54,9 @@
     X(Colour, medium_scattering,           1,    0,     1e15, "the medium's scattering at a density of 1") \
     X(Colour, medium_absorption,           0,    0,     1e15, "the medium's absorption at a density of 1") \
     X(Colour, medium_emission,             0,    0,     1e15, "the medium's emission at a density of 1") \
-    X(Number, medium_anisotropy,           0,    -1,    1,    "how much the medium scatters forwards")
+    X(Number, medium_anisotropy,           0,    -1,    1,    "how much the medium scatters forwards") \
+    X(Switch, scatter_visible,             1,    0,     1,    "whether the rays that a medium scatters see it") \
+    X(Switch, holdout,                     0,    0,     1,    "whether the camera sees a hole in the picture instead")
 
 /// X(name, NAME, channels). Srgb and Linear are three channels, and only Srgb is encoded. A map multiplies the
 /// parameter of its name, unless a comment says otherwise.

@@ -111,6 +111,7 @@ INLINE void merge_photons(World world, Path* path, Vertex* vertex, mask wanted) 
     const ShadingPoint* point = vertex->point;
     const mask is_seen = path->merging == BEFORE_MERGING;
     wanted = wanted && !point->hit.in_medium;
+    if (LIMITS_PATHS) wanted = wanted && bounces_of(path, 8) < world.data->limits.diffuse;
     if (!has_photons(world) || !ANY(wanted)) return;
 
     const real strength = average(path->throughput) * path->caustic_weight;

@@ -75,6 +75,7 @@ INLINE void start_photons(World world, Path* path, Source* source, int sample, u
 
     ShadowRay* shadow = &path->shadow;
     shadow->light = source->light;
+    shadow->glass_left = shadow->sheer_left = INTEGER(FREE_CROSSINGS);
     shadow->medium = path->media[0];
     shadow->radiance = scaled(light.radiance, light.inverse_pdf * fabs(facing) * position.w.all);
     aim_shadow_ray(shadow, &point, light);
@@ -145,6 +146,11 @@ INLINE mask scatter_photons(World world, Path* path, Source* source, const Shadi
     source->bounces = !alive || is_free_bounce(world, point, sample, path->segments + 1)
                           ? source->bounces
                           : source->bounces + 1;
+    if (LIMITS_PATHS) {
+        add_to_history(path, point, bsdf, sample);
+        path->ray_depths &= ~0xff00u;  // the camera's path answers for the diffuse bounce
+        alive = alive && !is_past_limits(world, path);
+    }
     path->ray.origin = ray_origin_from(point, sample.direction);
     path->ray.direction = normalised(sample.direction);
     const mask survives =

@@ -16,14 +16,7 @@ from .settings import render_options
 
 
 def _scene_notes(depsgraph: Any) -> list[str]:
-    render = depsgraph.scene_eval.render
-    return notes.unmet(
-        {
-            "pixels are square": render.pixel_aspect_x != render.pixel_aspect_y,
-            "only one view of a stereo pair is rendered": render.use_multiview,
-            **{f"there is no {name} pass": True for name in missing_passes(depsgraph.view_layer_eval)},
-        }
-    )
+    return [f"there is no {name} pass" for name in missing_passes(depsgraph.view_layer_eval)]
 
 
 def status_of(progress: Json) -> str:
@@ -55,14 +48,21 @@ class RenderJob:
     def render(self, host: Any, depsgraph: Any) -> None:
         """`host` is Blender's RenderEngine. Raises RenderError or CancelledError."""
         self._host = host
-        # It comes back cut down to the render region.
-        result = host.begin_result(
-            0, 0, host.resolution_x, host.resolution_y, layer=depsgraph.view_layer.name
+        views = (
+            [view.name for view in host.get_result().views]
+            if depsgraph.scene_eval.render.use_multiview
+            else [""]
         )
-        try:
-            self._render_into(result, depsgraph)
-        finally:
-            host.end_result(result)  # with the picture so far, whatever has happened
+        for view in views:
+            host.active_view_set(view)
+            # It comes back cut down to the render region.
+            result = host.begin_result(
+                0, 0, host.resolution_x, host.resolution_y, layer=depsgraph.view_layer.name, view=view
+            )
+            try:
+                self._render_into(result, depsgraph)
+            finally:
+                host.end_result(result)  # with the picture so far, whatever has happened
 
     def _render_into(self, result: Any, depsgraph: Any) -> None:
         host = self._host
@@ -87,7 +87,7 @@ class RenderJob:
         source, camera_notes = host.camera_override, list[str]()
 
         def view_of(evaluated: Any) -> Json:
-            return read_camera(evaluated, depsgraph, size, camera_notes)
+            return read_camera(evaluated, depsgraph, size, camera_notes, host)
 
         camera = view_of(source.evaluated_get(depsgraph))
         snapshot = read_with_motion(self._reader, host, depsgraph, source, view_of)

@@ -7,74 +7,60 @@ from .axes import to_engine
 from .notes import unmet
 from .protocol import Json
 
-# Blender fades a spot by smoothstep, and the engine by a square. With these ends, in the width of Blender's
-# fade, the two have the same middle and the same spread.
-_FADE_START, _FADE_END = 0.5 - 2 / 3 * math.sqrt(0.9), 0.5 + math.sqrt(0.9) / 3
+_LEAST_STRETCH = 1e-6
 
 
-def _spot(light: Any) -> Json:
+def _spot(light: Any, scale: list[float]) -> Json:
     edge = math.cos(light.spot_size / 2)
-    fade = (1 - edge) * light.spot_blend
     return {
         "kind": "spot",
-        "outer_angle": math.acos(max(edge + fade * _FADE_START, 0)),
-        "inner_angle": math.acos(edge + fade * _FADE_END),
+        "outer_angle": light.spot_size / 2,
+        "inner_angle": math.acos(edge + (1 - edge) * light.spot_blend),
+        "stretch_x": max(scale[0] / scale[2], _LEAST_STRETCH),
+        "stretch_y": max(scale[1] / scale[2], _LEAST_STRETCH),
     }
 
 
-def _area(light: Any, scale: Any, notes: list[str]) -> tuple[Json, float]:
-    width = light.size * abs(scale.x)
-    height = (light.size if light.shape in ("SQUARE", "DISK") else light.size_y) * abs(scale.y)
-    if light.spread < math.pi - 1e-3:
-        notes.append("its spread is 180 degrees")
+def _area(light: Any, scale: list[float]) -> tuple[Json, float]:
+    width = light.size * scale[0]
+    height = (light.size if light.shape in ("SQUARE", "DISK") else light.size_y) * scale[1]
+    # The engine takes 0 for a lamp that shines all around.
+    beam = {"spread": max(light.spread, 1e-9)} if light.spread < math.pi - 1e-6 else {}
     if light.shape in ("SQUARE", "RECTANGLE"):
-        return {"kind": "rectangle", "width": width, "height": height}, width * height
-    if not math.isclose(width, height, rel_tol=1e-3):
-        notes.append("its ellipse becomes a disc of the same area")
-    return {"kind": "disc", "radius": math.sqrt(width * height) / 2}, math.pi * width * height / 4
+        return {"kind": "rectangle", "width": width, "height": height, **beam}, width * height
+    disc = {"kind": "disc", "radius": width / 2, "stretch_y": height / width if width else 1}
+    return disc | beam, math.pi * width * height / 4
 
 
 def read_lamp(source: Any, matrix: Any, notes: list[str]) -> Json | None:
     """Without the colour that its nodes give. None if it gives no light."""
-    light, scale = source.data, matrix.to_scale()
+    light, scale = source.data, [axis.xyz.length for axis in matrix.col[:3]]
+    if scale[2] == 0:
+        return None
     if light.type == "SUN":
         lamp: Json = {"kind": "sun", "sun_angle": light.angle}
         area, per_watt = math.pi * math.sin(light.angle / 2) ** 2 or 1.0, 1.0
     elif light.type == "AREA":
-        (lamp, area), per_watt = _area(light, scale, notes), 1 / math.pi
+        (lamp, area), per_watt = _area(light, scale), 1 / math.pi
     else:
-        lamp = _spot(light) if light.type == "SPOT" else {"kind": "point"}
-        lamp["radius"] = light.shadow_soft_size
+        lamp = _spot(light, scale) if light.type == "SPOT" else {"kind": "point"}
+        lamp |= {"radius": light.shadow_soft_size, "soft_falloff": light.use_soft_falloff, "hollow": True}
         area, per_watt = 4 * math.pi * (light.shadow_soft_size or 0.5) ** 2, 1 / (4 * math.pi)
 
     # Exposure, temperature and lamps that are not normalised came with Blender 4.5.
     strength = light.energy * per_watt * 2 ** getattr(light, "exposure", 0)
     strength *= 1 if getattr(light, "normalize", True) else area
     warmth = light.temperature_color if getattr(light, "use_temperature", False) else (1, 1, 1)
-    is_portal = light.type == "AREA" and getattr(getattr(light, "cycles", None), "is_portal", False)
-    notes += unmet(
-        {
-            "a negative lamp is left out": strength < 0,
-            "the camera does not see lamps": source.visible_camera and light.type != "SUN",
-            "a lamp is seen by every kind of bounce": not (
-                source.visible_diffuse
-                and source.visible_glossy
-                and source.visible_transmission
-                and source.visible_volume_scatter
-            ),
-            "a lamp always casts shadows": not light.use_shadow,
-            "light linking is left out": (
-                source.light_linking.receiver_collection or source.light_linking.blocker_collection
-            ),
-            "its cone stays round, whatever its scale": (
-                light.type == "SPOT" and max(map(abs, scale)) > 1.001 * min(map(abs, scale))
-            ),
-        }
-    )
-    if strength <= 0 or area == 0 or is_portal or matrix.col[2].length == 0:
+    own = getattr(light, "cycles", None)  # its add-on may be off
+    if strength == 0 or area == 0 or (own and own.is_portal and light.type == "AREA"):
         return None
+    if own:
+        lamp |= {"most_bounces": own.max_bounces, "met_by_rays": own.use_multiple_importance_sampling}
+    notes += unmet({"where it takes away more light than there is, the picture is black": strength < 0})
     return lamp | {
-        "intensity": [strength * part * tint for part, tint in zip(light.color, warmth, strict=True)],
+        "intensity": [abs(strength) * part * tint for part, tint in zip(light.color, warmth, strict=True)],
+        "subtracts": strength < 0,
+        "casts_shadow": light.use_shadow,
         "position": to_engine(matrix.translation),
         "direction": to_engine(-matrix.col[2].xyz.normalized()),
         "up": to_engine(matrix.col[1].xyz.normalized()),

@@ -70,9 +70,7 @@ class GraphReader:
         kind, output = kind_of(node), member_name(socket.identifier)
         if kind in ("Value", "RGB"):
             return own_value(socket, is_linked=True)
-        if output == "is_volume_scatter_ray":
-            self.graph.notes.append("Light Path's Is Volume Scatter Ray is always 0")
-        if output in ("is_volume_scatter_ray", "portal_depth"):  # no ray passes a portal
+        if output == "portal_depth":  # no ray passes a portal
             return self.graph.converted(Value(0.0, "VALUE"), socket.type)
         if kind == "RGBToBW":
             return self.graph.converted(inputs["colour"]._replace(is_linked=True), "VALUE")

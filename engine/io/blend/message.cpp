@@ -25,6 +25,23 @@ void Message::check_numbers(const std::string& name, std::size_t found, std::siz
         throw InputError(fmt::format("a mesh has {} that are not finite, or over 1e15", name));
 }
 
+namespace {
+
+Panorama panorama_of(const Json& source) {
+    const auto* kind = std::ranges::find(panorama_kind_names, source.at("kind").get<std::string>());
+    if (kind == panorama_kind_names.end()) throw InputError("a panorama is of no known kind");
+    const Panorama usual;
+    return {static_cast<PanoramaKind>(kind - panorama_kind_names.begin()),
+            source.at("span"),
+            source.at("middle"),
+            source.value("keeps_shape", false),
+            source.value("field_of_view", usual.field_of_view),
+            source.value("terms", usual.terms),
+            source.value("stereo", usual.stereo)};
+}
+
+}  // namespace
+
 Camera camera_of(const Json& source) {
     Camera camera{.eye = vector_of(source.at("eye")),
                   .target = vector_of(source.at("target")),
@@ -40,6 +57,11 @@ Camera camera_of(const Json& source) {
     } else {
         camera.field_of_view = source.at("field_of_view");
     }
+    camera.pixel_aspect = source.value("pixel_aspect", 1.0);
+    camera.clipping = ClippingPlanes::within_range(0, source.value("far_plane", 0.0));
+    camera.aperture = {source.value("blades", 0), source.value("aperture_rotation", 0.0),
+                       source.value("aperture_ratio", 1.0)};
+    if (source.contains("panorama")) camera.panorama = panorama_of(source["panorama"]);
     if (!camera.up_is_across_view()) throw InputError("the camera has a scale of zero");
     return camera;
 }

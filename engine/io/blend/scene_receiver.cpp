@@ -9,6 +9,7 @@
 
 #include "engine/base/error.hpp"
 #include "engine/graph/graph_json.hpp"
+#include "engine/io/blend/light_messages.hpp"
 #include "engine/io/blend/mesh_messages.hpp"
 #include "engine/scene/hierarchy.hpp"
 #include "engine/scene/material_parameters.hpp"
@@ -104,22 +105,6 @@ Movements movements_of(const Message& message, const std::vector<bool>& is_prese
     return movements;
 }
 
-SceneLamp lamp_of(const Json& source) {
-    const auto* kind = std::ranges::find(lamp_kind_names, source.at("kind").get<std::string>());
-    if (kind == lamp_kind_names.end()) throw InputError("a lamp is of no known kind");
-    return {.kind = static_cast<LampKind>(kind - lamp_kind_names.begin()),
-            .intensity = colour_of(source.at("intensity")),
-            .position = vector_of(source.at("position")),
-            .direction = vector_of(source.at("direction")),
-            .inner_angle = source.value("inner_angle", 0.0F),
-            .outer_angle = source.value("outer_angle", 0.0F),
-            .radius = source.value("radius", 0.0F),
-            .sun_angle = source.value("sun_angle", 0.0F),
-            .width = source.value("width", 0.0F),
-            .height = source.value("height", 0.0F),
-            .up = vector_of(source.at("up"))};
-}
-
 }  // namespace
 
 void SceneReceiver::add_mesh(const Message& message) {
@@ -204,11 +189,17 @@ void SceneReceiver::set_scene(const Message& message) {
         Model model;
         const StoredMesh& mesh = take(shape.at("mesh"), resources_.meshes, used.meshes);
         if (!mesh.only.empty()) model.meshes.share(mesh.only, 0);
+        Json parameters = shape.at("parameters"), link_numbers = Json::object();
+        for (const char* name : {"light_link", "shadow_link", "unlit_by", "unshadowed_for"}) {
+            if (parameters.contains(name)) link_numbers[name] = parameters[name].at(0);
+            parameters.erase(name);
+        }
         for (const Json& index : shape.at("materials")) {
             const auto& [material, digest] = materials.at(index.get<std::size_t>());
             model.materials.push_back(material);
             description += std::to_string(digest);
-            set_parameters(shape.at("parameters"), model.materials.back());
+            set_parameters(parameters, model.materials.back());
+            model.materials.back().links = links_of(link_numbers);
         }
         if (model.materials.size() < mesh.material_count) throw InputError("a mesh lacks a material");
         for (const Json& object : shape.at("objects")) {
@@ -251,6 +242,7 @@ void SceneReceiver::set_scene(const Message& message) {
     const Json& world = header.at("world");
     if (world.contains("suns")) add_lamps(world["suns"], scene.environment.suns);
     scene.environment.colour = colour_of(world.at("colour"));
+    scene.environment.rules = rules_of(world, scene.environment.rules);
     scene.environment.graph = graph_of(world, "the world", used);
     if (world.contains("panorama")) {
         scene.environment.map = take(world.at("panorama"), resources_.panoramas, used.panoramas);

@@ -11,7 +11,9 @@
 #include "engine/io/model_readers.hpp"
 #include "engine/io/panorama/panorama.hpp"
 #include "engine/io/scn/scn_edits.hpp"
+#include "engine/io/scn/scn_limits.hpp"
 #include "engine/io/scn/scn_media.hpp"
+#include "engine/io/scn/scn_optics.hpp"
 #include "engine/io/scn/scn_parameters.hpp"
 #include "engine/scene/material_parameters.hpp"
 
@@ -55,12 +57,9 @@ bool ScnAdditions::read_header(const std::string& keyword) {
             if (lines_.keyword() != "glass") lines_.fail_expecting("glass, or the end of the line");
             scene_.transparent_glass = true;
         }
-    } else if (keyword == "clamp") {
-        scene_.clamp = lines_.number("the brightest indirect light", not_negative);
-    } else if (keyword == "regularise") {
-        scene_.regularise = true;
     } else {
-        return read_look(lines_, keyword, loaded_.look);
+        return read_limits(lines_, keyword, scene_) || read_optics(lines_, keyword, scene_) ||
+               read_look(lines_, keyword, loaded_.look);
     }
     return true;
 }
@@ -77,6 +76,7 @@ void ScnAdditions::read_environment() {
         environment.map = loaded.map;
         environment.graph = loaded.graph;
         environment.suns = loaded.suns;
+        environment.rules = loaded.rules;
     } else if (source == "colour" || source == "color") {
         environment.colour = lines_.rgb("the colour");
         return;

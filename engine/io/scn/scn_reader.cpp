@@ -78,8 +78,10 @@ private:
                 "camera, size, sphere, mesh, curves, points, volume, object, light, material, lamp, "
                 "environment, "
                 "medium, mediumdepth, lighting, maxdepth, "
-                "defaultsigmas, defaultsigmaa, background, ground, clamp, regularise, up, fov, orthographic, "
-                "near, clip, shift, lens, exposure, tonemap or denoise");
+                "defaultsigmas, defaultsigmaa, background, ground, clamp, regularise, filterglossy, bounces, "
+                "nocaustics, up, fov, orthographic, "
+                "near, clip, shift, lens, aperture, panorama, pixelaspect, filter, filmexposure, exposure, "
+                "tonemap or denoise");
         }
         lines_.require_line_end();
     }

@@ -10,7 +10,9 @@
 #include "engine/io/mesh/strands.hpp"
 #include "engine/io/scn/scn_edits.hpp"
 #include "engine/io/scn/scn_lamps.hpp"
+#include "engine/io/scn/scn_limits.hpp"
 #include "engine/io/scn/scn_media.hpp"
+#include "engine/io/scn/scn_optics.hpp"
 #include "engine/io/scn/scn_parameters.hpp"
 #include "engine/scene/ground.hpp"
 
@@ -147,6 +149,7 @@ std::string to_scn(const Scene& scene, const std::filesystem::path& folder, cons
     const bool classic = fits_classic_dialect(scene);
     std::string text;
     append_camera(text, scene.camera);
+    text += optics_lines(scene);
     if (!classic) {
         append(text, "maxdepth {}\ndefaultsigmas {}\ndefaultsigmaa {}\n", scene.max_depth,
                scene.medium.scattering, scene.medium.absorption);
@@ -167,8 +170,7 @@ std::string to_scn(const Scene& scene, const std::filesystem::path& folder, cons
     }
     for (const SceneLamp& lamp : scene.lamps) text += lamp_line(lamp, folder);
     if (scene.ground) append_ground(text, scene);
-    if (scene.clamp > 0) append(text, "clamp {}\n", scene.clamp);
-    if (scene.regularise) text += "regularise\n";
+    text += limit_lines(scene);
     append(text, "size {}\n", scene.spheres.size());
     for (const Sphere& sphere : scene.spheres) {
         append(text, "sphere {}", sphere.radius);

@@ -92,7 +92,7 @@ INLINE LobeResponse wide_lobe_response(const Closures* closures, const Lobe* lob
 }
 
 OUT_OF_LINE LobesValue evaluate_lobes(const Closures* closures, float4 direction) {
-    LobesValue sum = {FLOAT4(0.0f), 0.0f, 0.0f};
+    LobesValue sum = {FLOAT4(0.0f), 0.0f, 0.0f, FLOAT4(0.0f)};
     for (int i = 0; i < closures->count; ++i) {
         const Lobe* lobe = &closures->lobes[i];
         if (lobe->kind & LOBE_IS_DELTA) continue;
@@ -103,6 +103,7 @@ OUT_OF_LINE LobesValue evaluate_lobes(const Closures* closures, float4 direction
         const float4 value = response.value * lobe_vector(lobe->weight);
         sum.value = sum.value + value;
         sum.pdf += response.pdf * lobe->chance;
+        if (SPLITS_LOBES && lobe->kind <= LOBE_VELVET) sum.diffuse = sum.diffuse + value;
         if (lobe->kind & LOBE_IS_NARROW) sum.narrow_share += mean_xyz(value);
     }
     if (sum.narrow_share > 0.0f)

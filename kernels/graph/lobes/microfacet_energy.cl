@@ -45,6 +45,8 @@ INLINE_ON_GPU float add_lobe_of_microfacets(Closures* closures, Lobe* lobe, cons
                                             float4 weight, float4 colour) {
     const float view = dot_xyz(surface->normal, closures->outgoing);
     if (view < 1e-7f) return 1.0f;
+    if (LIMITS_PATHS && (closures->omitted_caustics & NO_REFLECTIVE_CAUSTICS) && lobe_type(lobe) < LOBE_GLASS)
+        return 1.0f;
     shape_microfacet_lobe(closures, lobe, surface);
     const LobeMicrofacets* facets = &lobe->shape.microfacets;
     const int type = lobe_type(lobe);

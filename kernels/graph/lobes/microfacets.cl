@@ -10,6 +10,8 @@ INLINE LobeSplit lobe_split(const Closures* closures, const Lobe* lobe, float co
     LobeSplit split = {lobe_reflectance(lobe, cosine), FLOAT4(0.0f), 1.0f};
     if (lobe_type(lobe) < LOBE_GLASS) return split;
     split.passed = (FLOAT4(1.0f) - split.reflected) * lobe_vector(lobe->shape.microfacets.extra.tint);
+    if (LIMITS_PATHS && (closures->omitted_caustics & NO_REFLECTIVE_CAUSTICS)) split.reflected = FLOAT4(0.0f);
+    if (LIMITS_PATHS && (closures->omitted_caustics & NO_REFRACTIVE_CAUSTICS)) split.passed = FLOAT4(0.0f);
     const float reflected = mean_xyz(split.reflected), passed = mean_xyz(split.passed);
     if (passed > 1e-6f) {
         const float least = reflected > 0.0f ? closures->least_reflection : 0.0f;

@@ -4,6 +4,7 @@
 #define LightPath_SOCKETS(MODE, IN, OUT) \
     OUT(Number, is_camera_ray) OUT(Number, is_shadow_ray) OUT(Number, is_diffuse_ray) OUT(Number, is_glossy_ray) \
     OUT(Number, is_singular_ray) OUT(Number, is_reflection_ray) OUT(Number, is_transmission_ray) \
+    OUT(Number, is_volume_scatter_ray) \
     OUT(Number, ray_length) OUT(Number, ray_depth) OUT(Number, diffuse_depth) OUT(Number, glossy_depth) \
     OUT(Number, transparent_depth) OUT(Number, transmission_depth)
 #define LightFalloff_SOCKETS(MODE, IN, OUT) \
@@ -24,6 +25,7 @@ INLINE void run_light_path(LightPathNode in, LightPathOutputs* out) {
     out->is_singular_ray = ray.flags & PATH_SINGULAR ? 1.0f : 0.0f;
     out->is_reflection_ray = ray.flags & PATH_REFLECTION ? 1.0f : 0.0f;
     out->is_transmission_ray = ray.flags & PATH_TRANSMISSION ? 1.0f : 0.0f;
+    out->is_volume_scatter_ray = ray.flags & PATH_SCATTER ? 1.0f : 0.0f;
     out->ray_length = in.point->ray_length;
     out->transparent_depth = (float)(ray.flags >> 8);
     out->ray_depth = (float)(ray.depths & 255u);
