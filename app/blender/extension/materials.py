@@ -7,6 +7,8 @@ from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import Any
 
+import bpy
+
 from .graph import Graph, Source
 from .nodes import GraphReader, Surroundings, has_nodes
 from .protocol import Json
@@ -56,7 +58,16 @@ def _matte(name: str, colour: Any) -> Material:
     return Material(name, parameters)
 
 
-NO_MATERIAL = _matte("No material", (0.8, 0.8, 0.8))
+_PRINCIPLED = Graph(
+    {"default": {"type": "principled", "base_colour": (0.8, 0.8, 0.8), "roughness": 0.5}},
+    {"surface": "default.shader"},
+)
+# Cycles' own, which was matte until Blender 5.
+NO_MATERIAL = (
+    Material("No material", {}, _PRINCIPLED)
+    if bpy.app.version >= (5, 0)
+    else _matte("No material", (0.8, 0.8, 0.8))
+)
 NO_MEDIUM = Material(
     "No material",
     {},

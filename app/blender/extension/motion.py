@@ -175,7 +175,7 @@ def read_with_motion(
     scene = depsgraph.scene_eval
     render, frame, subframe = scene.render, scene.frame_current, scene.frame_subframe
     shutter = render.motion_blur_shutter
-    if not render.use_motion_blur or shutter <= 0:
+    if not (render.use_motion_blur and depsgraph.view_layer_eval.use_motion_blur) or shutter <= 0:
         return reader.read(depsgraph)
     middle = frame + subframe + shutter * _MIDDLES[render.motion_blur_position]
 

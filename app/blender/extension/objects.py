@@ -47,3 +47,6 @@ class ObjectRules:
                 ),
             }
         )
+
+    def world_fields(self, world: Any) -> Json:
+        return {}

@@ -12,6 +12,14 @@ Part = Literal["MESH", "CURVES", "POINTCLOUD", "VOLUME", "SMOKE", "HAIR"]
 # Legacy curves, text and metaballs come again as meshes.
 OBJECT_TYPES = ("MESH", "CURVES", "POINTCLOUD", "VOLUME")
 MEDIA = ("VOLUME", "SMOKE")
+# The switch of a view layer that leaves each out. As in Cycles, points have none.
+_FILTERS = {
+    "MESH": "use_solid",
+    "CURVES": "use_strand",
+    "HAIR": "use_strand",
+    "VOLUME": "use_volumes",
+    "SMOKE": "use_volumes",
+}
 
 
 def parts_of(instance: Any, depsgraph: Any) -> list[Part]:
@@ -21,7 +29,8 @@ def parts_of(instance: Any, depsgraph: Any) -> list[Part]:
         parts.append("SMOKE" if is_mesh and smoke_domain(source) else source.type)
     if is_mesh and instance.show_particles and hair_modifiers(source, is_final=depsgraph.mode == "RENDER"):
         parts.append("HAIR")
-    return parts
+    layer = depsgraph.view_layer_eval
+    return [part for part in parts if part not in _FILTERS or getattr(layer, _FILTERS[part])]
 
 
 def read_part(instance: Any, part: Part, depsgraph: Any, slot_count: int, names: frozenset[str]) -> Geometry:

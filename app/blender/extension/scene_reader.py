@@ -21,6 +21,7 @@ from .objects import ObjectRules
 from .parts import MEDIA, OBJECT_TYPES, Part, parts_of, read_part
 from .properties import Reader, Rgba, property_reader
 from .protocol import Array, Json
+from .worlds import world_of
 
 
 @dataclass
@@ -58,6 +59,7 @@ class Snapshot:
     shapes: dict[Hashable, Shape] = field(default_factory=dict)
     lamps: list[Lamp] = field(default_factory=list)
     world: Graph = field(default_factory=Graph)
+    world_fields: Json = field(default_factory=dict)
     atmosphere: Material | None = None
     volume_bounces: int = 0
     fields: Json = field(default_factory=dict)
@@ -116,7 +118,7 @@ class SceneReader:
                     copies.numbers.append(number)
                     for name, rows in copies.properties.items():
                         rows.append(self._readers[name](instance))
-        self._add_world(depsgraph.scene_eval.world)
+        self._add_world(world_of(depsgraph))
         if hasattr(depsgraph.scene_eval, "cycles"):  # its add-on may be off
             snapshot.volume_bounces = depsgraph.scene_eval.cycles.volume_bounces
         snapshot.fields = self._rules.scene_fields()
@@ -231,9 +233,5 @@ class SceneReader:
             snapshot.world.roots["surface"] = f"{glow}.shader"
         medium = read_medium(world, self._surroundings())
         snapshot.atmosphere = medium if medium.graph.roots else None
-        notes = snapshot.world.notes + medium.graph.notes
-        seen_by = getattr(world, "cycles_visibility", None)
-        rays = ("camera", "diffuse", "glossy", "transmission", "scatter")
-        if seen_by and not all(getattr(seen_by, ray) for ray in rays):
-            notes.append("it is seen by every kind of ray")
-        snapshot.notes.add(f"World '{world.name_full}'", notes)
+        snapshot.world_fields = self._rules.world_fields(world)
+        snapshot.notes.add(f"World '{world.name_full}'", snapshot.world.notes + medium.graph.notes)

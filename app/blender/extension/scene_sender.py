@@ -63,7 +63,7 @@ class SceneSender:
             "kind": "scene",
             "materials": [material.description() for material in materials],
             "shapes": shapes,
-            "world": self._world(snapshot.world),
+            "world": self._world(snapshot.world) | snapshot.world_fields,
             "atmosphere": snapshot.atmosphere and snapshot.atmosphere.description(),
             "volume_bounces": snapshot.volume_bounces,
             "views": snapshot.views,

@@ -12,6 +12,13 @@ from .skies import Sky
 _DIRECTIONS = {"texture_coordinate": "object", "geometry": "position"}
 
 
+def world_of(depsgraph: Any) -> Any:
+    """The evaluated world that lights the view layer, or None."""
+    layer = depsgraph.view_layer_eval
+    world = layer.world_override or depsgraph.scene_eval.world
+    return world.evaluated_get(depsgraph) if world and layer.use_sky else None
+
+
 def _directions(graph: Graph) -> list[str]:
     """The links that carry the ray's direction."""
     nodes = graph.nodes.items()
