@@ -79,7 +79,8 @@
 #define MACHINE_HAS(feature) ((feature) || ON_CPU)
 #define KEEPS_HISTORY (HAS_GRAPHS || LIMITS_PATHS)
 #define KEEPS_LOBE_RULE (HAS_LOBE_VISIBILITY || HAS_LIGHT_RULES)
-#define SPLITS_LOBES LIMITS_PATHS  // into the diffuse ones and the rest
+#define HAS_LOBE_PASSES (CHANNELS > EMISSION_CHANNEL)
+#define SPLITS_LOBES (LIMITS_PATHS || HAS_LOBE_PASSES)  // into the diffuse ones and the rest
 #define HAS_PHASE (HAS_MEDIA || HAS_VOLUMES)
 #define HAS_PARTIAL_COVER (HAS_GRAPHS || HAS_VOLUMES)  // a camera's ray may go on with a part of its alpha
 #define HAS_AXIAL (HAS_SPHERES || HAS_PHASE || HAS_CLASSIC_RECORDS)

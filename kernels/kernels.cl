@@ -96,6 +96,7 @@
 #include "kernels/integrator/classic_lighting.cl"
 #include "kernels/integrator/path.cl"
 #include "kernels/integrator/film.cl"
+#include "kernels/integrator/lobe_passes.cl"
 #include "kernels/integrator/media.cl"
 #include "kernels/integrator/panes.cl"
 #include "kernels/integrator/limits.cl"

@@ -1,4 +1,5 @@
 #include "engine/diagnostics/device_check.hpp"
+#include "engine/options/pass_kinds.hpp"
 
 #include <algorithm>
 #include <cmath>
@@ -21,8 +22,12 @@ namespace equilux {
 
 namespace {
 
-RenderSettings settings_for(bool exact) {
-    return {.size = {64, 64}, .spp = 40, .exact = exact, .layers = true};
+RenderSettings settings_for(const Scene& scene, bool exact) {
+    RenderSettings settings{.size = {64, 64}, .spp = 40, .exact = exact, .layers = true};
+    // Such a lamp needs many of the film's channels, so the rest are checked with it.
+    if (std::ranges::any_of(scene.lamps, [](const SceneLamp& lamp) { return lamp.rules.subtracts; }))
+        settings.passes = parse_passes("lobes");
+    return settings;
 }
 
 std::string features_of(const Scene& scene) {
@@ -58,11 +63,11 @@ std::string fault_in(const Picture& picture, const Picture& expected, bool exact
 
 Picture render_check(const Device& device, const Scene& scene, bool exact) {
     Session session([&](const DeviceChoice&, const Warn&) { return make_workers({device}); });
-    return session.render(scene, settings_for(exact));
+    return session.render(scene, settings_for(scene, exact));
 }
 
 Job checked_job(const Scene& scene) {
-    const RenderSettings settings = settings_for(true);
+    const RenderSettings settings = settings_for(scene, true);
     return job_for(pack_for(scene, settings, nullptr), settings);
 }
 
@@ -152,6 +157,21 @@ Scene with_motion_and_lens(Scene scene) {
     return scene;
 }
 
+/// Only Blender's lamps have shapes and rules.
+Scene with_blender_lamps(Scene scene) {
+    std::vector<SceneLamp>& lamps = scene.lamps;
+    lamps.at(0).shape.spread = 1;
+    lamps.at(0).rules = {.camera_visible = true, .links{.light = 1, .shadow = 1}};
+    lamps.at(1).shape = {.stretch_y = 2, .spread = 0.2F};
+    lamps.at(1).rules = {.casts_shadow = false, .subtracts = true};
+    lamps.at(2).shape = {.has_soft_falloff = true, .has_smooth_edge = true, .stretch_x = 0.5F};
+    lamps.at(2).rules = {.diffuse_visible = false, .most_bounces = 1};
+    lamps.at(3).shape.is_hollow = true;
+    if (std::optional<MeshMaterial>& material = scene.models.at(2).material)
+        material->links = {.unlit_by = 1, .unshadowed_for = 1};
+    return scene;
+}
+
 /// The last model gets a grid, and curves and the other media sway.
 Scene with_grid_and_keys(Scene scene) {
     VoxelGrid grid{"density", 1, Placement{.scale{0.2, 0.2, 0.2}}.transform(), {{{0, 0, 0}}, {{-1, -1, 0}}}};
@@ -179,6 +199,7 @@ std::map<std::string, Scene> check_scenes() {
     for (std::string path, hex; list >> path >> hex;) files.add(path, hex);
     return {{"everything", with_motion_and_lens(files.scene("everything.scn"))},
             {"graphs", with_grid_and_keys(files.scene("graphs.scn"))},
+            {"rules", with_blender_lamps(files.scene("rules.scn"))},
             {"spheres", files.scene("spheres.scn")}};
 }
 

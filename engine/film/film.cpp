@@ -16,11 +16,7 @@ namespace {
 void resolve_pixel(std::span<float> pixel) {
     using namespace kernel;
     std::array<float, COLOUR_CHANNELS> ratios{};
-    for (int i = 0; i < COLOUR_CHANNELS; ++i) {
-        const float lit = pixel[CAUGHT_LIGHT_CHANNEL + i], unshadowed = pixel[UNSHADOWED_CHANNEL + i];
-        // Rounding must not leave a haze on the page.
-        ratios[i] = unshadowed > 0 && std::abs(lit - unshadowed) > 1e-4F * unshadowed ? lit / unshadowed : 1;
-    }
+    for (int i = 0; i < COLOUR_CHANNELS; ++i) ratios[i] = catcher_ratio(pixel, i);
     // Laid over white, a transparent picture gives the ratio back, as far as white allows.
     const float clear = pixel[CLEAR_CATCHER_CHANNEL], least = std::min(std::ranges::min(ratios), 1.0F);
     pixel[ALPHA_CHANNEL] += clear * (1 - least);
@@ -71,18 +67,27 @@ std::uint64_t add_saturating(std::span<const std::uint64_t> sums, std::uint64_t*
 
 namespace {
 
-enum class Scale { Light, Fraction, Signed };
+enum class Scale { Light, Fraction, Ratio, Signed };
 
 constexpr auto channel_scales = [] {
     std::array<Scale, kernel::ALL_CHANNELS> scales{};
     scales[kernel::ALPHA_CHANNEL] = Scale::Fraction;
 #define SET_SCALE(name, NAME, letters, scale) \
     std::fill_n(&scales[kernel::NAME##_CHANNEL], sizeof(letters) - 1, Scale::scale);
+#define SET_LIGHT(name, NAME, COLOUR) SET_SCALE(name, NAME, "RGB", Light)
     FILM_PASSES(SET_SCALE, SET_SCALE)
+    LOBE_PASSES(SET_SCALE, SET_LIGHT)
     return scales;
 }();
 
 }  // namespace
+
+float catcher_ratio(std::span<const float> pixel, int colour) {
+    const float lit = pixel[kernel::CAUGHT_LIGHT_CHANNEL + colour],
+                unshadowed = pixel[kernel::UNSHADOWED_CHANNEL + colour];
+    // Rounding must not leave a haze on the page.
+    return unshadowed > 0 && std::abs(lit - unshadowed) > 1e-4F * unshadowed ? lit / unshadowed : 1;
+}
 
 Film::Film(TileGrid grid, int channels, int unit_exponent)
     : grid_(grid),

@@ -102,4 +102,7 @@ private:
     LearningRecord learning_;
 };
 
+/// What a shadow catcher's light is multiplied by, in a snapshot's pixel that has its channels.
+float catcher_ratio(std::span<const float> pixel, int colour);
+
 }  // namespace equilux

@@ -19,6 +19,7 @@ struct Machine {
 #define HAS_HAIR 1
 #define HAS_SUBSURFACE 1
 #define LIMITS_PATHS 1
+#define HAS_LOBE_PASSES 1
 #define SPLITS_LOBES 1
 #define HAS_VOLUME_GRAPHS 1
 #define RECORD_IN(table, name, index) ((table) + (index))

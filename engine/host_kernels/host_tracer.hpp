@@ -59,4 +59,9 @@ struct CameraRay {
 CameraRay trace_camera_ray(const PackedScene& scene, const kernel::KernelData& data, PictureArea area,
                            std::optional<std::uint32_t> sample);
 
+/// How much gets through, as far as `reach`, in a direction drawn by the cosine from what such a ray meets.
+/// `salt` makes the directions of one area unlike another's.
+float trace_occlusion(const PackedScene& scene, const kernel::KernelData& data, PictureArea area,
+                      std::uint32_t sample, std::uint32_t salt, float reach);
+
 }  // namespace equilux

@@ -123,6 +123,8 @@ RenderSettings Frames::settings_of(int frame) const {
     const bool is_last_view = frame + 1 == std::ssize(views_);
     if (has_flow(settings) && !settings.next_scene && !is_last_view)
         settings.next_scene = std::make_shared<const Scene>(scene_of(frame + 1));
+    if (has_backflow(settings) && !settings.previous_scene && frame > 0)
+        settings.previous_scene = std::make_shared<const Scene>(scene_of(frame - 1));
     settings.seed = seed_of_frame(settings.seed, frame);
     for (fs::path& output : settings.outputs) output = numbered(output, frame);
     if (settings.checkpoint.empty()) {

@@ -199,8 +199,19 @@ std::vector<Option> output_options(RenderSettings& settings) {
              settings.outputs, [](Text text) { return std::vector{parse_path(text)}; }),
         value("--region", "X,Y,W,H", "Render only that part of the picture, in pixels from its top left",
               settings.region, parse_region),
-        list("--passes", "LIST", "Add passes to each .exr, such as depth,normal,object; or all",
+        list("--passes", "LIST", "Add passes to each .exr, such as depth,normal,object; lobes; or all",
              settings.passes, parse_passes),
+        value("--mist", "START,DEPTH,POWER", "How the mist pass rises with distance; default 5,25,2",
+              settings.mist,
+              [](Text text) {
+                  const Vec3 mist = parse_point(text);
+                  if (mist.y < 0 || mist.z <= 0)
+                      throw InputError(fmt::format(
+                          "found '{}', expected a depth that is not negative and a positive power", text));
+                  return mist;
+              }),
+        number("--ao-distance", "LENGTH", "How far the ao pass looks; default 10", settings.ao_distance, 0,
+               largest_magnitude),
         flag("--layers", "Add albedo and normal layers to each .exr", settings.layers),
         value("--report", "FILE.json", "Write what each device did", settings.report, parse_path),
         value("--trace", "FILE.json", "Write each device's timeline, for Perfetto", settings.trace,

@@ -15,26 +15,38 @@ namespace equilux {
 #define POINT_KIND(name, letters, named) \
     PassKind{#name, #name, letters, kernel::NONE_LAST_CHANNEL, true, named},
 #define MATTE_KIND(name, layer) PassKind{#name, layer, "", kernel::NONE_LAST_CHANNEL, true, true},
+#define MEAN_KIND(name) POINT_KIND(name, "Y", false)
+// The kernels write them all or none.
+#define LOBE_KIND(name, ...) PassKind{#name, #name, "RGB", kernel::ALL_CHANNELS - 1},
 #define NO_KIND(...)
-constexpr std::array kinds{FILM_PASSES(FILM_KIND, NO_KIND) DERIVED_PASSES(DERIVED_KIND)
-                               TRACED_PASSES(POINT_KIND, MATTE_KIND)};
+constexpr std::array kinds{FILM_PASSES(FILM_KIND, NO_KIND) DERIVED_PASSES(DERIVED_KIND) TRACED_PASSES(
+    POINT_KIND, MEAN_KIND, MATTE_KIND) LOBE_PASSES(LOBE_KIND, LOBE_KIND)};
+
+// Checkpoints and finished frames that were made with "all" depend on this list, so it never grows.
+constexpr std::array everyday_passes{"albedo",  "normal", "emitted",  "direct", "indirect",
+                                     "samples", "depth",  "position", "uv",     "flow",
+                                     "index",   "object", "material"};
 
 const PassKind& pass_kind(std::string_view name) {
     const auto* found = std::ranges::find(kinds, name, &PassKind::name);
     if (found != kinds.end()) return *found;
     std::string names;
     for (const PassKind& kind : kinds) names += fmt::format("{}, ", kind.name);
-    throw InputError(fmt::format("found '{}', expected a pass: {}or all", name, names));
+    throw InputError(fmt::format("found '{}', expected a pass: {}lobes or all", name, names));
 }
 
 std::vector<std::string> parse_passes(const std::string& text) {
     std::vector<std::string> names;
     for (const std::string& name : parse_names(lower_case(text))) {
-        if (name != "all") {
+        if (name == "all") {
+            names.insert(names.end(), everyday_passes.begin(), everyday_passes.end());
+        } else if (name == "lobes") {
+            for (const PassKind& kind : kinds) {
+                if (kind.last_channel >= kernel::EMISSION_CHANNEL) names.emplace_back(kind.name);
+            }
+        } else {
             names.emplace_back(pass_kind(name).name);
-            continue;
         }
-        for (const PassKind& kind : kinds) names.emplace_back(kind.name);
     }
     return names;
 }
@@ -56,8 +68,12 @@ int channels_for(const RenderSettings& settings) {
 
 bool has_masks(const RenderSettings& settings) {
     return std::ranges::any_of(settings.passes, [](const std::string& pass) {
-        return pass_kind(pass).letters.empty() || pass == "index";
+        return pass_kind(pass).letters.empty() || pass.ends_with("index");
     });
+}
+
+bool has_backflow(const RenderSettings& settings) {
+    return std::ranges::count(settings.passes, "backflow") > 0;
 }
 
 bool has_flow(const RenderSettings& settings) {

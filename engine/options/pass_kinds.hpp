@@ -15,7 +15,8 @@ struct PassKind {
 
 const PassKind& pass_kind(std::string_view name);
 
-/// Names joined by commas, or "all". Throws InputError, listing the passes, for any other name.
+/// Names joined by commas, where "all" is the everyday passes, and "lobes" is LOBE_PASSES. Throws
+/// InputError, listing the passes, for any other name.
 std::vector<std::string> parse_passes(const std::string& text);
 
 /// As an EXR names them.
@@ -28,5 +29,6 @@ int channels_for(const RenderSettings& settings);
 bool has_masks(const RenderSettings& settings);
 
 bool has_flow(const RenderSettings& settings);
+bool has_backflow(const RenderSettings& settings);
 
 }  // namespace equilux

@@ -104,6 +104,8 @@ struct RenderSettings {
     bool exposure_given = false, tonemap_given = false, denoise_given = false;
     bool layers = false;
     std::vector<std::string> passes;
+    Vec3 mist{5, 25, 2};  ///< Where that pass starts to rise, over what distance, and by what power.
+    double ao_distance = 10;
 
     DeviceChoice devices;
     std::vector<Assignment<double>> shares;
@@ -123,7 +125,9 @@ struct RenderSettings {
 
     // These are not options.
     SceneSources sources;  ///< For a checkpoint, from a front end that renders the scene just as it was read.
-    std::shared_ptr<const Scene> next_scene;   ///< What the flow leads to. Without one, nothing moves.
+    std::shared_ptr<const Scene> next_scene;      ///< What the flow leads to. Without one, nothing moves.
+    std::shared_ptr<const Scene> previous_scene;  ///< Likewise for the backflow.
+
     std::optional<std::uint64_t> frame_stamp;  ///< For the files of a finished frame.
     bool caller_copies_passes = false;         ///< So their memory is needed twice.
     std::set<std::string> given;       ///< The options that have been set, by their names without the dashes.

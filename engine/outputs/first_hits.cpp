@@ -1,10 +1,10 @@
 #include "engine/outputs/first_hits.hpp"
 
 #include <algorithm>
+#include <bit>
 #include <span>
 
 #include "engine/base/parallel.hpp"
-#include "engine/host_kernels/host_tracer.hpp"
 
 namespace equilux {
 
@@ -28,6 +28,12 @@ void for_each_pixel(const Job& job, std::size_t rays_each, const std::atomic<boo
 
 PictureArea point_of(PictureArea pixel, float across, float up) {
     return {pixel.left + across * pixel.width, pixel.bottom + up * pixel.height, 0, 0};
+}
+
+/// Of the square that its filter mostly covers.
+PictureArea corner_of(PictureArea pixel, const kernel::KernelData& data, std::uint32_t corner) {
+    const float margin = data.filter_row < 0 ? 0 : 0.5F;
+    return point_of(pixel, corner % 2 == 0 ? -margin : 1 + margin, corner < 2 ? -margin : 1 + margin);
 }
 
 // A few samples and the corners find any edge, and only a pixel with an edge takes them all.
@@ -90,6 +96,45 @@ void visit_first_points(const Job& job, const std::atomic<bool>& abandoned,
     });
 }
 
+float PixelRays::mean_over_surfaces(float background, const std::function<float(Vec3)>& value) const {
+    const auto along = [&](PictureArea part, std::uint32_t sample) {
+        const CameraRay ray = trace_camera_ray(job.scene, data, part, sample);
+        float passing = 1, sum = 0;
+        for (const RayHit& hit : ray.hits.all()) {
+            sum += passing * hit.opacity * value(ray.origin + ray.direction * hit.distance);
+            passing *= 1 - hit.opacity;
+        }
+        return sum + passing * background;
+    };
+    // Opposite corners have the same mean unless an edge lies between them.
+    constexpr float unnoticed = 0.002F;
+    std::array<float, few_samples> corners{};
+    for (std::uint32_t i = 0; i < few_samples; ++i) corners[i] = along(corner_of(area, data, i), i);
+    const float middle = along(point_of(area, 0.5F, 0.5F), few_samples);
+    if (std::abs(corners[0] + corners[3] - 2 * middle) + std::abs(corners[1] + corners[2] - 2 * middle) <
+        unnoticed)
+        return middle;
+    float sum = 0;
+    for (std::uint32_t sample = 0; sample < all_samples; ++sample) sum += along(area, sample);
+    return sum / all_samples;
+}
+
+float PixelRays::openness(float reach) const {
+    const std::uint32_t salt =
+        std::bit_cast<std::uint32_t>(area.left) * 0x9e3779b9U + std::bit_cast<std::uint32_t>(area.bottom);
+    float sum = 0;
+    for (std::uint32_t sample = 0; sample < all_samples; ++sample)
+        sum += trace_occlusion(job.scene, data, area, sample, salt, reach);
+    return sum / all_samples;
+}
+
+void visit_pixels(const Job& job, const std::atomic<bool>& abandoned,
+                  const std::function<void(std::size_t pixel, const PixelRays&)>& visit) {
+    const kernel::KernelData data = job.kernel_data();
+    for_each_pixel(job, 2 * std::size_t{few_samples}, abandoned,
+                   [&](std::size_t index, PictureArea pixel) { visit(index, {job, data, pixel}); });
+}
+
 void visit_first_surfaces(const Job& job, const SurfaceNames& names, const std::atomic<bool>& abandoned,
                           const std::function<void(std::size_t pixel, const PixelMattes&)>& visit) {
     const kernel::KernelData data = job.kernel_data();
@@ -109,7 +154,7 @@ void visit_first_surfaces(const Job& job, const SurfaceNames& names, const std::
         const NameCounts first_objects = objects, first_materials = materials;
         for (std::uint32_t i = 0; i < few_samples; ++i) {
             if (i > 0) add(pixel, i);
-            add(point_of(pixel, i % 2 == 0 ? 0 : 1, i < 2 ? 0 : 1), few_samples + i);
+            add(corner_of(pixel, data, i), few_samples + i);
         }
         std::uint32_t count = 2 * few_samples;
         if (!objects.repeats(first_objects, count) || !materials.repeats(first_materials, count)) {

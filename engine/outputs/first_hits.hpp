@@ -5,7 +5,7 @@
 #include <functional>
 
 #include "engine/film/cryptomatte.hpp"
-#include "engine/host_kernels/ray_hits.hpp"
+#include "engine/host_kernels/host_tracer.hpp"
 #include "engine/pack/surface_names.hpp"
 #include "engine/render/worker.hpp"
 
@@ -26,6 +26,22 @@ struct SeenPoint {
 /// A pixel into which the lens lets no light is left out.
 void visit_first_points(const Job& job, const std::atomic<bool>& abandoned,
                         const std::function<void(std::size_t pixel, const SeenPoint&)>& visit);
+
+/// The camera's rays through all of one pixel, and of the lens.
+struct PixelRays {
+    const Job& job;
+    const kernel::KernelData& data;
+    PictureArea area;
+
+    /// Of a value that varies slowly over each surface.
+    float mean_over_surfaces(float background, const std::function<float(Vec3 position)>& value) const;
+    /// The share of a cosine's worth of directions in which nothing lies within `reach`; 0 for the
+    /// background.
+    float openness(float reach) const;
+};
+
+void visit_pixels(const Job& job, const std::atomic<bool>& abandoned,
+                  const std::function<void(std::size_t pixel, const PixelRays&)>& visit);
 
 struct PixelMattes {
     using Ranks = std::array<Coverage, cryptomatte_ranks>;

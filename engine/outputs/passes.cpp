@@ -36,6 +36,40 @@ void film_pass(const Samples& from, ImagePass& pass) {
     });
 }
 
+/// A colour that lacks a channel takes the mean of the others there, so that the pass has no false tint.
+template <int FirstChannel, int FirstColour>
+void lobe_light_pass(const Samples& from, ImagePass& pass) {
+    fill(from, pass, [&](std::size_t pixel, std::size_t channel) {
+        const float* values = &from.image.values[pixel * from.image.channels];
+        const float *light = values + FirstChannel, *colour = values + FirstColour;
+        if (colour[channel] > 0) return light[channel] / colour[channel];
+        float sum = 0, count = 0;
+        for (int other = 0; other < kernel::COLOUR_CHANNELS; ++other) {
+            sum += colour[other] > 0 ? light[other] / colour[other] : 0;
+            count += colour[other] > 0 ? 1 : 0;
+        }
+        return sum / std::max(count, 1.0F);
+    });
+}
+
+void noisy_pass(const Samples& from, ImagePass& pass) {
+    const auto channels = static_cast<std::size_t>(from.image.channels);
+    fill(from, pass, [&](std::size_t pixel, std::size_t channel) {
+        return channel < channels ? from.image.values[pixel * channels + channel] : 1;
+    });
+}
+
+void catcher_pass(const Samples& from, ImagePass& pass) {
+    fill(from, pass, [&](std::size_t pixel, std::size_t channel) {
+        if (from.image.channels < kernel::CATCHER_CHANNELS) return 1.0F;
+        const auto values =
+            std::span(from.image.values).subspan(pixel * from.image.channels, from.image.channels);
+        // Only a transparent picture knows how much of a pixel the catcher covers.
+        const float cover = values[kernel::CLEAR_CATCHER_CHANNEL];
+        return std::lerp(1.0F, catcher_ratio(values, static_cast<int>(channel)), cover > 0 ? cover : 1);
+    });
+}
+
 void indirect_pass(const Samples& from, ImagePass& pass) {
     fill(from, pass, [&](std::size_t pixel, std::size_t channel) {
         const float* values = &from.image.values[pixel * from.image.channels + channel];
@@ -50,8 +84,10 @@ void samples_pass(const Samples& from, ImagePass& pass) {
 }
 
 Float3 depth_at(const SeenPoint& seen, const PassSources& sources) {
-    const auto& [x, y, z, w] = sources.camera.world_to_camera[2];
-    return {seen.hit.id < 0 ? 0 : static_cast<float>(-dot(Vec3{x, y, z}, seen.position) - w)};
+    const Vec3 seen_from_eye = to_transform(sources.camera.world_to_camera).point(seen.position);
+    return {seen.hit.id < 0
+                ? 0
+                : static_cast<float>(sources.is_panorama ? length(seen_from_eye) : -seen_from_eye.z)};
 }
 
 Float3 position_at(const SeenPoint& seen, const PassSources& /*sources*/) {
@@ -63,10 +99,16 @@ Float3 uv_at(const SeenPoint& seen, const PassSources& sources) {
     if (hit.id < kernel::FIRST_TRIANGLE) return {hit.u, hit.v};
     const SurfaceNames::MeshPoint point = sources.names->mesh_point(hit.id, hit.instance, hit.u, hit.v);
     const std::vector<Float2>& uvs = point.mesh->uv_sets[0];
+    // Blender's meshes have theirs as an attribute, whose v is upwards.
+    const auto named = std::ranges::find(point.mesh->attributes, "uv", &Attribute::name);
     Vec3 sum;
-    for (int corner = 0; corner < 3 && !uvs.empty(); ++corner) {
-        const auto [u, v] = uvs[point.triangle->corners[corner]];
-        sum = sum + Vec3{u, v} * point.weights[corner];
+    for (int corner = 0; corner < 3; ++corner) {
+        const std::uint32_t vertex = point.triangle->corners[corner];
+        const Vec3 uv = !uvs.empty() ? Vec3{uvs[vertex][0], uvs[vertex][1]}
+                        : named != point.mesh->attributes.end()
+                            ? Vec3{named->values[vertex][0], 1 - named->values[vertex][1]}
+                            : Vec3{};
+        sum = sum + uv * point.weights[corner];
     }
     return to_float3(sum);
 }
@@ -76,9 +118,35 @@ Float3 flow_at(const SeenPoint& seen, const PassSources& sources) {
     return {x, y};
 }
 
+Float3 backflow_at(const SeenPoint& seen, const PassSources& sources) {
+    const auto [x, y] = sources.backflow ? sources.backflow->at(seen, *sources.names) : Float2{};
+    return {x, y};
+}
+
+Float3 material_index_at(const SeenPoint& seen, const PassSources& sources) {
+    if (seen.hit.id < 0) return {};
+    return {static_cast<float>(sources.names->of_hit(seen.hit.id, seen.hit.instance).material + 1)};
+}
+
 Float3 index_at(const SeenPoint& seen, const PassSources& sources) {
     if (seen.hit.id < 0) return {};
     return {static_cast<float>(sources.names->of_hit(seen.hit.id, seen.hit.instance).object + 1)};
+}
+
+float mist_in(const PixelRays& pixel, const PassSources& sources) {
+    const Transform to_camera = to_transform(sources.camera.world_to_camera);
+    const bool is_orthographic = sources.camera.camera_to_pixel[3][3] != 0;
+    const double start = sources.mist.x, depth = sources.mist.y, power = sources.mist.z;
+    return pixel.mean_over_surfaces(1, [&](Vec3 position) {
+        const Vec3 seen = to_camera.point(position);
+        const double distance = is_orthographic ? -seen.z : length(seen);
+        return static_cast<float>(
+            std::pow(depth > 0 ? std::clamp((distance - start) / depth, 0.0, 1.0) : 0, power));
+    });
+}
+
+float ao_in(const PixelRays& pixel, const PassSources& sources) {
+    return pixel.openness(static_cast<float>(sources.ao_distance));
 }
 
 /// JSON that gives the index of each name in the picture.
@@ -92,22 +160,27 @@ std::string index_manifest(const ImagePass& pass, const SurfaceNames& names) {
     return manifest.dump(-1, ' ', true, nlohmann::json::error_handler_t::replace);
 }
 
-/// How a pass is made. It has one of the three.
+/// How a pass is made. It has one of the four.
 struct PassMaker {
     void (*from_samples)(const Samples&, ImagePass&) = nullptr;
     Float3 (*at_point)(const SeenPoint&, const PassSources&) = nullptr;
     PixelMattes::Ranks PixelMattes::* matte = nullptr;
+    float (*in_pixel)(const PixelRays&, const PassSources&) = nullptr;
 };
 
 #define FILM_MAKER(name, NAME, ...) {#name, {film_pass<kernel::NAME##_CHANNEL>}},
 #define DERIVED_MAKER(name, ...) {#name, {name##_pass}},
 #define POINT_MAKER(name, ...) {#name, {.at_point = name##_at}},
 #define MATTE_MAKER(name, ...) {#name, {.matte = &PixelMattes::name}},
+#define MEAN_MAKER(name) {#name, {.in_pixel = name##_in}},
+#define LIGHT_MAKER(name, NAME, COLOUR) \
+    {#name, {lobe_light_pass<kernel::NAME##_CHANNEL, kernel::COLOUR##_CHANNEL>}},
 #define NO_MAKER(...)
 
 const PassMaker& maker_of(std::string_view name) {
-    static const std::map<std::string_view, PassMaker> makers{FILM_PASSES(
-        FILM_MAKER, NO_MAKER) DERIVED_PASSES(DERIVED_MAKER) TRACED_PASSES(POINT_MAKER, MATTE_MAKER)};
+    static const std::map<std::string_view, PassMaker> makers{
+        FILM_PASSES(FILM_MAKER, NO_MAKER) DERIVED_PASSES(DERIVED_MAKER)
+            TRACED_PASSES(POINT_MAKER, MEAN_MAKER, MATTE_MAKER) LOBE_PASSES(FILM_MAKER, LIGHT_MAKER)};
     return makers.at(name);
 }
 
@@ -121,7 +194,14 @@ void trace(PassesByName& passes, const Job& job, const PassSources& sources,
     for (auto& [name, pass] : passes) {
         const PassMaker& maker = maker_of(name);
         pass.values.resize(job.size.pixels() * pass.channel_names.size());
-        (maker.matte != nullptr ? mattes : of_points).emplace_back(&maker, &pass);
+        if (maker.in_pixel == nullptr) {
+            (maker.matte != nullptr ? mattes : of_points).emplace_back(&maker, &pass);
+            continue;
+        }
+        visit_pixels(job, abandoned,
+                     [&, values = pass.values.data()](std::size_t pixel, const PixelRays& rays) {
+                         values[pixel] = maker.in_pixel(rays, sources);
+                     });
     }
     if (!of_points.empty()) {
         visit_first_points(job, abandoned, [&](std::size_t pixel, const SeenPoint& seen) {
@@ -132,8 +212,9 @@ void trace(PassesByName& passes, const Job& job, const PassSources& sources,
             }
         });
     }
-    if (const auto index = passes.find("index"); index != passes.end())
-        index->second.attributes["index/manifest"] = index_manifest(index->second, *names);
+    for (auto& [name, pass] : passes) {
+        if (name.ends_with("index")) pass.attributes[name + "/manifest"] = index_manifest(pass, *names);
+    }
     if (mattes.empty()) return;
     visit_first_surfaces(job, *names, abandoned, [&](std::size_t pixel, const PixelMattes& seen) {
         for (const auto& [maker, pass] : mattes)
@@ -149,12 +230,17 @@ void trace(PassesByName& passes, const Job& job, const PassSources& sources,
 }  // namespace
 
 PassSources pass_sources(const Scene& scene, const PackedScene& packed, const RenderSettings& settings) {
-    PassSources sources{matrices_of(scene.camera, settings)};
+    PassSources sources{.camera = matrices_of(scene.camera, settings),
+                        .is_panorama = static_cast<bool>(scene.camera.panorama),
+                        .mist = settings.mist,
+                        .ao_distance = settings.ao_distance};
     if (std::ranges::any_of(settings.passes,
                             [](const std::string& pass) { return pass_kind(pass).needs_names; }))
         sources.names = std::make_shared<SurfaceNames>(scene, packed);
     if (has_flow(settings) && settings.next_scene)
         sources.flow = std::make_shared<OpticalFlow>(scene, settings.next_scene, settings);
+    if (has_backflow(settings) && settings.previous_scene)
+        sources.backflow = std::make_shared<OpticalFlow>(scene, settings.previous_scene, settings);
     return sources;
 }
 

@@ -19,7 +19,10 @@ namespace equilux {
 struct PassSources {
     CameraMatrices camera;
     std::shared_ptr<const SurfaceNames> names;
-    std::shared_ptr<const OpticalFlow> flow;
+    std::shared_ptr<const OpticalFlow> flow, backflow;
+    bool is_panorama = false;
+    Vec3 mist;
+    double ao_distance = 0;
 };
 
 /// `packed` must be the packing of `scene`.

@@ -28,7 +28,8 @@ std::set<std::string> options_that_show(RenderSettings settings) {
     settings.bvh.reset();
     settings.width_only = false;
     std::set<std::string> words = options_given(settings, [](const Option& option) {
-        return option.group == OptionGroup::Picture || option.name == "--region" || option.name == "--layers";
+        return option.group == OptionGroup::Picture || option.name == "--region" ||
+               option.name == "--layers" || option.name == "--mist" || option.name == "--ao-distance";
     });
     words.insert(settings.passes.begin(), settings.passes.end());
     return words;
@@ -93,6 +94,8 @@ std::uint64_t frame_stamp(SceneDigester& digester, const Scene& scene, const Ren
     std::string rest = fmt::format("{}", fmt::join(options_that_show(settings), " "));
     if (has_masks(settings)) rest += names_in(scene);
     if (settings.next_scene) rest += std::to_string(digester.digest(*settings.next_scene));
+    if (settings.previous_scene)
+        rest += " after " + std::to_string(digester.digest(*settings.previous_scene));
     const std::uint64_t digest = XXH3_64bits_withSeed(rest.data(), rest.size(), digester.digest(scene));
     return unfinished_stamp + 1 + digest % (stamp_limit - 1);
 }

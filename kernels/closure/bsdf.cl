@@ -84,6 +84,42 @@ INLINE BsdfSample bsdf_sample(const Bsdf* bsdf, const ShadingPoint* point, real 
     return sample;
 }
 
+/// About what each kind of lobe scatters.
+typedef struct {
+    Vector diffuse, glossy, transmission;
+} LobeColours;
+
+INLINE LobeColours lobe_colours(const Bsdf* bsdf, const ShadingPoint* point, mask wanted) {
+    const mask is_wide = bsdf->is_one_wide_lobe,
+               may_pass = bsdf->has_interior || bsdf->axial.transmits || bsdf->axial.index > 0.0f;
+    LobeColours colours = {choose(is_wide, bsdf->albedo, grey(0.0f)),
+                           choose(is_wide, grey(0.0f), bsdf->albedo),
+                           choose(!is_wide && may_pass, bsdf->albedo, grey(0.0f))};
+    if (ANY(bsdf->is_layered)) {
+        const LayeredClosure* layered = &bsdf->layered;
+        const Split split =
+            split_at(layered, clamped_unit(dot3(layered->ggx.normal, point->outgoing)), false);
+        const Vector diffuse = along(along(layered->diffuse, layered->diffuse_behind, REAL(1.0f)),
+                                     layered->sheen.colour, REAL(0.1f));
+        colours.diffuse = choose(bsdf->is_layered, diffuse, colours.diffuse);
+        colours.glossy = choose(bsdf->is_layered, along(split.reflected, grey(0.04f), layered->coat.weight),
+                                colours.glossy);
+        colours.transmission = choose(bsdf->is_layered, split.transmitted, colours.transmission);
+    }
+    Float4Lanes diffuse = to_lanes(colours.diffuse, REAL(0.0f)),
+                glossy = to_lanes(colours.glossy, REAL(0.0f)),
+                transmission = to_lanes(colours.transmission, REAL(0.0f));
+    for (int lane = 0; HAS_GRAPHS && lane < LANES; ++lane) {
+        if (!integer_in(wanted && is_graph(bsdf), lane)) continue;
+        const Closures* closures = bsdf->graph.closures + lane;
+        put_vector(&diffuse, lane, closures->diffuse_colour);
+        put_vector(&glossy, lane, closures->glossy_colour);
+        put_vector(&transmission, lane, closures->transmission_colour);
+    }
+    const LobeColours all = {from_lanes(diffuse), from_lanes(glossy), from_lanes(transmission)};
+    return all;
+}
+
 /// The direction that its one wide lobe lies around.
 INLINE Vector wide_lobe_axis(const Bsdf* bsdf) {
     return bsdf->axial.axis;

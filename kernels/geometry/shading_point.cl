@@ -23,7 +23,8 @@ typedef struct {
     ((HAS_CLEAR_GLASS ? SURFACE_CLEAR : 0) | (HAS_SOLID_GLASS ? SURFACE_SOLID : 0) |         \
      (HAS_CATCHER ? SURFACE_CATCHER : 0) | (HAS_SHADOWLESS ? SURFACE_NO_SHADOW : 0) |        \
      (HAS_GRAPHS ? SURFACE_GRAPH | SURFACE_SHEER : 0) | (LIGHT_PATHS ? SURFACE_CASTER : 0) | \
-     (HAS_SUBSURFACE ? SURFACE_SKIN : 0) | (HAS_FAR_SIDE || HAS_CLASSIC_RECORDS ? SURFACE_PERMEABLE : 0))
+     (HAS_SUBSURFACE ? SURFACE_SKIN : 0) | (HAS_CULLING ? SURFACE_HOLDOUT : 0) |             \
+     (HAS_FAR_SIDE || HAS_CLASSIC_RECORDS ? SURFACE_PERMEABLE : 0))
 
 INLINE mask has_flag(const ShadingPoint* point, int flag) {
     return (point->flags & (flag & SHADED_FLAGS)) != 0;

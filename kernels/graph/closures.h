@@ -133,6 +133,8 @@ typedef struct {
 
     // The nodes add to these.
     float4 emission, transparency;
+    float4 diffuse_colour, glossy_colour, transmission_colour;  // only for their passes
+
     float holdout;
     int keeps_above_face;  // `normal` says little of where the surface is, so the face stops reflections
     int count;

@@ -40,6 +40,9 @@ INLINE mask shade_shadow(World world, Path* path, ShadowRay* shadow, Hit hit) {
     shadow->radiance = through_volumes(world, path, shadow->radiance, shadow->ray, hit.distance,
                                        arrived || (shadow->pending && hit.is_clear));
     add_light(path, arrived, shadow->radiance);
+    if (HAS_LOBE_PASSES)
+        path->lobe_passes.sampled_light =
+            choose(arrived && path->passes.bounces == 1, shadow->radiance, path->lobe_passes.sampled_light);
     train_direct_light(world, HAS_VOLUMES ? fast_div(average(shadow->radiance), before + 1e-30f) : REAL(1.0f),
                        arrived);
     return shadow->pending && hit.is_clear;
@@ -75,6 +78,9 @@ INLINE void sample_direct_light(World world, Path* path, const Vertex* vertex, m
                              crosses_surface(point, light.direction));
     }
     if (!ANY(wanted)) return;
+
+    if (HAS_LOBE_PASSES)
+        note_shares(&path->lobe_passes.of_sample, path, point, light.direction, value, INTEGER(0), wanted);
 
     // The BSDF's pdf over the light's. With guiding, MIS compares the guided pdf.
     const real inverse_pdf = fast_div(light.inverse_pdf, choice.pmf);

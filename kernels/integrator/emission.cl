@@ -89,6 +89,8 @@ INLINE void gather_lamps(World world, Path* path, real distance, bool is_unshado
 INLINE void gather_environment(World world, Path* path, mask escapes) {
     const int transparent = CHANNELS > COLOUR_CHANNELS && world.data->sky.transparent;
     write_passes(path, escapes, REAL(transparent ? 0.0f : 1.0f), grey(0.0f), grey(0.0f));
+    // Its pass has it even where the picture does not.
+    const mask is_seen = HAS_LOBE_PASSES ? escapes && path->segments == 1 : INTEGER(0);
     if (transparent) {
         const mask through_glass = HAS_LAYERED_GLASS && world.data->sky.transparent == 2
                                        ? escapes && path->only_transmitted
@@ -97,6 +99,8 @@ INLINE void gather_environment(World world, Path* path, mask escapes) {
             through_glass ? greater(1.0f - average(path->throughput), REAL(0.0f)) : path->passes.alpha;
         escapes = escapes && path->segments > 1 && !through_glass;
     }
+    const mask is_shown = escapes;
+    if (HAS_LOBE_PASSES) escapes = escapes || is_seen;
     if (!HAS_SKY || !ANY(escapes)) return;
     const mask is_glint = HAS_SKY_MAP ? escapes && has_footprint(path) : INTEGER(0);
     real depth = REAL(0.0f);
@@ -105,6 +109,10 @@ INLINE void gather_environment(World world, Path* path, mask escapes) {
     SkyView sky = look_at_sky(world, direction, graph_ray(path), escapes);
     if (ANY(depth > 0.0f)) sky.radiance = glint_of_sky(world, path, sky, depth);
     const real pdf = sky.inverse_pdf > 0.0f ? fast_div(REAL(1.0f), sky.inverse_pdf) : REAL(0.0f);
-    add_light(path, escapes,
-              light_met(world, path, sky.id, sky.radiance, grey(1.0f), pdf, REAL(1.0f), escapes));
+    const Vector light = light_met(world, path, sky.id, sky.radiance, grey(1.0f), pdf, REAL(1.0f), escapes);
+    add_light(path, is_shown, light);
+    if (!HAS_LOBE_PASSES) return;
+    LobePasses* passes = &path->lobe_passes;
+    passes->environment = choose(is_seen, light, passes->environment);
+    passes->shown_environment = choose(is_seen && is_shown, light, passes->shown_environment);
 }

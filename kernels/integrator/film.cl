@@ -57,8 +57,8 @@ INLINE void put_channels(real* values, Vector value, int count) {
     if (count > 2) values[2] = value.z;
 }
 
-/// The finished path's value in each of the film's channels.
-INLINE void channel_values(const Path* path, real values[ALL_CHANNELS]) {
+/// The colour, the alpha and FILM_PASSES.
+INLINE void put_film_passes(const Path* path, real values[ALL_CHANNELS]) {
     Passes passes = path->passes;
     passes.emitted = choose(passes.bounces > 0, passes.emitted, path->radiance);
     passes.direct = choose(passes.bounces > 1, passes.direct, direct_light_so_far(path, passes.emitted));

@@ -69,8 +69,9 @@ INLINE mask shade_surface(World world, Path* path, const ShadingPoint* point, co
     if (HAS_CULLING && !keep_lanes(&alive, !is_hole)) return alive;
     if (HAS_UNLIT) add_light(path, alive, carried(path, path->throughput, bsdf->unlit_radiance, REAL(1.0f)));
     if (HAS_DISPERSION) narrow_spectrum(path, alive && bsdf->disperses);
-    write_passes(path, HAS_VOLUMES || HAS_SUBSURFACE ? alive && !bsdf->has_written_passes : alive, REAL(1.0f),
-                 bsdf->albedo, bsdf->mean_normal);
+    const mask is_unwritten = HAS_VOLUMES || HAS_SUBSURFACE ? alive && !bsdf->has_written_passes : alive;
+    write_passes(path, is_unwritten, REAL(1.0f), bsdf->albedo, bsdf->mean_normal);
+    write_lobe_colours(path, point, bsdf, grey(0.0f), is_unwritten);
     if (HAS_CATCHER) meet_catcher(world, path, point, alive);
     if (HAS_SHADOWLESS) meet_shadowless(path, point);
 

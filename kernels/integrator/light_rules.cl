@@ -46,14 +46,6 @@ INLINE integer unlit_by_at(World world, const ShadingPoint* point, mask wanted) 
     return links.all;
 }
 
-/// The SURFACE_ flag of what a ray in this direction does not see.
-INLINE integer lobe_rule_towards(const ShadingPoint* point, Vector direction, mask is_diffuse) {
-    const integer rule = crosses_surface(point, direction) ? INTEGER(SURFACE_NO_TRANSMISSION)
-                         : is_diffuse                      ? INTEGER(SURFACE_NO_DIFFUSE)
-                                                           : INTEGER(SURFACE_NO_GLOSSY);
-    return HAS_PHASE ? (point->hit.in_medium ? INTEGER(SURFACE_NO_SCATTER) : rule) : rule;
-}
-
 /// Leaves the lobes that see the light.
 INLINE BsdfValue lit_lobes(BsdfValue value, LightVerdict light, const ShadingPoint* point, Vector direction) {
     const mask diffuse =

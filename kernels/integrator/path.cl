@@ -31,6 +31,20 @@ typedef struct {
     mask caught;  // its first hit was a shadow catcher
 } Passes;
 
+/// How the lobes of a vertex share the light from one direction.
+typedef struct {
+    Vector diffuse;
+    integer rest;  // the SURFACE_ flag that lobe_rule_towards() gives for the other lobes
+} LobeShares;
+
+/// What lobe_passes.cl keeps of a path's first vertex.
+typedef struct {
+    Vector environment, shown_environment;
+    Vector diffuse_colour, glossy_colour, transmission_colour;
+    Vector sampled_light;  // what its shadow ray brought
+    LobeShares of_sample, of_bounce;
+} LobePasses;
+
 /// Members that change together lie together, since a pool stores only the rows that have changed.
 typedef struct {
     Vector radiance;
@@ -64,6 +78,7 @@ typedef struct {
     integer medium_bounces;
     ShadowRay shadow;
     Passes passes;
+    LobePasses lobe_passes;
 } Path;
 
 /// What shade_surface() has worked out at the end of a segment.
@@ -141,6 +156,17 @@ INLINE void start_path(World world, Path* path, mask starts, Pixel pixel, Sample
     if (CHANNELS > EMITTED_CHANNEL) {
         path->passes.bounces = starts ? INTEGER(0) : path->passes.bounces;
         path->passes.direct = choose(starts, grey(0.0f), path->passes.direct);
+    }
+    if (HAS_LOBE_PASSES) {
+        LobePasses* lobes = &path->lobe_passes;
+        lobes->environment = choose(starts, grey(0.0f), lobes->environment);
+        lobes->shown_environment = choose(starts, grey(0.0f), lobes->shown_environment);
+        lobes->diffuse_colour = choose(starts, grey(0.0f), lobes->diffuse_colour);
+        lobes->glossy_colour = choose(starts, grey(0.0f), lobes->glossy_colour);
+        lobes->transmission_colour = choose(starts, grey(0.0f), lobes->transmission_colour);
+        lobes->sampled_light = choose(starts, grey(0.0f), lobes->sampled_light);
+        lobes->of_bounce.diffuse = choose(starts, grey(1.0f), lobes->of_bounce.diffuse);
+        lobes->of_sample.diffuse = choose(starts, grey(1.0f), lobes->of_sample.diffuse);
     }
     path->sampler.phase = starts ? sampler.phase : path->sampler.phase;
     path->sampler.shift = starts ? sampler.shift : path->sampler.shift;

@@ -3,7 +3,7 @@
 
 #if POOLS_PATHS
 #define PATH_WORD(member) (int)(__builtin_offsetof(Path, member) / sizeof(int))
-#define PATH_END (int)(sizeof(Path) / sizeof(int))
+#define PATH_END (HAS_LOBE_PASSES ? (int)(sizeof(Path) / sizeof(int)) : PATH_WORD(lobe_passes))
 #define ROWS_FOR(words) (((words) + 3) / 4)
 #define KEEPS_PASSES (CHANNELS > COLOUR_CHANNELS || HAS_CATCHER)
 

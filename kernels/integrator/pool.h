@@ -7,7 +7,7 @@ namespace equilux::kernel {
 #endif
 
 enum {
-    POOL_BYTES_PER_PATH = 832,
+    POOL_BYTES_PER_PATH = 976,
     POOL_BYTES_PER_ITEM = 176,  // for its search, after all the pools
 };
 

@@ -75,6 +75,9 @@ INLINE mask scatter(World world, Path* path, const Vertex* vertex, mask at_depth
         sample.valid =
             sample.valid && !(sample.is_delta && omits_caustic(world, path, vertex, sample.direction));
     const mask passes_on = shadows_cross_glass(world) ? follows_shadow_ray(path, point, sample) : INTEGER(0);
+    if (HAS_LOBE_PASSES)
+        note_shares(&path->lobe_passes.of_bounce, path, point, sample.direction, value, sample.is_delta,
+                    wanted);
     carry_footprint(world, path, vertex, sample, wanted);
     follow_chain(path, vertex, sample, value, passes_on);
     // With --regularise, no surface after this bounce is smoother. Photons make that needless.

@@ -126,6 +126,7 @@ INLINE void go_beneath(World world, Path* path, ShadingPoint* point, Bsdf* bsdf,
     const Sampler sampler = side_sampler(path->sampler);
     const real choice = draw(sampler, DRAW_LOBE);
     Float4Lanes weight = to_lanes(grey(1.0f), REAL(0.0f)), albedo = to_lanes(bsdf->albedo, REAL(0.0f));
+    Float4Lanes beneath = to_lanes(grey(0.0f), REAL(0.0f));
     Float4Lanes position = to_lanes(point->position, point->hit.u),
                 direction = to_lanes(point->outgoing, point->hit.v);
     IntegerLanes id = {point->hit.id}, is_bumped = {INTEGER(0)};
@@ -139,6 +140,7 @@ INLINE void go_beneath(World world, Path* path, ShadingPoint* point, Bsdf* bsdf,
         const float4 seen = subsurface.weight * subsurface.albedo;
         const float own = sum_xyz(seen) * (1.0f / 3.0f);
         if (!(own > 0.0f)) continue;
+        if (HAS_LOBE_PASSES) put_vector(&beneath, lane, seen);
         if (integer_in(is_graph(bsdf), lane)) put_vector(&albedo, lane, float4_in(bsdf->albedo, lane) + seen);
         const float least = integer_in(path->segments, lane) == 1 ? LEAST_SEEN_STAYING : LEAST_STAYING;
         const float staying =
@@ -164,6 +166,7 @@ INLINE void go_beneath(World world, Path* path, ShadingPoint* point, Bsdf* bsdf,
             (point_of_hit(world, point->hit, lane).material->surface_flags & SURFACE_BUMPY) != 0;
     }
     write_passes(path, wanted, REAL(1.0f), from_lanes(albedo), bsdf->mean_normal);
+    write_lobe_colours(path, point, bsdf, from_lanes(beneath), wanted);
     bsdf->has_written_passes = bsdf->has_written_passes || wanted;
     path->throughput = times(path->throughput, from_lanes(weight));
     const mask walked = weight.w.all > 0.0f;

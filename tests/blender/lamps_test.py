@@ -19,7 +19,7 @@ def collection_of(*members: Any, state: str = "INCLUDE") -> Any:
 
 class Lamps(BlenderTest):
     def setUp(self) -> None:
-        self.scene = new_scene(samples=48)
+        self.scene = new_scene(samples=128)
         add_camera()
         set_world((0.03, 0.03, 0.03))
         self.floor = add_mesh("plane", matte(), size=12)

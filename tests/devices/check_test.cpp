@@ -13,5 +13,5 @@ TEST_CASE("devices --check passes a good device, and says why a bad one fails") 
     CHECK(run.code == 1);
     CHECK(run.out.find("FAILED: building the kernels failed") < run.out.find("cpu0"));
     CHECK(run.out.find("FAILED", run.out.find("cpu0")) == std::string::npos);
-    CHECK(run.out.find("6 of 12 checks passed") != std::string::npos);
+    CHECK(run.out.find("8 of 16 checks passed") != std::string::npos);
 }

@@ -37,11 +37,12 @@ TEST_CASE("the scenes that exactness is checked on use every feature of the kern
     const std::map<std::string, Scene> scenes = check_scenes();
     const Features everything = checked_features(scenes.at("everything"));
     const Features spheres = checked_features(scenes.at("spheres")),
-                   graphs = checked_features(scenes.at("graphs")), plain;
+                   graphs = checked_features(scenes.at("graphs")),
+                   rules = checked_features(scenes.at("rules")), plain;
     // A new feature fails here until one of scenes/check uses it.
 #define CHECK_USED(member, ...)                                                           \
     CHECK_MESSAGE((everything.member != plain.member || spheres.member != plain.member || \
-                   graphs.member != plain.member),                                        \
+                   graphs.member != plain.member || rules.member != plain.member),        \
                   #member);
     KERNEL_FEATURES(CHECK_USED, CHECK_USED)
 #undef CHECK_USED
@@ -78,6 +79,10 @@ TEST_CASE("a GPU's pools of paths give the host's bits with every other feature"
     MeshMaterial wax;
     wax.subsurface = 0.8F;
     scene.models.push_back({graphs[1].model, graphs[1].placement, wax});
+    const Scene& rules = scenes.at("rules");
+    scene.lamps.insert(scene.lamps.end(), rules.lamps.begin(), rules.lamps.end());
+    scene.models.push_back(rules.models.at(2));
+    scene.limits = {.diffuse = 3, .transparent = 1, .refractive_caustics = false, .filter_glossy = 1};
     const Device gpu = some_gpu();
     REQUIRE(gpu.pools_paths(checked_features(scene)));
     CHECK((render_check(gpu, scene, true).image.values ==

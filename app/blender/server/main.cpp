@@ -38,14 +38,19 @@ private:
             scene_changed_ = true;
             return receiver_.set_scene(message);
         }
-        const RenderSettings settings = settings_of(header);
+        RenderSettings settings = settings_of(header);
         if (kind == "find_devices") {
             Json reply = Json::parse(devices_json(find_devices(settings.devices)));
             reply["kind"] = "devices";
             channel_.send(std::move(reply));
         } else if (kind == "open_devices") {
             session_.devices(settings);
+        } else if (kind == "previous" || kind == "next") {
+            (kind == "next" ? next_ : previous_) =
+                std::make_shared<const Scene>(scene_for(receiver_.scene(), header, settings));
         } else if (kind == "render") {
+            settings.next_scene = std::exchange(next_, nullptr);
+            settings.previous_scene = std::exchange(previous_, nullptr);
             render_still(session_, scene_for(receiver_.scene(), header, settings), settings,
                          header.at("layer"), channel_);
         } else if (kind == "view") {
@@ -60,6 +65,8 @@ private:
     Channel& channel_;
     SceneReceiver receiver_;
     bool scene_changed_ = false;
+    std::shared_ptr<const Scene> previous_, next_;  // for the flows of the next picture
+
     Session session_;
     Viewport viewport_;
 };

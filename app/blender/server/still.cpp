@@ -15,7 +15,7 @@ Json cryptomatte_metadata(const Image& image, const std::string& view_layer) {
     for (const auto& [name, pass] : image.passes) {
         std::map<std::string, std::string> fields;
         for (const auto& [key, text] : pass.attributes) fields[key.substr(key.rfind('/') + 1)] = text;
-        if (!fields.contains("manifest")) continue;
+        if (!fields.contains("hash")) continue;
         fields["name"] = view_layer + "." + fields["name"];
         for (const auto& [field, text] : fields)
             metadata[fmt::format("cryptomatte/{:07x}/{}", murmur_hash(fields["name"]) >> 4, field)] = text;
@@ -45,7 +45,13 @@ void render_still(Session& session, const Scene& scene, const RenderSettings& se
     send_progress(channel, session, task.report.status, settings.denoise);
     require_devices(task.report.status);
     const Image image = Session::finish(std::move(task), listener).image;
-    send_picture(channel, image, {{"finished", true}, {"metadata", cryptomatte_metadata(image, view_layer)}});
+    Json indices = Json::object();
+    for (const auto& [name, pass] : image.passes) {
+        if (name.ends_with("index")) indices[name] = Json::parse(pass.attributes.at(name + "/manifest"));
+    }
+    send_picture(
+        channel, image,
+        {{"finished", true}, {"metadata", cryptomatte_metadata(image, view_layer)}, {"indices", indices}});
 }
 
 }  // namespace equilux::blender

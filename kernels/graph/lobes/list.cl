@@ -5,6 +5,8 @@
 INLINE void start_closures(Closures* closures) {
     closures->emission = closures->transparency = closures->albedo = FLOAT4(0.0f);
     closures->holdout = 0.0f;
+    if (HAS_LOBE_PASSES)
+        closures->diffuse_colour = closures->glossy_colour = closures->transmission_colour = FLOAT4(0.0f);
     closures->count = closures->keeps_above_face = 0;
     if (HAS_SUBSURFACE) closures->subsurface.weight = closures->subsurface.albedo = FLOAT4(0.0f);
 }
@@ -62,6 +64,10 @@ INLINE_ON_GPU void add_lobe(Closures* closures, const Lobe* lobe, float4 weight,
     const float chance = mean_xyz(albedo + weight * favour);
     if (!(mean_xyz(weight) >= FAINTEST_LOBE && chance > 1e-12f)) return;
     closures->albedo = closures->albedo + albedo;
+    if (HAS_LOBE_PASSES && lobe->kind <= LOBE_VELVET)
+        closures->diffuse_colour = closures->diffuse_colour + albedo;
+    if (HAS_LOBE_PASSES && lobe->kind > LOBE_VELVET && lobe_type(lobe) < LOBE_GLASS)
+        closures->glossy_colour = closures->glossy_colour + albedo;
     Lobe* added = &closures->lobes[closures->count];
     added->kind = lobe->kind;
     added->chance = chance;

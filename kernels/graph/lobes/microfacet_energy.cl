@@ -61,6 +61,10 @@ INLINE_ON_GPU float add_lobe_of_microfacets(Closures* closures, Lobe* lobe, cons
     } else {
         const LobeSplit split = lobe_split(closures, lobe, view);
         albedo = split.reflected + split.passed;
+        if (HAS_LOBE_PASSES && type >= LOBE_GLASS) {
+            closures->glossy_colour = closures->glossy_colour + split.reflected * weight * colour;
+            closures->transmission_colour = closures->transmission_colour + split.passed * weight * colour;
+        }
     }
 
     // As in Turquin (2019), the single bounce is scaled up, by a colour from Kulla and Conty (2017).
