@@ -8,10 +8,8 @@ from typing import Any
 import bpy
 
 from .child import RenderError
-from .notes import unmet
-from .settings import render_options
-
-_TONEMAPS = {"Standard": "standard", "Filmic": "filmic", "AgX": "agx", "Khronos PBR Neutral": "neutral"}
+from .notes import Minor, unmet
+from .settings import TONEMAPS, look_of, render_options
 
 
 def _black_world() -> Any:
@@ -58,9 +56,7 @@ def size_of(scene: Any) -> tuple[int, int]:
 
 
 def options_of(scene: Any) -> dict[str, str]:
-    view = scene.view_settings
-    look = {"exposure": f"{view.exposure:.6g}", "tonemap": _TONEMAPS.get(view.view_transform, "standard")}
-    return render_options(scene, size_of(scene), viewport=False) | look
+    return render_options(scene, size_of(scene), viewport=False) | look_of(scene)
 
 
 def notes_on(scene: Any) -> list[str]:
@@ -73,7 +69,7 @@ def notes_on(scene: Any) -> list[str]:
     return unmet(
         {
             f"the view transform {view.view_transform} is rendered as Standard": (
-                view.view_transform not in _TONEMAPS
+                view.view_transform not in TONEMAPS
             ),
             "its look, gamma and colour curves are left out": (
                 view.look != "None" or view.gamma != 1 or view.use_curve_mapping
@@ -82,7 +78,7 @@ def notes_on(scene: Any) -> list[str]:
             "only one view of a stereo pair is rendered": render.use_multiview,
             "only its first view layer is rendered": sum(layer.use for layer in scene.view_layers) > 1,
             "the whole picture is rendered, unless --region is given": render.use_border,
-            "its frame step is left out": scene.frame_step > 1,
+            Minor("its frame step is ignored, so every frame is rendered"): scene.frame_step > 1,
             "the compositor is left out": render.use_compositing and has_compositor,
             "the sequencer is left out": render.use_sequencer and strips,
             "Freestyle is left out": render.use_freestyle,

@@ -8,12 +8,25 @@ from typing import Any
 import bpy
 from bpy.props import BoolProperty, EnumProperty, FloatProperty, IntProperty, PointerProperty
 
-_MOST_SAMPLES = 1 << 20
+from .cycles_settings import (
+    MOST_SAMPLES,
+    denoises,
+    in_force,
+    options_of_cycles,
+    samples_of,
+    seed_of,
+)
+
+TONEMAPS = {"Standard": "standard", "Filmic": "filmic", "AgX": "agx", "Khronos PBR Neutral": "neutral"}
+_MOST_BOUNCES = 1023
+_LONGEST_SECONDS = 1e9
 
 
 class EquiluxSceneSettings(bpy.types.PropertyGroup):
+    """One that Cycles has too counts only once it is set, or while Cycles' add-on is off."""
+
     samples: IntProperty(
-        name="Samples", description="Samples for each pixel", default=256, min=1, max=_MOST_SAMPLES
+        name="Samples", description="Samples for each pixel", default=256, min=1, max=MOST_SAMPLES
     )
     time_limit: FloatProperty(
         name="Time Limit",
@@ -21,7 +34,7 @@ class EquiluxSceneSettings(bpy.types.PropertyGroup):
         subtype="TIME_ABSOLUTE",
         unit="TIME_ABSOLUTE",
         min=0,
-        max=1e9,
+        max=_LONGEST_SECONDS,
     )
     noise: FloatProperty(
         name="Noise Threshold",
@@ -37,14 +50,14 @@ class EquiluxSceneSettings(bpy.types.PropertyGroup):
         description="Samples for each pixel of a viewport",
         default=64,
         min=1,
-        max=_MOST_SAMPLES,
+        max=MOST_SAMPLES,
     )
-    viewport_denoise: BoolProperty(
-        name="Denoise", description="Filter a viewport once it has all its samples"
-    )
+    viewport_denoise: BoolProperty(name="Denoise", description="Filter the noise of a viewport")
     seed: IntProperty(name="Seed", description="Another seed gives other noise", min=0)
     exact: BoolProperty(name="Exact", description="The same pixels on every kind of device, more slowly")
-    max_bounces: IntProperty(name="Max Bounces", description="The longest path", default=12, min=0, max=1023)
+    max_bounces: IntProperty(
+        name="Max Bounces", description="The longest path", default=12, min=0, max=_MOST_BOUNCES
+    )
     clamp: FloatProperty(
         name="Clamp Indirect",
         description="The most that indirect light may add to a sample, or 0 for no limit",
@@ -69,27 +82,48 @@ class EquiluxSceneSettings(bpy.types.PropertyGroup):
     )
 
 
-def render_options(scene: Any, size: tuple[int, int], *, viewport: bool) -> dict[str, str]:
-    """By the command line's names, and as they are typed there."""
+def first_layer(scene: Any) -> Any:
+    return next((layer for layer in scene.view_layers if layer.use), scene.view_layers[0])
+
+
+def look_of(scene: Any) -> dict[str, str]:
+    view = scene.view_settings
+    return {"exposure": f"{view.exposure:.6g}", "tonemap": TONEMAPS.get(view.view_transform, "standard")}
+
+
+def _final_options(scene: Any, layer: Any) -> dict[str, object]:
+    options = {"spp": samples_of(scene, layer), "denoise": denoises(scene, layer), "bvh": scene.equilux.bvh}
+    if (seconds := in_force(scene, "time_limit")) > 0:
+        options["time"] = min(max(seconds, 0.001), _LONGEST_SECONDS)
+    if (noise := in_force(scene, "noise")) > 0:
+        options |= {"noise": max(noise, 1e-4), **look_of(scene)}  # it is measured in the displayed picture
+    return options
+
+
+def _viewport_options(scene: Any) -> dict[str, object]:
+    return {
+        "spp": in_force(scene, "viewport_samples"),
+        "denoise": in_force(scene, "viewport_denoise"),
+        "bvh": "usual",
+    }
+
+
+def render_options(scene: Any, size: tuple[int, int], *, viewport: bool, layer: Any = None) -> dict[str, str]:
+    """By the command line's names, and as they are typed there. `layer` is the first unless given."""
     own, transparent = scene.equilux, scene.render.film_transparent
     options = {
         "size": f"{size[0]}x{size[1]}",
-        "spp": own.viewport_samples if viewport else own.samples,
-        "denoise": own.viewport_denoise if viewport else own.denoise,
-        "seed": own.seed,
+        **(_viewport_options(scene) if viewport else _final_options(scene, layer or first_layer(scene))),
+        "seed": seed_of(scene),
         "exact": own.exact,
-        "bvh": "usual" if viewport else own.bvh,
         # Cycles does not count the first surface, whose direct light it always takes.
-        "max-depth": own.max_bounces + 1,
-        "clamp": own.clamp,
+        "max-depth": min(in_force(scene, "max_bounces"), _MOST_BOUNCES) + 1,
+        "clamp": in_force(scene, "clamp"),
         "regularise": own.regularise,
         "transparent": transparent,
-        "transparent-glass": transparent and own.transparent_glass,
+        "transparent-glass": transparent and in_force(scene, "transparent_glass"),
+        **options_of_cycles(scene),
     }
-    if not viewport and own.time_limit > 0:
-        options["time"] = max(own.time_limit, 0.001)
-    if not viewport and own.noise > 0:
-        options |= {"noise": max(own.noise, 1e-4), "exposure": scene.view_settings.exposure}
     return {name: str(value).lower() for name, value in options.items()}
 
 
