@@ -1,8 +1,10 @@
 """Installs the extension from its zip file, as a user would, and renders with it and with Cycles."""
 
+import contextlib
 import importlib
 import os
 import unittest
+from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
 
@@ -48,6 +50,15 @@ def new_scene(*, empty: bool = True, samples: int = 64) -> Any:
     cycles.diffuse_bounces = cycles.glossy_bounces = cycles.max_bounces
     cycles.pixel_filter_type = "BOX"
     return scene
+
+
+@contextlib.contextmanager
+def cycles_off() -> Iterator[None]:
+    bpy.ops.preferences.addon_disable(module="cycles")
+    try:
+        yield
+    finally:
+        bpy.ops.preferences.addon_enable(module="cycles")
 
 
 class Picture:

@@ -10,7 +10,7 @@ from typing import Any, BinaryIO, cast
 import bpy
 import numpy as np
 
-from . import convert_files, settings
+from . import convert_files, settings, unfollowed
 from .cameras import read_camera
 from .child import Child, RenderError
 from .motion import read_with_motion
@@ -54,7 +54,7 @@ def _render_nothing_else(scene: Any) -> None:
     render.engine = ConversionEngine.bl_idname
     render.use_freestyle = render.use_compositing = render.use_sequencer = False
     render.use_multiview = render.use_border = render.use_single_layer = render.use_stamp = False
-    first = next((layer for layer in scene.view_layers if layer.use), scene.view_layers[0])
+    first = settings.first_layer(scene)
     for layer in scene.view_layers:
         layer.use = layer == first
 
@@ -86,7 +86,9 @@ class Conversion:
             depsgraph.scene.camera,
             lambda one: self._view_of(one, depsgraph, []),
         )
-        return self._sender.send(snapshot), [lamp.name for lamp in snapshot.lamps]
+        notes = self._sender.send(snapshot)
+        notes.extend(unfollowed.notes_on(depsgraph, {shape.part for shape in snapshot.shapes.values()}))
+        return notes, [lamp.name for lamp in snapshot.lamps]
 
     def send(self, header: Json, arrays: dict[str, Array] | None = None) -> None:
         try:

@@ -4,7 +4,7 @@ from typing import Any
 
 import numpy as np
 
-from . import devices, notes
+from . import devices, notes, unfollowed
 from .cameras import read_camera
 from .child import start_engine
 from .motion import read_with_motion
@@ -98,6 +98,7 @@ class RenderJob:
         )
         found.add(f"Camera '{source.name_full}'", camera_notes)
         found.add(f"Scene '{scene.name_full}'", _scene_notes(depsgraph))
+        found.extend(unfollowed.notes_on(depsgraph, {shape.part for shape in snapshot.shapes.values()}))
         notes.publish(found)
         self._warn(found.lines())
 
