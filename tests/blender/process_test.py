@@ -1,4 +1,4 @@
-"""The engine's process, its devices, and the panels."""
+"""The engine's process and its devices."""
 
 import os
 import re
@@ -13,6 +13,7 @@ from unittest import mock
 import bpy
 import numpy as np
 from building import add_mesh, set_all, world_nodes
+from drawing import Drawing
 from harness import SCRATCH, BlenderTest, module, new_scene, notes, render
 
 ENDLESS = 1 << 20
@@ -228,44 +229,5 @@ class Process(BlenderTest):
         for search in (False, True):
             if search:
                 bpy.ops.equilux.find_devices()
-            layout, context = mock.Mock(), mock.Mock(preferences=bpy.context.preferences)
-            layout.box.return_value = layout.column.return_value = layout
-            context.region.width = 4000
-            panel = module("panels").EQUILUX_PT_devices
-            panel.draw(mock.Mock(layout=layout), context)
-            labels = " ".join(call.kwargs["text"] for call in layout.label.call_args_list)
+            labels = " ".join(Drawing(module("panels").EQUILUX_PT_devices).labels)
             self.assertEqual(labels.count("kernel driver is not loaded"), 1)
-
-    def test_panels_draw_properties_that_exist(self) -> None:
-        self.scene.render.film_transparent = self.scene.render.use_motion_blur = True
-        self.scene.render.pixel_aspect_x = 2
-        bpy.ops.equilux.find_devices()
-        module("devices").preferences().manual_ratio = True
-        render()
-        cube, drawn = bpy.data.objects["Cube"], list[str]()
-        module("notes").latest.add("Material 'Material'", ["a note"])
-
-        # Blender makes no real layout in the background.
-        layout = mock.Mock()
-        for part in (layout.column, layout.row, layout.box):
-            part.return_value = layout
-        layout.prop.side_effect = lambda owner, name, **_: drawn.append(
-            owner.bl_rna.properties[name].identifier
-        )
-        context = mock.Mock(
-            engine="EQUILUX", scene=self.scene, view_layer=bpy.context.view_layer, object=cube
-        )
-        context.configure_mock(material=cube.active_material, light=bpy.data.lights[0])
-        context.configure_mock(preferences=bpy.context.preferences, region=mock.Mock(width=400))
-        for panel in module("panels").PANELS:
-            self.assertTrue(panel.is_registered and panel.poll(context), panel)
-            members = {name: value for name, value in vars(panel).items() if name[:2] not in ("bl", "__")}
-            type("Stand", (module("panels")._Panel,), members | {"layout": layout})().draw(context)
-        settings = set(self.scene.equilux.bl_rna.properties.keys()) - {"rna_type", "name"}
-        self.assertLessEqual(
-            settings | {"weight", "work_group", "manual_ratio", "is_shadow_catcher"}, set(drawn)
-        )
-        self.assertEqual(layout.progress.call_args.kwargs["text"], "100.0% of the work")
-        labels = "\n".join(call.kwargs["text"] for call in layout.label.call_args_list)
-        self.assertRegex(labels, r"[\d.]+ Msamples/s")
-        self.assertIn("pixels are square", labels)
