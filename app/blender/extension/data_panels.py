@@ -139,7 +139,8 @@ class EQUILUX_PT_lamp(Panel, bpy.types.Panel):
         }[light.type]
         names += ["size_y"] if light.type == "AREA" and light.shape in ("RECTANGLE", "ELLIPSE") else []
         names += ["spread"] if light.type == "AREA" else []
-        self.group(light, *names, "use_shadow")
+        self.group(light, *(name for name in names if hasattr(light, name)))
+        self.layout.prop(light, "use_shadow", text="Cast Shadow")
         self.group(getattr(light, "cycles", None), "max_bounces")
 
 

@@ -30,11 +30,12 @@ class Panel:
         return True
 
     def group(self, owner: Any, *names: str, heading: str = "") -> None:
-        """Leaves out what this Blender lacks. The owner is None if it is Cycles', and that add-on is off."""
+        """The owner is None if it is Cycles', and that add-on is off."""
+        if owner is None:
+            return
         self.layout.use_property_split, self.layout.use_property_decorate = True, False
-        if heading and owner is not None:
+        if heading:
             self.layout.label(text=heading)
         column = self.layout.column()
         for name in names:
-            if hasattr(owner, name):
-                column.prop(owner, name)
+            column.prop(owner, name)

@@ -114,12 +114,12 @@ class EQUILUX_PT_devices(Panel, bpy.types.Panel):
 
 
 PANELS = (
+    *note_panels.PANELS,
     EQUILUX_PT_sampling,
     EQUILUX_PT_devices,
     EQUILUX_PT_light_paths,
     EQUILUX_PT_motion_blur,
     EQUILUX_PT_film,
-    *note_panels.PANELS,
     *data_panels.PANELS,
 )
 
