@@ -98,7 +98,8 @@ class BlendFilesTest(BlenderTest):
     def test_it_is_the_picture_that_the_extension_renders(self) -> None:
         scene = new_scene(samples=8)
         set_all(scene.render, resolution_x=64, resolution_y=48, resolution_percentage=50)
-        set_all(scene.equilux, seed=5, max_bounces=1)
+        set_all(scene.equilux, max_bounces=1)
+        set_all(scene.cycles, seed=5, film_exposure=0.5, pixel_filter_type="GAUSSIAN")
         scene.render.film_transparent = scene.render.use_motion_blur = True
         scene.world = set_all(bpy.data.worlds.new("World"), color=(0.1, 0.2, 0.3))
         add_camera(shift_x=0.1)
@@ -107,6 +108,7 @@ class BlendFilesTest(BlenderTest):
         cube = add_mesh("cube", textured((0, 0, 1)), location=(0, 0, 1))
         set_all(cube.modifiers.new("Smooth", "SUBSURF"), levels=0, render_levels=2)
         add_mesh("cube", size=3).hide_render = True
+        scene.cycles.use_fast_gi = True
         fur, fog = material_nodes("Fur"), Nodes(scene.world)
         strand = add_curves(
             [[(2, 0, 0), (2, 0, 1), (2, 0, 2)]], 0.3, fur.output(fur.new("BsdfHairPrincipled", model="HUANG"))
@@ -118,6 +120,7 @@ class BlendFilesTest(BlenderTest):
         said = self.equilux(self.save("-a 'b' \"c\" $(d) \u00e9\udcff.blend"), "-o", "out.exr")
         self.assertIn("32x24, 8 spp", said)
         self.assertIn("Material 'Fur': Huang's hair is rendered with", said)
+        self.assertIn("Scene 'Scene': Fast GI Approximation is ignored", said)
         expected = render()
         self.assertEqual(expected.alpha.min(), 0)
         # With the same seed and so few samples, any other setting would give other noise.

@@ -4,8 +4,8 @@ from typing import Any
 
 import bpy
 import numpy as np
-from building import set_all
-from harness import SCRATCH, BlenderTest, cycles_off, module, new_scene, notes, render
+from building import add_lamp, add_mesh, add_stage, material, matte, set_all
+from harness import SCRATCH, BlenderTest, cycles_off, errors, module, new_scene, notes, render
 
 
 class Options(BlenderTest):
@@ -31,17 +31,17 @@ class Options(BlenderTest):
     def test_each_of_cycles_settings_is_an_option(self) -> None:
         self.set_cycles()
         expected = {
-            "size": "8x6", "spp": "40", "time": "3.0", "noise": "0.0625", "exposure": "0", "tonemap": "agx",
+            "size": "8x6", "spp": "40", "time": "3", "noise": "0.0625", "exposure": "0", "tonemap": "agx",
             "denoise": "true", "seed": "6", "exact": "false", "bvh": "usual", "max-depth": "10",
             "diffuse-bounces": "1", "glossy-bounces": "2", "transmission-bounces": "3",
-            "transparent-bounces": "4", "clamp-direct": "7.0", "clamp": "8.0", "filter-glossy": "0.5",
+            "transparent-bounces": "4", "clamp-direct": "7", "clamp": "8", "filter-glossy": "0.5",
             "regularise": "false", "no-reflective-caustics": "true", "no-refractive-caustics": "false",
-            "film-exposure": "2.0", "filter": "blackman-harris", "filter-width": "2.5", "transparent": "true",
+            "film-exposure": "2", "filter": "blackman-harris", "filter-width": "2.5", "transparent": "true",
             "transparent-glass": "true",
         }  # fmt: skip
         self.assertEqual(self.options(), expected)
         self.assertEqual(module("convert_files").options_of(self.scene), expected | {"size": "1920x1080"})
-        self.assert_options({"spp": "5", "denoise": "true", "time": None, "clamp": "8.0"}, viewport=True)
+        self.assert_options({"spp": "5", "denoise": "true", "time": None, "clamp": "8"}, viewport=True)
         self.scene.cycles.pixel_filter_type = "BOX"
         self.assert_options({"filter": "box", "filter-width": "1"})
 
@@ -54,7 +54,7 @@ class Options(BlenderTest):
         bpy.ops.wm.open_mainfile(filepath=str(SCRATCH / "scene.blend"))
         self.scene = bpy.context.evaluated_depsgraph_get().scene_eval
         self.assert_options({"spp": "256", "time": None, "noise": None, "denoise": "false", "seed": "0"})
-        self.assert_options({"max-depth": "13", "clamp": "0.0", "transparent-glass": "false"})
+        self.assert_options({"max-depth": "13", "clamp": "0", "transparent-glass": "false"})
         self.assert_options({"filter-glossy": "0", "diffuse-bounces": "1"})
         self.assert_options({"spp": "64", "denoise": "false"}, viewport=True)
 
@@ -104,3 +104,25 @@ class Pictures(BlenderTest):
         with cycles_off():
             np.testing.assert_allclose(render().colour, expected, atol=1e-3)
         self.assertRegex(notes()["Scene 'Scene'"][0], "Cycles' add-on is off")
+
+    def test_the_engine_takes_the_ends_of_each_of_cycles_ranges(self) -> None:
+        cycles, names = self.scene.cycles, module("property_table").TABLE["scene.cycles"].followed.split()
+        ranges = [about for name in names if hasattr(about := cycles.bl_rna.properties.get(name), "hard_max")]
+        set_all(self.scene.render, resolution_x=4, resolution_y=4)
+        set_all(cycles, use_adaptive_sampling=True, pixel_filter_type="GAUSSIAN")
+        for end in ("hard_min", "hard_max"):
+            set_all(cycles, **{about.identifier: getattr(about, end) for about in ranges})
+            self.assertTrue(np.isfinite(render().colour).all())
+
+    def test_a_scene_is_like_cycles_with_the_files_bounces_clamp_and_film(self) -> None:
+        scene = new_scene(samples=32)
+        add_stage().data.materials[0] = matte((0.9, 0.9, 0.9))
+        add_mesh("cube", matte((0.9, 0.5, 0.5)), location=(-1, 1, 1))
+        add_mesh("ico_sphere", material("BsdfGlass", {"Roughness": 0}), location=(1, -1, 1))
+        add_lamp("POINT", (1, 1, 1), energy=60)
+        usual = render().colour
+        cycles = set_all(scene.cycles, diffuse_bounces=0, transmission_bounces=1, sample_clamp_direct=0.5)
+        set_all(cycles, caustics_refractive=False, film_exposure=1.5, pixel_filter_type="GAUSSIAN")
+        found = render().colour
+        self.assert_agrees(found, render("CYCLES").colour)
+        self.assertGreater(errors(found, usual)[1], 0.3)

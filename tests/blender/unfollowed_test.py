@@ -79,7 +79,8 @@ class Unfollowed(BlenderTest):
     def give_everything_an_effect(self) -> None:
         nodes = material_nodes()
         inputs = {"Alpha": 0.5, "Transmission Weight": 1, "Roughness": 0.3, "Normal": nodes.new("Bump")}
-        nodes.output(nodes.new("BsdfPrincipled", inputs))
+        mirror = nodes.new("BsdfAnisotropic", {"Roughness": 0})
+        nodes.output(nodes.new("AddShader", {0: nodes.new("BsdfPrincipled", inputs), 1: mirror}))
         self.owners.material = self.owners.object.data.materials[0] = fill_with_clouds(nodes)
         self.owners.world = fill_with_clouds(world_nodes())
         self.scene.cycles_curves.shape = "THICK"
@@ -155,6 +156,7 @@ class Unfollowed(BlenderTest):
             "volume steps",
             "Shape",
             "Roughness",
+            "Multiple",
         )
         for path, value, words, others in CASES:
             if words.startswith(idle):

@@ -108,6 +108,11 @@ def _viewport_options(scene: Any) -> dict[str, object]:
     }
 
 
+def _as_typed(value: object) -> str:
+    """Blender's single precision puts a width of 0.01 just below that limit."""
+    return f"{value:.7g}" if isinstance(value, float) else str(value).lower()
+
+
 def render_options(scene: Any, size: tuple[int, int], *, viewport: bool, layer: Any = None) -> dict[str, str]:
     """By the command line's names, and as they are typed there. `layer` is the first unless given."""
     own, transparent = scene.equilux, scene.render.film_transparent
@@ -124,7 +129,7 @@ def render_options(scene: Any, size: tuple[int, int], *, viewport: bool, layer: 
         "transparent-glass": transparent and in_force(scene, "transparent_glass"),
         **options_of_cycles(scene),
     }
-    return {name: str(value).lower() for name, value in options.items()}
+    return {name: _as_typed(value) for name, value in options.items()}
 
 
 def _pass_switch(name: str, description: str) -> Any:

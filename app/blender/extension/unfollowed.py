@@ -17,6 +17,8 @@ from .parts import MEDIA, Part
 
 _USUAL_GEOMETRY_OFFSET = 0.1001  # it is held in single precision
 _USUAL_VOLUME_STEPS = 1024
+_MIRROR_ROUGHNESS = 0.02
+_GLOSSY = ("BSDF_GLOSSY", "BSDF_METALLIC", "BSDF_GLASS", "BSDF_REFRACTION", "BSDF_PRINCIPLED")
 _SHADOW_CAUSTICS = Minor("Shadow Caustics is ignored, and caustics are traced alike everywhere")
 _VOLUME_STEPS = Minor("the size and number of volume steps are ignored, and volumes keep all their detail")
 _HOMOGENEOUS = Minor("Homogeneous is ignored, so its volume varies as its nodes say")
@@ -68,6 +70,11 @@ def _is_frosted(node: Any, most_roughness: float) -> bool:
     return bool(roughness and (roughness.is_linked or 0 < roughness.default_value <= most_roughness))
 
 
+def _is_mirror(node: Any) -> bool:
+    roughness = node.type in _GLOSSY and node.inputs["Roughness"]
+    return bool(roughness and not roughness.is_linked and roughness.default_value < _MIRROR_ROUGHNESS)
+
+
 def _volume_varies(owner: Any) -> bool:
     varying = ("TEX_", "ATTRIBUTE", "VOLUME_INFO", "NEW_GEOMETRY")
     return _has_output(owner, "Volume") and any(node.type.startswith(varying) for node in _nodes_of(owner))
@@ -103,6 +110,11 @@ class _Survey:
     def _has_catcher(self) -> bool:
         objects = (one for one in self._ids if isinstance(one, bpy.types.Object))
         return any(one.is_shadow_catcher and one.type != "LIGHT" for one in objects)
+
+    @cached_property
+    def _has_mirror(self) -> bool:
+        materials = (one for one in self._ids if isinstance(one, bpy.types.Material))
+        return any(_is_mirror(node) for material in materials for node in _nodes_of(material))
 
     def _has_varying_volume(self) -> bool:
         owners = (one for one in self._ids if isinstance(one, bpy.types.Material | bpy.types.World))
@@ -192,7 +204,7 @@ class _Survey:
         return unmet(
             {
                 "Multiple Importance is off, which is ignored: mirrors and clear glass still show it": (
-                    size > 0 and not light.cycles.use_multiple_importance_sampling
+                    size > 0 and not light.cycles.use_multiple_importance_sampling and self._has_mirror
                 ),
                 _SHADOW_CAUSTICS: light.cycles.is_caustics_light,
             }
