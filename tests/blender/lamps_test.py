@@ -34,11 +34,15 @@ class Lamps(BlenderTest):
 
     def test_spots(self) -> None:
         add_lamp("SPOT", (-1, 0, 3), (-1, 0, 0), energy=300, spot_size=0.9, spot_blend=1).scale = (0.5, 2, 1)
-        add_lamp("SPOT", (1.3, 0, 3), (1.3, 0, 0), energy=100, spot_size=0.7, spot_blend=0, shadow_soft_size=0.4)
+        add_lamp(
+            "SPOT", (1.3, 0, 3), (1.3, 0, 0), energy=100, spot_size=0.7, spot_blend=0, shadow_soft_size=0.4
+        )
         self.assert_like_cycles()
 
     def test_spread_and_ellipses(self) -> None:
-        add_lamp("AREA", (-1.3, 0, 3), (-1.3, 0, 0), energy=6, shape="ELLIPSE", size=0.6, size_y=3, spread=0.1)
+        add_lamp(
+            "AREA", (-1.3, 0, 3), (-1.3, 0, 0), energy=6, shape="ELLIPSE", size=0.6, size_y=3, spread=0.1
+        )
         add_lamp("AREA", (1, 0, 2), (1.2, 0, 0), energy=10, size=0.4, spread=1.4)
         add_lamp("AREA", (0, 2, 0.5), (0, 2.1, 0), energy=10, shape="RECTANGLE", size=3, size_y=1, spread=2.5)
         self.assert_like_cycles()

@@ -4,7 +4,7 @@ from typing import Any
 
 import bpy
 import numpy as np
-from building import add_lamp, add_mesh, add_stage, material, matte, set_all
+from building import add_mesh, add_stage, material, matte, set_all
 from harness import SCRATCH, BlenderTest, cycles_off, errors, module, new_scene, notes, render
 
 
@@ -115,11 +115,11 @@ class Pictures(BlenderTest):
             self.assertTrue(np.isfinite(render().colour).all())
 
     def test_a_scene_is_like_cycles_with_the_files_bounces_clamp_and_film(self) -> None:
-        scene = new_scene(samples=32)
+        scene = new_scene()
         add_stage().data.materials[0] = matte((0.9, 0.9, 0.9))
-        add_mesh("cube", matte((0.9, 0.5, 0.5)), location=(-1, 1, 1))
+        add_mesh("cube", matte((0.9, 0.5, 0.5)), location=(-1, 1, 1.01))
         add_mesh("ico_sphere", material("BsdfGlass", {"Roughness": 0}), location=(1, -1, 1))
-        add_lamp("POINT", (1, 1, 1), energy=60)
+        bpy.data.lights["SUN"].angle = 1
         usual = render().colour
         cycles = set_all(scene.cycles, diffuse_bounces=0, transmission_bounces=1, sample_clamp_direct=0.5)
         set_all(cycles, caustics_refractive=False, film_exposure=1.5, pixel_filter_type="GAUSSIAN")

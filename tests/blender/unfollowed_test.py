@@ -16,7 +16,6 @@ Change = dict[str, Any]
 SIMPLIFY: Change = {"scene.render.use_simplify": True}
 FAST_GI: Change = {"scene.cycles.use_fast_gi": True}
 GLASS: Change = {"scene.render.film_transparent": True, "scene.cycles.film_transparent_glass": True}
-STEREO: Change = {"scene.render.use_multiview": True}
 DISTANCE_CULL: Change = {"scene.cycles.use_distance_cull": True, "object.cycles.use_distance_cull": True}
 DENOISING_DATA: Change = {"layer.cycles.denoising_store_passes": True}
 STEPS: Change = {"scene.cycles.volume_biased": True}
@@ -37,9 +36,7 @@ CASES: list[tuple[str, Any, str, Change]] = [
     ("object.shadow_terminator_shading_offset", 0.2, "Terminator", {}),
     ("object.shadow_terminator_geometry_offset", 0.5, "Terminator", {}),
     ("lamp.is_shadow_catcher", False, "Shadow Catcher", {"object.is_shadow_catcher": True}),
-    ("light.cycles.use_multiple_importance_sampling", False, "Multiple Importance", {}),
     ("light.cycles.is_caustics_light", True, "Shadow Caustics", {}),
-    ("camera.stereo.use_spherical_stereo", True, "Spherical Stereo", STEREO),
     ("material.use_transparent_shadow", False, "Transparent Shadows", {}),
     ("material.cycles.use_bump_map_correction", False, "Bump Map Correction", {}),
     ("material.cycles.volume_interpolation", "CUBIC", "Cubic", {}),
@@ -79,8 +76,7 @@ class Unfollowed(BlenderTest):
     def give_everything_an_effect(self) -> None:
         nodes = material_nodes()
         inputs = {"Alpha": 0.5, "Transmission Weight": 1, "Roughness": 0.3, "Normal": nodes.new("Bump")}
-        mirror = nodes.new("BsdfAnisotropic", {"Roughness": 0})
-        nodes.output(nodes.new("AddShader", {0: nodes.new("BsdfPrincipled", inputs), 1: mirror}))
+        nodes.output(nodes.new("BsdfPrincipled", inputs))
         self.owners.material = self.owners.object.data.materials[0] = fill_with_clouds(nodes)
         self.owners.world = fill_with_clouds(world_nodes())
         self.scene.cycles_curves.shape = "THICK"
@@ -156,14 +152,11 @@ class Unfollowed(BlenderTest):
             "volume steps",
             "Shape",
             "Roughness",
-            "Multiple",
         )
         for path, value, words, others in CASES:
             if words.startswith(idle):
                 self.change(others | {path: value})
-        self.change(
-            DISTANCE_CULL | {"lamp.is_shadow_catcher": False, "camera.stereo.use_spherical_stereo": True}
-        )
+        self.change(DISTANCE_CULL | {"lamp.is_shadow_catcher": False})
         material_nodes("Unused").owner.use_transparent_shadow = False
         self.assertEqual(self.lines("MESH"), [])
 

@@ -75,7 +75,6 @@ def notes_on(scene: Any) -> list[str]:
                 view.look != "None" or view.gamma != 1 or view.use_curve_mapping
             ),
             "its white balance is left out": getattr(view, "use_white_balance", False),
-            "pixels are square": render.pixel_aspect_x != render.pixel_aspect_y,
             "only one view of a stereo pair is rendered": render.use_multiview,
             "only its first view layer is rendered": sum(layer.use for layer in scene.view_layers) > 1,
             "the whole picture is rendered, unless --region is given": render.use_border,

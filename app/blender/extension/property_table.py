@@ -13,7 +13,7 @@ class Row:
     listed: str = ""
     """By a rule in unfollowed.py."""
     listed_as_read: str = ""
-    """By the module that reads their owner."""
+    """By the module that reads their owner, wherever it does not follow them."""
 
     def names(self) -> list[str]:
         return f"{self.followed} {self.no_effect} {self.listed} {self.listed_as_read}".split()
@@ -86,7 +86,7 @@ TABLE = {
         instance_type instance_collection use_instance_vertices_rotation use_instance_faces_scale
         instance_faces_scale is_instancer show_instancer_for_render show_instancer_for_viewport hide_viewport
         hide_render visible_camera visible_diffuse visible_glossy visible_transmission visible_shadow
-        is_holdout pass_index color lightgroup light_linking cycles""",
+        visible_volume_scatter is_holdout pass_index color lightgroup light_linking cycles""",
         no_effect="""bound_box active_material_index use_camera_lock_parent lock_location lock_rotation
         lock_rotation_w lock_rotations_4d lock_scale grease_pencil_modifiers shader_effects
         use_grease_pencil_lights lineart empty_display_type empty_display_size empty_image_offset image_user
@@ -98,7 +98,7 @@ TABLE = {
         use_mesh_mirror_x use_mesh_mirror_y use_mesh_mirror_z animation_visualization motion_path
         selection_sets active_selection_set shadow_terminator_normal_offset""",
         listed="is_shadow_catcher shadow_terminator_shading_offset shadow_terminator_geometry_offset",
-        listed_as_read="visible_volume_scatter visible_raycast",
+        listed_as_read="visible_raycast",
     ),
     "object.cycles": Row(
         followed="use_motion_blur use_deform_motion motion_steps use_adaptive_subdivision dicing_rate",
@@ -118,7 +118,7 @@ TABLE = {
         contact_shadow_thickness""",
     ),
     "light.cycles": Row(
-        followed="max_bounces is_portal", listed="use_multiple_importance_sampling is_caustics_light"
+        followed="max_bounces is_portal use_multiple_importance_sampling", listed="is_caustics_light"
     ),
     "camera": Row(
         followed="""type lens angle angle_x angle_y sensor_fit sensor_width sensor_height ortho_scale shift_x
@@ -140,8 +140,9 @@ TABLE = {
         aperture_rotation aperture_ratio"""
     ),
     "camera.stereo": Row(
-        followed="convergence_mode pivot interocular_distance convergence_distance",
-        listed="use_spherical_stereo use_pole_merge pole_merge_angle_from pole_merge_angle_to",
+        followed="""convergence_mode pivot interocular_distance convergence_distance use_pole_merge
+        pole_merge_angle_from pole_merge_angle_to""",
+        listed_as_read="use_spherical_stereo",
     ),
     "material": Row(
         followed="use_nodes node_tree diffuse_color displacement_method pass_index animation_data cycles",

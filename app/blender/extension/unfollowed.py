@@ -17,8 +17,6 @@ from .parts import MEDIA, Part
 
 _USUAL_GEOMETRY_OFFSET = 0.1001  # it is held in single precision
 _USUAL_VOLUME_STEPS = 1024
-_MIRROR_ROUGHNESS = 0.02
-_GLOSSY = ("BSDF_GLOSSY", "BSDF_METALLIC", "BSDF_GLASS", "BSDF_REFRACTION", "BSDF_PRINCIPLED")
 _SHADOW_CAUSTICS = Minor("Shadow Caustics is ignored, and caustics are traced alike everywhere")
 _VOLUME_STEPS = Minor("the size and number of volume steps are ignored, and volumes keep all their detail")
 _HOMOGENEOUS = Minor("Homogeneous is ignored, so its volume varies as its nodes say")
@@ -70,11 +68,6 @@ def _is_frosted(node: Any, most_roughness: float) -> bool:
     return bool(roughness and (roughness.is_linked or 0 < roughness.default_value <= most_roughness))
 
 
-def _is_mirror(node: Any) -> bool:
-    roughness = node.type in _GLOSSY and node.inputs["Roughness"]
-    return bool(roughness and not roughness.is_linked and roughness.default_value < _MIRROR_ROUGHNESS)
-
-
 def _volume_varies(owner: Any) -> bool:
     varying = ("TEX_", "ATTRIBUTE", "VOLUME_INFO", "NEW_GEOMETRY")
     return _has_output(owner, "Volume") and any(node.type.startswith(varying) for node in _nodes_of(owner))
@@ -110,11 +103,6 @@ class _Survey:
     def _has_catcher(self) -> bool:
         objects = (one for one in self._ids if isinstance(one, bpy.types.Object))
         return any(one.is_shadow_catcher and one.type != "LIGHT" for one in objects)
-
-    @cached_property
-    def _has_mirror(self) -> bool:
-        materials = (one for one in self._ids if isinstance(one, bpy.types.Material))
-        return any(_is_mirror(node) for material in materials for node in _nodes_of(material))
 
     def _has_varying_volume(self) -> bool:
         owners = (one for one in self._ids if isinstance(one, bpy.types.Material | bpy.types.World))
@@ -198,22 +186,7 @@ class _Survey:
         )
 
     def light(self, light: Any) -> list[str]:
-        if not self._cycles:
-            return []
-        size = getattr(light, {"SUN": "angle", "AREA": "size"}.get(light.type, "shadow_soft_size"))
-        return unmet(
-            {
-                "Multiple Importance is off, which is ignored: mirrors and clear glass still show it": (
-                    size > 0 and not light.cycles.use_multiple_importance_sampling and self._has_mirror
-                ),
-                _SHADOW_CAUSTICS: light.cycles.is_caustics_light,
-            }
-        )
-
-    def camera(self, camera: Any) -> list[str]:
-        text = "Spherical Stereo is ignored, and each eye stays in one place"
-        is_stereo = self._is_final and self._scene.render.use_multiview and camera.type != "ORTHO"
-        return unmet({text: is_stereo and camera.stereo.use_spherical_stereo})
+        return unmet({_SHADOW_CAUSTICS: self._cycles and light.cycles.is_caustics_light})
 
     def material(self, material: Any) -> list[str]:
         text = "Transparent Shadows is off, which is ignored: light still passes where it is transparent"
@@ -287,5 +260,7 @@ def notes_on(depsgraph: Any, parts: Collection[Part]) -> Notes:
     """`parts` are the kinds of geometry that were read. The time goes by objects, and not by instances."""
     notes, survey, new = Notes(), _Survey(depsgraph, parts), NewProperties()
     for kind, subject, owner in _owners(depsgraph):
-        notes.add(subject, getattr(survey, kind)(owner) + new.notes_on(kind, owner))
+        if rules := getattr(survey, kind, None):
+            notes.add(subject, rules(owner))
+        notes.add(subject, new.notes_on(kind, owner))
     return notes
