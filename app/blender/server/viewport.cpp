@@ -1,5 +1,6 @@
 #include "app/blender/server/viewport.hpp"
 
+#include "engine/base/background.hpp"
 #include "engine/film/denoise.hpp"
 #include "engine/options/overrides.hpp"
 
@@ -10,8 +11,36 @@ namespace {
 constexpr double patience_seconds = 1;  // a longer wait for the first samples is explained
 constexpr double poll_seconds = 0.05;
 constexpr double idle_seconds = 3600;
+constexpr double stillness_seconds = 0.4;  // a shorter pause is taken to be part of a drag
+constexpr double rest_per_denoising = 3;   // so that the samples keep three quarters of the CPU
 
 }  // namespace
+
+void GrowingDenoiser::begin_picture(double now) {
+    is_wanted_ = false;
+    due_at_ = now + stillness_seconds;
+    due_spp_ = 1;
+}
+
+void GrowingDenoiser::offer(std::shared_ptr<const Film> film, bool finished, double now) {
+    if (work_.valid() || (!finished && (now < due_at_ || film->spp() < due_spp_))) return;
+    is_wanted_ = true;
+    begun_at_ = now;
+    due_spp_ = film->spp() + film->spp() / 2 + 1;  // fewer would hardly show
+    work_ = in_background([film = std::move(film), finished] {
+        Result result{film->snapshot(), finished};
+        denoise(result.image, DenoiseQuality::Fast);
+        return result;
+    });
+}
+
+std::optional<GrowingDenoiser::Result> GrowingDenoiser::take(double now) {
+    if (!is_ready(work_)) return std::nullopt;
+    std::future<Result> done = std::move(work_);
+    if (!is_wanted_) return std::nullopt;
+    due_at_ = now + rest_per_denoising * (now - begun_at_);
+    return done.get();
+}
 
 void Viewport::show(const Scene& scene, Change change, const RenderSettings& settings, int version) {
     render_ = &session_.interact(settings, *this);
@@ -23,10 +52,16 @@ void Viewport::show(const Scene& scene, Change change, const RenderSettings& set
     version_ = version;
     changed_at_ = devices.now();
     pace_ = {};
+    shows_denoised_ = false;
+    denoiser_.begin_picture(changed_at_);
 }
 
 void Viewport::show_preview(std::uint64_t /*version*/, std::shared_ptr<const Film> preview) {
-    send_picture(channel_, preview->snapshot(), {{"finished", false}});
+    send_picture(channel_, preview->snapshot(), {{"finished", false}, {"denoised", false}});
+}
+
+void Viewport::send(const Image& image, bool finished, bool denoised) const {
+    send_picture(channel_, image, {{"version", version_}, {"finished", finished}, {"denoised", denoised}});
 }
 
 double Viewport::advance() {
@@ -38,18 +73,23 @@ double Viewport::advance() {
         if (!worker.refusal.empty()) throw SettingRefused(worker.info.id + ": " + worker.refusal);
     }
     const bool finished = status.state == RenderState::Complete;
-    const auto send = [&] {
-        Image image = render_->film()->snapshot();
-        if (finished && denoises_) denoise(image, DenoiseQuality::Fast);
+    const double now = render_->render().now();
+    if (const std::optional<GrowingDenoiser::Result> clean = denoiser_.take(now)) {
+        shows_denoised_ = true;
         send_progress(channel_, session_, status);
-        send_picture(channel_, image, {{"version", version_}, {"finished", finished}});
-    };
-    if (finished) {
-        send();
+        send(clean->image, clean->finished, true);
+        if (clean->finished) render_ = nullptr;
+    } else if (finished && !denoises_) {
+        send_progress(channel_, session_, status);
+        send(render_->film()->snapshot(), true, false);
         render_ = nullptr;
     } else if (status.spp > 0) {
-        pace_.send_if_due(send);
-    } else if (render_->render().now() > changed_at_ + patience_seconds) {
+        pace_.send_if_due([&] {
+            send_progress(channel_, session_, status, finished);
+            if (!shows_denoised_) send(render_->film()->snapshot(), false, false);
+        });
+        if (denoises_) denoiser_.offer(render_->film(), finished, now);
+    } else if (now > changed_at_ + patience_seconds) {
         send_progress(channel_, session_, status);
     }
     return poll_seconds;
