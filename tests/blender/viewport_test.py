@@ -135,6 +135,55 @@ class Viewport(BlenderTest):
             before = after
         self.assert_agrees(before, render().colour)
 
+    def test_only_what_shows_restarts_it(self) -> None:
+        self.finished()
+        cube, child = bpy.data.objects["Cube"], self.engine.viewport.feed.engine
+        with mock.patch.object(child, "send", side_effect=child.send) as send:
+            cube.select_set(False)
+            self.scene.cursor.location.x = self.scene.view_settings.exposure = 1
+            self.finished()
+            cube.name = "Renamed"
+            self.finished()
+            send.assert_not_called()
+            cube.location.x = 1
+            self.finished()
+            self.assertEqual([call.args[0]["kind"] for call in send.call_args_list], ["scene", "view"])
+
+    def test_it_is_denoised_as_it_goes_and_starts_plain_after_a_change(self) -> None:
+        set_all(self.scene.equilux, viewport_denoise=True, viewport_samples=1 << 20)
+        self.draw_until(lambda: self.engine.viewport.feed)
+        child, pictures = self.engine.viewport.feed.engine, list[dict[str, Any]]()
+
+        def note_picture(seconds: float, receive: Any = child.receive) -> Any:
+            message = receive(seconds)
+            if message and message.header["kind"] == "picture":
+                pictures.append(message.header)
+            return message
+
+        self.enterContext(mock.patch.object(child, "receive", note_picture))
+        self.draw_until(lambda: sum(one["denoised"] for one in pictures) >= 2)
+        self.assertFalse(pictures[0]["denoised"] or any(one["finished"] for one in pictures))
+        self.scene.equilux.viewport_samples = 2
+        clean = self.finished()
+        for version in (1, 2):
+            denoised = [one["denoised"] for one in pictures if one.get("version") == version]
+            self.assertEqual(denoised, sorted(denoised), "noise has come back")
+            self.assertEqual((denoised[0], denoised[-1]), (False, True))
+        self.scene.equilux.viewport_denoise = False
+        noisy = self.finished()
+        self.scene.equilux.viewport_samples = 256
+        exact = self.finished()
+        self.assertLess(np.square(clean - exact).mean(), np.square(noisy - exact).mean())
+
+    def test_an_unreadable_scene_is_shown_and_the_next_edit_starts_again(self) -> None:
+        before, cube = self.finished(), bpy.data.objects["Cube"]
+        with mock.patch.object(module("node_trees"), "_MOST_OUTPUTS", -1):
+            cube.active_material.node_tree.update_tag()
+            self.draw_until(lambda: self.engine.viewport.feed is None)
+        self.assertIn("Stopped: material 'Material'", self.engine.update_stats.call_args.args[1])
+        cube.select_set(False)
+        self.assert_agrees(self.finished(), before)
+
     def test_a_change_of_view_shows_a_whole_coarse_picture_first(self) -> None:
         self.context.region.width, self.context.region.height = 40 * WIDTH, 40 * HEIGHT
         self.draw_until(lambda: self.engine._draw.called)

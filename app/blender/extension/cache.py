@@ -1,11 +1,12 @@
-"""Keys that are made from contents, and a cache of the results that the last scene needed."""
+"""Keys for contents and for data-blocks, and a cache of the results that the last scene needed."""
 
 import hashlib
-from collections.abc import Callable, Hashable
-from typing import Any, TypeVar, cast
+from collections.abc import Callable, Hashable, Iterable
+from typing import Any, Generic, TypeVar
 
 import numpy as np
 
+Key = TypeVar("Key", bound=Hashable)
 Result = TypeVar("Result")
 
 
@@ -21,20 +22,39 @@ def digest_of(*parts: object) -> str:
     return digest.hexdigest()
 
 
-class Cache:
-    def __init__(self) -> None:
-        self._used: dict[Hashable, Any] = {}
-        self._unused: dict[Hashable, Any] = {}
+def uid_of(block: Any) -> int:
+    """Of one of Blender's data-blocks, whether or not it is evaluated. It lasts through renaming and undo."""
+    return int(block.original.session_uid)
 
-    def get(
-        self, key: Hashable, make: Callable[[], Result], is_stale: Callable[[Result], bool] | None = None
-    ) -> Result:
-        """A stale result is made again, unless that has been done since the last sweep."""
-        if key not in self._used:
-            is_known = key in self._unused and not (is_stale and is_stale(self._unused[key]))
-            self._used[key] = self._unused.pop(key) if is_known else make()
-        return cast(Result, self._used[key])
+
+class Cache(Generic[Key, Result]):
+    def __init__(self) -> None:
+        self._known: dict[Key, Result] = {}
+        self._used: set[Key] = set()
+
+    def get(self, key: Key, make: Callable[[], Result]) -> Result:
+        self._used.add(key)
+        if key not in self._known:
+            self._known[key] = make()
+        return self._known[key]
+
+    def put(self, key: Key, result: Result) -> None:
+        self._known[key] = result
+
+    def values(self) -> Iterable[Result]:
+        return self._known.values()
+
+    def drop(self, is_stale: Callable[[Key, Result], bool]) -> dict[Key, Result]:
+        """Returns what it has dropped."""
+        stale = [key for key, result in self._known.items() if is_stale(key, result)]
+        return {key: self._known.pop(key) for key in stale}
+
+    def begin(self) -> None:
+        self._used = set()
+
+    def keep(self, keys: Iterable[Key]) -> None:
+        self._used.update(keys)
 
     def sweep(self) -> None:
-        """Forgets what has not been asked for since the last sweep."""
-        self._unused, self._used = self._used, {}
+        """Forgets what has been neither asked for nor kept since begin()."""
+        self.drop(lambda key, _: key not in self._used)

@@ -36,6 +36,10 @@ class Material:
     def displaces(self) -> bool:
         return bool(self.graph.roots.get("displacement_method", "bump") != "bump")
 
+    @property
+    def needs_texture_space(self) -> bool:
+        return self.graph.texture_space in self.graph.nodes
+
     @cached_property
     def glows(self) -> bool:
         return any(

@@ -13,7 +13,8 @@ from .meshes import normals_of
 from .notes import unmet
 from .parts import MEDIA, Part, read_part
 from .protocol import Array, Json
-from .scene_reader import SceneReader, Snapshot, instance_matrices
+from .scene_reader import SceneReader, instance_matrices
+from .snapshot import Snapshot
 
 _MIDDLES = {"START": 0.5, "CENTER": 0.0, "END": -0.5}
 _MOVING_ARRAYS = ("positions", "vertex_normals", "corner_normals")
@@ -110,7 +111,7 @@ class _Follower:
         self._deformations: dict[int, list[_Deformation]] = {}
         placed, seen = set[int](), set[Geometry]()
         for shape in snapshot.shapes.values():
-            numbers = [number for copies in shape.objects.values() for number in copies.numbers]
+            numbers = [number for copies in shape.copies() for number in copies.numbers.tolist()]
             placed.update(numbers)
             if shape.part not in MEDIA and shape.mesh not in seen:
                 seen.add(shape.mesh)

@@ -4,7 +4,6 @@ from collections.abc import Callable
 
 import numpy as np
 
-from .attributes import finite
 from .axes import TO_ENGINE
 from .cache import digest_of
 from .child import Child
@@ -12,30 +11,44 @@ from .graph import Graph
 from .images import Image
 from .materials import Material
 from .notes import Notes
-from .protocol import Array, Json
-from .scene_reader import Lamp, Shape, Snapshot
+from .protocol import Array, Json, Message
 from .skies import Sky, SkyBaker
+from .snapshot import Lamp, Shape, Snapshot
 from .worlds import as_panorama, sun_lamp
 
 _BRIGHTEST = 1e15
 
 
 def _placements(snapshot: Snapshot) -> dict[str, Array]:
-    objects = [copies for shape in snapshot.shapes.values() for copies in shape.objects.values()]
-    numbers = [number for one in objects for number in one.numbers]
+    objects = [copies for shape in snapshot.shapes.values() for copies in shape.copies()]
+    numbers = np.concatenate([np.empty(0, np.intp), *(one.numbers for one in objects)])
     matrices = snapshot.matrices[numbers]
     arrays, first = {"matrices": TO_ENGINE @ matrices[:, :3]}, 0
     if snapshot.paths:
-        paths = [snapshot.paths.get(number, matrices[:0]) for number in numbers]
+        paths = [snapshot.paths.get(number, matrices[:0]) for number in numbers.tolist()]
         arrays["path_lengths"] = np.array([len(path) for path in paths], np.int32)
         arrays["path_matrices"] = TO_ENGINE @ np.concatenate(paths)[:, :3]
     for one in objects:
         for name, rows in one.properties.items():
             if f"property:{name}" not in arrays:
                 arrays[f"property:{name}"] = np.zeros((len(matrices), 4), np.float32)
-            arrays[f"property:{name}"][first : first + len(rows)] = finite(np.array(rows, np.float32))
+            arrays[f"property:{name}"][first : first + len(rows)] = rows
         first += len(one.numbers)
     return arrays
+
+
+def _without_names(header: Json) -> Json:
+    unnamed = {kind: [one | {"name": ""} for one in header[kind]] for kind in ("materials", "lamps")}
+    shapes = [shape | {"objects": [one["count"] for one in shape["objects"]]} for shape in header["shapes"]]
+    return header | unnamed | {"shapes": shapes}
+
+
+def _look_alike(one: Message, other: Message) -> bool:
+    return (
+        one.arrays.keys() == other.arrays.keys()
+        and all(np.array_equal(values, other.arrays[name]) for name, values in one.arrays.items())
+        and _without_names(one.header) == _without_names(other.header)
+    )
 
 
 class SceneSender:
@@ -49,30 +62,47 @@ class SceneSender:
         self._engine, self._baker = engine, SkyBaker(is_cancelled, on_bake)
         self._held: set[tuple[str, str]] = set()
         self._needed: set[tuple[str, str]] = set()
+        self._last: Message | None = None
 
     def close(self) -> None:
         self._baker.close()
 
     def send(self, snapshot: Snapshot) -> Notes:
+        self._send_scene(self._scene(snapshot))
+        return snapshot.notes
+
+    def send_if_changed(self, snapshot: Snapshot) -> bool:
+        """Returns whether it gives another picture than the last did."""
+        scene = self._scene(snapshot)
+        if self._last and _look_alike(scene, self._last):
+            return False
+        self._send_scene(scene)
+        return True
+
+    def _send_scene(self, scene: Message) -> None:
+        self._engine.send(scene.header, scene.arrays)
+        self._held, self._last = self._needed, scene
+
+    def _scene(self, snapshot: Snapshot) -> Message:
+        """Sends the meshes and images that it names."""
+        world = snapshot.world
         self._needed = set()
         materials: dict[Material, int] = {}
         shapes = [self._shape(shape, materials) for shape in snapshot.shapes.values()]
-        for material in filter(None, [*materials, snapshot.atmosphere]):
+        for material in filter(None, [*materials, world.atmosphere]):
             self._send_images(material.graph)
         header = {
             "kind": "scene",
             "materials": [material.description() for material in materials],
             "shapes": shapes,
-            "world": self._world(snapshot.world) | snapshot.world_fields,
-            "atmosphere": snapshot.atmosphere and snapshot.atmosphere.description(),
+            "world": self._world(world.graph) | world.fields,
+            "atmosphere": world.atmosphere and world.atmosphere.description(),
             "volume_bounces": snapshot.volume_bounces,
             "views": snapshot.views,
             **snapshot.fields,
             "lamps": [self._lamp(lamp) for lamp in snapshot.lamps],
         }
-        self._engine.send(header, _placements(snapshot))
-        self._held = self._needed
-        return snapshot.notes
+        return Message(header, _placements(snapshot))
 
     def _is_new(self, kind: str, key: str) -> bool:
         """Notes too that this scene needs it."""
@@ -111,7 +141,10 @@ class SceneSender:
             "mesh": key,
             "materials": [materials.setdefault(one, len(materials)) for one in shape.materials],
             "parameters": {name: [int(value)] for name, value in shape.parameters.items()},
-            "objects": [{"name": name, "count": len(own.numbers)} for name, own in shape.objects.items()],
+            "objects": [
+                {"name": name, "count": sum(len(one.numbers) for one in own)}
+                for name, own in shape.objects.items()
+            ],
         }
 
     def _lamp(self, lamp: Lamp) -> Json:
