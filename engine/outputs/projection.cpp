@@ -48,6 +48,7 @@ Projector::Pixel Projector::of_direction(Vec3 direction) const {
 }
 
 Projector::Pixel Projector::of_local(Vec3 point) const {
+    if (camera_.panorama) return {};
     if (camera_.projection == Projection::Perspective) {
         if (point.z >= 0) return {};
         const auto [x, y] = camera_.distortion.apply(-point.x / point.z, point.y / point.z);

@@ -1,4 +1,4 @@
-"""Cameras, beside Cycles. They look at a world whose colour is its direction, so a pixel shows where it looks."""
+"""Cameras, beside Cycles. The world's colour is its direction, so a pixel shows where it looks."""
 
 from typing import Any
 

@@ -8,15 +8,30 @@ from . import devices, notes, unfollowed
 from .cameras import read_camera
 from .child import start_engine
 from .motion import read_with_motion
-from .passes import Pass, missing_passes, passes_of
-from .protocol import Json, Message
+from .named_passes import AOV_SAMPLES, group_pass_name, lit_by_group, seen_plainly, valid_aovs
+from .nodes import Aov
+from .passes import (
+    SHADOW_CATCHER,
+    VECTOR,
+    Rendered,
+    notes_on_passes,
+    pass_options,
+    passes_of,
+    without_caught_shadows,
+)
+from .protocol import Array, Json, Message
 from .scene_reader import SceneReader
 from .scene_sender import SceneSender
 from .settings import render_options
+from .snapshot import Snapshot
 
-
-def _scene_notes(depsgraph: Any) -> list[str]:
-    return [f"there is no {name} pass" for name in missing_passes(depsgraph.view_layer_eval)]
+_FOR_AOVS = {
+    "max-depth": "0",
+    "clamp-direct": "0",
+    "film-exposure": "1",
+    "denoise": "false",
+    "no-learning": "true",
+}
 
 
 def status_of(progress: Json) -> str:
@@ -35,11 +50,12 @@ class RenderJob:
     def __init__(self) -> None:
         self.engine = start_engine()
         self._host: Any = None
-        self._reader = SceneReader()
+        self._reader: SceneReader | None = None
         self._sender = SceneSender(
             self.engine, lambda: self._host.test_break(), lambda: self._say("Baking the sky")
         )
         self._warned: set[str] = set()
+        self._camera_notes: list[str] = []
 
     def close(self) -> None:
         self.engine.close()
@@ -64,14 +80,10 @@ class RenderJob:
             finally:
                 host.end_result(result)  # with the picture so far, whatever has happened
 
-    def _render_into(self, result: Any, depsgraph: Any) -> None:
-        host = self._host
-        scene, passes = depsgraph.scene_eval, passes_of(depsgraph.view_layer_eval)
-        size, (width, height) = (
-            (host.resolution_x, host.resolution_y),
-            (result.resolution_x, result.resolution_y),
-        )
-        options = render_options(scene, size, viewport=False) | devices.device_options()
+    def _options(self, result: Any, depsgraph: Any) -> dict[str, str]:
+        scene, size = depsgraph.scene_eval, (self._host.resolution_x, self._host.resolution_y)
+        options = render_options(scene, size, viewport=False, layer=depsgraph.view_layer_eval)
+        width, height = result.resolution_x, result.resolution_y
         if (width, height) != size:
             # In single precision, as Blender works it out.
             corner = np.multiply(
@@ -79,31 +91,94 @@ class RenderJob:
             )
             left, bottom = corner.astype(int)
             options["region"] = f"{left},{size[1] - bottom - height},{width},{height}"
-        if passes:
-            options["passes"] = ",".join(dict.fromkeys(one.source for one in passes))
+        return options | devices.device_options()
+
+    def _read(self, reader: SceneReader, depsgraph: Any) -> tuple[Snapshot, Json]:
+        """With the camera, halfway through the shutter's time."""
+        host = self._host
+        source, size = host.camera_override, (host.resolution_x, host.resolution_y)
+
+        def view_of(evaluated: Any) -> Json:
+            return read_camera(evaluated, depsgraph, size, self._camera_notes, host)
+
+        camera = view_of(source.evaluated_get(depsgraph))
+        snapshot = read_with_motion(reader, host, depsgraph, source, view_of)
+        return snapshot, snapshot.views[len(snapshot.views) // 2] if snapshot.views else camera
+
+    def _send_neighbours(self, reader: SceneReader, depsgraph: Any, options: dict[str, str]) -> None:
+        """The frames that the Vector pass leads to."""
+        frame, subframe = depsgraph.scene_eval.frame_current, depsgraph.scene_eval.frame_subframe
+        try:
+            for kind, step in (("previous", -1), ("next", 1)):
+                self._host.frame_set(frame + step, subframe)
+                snapshot, camera = self._read(reader, depsgraph)
+                self._sender.send(snapshot)
+                self.engine.send({"kind": kind, "camera": camera, "settings": options})
+        finally:
+            self._host.frame_set(frame, subframe)
+
+    def _start(self, snapshot: Snapshot, camera: Json, options: dict[str, str], layer: Any) -> None:
+        self._sender.send(snapshot)
+        self.engine.send({"kind": "render", "camera": camera, "settings": options, "layer": layer.name})
+
+    def _render_into(self, result: Any, depsgraph: Any) -> None:
+        scene, layer = depsgraph.scene_eval, depsgraph.view_layer_eval
+        passes, options = passes_of(scene, layer), self._options(result, depsgraph)
         self.engine.send({"kind": "open_devices", "settings": options})  # while the scene is read
 
         self._say("Reading the scene")
-        source, camera_notes = host.camera_override, list[str]()
+        needs_uvs = any(one.use_pass_uv for one in depsgraph.scene.view_layers)
+        self._reader, self._camera_notes = self._reader or SceneReader(*["uv"] * needs_uvs), []
+        # As in Cycles, a blurred picture has no vectors.
+        if VECTOR in passes and not scene.render.use_motion_blur:
+            self._send_neighbours(self._reader, depsgraph, options)
+        snapshot, camera = self._read(self._reader, depsgraph)
+        self._start(snapshot, camera, options | pass_options(passes, scene.world), layer)
+        self._publish_notes(snapshot, depsgraph)
 
-        def view_of(evaluated: Any) -> Json:
-            return read_camera(evaluated, depsgraph, size, camera_notes, host)
-
-        camera = view_of(source.evaluated_get(depsgraph))
-        snapshot = read_with_motion(self._reader, host, depsgraph, source, view_of)
-        camera = snapshot.views[len(snapshot.views) // 2] if snapshot.views else camera
-        found = self._sender.send(snapshot)
-        self.engine.send(
-            {"kind": "render", "camera": camera, "settings": options, "layer": depsgraph.view_layer.name}
+        self._say("Building the BVH")
+        message = self._follow(options, result)
+        targets, picture = (
+            result.layers[0].passes,
+            Rendered(message.arrays, message.header["indices"], camera),
         )
-        found.add(f"Camera '{source.name_full}'", camera_notes)
-        found.add(f"Scene '{scene.name_full}'", _scene_notes(depsgraph))
+        for one in passes:
+            targets[one.name].rect.foreach_set(one.values(picture).ravel())
+        if SHADOW_CATCHER in passes and scene.render.film_transparent:
+            pixels = without_caught_shadows(message.arrays["pixels"], message.arrays["catcher"])
+            targets["Combined"].rect.foreach_set(pixels.ravel())
+        for key, text in message.header["metadata"].items():
+            self._host.get_result().stamp_data_add_field(key, text)
+        for group in layer.lightgroups:
+            self._start(lit_by_group(snapshot, depsgraph, group.name), camera, options, layer)
+            light = self._follow(options, label=f"Light group '{group.name}'").arrays["pixels"][..., :3]
+            targets[group_pass_name(group)].rect.foreach_set(light.ravel())
+        for aov in valid_aovs(layer):
+            targets[aov.name].rect.foreach_set(self._render_aov(aov, depsgraph, options).ravel())
+
+    def _render_aov(self, aov: Any, depsgraph: Any, options: dict[str, str]) -> Array:
+        options = {
+            name: value for name, value in options.items() if name not in ("time", "noise")
+        } | _FOR_AOVS
+        options["spp"] = str(min(int(options["spp"]), AOV_SAMPLES))
+        halves = []
+        for sign in (1.0, -1.0):
+            snapshot, camera = self._read(SceneReader(aov=Aov(aov.name, aov.type.title(), sign)), depsgraph)
+            options["transparent"] = str(not snapshot.world.graph.roots).lower()
+            self._start(
+                seen_plainly(snapshot), camera, options | {"transparent-glass": "false"}, depsgraph.view_layer
+            )
+            halves.append(self._follow(options, label=f"AOV '{aov.name}'").arrays["pixels"])
+        values = np.asarray(halves[0] - halves[1] * np.array((1, 1, 1, 0), np.float32))
+        return values if aov.type == "COLOR" else values[..., 0]
+
+    def _publish_notes(self, snapshot: Snapshot, depsgraph: Any) -> None:
+        found, layer = snapshot.notes, depsgraph.view_layer_eval
+        found.add(f"Camera '{self._host.camera_override.name_full}'", self._camera_notes)
+        found.add(f"View layer '{layer.name}'", notes_on_passes(depsgraph.scene_eval, layer))
         found.extend(unfollowed.notes_on(depsgraph, {shape.part for shape in snapshot.shapes.values()}))
         notes.publish(found)
         self._warn(found.lines())
-
-        self._say("Building the BVH")
-        self._follow(result, passes, scene.equilux.time_limit)
 
     def _say(self, text: str) -> None:
         self._host.update_stats("", text)
@@ -114,8 +189,9 @@ class RenderJob:
                 self._warned.add(line)
                 self._host.report({"WARNING"}, f"Equilux: {line}")
 
-    def _follow(self, result: Any, passes: list[Pass], time_limit: float) -> None:
-        targets = result.layers[0].passes
+    def _follow(self, options: dict[str, str], result: Any = None, label: str = "") -> Message:
+        """Returns the finished picture. `result` shows it as it grows."""
+        time_limit = float(options.get("time", 0))
         while True:
             message = self.engine.wait(self._host.test_break)
             header = message.header
@@ -124,19 +200,13 @@ class RenderJob:
             elif header["kind"] == "progress":
                 report = header["report"]
                 self._warn(devices.record_warnings(header["device_warnings"]) + devices.record(report))
-                self._say(status_of(header))
+                self._say(" | ".join(filter(None, (label, status_of(header)))))
                 of_samples = report["samples"] / max(report["samples"] + header["samples_left"], 1)
                 of_time = report["render_seconds"] / time_limit if time_limit else 0
                 self._host.update_progress(min(max(of_samples, of_time), 1))
             else:
-                targets["Combined"].rect.foreach_set(message.arrays["pixels"].ravel())
+                if result:
+                    result.layers[0].passes["Combined"].rect.foreach_set(message.arrays["pixels"].ravel())
+                    self._host.update_result(result)
                 if header["finished"]:
-                    self._set_passes(message, targets, passes)
-                    return
-                self._host.update_result(result)
-
-    def _set_passes(self, message: Message, targets: Any, passes: list[Pass]) -> None:
-        for one in passes:
-            targets[one.name].rect.foreach_set(one.values(message.arrays).ravel())
-        for key, text in message.header["metadata"].items():
-            self._host.get_result().stamp_data_add_field(key, text)
+                    return message

@@ -72,6 +72,7 @@ NO_MATERIAL = (
     if bpy.app.version >= (5, 0)
     else _matte("No material", (0.8, 0.8, 0.8))
 )
+HOLDOUT = Material("Holdout", {}, Graph({"hole": {"type": "holdout"}}, {"surface": "hole.shader"}))
 NO_MEDIUM = Material(
     "No material",
     {},

@@ -34,7 +34,7 @@ class _TreeUse:
     """A tree, or one use of a group, which has the use and the node that it lies in."""
 
     def __init__(self, tree: Any, outer: "tuple[_TreeUse, Any] | None" = None) -> None:
-        self.outer = outer
+        self.tree, self.outer = tree, outer
         # A socket's own list of links is a search of the whole tree.
         self.sources = {
             link.to_socket: link.from_socket
@@ -56,9 +56,25 @@ class TreeReader:
         return socket if socket in self._top.sources else None
 
     def output(self, name: str) -> Value | None:
-        if (socket := self.linked_output(name)) is None:
-            return None
-        steps: list[tuple[Any, _Step]] = [(None, self._input(self._top, socket))]
+        socket = self.linked_output(name)
+        value = self._value(self._top, socket) if socket else None
+        return value if value and value.is_linked else None
+
+    def aov(self, name: str, socket: str) -> Value | None:
+        """What the first AOV Output of that name is given, in the tree or in its groups."""
+        waiting, seen = [self._top], set()
+        while waiting:
+            use = waiting.pop()
+            for node in use.tree.nodes:
+                if node.type == "OUTPUT_AOV" and node.aov_name == name and not node.mute:
+                    return self._value(use, node.inputs[socket])
+                if node.type == "GROUP" and node.node_tree and node.node_tree not in seen and not node.mute:
+                    seen.add(node.node_tree)
+                    waiting.append(_TreeUse(node.node_tree, (use, node)))
+        return None
+
+    def _value(self, use: _TreeUse, socket: Any) -> Value | None:
+        steps: list[tuple[Any, _Step]] = [(None, self._input(use, socket))]
         value = None
         while steps:
             place, step = steps[-1]
@@ -74,7 +90,7 @@ class TreeReader:
                 self._values[needed] = None  # which is what a loop of links finds
                 steps.append((needed, self._source(*needed)))
             value = self._values[needed]
-        return value if value and value.is_linked else None
+        return value
 
     def _input(self, use: _TreeUse, socket: Any) -> _Step:
         if socket is None:

@@ -30,11 +30,22 @@ _OBJECT_INFO = {
 
 
 @dataclass(frozen=True)
+class Aov:
+    """Light is never negative, so the two signs of an AOV are rendered apart."""
+
+    name: str
+    socket: str
+    sign: float
+
+
+@dataclass(frozen=True)
 class Surroundings:
     depsgraph: Any
     image_of: Callable[[Any], dict[str, Image]]
     """Gives its tiles by their numbers, or the image itself by ""."""
     has_texture_space: bool = False
+    aov: Aov | None = None
+    """Surfaces glow with it instead. Those that do not have it are held out."""
 
 
 class GraphReader:
@@ -52,12 +63,22 @@ class GraphReader:
         self._readers = [TreeReader(self._tree, self.graph, self._translate) for _ in ("surface", "volume")]
 
     def output(self, name: str) -> Source | None:
+        if self._surroundings.aov and name != "Displacement":
+            return self._aov_shader(self._surroundings.aov) if name == "Surface" else None
         self.graph.in_volume = name == "Volume"
         try:
             value = self._readers[self.graph.in_volume].output(name)
         except RenderError as error:
             raise RenderError(f"{self._owner.id_type.lower()} '{self._owner.name_full}': {error}") from error
         return value.source if value else None
+
+    def _aov_shader(self, aov: Aov) -> Source | None:
+        graph = self.graph
+        if value := self._readers[0].aov(aov.name, aov.socket):
+            signed = graph.vector_math("multiply", value.source, aov.sign) + ".vector"
+            light = graph.vector_math("maximum", signed, 0.0) + ".vector"
+            return graph.add("emission", colour=light, strength=1) + ".shader"
+        return graph.add("holdout") + ".shader" if graph.on_mesh else None
 
     def has_output(self, name: str) -> bool:
         return self._readers[0].linked_output(name) is not None

@@ -9,6 +9,7 @@ from . import devices
 from .cameras import read_viewport_camera
 from .child import CancelledError, RenderError
 from .final_render import RenderJob
+from .named_passes import named_passes
 from .passes import passes_of
 from .protocol import Array
 from .settings import render_options
@@ -54,8 +55,10 @@ class EquiluxRenderEngine(bpy.types.RenderEngine):
 
     def update_render_passes(self, scene: Any = None, layer: Any = None) -> None:
         self.register_pass(scene, layer, "Combined", 4, "RGBA", "COLOR")
-        for one in passes_of(layer):
+        for one in passes_of(scene, layer):
             self.register_pass(scene, layer, one.name, len(one.channels), one.channels, one.socket)
+        for name, channels, socket in named_passes(layer):
+            self.register_pass(scene, layer, name, len(channels), channels, socket)
 
     def render(self, depsgraph: Any) -> None:
         global job

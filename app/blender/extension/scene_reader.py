@@ -13,7 +13,7 @@ from .geometry import Geometry
 from .graph import Graph
 from .lamps import read_lamp
 from .materials import Material
-from .nodes import has_nodes
+from .nodes import Aov, has_nodes
 from .notes import Notes
 from .objects import ObjectRules
 from .parts import MEDIA, OBJECT_TYPES, Part, parts_of, read_part
@@ -72,9 +72,9 @@ def instance_matrices(depsgraph: Any, count: int | None = None) -> Array:
 class SceneReader:
     """Reads one scene again and again. What it has read last is kept in parts, which may be read singly."""
 
-    def __init__(self, *attributes: str) -> None:
+    def __init__(self, *attributes: str, aov: Aov | None = None) -> None:
         """Each mesh gets those attributes, whether or not its graphs read them."""
-        self.shading = ShadingReader()
+        self.shading = ShadingReader(aov)
         self.groups: list[Group] = []
         self._attributes = frozenset(attributes)
         self._meshes: Cache[Hashable, tuple[Geometry, set[int]]] = Cache()  # with the objects that show it
