@@ -131,17 +131,18 @@ class Unfollowed(BlenderTest):
 
     def test_each_setting_is_listed_when_it_is_set(self) -> None:
         self.give_everything_an_effect()
-        tried = 0
         for path, value, words, others in CASES:
             before = self.change(others)
             with self.subTest(path):
                 self.assertEqual(self.lines("CURVES", "VOLUME"), [])
                 if own := self.change({path: value}):
-                    before, tried = before | own, tried + 1
+                    before |= own
                     (line,) = self.lines("CURVES", "VOLUME")
                     self.assertRegex(line, words)
+                else:  # only another release has it
+                    way, _, name = path.rpartition(".")
+                    self.assertIn(name, module("property_table").TABLE[way].listed.split())
             self.change(before)
-        self.assertGreater(tried, len(CASES) * 2 / 3)
 
     def test_a_setting_that_has_nothing_to_act_on_is_not_listed(self) -> None:
         idle = (
