@@ -12,7 +12,7 @@ from unittest import mock
 
 import bpy
 import numpy as np
-from building import add_mesh, set_all, world_nodes
+from building import add_mesh, add_object, set_all, world_nodes
 from drawing import Drawing
 from harness import SCRATCH, BlenderTest, module, new_scene, notes, render
 
@@ -146,8 +146,8 @@ class Process(BlenderTest):
         self.assertEqual(notes(), {"Object 'Cube'": ["faces whose positions are not finite are left out"]})
         bpy.data.batch_remove([item for item in bpy.data.objects if item.type != "CAMERA"])
         np.testing.assert_allclose(render().colour, 0.0509, atol=1e-3)
-        self.scene.camera.data.type = "PANO"
-        with self.assertRaisesRegex(RuntimeError, "neither a perspective nor an orthographic camera"):
+        self.scene.camera = add_object("Empty", None)
+        with self.assertRaisesRegex(RuntimeError, "not a perspective, orthographic or panoramic camera"):
             render()
 
     def test_the_engine_refuses_a_damaged_mesh(self) -> None:
