@@ -168,7 +168,8 @@ void use_look(RenderSettings& settings, LoadedScene& loaded) {
     if (settings.denoise_given) return;
     settings.denoise = look.denoise && missing_denoiser().empty();
     if (settings.denoise != look.denoise)
-        loaded.warnings.push_back(fmt::format("the scene's denoise line is ignored: {}", missing_denoiser()));
+        loaded.warnings.push_back(
+            fmt::format("the scene asks for denoising, which is left out: {}", missing_denoiser()));
 }
 
 void adjust_scene(LoadedScene& loaded, const SceneOptions& options) {

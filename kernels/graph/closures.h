@@ -125,6 +125,7 @@ typedef struct {
     int is_backfacing;
     float least_roughness;
     float least_reflection;  // the least chance of sampling the reflection of glass
+    int is_blur_lossy;       // what `least_roughness` adds is not made up for, as with Cycles' Filter Glossy
     int may_go_beneath;
     int omitted_caustics;  // as in PathLimits, if the ray is a diffuse one
 

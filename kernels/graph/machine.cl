@@ -109,7 +109,7 @@ OUT_OF_LINE float4 emission_of_program(__global const float4* program, GraphPoin
     closures.albedos = albedos;
     closures.least_roughness = closures.least_reflection = 0.0f;
     closures.random = 0;
-    closures.omitted_caustics = 0;
+    closures.omitted_caustics = closures.is_blur_lossy = 0;
     if (HAS_SUBSURFACE) closures.may_go_beneath = 0;
     point->survey.state = SURVEY_REFUSED;
     run_program(begin_program(program, point, &closures), point, registers, &closures);

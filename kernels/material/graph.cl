@@ -68,8 +68,10 @@ INLINE void run_graphs(World world, ShadingPoint* point, Closures* closures, Sha
         GraphPoint own;
         closures[lane].least_roughness = real_in(context.least_roughness, lane);
         closures[lane].least_reflection = real_in(context.least_reflection, lane);
-        if (MACHINE_HAS(LIMITS_PATHS))
+        if (MACHINE_HAS(LIMITS_PATHS)) {
             closures[lane].omitted_caustics = integer_in(context.omitted_caustics, lane);
+            closures[lane].is_blur_lossy = world.data->limits.inverse_filter_glossy > 0.0f;
+        }
         if (MACHINE_HAS(HAS_SUBSURFACE))
             closures[lane].may_go_beneath = integer_in(context.may_go_beneath, lane);
         run_graph(world, point, lane, ray, &own);

@@ -61,10 +61,7 @@ class Film(BlenderTest):
         set_all(self.scene.equilux, samples=1, seed=1)
         noisy = render().colour
         self.scene.equilux.denoise = True
-        try:
-            denoised = render().colour
-        except RuntimeError as error:
-            if os.environ.get("EQUILUX_REQUIRE_DENOISER") or "--denoise" not in str(error):
-                raise
-            self.skipTest(str(error))
+        denoised = render().colour
+        if np.array_equal(denoised, noisy) and not os.environ.get("EQUILUX_REQUIRE_DENOISER"):
+            self.skipTest("there is no denoiser")
         self.assertLess(np.abs(denoised - reference).mean(), np.abs(noisy - reference).mean() / 2)

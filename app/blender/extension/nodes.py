@@ -21,6 +21,8 @@ from .texture_nodes import grid_members, ies_members, image_members, sky_colour,
 
 # The other shaders do nothing unless they are linked to their own kind of output.
 _SHADES_ANYWHERE = ("AddShader", "MixShader", "Emission", "Background")
+# Each matters only once another input, which is noted, is set.
+_IDLE_BY_THEMSELVES = ("thin_film_ior", "transmission_dispersion_abbe_number")
 _OBJECT_INFO = {
     "colour": "object_colour",
     "alpha": "object_colour",
@@ -198,7 +200,7 @@ class GraphReader:
         if translation.kind == "voronoi" and node.voronoi_dimensions != "1D" and bpy.app.version >= (5, 0):
             notes.append("a Voronoi Texture has the cells of Blender 4.5, which Blender 5 places differently")
         for name, value in inputs.items():
-            if name not in translation.members and value.source and name != "thin_film_ior":
+            if name not in translation.members and value.source and name not in _IDLE_BY_THEMSELVES:
                 notes.append(f"the {name.replace('_', ' ')} of the node '{self._name(node)}' is ignored")
 
     def _property(self, name: str, output: str) -> Source:

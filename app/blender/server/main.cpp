@@ -38,7 +38,8 @@ private:
             scene_changed_ = true;
             return receiver_.set_scene(message);
         }
-        RenderSettings settings = settings_of(header);
+        RenderSettings settings = settings_of(
+            header, [&](const std::string& text) { channel_.send({{"kind", "warning"}, {"text", text}}); });
         if (kind == "find_devices") {
             Json reply = Json::parse(devices_json(find_devices(settings.devices)));
             reply["kind"] = "devices";

@@ -9,7 +9,7 @@
 namespace equilux::blender {
 
 /// Its "settings" are the command line's options, by name and as they are typed there.
-RenderSettings settings_of(const Json& request);
+RenderSettings settings_of(const Json& request, const std::function<void(const std::string&)>& warn);
 
 /// The scene, seen by the request's "camera", and with the options that act on a scene.
 Scene scene_for(Scene scene, const Json& request, const RenderSettings& settings);

@@ -50,7 +50,9 @@ INLINE_ON_GPU float add_lobe_of_microfacets(Closures* closures, Lobe* lobe, cons
     shape_microfacet_lobe(closures, lobe, surface);
     const LobeMicrofacets* facets = &lobe->shape.microfacets;
     const int type = lobe_type(lobe);
-    const float roughness = lobe_roughness(lobe);
+    const float roughness = LIMITS_PATHS && closures->is_blur_lossy
+                                ? safe_sqrt(saturated(safe_sqrt(surface->alpha_x * surface->alpha_y)))
+                                : lobe_roughness(lobe);
     const float planes = type >= LOBE_DIELECTRIC ? lobe_index_planes(facets->fresnel.dielectric.index) : 0.0f;
 
     float4 albedo;
