@@ -32,6 +32,7 @@ std::map<std::string, std::string> defaults_in_force(std::map<std::string, std::
     if (given.contains("spp") || given.contains("time") || given.contains("noise")) {
         for (const char* limit : {"spp", "time", "noise"}) defaults.erase(limit);
     }
+    if (given.contains("regularise")) defaults.erase("filter-glossy");
     if (given.contains("even")) defaults.erase("noise");
     if (given.contains("transparent")) defaults.erase("transparent-glass");
     return defaults;

@@ -44,7 +44,7 @@ class Film(BlenderTest):
     def test_transparent_film_with_a_shadow_catcher(self) -> None:
         self.scene.render.film_transparent = self.floor.is_shadow_catcher = True
         ours, theirs = render(), render("CYCLES")
-        self.assertLess(np.abs(block_means(ours.alpha) - block_means(theirs.alpha)).max(), 0.08)
+        self.assertLess(np.abs(block_means(ours.alpha) - block_means(theirs.alpha)).max(), 0.05)
         self.assertGreater(((ours.alpha > 0.4) & (ours.alpha < 0.9)).mean(), 0.02, "there is no shadow")
         self.assertLess(ours.alpha[-1, 0, 0], 0.05)
 

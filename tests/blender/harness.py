@@ -110,7 +110,7 @@ class BlenderTest(unittest.TestCase):
         if folder := os.environ.get("EQUILUX_KEEP_PICTURES"):
             OpenEXR.File({}, {"RGB": np.hstack([found, expected])}).write(f"{folder}/{self.id()}.exr")
         self.assertLess(mean, 0.03)
-        self.assertLess(block, 0.1)
+        self.assertLess(block, 0.08)
 
     def assert_no_failures(self, lines: list[str]) -> None:
         self.assertEqual(len(lines), 0, "\n" + "\n".join(lines))

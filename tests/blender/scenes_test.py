@@ -118,7 +118,7 @@ class Scenes(BlenderTest):
         ramp = nodes.new("ValToRGB", {"Fac": noise})
         set_all(ramp.color_ramp.elements[0], position=0.42, color=(0.7, 0.05, 0.02, 1))
         set_all(ramp.color_ramp.elements[1], position=0.58, color=(0.1, 0.5, 0.8, 1))
-        bump = nodes.new("Bump", {"Height": noise, "Distance": 0.2, "Strength": 0.7})
+        bump = nodes.new("Bump", {"Height": noise, "Distance": 0.5, "Strength": 0.7})
         marble = nodes.output(nodes.new("BsdfPrincipled", {"Base Color": ramp, "Normal": bump}))
         add_mesh("uv_sphere", marble, smooth=True, location=(0, 0, 1), calc_uvs=False).scale.x = 1.4
         nodes = material_nodes("Tiles")

@@ -145,6 +145,30 @@ TEST_CASE("light is split by its number of bounces") {
     CHECK(exr.mean("indirect.R") == doctest::Approx(0.5e9).epsilon(0.04));
 }
 
+TEST_CASE("mist, occlusion, holdouts and the lobes' light have their analytic values") {
+    // The middle of the floor is 0.5 from the eye, and the ball hides (r / d)^2 of its sky.
+    const Workspace here;
+    const std::string floor =
+        "camera 0 0.5 0  0 0 0\northographic 0.02\nnear 0\nenvironment colour 2 2 2\nsphere 1  0 2 0  colour "
+        "0 0 0 specular 0\nmesh \"" +
+        (source_folder() / "scenes/check/quad.obj").string() + "\" colour 0.5 0.5 0.5 specular 0";
+    write_file(here / "cards.scn", floor);
+    const Exr exr =
+        render_cards(here, {"--devices", "native", "--passes", "mist,ao,lobes", "--mist", "0.1,0.8,2"});
+    CHECK(exr.mean("mist.Y") == doctest::Approx(0.25).epsilon(1e-3));
+    CHECK(exr.mean("ao.Y") == doctest::Approx(0.75).epsilon(0.005));
+    CHECK(exr.mean("diffuse_colour.G") == doctest::Approx(0.5).epsilon(0.01));
+    CHECK(exr.mean("diffuse_direct.G") == doctest::Approx(1.5).epsilon(0.02));
+    CHECK(exr.mean("glossy_direct.G") + exr.mean("environment.G") + exr.mean("emission.G") < 1e-4);
+    CHECK(
+        render_cards(here, {"--devices", "native", "--passes", "ao", "--ao-distance", "0.9"}).mean("ao.Y") ==
+        1);
+
+    write_file(here / "cards.scn", floor + " holdout yes");
+    const Exr hole = render_cards(here, {"--devices", "native"});
+    CHECK(hole.mean("A") + hole.mean("G") == 0);
+}
+
 TEST_CASE("a catcher shows only how much of its light is taken away, in the colour or in the alpha") {
     // Seen from just above, the floor lies under a black ball, which hides (r / d)^2 cos of the sky from it.
     const Workspace here;

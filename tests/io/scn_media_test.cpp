@@ -34,6 +34,22 @@ Float3 constant_in(const MeshMaterial& material, const std::string& node, const 
     return constant_of(material.graph->nodes[place.node], place.input);
 }
 
+TEST_CASE_FIXTURE(MediaFiles,
+                  "limits on paths, the sensor and the camera's optics are saved as they are read") {
+    load_saved(
+        "camera 0 0 0 0 0 1\nclamp 3 4\nfilterglossy 0.5\nBounces diffuse 1 glossy 2\nbounces transparent 0\n"
+        "nocaustics refractive\nfilter Gaussian 2\nfilmexposure 0.25\naperture 5 30 2\npixelaspect 1.5\n"
+        "panorama polynomial 20 10 middle 1 2 square fov 190 terms 0 2 0.1 0 0 stereo 0.03 2 60 75\nsphere 1 "
+        "0 0 5  1 1 1  0 0 0 0\n");
+    const Scene& scene = loaded.scene;
+    CHECK((scene.limits == PathLimits{1, 2, depth_limit, 0, true, false, 0.5, 4}));
+    CHECK((scene.sensor == Sensor{PixelFilter::Gaussian, 2, 0.25}));
+    CHECK((scene.camera.aperture == Aperture{5, 30, 2}));
+    CHECK(scene.camera.pixel_aspect == 1.5);
+    CHECK((scene.camera.panorama ==
+           Panorama{PanoramaKind::Polynomial, {20, 10}, {1, 2}, true, 190, {0, 2, 0.1}, {0.03, 2, 60, 75}}));
+}
+
 TEST_CASE_FIXTURE(MediaFiles, "a .vdb by itself is a box of medium, framed under the sky") {
     const Model& puff = load("smoke", exported("puff.vdb"));
     CHECK(close_to(model_bounds(puff).high, {2, 2, 1}));

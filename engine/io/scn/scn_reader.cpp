@@ -51,7 +51,7 @@ public:
 private:
     void read_header(const std::string& keyword) {
         const auto [first, is_new] = header_lines_.emplace(keyword, lines_.line_number());
-        if (!is_new) {
+        if (!is_new && keyword != "bounces" && keyword != "nocaustics") {
             lines_.fail(fmt::format("found a second '{}' line, expected only the one on line {}", keyword,
                                     first->second));
         }
