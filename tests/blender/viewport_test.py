@@ -150,7 +150,11 @@ class Viewport(BlenderTest):
             self.assertEqual([call.args[0]["kind"] for call in send.call_args_list], ["scene", "view"])
 
     def test_it_is_denoised_as_it_goes_and_starts_plain_after_a_change(self) -> None:
-        set_all(self.scene.equilux, viewport_denoise=True, viewport_samples=1 << 20)
+        def choose(*, denoise: bool, samples: int) -> None:
+            set_all(self.scene.equilux, viewport_denoise=denoise, viewport_samples=samples)
+            self.scene.update_tag()  # as the interface does
+
+        choose(denoise=True, samples=1 << 20)
         self.draw_until(lambda: self.engine.viewport.feed)
         child, pictures = self.engine.viewport.feed.engine, list[dict[str, Any]]()
 
@@ -163,15 +167,15 @@ class Viewport(BlenderTest):
         self.enterContext(mock.patch.object(child, "receive", note_picture))
         self.draw_until(lambda: sum(one["denoised"] for one in pictures) >= 2)
         self.assertFalse(pictures[0]["denoised"] or any(one["finished"] for one in pictures))
-        self.scene.equilux.viewport_samples = 2
+        choose(denoise=True, samples=2)
         clean = self.finished()
         for version in (1, 2):
             denoised = [one["denoised"] for one in pictures if one.get("version") == version]
             self.assertEqual(denoised, sorted(denoised), "noise has come back")
             self.assertEqual((denoised[0], denoised[-1]), (False, True))
-        self.scene.equilux.viewport_denoise = False
+        choose(denoise=False, samples=2)
         noisy = self.finished()
-        self.scene.equilux.viewport_samples = 256
+        choose(denoise=False, samples=128)
         exact = self.finished()
         self.assertLess(np.square(clean - exact).mean(), np.square(noisy - exact).mean())
 

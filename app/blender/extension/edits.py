@@ -121,7 +121,7 @@ class StateReader:
 
 
 def _members_of(owner: Any) -> tuple[Any, list[str]]:
-    """What add-ons have put on Blender's own types is left out, since reading it may run their code."""
+    """Reading what an add-on has put on Blender's own types, or a menu that it fills, would run its code."""
     is_group = isinstance(owner, bpy.types.PropertyGroup)
     listed = [
         one
@@ -129,6 +129,7 @@ def _members_of(owner: Any) -> tuple[Any, list[str]]:
         if (is_group or not one.is_runtime)
         and one.identifier not in (*_UNSEEN, *_TRANSIENT)
         and not getattr(one, "is_deprecated", False)
+        and (one.type != "ENUM" or one.enum_items)
     ]
     plain = [
         one.identifier for one in listed if one.type in _PLAIN_TYPES and not getattr(one, "is_array", False)

@@ -136,6 +136,8 @@ class Viewport:
                 elif header["kind"] == "picture":
                     self.pixels = message.arrays["pixels"]
                     self._finished_version = header["version"] if header["finished"] else None
+                    if "version" not in header:  # a preview, which the last picture's count would belie
+                        self.status = "Previewing"
             if self.feed.is_baking:
                 self.status = "Baking the sky"
         except RenderError as error:
