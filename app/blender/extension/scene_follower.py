@@ -115,7 +115,6 @@ class _Layout:
             if group.is_lamp and group.source in objects:
                 self.note_lamp(group, objects[group.source])
         self.is_complete = objects.keys() >= made.keys() | self.own.keys()
-        self.properties = _custom_properties(snapshot)
 
     def note_lamp(self, group: Group, source: Any) -> None:
         library, graph = source.original.library, group.lamp and group.lamp.graph
@@ -137,6 +136,7 @@ class SceneFollower:
         self._scene_state: object = None
         self._visibility: object = None
         self._object_states: dict[int, ObjectState] = {}
+        self._properties: list[str] = []  # the custom ones that those states hold
         self._layout: _Layout
         self._snapshot: Snapshot
 
@@ -146,7 +146,7 @@ class SceneFollower:
         # If this fails, the edits are lost, and nothing that is known can be trusted.
         is_known, self._graph = graph == self._graph, None
         if not is_known:
-            self._reader = SceneReader()
+            self._reader, self._object_states = SceneReader(), {}
         before = self._snapshot if is_known else None
         edits = edits_of(depsgraph)
         self._reader.forget_geometry({uid for uid, edit in edits.objects.items() if edit.is_reshaped})
@@ -156,19 +156,23 @@ class SceneFollower:
                 raise _MustWalkError
             self._patch(depsgraph, space, edits)
         except _MustWalkError:
-            self._walk(depsgraph, space)
+            self._walk(depsgraph, space, edits)
         self._graph = graph
         return None if self._snapshot is before else self._snapshot
 
-    def _walk(self, depsgraph: Any, space: Any) -> None:
+    def _walk(self, depsgraph: Any, space: Any, edits: Edits) -> None:
         self._snapshot = self._reader.walk(depsgraph, space)
         objects = {uid_of(one): one for one in depsgraph.ids if isinstance(one, bpy.types.Object)}
         self._layout = _Layout(self._reader, self._snapshot, objects)
         self._scene_state = self._states.of_scene(depsgraph, space)
         self._visibility = self._states.of_visibility(depsgraph, space)
+        properties, old = _custom_properties(self._snapshot), self._object_states
+        known = old.keys() - edits.objects.keys() if properties == self._properties else set()
         self._object_states = {
-            uid: self._states.of_object(one, self._layout.properties) for uid, one in objects.items()
+            uid: old[uid] if uid in known else self._states.of_object(one, properties)
+            for uid, one in objects.items()
         }
+        self._properties = properties
 
     def _is_rearranged(self, depsgraph: Any, space: Any, edits: Edits) -> bool:
         if edits.kinds & {"COLLECTION", "IMAGE"} or not self._layout.is_complete:
@@ -202,9 +206,7 @@ class SceneFollower:
             matrices[numbers] = places
         if successors or any(is_reread) or is_world_edited:
             self._snapshot = reader.snapshot(depsgraph, matrices)
-            if (successors or any(is_reread)) and not {*_custom_properties(self._snapshot)} <= {
-                *self._layout.properties
-            }:
+            if not {*_custom_properties(self._snapshot)} <= {*self._properties}:
                 raise _MustWalkError
         elif moves:
             self._snapshot = replace(self._snapshot, matrices=matrices)
@@ -214,7 +216,7 @@ class SceneFollower:
     ) -> bool:
         """Adds the new matrices of its instances to `moves`, and returns whether it was read again."""
         source, layout = edit.source, self._layout
-        old, state = self._object_states.get(uid), self._states.of_object(source, layout.properties)
+        old, state = self._object_states.get(uid), self._states.of_object(source, self._properties)
         if old is None or state.settings != old.settings:
             raise _MustWalkError
         self._object_states[uid] = state
