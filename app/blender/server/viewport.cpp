@@ -1,5 +1,7 @@
 #include "app/blender/server/viewport.hpp"
 
+#include <algorithm>
+
 #include "engine/base/background.hpp"
 #include "engine/film/denoise.hpp"
 #include "engine/options/overrides.hpp"
@@ -18,7 +20,7 @@ constexpr double rest_per_denoising = 3;   // so that the samples keep three qua
 
 void GrowingDenoiser::begin_picture(double now) {
     is_wanted_ = false;
-    due_at_ = now + stillness_seconds;
+    due_at_ = now + std::max(stillness_seconds, rest_);
     due_spp_ = 1;
 }
 
@@ -38,7 +40,8 @@ std::optional<GrowingDenoiser::Result> GrowingDenoiser::take(double now) {
     if (!is_ready(work_)) return std::nullopt;
     std::future<Result> done = std::move(work_);
     if (!is_wanted_) return std::nullopt;
-    due_at_ = now + rest_per_denoising * (now - begun_at_);
+    rest_ = rest_per_denoising * (now - begun_at_);
+    due_at_ = now + rest_;
     return done.get();
 }
 

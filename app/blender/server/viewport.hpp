@@ -27,6 +27,7 @@ private:
     bool is_wanted_ = false;
     double begun_at_ = 0;
     double due_at_ = 0;
+    double rest_ = 0;  // before each denoising, and so before a new picture's first too
     std::uint32_t due_spp_ = 1;
 };
 
