@@ -142,7 +142,8 @@ class Edits(BlenderTest):
         except Exception as error:  # which Blender would only print
             self.failures.append(error)
 
-    def check(self, *edits: Edit, shows: bool = True, may_walk: bool = True) -> None:
+    def check(self, *edits: Edit, shows: bool | None = True, may_walk: bool = True) -> None:
+        """With None for `shows`, it is enough that the scene and its notes are fresh."""
         self.update(bpy.context.evaluated_depsgraph_get())
         reader = module("scene_reader").SceneReader
         for number, edit in enumerate(edits):
@@ -152,8 +153,8 @@ class Edits(BlenderTest):
                     edit()
                     depsgraph = bpy.context.evaluated_depsgraph_get()
                 self.assertEqual(self.failures, [])
-                self.assert_fresh(depsgraph, with_names=shows)
-                self.assertEqual(len(self.follower.scenes()) > count, shows)
+                self.assert_fresh(depsgraph, with_names=bool(shows))
+                self.assertIn(shows, (None, len(self.follower.scenes()) > count))
                 self.assertTrue(may_walk or not walk.called, "it has walked the scene")
 
     def assert_fresh(self, depsgraph: Any, *, with_names: bool) -> None:
@@ -327,6 +328,36 @@ class Edits(BlenderTest):
             partial(collection.collection.objects.unlink, self.cube),
             partial(bpy.data.objects.remove, outside),
             partial(bpy.data.objects.remove, self.lamp),
+        )
+
+    def test_holdouts_and_light_linking(self) -> None:
+        collection, receivers = (
+            bpy.context.view_layer.layer_collection.children[0],
+            bpy.data.collections.new(""),
+        )
+        receivers.objects.link(add_object("Receiver", self.cube.data))
+        self.check(
+            *(
+                setting(collection, **{name: state})
+                for name in ("holdout", "indirect_only")
+                for state in (True, False)
+            ),
+            setting(self.cube, is_holdout=True),
+            setting(self.lamp.light_linking, receiver_collection=receivers),
+            moving(self.lamp),
+            setting(receivers.collection_objects[0].light_linking, link_state="EXCLUDE"),
+            partial(receivers.objects.link, self.cube),
+            setting(self.lamp.light_linking, blocker_collection=receivers),
+            shows=None,
+        )
+
+    def test_the_nodes_of_overrides(self) -> None:
+        material, world = Nodes(matte()), Nodes(bpy.data.worlds.new("Other"))
+        set_all(bpy.context.view_layer, material_override=material.owner, world_override=world.owner)
+        self.check(
+            setting(material.tree.nodes["Diffuse BSDF"].inputs["Roughness"], default_value=1),
+            setting(world.tree.nodes["Background"].inputs["Strength"], default_value=3),
+            may_walk=False,
         )
 
     def test_properties_groups_and_images(self) -> None:

@@ -188,6 +188,12 @@ class Viewport(BlenderTest):
         cube.select_set(False)
         self.assert_agrees(self.finished(), before)
 
+    def test_it_says_that_it_has_no_studio_light(self) -> None:
+        for uses_scene in (True, False):
+            self.context.space_data.shading.use_scene_world_render = uses_scene
+            self.draw_until(lambda: True)
+            self.assertNotEqual("studio light" in self.engine.update_stats.call_args.args[1], uses_scene)
+
     def test_a_change_of_view_shows_a_whole_coarse_picture_first(self) -> None:
         self.context.region.width, self.context.region.height = 40 * WIDTH, 40 * HEIGHT
         self.draw_until(lambda: self.engine._draw.called)

@@ -15,6 +15,7 @@ from .settings import render_options
 from .viewport import Viewport
 
 _POLL_SECONDS = 1 / 60
+_NO_STUDIO_LIGHT = " | Lit by the scene's world, and not by the studio light"
 
 job: RenderJob | None = None
 """Blender makes a new RenderEngine for each frame, so the job that spans them is kept here."""
@@ -87,13 +88,14 @@ class EquiluxRenderEngine(bpy.types.RenderEngine):
         scene, region, space = depsgraph.scene_eval, context.region, context.space_data
         step = self.get_preview_pixel_size(scene)
         size = (max(region.width // step, 1), max(region.height // step, 1))
-        source = space.camera if space and space.use_local_camera else scene.camera
+        source = space.camera if space.use_local_camera else scene.camera
         camera = read_viewport_camera(context.region_data, source and source.evaluated_get(depsgraph))
         try:
             self.viewport.look(camera, render_options(scene, size, viewport=True) | devices.device_options())
         except RenderError as error:
             self.viewport.fail(str(error))
-        self.update_stats("", self.viewport.status)
+        wants_studio = not space.shading.use_scene_world_render
+        self.update_stats("", self.viewport.status + (_NO_STUDIO_LIGHT if wants_studio else ""))
         if self.viewport.pixels is not None:
             self._draw(self.viewport.pixels, scene, region)
 
