@@ -40,6 +40,9 @@ INLINE mask shade_shadow(World world, Path* path, ShadowRay* shadow, Hit hit) {
     shadow->radiance = through_volumes(world, path, shadow->radiance, shadow->ray, hit.distance,
                                        arrived || (shadow->pending && hit.is_clear));
     add_light(path, arrived, shadow->radiance);
+    if (HAS_LOBE_PASSES)
+        path->lobe_passes.sampled_light =
+            choose(arrived && path->passes.bounces == 1, shadow->radiance, path->lobe_passes.sampled_light);
     train_direct_light(world, HAS_VOLUMES ? fast_div(average(shadow->radiance), before + 1e-30f) : REAL(1.0f),
                        arrived);
     return shadow->pending && hit.is_clear;
@@ -54,7 +57,13 @@ INLINE void sample_direct_light(World world, Path* path, const Vertex* vertex, m
     const LightSample light =
         light_sample(world, choice.id, point->position, draw(path->sampler, DRAW_LIGHT_RADIUS),
                      draw_turn(path->sampler, DRAW_LIGHT_TURN), wanted);
-    const BsdfValue value = bsdf_eval(vertex->bsdf, point, light.direction);
+    BsdfValue value = limited_eval(world, path, vertex, light.direction);
+    LightVerdict verdict = {INTEGER(0)};
+    if (HAS_LIGHT_RULES) {
+        verdict = light_verdict(world, choice.id, vertex->unlit_by, path->segments - 1, wanted);
+        value = lit_lobes(value, verdict, point, light.direction);
+        alone = alone || verdict.is_only_sampled;
+    }
     wanted = wanted && value.pdf > 0.0f && light.inverse_pdf > 0.0f;
     if (HAS_LIGHT_TREE) wanted = wanted && largest(times(light.radiance, value.weight)) > 0.0f;
     // A sphere that glows and reflects cannot see its own outside.
@@ -69,6 +78,9 @@ INLINE void sample_direct_light(World world, Path* path, const Vertex* vertex, m
                              crosses_surface(point, light.direction));
     }
     if (!ANY(wanted)) return;
+
+    if (HAS_LOBE_PASSES)
+        note_shares(&path->lobe_passes.of_sample, path, point, light.direction, value, INTEGER(0), wanted);
 
     // The BSDF's pdf over the light's. With guiding, MIS compares the guided pdf.
     const real inverse_pdf = fast_div(light.inverse_pdf, choice.pmf);
@@ -110,6 +122,8 @@ INLINE void sample_direct_light(World world, Path* path, const Vertex* vertex, m
         note_unshadowed(world, path, choice.id, light.direction, scaled(unblocked, gain),
                         1.0f + ratio * ratio, wanted);
     aim_shadow_ray(&shadow, point, light);
+    if (LIMITS_PATHS) limit_shadow_ray(world, path, &shadow);
+    if (HAS_LIGHT_RULES) rule_shadow_ray(&shadow, verdict);
     shadow.pending = wanted && may_reach(world, shadow.ray, shadow.distance, choice.id);
     if (HAS_BVH) {
         path->shadow = shadow;
