@@ -31,9 +31,9 @@ def setting(target: Any, **values: Any) -> Edit:
     return partial(set_all, target, **values)
 
 
-def setting_in_cycles(scene: Any, **values: Any) -> Edit:
-    """The interface would tag the scene, which a script does not."""
-    return lambda: (set_all(scene.cycles, **values), scene.update_tag())
+def setting_in_cycles(owner: Any, **values: Any) -> Edit:
+    """The interface would tag it, which a script does not."""
+    return lambda: (set_all(owner.cycles, **values), owner.update_tag())
 
 
 def moving(*targets: Any) -> Edit:
@@ -142,8 +142,7 @@ class Edits(BlenderTest):
         except Exception as error:  # which Blender would only print
             self.failures.append(error)
 
-    def check(self, *edits: Edit, shows: bool | None = True, may_walk: bool = True) -> None:
-        """With None for `shows`, it is enough that the scene and its notes are fresh."""
+    def check(self, *edits: Edit, shows: bool = True, may_walk: bool = True) -> None:
         self.update(bpy.context.evaluated_depsgraph_get())
         reader = module("scene_reader").SceneReader
         for number, edit in enumerate(edits):
@@ -153,8 +152,8 @@ class Edits(BlenderTest):
                     edit()
                     depsgraph = bpy.context.evaluated_depsgraph_get()
                 self.assertEqual(self.failures, [])
-                self.assert_fresh(depsgraph, with_names=bool(shows))
-                self.assertIn(shows, (None, len(self.follower.scenes()) > count))
+                self.assert_fresh(depsgraph, with_names=shows)
+                self.assertEqual(len(self.follower.scenes()) > count, shows)
                 self.assertTrue(may_walk or not walk.called, "it has walked the scene")
 
     def assert_fresh(self, depsgraph: Any, *, with_names: bool) -> None:
@@ -336,6 +335,7 @@ class Edits(BlenderTest):
             bpy.data.collections.new(""),
         )
         receivers.objects.link(add_object("Receiver", self.cube.data))
+        chosen = add_object("Chosen", self.cube.data)
         self.check(
             *(
                 setting(collection, **{name: state})
@@ -346,10 +346,14 @@ class Edits(BlenderTest):
             setting(self.lamp.light_linking, receiver_collection=receivers),
             moving(self.lamp),
             setting(receivers.collection_objects[0].light_linking, link_state="EXCLUDE"),
-            partial(receivers.objects.link, self.cube),
+            partial(receivers.objects.link, chosen),
             setting(self.lamp.light_linking, blocker_collection=receivers),
-            shows=None,
         )
+
+    def test_ignored_settings_stay_listed(self) -> None:
+        self.check(setting_in_cycles(self.scene.world, max_bounces=0), shows=False)
+        self.check(moving(self.lamp), may_walk=False)
+        self.assertIn("Max Bounces is ignored", self.follower.notes["World 'World'"][0])
 
     def test_the_nodes_of_overrides(self) -> None:
         material, world = Nodes(matte()), Nodes(bpy.data.worlds.new("Other"))

@@ -12,6 +12,7 @@ import bpy
 
 from .cache import uid_of
 from .properties import find_property
+from .worlds import world_of
 
 _PLAIN_TYPES = ("BOOLEAN", "INT", "FLOAT", "STRING", "ENUM")
 # These change as one works, and never show.
@@ -98,7 +99,7 @@ class StateReader:
 
     def of_scene(self, depsgraph: Any, space: Any) -> object:
         scene, layer = depsgraph.scene_eval, depsgraph.view_layer_eval
-        of_cycles = (getattr(owner, "cycles", None) for owner in (scene, layer))
+        of_cycles = (getattr(owner, "cycles", None) for owner in (scene, layer, world_of(depsgraph)))
         return (
             self._values(scene, scene.render, layer, *of_cycles),
             depsgraph.view_layer.as_pointer(),

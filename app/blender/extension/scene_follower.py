@@ -11,8 +11,10 @@ from typing import Any
 import bpy
 import numpy as np
 
+from . import unfollowed
 from .cache import uid_of
 from .edits import Edits, ObjectEdit, ObjectState, StateReader, edits_of
+from .notes import Notes
 from .parts import OBJECT_TYPES
 from .protocol import Array
 from .scene_reader import Group, SceneReader
@@ -137,6 +139,7 @@ class SceneFollower:
         self._visibility: object = None
         self._object_states: dict[int, ObjectState] = {}
         self._properties: list[str] = []  # the custom ones that those states hold
+        self._unfollowed = Notes()  # found only by a walk, since that takes a look at every object
         self._layout: _Layout
         self._snapshot: Snapshot
 
@@ -162,6 +165,10 @@ class SceneFollower:
 
     def _walk(self, depsgraph: Any, space: Any, edits: Edits) -> None:
         self._snapshot = self._reader.walk(depsgraph, space)
+        self._unfollowed = unfollowed.notes_on(
+            depsgraph, {shape.part for shape in self._snapshot.shapes.values()}
+        )
+        self._snapshot.notes.extend(self._unfollowed)
         objects = {uid_of(one): one for one in depsgraph.ids if isinstance(one, bpy.types.Object)}
         self._layout = _Layout(self._reader, self._snapshot, objects)
         self._scene_state = self._states.of_scene(depsgraph, space)
@@ -206,6 +213,7 @@ class SceneFollower:
             matrices[numbers] = places
         if successors or any(is_reread) or is_world_edited:
             self._snapshot = reader.snapshot(depsgraph, matrices)
+            self._snapshot.notes.extend(self._unfollowed)
             if not {*_custom_properties(self._snapshot)} <= {*self._properties}:
                 raise _MustWalkError
         elif moves:
