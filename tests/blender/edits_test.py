@@ -31,9 +31,9 @@ def setting(target: Any, **values: Any) -> Edit:
     return partial(set_all, target, **values)
 
 
-def setting_in_cycles(scene: Any, **values: Any) -> Edit:
-    """The interface would tag the scene, which a script does not."""
-    return lambda: (set_all(scene.cycles, **values), scene.update_tag())
+def setting_in_cycles(owner: Any, **values: Any) -> Edit:
+    """The interface would tag it, which a script does not."""
+    return lambda: (set_all(owner.cycles, **values), owner.update_tag())
 
 
 def moving(*targets: Any) -> Edit:
@@ -327,6 +327,41 @@ class Edits(BlenderTest):
             partial(collection.collection.objects.unlink, self.cube),
             partial(bpy.data.objects.remove, outside),
             partial(bpy.data.objects.remove, self.lamp),
+        )
+
+    def test_holdouts_and_light_linking(self) -> None:
+        collection, receivers = (
+            bpy.context.view_layer.layer_collection.children[0],
+            bpy.data.collections.new(""),
+        )
+        receivers.objects.link(add_object("Receiver", self.cube.data))
+        chosen = add_object("Chosen", self.cube.data)
+        self.check(
+            *(
+                setting(collection, **{name: state})
+                for name in ("holdout", "indirect_only")
+                for state in (True, False)
+            ),
+            setting(self.cube, is_holdout=True),
+            setting(self.lamp.light_linking, receiver_collection=receivers),
+            moving(self.lamp),
+            setting(receivers.collection_objects[0].light_linking, link_state="EXCLUDE"),
+            partial(receivers.objects.link, chosen),
+            setting(self.lamp.light_linking, blocker_collection=receivers),
+        )
+
+    def test_ignored_settings_stay_listed(self) -> None:
+        self.check(setting_in_cycles(self.scene.world, max_bounces=0), shows=False)
+        self.check(moving(self.lamp), may_walk=False)
+        self.assertIn("Max Bounces is ignored", self.follower.notes["World 'World'"][0])
+
+    def test_the_nodes_of_overrides(self) -> None:
+        material, world = Nodes(matte()), Nodes(bpy.data.worlds.new("Other"))
+        set_all(bpy.context.view_layer, material_override=material.owner, world_override=world.owner)
+        self.check(
+            setting(material.tree.nodes["Diffuse BSDF"].inputs["Roughness"], default_value=1),
+            setting(world.tree.nodes["Background"].inputs["Strength"], default_value=3),
+            may_walk=False,
         )
 
     def test_properties_groups_and_images(self) -> None:

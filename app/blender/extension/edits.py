@@ -12,6 +12,7 @@ import bpy
 
 from .cache import uid_of
 from .properties import find_property
+from .worlds import world_of
 
 _PLAIN_TYPES = ("BOOLEAN", "INT", "FLOAT", "STRING", "ENUM")
 # These change as one works, and never show.
@@ -98,7 +99,7 @@ class StateReader:
 
     def of_scene(self, depsgraph: Any, space: Any) -> object:
         scene, layer = depsgraph.scene_eval, depsgraph.view_layer_eval
-        of_cycles = (getattr(owner, "cycles", None) for owner in (scene, layer))
+        of_cycles = (getattr(owner, "cycles", None) for owner in (scene, layer, world_of(depsgraph)))
         return (
             self._values(scene, scene.render, layer, *of_cycles),
             depsgraph.view_layer.as_pointer(),
@@ -121,7 +122,7 @@ class StateReader:
 
 
 def _members_of(owner: Any) -> tuple[Any, list[str]]:
-    """What add-ons have put on Blender's own types is left out, since reading it may run their code."""
+    """Reading what an add-on has put on Blender's own types, or a menu that it fills, would run its code."""
     is_group = isinstance(owner, bpy.types.PropertyGroup)
     listed = [
         one
@@ -129,6 +130,7 @@ def _members_of(owner: Any) -> tuple[Any, list[str]]:
         if (is_group or not one.is_runtime)
         and one.identifier not in (*_UNSEEN, *_TRANSIENT)
         and not getattr(one, "is_deprecated", False)
+        and (one.type != "ENUM" or one.enum_items)
     ]
     plain = [
         one.identifier for one in listed if one.type in _PLAIN_TYPES and not getattr(one, "is_array", False)

@@ -11,8 +11,10 @@ from typing import Any
 import bpy
 import numpy as np
 
+from . import unfollowed
 from .cache import uid_of
 from .edits import Edits, ObjectEdit, ObjectState, StateReader, edits_of
+from .notes import Notes
 from .parts import OBJECT_TYPES
 from .protocol import Array
 from .scene_reader import Group, SceneReader
@@ -115,7 +117,6 @@ class _Layout:
             if group.is_lamp and group.source in objects:
                 self.note_lamp(group, objects[group.source])
         self.is_complete = objects.keys() >= made.keys() | self.own.keys()
-        self.properties = _custom_properties(snapshot)
 
     def note_lamp(self, group: Group, source: Any) -> None:
         library, graph = source.original.library, group.lamp and group.lamp.graph
@@ -137,6 +138,8 @@ class SceneFollower:
         self._scene_state: object = None
         self._visibility: object = None
         self._object_states: dict[int, ObjectState] = {}
+        self._properties: list[str] = []  # the custom ones that those states hold
+        self._unfollowed = Notes()  # found only by a walk, since that takes a look at every object
         self._layout: _Layout
         self._snapshot: Snapshot
 
@@ -146,7 +149,7 @@ class SceneFollower:
         # If this fails, the edits are lost, and nothing that is known can be trusted.
         is_known, self._graph = graph == self._graph, None
         if not is_known:
-            self._reader = SceneReader()
+            self._reader, self._object_states = SceneReader(), {}
         before = self._snapshot if is_known else None
         edits = edits_of(depsgraph)
         self._reader.forget_geometry({uid for uid, edit in edits.objects.items() if edit.is_reshaped})
@@ -156,19 +159,27 @@ class SceneFollower:
                 raise _MustWalkError
             self._patch(depsgraph, space, edits)
         except _MustWalkError:
-            self._walk(depsgraph, space)
+            self._walk(depsgraph, space, edits)
         self._graph = graph
         return None if self._snapshot is before else self._snapshot
 
-    def _walk(self, depsgraph: Any, space: Any) -> None:
+    def _walk(self, depsgraph: Any, space: Any, edits: Edits) -> None:
         self._snapshot = self._reader.walk(depsgraph, space)
+        self._unfollowed = unfollowed.notes_on(
+            depsgraph, {shape.part for shape in self._snapshot.shapes.values()}
+        )
+        self._snapshot.notes.extend(self._unfollowed)
         objects = {uid_of(one): one for one in depsgraph.ids if isinstance(one, bpy.types.Object)}
         self._layout = _Layout(self._reader, self._snapshot, objects)
         self._scene_state = self._states.of_scene(depsgraph, space)
         self._visibility = self._states.of_visibility(depsgraph, space)
+        properties, old = _custom_properties(self._snapshot), self._object_states
+        known = old.keys() - edits.objects.keys() if properties == self._properties else set()
         self._object_states = {
-            uid: self._states.of_object(one, self._layout.properties) for uid, one in objects.items()
+            uid: old[uid] if uid in known else self._states.of_object(one, properties)
+            for uid, one in objects.items()
         }
+        self._properties = properties
 
     def _is_rearranged(self, depsgraph: Any, space: Any, edits: Edits) -> bool:
         if edits.kinds & {"COLLECTION", "IMAGE"} or not self._layout.is_complete:
@@ -202,9 +213,8 @@ class SceneFollower:
             matrices[numbers] = places
         if successors or any(is_reread) or is_world_edited:
             self._snapshot = reader.snapshot(depsgraph, matrices)
-            if (successors or any(is_reread)) and not {*_custom_properties(self._snapshot)} <= {
-                *self._layout.properties
-            }:
+            self._snapshot.notes.extend(self._unfollowed)
+            if not {*_custom_properties(self._snapshot)} <= {*self._properties}:
                 raise _MustWalkError
         elif moves:
             self._snapshot = replace(self._snapshot, matrices=matrices)
@@ -214,7 +224,7 @@ class SceneFollower:
     ) -> bool:
         """Adds the new matrices of its instances to `moves`, and returns whether it was read again."""
         source, layout = edit.source, self._layout
-        old, state = self._object_states.get(uid), self._states.of_object(source, layout.properties)
+        old, state = self._object_states.get(uid), self._states.of_object(source, self._properties)
         if old is None or state.settings != old.settings:
             raise _MustWalkError
         self._object_states[uid] = state
