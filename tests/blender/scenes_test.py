@@ -212,6 +212,20 @@ class Scenes(BlenderTest):
                 self.assert_agrees(unseen, render("CYCLES").colour)
                 self.assertGreater(errors(seen, unseen)[1], 0.2)
 
+    def test_artefacts_of_cycles_are_named(self) -> None:
+        new_scene(samples=1)
+        add_stage()
+        for colour in ((1, 0, 0), (0, 1, 0)):
+            add_mesh("cube", matte(colour))
+        add_mesh("cube", matte(), location=(2, 0, 0)).visible_shadow = False
+        nodes = material_nodes("Mist")
+        add_mesh(
+            "cube", nodes.output(nodes.new("VolumeScatter", {"Density": nodes.new("TexNoise")}), "Volume")
+        )
+        render()
+        has_steps = ["Material 'Mist'"] if bpy.app.version < (5, 0) else []
+        self.assertEqual(sorted(notes()), [*has_steps, "Object 'Cube.001'", "Object 'Cube.002'"])
+
     def test_lamp_colours_and_units(self) -> None:
         new_scene()
         add_camera((0, -1, 9), (0, 0, 0))

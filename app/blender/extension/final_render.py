@@ -4,7 +4,7 @@ from typing import Any
 
 import numpy as np
 
-from . import devices, notes, unfollowed
+from . import cycles_artefacts, devices, notes, unfollowed
 from .cameras import read_camera
 from .child import start_engine
 from .motion import read_with_motion
@@ -169,7 +169,7 @@ class RenderJob:
                 seen_plainly(snapshot), camera, options | {"transparent-glass": "false"}, depsgraph.view_layer
             )
             halves.append(self._follow(options, label=f"AOV '{aov.name}'").arrays["pixels"])
-        values = np.asarray(halves[0] - halves[1] * np.array((1, 1, 1, 0), np.float32))
+        values: Array = np.asarray(halves[0] - halves[1] * np.array((1, 1, 1, 0), np.float32))
         return values if aov.type == "COLOR" else values[..., 0]
 
     def _publish_notes(self, snapshot: Snapshot, depsgraph: Any) -> None:
@@ -177,6 +177,7 @@ class RenderJob:
         found.add(f"Camera '{self._host.camera_override.name_full}'", self._camera_notes)
         found.add(f"View layer '{layer.name}'", notes_on_passes(depsgraph.scene_eval, layer))
         found.extend(unfollowed.notes_on(depsgraph, {shape.part for shape in snapshot.shapes.values()}))
+        found.extend(cycles_artefacts.notes_on(snapshot, depsgraph.scene_eval))
         notes.publish(found)
         self._warn(found.lines())
 

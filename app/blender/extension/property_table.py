@@ -30,7 +30,8 @@ TABLE = {
         image_settings ffmpeg dither_intensity use_placeholder use_overwrite use_file_extension file_extension
         is_movie_format filepath save_output ppm_factor ppm_base use_compositing compositor_device
         compositor_precision compositor_denoise_device compositor_denoise_preview_quality
-        compositor_denoise_final_quality use_sequencer metadata_input use_stamp use_stamp_time use_stamp_date
+        compositor_denoise_final_quality use_new_cpu_compositor
+        use_sequencer metadata_input use_stamp use_stamp_time use_stamp_date
         use_stamp_frame use_stamp_frame_range use_stamp_camera use_stamp_lens use_stamp_scene use_stamp_note
         use_stamp_marker use_stamp_filename use_stamp_sequencer_strip use_stamp_render_time use_stamp_labels
         use_stamp_memory use_stamp_hostname stamp_note_text stamp_font_size stamp_foreground
