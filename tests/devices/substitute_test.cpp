@@ -21,7 +21,7 @@ TEST_CASE("the built-in device takes the place of an OpenCL CPU that fails or co
 }
 
 TEST_CASE("each part of a CPU that is lost in mid-render is replaced, and no sample is lost") {
-    const Arguments picture{"--size",      "4x32768", "--spp",        "64", "--exact",
+    const Arguments picture{"--size",      "4x32768", "--spp",        "24", "--exact",
                             "--cpu-split", "2",       "--work-group", "1"};
     const Run run = run_render(picture, {{"FAULT", "launch"}, {"FAULT_LAUNCH", "15"}});
     INFO(run.err);

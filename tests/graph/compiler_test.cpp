@@ -199,7 +199,9 @@ TEST_CASE("no graph needs other kernels than another, unless it has a subsurface
 }
 
 TEST_CASE("an edit is packed as if from nothing, is saved, and makes another picture for a checkpoint") {
-    const Scene before = load_scene(source_folder() / "scenes/check/graphs.scn").scene;
+    // Each subcase runs the case again.
+    static const Scene before = load_scene(source_folder() / "scenes/check/graphs.scn").scene;
+    static const PackedScene first = pack_scene(before);
     Scene scene = before;
     const auto edit = [](Graph& graph, const char* name, const char* input, float value) {
         graph = with_constant(graph, find_constant(*graph, name, input), {&value, 1});
@@ -216,8 +218,7 @@ TEST_CASE("an edit is packed as if from nothing, is saved, and makes another pic
     SUBCASE("of the world") {
         edit(scene.environment.graph, "light", "strength", 2);
     }
-    const PackedScene first = pack_scene(before), edited = pack_scene(scene, {&first}),
-                      fresh = pack_scene(scene);
+    const PackedScene edited = pack_scene(scene, {&first}), fresh = pack_scene(scene);
     for (const auto table : {&Tables::graphs, &Tables::materials, &Tables::lamps, &Tables::light_nodes,
                              &Tables::sky_distribution, &Tables::triangles, &Tables::attributes,
                              &Tables::graph_objects, &Tables::texels})

@@ -111,10 +111,12 @@ TEST_CASE("the callback follows a render to its end, and can stop it") {
     CHECK(fractions.front() == 0);
     CHECK(fractions.back() == 1);
 
-    const Picture stopped = render(scene, {.spp = 0}, [](Progress now) { return now.spp == 0; });
+    const Picture stopped =
+        render(scene, {.width = 160, .height = 120, .spp = 0}, [](Progress now) { return now.spp == 0; });
     CHECK_FALSE(stopped.complete);
     CHECK(stopped.spp > 0);
-    CHECK(channel_at(stopped, 1000, 700, 0) == Approx(1));
+    CHECK(channel_at(stopped, 156, 109, 0) == Approx(1));
+    CHECK(std::pair(equilux::RenderOptions{}.width, equilux::RenderOptions{}.height) == std::pair(1024, 768));
     CHECK_THROWS_AS(render(scene, tiny, [](Progress) -> bool { throw std::domain_error("mine"); }),
                     std::domain_error);
 }
