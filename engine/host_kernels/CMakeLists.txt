@@ -1,4 +1,4 @@
-equilux_library(host_kernels exact_kernels.cpp fast_kernels.cpp USES equilux_pack)
+equilux_library(host_kernels common_kernels.cpp exact_kernels.cpp fast_kernels.cpp USES equilux_pack)
 set_target_properties(equilux_host_kernels PROPERTIES UNITY_BUILD OFF)  # each file includes the kernels in its own way
 # The kernels are written as C.
 target_compile_options(equilux_host_kernels PRIVATE -ffp-contract=off -Wno-unknown-pragmas -Wno-missing-braces)

@@ -3,6 +3,7 @@
 #endif
 
 #define EXACT 0
+#include "engine/host_kernels/common_kernels.hpp"
 #include "engine/host_kernels/host_kernels.hpp"
 #include "engine/host_kernels/host_tracer.hpp"
 #include "engine/pack/rows.hpp"
@@ -93,7 +94,7 @@ private:
 
 void run_fast_kernel(const HostLaunch& launch, int work_item) {
     [[maybe_unused]] const FlushedDenormals flushed;
-    kernel::run_kernel(launch, work_item);
+    (is_common(launch.features) ? run_common_kernel : kernel::run_kernel)(launch, work_item);
 }
 
 float trace_occlusion(const PackedScene& scene, const kernel::KernelData& data, PictureArea area,

@@ -1,6 +1,6 @@
 #pragma once
 
-// The kernels as C++, for the one file that includes this with EXACT set to 0 and the one with 1.
+// The kernels as C++, for the files that include this with EXACT set to 0 or to 1.
 
 #include "engine/graph/machine.hpp"
 #include "engine/host_kernels/host_lanes.hpp"
@@ -13,19 +13,29 @@ namespace equilux::kernel {
 
 namespace {  // NOLINT(cert-dcl59-cpp,google-build-namespaces,misc-anonymous-namespace-in-header)
 
-/// The kernels' functions are members, so that they see one launch's features by the names that a device's
-/// compiler gets as -D options. Thread-local variables would each cost a call under MinGW.
-struct Kernels {
+struct FeatureValues {
     // NOLINTBEGIN(readability-identifier-naming)
 #define DECLARE(member, name, ...) const int name;
     KERNEL_FEATURES(DECLARE, DECLARE)
     // NOLINTEND(readability-identifier-naming)
+};
+
+/// The kernels' functions are members, so that they see one launch's features by the names that a device's
+/// compiler gets as -D options. Thread-local variables would each cost a call under MinGW.
+struct Kernels : FeatureValues {
+#ifdef WITHOUT_RARE_FEATURES
+// NOLINTBEGIN(readability-identifier-naming)
+#define HIDE(member, name) static constexpr int name = 0;
+    RARE_FEATURES(HIDE)
+// NOLINTEND(readability-identifier-naming)
+#define CHANNELS std::min<int>(FeatureValues::CHANNELS, DENOISER_CHANNELS)
+#endif
     const int work_item_id;
     RayHits* ray_hits = nullptr;
 
-#define FROM_FEATURES(member, name, ...) name(features.member),
+#define FROM_FEATURES(member, ...) features.member,
     explicit Kernels(const Features& features, int work_item = 0)
-        : KERNEL_FEATURES(FROM_FEATURES, FROM_FEATURES) work_item_id(work_item) {}
+        : FeatureValues{KERNEL_FEATURES(FROM_FEATURES, FROM_FEATURES)}, work_item_id(work_item) {}
 
 #define STACK_SIZE STACK_LIMIT
 #define get_global_id(dimension) work_item_id
