@@ -78,7 +78,6 @@
 // The host has one build of the graphs' machine for all scenes, which reads every input.
 #define MACHINE_HAS(feature) ((feature) || ON_CPU)
 #define KEEPS_HISTORY (HAS_GRAPHS || LIMITS_PATHS)
-#define KEEPS_LOBE_RULE (HAS_LOBE_VISIBILITY || HAS_LIGHT_RULES)
 #define HAS_LOBE_PASSES (CHANNELS > EMISSION_CHANNEL)
 #define SPLITS_LOBES (LIMITS_PATHS || HAS_LOBE_PASSES)  // into the diffuse ones and the rest
 #define HAS_PHASE (HAS_MEDIA || HAS_VOLUMES)

@@ -89,6 +89,21 @@ float catcher_ratio(std::span<const float> pixel, int colour) {
     return unshadowed > 0 && std::abs(lit - unshadowed) > 1e-4F * unshadowed ? lit / unshadowed : 1;
 }
 
+void restyle_caught_shadows(Image& image, CaughtShadows style) {
+    if (style == CaughtShadows::Coloured || image.channels < kernel::CATCHER_CHANNELS) return;
+    for (std::size_t first = 0; first < image.values.size(); first += image.channels) {
+        const auto pixel = std::span(image.values).subspan(first, image.channels);
+        const std::array ratios{catcher_ratio(pixel, 0), catcher_ratio(pixel, 1), catcher_ratio(pixel, 2)};
+        const float clear = pixel[kernel::CLEAR_CATCHER_CHANNEL],
+                    least = std::min(std::ranges::min(ratios), 1.0F);
+        const float kept =
+            style == CaughtShadows::Grey ? std::min((ratios[0] + ratios[1] + ratios[2]) / 3, 1.0F) : 1;
+        for (int i = 0; i < kernel::COLOUR_CHANNELS; ++i)
+            pixel[i] = std::max(pixel[i] - clear * (std::min(ratios[i], 1.0F) - least), 0.0F);
+        pixel[kernel::ALPHA_CHANNEL] = std::max(pixel[kernel::ALPHA_CHANNEL] + clear * (least - kept), 0.0F);
+    }
+}
+
 Film::Film(TileGrid grid, int channels, int unit_exponent)
     : grid_(grid),
       channels_(channels),

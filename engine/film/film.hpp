@@ -102,6 +102,9 @@ private:
     LearningRecord learning_;
 };
 
+/// A snapshot's are coloured.
+void restyle_caught_shadows(Image& image, CaughtShadows style);
+
 /// What a shadow catcher's light is multiplied by, in a snapshot's pixel that has its channels.
 float catcher_ratio(std::span<const float> pixel, int colour);
 

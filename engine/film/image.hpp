@@ -42,6 +42,9 @@ struct Image {
     bool is_transparent() const;
 };
 
+/// How a transparent picture shows what a shadow catcher has caught. Cycles' is grey, or else a pass apart.
+enum class CaughtShadows { Coloured, Grey, Apart };
+
 /// The colour, with its alpha if it is transparent, and none of the film's other channels.
 Image without_passes(Image image);
 

@@ -8,6 +8,7 @@
 
 #include "engine/backends/devices.hpp"
 #include "engine/film/display.hpp"
+#include "engine/film/image.hpp"
 #include "engine/io/load.hpp"
 #include "engine/pack/build_effort.hpp"
 
@@ -124,6 +125,7 @@ struct RenderSettings {
     bool resume = false;
 
     // These are not options.
+    CaughtShadows caught_shadows = CaughtShadows::Coloured;
     SceneSources sources;  ///< For a checkpoint, from a front end that renders the scene just as it was read.
     std::shared_ptr<const Scene> next_scene;      ///< What the flow leads to. Without one, nothing moves.
     std::shared_ptr<const Scene> previous_scene;  ///< Likewise for the backflow.

@@ -145,6 +145,7 @@ Picture Session::finish(Task task, const Listener& listener) {
     task.checkpointer->finish(status, listener);
     if (status.samples + picture.report.resumed_samples == 0) return picture;
     picture.image = task.film->snapshot();
+    restyle_caught_shadows(picture.image, task.settings.caught_shadows);
     picture.image.camera = picture.report.camera;
     picture.faultless &= attempt_writing([&] { task.passes->add_to(picture.image, *task.film); }, listener);
     picture.faultless &= finish_image(task.settings, picture.image, listener);

@@ -57,6 +57,17 @@ INLINE BsdfValue lit_lobes(BsdfValue value, LightVerdict light, const ShadingPoi
     return value;
 }
 
+/// Keeps either the diffuse lobes or the rest, by their shares of the value, and returns where it is the
+/// first. Going by the lobe that drew the direction would let in the light of the others.
+INLINE mask keep_one_kind(BsdfValue* value, real u) {
+    const real share = share_of(average(value->diffuse), average(value->weight));
+    const mask is_diffuse = u < share;
+    value->weight = scaled(choose(is_diffuse, value->diffuse, minus(value->weight, value->diffuse)),
+                           fast_div(REAL(1.0f), is_diffuse ? share : 1.0f - share));
+    value->diffuse = choose(is_diffuse, value->weight, grey(0.0f));
+    return is_diffuse;
+}
+
 INLINE real sign_of(LightVerdict light) {
     return (light.flags & (int)LIGHT_SUBTRACTS) != 0 ? REAL(-1.0f) : REAL(1.0f);
 }

@@ -25,7 +25,7 @@ INLINE void leave_vertex(Path* path, const Vertex* vertex, BsdfSample sample, re
     path->lighting = choose_lighting(passes_on, path->lighting, vertex->lighting);
     if (KEEPS_HISTORY) add_to_history(path, point, vertex->bsdf, sample);
     if (HAS_LIGHT_RULES) path->unlit_by = vertex->unlit_by;
-    if (KEEPS_LOBE_RULE) {
+    if (HAS_LOBE_VISIBILITY) {
         const mask is_diffuse = is_graph(vertex->bsdf) ? (sample.path_flags & (int)PATH_DIFFUSE) != 0
                                                        : sample.is_diffuse || vertex->bsdf->is_one_wide_lobe;
         path->lobe_rule = lobe_rule_towards(point, sample.direction, is_diffuse);
@@ -75,6 +75,9 @@ INLINE mask scatter(World world, Path* path, const Vertex* vertex, mask at_depth
         sample.valid =
             sample.valid && !(sample.is_delta && omits_caustic(world, path, vertex, sample.direction));
     const mask passes_on = shadows_cross_glass(world) ? follows_shadow_ray(path, point, sample) : INTEGER(0);
+    const mask keeps_diffuse =
+        HAS_LIGHT_RULES ? keep_one_kind(&value, uniform_from(scramble(draw_bits(path->sampler, DRAW_LOBE))))
+                        : INTEGER(0);
     if (HAS_LOBE_PASSES)
         note_shares(&path->lobe_passes.of_bounce, path, point, sample.direction, value, sample.is_delta,
                     wanted);
@@ -97,6 +100,8 @@ INLINE mask scatter(World world, Path* path, const Vertex* vertex, mask at_depth
               : REAL(1.0f);
     path->throughput = times(path->throughput, choose(sample.is_delta, sample.delta_weight, value.weight));
     leave_vertex(path, vertex, sample, at_depth_limit ? REAL(0.0f) : value.pdf, passes_on);
+    if (HAS_LIGHT_RULES)
+        path->lobe_rule = lobe_rule_towards(point, sample.direction, keeps_diffuse && !sample.is_delta);
     const mask is_free = is_free_bounce(world, point, sample, path->segments);
     if (HAS_LAYERED_GLASS) path->segments_left = is_free ? path->segments_left + 1 : path->segments_left;
     if (LIMITS_PATHS)

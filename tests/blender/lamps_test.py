@@ -19,7 +19,7 @@ def collection_of(*members: Any, state: str = "INCLUDE") -> Any:
 
 class Lamps(BlenderTest):
     def setUp(self) -> None:
-        self.scene = new_scene(samples=128)
+        self.scene = new_scene(samples=96)
         add_camera()
         set_world((0.03, 0.03, 0.03))
         self.floor = add_mesh("plane", matte(), size=12)
@@ -48,7 +48,10 @@ class Lamps(BlenderTest):
         self.assert_like_cycles()
 
     def test_ray_visibility(self) -> None:
-        self.floor.data.materials[0] = material("BsdfPrincipled", {"Roughness": 0.35, "Metallic": 0.4})
+        self.scene.cycles.samples = self.scene.equilux.samples = 320
+        # Each surface has one kind of lobe, since Cycles lets some of a hidden light into a mix of two.
+        mirror = material("BsdfAnisotropic", {"Roughness": 0.35, "Color": (0.4, 0.4, 0.4)})
+        add_mesh("plane", mirror, size=6, location=(0, -3, 0.01))
         for x, colour, flag in ((-1.5, (1, 0, 0), "diffuse"), (1.5, (0, 1, 0), "glossy")):
             lamp = add_lamp("POINT", (x, 1.5, 1.5), energy=80, color=colour, shadow_soft_size=0.5)
             setattr(lamp, f"visible_{flag}", False)

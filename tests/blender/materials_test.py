@@ -51,6 +51,7 @@ class Materials(BlenderTest):
         self.assertEqual(notes(), {})
 
     def test_subsurface_scattering(self) -> None:
+        bpy.context.scene.cycles.samples = bpy.context.scene.equilux.samples = 192
         skin = {"Base Color": (0.8, 0.5, 0.4), "Subsurface Weight": 1, "Subsurface Scale": 0.5}
         wax = material("SubsurfaceScattering", {"Color": (0.4, 0.8, 0.5), "Scale": 0.3})
         self.add_balls(material("BsdfPrincipled", skin), wax)
@@ -161,7 +162,7 @@ class Materials(BlenderTest):
         image.source, image.filepath = "FILE", "//lost.png"
         inputs = {"Base Color": missing.new("TexImage", image=image)}
         self.add_balls(fur.owner, missing.output(missing.new("BsdfPrincipled", inputs)))
-        bpy.context.view_layer.use_pass_mist = True
+        bpy.context.view_layer.use_pass_cryptomatte_asset = True
         bpy.context.scene.equilux.samples = 1
         render()
         self.assertEqual(
@@ -171,6 +172,6 @@ class Materials(BlenderTest):
                     "Huang's hair is rendered with Chiang's lobes and a round section"
                 ],
                 "Material 'Label'": ["the image 'Lost' cannot be read, and shows as magenta"],
-                "Scene 'Scene'": ["there is no mist pass"],
+                "View layer 'ViewLayer'": ["there is no Cryptomatte by asset"],
             },
         )

@@ -199,8 +199,8 @@ TEST_CASE("a catcher shows only how much of its light is taken away, in the colo
 
 TEST_CASE("an unknown pass, or a pass with no EXR to hold it, is refused") {
     const Workspace here;
-    CHECK(has(here.render({"--passes", "depth,mist", "-o", "a.exr"}).err,
-              "found 'mist', expected a pass: albedo"));
+    CHECK(has(here.render({"--passes", "depth,fog", "-o", "a.exr"}).err,
+              "found 'fog', expected a pass: albedo"));
     CHECK(has(here.render({"--passes", "depth", "-o", "a.png"}).err, "add -o picture.exr"));
     CHECK(here.names().empty());
 }

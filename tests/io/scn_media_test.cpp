@@ -39,8 +39,8 @@ TEST_CASE_FIXTURE(MediaFiles,
     load_saved(
         "camera 0 0 0 0 0 1\nclamp 3 4\nfilterglossy 0.5\nBounces diffuse 1 glossy 2\nbounces transparent 0\n"
         "nocaustics refractive\nfilter Gaussian 2\nfilmexposure 0.25\naperture 5 30 2\npixelaspect 1.5\n"
-        "panorama polynomial 20 10 middle 1 2 square fov 190 terms 0 2 0.1 0 0 stereo 0.03 2 60 75\nsphere 1 "
-        "0 0 5  1 1 1  0 0 0 0\n");
+        "panorama polynomial 20 10 middle 1 2 square fov 190 terms 0 2 0.1 0 0 stereo 0.03 2 60 75\nmesh "
+        "hair.obj\n");
     const Scene& scene = loaded.scene;
     CHECK((scene.limits == PathLimits{1, 2, depth_limit, 0, true, false, 0.5, 4}));
     CHECK((scene.sensor == Sensor{PixelFilter::Gaussian, 2, 0.25}));

@@ -48,7 +48,9 @@ TEST_CASE_FIXTURE(Studio, "rays and shadow rays cross as many sheets as their li
 TEST_CASE_FIXTURE(Studio, "each kind of caustic can be left out") {
     const std::string under_water = pond + in_the_dark + low_sun + "5\n";
     CHECK(mean(under_water + "nocaustics reflective", few) > 0.1);
-    CHECK(mean(under_water + "nocaustics refractive", few) == 0);
+    // What the water reflects back is no longer a diffuse ray, and may still get out.
+    CHECK(mean(under_water + "nocaustics refractive", few) < 0.005);
+    CHECK(mean(under_water + "nocaustics refractive reflective", few) == 0);
     // The floor has the sun once by itself, and once more by the wall.
     const std::string open = from_above + in_the_dark + grey_floor + low_sun + "20\n",
                       mirrored = open + "mesh quad.obj scale 8 rotate 0 0 90 translate 1.1 0 0" +
@@ -79,6 +81,24 @@ TEST_CASE_FIXTURE(Studio, "a pixel filter spreads an edge by its own integral") 
         CHECK(std::abs(column(11) - beyond) < 0.003);
         CHECK(std::abs(column(12) - (1 - beyond)) < 0.003);
     }
+}
+
+TEST_CASE_FIXTURE(Studio, "a light that one kind of lobe does not see gives exactly the other's light") {
+    const auto lit = [&](const std::string& floor, const char* rule) {
+        return mean(
+            joined({from_above, in_the_dark, "mesh quad.obj scale 8", floor,
+                    "mesh quad.obj scale 2 translate 0 2 0 colour 0 0 0 specular 0 emission 1 1 1 ", rule}),
+            {"--spp", "64"});
+    };
+    const std::string diffuse = R"("type": "diffuse", "colour": 0.5)",
+                      glossy = R"("type": "glossy", "colour": 0.3, "roughness": 0.3)";
+    const std::string both =
+        graph(joined({R"("a": {)", diffuse, R"(}, "b": {)", glossy,
+                      R"(}, "out": {"type": "add_shader", "shader": "a", "shader2": "b"})"}));
+    CHECK(lit(both, "glossy_visible no") ==
+          within(0.01, lit(graph(joined({R"("out": {)", diffuse, "}"})), "")));
+    CHECK(lit(both, "diffuse_visible no") ==
+          within(0.01, lit(graph(joined({R"("out": {)", glossy, "}"})), "")));
 }
 
 TEST_CASE_FIXTURE(Studio, "a glowing thing that diffuse bounces do not see gives them no light") {

@@ -11,13 +11,11 @@ from .motion import read_with_motion
 from .named_passes import AOV_SAMPLES, group_pass_name, lit_by_group, seen_plainly, valid_aovs
 from .nodes import Aov
 from .passes import (
-    SHADOW_CATCHER,
     VECTOR,
     Rendered,
     notes_on_passes,
     pass_options,
     passes_of,
-    without_caught_shadows,
 )
 from .protocol import Array, Json, Message
 from .scene_reader import SceneReader
@@ -144,9 +142,6 @@ class RenderJob:
         )
         for one in passes:
             targets[one.name].rect.foreach_set(one.values(picture).ravel())
-        if SHADOW_CATCHER in passes and scene.render.film_transparent:
-            pixels = without_caught_shadows(message.arrays["pixels"], message.arrays["catcher"])
-            targets["Combined"].rect.foreach_set(pixels.ravel())
         for key, text in message.header["metadata"].items():
             self._host.get_result().stamp_data_add_field(key, text)
         for group in layer.lightgroups:

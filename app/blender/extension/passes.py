@@ -106,7 +106,7 @@ def _lobe_passes() -> list[Pass]:
 
 _DENOISING = "cycles.denoising_store_passes"
 _NOISY = Pass("Noisy Image", _DENOISING, "RGBA", ("noisy",))
-SHADOW_CATCHER = Pass("Shadow Catcher", "cycles.use_pass_shadow_catcher", "RGB", ("catcher",))
+_SHADOW_CATCHER = Pass("Shadow Catcher", "cycles.use_pass_shadow_catcher", "RGB", ("catcher",))
 # The engine's y is down, and Cycles gives the way from the next frame back to this one.
 VECTOR = Pass(
     "Vector",
@@ -148,7 +148,7 @@ _PASSES = (
         ("ao",),
         lambda _, ao: ao.repeat(3, 2),
     ),
-    SHADOW_CATCHER,
+    _SHADOW_CATCHER,
     Pass(
         "Debug Sample Count",
         "cycles.pass_debug_sample_count",
@@ -200,13 +200,6 @@ def pass_options(passes: list[Pass], world: Any) -> dict[str, str]:
     return options
 
 
-def without_caught_shadows(pixels: Array, ratios: Array) -> Array:
-    """A transparent picture has a shadow catcher's effect in its alpha, unless that is a pass of its own."""
-    kept = np.minimum(ratios, 1)
-    least = kept.min(axis=2, keepdims=True)
-    return np.asarray(np.maximum(pixels - np.dstack([kept - least, 1 - least]), 0), np.float32)
-
-
 def notes_on_passes(scene: Any, layer: Any) -> list[str]:
     passes = passes_of(scene, layer)
     sources = {source for one in passes for source in one.sources}
@@ -215,7 +208,7 @@ def notes_on_passes(scene: Any, layer: Any) -> list[str]:
         {
             "there is no Cryptomatte by asset": layer.use_pass_cryptomatte_asset,
             "with an opaque film, caught shadows are in the picture as well as in their pass": (
-                SHADOW_CATCHER in passes and not scene.render.film_transparent
+                _SHADOW_CATCHER in passes and not scene.render.film_transparent
             ),
             "the Vector pass of a panorama is black": VECTOR in passes and is_panorama,
             Minor("Cryptomatte levels past the sixth are empty"): (

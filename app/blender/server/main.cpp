@@ -50,6 +50,9 @@ private:
             (kind == "next" ? next_ : previous_) =
                 std::make_shared<const Scene>(scene_for(receiver_.scene(), header, settings));
         } else if (kind == "render") {
+            settings.caught_shadows = std::ranges::count(settings.passes, "catcher") > 0
+                                          ? CaughtShadows::Apart
+                                          : CaughtShadows::Grey;
             settings.next_scene = std::exchange(next_, nullptr);
             settings.previous_scene = std::exchange(previous_, nullptr);
             render_still(session_, scene_for(receiver_.scene(), header, settings), settings,
