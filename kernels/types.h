@@ -35,6 +35,7 @@ enum {
     CAMERA_ROWS = 5,
     FILTER_ROWS = 256,
     LINK_LIMIT = 32,
+    ANY_BOUNCES = 1024,
     WORLD_TREE_LIMIT = 8,  // trees of triangles under the top one, which leave room on the stack for it
     TRIANGLE_TREE_DEPTH_LIMIT = BVH_DEPTH_LIMIT - 3,
     BYTE_BIAS = 1 << 15,

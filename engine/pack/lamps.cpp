@@ -22,6 +22,8 @@ int kernel_kind(LampKind kind) {
                                          : kernel::LAMP_POINT;
 }
 
+static_assert(LightRules::any_bounces == kernel::ANY_BOUNCES);
+
 kernel::LightRules pack_rules(const LightRules& rules) {
     const auto unless = [](bool holds, int flag) { return holds ? 0 : flag; };
     return {unless(rules.camera_visible, kernel::SURFACE_HIDDEN) |

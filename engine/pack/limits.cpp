@@ -15,16 +15,15 @@ float clamp_level(double clamp, const Scene& scene, const PackedScene& packed) {
         clamp > 0 ? std::min(std::ldexp(clamp * scene.sensor.exposure, -packed.exponent), none) : none);
 }
 
-/// Otherwise glass scatters differently as the path before it differs, or a light's rules depend on it.
-bool is_glass_the_same_for_all_paths(const Scene& scene, const PackedScene& packed) {
-    return scene.limits.refractive_caustics && scene.limits.filter_glossy == 0 &&
-           !packed.features.light_rules;
+/// Otherwise glass scatters differently as the path before it differs.
+bool is_glass_the_same_for_all_paths(const PathLimits& limits) {
+    return limits.refractive_caustics && limits.filter_glossy == 0;
 }
 
 }  // namespace
 
-bool may_trace_photons(const Scene& scene, const PackedScene& packed) {
-    return is_glass_the_same_for_all_paths(scene, packed) && scene.limits.reflective_caustics;
+bool may_trace_photons(const PathLimits& limits) {
+    return is_glass_the_same_for_all_paths(limits) && limits.reflective_caustics;
 }
 
 void pack_limits(const Scene& scene, PackedScene& packed) {
@@ -45,7 +44,7 @@ void pack_limits(const Scene& scene, PackedScene& packed) {
                            : 0,
                    .is_glass_free =
                        std::min({limits.diffuse, limits.glossy, limits.transmission}) == depth_limit ? 1 : 0,
-                   .shadows_cross_glass = is_glass_the_same_for_all_paths(scene, packed) ? 1 : 0};
+                   .shadows_cross_glass = is_glass_the_same_for_all_paths(limits) ? 1 : 0};
     features.limits = features.light_rules || limits != PathLimits{.direct_clamp = limits.direct_clamp};
     features.regularises = (scene.regularise || limits.filter_glossy > 0) && features.records();
     features.clamps = scene.clamp > 0 || limits.direct_clamp > 0;

@@ -126,7 +126,11 @@ PackedScene pack_finished(const Scene& scene, const PackOptions& options,
     if (!same_lights) history->lit_tables = scene.models.empty() ? Tables{} : tables;
     history->lights.take(same_lights, packed, tables,
                          [&] { pack_lights(scene, history->images, packed, tables); });
-    if (may_trace_photons(scene, packed)) history->casters.pack(history->geometry.pieces(), packed, tables);
+    if (may_trace_photons(scene.limits)) {
+        history->casters.pack(history->geometry.pieces(), packed, tables);
+    } else {
+        history->casters = {};  // it knows meshes by their addresses, which outlast only one edit
+    }
     pack_clear_bounds(history->geometry.pieces(), packed, tables);
     pack_caustic_targets(packed, tables);
     if (scene.motion) pack_camera_steps(*scene.motion, packed, tables);

@@ -42,9 +42,9 @@ void pack_caustic_targets(PackedScene& packed, const Tables& tables);
 void pack_camera_steps(const Motion& motion, PackedScene& packed, Tables& tables);
 /// After the camera's steps.
 void pack_sensor(const Sensor& sensor, PackedScene& packed, Tables& tables);
-/// These two need the lights packed.
+/// It needs the lights packed.
 void pack_limits(const Scene& scene, PackedScene& packed);
-bool may_trace_photons(const Scene& scene, const PackedScene& packed);
+bool may_trace_photons(const PathLimits& limits);
 
 /// All that depends on the camera, the depth and the lighting model.
 void pack_camera_and_limits(const Scene& scene, PackedScene& packed);

@@ -91,7 +91,9 @@ INLINE void sample_direct_light(World world, Path* path, const Vertex* vertex, m
         alone || light.is_delta ? REAL(0.0f) : lesser(pdf * inverse_pdf, REAL(LARGEST_PDF_RATIO));
     real weight = fast_div(own_ratio, 1.0f + ratio * ratio) *
                   sampled_gain(world, vertex->lighting, choice.id, light.cosine);
-    if (LIGHT_PATHS) weight *= share_of_light_sample(world, path, vertex->bsdf, light, value);
+    if (LIGHT_PATHS)
+        weight *=
+            verdict.has_rules ? REAL(1.0f) : share_of_light_sample(world, path, vertex->bsdf, light, value);
     if (HAS_LAMP_GAIN && HAS_LAMPS) {
         const real gain = lamp_gain_towards(path, point, vertex->bsdf, light.direction);
         weight *= is_near_lamp(choice.id, light.distance) ? gain : REAL(1.0f);

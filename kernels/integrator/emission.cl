@@ -21,19 +21,24 @@ INLINE Receiver last_receiver(const Path* path) {
 /// `dimming` is what the way there does to its radiance, and the throughput does not hold yet.
 INLINE Vector light_met(World world, const Path* path, integer id, Vector radiance, Vector dimming,
                         real light_pdf, real cosine, mask met) {
-    const mask is_caustic = has_photons(world) ? met && ends_chain(path) && light_pdf > 0.0f : INTEGER(0);
+    LightVerdict verdict = {INTEGER(0)};
+    if (HAS_LIGHT_RULES) verdict = light_verdict(world, id, path->unlit_by, path->segments - 2, met);
+    const mask is_caustic =
+        has_photons(world) ? met && ends_chain(path) && light_pdf > 0.0f && !verdict.has_rules : INTEGER(0);
     real kept = was_split(path) ? REAL(0.0f) : REAL(1.0f);
     if (ANY(is_caustic))
         kept *= share_of_light_met(world, path, average(radiance), is_sampled(world, id, is_caustic));
-    const mask shared = met && path->bsdf_pdf > 0.0f && light_pdf > 0.0f && !is_in_pane(path);
+    mask shared = met && path->bsdf_pdf > 0.0f && light_pdf > 0.0f && !is_in_pane(path);
+    if (HAS_LIGHT_RULES)
+        shared = shared && !(verdict.has_rules && (as_integer(path->ray_flags) & (int)PATH_SINGULAR) != 0);
     if (ANY(shared)) light_pdf *= light_pmf(world, last_receiver(path), id, shared);
     const real ratio = lesser(fast_div(path->bsdf_pdf, light_pdf), REAL(LARGEST_PDF_RATIO));
     const real share = shared && light_pdf > 0.0f ? mis_weight(ratio) : REAL(1.0f);
     const real weight = share * kept * lighting_gain(world, path->lighting, id, cosine);
     const Vector light = carried(path, path->throughput, times(radiance, dimming), weight);
     const real gain = clamp_factor(world, light, path->segments > 2);
-    return scaled(
-        light, HAS_LIGHT_RULES ? gain * ruled_gain(world, path, id, shared && light_pdf > 0.0f, met) : gain);
+    return scaled(light,
+                  HAS_LIGHT_RULES ? gain * ruled_gain(path, verdict, shared && light_pdf > 0.0f) : gain);
 }
 
 INLINE void gather_emission(World world, Path* path, const ShadingPoint* point, mask wanted) {

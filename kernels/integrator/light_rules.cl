@@ -1,16 +1,17 @@
 // LightRules: which surfaces and which kinds of lobe a light reaches, what shades it, and its sign. A light's
-// samples and the rays that meet it must agree on them, or MIS would lose or double light.
+// samples and the rays that meet it must agree on them, or MIS would lose or double light. Rules are for the
+// last surface before the light, so one that has any is not sampled through glass, and sends no photons.
 
 typedef struct {
     integer flags, shadow_link;
-    mask reaches;
+    mask has_rules, reaches;
     mask is_only_sampled;  // a ray from the BSDF would be blocked by what its shadow ray passes
 } LightVerdict;
 
 INLINE LightRules rules_of_light(World world, int id) {
     if (id < 0 || id >= FIRST_SKY_REGION) return world.data->sky_rules;
     if (id >= FIRST_LAMP) return world.lamps[id - FIRST_LAMP].rules;
-    LightRules rules = {0, INT_MAX};
+    LightRules rules = {0, ANY_BOUNCES};
     if (!HAS_RECORDS || (id < FIRST_TRIANGLE && (!HAS_SPHERE_RECORDS || id < world.data->first_with_record)))
         return rules;
     __global const Material* material = shape_point(world, id, -1, 0.0f, 0.0f).material;
@@ -22,17 +23,19 @@ INLINE LightRules rules_of_light(World world, int id) {
 
 /// For a receiver that the path came to after `bounces`.
 INLINE LightVerdict light_verdict(World world, integer id, integer unlit_by, integer bounces, mask wanted) {
-    IntegerLanes flags = {INTEGER(0)}, shadow_link = flags, reaches = flags;
+    IntegerLanes flags = {INTEGER(0)}, shadow_link = flags, has_rules = flags, reaches = flags;
     for (int lane = 0; lane < LANES; ++lane) {
         if (!integer_in(wanted, lane)) continue;
         const LightRules rules = rules_of_light(world, integer_in(id, lane));
         flags.lane[lane] = rules.flags;
         shadow_link.lane[lane] = rules.shadow_link;
+        has_rules.lane[lane] = (rules.flags & ~SURFACE_HIDDEN) != 0 || rules.link > 0 ||
+                               rules.shadow_link > 0 || rules.most_bounces < ANY_BOUNCES;
         reaches.lane[lane] = integer_in(bounces, lane) <= rules.most_bounces &&
                              !has_link((uint)integer_in(unlit_by, lane), rules.link);
     }
     const LightVerdict verdict = {
-        flags.all, shadow_link.all, reaches.all != 0,
+        flags.all, shadow_link.all, has_rules.all != 0, reaches.all != 0,
         (flags.all & ((int)SURFACE_NO_SHADOW | (int)LIGHT_UNMET)) != 0 || shadow_link.all > 0};
     return verdict;
 }
@@ -73,8 +76,7 @@ INLINE real sign_of(LightVerdict light) {
 }
 
 /// What a light that the path's ray has met is multiplied by. `is_shared` is whether a sample could find it.
-INLINE real ruled_gain(World world, const Path* path, integer id, mask is_shared, mask met) {
-    const LightVerdict light = light_verdict(world, id, path->unlit_by, path->segments - 2, met);
+INLINE real ruled_gain(const Path* path, LightVerdict light, mask is_shared) {
     const integer rule = path->segments == 1 ? INTEGER(SURFACE_HIDDEN) : path->lobe_rule;
     const mask counts = light.reaches && (light.flags & (rule | (int)LIGHT_UNMET)) == 0 &&
                         !(light.is_only_sampled && is_shared);
@@ -85,5 +87,6 @@ INLINE real ruled_gain(World world, const Path* path, integer id, mask is_shared
 INLINE void rule_shadow_ray(ShadowRay* shadow, LightVerdict light) {
     shadow->radiance = scaled(shadow->radiance, sign_of(light));
     shadow->distance = (light.flags & (int)SURFACE_NO_SHADOW) != 0 ? REAL(0.0f) : shadow->distance;
+    shadow->glass_left = light.has_rules ? INTEGER(0) : shadow->glass_left;
     shadow->rules = light.shadow_link << (int)RAY_LINK_SHIFT;
 }

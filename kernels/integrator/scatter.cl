@@ -76,8 +76,9 @@ INLINE mask scatter(World world, Path* path, const Vertex* vertex, mask at_depth
             sample.valid && !(sample.is_delta && omits_caustic(world, path, vertex, sample.direction));
     const mask passes_on = shadows_cross_glass(world) ? follows_shadow_ray(path, point, sample) : INTEGER(0);
     const mask keeps_diffuse =
-        HAS_LIGHT_RULES ? keep_one_kind(&value, uniform_from(scramble(draw_bits(path->sampler, DRAW_LOBE))))
-                        : INTEGER(0);
+        HAS_LIGHT_RULES
+            ? keep_one_kind(&value, uniform_from(scramble(draw_bits(path->sampler, DRAW_BOUNCE_TURN))))
+            : INTEGER(0);
     if (HAS_LOBE_PASSES)
         note_shares(&path->lobe_passes.of_bounce, path, point, sample.direction, value, sample.is_delta,
                     wanted);

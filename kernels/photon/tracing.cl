@@ -82,6 +82,10 @@ INLINE void start_photons(World world, Path* path, Source* source, int sample, u
     const mask is_own_light = source->light == shape.all && shape.all < FIRST_TRIANGLE;
     shadow->pending = light.inverse_pdf > 0.0f && average(shadow->radiance) > 0.0f && !is_own_light &&
                       may_reach(world, shadow->ray, shadow->distance, source->light);
+    if (HAS_LIGHT_RULES)
+        shadow->pending =
+            shadow->pending &&
+            !light_verdict(world, source->light, INTEGER(0), INTEGER(0), shadow->pending).has_rules;
 }
 
 INLINE void land_photons(World world, const Path* path, const Source* source, const ShadingPoint* point,

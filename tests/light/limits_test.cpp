@@ -101,6 +101,21 @@ TEST_CASE_FIXTURE(Studio, "a light that one kind of lobe does not see gives exac
           within(0.01, lit(graph(joined({R"("out": {)", glossy, "}"})), "")));
 }
 
+TEST_CASE_FIXTURE(Studio,
+                  "rules take nothing from other lights through glass, nor count their own light twice") {
+    const std::string lid = "mesh quad.obj scale 2 translate 0 4 0 colour 0 0 0 specular 0 emission 3 3 3",
+                      ruled = lid + " glossy_visible no\n",
+                      lens = from_above + in_the_dark + grey_floor + "sphere 1 0 1.7 0" + clear_glass +
+                             "\nlamp point intensity 4 at 0 3.5 0\n",
+                      pane = from_above + in_the_dark + grey_floor +
+                             "mesh quad.obj scale 8 translate 0 1 0 specular 0 solid no" + clear_glass +
+                             "\nlamp sun intensity 1 direction 1 -1 0\n";
+    for (const std::string& scene : {lens, pane}) {
+        const Words options{"--spp", "128", "--light-paths", "always"};
+        CHECK(mean(scene + ruled, options) == within(0.03, mean(scene + lid, options)));
+    }
+}
+
 TEST_CASE_FIXTURE(Studio, "a glowing thing that diffuse bounces do not see gives them no light") {
     const std::string roofed = from_above + in_the_dark + grey_floor +
                                "mesh quad.obj translate 0 2 0 colour 0 0 0 specular 0 emission 9 9 9";
