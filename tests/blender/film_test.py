@@ -27,7 +27,8 @@ class Film(BlenderTest):
         for name, channels in (("Depth", "Z"), ("Position", "XYZ"), ("Normal", "XYZ")):
             close = np.isclose(ours.layer(name, channels), theirs.layer(name, channels), rtol=0.02, atol=0.05)
             self.assertGreater(close.mean(), 0.95, name)
-        self.assert_agrees(ours.layer("Albedo", "RGB"), theirs.layer("DiffCol", "RGB"))
+        colour = "Diffuse Color" if bpy.app.version >= (5, 0) else "DiffCol"
+        self.assert_agrees(ours.layer("Albedo", "RGB"), theirs.layer(colour, "RGB"))
         light = sum(ours.layer(name, "RGB") for name in ("Emitted", "Direct", "Indirect"))
         np.testing.assert_allclose(light, ours.colour, atol=1e-3)
         np.testing.assert_equal(ours.layer("Samples", "X"), 32)

@@ -137,6 +137,14 @@ class Materials(BlenderTest):
         self.add_balls(coloured((0.8, 0.1, 0.2), mute=True), coloured((0.8, 0.1, 0.2), mute=False))
         self.assert_like_cycles()
 
+    def test_a_clipped_image_keeps_its_colour_as_its_alpha_fades(self) -> None:
+        nodes = material_nodes()
+        image = nodes.new("TexImage", image=add_image(np.full((1, 1, 3), 0.8)), extension="CLIP")
+        glow = nodes.new("Emission", {"Color": image})
+        mix = nodes.new("MixShader", {0: image.outputs["Alpha"], 1: nodes.new("BsdfTransparent"), 2: glow})
+        add_mesh("plane", nodes.output(mix), size=3, location=(0, 0, 0.5))
+        self.assert_like_cycles()
+
     def test_images_curves_and_object_info(self) -> None:
         self.floor.scale = (0.4, 0.4, 1)
         nodes = material_nodes()

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from typing import Any
 
 from .materials import Material
-from .notes import Minor, Notes
+from .notes import Notes
 from .snapshot import Snapshot
 
 _PATTERNS = ("noise", "voronoi", "wave", "gabor", "magic")
@@ -49,7 +49,5 @@ def notes_on(snapshot: Snapshot, scene: Any) -> Notes:
             text = "its volume keeps all its pattern, where Cycles' steps may miss much of it"
             notes.add(f"Material '{material.name}'", [text])
         for name in shape.objects if world_shines and not shape.parameters["casts_shadow"] else ():
-            notes.add(
-                f"Object '{name}'", [Minor("it lets all the world's light pass, and in Cycles only part")]
-            )
+            notes.add(f"Object '{name}'", ["it lets all the world's light pass, and in Cycles only part"])
     return notes

@@ -150,7 +150,8 @@ class Translation:
                 members[ours] = inputs[theirs].source
             elif about and theirs not in bpy.types.ShaderNode.bl_rna.properties:
                 value = getattr(node, theirs)
-                members[ours] = value.lower() if about.type == "ENUM" else value
+                # A later Blender's legacy mode is the one that had the plain name in 4.5.
+                members[ours] = value.lower().removesuffix("_legacy") if about.type == "ENUM" else value
         return members
 
 

@@ -17,7 +17,15 @@ from .node_table import Translation, kind_of, member_name, translation_of
 from .node_trees import TreeReader, own_value
 from .properties import Rgba, find_property, property_reader
 from .protocol import Json
-from .texture_nodes import grid_members, ies_members, image_members, sky_colour, texture_vector
+from .texture_nodes import (
+    grid_members,
+    has_dark_rim,
+    ies_members,
+    image_members,
+    sky_colour,
+    texture_vector,
+    without_dark_rim,
+)
 
 # The other shaders do nothing unless they are linked to their own kind of output.
 _SHADES_ANYWHERE = ("AddShader", "MixShader", "Emission", "Background")
@@ -146,6 +154,9 @@ class GraphReader:
         if kind == "TexSky":
             linked = inputs["vector"].source if "vector" in inputs else None
             return sky_colour(graph, node, linked, in_world=self._owner.id_type == "WORLD")
+        if kind == "VectorMath" and node.operation == "ROUND":
+            raised = graph.vector_math("add", inputs["vector"].source, 0.5) + ".vector"
+            return graph.vector_math("floor", raised, 0.0) + ".vector"
         if kind == "VolumeInfo":
             name, channel = ("color", "colour") if output == "colour" else (output, "fac")
             return graph.attribute(f"mesh:{name}", channel)
@@ -158,6 +169,9 @@ class GraphReader:
         members = translation.members_of(node, inputs)
         self._note_differences(node, translation, inputs)
         is_rec709 = kind in ("blackbody", "wavelength")
+        if kind == "normal_map" and getattr(node, "convention", "") == "DIRECTX":  # its green is downwards
+            flipped = graph.vector_math("multiply", members["colour"], (1.0, -1.0, 1.0)) + ".vector"
+            members["colour"] = graph.vector_math("add", flipped, (0.0, 1.0, 0.0)) + ".vector"
         if hasattr(node, "texture_mapping"):
             members["vector"] = texture_vector(graph, node, members.get("vector"))
         if kind in ("image", "environment"):
@@ -183,7 +197,10 @@ class GraphReader:
             graph.attributes.add(members["attribute"])
         elif kind == "tangent" or ("tangent" in translation.members and _is_anisotropic(members)):
             graph.attributes.add("generated")  # round which the usual tangent turns
-        link = graph.output(graph.add(kind, self._name(node), **members), output)
+        name = graph.add(kind, self._name(node), **members)
+        link = graph.output(name, output)
+        if kind == "image" and output == "colour" and has_dark_rim(node):
+            link = without_dark_rim(graph, name)
         return graph.from_rec709(link) if is_rec709 else link
 
     def _note_differences(self, node: Any, translation: Translation, inputs: dict[str, Value]) -> None:
@@ -191,6 +208,11 @@ class GraphReader:
         if kind_of(node) == "BsdfRayPortal":
             notes.append("a Ray Portal is rendered as transparent")
             return
+        method = node.bl_rna.properties.get("subsurface_method") or node.bl_rna.properties.get("falloff")
+        has_later_walk = method and "RANDOM_WALK_LEGACY" in method.enum_items
+        scatters = "subsurface_weight" not in inputs or inputs["subsurface_weight"].source
+        if has_later_walk and scatters and getattr(node, method.identifier) == "RANDOM_WALK":
+            notes.append("its Random Walk is rendered as Random Walk (Legacy)")
         if translation.kind == "principled_hair" and node.model == "HUANG":
             notes.append("Huang's hair is rendered with Chiang's lobes and a round section")
         if translation.kind == "principled_volume" and from_rec709() is not None:

@@ -9,6 +9,8 @@ from .node_data import ies_text, mapped
 from .protocol import Json
 from .skies import Sky
 
+_WIDE_RIM_TEXELS = 64
+
 
 def texture_vector(graph: Graph, node: Any, linked: Source | None) -> Source:
     """Where a texture is looked up."""
@@ -27,6 +29,23 @@ def image_members(graph: Graph, node: Any, tiles: dict[str, Image]) -> Json:
     key = first.digest if "" in tiles else digest_of({number: tile.digest for number, tile in tiles.items()})
     graph.images[key] = tiles.get("", tiles)
     return {"image": key, "colour_space": "srgb" if first.is_srgb else "linear"}
+
+
+def has_dark_rim(node: Any) -> bool:
+    """A clipped image fades out over half a texel. In Cycles only its alpha does, if that is used.
+    Mending it takes a second look-up, so that is done only where the rim is wide, as a missing image's is."""
+    return bool(
+        node.extension == "CLIP"
+        and node.outputs["Alpha"].is_linked
+        and min(node.image.size) <= _WIDE_RIM_TEXELS
+    )
+
+
+def without_dark_rim(graph: Graph, clipped: str) -> str:
+    members = {name: value for name, value in graph.nodes[clipped].items() if name != "type"}
+    extended = graph.add("image", **members | {"extension": "extend"})
+    is_inside = graph.math("greater_than", f"{clipped}.alpha")
+    return graph.vector_math("multiply", f"{extended}.colour", is_inside) + ".vector"
 
 
 def grid_members(graph: Graph, node: Any, members: Json) -> Json:
