@@ -59,10 +59,6 @@ class ObjectRules:
     def lamp_fields(self, source: Any, parent: Any) -> Json:
         return self._shared_fields([source, parent] if parent else [source])
 
-    def scene_fields(self) -> Json:
-        """Once every object and lamp has been asked about."""
-        return {}
-
     def notes_on(self, source: Any, materials: tuple[Material, ...], parameters: dict[str, int]) -> list[str]:
         return unmet(
             {

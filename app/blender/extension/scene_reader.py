@@ -153,7 +153,7 @@ class SceneReader:
         """Of the parts as they were last read."""
         if self._shapes is None:
             self._shapes, self._shape_notes = _gathered(self.groups)
-        snapshot = Snapshot(matrices, self._shapes, world=self._world, fields=self._rules.scene_fields())
+        snapshot = Snapshot(matrices, self._shapes, world=self._world)
         for notes in (self._shape_notes, self._world_notes):
             snapshot.notes.by_subject |= {subject: [*texts] for subject, texts in notes.by_subject.items()}
         for group in (self.groups[place] for place in self._lamps):

@@ -99,7 +99,6 @@ class SceneSender:
             "atmosphere": world.atmosphere and world.atmosphere.description(),
             "volume_bounces": snapshot.volume_bounces,
             "views": snapshot.views,
-            **snapshot.fields,
             "lamps": [self._lamp(lamp) for lamp in snapshot.lamps],
         }
         return Message(header, _placements(snapshot))

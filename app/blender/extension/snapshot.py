@@ -62,8 +62,6 @@ class Snapshot:
     lamps: list[Lamp] = field(default_factory=list)
     world: World = field(default_factory=World)
     volume_bounces: int = 0
-    fields: Json = field(default_factory=dict)
-    """For the scene's message."""
     paths: dict[int, Array] = field(default_factory=dict)
     """The matrices of each instance that moves, evenly spaced over the shutter's time, by its number."""
     views: list[Json] = field(default_factory=list)
