@@ -265,6 +265,12 @@ class Graphs(BlenderTest):
         host.modifiers.new("", "NODES").node_group = tree
         for frame in (1, 2, 3):
             scene.frame_set(frame)
+        if bpy.app.version < (4, 5):  # whose Python cannot read what geometry nodes store on instances
+            render()
+            told = module("notes").latest.by_text(minor=False)
+            subjects = [told[text] for text in told if "its instances' own attributes are ignored" in text]
+            self.assertEqual(subjects, [[f"Object '{host.name}'"]])
+            store.mute = True
         self.assert_agrees(render().colour, render("CYCLES").colour)
 
     @skipUnless(bpy.app.version >= (5, 0), "Blender 5 has them")

@@ -17,6 +17,7 @@ SCRATCH = Path(os.environ["BLENDER_USER_RESOURCES"])
 Array = NDArray[Any]
 PACKAGE = "bl_ext.user_default.equilux"
 WIDTH, HEIGHT, BLOCK = 64, 48, 8
+_MEAN_ERROR, _BLOCK_ERROR = 0.03, 0.08
 
 bpy.ops.extensions.package_install_files(
     filepath=os.environ["EQUILUX_ARCHIVE"], repo="user_default", enable_on_install=True
@@ -109,11 +110,25 @@ class BlenderTest(unittest.TestCase):
         os.write(2, f"[mean {mean:.1%}, worst block {block:.1%}] ".encode())
         if folder := os.environ.get("EQUILUX_KEEP_PICTURES"):
             OpenEXR.File({}, {"RGB": np.hstack([found, expected])}).write(f"{folder}/{self.id()}.exr")
-        self.assertLess(mean, 0.03)
-        self.assertLess(block, 0.08)
+        self.assertLess(mean, _MEAN_ERROR)
+        self.assertLess(block, _BLOCK_ERROR)
 
     def assert_no_failures(self, lines: list[str]) -> None:
         self.assertEqual(len(lines), 0, "\n" + "\n".join(lines))
+
+    def assert_noted(self, subject: str, words: str) -> None:
+        """That the last render had that one note, and no other."""
+        self.assertEqual(list(notes()), [subject])
+        self.assertEqual([words in text for text in notes()[subject]], [True], notes())
+
+    def assert_bumps_like_cycles(self, material: str) -> None:
+        """Before Blender 4.5 they differ where light grazes them, which must be said. The means agree."""
+        if bpy.app.version >= (4, 5):
+            self.assert_like_cycles()
+            self.assertEqual(notes(), {})
+        else:
+            self.assertLess(errors(render().colour, render("CYCLES").colour)[0], _MEAN_ERROR)
+            self.assert_noted(f"Material '{material}'", "its bumps are shaded as from Blender 4.5 on")
 
     def assert_like_cycles(self) -> None:
         """Both render the scene from a saved file."""

@@ -56,7 +56,9 @@ class Materials(BlenderTest):
         wax = material("SubsurfaceScattering", {"Color": (0.4, 0.8, 0.5), "Scale": 0.3})
         self.add_balls(material("BsdfPrincipled", skin), wax)
         self.assert_like_cycles()
-        self.assertEqual(notes(), {})
+        texts = [text for texts in notes().values() for text in texts]
+        is_of_size = ["from a quarter of a pixel up" in text for text in texts]
+        self.assertEqual(is_of_size, [True, True] if bpy.app.version < (4, 4) else [])
 
     def test_mixes(self) -> None:
         def mixed(factor: Any, first: tuple[str, dict[str, Any]], second: tuple[str, dict[str, Any]]) -> Any:
@@ -104,7 +106,7 @@ class Materials(BlenderTest):
                 self.add_card(nodes.output(nodes.new("BsdfDiffuse", {"Normal": normal})))
                 # A low sun shows which way the normals tilt.
                 bpy.data.objects["Sun"].rotation_euler = (0.2, 1, 0)
-                self.assert_like_cycles()
+                self.assert_bumps_like_cycles("Material")
 
     def test_colour_attribute_beside_another_material(self) -> None:
         nodes = material_nodes()

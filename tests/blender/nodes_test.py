@@ -24,8 +24,11 @@ from node_cases import Case, Sheet, cases_of, is_shader, node_kinds, squeezed
 LEFT_OUT = (
     *("Script", "TexPointDensity", "BsdfRayPortal"),
     *("EeveeSpecular", "ShaderToRGB", "Squeeze", "UVAlongStroke"),  # which Cycles does not render either
-    *(("RadialTiling", "TexVoronoi") if bpy.app.version >= (5, 0) else ()),
+    *("RadialTiling", "Raycast", "LightAccumulation", "LightIterInternalInput"),  # which came after 4.5
+    *(("TexVoronoi",) if bpy.app.version >= (5, 0) else ()),
 )
+# These are rendered, but not quite as that Cycles does.
+NOTED = ("SubsurfaceScattering",) if bpy.app.version < (4, 4) else ()
 READ_THE_POINT = (
     *("AmbientOcclusion", "Attribute", "Bevel", "Bump", "CameraData", "Displacement", "Fresnel", "HairInfo"),
     *("LayerWeight", "LightFalloff", "LightPath", "NewGeometry", "NormalMap", "ObjectInfo", "ParticleInfo"),
@@ -148,7 +151,7 @@ class EveryNode(BlenderTest):
             add_mesh("plane", nodes.output(node, "Volume" if is_volume else "Surface"))
         render()
         noted = {subject.split("'")[1] for subject in notes() if subject.startswith("Material")}
-        self.assertEqual(noted, {*LEFT_OUT} & {*kinds})
+        self.assertEqual(noted, {*LEFT_OUT, *NOTED} & {*kinds})
 
     def failures_of_functions(self, cases: list[Case]) -> list[str]:
         """Each input is random, but the same all over a pixel, so where a sample falls does not matter."""
@@ -223,7 +226,7 @@ class EveryNode(BlenderTest):
     def test_nodes_of_lamps(self) -> None:
         cases = emitters_cases("LightFalloff", "TexImage", "TexIES", "TexMagic")
         cases += [Case("ObjectInfo", output, name=f"ObjectInfo {output}") for output in (0, 1, 5)]
-        cases += [Case("LightPath", 8, name="Ray Length")]
+        cases += [case for case in cases_of("LightPath") if "Ray Length" in case.name]
         lamps: dict[str, dict[str, Any]] = {
             "SPOT": {"spot_size": 2.5, "energy": 400},
             "POINT": {"energy": 400},
@@ -281,7 +284,8 @@ class EveryNode(BlenderTest):
                         socket,
                         nodes.new(("BsdfDiffuse", "BsdfAnisotropic")[number % 2], {0: (0.2, 0.4, 0.3)}),
                     )
-                elif socket.name in values:
+                # The Anisotropy that Blender 5.3 gave Glass is listed instead; see versions_test.py.
+                elif socket.name in values and (case.kind, socket.name) != ("BsdfGlass", "Anisotropy"):
                     nodes.feed(socket, values[socket.name])
             sheet.add(place, ball, nodes.output(node))
 

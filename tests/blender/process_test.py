@@ -126,7 +126,7 @@ class Process(BlenderTest):
         nodes.output(background)
         before = render().colour
         self.assert_agrees(before, render("CYCLES").colour)
-        with mock.patch.object(module("skies"), "_SCRIPT", "raise SystemExit('no baking today')"):
+        with mock.patch.object(module("second_blender"), "_SCRIPT", "raise SystemExit('no baking today')"):
             background.inputs["Strength"].default_value = 2
             self.assertAlmostEqual(render().colour[0, 0, 0] / before[0, 0, 0], 2, places=2)
             sky.turbidity = 3

@@ -1,6 +1,7 @@
 """Whole scenes, against Cycles."""
 
 import math
+from typing import Any
 
 import bpy
 import numpy as np
@@ -126,8 +127,7 @@ class Scenes(BlenderTest):
         tiles = nodes.new("TexChecker", {"Vector": place, "Scale": 0.6})
         floor.data.materials[0] = nodes.output(nodes.new("BsdfDiffuse", {"Color": tiles}))
         floor.location, floor.scale = (0.4, 0, -0.01), (0.5, 0.5, 1)
-        self.assert_like_cycles()
-        self.assertEqual(notes(), {})
+        self.assert_bumps_like_cycles("Marble")
 
     def test_animation(self) -> None:
         scene = new_scene(samples=16)
@@ -230,9 +230,14 @@ class Scenes(BlenderTest):
         new_scene()
         add_camera((0, -1, 9), (0, 0, 0))
         add_mesh("plane", matte(), size=12)
-        add_lamp("POINT", (-2, 1, 1), energy=10, exposure=1, use_temperature=True, temperature=3000)
-        add_lamp("POINT", (2, 1, 1), energy=30, normalize=False, shadow_soft_size=0.2)
-        add_lamp("AREA", (2, -1.5, 1), (2, -1.5, 0), energy=30, normalize=False, size=0.5)
+        has_units = bpy.app.version >= (4, 5)
+        warm: dict[str, Any] = (
+            {"exposure": 1, "use_temperature": True, "temperature": 3000} if has_units else {}
+        )
+        by_area: dict[str, Any] = {"normalize": False} if has_units else {}
+        add_lamp("POINT", (-2, 1, 1), energy=10, **warm)
+        add_lamp("POINT", (2, 1, 1), energy=30, shadow_soft_size=0.2, **by_area)
+        add_lamp("AREA", (2, -1.5, 1), (2, -1.5, 0), energy=30, size=0.5, **by_area)
         nodes = Nodes(add_lamp("POINT", (-2, -1.5, 1), energy=10).data)
         nodes.output(nodes.new("Emission", {"Color": nodes.new("Blackbody", {0: 9000}), "Strength": 2}))
         self.assert_like_cycles()

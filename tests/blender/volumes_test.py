@@ -60,10 +60,9 @@ class Volumes(BlenderTest):
         add_mesh("cube", shared, location=(0, 1.5, 0), scale=(1.5, 0.5, 1))
         glow = {"Blackbody Intensity": 1, "Temperature": 1100, "Density": 0.3}
         add_mesh("cube", medium("VolumePrincipled", glow), location=(2.8, 1.5, 0))
+        phase: dict[str, Any] = {"phase": "RAYLEIGH"} if bpy.app.version >= (4, 3) else {}
         add_mesh(
-            "cube",
-            medium("VolumeScatter", {"Color": (0.9, 0.5, 0.2)}, phase="RAYLEIGH"),
-            location=(-2.8, -1.5, 0),
+            "cube", medium("VolumeScatter", {"Color": (0.9, 0.5, 0.2)}, **phase), location=(-2.8, -1.5, 0)
         )
         # A shader for surfaces does nothing in a volume.
         add_mesh("cube", medium("BsdfDiffuse", {}), location=(0, -1.5, 0))
@@ -106,6 +105,21 @@ class Volumes(BlenderTest):
             "Absorption Color": (1, 1, 1),
         }
         add_volume(medium("VolumePrincipled", names | {"Density": 3}), (-2.5, -1.5, 0), filepath=path)
+        if bpy.app.version >= (5, 0):
+            # Cycles loses the light of such a pure ink, unless it steps through volumes as it used to.
+            render()
+            self.assert_noted("Material 'VolumePrincipled'", "Cycles loses when a channel")
+            self.scene.cycles.volume_biased = True
+        self.assert_like_cycles()
+        self.assertEqual(notes(), {})
+
+    def test_coarse_grids_lie_where_this_cycles_has_them(self) -> None:
+        made = add_modifier(add_mesh("cube", size=4), None, ("MeshToVolume", {"Voxel Amount": 5}))
+        save_grid(made, "coarse.vdb")
+        made.hide_render = True
+        ink = medium("VolumePrincipled", {"Color": (0.1, 0.1, 0.1)})
+        add_volume(ink, (0, 0, 0), filepath=str(SCRATCH / "coarse.vdb"))
+        self.scene.equilux.samples = self.scene.cycles.samples = 128
         self.assert_like_cycles()
         self.assertEqual(notes(), {})
 

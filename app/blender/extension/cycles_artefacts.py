@@ -5,6 +5,7 @@ from typing import Any
 
 from .materials import Material
 from .notes import Notes
+from .parts import MEDIA
 from .snapshot import Snapshot
 
 _PATTERNS = ("noise", "voronoi", "wave", "gabor", "magic")
@@ -33,6 +34,17 @@ def _has_patterned_volume(material: Material) -> bool:
     return "volume" in graph.roots and any(node["type"] in _PATTERNS for node in graph.nodes.values())
 
 
+def _has_pure_colour(material: Material, *, has_grids: bool) -> bool:
+    """In a volume that varies, and absorbs the channels that it does not scatter."""
+    return any(
+        node["type"] == "principled_volume"
+        and (has_grids or isinstance(node["density"], str))
+        and isinstance(node["colour"], tuple)
+        and min(node["colour"]) == 0 < max(node["colour"])
+        for node in material.graph.nodes.values()
+    )
+
+
 def notes_on(snapshot: Snapshot, scene: Any) -> Notes:
     notes, cycles = Notes(), getattr(scene, "cycles", None)
     if cycles is None:
@@ -42,12 +54,17 @@ def notes_on(snapshot: Snapshot, scene: Any) -> Notes:
             f"Object '{name}'", ["it lies exactly on another, and is not blackened by that as in Cycles"]
         )
     # From Blender 5 on, Cycles steps through volumes only if it is told to.
-    takes_long_steps = getattr(cycles, "volume_biased", True) and cycles.volume_step_rate > _FINE_STEP_RATE
+    takes_steps = getattr(cycles, "volume_biased", True)
+    takes_long_steps = takes_steps and cycles.volume_step_rate > _FINE_STEP_RATE
     world_shines = snapshot.world.graph.constant_emission() != (0, 0, 0)
     for shape in snapshot.shapes.values():
         for material in filter(_has_patterned_volume, shape.materials if takes_long_steps else ()):
             text = "its volume keeps all its pattern, where Cycles' steps may miss much of it"
             notes.add(f"Material '{material.name}'", [text])
+        for material in () if takes_steps else shape.materials:
+            if _has_pure_colour(material, has_grids=shape.part in MEDIA):
+                text = "its volume keeps the light that Cycles loses when a channel of the Color is exactly 0"
+                notes.add(f"Material '{material.name}'", [text])
         for name in shape.objects if world_shines and not shape.parameters["casts_shadow"] else ():
             notes.add(f"Object '{name}'", ["it lets all the world's light pass, and in Cycles only part"])
     return notes

@@ -52,6 +52,8 @@ class Graph:
     on_mesh: bool = True
     has_texture_space: bool = True
     """Otherwise its generated coordinates are its object's, as in Cycles."""
+    has_object: bool = True
+    """Otherwise its object's coordinates are the world's."""
     in_volume: bool = False
     """The nodes that are being added are those of the volume."""
     _names: dict[str, str] = field(default_factory=dict)
@@ -73,6 +75,8 @@ class Graph:
         return node if node and node["type"] == kind else None
 
     def output(self, node: str, output: str) -> str:
+        if output in ("generated", "object") and not self.has_object:
+            return self.point("geometry", "position")
         if output == "generated" and not self.has_texture_space:
             output = "object"
         elif output == "generated" and self.in_volume:  # where there are no corners to hold them

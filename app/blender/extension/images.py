@@ -1,14 +1,15 @@
 """Blender's images, copied so that any thread may use them."""
 
+from contextlib import closing
 from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Any
 
 import numpy as np
 
-from . import image_files
 from .cache import digest_of
 from .colour_spaces import from_rec709
+from .image_files import Decoder, DecodingError
 from .protocol import Array
 
 _CODES = np.arange(256, dtype=np.float32) / 255
@@ -75,7 +76,9 @@ def _rgba(texels: Array) -> Array:
     return np.dstack([colour, texels[..., 1] if channels == 2 else np.ones_like(texels[..., 0])])
 
 
-def _image_of(source: Any, texels: Array, space: str, *, is_float: bool, is_linear: bool) -> Image:
+def _image_of(
+    source: Any, texels: Array, space: str, decoder: Decoder, *, is_float: bool, is_linear: bool
+) -> Image:
     """`texels` are floats. Unless they are linear, they are straight and in that colour space."""
     texels, is_data = _rgba(texels), source.colorspace_settings.is_data
     if source.alpha_mode == "NONE":
@@ -87,7 +90,7 @@ def _image_of(source: Any, texels: Array, space: str, *, is_float: bool, is_line
         codes = np.rint(texels, out=texels).astype(np.uint8)
         return Image(codes, space == "sRGB", not is_data, notes, has_coverage)
     if not is_linear and not is_data:
-        texels[..., :3] = image_files.to_working_space(texels[..., :3], space)
+        texels[..., :3] = decoder.to_working_space(texels[..., :3], space)
         texels[..., :3] *= texels[..., 3:] if has_coverage else 1
     texels = np.nan_to_num(texels, copy=False, posinf=65504, neginf=0)
     return Image(texels, notes=notes, has_coverage=has_coverage)
@@ -97,34 +100,36 @@ def _missing(source: Any, cause: str) -> Image:
     return Image(_MAGENTA, notes=(f"the image '{source.name}' {cause}, and shows as magenta",))
 
 
-def _read_whole(source: Any, space: str) -> Image:
+def _read_whole(source: Any, space: str, decoder: Decoder) -> Image:
     width, height = source.size
     if width * height == 0:
         return _missing(source, "cannot be read")
     texels = np.empty((height, width, source.channels), np.float32)
     source.pixels.foreach_get(texels.ravel())
-    return _image_of(source, texels, space, is_float=source.is_float, is_linear=source.is_float)
+    return _image_of(source, texels, space, decoder, is_float=source.is_float, is_linear=source.is_float)
 
 
-def _read_tile(source: Any, tile: Any) -> Image:
-    found = image_files.read_tile(source, tile.number)
+def _read_tile(source: Any, tile: Any, decoder: Decoder) -> Image:
+    found = decoder.read_tile(source, tile.number)
     if found is None:
         return _missing(source, f"has no file for the tile {tile.number}")
-    return _image_of(source, found[0], source.colorspace_settings.name, is_float=found[1], is_linear=False)
+    space = source.colorspace_settings.name
+    return _image_of(source, found[0], space, decoder, is_float=found[1], is_linear=False)
 
 
 def read_image(source: Any) -> dict[str, Image]:
     """Its UDIM tiles by their numbers, or else itself by ""."""
     space = source.colorspace_settings.name
     try:
-        if source.source != "TILED":
-            return {"": _read_whole(source, space)}
-        # Blender gives the pixels of only the first tile.
-        tiles = {str(tile.number): _read_tile(source, tile) for tile in source.tiles}
-    except ImportError as error:
-        image = _read_whole(source, space if space in _REC709_SPACES else "sRGB")
+        with closing(Decoder()) as decoder:
+            if source.source != "TILED":
+                return {"": _read_whole(source, space, decoder)}
+            # Blender gives the pixels of only the first tile.
+            tiles = {str(tile.number): _read_tile(source, tile, decoder) for tile in source.tiles}
+    except DecodingError as error:
+        image = _read_whole(source, space if space in _REC709_SPACES else "sRGB", Decoder())
         outcome = "has only its first tile" if source.source == "TILED" else "is read as sRGB"
-        note = f"the image '{source.name}' {outcome}, since this Blender's Python lacks {error.name}"
+        note = f"the image '{source.name}' {outcome}, since {error}"
         return {"": replace(image, notes=(*image.notes, note))}
     # A node has one colour space for all its tiles.
     if len({(tile.is_srgb, tile.is_rec709) for tile in tiles.values()}) > 1:

@@ -61,8 +61,8 @@ _TABLE = {
     "LayerWeight": "layer_weight blend normal > fresnel facing",
     "LightFalloff": "light_falloff strength smooth > quadratic linear constant",
     "LightPath": """light_path > is_camera_ray is_shadow_ray is_diffuse_ray is_glossy_ray is_singular_ray
-        is_reflection_ray is_transmission_ray ray_length ray_depth diffuse_depth glossy_depth
-        transparent_depth transmission_depth""",
+        is_reflection_ray is_transmission_ray is_volume_scatter_ray ray_length ray_depth diffuse_depth
+        glossy_depth transparent_depth transmission_depth""",
     "MapRange FLOAT": f"map_range {_RANGE} value > result",
     "MapRange FLOAT_VECTOR": f"map_range_vector {_RANGE} vector > vector",
     "Mapping": "mapping vector_type vector location rotation scale > vector",

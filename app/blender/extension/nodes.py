@@ -5,11 +5,11 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Any
 
-import bpy
-
+from . import node_versions, versions
 from .attributes import STANDARD_ATTRIBUTES
 from .child import RenderError
 from .colour_spaces import from_rec709
+from .function_nodes import function_output
 from .graph import Graph, Source, Value
 from .images import Image
 from .node_data import curve_members, ramp_members
@@ -67,7 +67,9 @@ class GraphReader:
         self._inlined = owner.inline_shader_nodes() if hasattr(owner, "inline_shader_nodes") else None
         self._tree = (self._inlined or owner).node_tree
         self.graph = Graph(
-            on_mesh=owner.id_type == "MATERIAL", has_texture_space=surroundings.has_texture_space
+            on_mesh=owner.id_type == "MATERIAL",
+            has_texture_space=surroundings.has_texture_space,
+            has_object=not (owner.id_type == "LIGHT" and versions.LAMPS_ARE_NOT_OBJECTS),
         )
         # A node that both read may mean something else in a volume.
         self._readers = [TreeReader(self._tree, self.graph, self._translate) for _ in ("surface", "volume")]
@@ -130,7 +132,11 @@ class GraphReader:
 
     def _lowered(self, node: Any, kind: str, output: str, inputs: dict[str, Value]) -> Source | None:
         """For the outputs that the engine has no node of the same meaning for."""
-        graph = self.graph
+        graph, depsgraph = self.graph, self._surroundings.depsgraph
+        if not graph.has_object and (
+            link := node_versions.output_without_object(graph, kind, output, depsgraph)
+        ):
+            return link
         if kind in ("TexCoord", "UVMap") and node.from_instancer and output in ("generated", "uv"):
             return self._property(f"instancer_{output}", "vector")
         if kind == "TexCoord" and output == "object" and node.object:
@@ -160,7 +166,8 @@ class GraphReader:
         if kind == "VolumeInfo":
             name, channel = ("color", "colour") if output == "colour" else (output, "fac")
             return graph.attribute(f"mesh:{name}", channel)
-        return None
+        sources = {name: value.source for name, value in inputs.items()}
+        return function_output(graph, node, output, sources, depsgraph.scene_eval)
 
     def _from_table(
         self, node: Any, translation: Translation, output: str, inputs: dict[str, Value]
@@ -168,6 +175,11 @@ class GraphReader:
         graph, kind = self.graph, translation.kind
         members = translation.members_of(node, inputs)
         self._note_differences(node, translation, inputs)
+        is_displaced = (
+            graph.on_mesh and self._owner.displacement_method != "BUMP" and self.has_output("Displacement")
+        )
+        graph.notes += node_versions.notes_on(node, kind, members, is_displaced=is_displaced)
+        members |= node_versions.changed_members(graph, node, kind, members)
         is_rec709 = kind in ("blackbody", "wavelength")
         if kind == "normal_map" and getattr(node, "convention", "") == "DIRECTX":  # its green is downwards
             flipped = graph.vector_math("multiply", members["colour"], (1.0, -1.0, 1.0)) + ".vector"
@@ -208,19 +220,12 @@ class GraphReader:
         if kind_of(node) == "BsdfRayPortal":
             notes.append("a Ray Portal is rendered as transparent")
             return
-        method = node.bl_rna.properties.get("subsurface_method") or node.bl_rna.properties.get("falloff")
-        has_later_walk = method and "RANDOM_WALK_LEGACY" in method.enum_items
-        scatters = "subsurface_weight" not in inputs or inputs["subsurface_weight"].source
-        if has_later_walk and scatters and getattr(node, method.identifier) == "RANDOM_WALK":
-            notes.append("its Random Walk is rendered as Random Walk (Legacy)")
         if translation.kind == "principled_hair" and node.model == "HUANG":
             notes.append("Huang's hair is rendered with Chiang's lobes and a round section")
         if translation.kind == "principled_volume" and from_rec709() is not None:
             fire = node.inputs["Blackbody Intensity"]
             if fire.is_linked or fire.default_value > 0:
                 notes.append("a Principled Volume's fire is not converted to the working colour space")
-        if translation.kind == "voronoi" and node.voronoi_dimensions != "1D" and bpy.app.version >= (5, 0):
-            notes.append("a Voronoi Texture has the cells of Blender 4.5, which Blender 5 places differently")
         for name, value in inputs.items():
             if name not in translation.members and value.source and name not in _IDLE_BY_THEMSELVES:
                 notes.append(f"the {name.replace('_', ' ')} of the node '{self._name(node)}' is ignored")
@@ -231,7 +236,8 @@ class GraphReader:
         if self.graph.on_mesh:
             return f"{self.graph.add('attribute', attribute=name)}.{output}"
         read = property_reader(name, self._surroundings.depsgraph.scene_eval)
-        return _channel(read(self._instance) if self._instance else (0.0,) * 4, output)
+        is_known = self._instance and (self.graph.has_object or name == "object_random")
+        return _channel(read(self._instance) if is_known else (0.0,) * 4, output)
 
     def _named_attribute(self, scope: str, name: str, output: str) -> Source:
         if scope == "GEOMETRY":

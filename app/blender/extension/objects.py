@@ -4,6 +4,7 @@ from typing import Any
 
 import bpy
 
+from . import versions
 from .linking import LINK_LIMIT, Links
 from .materials import Material
 from .notes import unmet
@@ -18,6 +19,13 @@ _RAYS = {
 _VISIBILITY = {name: f"visible_{ray}" for name, ray in _RAYS.items()} | {
     "scatter_visible": "visible_volume_scatter"
 }
+
+
+def _may_store_on_instances(source: Any, materials: tuple[Material, ...]) -> bool:
+    """Whether its geometry nodes could make an attribute that those materials read of their instancer."""
+    names = (name.partition(":") for material in materials for name in material.graph.properties)
+    is_read = any(scope == "instancer" and name not in source for scope, _, name in names)
+    return is_read and any(modifier.type == "NODES" for modifier in source.modifiers)
 
 
 class ObjectRules:
@@ -64,6 +72,9 @@ class ObjectRules:
             {
                 f"its linking is left out, since {LINK_LIMIT} other collections link lights already": (
                     self._lights.is_past_limit(source) or self._shadows.is_past_limit(source)
+                ),
+                "its instances' own attributes are ignored before Blender 4.5, so nodes read them as zero": (
+                    versions.INSTANCE_ATTRIBUTES_ARE_HIDDEN and _may_store_on_instances(source, materials)
                 ),
                 "its volume is not held out, and is lit and casts shadows whatever the linking": (
                     any("volume" in material.graph.roots for material in materials)

@@ -1,25 +1,19 @@
 """The Sky Texture, as pictures that sky_baker.py has Cycles render."""
 
 import math
-import os
-import sys
 from collections.abc import Callable
 from dataclasses import dataclass, replace
-from pathlib import Path
 from typing import Any
 
 import bpy
 import numpy as np
 from mathutils import Vector
 
+from . import second_blender
 from .cache import digest_of
 from .child import Child
 from .protocol import Array, Json
 
-_SCRIPT = """import importlib, os, sys
-folder, package = os.path.split(os.environ["EQUILUX_EXTENSION"])
-sys.path.insert(0, folder)
-importlib.import_module(package + ".sky_baker").main()"""
 _NARROWEST_SUN = 0.0005  # as in Cycles
 _KEPT_PICTURES = 4
 
@@ -102,10 +96,6 @@ class SkyBaker:
     def _bake(self, sky: Sky) -> Array:
         self._on_bake()
         if self._child is None:
-            # Blender as a Python module has no program of its own.
-            options = ["--background", "--factory-startup", "--python-expr"]
-            command = [bpy.app.binary_path, *options] if bpy.app.binary_path else [sys.executable, "-c"]
-            environment = {**os.environ, "EQUILUX_EXTENSION": str(Path(__file__).parent)}
-            self._child = Child("sky's baker", [*command, _SCRIPT], environment, on_stdout=False)
+            self._child = second_blender.start("sky's baker", "sky_baker")
         self._child.send({"kind": "sky", "settings": sky.settings, "sun_disc": sky.sun_disc})
         return self._child.wait(self._is_cancelled).arrays["texels"]

@@ -1,21 +1,16 @@
-"""Renders skies with Cycles.
+"""Renders skies with Cycles, in a second Blender that skies.py starts."""
 
-This runs in a second Blender, which skies.py starts, since the first cannot run an operator while it renders,
-and its file should not be touched.
-"""
-
-import contextlib
 import math
-import os
-import socket
 import tempfile
+from functools import cache
 from pathlib import Path
 from typing import Any
 
 import bpy
 import numpy as np
 
-from .protocol import Array, Message, read_message, write_message
+from . import second_blender
+from .protocol import Array, Message
 from .skies import Sky
 
 # Cycles itself keeps a sky in 512 columns.
@@ -27,7 +22,8 @@ def _set_all(struct: Any, **properties: Any) -> None:
         setattr(struct, name, value)
 
 
-def _new_sky_node(scene: Any) -> Any:
+@cache
+def _sky_node(scene: Any) -> Any:
     bpy.data.batch_remove([item for item in scene.objects if item != scene.camera])
     _set_all(scene.render, engine="CYCLES", resolution_percentage=100)
     _set_all(scene.render.image_settings, file_format="OPEN_EXR", color_depth="32", exr_codec="NONE")
@@ -61,17 +57,10 @@ def _bake(scene: Any, node: Any, sky: Sky) -> Array:
     return np.nan_to_num(texels, posinf=0, neginf=0)
 
 
+def _answer(request: Message) -> Message:
+    scene, sky = bpy.context.scene, Sky(request.header["settings"], request.header["sun_disc"])
+    return Message({"kind": "baked"}, {"texels": _bake(scene, _sky_node(scene), sky)})
+
+
 def main() -> None:
-    # The family plays no part once it is connected.
-    connection = socket.fromfd(int(os.environ.get("EQUILUX_SOCKET", "0")), socket.AF_INET, socket.SOCK_STREAM)
-    try:
-        scene = bpy.context.scene
-        node = _new_sky_node(scene)
-        with contextlib.suppress(EOFError, ConnectionError):
-            while True:
-                request = read_message(connection).header
-                texels = _bake(scene, node, Sky(request["settings"], request["sun_disc"]))
-                write_message(connection, Message({"kind": "baked"}, {"texels": texels}))
-    except Exception as error:
-        write_message(connection, Message({"kind": "error", "text": f"baking the sky failed: {error}"}))
-    os._exit(0)
+    second_blender.serve("baking the sky", _answer)

@@ -2,8 +2,10 @@
 
 from typing import Any
 
+from . import versions
 from .cache import digest_of
 from .graph import Graph, Source
+from .ies_edges import with_repeated_edges
 from .images import Image
 from .node_data import ies_text, mapped
 from .protocol import Json
@@ -77,7 +79,10 @@ def ies_members(graph: Graph, node: Any, linked: Source | None) -> Json:
             graph.add("vector_transform", vector=graph.point("geometry", "incoming"), **modes) + ".vector"
         )
     if text := ies_text(node):
-        return {"vector": linked, "ies": text}
+        return {
+            "vector": linked,
+            "ies": with_repeated_edges(text) if versions.IES_EDGES_ARE_REPEATED else text,
+        }
     graph.notes.append("an IES Texture has no file, so it shines alike every way")
     return {"vector": linked}
 

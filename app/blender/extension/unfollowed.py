@@ -9,6 +9,7 @@ from typing import Any
 
 import bpy
 
+from . import versions
 from .cycles_settings import in_force
 from .new_properties import NewProperties
 from .nodes import has_nodes
@@ -20,6 +21,14 @@ _USUAL_VOLUME_STEPS = 1024
 _SHADOW_CAUSTICS = Minor("Shadow Caustics is ignored, and caustics are traced alike everywhere")
 _VOLUME_STEPS = Minor("the size and number of volume steps are ignored, and volumes keep all their detail")
 _HOMOGENEOUS = Minor("Homogeneous is ignored, so its volume varies as its nodes say")
+_DIFFUSE_NODES = (
+    "BSDF_DIFFUSE",
+    "BSDF_PRINCIPLED",
+    "BSDF_TRANSLUCENT",
+    "BSDF_SHEEN",
+    "BSDF_TOON",
+    "SUBSURFACE_SCATTERING",
+)
 _ABSENT_PASSES = {
     "pass_render_time": "Render Time",
     "use_pass_volume_scatter": "Volume Scatter",
@@ -76,6 +85,10 @@ def _volume_varies(owner: Any) -> bool:
 def _has_bumps(material: Any) -> bool:
     has_node = any(node.type in ("BUMP", "NORMAL_MAP") for node in _nodes_of(material))
     return has_node or _has_output(material, "Displacement")
+
+
+def _has_diffuse_bumps(material: Any) -> bool:
+    return _has_bumps(material) and any(node.type in _DIFFUSE_NODES for node in _nodes_of(material))
 
 
 class _Survey:
@@ -203,6 +216,11 @@ class _Survey:
                 ),
                 Minor("Bump Map Correction is off, which is ignored: its bumps are corrected"): (
                     not own.use_bump_map_correction and _has_bumps(material)
+                ),
+                "its bumps are shaded as from Blender 4.5 on, and so are brighter where light grazes them": (
+                    versions.BUMPS_FADE_SOONER
+                    and own.use_bump_map_correction
+                    and _has_diffuse_bumps(material)
                 ),
                 Minor("Cubic interpolation is ignored, and its grids are interpolated linearly"): (
                     own.volume_interpolation == "CUBIC"

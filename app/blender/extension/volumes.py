@@ -6,13 +6,16 @@ from typing import Any
 
 import numpy as np
 
+from . import vdb_transforms, versions
 from .attributes import finite
 from .geometry import Geometry
+from .notes import Minor
 from .protocol import Array, Json
 
 _UUID = slice(21, 57)
 _SMOKE_CHANNELS = {"density": 1, "flame": 1, "heat": 1, "temperature": 1, "color": 4, "velocity": 3}
 _UNREAD = "it is left out, since no volume shader reads any of its grids"
+_UNMOVED = Minor("its grids lie half a voxel off, since its file was written as a stream")
 
 
 def _vdb_bytes(source: Any) -> Array | None:
@@ -45,7 +48,11 @@ def read_volume(source: Any, names: frozenset[str]) -> Geometry:
         "grids": wanted,
         "medium_scales": source.data.render.space == "OBJECT",
     }
-    return Geometry(fields, {"file": data})
+    # The engine moves each grid by half a voxel, as Cycles did.
+    placed = vdb_transforms.moved(data, -0.5) if versions.VOXELS_ARE_CENTRED else data
+    if placed is None:
+        return Geometry(fields, {"file": data}, (_UNMOVED,))
+    return Geometry(fields, {"file": placed})
 
 
 def smoke_domain(source: Any) -> Any:
