@@ -280,6 +280,33 @@ class Edits(BlenderTest):
             setting(settings, count=7),
         )
 
+    def test_emitters_move_without_a_walk(self) -> None:
+        def add_emitter(kind: str, source: Any) -> Any:
+            emitter = add_mesh("plane")
+            settings = emitter.modifiers.new("", "PARTICLE_SYSTEM").particle_system.settings
+            set_all(settings, type=kind, count=5, frame_end=1, render_type="OBJECT", instance_object=source)
+            return emitter
+
+        emitters = [add_emitter(kind, self.cube) for kind in ("EMITTER", "HAIR")]
+        emitters[1].show_instancer_for_viewport = False
+        self.check(*map(moving, emitters), moving(*emitters), may_walk=False)
+        self.check(partial(self.scene.frame_set, 2))
+        self.check(moving(emitters[0]), may_walk=False)  # whose particles are now in flight
+
+        def moving_and(edit: Edit) -> Edit:
+            return lambda: (moving(emitters[1])(), edit())
+
+        system, displace = emitters[1].particle_systems[0], emitters[1].modifiers.new("", "DISPLACE")
+        told = add_emitter("EMITTER", add_mesh("cone", coloured_by("ParticleInfo", "Location")))
+        self.check(
+            moving(told),
+            moving_and(setting(system, seed=3)),
+            moving_and(setting(system.settings, count=9)),
+            moving_and(setting(displace, strength=2)),
+            moving_and(setting(emitters[1].modifiers[0], show_viewport=False)),
+            moving_and(setting(emitters[1].modifiers[0], show_viewport=True)),
+        )
+
     def test_visibility_and_collections(self) -> None:
         layer, space = bpy.context.view_layer, self.area.spaces[0]
         collection, outside = layer.layer_collection.children[0], add_object("Outside", self.cube.data)

@@ -17,12 +17,13 @@ from .edits import Edits, ObjectEdit, ObjectState, StateReader, edits_of
 from .notes import Notes
 from .parts import OBJECT_TYPES
 from .protocol import Array
-from .scene_reader import Group, SceneReader
+from .scene_reader import Group, SceneReader, instance_matrices
 from .snapshot import Snapshot
 
 # Without nodes or instancing, a change in their data shows only through other objects.
 _SHAPELESS = ("CAMERA", "ARMATURE", "LATTICE", "EMPTY")
 _MOST_ERROR_GAIN = 100
+_OF_PARTICLES = ("particle:", "instancer")
 
 
 class _MustWalkError(Exception):
@@ -50,6 +51,8 @@ class _Instancer:
     numbers: Array
     is_carried: bool
     """Its instances differ only in their matrices when it moves."""
+    seeds: list[int] | None
+    """Of its particle systems. None unless those make all its instances, and nothing reads the particles."""
 
 
 @dataclass(frozen=True)
@@ -84,6 +87,14 @@ def _may_make_instances(source: Any) -> bool:
     return bool(has_nodes or source.instance_type != "NONE" or source.particle_systems)
 
 
+def _seeds_of(source: Any, groups: list[Group]) -> list[int] | None:
+    systems = source.particle_systems
+    has_others = source.instance_type != "NONE" or any(one.type == "NODES" for one in source.modifiers)
+    are_objects = all(system.settings.render_type in ("OBJECT", "COLLECTION") for system in systems)
+    are_read = any(name.startswith(_OF_PARTICLES) for group in groups for name in group.properties)
+    return [system.seed for system in systems] if are_objects and not has_others and not are_read else None
+
+
 class _Layout:
     """Which object has which of a reader's groups, by session_uid. It lasts until the next walk."""
 
@@ -105,6 +116,7 @@ class _Layout:
                 _matrix_of(objects[uid]),
                 np.concatenate([group.numbers for group in groups]),
                 not any(group.is_lamp or any(shape.dicing for shape in group.shapes) for group in groups),
+                _seeds_of(objects[uid], groups),
             )
             for uid, groups in made.items()
             if uid in objects
@@ -203,9 +215,7 @@ class SceneFollower:
             if uid not in edits.objects and (lamp.light in edits.lights or lamp.follows_scene):
                 source = bpy.data.objects[lamp.name].evaluated_get(depsgraph)
                 edits.objects[uid] = ObjectEdit(source, is_moved=False, is_reshaped=False)
-        is_reread = [
-            self._patch_object(uid, edit, depsgraph, space, moves) for uid, edit in edits.objects.items()
-        ]
+        is_reread = [self._patch_object(uid, edits, depsgraph, space, moves) for uid in edits.objects]
         if is_world_edited := "WORLD" in edits.kinds or reader.world_follows_scene:
             reader.read_world(depsgraph)
         matrices = self._snapshot.matrices.copy("K") if moves else self._snapshot.matrices
@@ -220,10 +230,11 @@ class SceneFollower:
             self._snapshot = replace(self._snapshot, matrices=matrices)
 
     def _patch_object(
-        self, uid: int, edit: ObjectEdit, depsgraph: Any, space: Any, moves: list[tuple[Array, Array]]
+        self, uid: int, edits: Edits, depsgraph: Any, space: Any, moves: list[tuple[Array, Array]]
     ) -> bool:
         """Adds the new matrices of its instances to `moves`, and returns whether it was read again."""
-        source, layout = edit.source, self._layout
+        edit, layout = edits.objects[uid], self._layout
+        source = edit.source
         old, state = self._object_states.get(uid), self._states.of_object(source, self._properties)
         if old is None or state.settings != old.settings:
             raise _MustWalkError
@@ -235,8 +246,13 @@ class SceneFollower:
             raise _MustWalkError
         if uid in layout.instancers_of and (is_changed or not self._keeps_its_offset(uid, source)):
             raise _MustWalkError
+        if uid in layout.instancers and source.particle_systems:
+            # Blender calls an emitter reshaped whenever it moves. Other edits update its mesh or settings.
+            if not edit.is_moved or state.looks != old.looks or not edits.kinds <= {"OBJECT", "SCENE"}:
+                raise _MustWalkError
+            return self._patch_emitter(uid, source, depsgraph, moves)
         if instancer := layout.instancers.get(uid):
-            if is_changed or source.particle_systems or not instancer.is_carried:
+            if is_changed or not instancer.is_carried:
                 raise _MustWalkError
             places = _carried(layout.matrices[instancer.numbers], instancer.matrix, _matrix_of(source))
             moves.append((instancer.numbers, places))
@@ -257,6 +273,24 @@ class SceneFollower:
         if group.is_lamp:
             layout.note_lamp(self._reader.groups[layout.own[uid]], source)
         return True
+
+    def _patch_emitter(self, uid: int, source: Any, depsgraph: Any, moves: list[tuple[Array, Array]]) -> bool:
+        """Particles need not go along with it, so Blender is asked for the matrices, but for no more."""
+        layout = self._layout
+        instancer, seeds = layout.instancers[uid], [system.seed for system in source.particle_systems]
+        if not instancer.is_carried or instancer.seeds != seeds or uid not in layout.own:
+            raise _MustWalkError
+        try:
+            matrices = instance_matrices(depsgraph, len(layout.matrices))
+        except RuntimeError as error:  # there are more than there were
+            raise _MustWalkError from error
+        if np.isnan(matrices[-1]).any():
+            raise _MustWalkError
+        group = self._reader.groups[layout.own[uid]]
+        moves += [(numbers, matrices[numbers]) for numbers in (instancer.numbers, group.numbers)]
+        if group.shapes:  # its modifiers may read its place
+            self._reader.reread(layout.own[uid], _OwnInstance(source, source.matrix_world), depsgraph)
+        return bool(group.shapes)
 
     def _keeps_its_offset(self, uid: int, source: Any) -> bool:
         """Whether it stands only on the vertices or faces of its parent, and has moved only with that."""

@@ -60,11 +60,12 @@ class _Tally:
 
 
 def instance_matrices(depsgraph: Any, count: int | None = None) -> Array:
-    """Blender takes as long to count the instances as to give their matrices."""
+    """Blender takes as long to count the instances as to give their matrices. Given too small a count, it
+    raises RuntimeError. Given too large a one, the last matrices are not numbers."""
     if count is None:
         values = array_of(depsgraph.object_instances, "matrix_world", 16)
     else:
-        values = np.empty(16 * count, np.float32)
+        values = np.full(16 * count, np.nan, np.float32)
         depsgraph.object_instances.foreach_get("matrix_world", values)
     return values.reshape(-1, 4, 4).swapaxes(1, 2)
 
