@@ -50,6 +50,17 @@ class Materials(BlenderTest):
         self.assert_like_cycles()
         self.assertEqual(notes(), {})
 
+    def test_a_highlight_that_is_too_sharp_is_listed(self) -> None:
+        bpy.context.scene.equilux.samples = 1
+        self.add_balls(
+            material("BsdfGlass", {"Roughness": 0.02}), material("BsdfPrincipled", {"Roughness": 0})
+        )
+        render()
+        self.assertEqual(notes(), {})
+        bpy.data.lights["SUN"].angle = 0
+        render()
+        self.assert_noted("Material 'BsdfGlass'", "lamps of no size leave no highlight")
+
     def test_subsurface_scattering(self) -> None:
         bpy.context.scene.cycles.samples = bpy.context.scene.equilux.samples = 192
         skin = {"Base Color": (0.8, 0.5, 0.4), "Subsurface Weight": 1, "Subsurface Scale": 0.5}

@@ -131,13 +131,16 @@ class Unfollowed(BlenderTest):
 
     def test_each_setting_is_listed_when_it_is_set(self) -> None:
         self.give_everything_an_effect()
+        # An older Blender's bumps are listed whatever is set.
+        usual = self.lines("CURVES", "VOLUME")
+        self.assertEqual(["its bumps" in line for line in usual], [True] if bpy.app.version < (4, 5) else [])
         for path, value, words, others in CASES:
             before = self.change(others)
             with self.subTest(path):
-                self.assertEqual(self.lines("CURVES", "VOLUME"), [])
+                self.assertEqual(self.lines("CURVES", "VOLUME"), usual)
                 if own := self.change({path: value}):
                     before |= own
-                    (line,) = self.lines("CURVES", "VOLUME")
+                    (line,) = (line for line in self.lines("CURVES", "VOLUME") if line not in usual)
                     self.assertRegex(line, words)
                 else:  # only another release has it
                     way, _, name = path.rpartition(".")

@@ -29,6 +29,8 @@ _DIFFUSE_NODES = (
     "BSDF_TOON",
     "SUBSURFACE_SCATTERING",
 )
+_GLOSSY_NODES = ("BSDF_GLOSSY", "BSDF_GLASS", "BSDF_REFRACTION", "BSDF_METALLIC", "BSDF_PRINCIPLED")
+_NEARLY_SMOOTH = (0.004, 0.0299)  # roughnesses
 _ABSENT_PASSES = {
     "pass_render_time": "Render Time",
     "use_pass_volume_scatter": "Volume Scatter",
@@ -77,6 +79,19 @@ def _is_frosted(node: Any, most_roughness: float) -> bool:
     return bool(roughness and (roughness.is_linked or 0 < roughness.default_value <= most_roughness))
 
 
+def _is_nearly_smooth(node: Any) -> bool:
+    """The engine takes it for a perfect mirror or glass, and Cycles does not."""
+    sockets = (node.inputs.get(name) for name in ("Roughness", "Coat Roughness"))
+    return node.type in _GLOSSY_NODES and any(
+        one and not one.is_linked and _NEARLY_SMOOTH[0] < one.default_value < _NEARLY_SMOOTH[1]
+        for one in sockets
+    )
+
+
+def _has_no_size(light: Any) -> bool:
+    return light.type != "AREA" and not (light.angle if light.type == "SUN" else light.shadow_soft_size)
+
+
 def _volume_varies(owner: Any) -> bool:
     varying = ("TEX_", "ATTRIBUTE", "VOLUME_INFO", "NEW_GEOMETRY")
     return _has_output(owner, "Volume") and any(node.type.startswith(varying) for node in _nodes_of(owner))
@@ -116,6 +131,10 @@ class _Survey:
     def _has_catcher(self) -> bool:
         objects = (one for one in self._ids if isinstance(one, bpy.types.Object))
         return any(one.is_shadow_catcher and one.type != "LIGHT" for one in objects)
+
+    @cached_property
+    def _has_lamp_of_no_size(self) -> bool:
+        return any(_has_no_size(one) for one in self._ids if isinstance(one, bpy.types.Light))
 
     def _has_varying_volume(self) -> bool:
         owners = (one for one in self._ids if isinstance(one, bpy.types.Material | bpy.types.World))
@@ -221,6 +240,9 @@ class _Survey:
                     versions.BUMPS_FADE_SOONER
                     and own.use_bump_map_correction
                     and _has_diffuse_bumps(material)
+                ),
+                "a Roughness under 0.03 is rendered as 0, so lamps of no size leave no highlight on it": (
+                    self._has_lamp_of_no_size and any(map(_is_nearly_smooth, _nodes_of(material)))
                 ),
                 Minor("Cubic interpolation is ignored, and its grids are interpolated linearly"): (
                     own.volume_interpolation == "CUBIC"
