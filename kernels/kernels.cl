@@ -74,6 +74,7 @@
 #include "kernels/medium/varying.cl"
 #include "kernels/medium/tracking.cl"
 #include "kernels/medium/random_walk.cl"
+#include "kernels/integrator/errands.cl"
 
 #include "kernels/learn/cells.cl"
 #include "kernels/learn/guiding.cl"
@@ -123,6 +124,7 @@
 #include "kernels/integrator/jobs.cl"
 #include "kernels/integrator/render.cl"
 #include "kernels/integrator/pool.cl"
+#include "kernels/integrator/pool_errands.cl"
 #include "kernels/integrator/pool_driver.cl"
 #include "kernels/photon/casters.cl"
 #include "kernels/photon/tracing.cl"

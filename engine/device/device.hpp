@@ -47,6 +47,12 @@ struct Device {
     bool pools_paths(const Features& features) const {
         return info.type == DeviceType::Gpu && features.graphs && features.bvh();
     }
+    /// With media, what a work-item spills would not fit in the caches, so half as many get twice the
+    /// registers.
+    /// Among curves, traversal needs the many work-items more.
+    bool has_roomy_pools(const Features& features) const {
+        return on_nvidia() && pools_paths(features) && features.volumes && !features.curves;
+    }
     bool on_nvidia() const { return platform == "NVIDIA CUDA"; }
     /// Microsoft's runtime, which lists each GPU a second time.
     bool on_direct3d() const { return platform == "OpenCLOn12"; }

@@ -203,7 +203,10 @@ LaunchShape Launcher::shape(int work_group) const {
     if (on_cpu()) return {work_group, cpu_groups_ > 0 ? cpu_groups_ : units_};
     if (held_back()) return {work_group, units_};
     // A pool takes memory, so there are no more of them than the registers let run at once.
-    const int items = device_.items_per_unit / (device_.pools_paths(job_.scene.features) ? 4 : 1);
+    const Features& features = job_.scene.features;
+    const int items = device_.items_per_unit / (device_.has_roomy_pools(features) ? 8
+                                                : device_.pools_paths(features)   ? 4
+                                                                                  : 1);
     // Launches that overlap never leave the desktop a gap.
     return {work_group, std::max(1, units_ * items / work_group), !device_.low_priority};
 }

@@ -1,6 +1,7 @@
 #include "engine/pack/majorants.hpp"
 
 #include <algorithm>
+#include <bit>
 #include <cmath>
 #include <mutex>
 
@@ -34,6 +35,10 @@ struct Peak {
 
 float extinction_bound(Peak own, Peak around) {
     return std::max(margin * own.extinction, neighbours_share * around.extinction);
+}
+
+kernel::Majorant rounded_up(float bound) {
+    return static_cast<kernel::Majorant>((std::bit_cast<std::uint32_t>(bound) + 0xffff) >> 16);
 }
 
 void for_each_cell(Cell low, Cell high, const auto& visit) {
@@ -137,7 +142,9 @@ public:
                 std::min(extinction_bound(peaks_[grid.majorants.size()], around), densest);
             const float glow =
                 around.emission > 0 ? std::max(std::sqrt(around.emission / most.emission), 0.2F) : 0;
-            grid.majorants.push_back({extinction, std::max(extinction, looks * glow)});
+            grid.majorants.push_back(rounded_up(extinction));
+            if (most.emission > 0)
+                grid.glow_majorants.push_back(rounded_up(std::max(extinction, looks * glow)));
         }
         return grid;
     }

@@ -11,6 +11,7 @@ namespace equilux {
 struct MajorantGrid {
     std::array<int, 3> cells{};
     std::vector<kernel::Majorant> majorants;
+    std::vector<kernel::Majorant> glow_majorants;  ///< Empty where nothing glows.
 };
 
 struct MajorantSource {

@@ -379,8 +379,11 @@ KnownMajorants add_majorants(std::span<Filling> fillings, const KnownMajorants& 
         for (Filling* filling : group->second) {
             filling->record.first_majorant_row = static_cast<kernel::uint>(tables.volumes.size());
             std::ranges::copy(grid->cells, filling->record.cells);
+            filling->record.first_glow_majorant = static_cast<kernel::uint>(grid->glow_majorants.size());
         }
-        append_all(tables.volumes, std::span(grid->majorants));
+        std::vector<kernel::Majorant> both = grid->majorants;
+        both.insert(both.end(), grid->glow_majorants.begin(), grid->glow_majorants.end());
+        append_all(tables.volumes, std::span(both));
     }
     return used;
 }

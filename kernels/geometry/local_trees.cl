@@ -17,7 +17,7 @@ INLINE LocalWorld local_world(World world) {
 typedef struct {
     float distance, u, v;
     int id;  // -1 for a miss
-    bool is_back;
+    int is_back;
 } LocalHit;
 
 /// The nearest hit beyond `after` and within `limit`, for a ray in the space of the tree's triangles.

@@ -7,7 +7,7 @@
 typedef struct {
     uint distance;  // as bits, like a sphere's
     float u, v;
-    bool exits;  // a sphere
+    int exits;  // a sphere; with a bool's padding, NVIDIA's compiler would keep the struct in memory
 } LeafHit;
 
 /// Watertight: a corner is projected along the ray to the same point for every triangle that shares it, and

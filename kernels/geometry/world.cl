@@ -6,6 +6,7 @@
 #define BESIDE_PATH
 #endif
 
+struct Errands;
 struct Footprint;
 struct TrainingLog;
 
@@ -24,6 +25,7 @@ typedef struct {
     __global const Block* photon_block;  // the block in hand, if it has photon maps
     float pixel_height;
     BESIDE_PATH struct Footprint* footprint;
+    BESIDE_PATH struct Errands* errands;  // only in a pool
 } World;
 
 INLINE void use_learned_table(World* world, __global const float4* rows) {

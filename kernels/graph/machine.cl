@@ -117,14 +117,16 @@ OUT_OF_LINE float4 emission_of_program(__global const float4* program, GraphPoin
 }
 
 /// For a volume's program. `random` chooses among its phase functions.
-OUT_OF_LINE MediumPoint medium_of_program(__global const float4* program, GraphPoint* point, uint random) {
+INLINE_ON_GPU MediumPoint medium_of_program(__global const float4* program, GraphPoint* point, uint random) {
     float4 registers[GRAPH_REGISTERS];
     const MediumPoint empty = {FLOAT4(0.0f)};
     Closures closures;
     closures.medium = empty;
+    closures.emission = FLOAT4(0.0f);
     closures.random = random;
     point->survey.state = SURVEY_REFUSED;
-    run_program(begin_program(program, point, &closures), point, registers, &closures);
-    closures.medium.emission = lobe_colour(closures.emission);
-    return closures.medium;
+    run_program(enter_program(program, point), point, registers, &closures);
+    MediumPoint medium = closures.medium;
+    medium.emission = lobe_colour(closures.emission);
+    return medium;
 }

@@ -29,16 +29,22 @@ INLINE void aim_shadow_ray(ShadowRay* shadow, const ShadingPoint* point, LightSa
     shadow->nearness = is_near ? inverse_distance : REAL(0.0f);
 }
 
+INLINE mask reaches_light(const ShadowRay* shadow, Hit hit) {
+    const mask meets_nothing = shadow->pending && hit.id < 0;
+    return HAS_CLEAR_GLASS && HAS_SOLID_GLASS ? meets_nothing && !shadow->in_pane : meets_nothing;
+}
+
 /// The shadow ray has come as far as `hit`. It is dimmed by its medium, and gives its light if it met
 /// nothing. Returns the lanes that met clear glass, and may go on.
 INLINE mask shade_shadow(World world, Path* path, ShadowRay* shadow, Hit hit) {
+    const mask arrived = reaches_light(shadow, hit);
+    const Vector left = HAS_VOLUMES ? shadow_transmittance(world, path, shadow, hit.distance,
+                                                           arrived || (shadow->pending && hit.is_clear))
+                                    : grey(1.0f);
     shadow->radiance = attenuated(world, shadow->radiance, shadow->pending ? shadow->medium : INTEGER(-1),
                                   hit.distance, false);
-    mask arrived = shadow->pending && hit.id < 0;
-    if (HAS_CLEAR_GLASS && HAS_SOLID_GLASS) arrived = arrived && !shadow->in_pane;
     const real before = average(shadow->radiance);
-    shadow->radiance = through_volumes(world, path, shadow->radiance, shadow->ray, hit.distance,
-                                       arrived || (shadow->pending && hit.is_clear));
+    if (HAS_VOLUMES) shadow->radiance = times(shadow->radiance, left);
     add_light(path, arrived, shadow->radiance);
     if (HAS_LOBE_PASSES)
         path->lobe_passes.sampled_light =

@@ -63,13 +63,17 @@ INLINE ShadingPoint point_to_shade(World world, const Path* path, Hit hit, Closu
     return point;
 }
 
-/// Returns whether the ray goes on.
-INLINE bool shade_point(World world, Path* path, ShadingPoint* point, bool on_glass) {
-    if (!on_glass) gather_emission(world, path, point, 1);
-    if (!on_glass && pass_sheer_surfaces(world, path, point)) return true;
+enum { RAY_ENDS, RAY_GOES_ON, RAY_AWAITS_WALK };
+
+INLINE int shade_point(World world, Path* path, ShadingPoint* point, bool on_glass) {
+    const bool arrives = !on_glass && !(POOL_WALKS && world.errands->has_walked);
+    if (arrives) gather_emission(world, path, point, 1);
+    if (arrives && pass_sheer_surfaces(world, path, point)) return RAY_GOES_ON;
     Bsdf bsdf = evaluate_material(world, point, context_for(world, path, point, on_glass), 1);
-    if (!on_glass) go_beneath(world, path, point, &bsdf, 1);
-    return on_glass ? cross_clear_glass(path, point, &bsdf, 1) : shade_surface(world, path, point, &bsdf, 1);
+    if (!on_glass && !go_beneath(world, path, point, &bsdf, 1)) return RAY_AWAITS_WALK;
+    const bool goes_on =
+        on_glass ? cross_clear_glass(path, point, &bsdf, 1) : shade_surface(world, path, point, &bsdf, 1);
+    return goes_on ? RAY_GOES_ON : RAY_ENDS;
 }
 
 INLINE bool shade_hit(World world, Path* path, Hit hit, bool on_glass) {
@@ -77,7 +81,7 @@ INLINE bool shade_hit(World world, Path* path, Hit hit, bool on_glass) {
         return false;
     Closures closures[1];
     ShadingPoint point = point_to_shade(world, path, hit, closures, on_glass);
-    return shade_point(world, path, &point, on_glass);
+    return shade_point(world, path, &point, on_glass) == RAY_GOES_ON;
 }
 
 /// The second half, for a lane whose ray has arrived. False where a path has ended.

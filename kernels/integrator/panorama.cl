@@ -3,10 +3,9 @@
 //
 //     distortion[0]   the middle of the picture, and its span
 //     distortion[1]   a polynomial's terms, from the linear one
-//     distortion[2]   its constant term, the largest angle or equisolid radius, and whether pixels stay
-//     square stereo          the eye's offset to the right, one over the distance at which the eyes converge,
-//     and the
-//                     altitudes between which the offset fades
+//     distortion[2]   its constant term, the largest angle or equisolid radius, and if pixels stay square
+//     stereo          the eye's offset to the right, one over the distance at which the eyes converge,
+//                     and the altitudes between which the offset fades
 
 INLINE bool is_panorama(const KernelData* data) {
     return HAS_DISTORTION && data->lens_model >= LENS_EQUIRECTANGULAR;

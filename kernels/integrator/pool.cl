@@ -8,10 +8,9 @@
 #define KEEPS_PASSES (CHANNELS > COLOUR_CHANNELS || HAS_CATCHER)
 
 #define SHADING_KINDS 128
+#define PATHS_PER_STRAGGLER 32  // see is_worth_waiting()
 
-/// A seat's two rays, and how far each has come.
-enum { SEGMENT_RAY, SHADOW_RAY };
-// An answered ray's state also has its hit's FOUND_ flags.
+/// How far each of a seat's two rays has come. An answered ray's state also has its hit's FOUND_ flags.
 enum { RAY_ABSENT = 0, RAY_IN_MEDIUM = 32, RAY_UNDER_WAY = 64, RAY_ANSWERED = 128 };
 #define QUEUED_RAY_ROWS 3
 
@@ -27,37 +26,49 @@ typedef struct __attribute__((aligned(32))) {
     Sampler shadow_sampler;  // the path's, before it moved on to its next segment
     struct TrainingLog log;
     struct Footprint footprint;
+    int4 errands[POOL_WALKS || POOL_TRACKS ? sizeof(struct Errands) / sizeof(int4) : 1];
 } Seat;
 
-/// In local memory.
+/// Work that lanes take one piece at a time. A piece may last for several rounds.
 typedef struct {
-    uint seats_in_use, ended, to_shade;
-    uint rays[2], rays_taken;
-    uint of_kind[SHADING_KINDS], next_of_kind[SHADING_KINDS];
-} PoolCounts;
+    uint count, taken;  // in this round
+    uint unfinished;
+    __global ushort* list;  // of seats, or of places in Pool::ray_states
+} Queue;
 
+/// It lies in local memory. Were it in registers, shading would spill it.
 typedef struct {
-    uint size;
-    __local PoolCounts* counts;
+    uint size, seats_in_use;
+    uint ended_count, arrived_count, shaded_count;
+    uint ray_counts[2];
+    Queue searches, walks, traced, flights;
+    uint of_kind[SHADING_KINDS], next_of_kind[SHADING_KINDS];
     __global Seat* seats;
-    __global int4* rays;                // see ray_row()
-    __global ushort *ended, *to_shade;  // lists of seats; the second has room for gaps
-    __global uchar* ray_states;         // two for each seat
-    __global uchar* kinds;              // see shading_kind()
+    __global int4* rays;                          // see ray_row()
+    __global ushort *ended, *arrived, *to_shade;  // lists of seats; the last has room for gaps
+    __global uchar* ray_states;                   // two for each seat
+    __global uchar* kinds;                        // of those that have arrived: see shading_kind()
 } Pool;
 
-typedef char SeatsFit[sizeof(Seat) + 2 * QUEUED_RAY_ROWS * sizeof(int4) + 9 <= POOL_BYTES_PER_PATH ? 1 : -1];
+typedef char PoolFits[sizeof(Pool) <= POOL_LOCAL_BYTES ? 1 : -1];
+typedef char SeatsFit[sizeof(Seat) + 2 * QUEUED_RAY_ROWS * sizeof(int4) + 21 <= POOL_BYTES_PER_PATH ? 1 : -1];
 
-/// The work-group's part of the launch's memory, which has room for `room` paths in each.
-INLINE Pool pool_in(__global int4* memory, uint room, uint size, __local PoolCounts* counts) {
-    Pool pool = {size, counts};
-    pool.seats = (__global Seat*)(memory + get_group_id(0) * room * (POOL_BYTES_PER_PATH / sizeof(int4)));
-    pool.rays = (__global int4*)(pool.seats + size);
-    pool.ended = (__global ushort*)(pool.rays + 2 * QUEUED_RAY_ROWS * size);
-    pool.to_shade = pool.ended + size;
-    pool.ray_states = (__global uchar*)(pool.to_shade + 2 * size);
-    pool.kinds = pool.ray_states + 2 * size;
-    return pool;
+/// For one work-item. The launch's memory has room for `room` paths of each work-group.
+INLINE void lay_out_pool(__local Pool* pool, __global int4* memory, uint room, uint size) {
+    const Queue empty = {0};
+    pool->searches = pool->walks = pool->traced = pool->flights = empty;
+    pool->size = pool->seats_in_use = pool->ended_count = size;
+    pool->ray_counts[SEGMENT_RAY] = pool->ray_counts[SHADOW_RAY] = 0;
+    pool->seats = (__global Seat*)(memory + get_group_id(0) * room * (POOL_BYTES_PER_PATH / sizeof(int4)));
+    pool->rays = (__global int4*)(pool->seats + size);
+    pool->ended = (__global ushort*)(pool->rays + 2 * QUEUED_RAY_ROWS * size);
+    pool->arrived = pool->ended + size;
+    pool->to_shade = pool->arrived + size;
+    pool->walks.list = pool->to_shade + 2 * size;
+    pool->traced.list = pool->walks.list + size;
+    pool->flights.list = pool->traced.list + 2 * size;
+    pool->ray_states = (__global uchar*)(pool->flights.list + 2 * size);
+    pool->kinds = pool->ray_states + 2 * size;
 }
 
 INLINE int4 row_of(const PathWords* path, int word, int end) {
@@ -136,32 +147,37 @@ INLINE uchar store_hit(__global Seat* seat, int ray, Hit hit) {
            (hit.meets_shadowless ? FOUND_SHADOWLESS : 0) | (hit.in_medium ? RAY_IN_MEDIUM : 0);
 }
 
+INLINE __global struct Errands* errands_of(__global Seat* seat) {
+    return (__global struct Errands*)seat->errands;
+}
+
 /// The world as the seat's path sees it.
 INLINE World world_at(World world, const Launch* launch, __global Seat* seat) {
     use_block(&world, block_of(launch, seat->job));
     world.log = &seat->log;
     world.footprint = &seat->footprint;
+    world.errands = errands_of(seat);
     return world;
 }
 
 /// Segments fill the queue from the front and shadow rays from the back, so that a warp takes rays of one
 /// sort.
-INLINE __global int4* ray_row(Pool pool, int ray, uint place, int row) {
-    return pool.rays + 2 * pool.size * row + (ray == SEGMENT_RAY ? place : 2 * pool.size - 1 - place);
+INLINE __global int4* ray_row(__local Pool* pool, int ray, uint place, int row) {
+    return pool->rays + 2 * pool->size * row + (ray == SEGMENT_RAY ? place : 2 * pool->size - 1 - place);
 }
 
-INLINE void queue_ray(Pool pool, uint seat, int ray, RayQuery query) {
-    const uint place = atomic_inc(pool.counts->rays + ray);
+INLINE void queue_ray(__local Pool* pool, uint seat, int ray, RayQuery query) {
+    const uint place = atomic_inc(pool->ray_counts + ray);
     const Vector from = query.ray.origin, along = query.ray.direction;
     *ray_row(pool, ray, place, 0) = as_int4((float4)(from.x, from.y, from.z, query.nearest.distance));
     *ray_row(pool, ray, place, 1) = (int4)(as_int(along.x), as_int(along.y), as_int(along.z), 2 * seat + ray);
     *ray_row(pool, ray, place, 2) = (int4)(query.nearest.id, query.ignored, query.rules, query.salt);
-    pool.ray_states[2 * seat + ray] = RAY_UNDER_WAY;
+    pool->ray_states[2 * seat + ray] = RAY_UNDER_WAY;
 }
 
 /// `owner` becomes its place in Pool::ray_states.
-INLINE RayQuery queued_ray(Pool pool, uint number, int* owner) {
-    const uint segments = pool.counts->rays[SEGMENT_RAY];
+INLINE RayQuery queued_ray(__local Pool* pool, uint number, int* owner) {
+    const uint segments = pool->ray_counts[SEGMENT_RAY];
     const int ray = number < segments ? SEGMENT_RAY : SHADOW_RAY;
     const uint place = number < segments ? number : number - segments;
     const int4 from = *ray_row(pool, ray, place, 0), along = *ray_row(pool, ray, place, 1),
@@ -173,7 +189,39 @@ INLINE RayQuery queued_ray(Pool pool, uint number, int* owner) {
     return query;
 }
 
-INLINE void note_ended(Pool pool, uint seat) {
-    pool.ended[atomic_inc(&pool.counts->ended)] = (ushort)seat;
+#define END_PASS() barrier(CLK_LOCAL_MEM_FENCE | CLK_GLOBAL_MEM_FENCE)
+/// The work-group shares out a list. A warp's lanes come together again before each entry: see warp.cl.
+#define FOR_EACH_ENTRY(entry, count)                                       \
+    for (uint entry = get_local_id(0), end = (count), warp = whole_warp(); \
+         (warp = lanes_where(warp, entry < end)), entry < end; entry += get_local_size(0))
+
+/// While others add to it. OpenCL 1.2 has no atomic load, but NVIDIA's volatile one is.
+INLINE uint present_value(volatile __local uint* counter) {
+    return ON_NVIDIA ? *counter : atomic_add(counter, 0);
+}
+
+INLINE void add_to_queue(__local Queue* queue, uint entry) {
+    queue->list[atomic_inc(&queue->count)] = (ushort)entry;
+}
+
+/// For one work-item, between the filling of the queue and its pass.
+INLINE void open_queue(__local Queue* queue) {
+    queue->taken = 0;
+    queue->unfinished += queue->count;
+}
+
+/// Whether a lane has taken the piece `*number`. That starts at 0, and remembers that there were no more.
+INLINE bool takes_from(__local Queue* queue, uint count, uint* number) {
+    return *number < count && (*number = atomic_inc(&queue->taken)) < count;
+}
+
+/// The last few pieces wait for the next round, rather than the whole pool for them.
+INLINE bool is_worth_waiting(__local Pool* pool, __local Queue* queue, uint count) {
+    return present_value(&queue->taken) < count ||
+           present_value(&queue->unfinished) * PATHS_PER_STRAGGLER > pool->seats_in_use;
+}
+
+INLINE void note_ended(__local Pool* pool, uint seat) {
+    pool->ended[atomic_inc(&pool->ended_count)] = (ushort)seat;
 }
 #endif

@@ -7,8 +7,9 @@ namespace equilux::kernel {
 #endif
 
 enum {
-    POOL_BYTES_PER_PATH = 976,
-    POOL_BYTES_PER_ITEM = 176,  // for its search, after all the pools
+    POOL_BYTES_PER_PATH = 1168,
+    POOL_BYTES_PER_ITEM = 512,  // for what it has not finished, after all the pools
+    POOL_LOCAL_BYTES = 1280,
 };
 
 #ifndef __OPENCL_VERSION__

@@ -25,11 +25,6 @@ INLINE void leave_vertex(Path* path, const Vertex* vertex, BsdfSample sample, re
     path->lighting = choose_lighting(passes_on, path->lighting, vertex->lighting);
     if (KEEPS_HISTORY) add_to_history(path, point, vertex->bsdf, sample);
     if (HAS_LIGHT_RULES) path->unlit_by = vertex->unlit_by;
-    if (HAS_LOBE_VISIBILITY) {
-        const mask is_diffuse = is_graph(vertex->bsdf) ? (sample.path_flags & (int)PATH_DIFFUSE) != 0
-                                                       : sample.is_diffuse || vertex->bsdf->is_one_wide_lobe;
-        path->lobe_rule = lobe_rule_towards(point, sample.direction, is_diffuse);
-    }
     if (HAS_SHADOWLESS) leave_shadowless(path, point, sample, passes_on);
     enter_medium(path, point, vertex->bsdf, sample.direction);
     if (HAS_LAYERED_GLASS)
@@ -101,8 +96,12 @@ INLINE mask scatter(World world, Path* path, const Vertex* vertex, mask at_depth
               : REAL(1.0f);
     path->throughput = times(path->throughput, choose(sample.is_delta, sample.delta_weight, value.weight));
     leave_vertex(path, vertex, sample, at_depth_limit ? REAL(0.0f) : value.pdf, passes_on);
-    if (HAS_LIGHT_RULES)
-        path->lobe_rule = lobe_rule_towards(point, sample.direction, keeps_diffuse && !sample.is_delta);
+    if (HAS_LIGHT_RULES || HAS_LOBE_VISIBILITY) {
+        const mask is_diffuse = HAS_LIGHT_RULES  ? keeps_diffuse && !sample.is_delta
+                                : is_graph(bsdf) ? (sample.path_flags & (int)PATH_DIFFUSE) != 0
+                                                 : sample.is_diffuse || bsdf->is_one_wide_lobe;
+        path->lobe_rule = lobe_rule_towards(point, sample.direction, is_diffuse);
+    }
     const mask is_free = is_free_bounce(world, point, sample, path->segments);
     if (HAS_LAYERED_GLASS) path->segments_left = is_free ? path->segments_left + 1 : path->segments_left;
     if (LIMITS_PATHS)

@@ -46,7 +46,7 @@ INLINE void start_walk(World world, Walk* walk, const Path* path, const ShadingP
     const float4 face = float4_in(point->normal, lane);
     const float4 importance =
         float4_in(path->throughput, lane) * subsurface->weight * subsurface->albedo + 1e-30f;
-    walk->local_world = local_world(world);
+
     walk->sphere = at.on_sphere ? world.spheres[at.id] : FLOAT4(0.0f);
     if (!at.on_sphere) walk->tree = ((__global const LocalTree*)world.local_trees)[(uint)at.triangle->a.w];
     walk->instance = at.instance;
@@ -60,9 +60,6 @@ INLINE void start_walk(World world, Walk* walk, const Path* path, const ShadingP
     walk->albedo = subsurface->albedo;
     walk->free_path = subsurface->free_path;
     walk->importance = importance * fast_div(0.97f, sum_xyz(importance)) + 0.01f;
-    walk->steps = 0;
-
-    walk->weight = FLOAT4(0.0f);
 }
 
 INLINE float learned_light(World world, float4 point, float4 normal) {
@@ -73,10 +70,30 @@ INLINE float learned_light(World world, float4 point, float4 normal) {
 INLINE float far_light_of(World world, const Walk* walk) {
     const float near_side = learned_light(world, walk->position, walk->normal);
     const float far_side =
-        learned_light(world, walk->position + walk->direction * walk->hit.distance, walk->normal * -1.0f);
+        learned_light(world, walk->position + walk->direction * walk->far_side, walk->normal * -1.0f);
     return near_side > 0.0f && far_side > 0.0f
                ? lesser(greater(fast_div(far_side, near_side), LEAST_FAR_LIGHT), MOST_FAR_LIGHT)
                : 1.0f;
+}
+
+/// For a walk whose random numbers are set. False if it is left as an errand.
+INLINE bool find_exit(World world, const Path* path, const ShadingPoint* point, const Subsurface* subsurface,
+                      Walk* walk, WalkExit* exit, int lane) {
+    if (POOL_WALKS && world.errands->has_walked) {
+        *exit = world.errands->of.exit;
+        return true;
+    }
+    const LocalWorld shapes = local_world(world);
+    uint steps = 0;
+    start_walk(world, walk, path, point, subsurface, lane);
+    if (find_far_side(&shapes, walk, &steps) && knows_lights(world))
+        walk->far_light = far_light_of(world, walk);
+    if (POOL_WALKS)
+        world.errands->of.walk = *walk;
+    else
+        *exit = walk_to_exit(&shapes, walk, &steps);
+    if (world.steps) *world.steps += steps;
+    return !POOL_WALKS;
 }
 
 INLINE void move_point(ShadingPoint* point, const ShadingPoint* exit, mask here) {
@@ -120,9 +137,10 @@ INLINE void come_out(World world, const Path* path, ShadingPoint* point, Bsdf* b
     take_graph_lobes(bsdf, point, has_flag(point, SURFACE_GRAPH));
 }
 
-INLINE void go_beneath(World world, Path* path, ShadingPoint* point, Bsdf* bsdf, mask wanted) {
+/// False if a walk is left as an errand. Then nothing has changed, and it is called again after that.
+INLINE bool go_beneath(World world, Path* path, ShadingPoint* point, Bsdf* bsdf, mask wanted) {
     wanted = wanted && may_go_beneath(path, point) && !is_held_out(path, point);
-    if (!HAS_SUBSURFACE || !ANY(wanted)) return;
+    if (!HAS_SUBSURFACE || !ANY(wanted)) return true;
     const Sampler sampler = side_sampler(path->sampler);
     const real choice = draw(sampler, DRAW_LOBE);
     Float4Lanes weight = to_lanes(grey(1.0f), REAL(0.0f)), albedo = to_lanes(bsdf->albedo, REAL(0.0f));
@@ -149,30 +167,28 @@ INLINE void go_beneath(World world, Path* path, ShadingPoint* point, Bsdf* bsdf,
             put_vector(&weight, lane, FLOAT4(fast_div(1.0f, staying)));
             continue;
         }
-        start_walk(world, &walk, path, point, &subsurface, lane);
         walk.u = lesser(fast_div(real_in(choice, lane) - staying, 1.0f - staying), 0x1.fffffep-1f);
-        find_far_side(&walk);
-        if (knows_lights(world) && walk.hit.id >= 0) walk.far_light = far_light_of(world, &walk);
-        take_random_walk(&walk);
-        if (world.steps) *world.steps += walk.steps;
-        put_float4(&weight, lane, subsurface.weight * walk.weight * fast_div(1.0f, 1.0f - staying), 1.0f);
-        if (walk.hit.id < 0) continue;
-        const float4 place = walk.sphere.w > 0.0f ? sphere_coordinates(walk.position - walk.sphere)
-                                                  : make_float4(walk.hit.u, walk.hit.v, 0.0f, 0.0f);
-        put_float4(&position, lane, walk.position, place.x);
-        put_float4(&direction, lane, walk.direction, place.y);
-        if (walk.sphere.w == 0.0f) id.lane[lane] = walk.hit.id;
-        is_bumped.lane[lane] =
-            (point_of_hit(world, point->hit, lane).material->surface_flags & SURFACE_BUMPY) != 0;
+        WalkExit exit;
+        if (!find_exit(world, path, point, &subsurface, &walk, &exit, lane)) return false;
+        put_float4(&weight, lane, subsurface.weight * exit.weight * fast_div(1.0f, 1.0f - staying), 1.0f);
+        if (exit.id < 0) continue;
+        const ShapePoint entry = point_of_hit(world, point->hit, lane);
+        const float4 place = entry.on_sphere ? sphere_coordinates(exit.position - world.spheres[entry.id])
+                                             : make_float4(exit.u, exit.v, 0.0f, 0.0f);
+        put_float4(&position, lane, exit.position, place.x);
+        put_float4(&direction, lane, exit.direction, place.y);
+        if (!entry.on_sphere) id.lane[lane] = exit.id;
+        is_bumped.lane[lane] = (entry.material->surface_flags & SURFACE_BUMPY) != 0;
     }
     write_passes(path, wanted, REAL(1.0f), from_lanes(albedo), bsdf->mean_normal);
     write_lobe_colours(path, point, bsdf, from_lanes(beneath), wanted);
     bsdf->has_written_passes = bsdf->has_written_passes || wanted;
     path->throughput = times(path->throughput, from_lanes(weight));
     const mask walked = weight.w.all > 0.0f;
-    if (!ANY(walked)) return;
+    if (!ANY(walked)) return true;
     const Ray back = {from_lanes(position), negated(from_lanes(direction))};
     const Hit hit = {REAL(0.0f), id.all, point->hit.instance, position.w.all, direction.w.all};
     come_out(world, path, point, bsdf, back, hit, is_bumped.all != 0, walked);
     bsdf->reflects = bsdf->reflects && largest(path->throughput) > 0.0f;
+    return true;
 }

@@ -1,17 +1,16 @@
 // A path's rays in the media of medium/, one lane at a time.
 
-INLINE void start_medium_ray(World world, MediumRay* own, GraphPoint* point, const Path* path, Ray ray,
-                             real reach, RayHistory history, int lane) {
-    const MediumRay started = {local_world(world),
-                               world.volumes,
-                               world.graphs,
-                               world.graph_objects,
-                               point,
-                               world.data->anchor,
-                               float4_in(ray.origin, lane),
-                               float4_in(ray.direction, lane),
-                               real_in(reach, lane)};
-    *own = started;
+INLINE void start_medium_ray(World world, MediumRay* own, const Path* path, Ray ray, real reach,
+                             RayHistory history, int lane) {
+    own->local_world = local_world(world);
+    own->volumes = world.volumes;
+    own->graphs = world.graphs;
+    own->objects = world.graph_objects;
+    own->anchor = world.data->anchor;
+    own->origin = float4_in(ray.origin, lane);
+    own->direction = float4_in(ray.direction, lane);
+    own->reach = real_in(reach, lane);
+    own->steps = own->collisions = 0;
     own->time = HAS_MOTION ? (uint)integer_in(as_integer(path->time), lane) : 0u;
     // A pool's shadow ray does not have its path's sampler, so the numbers go by the ray itself.
     own->random = child_key(
@@ -20,35 +19,53 @@ INLINE void start_medium_ray(World world, MediumRay* own, GraphPoint* point, con
         as_uint(own->direction.y) + 3u * as_uint(own->direction.z));
     own->weight = FLOAT4(1.0f);
     if (HAS_VOLUME_GRAPHS)
-        start_graph_point(world, world.graphs + world.data->medium_camera_program, point, own->origin,
+        start_graph_point(world, world.graphs + world.data->medium_camera_program, &own->point, own->origin,
                           own->direction, 0.0f, history);
 }
 
-/// What is left of `light` after the media along a ray, as a shadow ray sees them.
-INLINE Vector through_volumes(World world, const Path* path, Vector light, Ray ray, real reach, mask wanted) {
-    if (!HAS_VOLUMES) return light;
-    Float4Lanes left = to_lanes(light, REAL(0.0f));
+/// `light` only varies the random numbers.
+INLINE void start_shadow_flight(World world, Tracker* tracker, const Path* path, Vector light, Ray ray,
+                                real reach, int lane) {
+    const RayHistory history = {PATH_SHADOW, 0};
+    start_medium_ray(world, &tracker->ray, path, ray, reach, history, lane);
+    tracker->ray.random ^= as_uint(real_in(light.x + light.y + light.z, lane));
+    tracker->ray.rules = SURFACE_NO_SHADOW;
+    tracker->plan.importance = FLOAT4(0.0f);
+    tracker->plan.may_scatter = false;
+    tracker->plan.is_shadow = true;
+    start_tracker(tracker);
+}
+
+/// The share of `light` that gets through the media along a ray, as a shadow ray sees them.
+INLINE Vector transmittance_of(World world, const Path* path, Vector light, Ray ray, real reach,
+                               mask wanted) {
+    Float4Lanes left = to_lanes(grey(1.0f), REAL(0.0f));
 #pragma unroll 1
     for (int lane = 0; lane < LANES; ++lane) {
         if (!integer_in(wanted, lane)) continue;
-        const RayHistory history = {PATH_SHADOW, 0};
-        GraphPoint point;
-        MediumRay own;
-        start_medium_ray(world, &own, &point, path, ray, reach, history, lane);
-        own.random ^= as_uint(real_in(light.x + light.y + light.z, lane));
-        own.rules = SURFACE_NO_SHADOW;
-        find_transmittance(&own);
-        put_vector(&left, lane, float4_in(light, lane) * own.weight);
-        if (world.steps) *world.steps += own.steps;
+        Tracker tracker;
+        start_shadow_flight(world, &tracker, path, light, ray, reach, lane);
+        put_vector(&left, lane, track_to_end(world, &tracker).weight);
     }
     return from_lanes(left);
 }
 
-INLINE FlightPlan plan_flight(World world, const Path* path, const MediumRay* ray, float4 outer_absorption,
-                              int lane) {
+INLINE Vector through_volumes(World world, const Path* path, Vector light, Ray ray, real reach, mask wanted) {
+    return HAS_VOLUMES ? times(light, transmittance_of(world, path, light, ray, reach, wanted)) : light;
+}
+
+/// For the path's pending shadow ray, as far as `reach`.
+INLINE Vector shadow_transmittance(World world, const Path* path, const ShadowRay* shadow, real reach,
+                                   mask wanted) {
+    if (POOL_TRACKS) return choose(wanted, splat(world.errands->of.flights[SHADOW_RAY].weight), grey(1.0f));
+    return transmittance_of(world, path, shadow->radiance, shadow->ray, reach, wanted);
+}
+
+INLINE FlightPlan plan_flight(World world, const Path* path, const MediumRay* ray, int lane) {
     const float4 throughput = float4_in(path->throughput, lane) + 1e-30f;
     const int segments = integer_in(path->segments, lane);
-    FlightPlan plan = {throughput * fast_div(1.0f, sum_xyz(throughput)), outer_absorption};
+    FlightPlan plan = {throughput * fast_div(1.0f, sum_xyz(throughput)),
+                       float4_in(medium_of(world, path->media[0]).absorption, lane)};
     plan.u = real_in(draw(side_sampler(path->sampler), DRAW_FLIGHT), lane);
     plan.may_scatter = integer_in(path->segments_left, lane) > 1;
     // A weight over 1 would make the alpha negative.
@@ -59,32 +76,37 @@ INLINE FlightPlan plan_flight(World world, const Path* path, const MediumRay* ra
     return plan;
 }
 
+INLINE void start_flight(World world, Tracker* tracker, const Path* path, real reach, int lane) {
+    MediumRay* ray = &tracker->ray;
+    start_medium_ray(world, ray, path, path->ray, reach, history_in(graph_ray(path), lane), lane);
+    ray->random ^= (uint)integer_in(as_integer(scramble(draw_bits(path->sampler, DRAW_FLIGHT))), lane);
+    ray->rules = integer_in(path->segments, lane) == 1 ? SURFACE_HIDDEN
+                 : HAS_LOBE_VISIBILITY                 ? integer_in(path->lobe_rule, lane)
+                                                       : 0;
+    tracker->plan = plan_flight(world, path, ray, lane);
+    start_tracker(tracker);
+}
+
+INLINE Flight flight_along(World world, const Path* path, real reach, int lane) {
+    if (POOL_TRACKS) return world.errands->of.flights[SEGMENT_RAY];
+    Tracker tracker;
+    start_flight(world, &tracker, path, reach, lane);
+    return track_to_end(world, &tracker);
+}
+
 /// Brings the hit forward to where the ray scatters, if it does. Returns the light that the media give on the
 /// way.
 INLINE Vector fly_through_volumes(World world, Path* path, Hit* hit, mask wanted) {
     Float4Lanes weight = to_lanes(grey(1.0f), REAL(FAR)),
                 emitted = to_lanes(grey(0.0f), REAL(FOG_ANISOTROPY));
     Float4Lanes albedo = to_lanes(grey(1.0f), REAL(0.0f));
-    const Vector outer_absorption = medium_of(world, path->media[0]).absorption;
-    const integer rules = path->segments == 1   ? INTEGER(SURFACE_HIDDEN)
-                          : HAS_LOBE_VISIBILITY ? path->lobe_rule
-                                                : INTEGER(0);
 #pragma unroll 1
     for (int lane = 0; lane < LANES; ++lane) {
         if (!integer_in(wanted, lane)) continue;
-        GraphPoint point;
-        MediumRay ray;
-        start_medium_ray(world, &ray, &point, path, path->ray, hit->distance,
-                         history_in(graph_ray(path), lane), lane);
-        ray.random ^= (uint)integer_in(as_integer(scramble(draw_bits(path->sampler, DRAW_FLIGHT))), lane);
-        ray.rules = integer_in(rules, lane);
-        FlightPlan plan = plan_flight(world, path, &ray, float4_in(outer_absorption, lane), lane);
-        Flight flight = {FAR, FLOAT4(0.0f), FLOAT4(1.0f), FOG_ANISOTROPY};
-        fly(&ray, &plan, &flight);
-        put_float4(&weight, lane, ray.weight, flight.distance);
+        const Flight flight = flight_along(world, path, hit->distance, lane);
+        put_float4(&weight, lane, flight.weight, flight.distance);
         put_float4(&emitted, lane, flight.emitted, flight.anisotropy);
         put_float4(&albedo, lane, flight.albedo, flight.shape);
-        if (world.steps) *world.steps += ray.steps;
     }
     const Vector light = carried(path, path->throughput, from_lanes(emitted), REAL(1.0f));
     const mask scatters = weight.w.all < FAR;

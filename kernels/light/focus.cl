@@ -7,8 +7,8 @@ INLINE Focus focus_on(__global const LightNode* node, float4 origin, float4 dire
     const float4 aside = direction * along - offset;
     Focus focus = {along,
                    safe_sqrt(dot_xyz(aside, aside) + 0.25f * radius * radius) + 1e-6f * fabs(along) + 1e-20f};
-    focus.first_turn = turn_at(focus, 0.0f);
-    focus.last_turn = turn_at(focus, reach);
+    focus.first_turn = turn_at(&focus, 0.0f);
+    focus.last_turn = turn_at(&focus, reach);
     focus.power = node->power;
     // Along the ray, the cosine from a cone's axis is a sinusoid of the turn.
     const float inverse = fast_div(1.0f, focus.aside), least = -node->cone.w - radius * inverse;

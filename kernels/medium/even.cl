@@ -17,7 +17,8 @@ typedef struct {
     float4 outer_absorption;  // of the glass or fog that the ray is in besides
     Focus focus;
     float u;  // a stratified number, for the first choice
-    bool may_scatter, favours_scattering;
+    int may_scatter, favours_scattering;
+    int is_shadow;  // it asks only for the transmittance
 } FlightPlan;
 
 typedef struct {
@@ -44,8 +45,8 @@ INLINE float depth_stopping(float share) {
                          : -natural_log(greater(1.0f - share, 1e-30f));
 }
 
-INLINE float turn_at(Focus focus, float distance) {
-    return atan2_turns(distance - focus.along, focus.aside);
+INLINE float turn_at(const Focus* focus, float distance) {
+    return atan2_turns(distance - focus->along, focus->aside);
 }
 
 /// The integral of its irradiance along the ray.
@@ -68,8 +69,8 @@ INLINE void prepare_even_span(const FlightPlan* plan, const Span* span, EvenSpan
     even->focused = 0.0f;
     Focus focus = plan->focus;
     if (focus.power == 0.0f || even->passing == 1.0f) return;
-    even->first_turn = focus.first_turn = greater(focus.first_turn, turn_at(focus, span->enter));
-    focus.last_turn = lesser(focus.last_turn, turn_at(focus, span->leave));
+    even->first_turn = focus.first_turn = greater(focus.first_turn, turn_at(&focus, span->enter));
+    focus.last_turn = lesser(focus.last_turn, turn_at(&focus, span->leave));
     even->turns = focus.last_turn - focus.first_turn;
     if (even->turns < 1e-3f) return;
     // As many as it is likely to give of the light, since the rest may need the others.
@@ -114,7 +115,7 @@ INLINE float4 even_weight(const FlightPlan* plan, const Span* span, const EvenSp
         if (even->focused > 0.0f) {
             const float ahead = distance - plan->focus.along, aside = plan->focus.aside;
             const float left_to_turn =
-                fast_div(even->first_turn + even->turns - turn_at(plan->focus, distance), even->turns);
+                fast_div(even->first_turn + even->turns - turn_at(&plan->focus, distance), even->turns);
             const bool is_lit = fabs(left_to_turn - 0.5f) < 0.501f;
             const float density =
                 fast_div(aside * (0.5f / PI), (aside * aside + ahead * ahead) * even->turns);

@@ -26,11 +26,9 @@ typedef struct {
 
 enum { BOUNDARY_NONE, BOUNDARY_BOX, BOUNDARY_SPHERE, BOUNDARY_MESH, BOUNDARY_INVERTED_MESH };
 
-/// Bounds on one cell of a medium that varies, before its density_scale.
-typedef struct {
-    float extinction;
-    float collisions;  // at least that, and enough to find the cell's emission
-} Majorant;
+/// A bound on the extinction in one cell of a medium that varies, before its density_scale. It is the top
+/// half of a float, so that a grid of them stays in a cache.
+typedef unsigned short Majorant;
 
 typedef struct {
     float4 to_box[3];  // from the space of its triangles to its bounds, which run from 0 to 1
@@ -44,7 +42,9 @@ typedef struct {
     float density_scale;
     uint first_majorant_row;  // 0 if it is the same all along a ray
     int cells[3];
-    uint padding[2];
+    uint
+        first_glow_majorant;  // of a second grid, dense enough to find the emission too; 0 if it is the first
+    uint padding;
 } Volume;
 
 #ifndef __OPENCL_VERSION__

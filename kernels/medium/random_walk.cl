@@ -15,21 +15,27 @@
 #define STEPS_PER_VERTEX 16.0f  // that cost as much as the rest of a bounce
 #define STEPS_PER_ROULETTE 4
 
+/// Where a walk starts, and through what.
 typedef struct {
-    LocalWorld local_world;
     LocalTree tree;
     float4 sphere;  // takes the tree's place, unless its radius is 0
-    int instance;
-    bool is_inside_out;  // it entered by a back face
     float4 position, direction, normal;
     float4 albedo, free_path, importance;  // as in Subsurface, and of each colour
-    float u;                               // a stratified number, which picks the colour
+    int instance;
+    int is_inside_out;           // it entered by a back face
+    float u;                     // a stratified number, which picks the colour
+    float far_side;              // the distance at which its first ray would leave, as far as that matters
     float thickness, far_light;  // of the slab, and the light on its far side over that at the entry
-    uint random, steps;
-    // The result. A walk that reaches its limit has no hit, and leaves where it entered.
-    LocalHit hit;
-    float4 weight;
+    uint random, padding;
 } Walk;
+
+/// A walk that reaches its limit has no hit, and leaves where it entered.
+typedef struct {
+    float4 weight, position, direction;
+    float u, v;
+    int id;  // as in LocalHit
+    int padding;
+} WalkExit;
 
 /// The share that a collision scatters, in a medium whose surface has this albedo (van de Hulst 1980, as
 /// Kulla and Conty 2017 invert it).
@@ -69,18 +75,18 @@ INLINE WalkMedium walk_medium(const Walk* walk, bool is_similar) {
     return medium;
 }
 
-INLINE LocalHit next_boundary(Walk* walk, float after, float limit) {
+INLINE LocalHit next_boundary(const LocalWorld* world, const Walk* walk, float after, float limit,
+                              uint* steps) {
     if (HAS_SPHERE_RECORDS && walk->sphere.w > 0.0f) {
         const uint exit = chord_of_sphere(walk->position, walk->direction, walk->sphere).exit;
         const float distance = exit < as_uint(FAR) ? as_float(exit) : 0.0f;
         const LocalHit hit = {lesser(distance, limit), 0.0f, 0.0f, distance < limit ? 0 : -1, true};
         return hit;
     }
-    const LocalWorld* world = &walk->local_world;
+
     return search_local_tree(world, walk->tree, moment_of(world->instances, walk->instance),
                              to_mesh(world, walk->instance, walk->position, 1.0f),
-                             to_mesh(world, walk->instance, walk->direction, 0.0f), after, limit,
-                             &walk->steps);
+                             to_mesh(world, walk->instance, walk->direction, 0.0f), after, limit, steps);
 }
 
 /// From the logarithms of each colour's light and pdf.
@@ -139,75 +145,125 @@ INLINE float turn_walk(Walk* walk, float anisotropy, float lean, float* gain) {
     return stretch;
 }
 
-/// Sets the walk's hit to where its first ray would leave, if that is near enough to matter.
-OUT_OF_LINE void find_far_side(Walk* walk) {
-    walk->hit = next_boundary(walk, 0.0f, THICKEST_SLAB * largest_xyz(walk->free_path));
+/// Measures the slab, if its far side is near enough to matter. False if it is not.
+OUT_OF_LINE bool find_far_side(const LocalWorld* world, Walk* walk, uint* steps) {
+    const LocalHit hit =
+        next_boundary(world, walk, 0.0f, THICKEST_SLAB * largest_xyz(walk->free_path), steps);
+    walk->far_side = hit.distance;
     walk->thickness =
-        walk->hit.id < 0 ? FAR : walk->hit.distance * greater(-dot_xyz(walk->direction, walk->normal), 0.0f);
+        hit.id < 0 ? FAR : hit.distance * greater(-dot_xyz(walk->direction, walk->normal), 0.0f);
     walk->far_light = 1.0f;
+    return hit.id >= 0;
 }
 
-/// After find_far_side().
-OUT_OF_LINE void take_random_walk(Walk* walk) {
-    const float4 entry = walk->position;
-    const LocalHit far_side = walk->hit;
-    walk->hit.id = -1;
-    float anisotropy = walk->free_path.w;
-    WalkMedium medium = walk_medium(walk, false);
-    const int hero = pick_xyz(walk->importance, &walk->u);
+/// A walk that is under way.
+typedef struct {
+    Walk walk;
+    WalkMedium medium;
+    float4 entry, log_light, log_pdf;
+    float anisotropy, fading, per_length, scale, stretch;
+    int hero, step;
+    int shells;  // that it is inside, of one mesh's that overlap
+} Walker;
+
+/// For one whose walk is set, after find_far_side().
+INLINE void start_walker(Walker* walker) {
+    Walk* walk = &walker->walk;
+    walker->medium = walk_medium(walk, false);
+    walker->entry = walk->position;
+    walker->log_light = walker->log_pdf = FLOAT4(0.0f);
+    walker->anisotropy = walk->free_path.w;
     // The lean must be the same whichever colour is the hero.
-    const float fading = greater(fading_rate(single_albedo(largest_xyz(walk->albedo), 0.0f)), 0.01f);
-    const float per_length = fast_div(1.0f, dot_xyz(walk->importance, walk->free_path));
-    const float thickness = lesser(walk->thickness * per_length, 1e3f);
+    walker->fading = greater(fading_rate(single_albedo(largest_xyz(walk->albedo), 0.0f)), 0.01f);
+    walker->per_length = fast_div(1.0f, dot_xyz(walk->importance, walk->free_path));
+    walker->scale = walker->stretch = 1.0f;
+    walker->hero = pick_xyz(walk->importance, &walk->u);
+    walker->step = 0;
+    walker->shells = 1;
+}
 
-    float4 log_light = FLOAT4(0.0f), log_pdf = FLOAT4(0.0f);
-    float scale = 1.0f, stretch = 1.0f;
-    int shells = 1;  // that it is inside, of one mesh's that overlap
-    for (int step = 0; step < WALK_LIMIT; ++step) {
-        const float reach = fast_div(depth_stopping(next_random(&walk->random)),
-                                     component(medium.extinction, hero) * stretch);
-        LocalHit hit = {0.0f, 0.0f, 0.0f, step == 0 && far_side.distance >= reach ? -1 : 0};
-        for (int crossing = 0; hit.id >= 0 && shells > 0 && crossing < CROSSING_LIMIT; ++crossing) {
-            hit = next_boundary(walk, hit.distance, reach);
-            if (hit.id >= 0) shells += hit.is_back != walk->is_inside_out ? -1 : 1;
-        }
-        const float length = shells == 0 ? hit.distance : reach;
-        walk->position = walk->position + walk->direction * length;
-        log_light = log_light - medium.extinction * length;
-        log_pdf = log_pdf - medium.extinction * (length * stretch);
-        if (shells == 0) {
-            walk->hit = hit;
-            walk->weight = walk_weight(walk, log_light, log_pdf) * (scale * stretch);
-            return;
-        }
-        log_light = log_light + medium.log_extinction + medium.log_albedo;
-        log_pdf = log_pdf + medium.log_extinction;
-        const Outlook outlook = outlook_at(dot_xyz(entry - walk->position, walk->normal) * per_length,
-                                           thickness, fading, walk->far_light);
-        if (step % STEPS_PER_ROULETTE == STEPS_PER_ROULETTE - 1) {
-            // A walk is likely to go on for as long again as it has taken.
-            const float cost = 1.0f + (float)step * (1.0f / STEPS_PER_VERTEX);
-            const float survival = fast_div(largest_xyz(walk_weight(walk, log_light, log_pdf)) * scale *
-                                                greater(outlook.light, LEAST_OUTLOOK),
-                                            LEAST_WALK_WEIGHT * largest_xyz(walk->albedo) * safe_sqrt(cost));
-            if (next_random(&walk->random) >= survival) return;
-            scale = survival < 1.0f ? fast_div(scale, survival) : scale;
-        }
-        if (step == ANISOTROPIC_STEPS && anisotropy > 0.0f) {
-            medium = walk_medium(walk, true);
-            anisotropy = 0.0f;
-        }
-
-        float gain;
-        stretch = turn_walk(walk, anisotropy, outlook.lean, &gain);
-        scale *= gain;
+/// Moves to the next collision, or else to the hit by which the walk leaves.
+INLINE LocalHit move_walker(const LocalWorld* world, Walker* walker, uint* steps) {
+    Walk* walk = &walker->walk;
+    const float4 extinction = walker->medium.extinction;
+    const float reach = fast_div(depth_stopping(next_random(&walk->random)),
+                                 component(extinction, walker->hero) * walker->stretch);
+    LocalHit hit = {0.0f, 0.0f, 0.0f, walker->step == 0 && walk->far_side >= reach ? -1 : 0};
+    for (int crossing = 0; hit.id >= 0 && walker->shells > 0 && crossing < CROSSING_LIMIT; ++crossing) {
+        hit = next_boundary(world, walk, hit.distance, reach, steps);
+        if (hit.id >= 0) walker->shells += hit.is_back != walk->is_inside_out ? -1 : 1;
     }
-    // What would still come out from this depth, by diffusion.
-    const float4 rates = make_float4(fading_rate(medium.albedo.x), fading_rate(medium.albedo.y),
-                                     fading_rate(medium.albedo.z), 0.0f);
-    walk->weight =
-        walk_weight(
-            walk, log_light - rates * medium.extinction * fabs(dot_xyz(entry - walk->position, walk->normal)),
-            log_pdf) *
-        scale;
+    const float length = walker->shells == 0 ? hit.distance : reach;
+    walk->position = walk->position + walk->direction * length;
+    walker->log_light = walker->log_light - extinction * length;
+    walker->log_pdf = walker->log_pdf - extinction * (length * walker->stretch);
+    return hit;
+}
+
+INLINE float depth_of(const Walker* walker) {
+    return dot_xyz(walker->entry - walker->walk.position, walker->walk.normal);
+}
+
+/// Scatters at a collision. False if roulette ends the walk.
+INLINE bool turn_walker(Walker* walker) {
+    Walk* walk = &walker->walk;
+    walker->log_light = walker->log_light + walker->medium.log_extinction + walker->medium.log_albedo;
+    walker->log_pdf = walker->log_pdf + walker->medium.log_extinction;
+    const Outlook outlook =
+        outlook_at(depth_of(walker) * walker->per_length, lesser(walk->thickness * walker->per_length, 1e3f),
+                   walker->fading, walk->far_light);
+    if (walker->step % STEPS_PER_ROULETTE == STEPS_PER_ROULETTE - 1) {
+        // A walk is likely to go on for as long again as it has taken.
+        const float cost = 1.0f + (float)walker->step * (1.0f / STEPS_PER_VERTEX);
+        const float survival = fast_div(largest_xyz(walk_weight(walk, walker->log_light, walker->log_pdf)) *
+                                            walker->scale * greater(outlook.light, LEAST_OUTLOOK),
+                                        LEAST_WALK_WEIGHT * largest_xyz(walk->albedo) * safe_sqrt(cost));
+        if (next_random(&walk->random) >= survival) return false;
+        walker->scale = survival < 1.0f ? fast_div(walker->scale, survival) : walker->scale;
+    }
+    if (walker->step == ANISOTROPIC_STEPS && walker->anisotropy > 0.0f) {
+        walker->medium = walk_medium(walk, true);
+        walker->anisotropy = 0.0f;
+    }
+    float gain;
+    walker->stretch = turn_walk(walk, walker->anisotropy, outlook.lean, &gain);
+    walker->scale *= gain;
+    return true;
+}
+
+/// What would still come out from this depth, by diffusion.
+INLINE float4 weight_at_limit(const Walker* walker) {
+    const WalkMedium* medium = &walker->medium;
+    const float4 rates = make_float4(fading_rate(medium->albedo.x), fading_rate(medium->albedo.y),
+                                     fading_rate(medium->albedo.z), 0.0f);
+    return walk_weight(&walker->walk, walker->log_light - rates * medium->extinction * fabs(depth_of(walker)),
+                       walker->log_pdf) *
+           walker->scale;
+}
+
+/// False where the walk ends, and then `exit` is set.
+INLINE bool take_walk_step(const LocalWorld* world, Walker* walker, WalkExit* exit, uint* steps) {
+    const LocalHit hit = move_walker(world, walker, steps);
+    const bool leaves = walker->shells == 0;
+    if (!leaves && turn_walker(walker) && ++walker->step < WALK_LIMIT) return true;
+    const Walk* walk = &walker->walk;
+    const WalkExit ending = {FLOAT4(0.0f), walk->position, walk->direction,
+                             hit.u,        hit.v,          leaves ? hit.id : -1};
+    *exit = ending;
+    if (leaves)
+        exit->weight =
+            walk_weight(walk, walker->log_light, walker->log_pdf) * (walker->scale * walker->stretch);
+    if (walker->step == WALK_LIMIT) exit->weight = weight_at_limit(walker);
+    return false;
+}
+
+OUT_OF_LINE WalkExit walk_to_exit(const LocalWorld* world, const Walk* walk, uint* steps) {
+    Walker walker;
+    walker.walk = *walk;
+    start_walker(&walker);
+    WalkExit exit;
+    uint own_steps = 0;
+    while (take_walk_step(world, &walker, &exit, &own_steps)) continue;
+    *steps += own_steps;
+    return exit;
 }

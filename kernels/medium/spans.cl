@@ -11,7 +11,6 @@ typedef struct {
     LocalWorld local_world;
     __global const float4 *volumes, *graphs;
     __global const GraphObject* objects;
-    GraphPoint* point;
     float4 anchor;  // as in KernelData
     float4 origin, direction;
     float reach;
@@ -19,13 +18,14 @@ typedef struct {
     uint time, random;
     uint steps, collisions;
     float4 weight;
+    GraphPoint point;
 } MediumRay;
 
 typedef struct {
     __global const Volume* volume;
     int instance;
     float enter, leave;
-    float next, rate;  // where it is next looked at, and the density of such places there
+    float next, rate;  // where it is next looked at, and the density of such places; 0 until that is drawn
 } Span;
 
 /// The spans from `start` to `end`. That comes nearer if there is no room for one.
@@ -102,9 +102,8 @@ INLINE void add_spans_of(MediumRay* ray, Spans* found, __global const Volume* vo
     add_span(found, volume, instance, chord.x, chord.y);
 }
 
-/// The next of them, from where the last ones ended. False at the ray's end.
-OUT_OF_LINE bool find_spans(MediumRay* ray, Spans* found) {
-    if (!(found->end < ray->reach)) return false;
+/// The next of them, from where the last ones ended.
+INLINE void find_spans(MediumRay* ray, Spans* found) {
     found->start = found->end;
     found->end = ray->reach;
     found->count = 0;
@@ -125,14 +124,13 @@ OUT_OF_LINE bool find_spans(MediumRay* ray, Spans* found) {
         span->enter = lesser(span->enter, found->end);
         span->leave = lesser(span->leave, found->end);
     }
-    return found->count > 0;
 }
 
 /// The medium of a span, at a distance along the ray.
 INLINE MediumPoint medium_in(MediumRay* ray, const Span* span, float distance) {
     __global const Volume* volume = span->volume;
     if (!HAS_VOLUME_GRAPHS || volume->program == NO_PROGRAM) return volume->even;
-    GraphPoint* point = ray->point;
+    GraphPoint* point = &ray->point;
     point->position = ray->origin + ray->direction * distance;
     point->anchor = ray->anchor;
     point->normal = point->true_normal = point->incoming = ray->direction * -1.0f;

@@ -1,52 +1,61 @@
 // Following a ray through the media. Each span draws its collisions by itself, and the first that scatters
-// ends the flight, so media that overlap add up (Kutz et al. 2017).
+// ends the flight, so media that overlap add up (Kutz et al. 2017). A shadow ray's transmittance is found by
+// ratio tracking (Novák et al. 2014).
+//
+// The work stops before each collision with a varying medium, so that a GPU's lanes can run its graph
+// together.
 
 #define LEAST_SHADOW_WEIGHT 0.25f
 #define LEAST_FLIGHT_WEIGHT 0.05f
 
-/// Leaves the ray's transmittance in its weight, by ratio tracking (Novák et al. 2014).
-OUT_OF_LINE void find_transmittance(MediumRay* ray) {
-    Spans found;
-    for (found.end = 0.0f; find_spans(ray, &found);) {
-#pragma unroll 1
-        for (int i = 0; i < found.count; ++i) {
-            Span* span = found.spans + i;
-            if (!varies(span)) {
-                ray->weight = ray->weight * decay_xyz(medium_in(ray, span, span->enter).extinction *
-                                                      (span->leave - span->enter));
-                continue;
-            }
-            for (span->next = span->enter;
-                 find_collision(ray, span, span->next, next_random(&ray->random), false), span->next < FAR;) {
-                const MediumPoint collision = collide(ray, span);
-                ray->weight = ray->weight * null_share(&collision);
-                if (!survives_in_medium(ray, LEAST_SHADOW_WEIGHT)) return;
-            }
-        }
-    }
-}
-
-/// How a flight ends. Its weight is the ray's.
+/// How a flight ends.
 typedef struct {
+    float4 weight, emitted, albedo;
     float distance;  // where it scatters, or FAR
-    float4 emitted, albedo;
-    float anisotropy, shape;
+    float anisotropy, shape, padding;
 } Flight;
 
-INLINE float4 even_weights(const FlightPlan* plan, const Spans* found, const EvenSpan* evens, float distance,
-                           int scattering_span) {
+typedef struct {
+    FlightPlan plan;
+    Flight flight;
+    float stop;   // where the first of the even spans scatters, or FAR
+    int stopper;  // which that is, or -1
+    int soonest;  // the span of the collision in hand
+    MediumRay ray;
+    Spans found;
+    EvenSpan evens[SPAN_LIMIT];
+} Tracker;
+
+/// For one whose ray and plan are set.
+INLINE void start_tracker(Tracker* tracker) {
+    const Flight clear = {FLOAT4(1.0f), FLOAT4(0.0f), FLOAT4(1.0f), FAR, FOG_ANISOTROPY};
+    tracker->flight = clear;
+    tracker->found.end = 0.0f;
+    tracker->found.count = 0;
+}
+
+INLINE Flight flight_of(const Tracker* tracker) {
+    Flight flight = tracker->flight;
+    flight.weight = tracker->ray.weight;
+    return flight;
+}
+
+INLINE float4 even_weights(const Tracker* tracker, float distance, int scattering_span) {
     float4 weight = FLOAT4(1.0f);
 #pragma unroll 1
-    for (int i = 0; i < found->count; ++i) {
-        if (!varies(found->spans + i))
-            weight = weight * even_weight(plan, found->spans + i, evens + i, distance, i == scattering_span);
+    for (int i = 0; i < tracker->found.count; ++i) {
+        const Span* span = tracker->found.spans + i;
+        if (!varies(span))
+            weight = weight *
+                     even_weight(&tracker->plan, span, tracker->evens + i, distance, i == scattering_span);
     }
     return weight;
 }
 
-INLINE void scatter_in(MediumRay* ray, Flight* flight, const MediumPoint* medium, float distance) {
+INLINE void scatter_in(Tracker* tracker, const MediumPoint* medium, float distance) {
+    Flight* flight = &tracker->flight;
     const float4 extinction = medium->extinction + 1e-30f;
-    ray->weight = ray->weight * medium->kept_scattering;
+    tracker->ray.weight = tracker->ray.weight * medium->kept_scattering;
     flight->distance = distance;
     flight->albedo =
         medium->scattering * make_float4(fast_div(1.0f, extinction.x), fast_div(1.0f, extinction.y),
@@ -56,83 +65,113 @@ INLINE void scatter_in(MediumRay* ray, Flight* flight, const MediumPoint* medium
 }
 
 /// The plan's number the first time, and then any.
-INLINE float best_number(MediumRay* ray, FlightPlan* plan) {
-    const float u = plan->u >= 0.0f ? plan->u : next_random(&ray->random);
-    plan->u = -1.0f;
+INLINE float best_number(Tracker* tracker) {
+    const float u = tracker->plan.u >= 0.0f ? tracker->plan.u : next_random(&tracker->ray.random);
+    tracker->plan.u = -1.0f;
     return u;
 }
 
-/// Takes the varying spans' collisions and the even ones' emission in order, up to `stop`. True if the ray
-/// scatters or is absorbed first.
-INLINE bool pass_collisions(MediumRay* ray, FlightPlan* plan, Flight* flight, Spans* found,
-                            const EvenSpan* evens, float stop) {
-    for (;;) {
-        int soonest = 0;
-        for (int i = 1; i < found->count; ++i)
-            soonest = found->spans[i].next < found->spans[soonest].next ? i : soonest;
-        Span* span = found->spans + soonest;
-        const float distance = span->next;
-        if (!(distance < stop)) return false;
-        MediumPoint collision = {FLOAT4(0.0f)};
-        if (varies(span))
-            collision = collide(ray, span);
-        else
-            collision.emission = evens[soonest].medium.emission * fast_div(1.0f, span->rate);
-        if (largest_xyz(collision.emission) > 0.0f)
-            flight->emitted = flight->emitted + ray->weight * even_weights(plan, found, evens, distance, -1) *
-                                                    decay_xyz(plan->outer_absorption * distance) *
-                                                    collision.emission;
-        span->next = FAR;
-        if (!varies(span)) continue;
+INLINE void gather_glow(Tracker* tracker, float4 emission, float distance) {
+    if (!(largest_xyz(emission) > 0.0f)) return;
+    tracker->flight.emitted =
+        tracker->flight.emitted + tracker->ray.weight * even_weights(tracker, distance, -1) *
+                                      decay_xyz(tracker->plan.outer_absorption * distance) * emission;
+}
 
-        const float4 carried = plan->importance * ray->weight, nothing = null_share(&collision);
-        const float scattered = plan->may_scatter ? dot_xyz(carried, collision.scattering) : 0.0f;
-        const float chance =
-            scattered > 0.0f ? fast_div(scattered, scattered + dot_xyz(carried, nothing)) : 0.0f;
-        const float u = chance > 0.0f ? best_number(ray, plan) : 0.0f;
-        if (u < chance) {
-            ray->weight = ray->weight * fast_div(1.0f, chance);
-            scatter_in(ray, flight, &collision, distance);
-            return true;
+/// Draws where each even span scatters and glows.
+INLINE void enter_spans(Tracker* tracker) {
+    MediumRay* ray = &tracker->ray;
+    const FlightPlan* plan = &tracker->plan;
+    tracker->stop = FAR;
+    tracker->stopper = -1;
+#pragma unroll 1
+    for (int i = 0; i < tracker->found.count; ++i) {
+        Span* span = tracker->found.spans + i;
+        span->next = varies(span) ? span->enter : FAR;
+        if (varies(span)) continue;
+        const MediumPoint medium = medium_in(ray, span, span->enter);
+        if (plan->is_shadow) {
+            ray->weight = ray->weight * decay_xyz(medium.extinction * (span->leave - span->enter));
+            continue;
         }
-        if (chance > 0.0f && chance < 0.99f)
-            plan->u = lesser(fast_div(u - chance, 1.0f - chance), 0x1.fffffep-1f);
-        ray->weight = ray->weight * nothing * fast_div(1.0f, 1.0f - chance);
-        if (!survives_in_medium(ray, LEAST_FLIGHT_WEIGHT)) return true;
-        find_collision(ray, span, distance, next_random(&ray->random), true);
+        EvenSpan* even = tracker->evens + i;
+        even->medium = medium;
+        prepare_even_span(plan, span, even);
+        place_even_emission(span, even, next_random(&ray->random));
+        if (!(even->passing < 1.0f)) continue;
+        const float u = best_number(tracker),
+                    distance = even_distance(plan, span, even, u, next_random(&ray->random));
+        tracker->stopper = distance < tracker->stop ? i : tracker->stopper;
+        tracker->stop = lesser(tracker->stop, distance);
     }
 }
 
-OUT_OF_LINE void fly(MediumRay* ray, FlightPlan* plan, Flight* flight) {
-    Spans found;
-    EvenSpan evens[SPAN_LIMIT];
-    for (found.end = 0.0f; find_spans(ray, &found);) {
-        float stop = FAR;
-        int stopper = -1;
+/// For a ray that has met no more collisions. False if it goes no further.
+INLINE bool leave_spans(Tracker* tracker) {
+    MediumRay* ray = &tracker->ray;
+    if (tracker->stopper >= 0) scatter_in(tracker, &tracker->evens[tracker->stopper].medium, tracker->stop);
+    if (!tracker->plan.is_shadow)
+        ray->weight = ray->weight * even_weights(tracker, tracker->stop, tracker->stopper);
+    tracker->found.count = 0;
+    return tracker->stopper < 0 && largest_xyz(ray->weight) > 0.0f && tracker->found.end < ray->reach;
+}
+
+/// Follows the ray as far as its next collision with a varying medium. False if it ends first.
+OUT_OF_LINE bool seek_collision(Tracker* tracker) {
+    MediumRay* ray = &tracker->ray;
+    Spans* found = &tracker->found;
+    for (;;) {
+        if (found->count == 0) {
+            find_spans(ray, found);
+            enter_spans(tracker);
+        }
+        int soonest = 0;
 #pragma unroll 1
-        for (int i = 0; i < found.count; ++i) {
-            Span* span = found.spans + i;
-            if (varies(span)) {
-                find_collision(ray, span, span->enter, next_random(&ray->random), true);
-                continue;
-            }
-            EvenSpan* even = evens + i;
-            even->medium = medium_in(ray, span, span->enter);
-            prepare_even_span(plan, span, even);
-            place_even_emission(span, even, next_random(&ray->random));
-            const float u = even->passing < 1.0f ? best_number(ray, plan) : 0.0f;
-            const float distance =
-                even->passing < 1.0f ? even_distance(plan, span, even, u, next_random(&ray->random)) : FAR;
-            stopper = distance < stop ? i : stopper;
-            stop = lesser(stop, distance);
+        for (int i = 0; i < found->count; ++i) {
+            Span* span = found->spans + i;
+            if (varies(span) && span->rate == 0.0f)
+                find_collision(ray, span, next_random(&ray->random), !tracker->plan.is_shadow);
+            soonest = span->next < found->spans[soonest].next ? i : soonest;
         }
-        if (pass_collisions(ray, plan, flight, &found, evens, stop)) {
-            stop = flight->distance;
-            stopper = -1;
-        } else if (stopper >= 0) {
-            scatter_in(ray, flight, &evens[stopper].medium, stop);
+        Span* span = found->spans + soonest;
+        if (found->count == 0 || !(span->next < tracker->stop)) {
+            if (leave_spans(tracker)) continue;
+            return false;
         }
-        ray->weight = ray->weight * even_weights(plan, &found, evens, stop, stopper);
-        if (stop < FAR || !(largest_xyz(ray->weight) > 0.0f)) return;
+        tracker->soonest = soonest;
+        if (varies(span)) return true;
+        gather_glow(tracker, tracker->evens[soonest].medium.emission * fast_div(1.0f, span->rate),
+                    span->next);
+        span->next = FAR;
     }
+}
+
+/// After seek_collision(). False if the ray scatters or is absorbed there.
+OUT_OF_LINE bool pass_collision(Tracker* tracker) {
+    MediumRay* ray = &tracker->ray;
+    FlightPlan* plan = &tracker->plan;
+    Span* span = tracker->found.spans + tracker->soonest;
+    const MediumPoint collision = collide(ray, span);
+    span->rate = 0.0f;
+    if (!plan->is_shadow) gather_glow(tracker, collision.emission, span->next);
+
+    const float4 carried = plan->importance * ray->weight, nothing = null_share(&collision);
+    const float scattered = plan->may_scatter ? dot_xyz(carried, collision.scattering) : 0.0f;
+    const float chance = scattered > 0.0f ? fast_div(scattered, scattered + dot_xyz(carried, nothing)) : 0.0f;
+    const float u = chance > 0.0f ? best_number(tracker) : 0.0f;
+    if (u < chance) {
+        ray->weight = ray->weight * fast_div(1.0f, chance) * even_weights(tracker, span->next, -1);
+        scatter_in(tracker, &collision, span->next);
+        return false;
+    }
+    if (chance > 0.0f && chance < 0.99f)
+        plan->u = lesser(fast_div(u - chance, 1.0f - chance), 0x1.fffffep-1f);
+    ray->weight = ray->weight * nothing * fast_div(1.0f, 1.0f - chance);
+    return survives_in_medium(ray, plan->is_shadow ? LEAST_SHADOW_WEIGHT : LEAST_FLIGHT_WEIGHT);
+}
+
+INLINE Flight track_to_end(World world, Tracker* tracker) {
+    while (seek_collision(tracker) && HAS_VOLUME_GRAPHS && pass_collision(tracker)) continue;
+    if (world.steps) *world.steps += tracker->ray.steps;
+    return flight_of(tracker);
 }

@@ -31,11 +31,13 @@ INLINE void step_along(CellAxis* axis, int steps) {
     axis->left -= steps;
 }
 
-/// Sets the span's next collision after `from`, which is FAR if there is none.
-OUT_OF_LINE void find_collision(MediumRay* ray, Span* span, float from, float u, bool for_emission) {
+/// Moves the span on to its next collision, which is FAR if there is none.
+INLINE void find_collision(MediumRay* ray, Span* span, float u, bool for_emission) {
+    float from = span->next;
     __global const Volume* volume = span->volume;
     __global const Majorant* majorants =
-        (__global const Majorant*)(ray->volumes + volume->first_majorant_row);
+        (__global const Majorant*)(ray->volumes + volume->first_majorant_row) +
+        (for_emission ? volume->first_glow_majorant : 0);
     const float4 origin =
         transformed(volume->to_box, to_mesh(&ray->local_world, span->instance, ray->origin, 1.0f), 1.0f);
     const float4 direction =
@@ -44,13 +46,13 @@ OUT_OF_LINE void find_collision(MediumRay* ray, Span* span, float from, float u,
     CellAxis y = cell_axis(origin.y, direction.y, from, volume->cells[1], volume->cells[0]);
     CellAxis z =
         cell_axis(origin.z, direction.z, from, volume->cells[2], volume->cells[0] * volume->cells[1]);
-    const float end = span->leave;
+    const float end = span->leave, density_scale = volume->density_scale;
     float depth = depth_stopping(u);
     uint cells = 0;
     span->next = FAR;
+    span->rate = 1.0f;
     for (; (x.left | y.left | z.left) >= 0 && from < end; ++cells) {
-        const Majorant majorant = majorants[x.cell + y.cell + z.cell];
-        const float rate = (for_emission ? majorant.collisions : majorant.extinction) * volume->density_scale;
+        const float rate = as_float((uint)majorants[x.cell + y.cell + z.cell] << 16) * density_scale;
         const float soonest = lesser(lesser(x.leave, y.leave), z.leave),
                     to = greater(lesser(soonest, end), from);
         const float crossed = rate * (to - from);

@@ -221,6 +221,7 @@ struct DeviceContext::Objects {
         if (pools_paths) {
             kernel.setArg(argument++, flight.pools);
             kernel.setArg(argument++, static_cast<cl_uint>(flight.paths_per_item));
+            kernel.setArg(argument++, cl::Local(kernel::POOL_LOCAL_BYTES));
         }
         flight.queue.enqueueNDRangeKernel(kernel, cl::NullRange, flight.shape.items(),
                                           flight.shape.work_group, nullptr, done);

@@ -34,7 +34,8 @@ std::timed_mutex& turn_for(const std::string& target) {
 
 /// Left alone, NVIDIA's compiler takes so many registers that too few warps remain to hide latency. Layered
 /// materials and photons would spill too much without them.
-int register_limit(const Features& features) {
+int register_limit(const Device& device, const Features& features) {
+    if (device.has_roomy_pools(features)) return 255;
     return features.has_outer_layers() || features.light_paths || features.graphs ? 128
            : features.triangles                                                   ? 80
                                                                                   : 96;
@@ -91,7 +92,7 @@ ProgramRecipe program_recipe(const Device& device, const Features& features, boo
     const int lanes = exact && features.bvh() ? 1 : device.lanes;
     const bool on_nvidia = device.on_nvidia();
     std::string vendor_options;
-    if (on_nvidia) vendor_options += fmt::format(" -cl-nv-maxrregcount={}", register_limit(features));
+    if (on_nvidia) vendor_options += fmt::format(" -cl-nv-maxrregcount={}", register_limit(device, features));
     const bool pools = device.pools_paths(features);
     if (pools) vendor_options += " -DPOOLS_PATHS=1";
     if (shades_together(device, features, exact)) vendor_options += " -DSHADES_TOGETHER=1";
@@ -109,6 +110,7 @@ ProgramRecipe program_recipe(const Device& device, const Features& features, boo
 std::vector<int> OpenClBackend::work_group_candidates(const Device& device, const Job& job) const {
     const Features& features = job.scene.features;
     if (device.info.type != DeviceType::Gpu) return {1, 8};
+    if (device.has_roomy_pools(features)) return {256, 128};
     if (device.pools_paths(features)) return {512, 256};
     if (!shades_together(device, features, job.exact)) return {64, 32, 128, 256, 512};
     if (features.has_outer_layers()) return {512, 256, 128};

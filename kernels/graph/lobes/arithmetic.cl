@@ -5,12 +5,13 @@ INLINE LobeTriple lobe_triple(float4 a) {
     return packed;
 }
 
-INLINE float4 lobe_vector(LobeTriple a) {
-    return make_float4(a.x, a.y, a.z, 0.0f);
+/// Given a struct by value, NVIDIA's compiler would load it a byte at a time.
+INLINE float4 lobe_vector(const LobeTriple* a) {
+    return make_float4(a->x, a->y, a->z, 0.0f);
 }
 
-INLINE bool lobe_triples_match(LobeTriple a, LobeTriple b) {
-    return a.x == b.x && a.y == b.y && a.z == b.z;
+INLINE bool lobe_triple_is(const LobeTriple* a, float4 b) {
+    return a->x == b.x && a->y == b.y && a->z == b.z;
 }
 
 /// `least` for a NaN.

@@ -32,9 +32,9 @@ OUT_OF_LINE void add_diffuse_lobe(Closures* closures, float4 weight, float4 colo
 
 /// `light` is the direction's cosine.
 INLINE float4 oren_nayar_value(const Lobe* lobe, float4 outgoing, float4 direction, float light) {
-    const float view = saturated(dot_xyz(lobe_vector(lobe->normal), outgoing));
+    const float view = saturated(dot_xyz(lobe_vector(&lobe->normal), outgoing));
     float facing = dot_xyz(outgoing, direction) - light * view;
     if (facing > 0.0f) facing = fast_div(facing, greater(light, view) + 1e-20f);
     const float single = lobe->shape.oren_nayar.even + lobe->shape.oren_nayar.retro * facing;
-    return (lobe_vector(lobe->shape.oren_nayar.multiple) * oren_nayar_loss(light) + single) * light;
+    return (lobe_vector(&lobe->shape.oren_nayar.multiple) * oren_nayar_loss(light) + single) * light;
 }

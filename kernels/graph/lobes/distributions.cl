@@ -3,9 +3,9 @@
 
 /// The part of a vector across the lobe's normal, scaled by `x` along its tangent and by `y` across that.
 INLINE float4 lobe_scaled_across(const Lobe* lobe, float4 vector, float x, float y) {
-    const float4 across = lobe_across(vector, lobe_vector(lobe->normal));
+    const float4 across = lobe_across(vector, lobe_vector(&lobe->normal));
     if (x == y) return across * y;
-    const float4 tangent = lobe_vector(lobe->shape.microfacets.extra.tangent);
+    const float4 tangent = lobe_vector(&lobe->shape.microfacets.extra.tangent);
     const float4 lengthways = tangent * dot_xyz(across, tangent);
     return lengthways * x + (across - lengthways) * y;
 }
@@ -60,7 +60,7 @@ INLINE float lobe_reach(const Lobe* lobe, float4 direction, float cosine) {
 INLINE float lobe_density(const Lobe* lobe, float4 facet) {
     const float alpha_x = lobe->shape.microfacets.alpha_x, alpha_y = lobe->shape.microfacets.alpha_y;
     const float4 aside = lobe_scaled_across(lobe, facet, alpha_y, alpha_x);
-    const float tilt = dot_xyz(facet, lobe_vector(lobe->normal)), area = alpha_x * alpha_y;
+    const float tilt = dot_xyz(facet, lobe_vector(&lobe->normal)), area = alpha_x * alpha_y;
     const float upright = area * area * tilt * tilt + 1e-24f, sideways = dot_xyz(aside, aside);
     const bool is_beckmann = lobe->kind & LOBE_BECKMANN;
     const float peak = fast_div(area, is_beckmann ? upright : upright + sideways);
@@ -99,7 +99,7 @@ OUT_OF_LINE float phong_facet_pdf(const Lobe* lobe, float4 facet) {
 OUT_OF_LINE float4 phong_facet(const Lobe* lobe, float u, float turn) {
     const float x = phong_order(lobe->shape.microfacets.alpha_x),
                 y = phong_order(lobe->shape.microfacets.alpha_y);
-    const float4 normal = lobe_vector(lobe->normal);
+    const float4 normal = lobe_vector(&lobe->normal);
     const float4 aside =
         lobe_scaled_across(lobe, lobe_around(normal, 0.0f, 1.0f, turn), fast_rsqrt(x), fast_rsqrt(y));
     const float inverse_order = dot_xyz(aside, aside);
@@ -112,7 +112,7 @@ OUT_OF_LINE float4 phong_facet(const Lobe* lobe, float u, float turn) {
 /// Draws a microfacet's normal. GGX's and Beckmann's are drawn as they are seen from `outgoing`.
 INLINE float4 lobe_facet(const Lobe* lobe, float4 outgoing, float u, float turn) {
     if (lobe->kind & LOBE_PHONG) return phong_facet(lobe, u, turn);
-    const float4 normal = lobe_vector(lobe->normal);
+    const float4 normal = lobe_vector(&lobe->normal);
     const float view = dot_xyz(normal, outgoing);
     const float4 stretched_view = unit_or(lobe_stretched_across(lobe, outgoing) + normal * view, normal);
     const float cosine = dot_xyz(stretched_view, normal);

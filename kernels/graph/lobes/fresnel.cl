@@ -101,8 +101,8 @@ OUT_OF_LINE float4 complex_reflectance(float4 index, float4 extinction, float co
 }
 
 INLINE float4 lobe_conductor_reflectance(const Lobe* lobe, float cosine) {
-    return complex_reflectance(lobe_vector(lobe->shape.microfacets.fresnel.conductor.index),
-                               lobe_vector(lobe->shape.microfacets.fresnel.conductor.extinction), cosine);
+    return complex_reflectance(lobe_vector(&lobe->shape.microfacets.fresnel.conductor.index),
+                               lobe_vector(&lobe->shape.microfacets.fresnel.conductor.extinction), cosine);
 }
 
 /// The dip of the F82-tint model (Kutz et al. 2021) that takes `drop` off Schlick's curve at a cosine of 1/7.
@@ -119,19 +119,19 @@ INLINE float4 lobe_reflectance(const Lobe* lobe, float cosine) {
     const int type = lobe_type(lobe);
     if (type == LOBE_METAL) {
         const float rest = saturated(1.0f - cosine), fifth = rest * rest * (rest * rest) * rest;
-        return lobe_unit_colour(lobe_towards_white(lobe_vector(facets->fresnel.metal.head_on), fifth) -
-                                lobe_vector(facets->fresnel.metal.dip) * (cosine * fifth * rest));
+        return lobe_unit_colour(lobe_towards_white(lobe_vector(&facets->fresnel.metal.head_on), fifth) -
+                                lobe_vector(&facets->fresnel.metal.dip) * (cosine * fifth * rest));
     }
     if (type == LOBE_CONDUCTOR) return lobe_conductor_reflectance(lobe, cosine);
     if (type == LOBE_REFRACTION) return FLOAT4(0.0f);
     const float index = facets->fresnel.dielectric.index;
     if (facets->fresnel.dielectric.film_thickness > 0.0f)
-        return lobe_film_reflectance(lobe_vector(facets->fresnel.dielectric.head_on), index,
+        return lobe_film_reflectance(lobe_vector(&facets->fresnel.dielectric.head_on), index,
                                      facets->fresnel.dielectric.film_thickness,
                                      facets->fresnel.dielectric.film_index, cosine);
     const LobeAmplitudes wave = lobe_amplitudes(cosine, index);
     const float rise = lobe_rise(0.5f * (wave.across * wave.across + wave.parallel * wave.parallel), index);
-    return lobe_towards_white(lobe_vector(facets->fresnel.dielectric.head_on), rise);
+    return lobe_towards_white(lobe_vector(&facets->fresnel.dielectric.head_on), rise);
 }
 
 /// Over the hemisphere, weighted by the cosine. The fit for a dielectric is Kulla and Conty's (2017).
@@ -142,12 +142,12 @@ INLINE float4 lobe_mean_reflectance(const Lobe* lobe) {
         const float mean = index < 1.0f
                                ? 0.997118f + index * (0.1014f - index * (0.965241f + index * 0.130607f))
                                : fast_div(index - 1.0f, 4.08567f + 1.00071f * index);
-        return lobe_towards_white(lobe_vector(facets->fresnel.dielectric.head_on), lobe_rise(mean, index));
+        return lobe_towards_white(lobe_vector(&facets->fresnel.dielectric.head_on), lobe_rise(mean, index));
     }
     float4 head_on, dip;
     if (lobe_type(lobe) == LOBE_METAL) {
-        head_on = lobe_vector(facets->fresnel.metal.head_on);
-        dip = lobe_vector(facets->fresnel.metal.dip);
+        head_on = lobe_vector(&facets->fresnel.metal.head_on);
+        dip = lobe_vector(&facets->fresnel.metal.dip);
     } else {
         head_on = lobe_conductor_reflectance(lobe, 1.0f);
         dip = lobe_metal_dip(lobe_schlick_at_82(head_on) - lobe_conductor_reflectance(lobe, 1.0f / 7.0f));

@@ -15,7 +15,7 @@ typedef struct {
 } HairDirection;
 
 INLINE HairDirection hair_direction(const Lobe* lobe, float4 outgoing, float4 direction) {
-    const float4 tangent = lobe_vector(lobe->normal), front = lobe_tangent(outgoing, tangent);
+    const float4 tangent = lobe_vector(&lobe->normal), front = lobe_tangent(outgoing, tangent);
     const float x = dot_xyz(direction, front), y = dot_xyz(direction, cross_xyz(tangent, front));
     const HairDirection own = {dot_xyz(direction, tangent), safe_sqrt(x * x + y * y), atan2_turns(y, x)};
     return own;
@@ -26,7 +26,7 @@ INLINE float wrapped_turn(float turn) {
 }
 
 INLINE float4 from_hair_direction(const Lobe* lobe, float4 outgoing, HairDirection own) {
-    const float4 tangent = lobe_vector(lobe->normal), front = lobe_tangent(outgoing, tangent);
+    const float4 tangent = lobe_vector(&lobe->normal), front = lobe_tangent(outgoing, tangent);
     float x, y;
     sine_and_cosine(wrapped_turn(own.turn), &y, &x);
     return tangent * own.sine + (front * x + cross_xyz(tangent, front) * y) * own.cosine;
@@ -58,7 +58,7 @@ typedef struct {
 INLINE float4 hair_share(const LobeHair* hair, int order) {
     const float gain = (float)(hair->gains >> (10 * min(order, 2)) & 1023u) * (1.0f / HAIR_GAIN_UNIT);
     if (order == 0) return FLOAT4(hair->reflectance * gain);
-    const float4 passage = lobe_vector(hair->passage), again = passage * hair->reflectance;
+    const float4 passage = lobe_vector(&hair->passage), again = passage * hair->reflectance;
     float4 share = passage * ((1.0f - hair->reflectance) * (1.0f - hair->reflectance) * gain);
     if (order > 1) share = share * again;
     return order > 2 ? share * lobe_ratio(again, again * -1.0f + 1.000001f) : share;
@@ -76,7 +76,7 @@ INLINE HairOrder hair_order(const Lobe* lobe, float4 outgoing, int order) {
         tilt_cosine = 1.0f - 2.0f * tilt_sine * tilt_sine;
         tilt_sine = doubled;
     }
-    const float sine = dot_xyz(outgoing, lobe_vector(lobe->normal)), cosine = lobe_sine(sine);
+    const float sine = dot_xyz(outgoing, lobe_vector(&lobe->normal)), cosine = lobe_sine(sine);
     const HairOrder found = {
         hair_share(hair, order),
         {-(sine * tilt_cosine + cosine * tilt_sine), fabs(cosine * tilt_cosine - sine * tilt_sine),
@@ -162,7 +162,7 @@ INLINE float cauchy_sample(Cauchy cauchy, float u) {
 
 /// Of half the sum of the two directions' angles, less the tilt. `*middle` becomes that for a level light.
 INLINE Cauchy plain_hair_along(const Lobe* lobe, float4 outgoing, float* middle) {
-    const float sine = dot_xyz(outgoing, lobe_vector(lobe->normal));
+    const float sine = dot_xyz(outgoing, lobe_vector(&lobe->normal));
     *middle = 0.5f * angle_of(sine, lobe_sine(sine)) + lobe->shape.plain_hair.tilt;
     return cauchy_between(lobe->shape.plain_hair.along, *middle - 0.25f * PI, *middle + 0.25f * PI);
 }

@@ -22,7 +22,7 @@ INLINE Lobe new_lobe(int kind, float4 normal) {
 }
 
 INLINE bool lobes_are_alike(const Lobe* a, const Lobe* b) {
-    if (a->kind != b->kind || !lobe_triples_match(a->normal, b->normal)) return false;
+    if (a->kind != b->kind || !lobe_triple_is(&a->normal, lobe_vector(&b->normal))) return false;
     for (int i = 0; a->kind != LOBE_LAMBERT && i < LOBE_SHAPE_NUMBERS; ++i)
         if (a->shape.numbers[i] != b->shape.numbers[i]) return false;
     return true;
@@ -32,7 +32,7 @@ INLINE bool lobes_are_alike(const Lobe* a, const Lobe* b) {
 INLINE void keep_one_lobe(Closures* closures, Lobe* kept, const Lobe* other) {
     const float total = kept->chance + other->chance;
     if (next_random(&closures->random) * total < other->chance) *kept = *other;
-    kept->weight = lobe_triple(lobe_vector(kept->weight) * fast_div(total, kept->chance));
+    kept->weight = lobe_triple(lobe_vector(&kept->weight) * fast_div(total, kept->chance));
     kept->chance = total;
 }
 
@@ -44,7 +44,7 @@ OUT_OF_LINE void take_in_lobe(Closures* closures) {
     for (int i = 0; i < closures->count; ++i) {
         Lobe* old = &closures->lobes[i];
         if (lobes_are_alike(old, lobe)) {
-            old->weight = lobe_triple(lobe_vector(old->weight) + lobe_vector(lobe->weight));
+            old->weight = lobe_triple(lobe_vector(&old->weight) + lobe_vector(&lobe->weight));
             old->chance += lobe->chance;
             return;
         }

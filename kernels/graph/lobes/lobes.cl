@@ -5,7 +5,7 @@ INLINE bool lobe_is_cosine(const Lobe* lobe) {
 }
 
 INLINE bool lobe_is_guided(const Closures* closures, const Lobe* lobe) {
-    return lobe_is_cosine(lobe) && lobe_triples_match(lobe->normal, lobe_triple(closures->diffuse_normal));
+    return lobe_is_cosine(lobe) && lobe_triple_is(&lobe->normal, closures->diffuse_normal);
 }
 
 OUT_OF_LINE void finish_closures(Closures* closures) {
@@ -20,10 +20,10 @@ OUT_OF_LINE void finish_closures(Closures* closures) {
         const bool refracts = lobe_type(lobe) >= LOBE_GLASS;
         total += lobe->chance;
         is_all_hair = is_all_hair && lobe_is_hair(lobe);
-        normals = normals + lobe_vector(lobe->normal) * lobe->chance;
+        normals = normals + lobe_vector(&lobe->normal) * lobe->chance;
         if (lobe_is_cosine(lobe) && lobe->chance > most_diffuse) {
             most_diffuse = lobe->chance;
-            diffuse_normal = lobe_vector(lobe->normal);
+            diffuse_normal = lobe_vector(&lobe->normal);
         }
         if (refracts && lobe->chance > most_refracting) {
             most_refracting = lobe->chance;
@@ -77,7 +77,7 @@ OUT_OF_LINE LobeResponse uncommon_lobe_response(const Lobe* lobe, float4 outgoin
 /// Of a lobe with no microfacets. One that is drawn by the cosine keeps its pdf on the wrong side of the
 /// surface, since its samples are never refused: a guide may yet replace them.
 INLINE LobeResponse wide_lobe_response(const Closures* closures, const Lobe* lobe, float4 direction) {
-    const float4 normal = lobe_vector(lobe->normal);
+    const float4 normal = lobe_vector(&lobe->normal);
     const bool transmits = lobe->kind == LOBE_TRANSLUCENT;
     const float light = fabs(dot_xyz(normal, direction)), cosine_pdf = light * (1.0f / PI);
     if (!lobe_reaches(closures, lobe, direction, transmits))
@@ -100,7 +100,7 @@ OUT_OF_LINE LobesValue evaluate_lobes(const Closures* closures, float4 direction
             lobe_type(lobe) >= LOBE_METAL ? lobe_microfacet_response(closures, lobe, direction)
             : lobe_is_hair(lobe)          ? hair_response(lobe, closures->outgoing, direction)
                                           : wide_lobe_response(closures, lobe, direction);
-        const float4 value = response.value * lobe_vector(lobe->weight);
+        const float4 value = response.value * lobe_vector(&lobe->weight);
         sum.value = sum.value + value;
         sum.pdf += response.pdf * lobe->chance;
         if (SPLITS_LOBES && lobe->kind <= LOBE_VELVET) sum.diffuse = sum.diffuse + value;
@@ -113,7 +113,7 @@ OUT_OF_LINE LobesValue evaluate_lobes(const Closures* closures, float4 direction
 
 INLINE LobesSample wide_lobe_sample(const Closures* closures, const Lobe* lobe, float u, float turn) {
     const bool transmits = lobe->kind == LOBE_TRANSLUCENT;
-    float4 axis = lobe_vector(lobe->normal) * (transmits ? -1.0f : 1.0f);
+    float4 axis = lobe_vector(&lobe->normal) * (transmits ? -1.0f : 1.0f);
     float cosine = safe_sqrt(1.0f - u), sine_squared = u;
     if (lobe->kind >= LOBE_DIFFUSE_TOON) {
         const float depth = lobe->kind == LOBE_VELVET ? u : u * lobe->shape.toon.depth;
@@ -177,7 +177,7 @@ OUT_OF_LINE LobesPassage passage_through_lobes(const Closures* closures) {
     for (int i = 0; i < closures->count; ++i) {
         const Lobe* lobe = &closures->lobes[i];
         if (lobe_type(lobe) < LOBE_GLASS || !(lobe->kind & LOBE_IS_DELTA)) continue;
-        const float4 normal = lobe_vector(lobe->normal), weight = lobe_vector(lobe->weight);
+        const float4 normal = lobe_vector(&lobe->normal), weight = lobe_vector(&lobe->weight);
         const float4 direction = lobe_refraction(lobe, closures->outgoing, normal);
         const LobeSplit split = lobe_split(closures, lobe, dot_xyz(normal, closures->outgoing));
         passage.reflectance += mean_xyz(weight) * mean_xyz(split.reflected);

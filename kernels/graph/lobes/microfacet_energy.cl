@@ -59,7 +59,7 @@ INLINE_ON_GPU float add_lobe_of_microfacets(Closures* closures, Lobe* lobe, cons
     if (type == LOBE_DIELECTRIC && facets->fresnel.dielectric.film_thickness == 0.0f) {
         const float rise =
             lobe_table_at(lobe_table_row(closures, PLANE_FRESNEL_RISE, planes, roughness), view);
-        albedo = lobe_towards_white(lobe_vector(facets->fresnel.dielectric.head_on), rise);
+        albedo = lobe_towards_white(lobe_vector(&facets->fresnel.dielectric.head_on), rise);
     } else {
         const LobeSplit split = lobe_split(closures, lobe, view);
         albedo = split.reflected + split.passed;
@@ -80,7 +80,7 @@ INLINE_ON_GPU float add_lobe_of_microfacets(Closures* closures, Lobe* lobe, cons
         const float kept = greater(1.0f - lobe_table_at(row, view), 0.01f);
         const float mean_loss = lobe_table_blend(row, row.row[ALBEDO_COSINE_STEPS + 1]);
         const float4 bounce = lobe_unit_colour(
-            colour * (is_glass ? lobe_vector(facets->extra.tint) : lobe_mean_reflectance(lobe)));
+            colour * (is_glass ? lobe_vector(&facets->extra.tint) : lobe_mean_reflectance(lobe)));
         const float4 again = lobe_ratio(bounce * (1.0f - mean_loss), bounce * -mean_loss + 1.0f);
         boost = again * fast_div(1.0f - kept, kept) + 1.0f;
         albedo = albedo * kept;

@@ -9,7 +9,7 @@ typedef struct {
 INLINE LobeSplit lobe_split(const Closures* closures, const Lobe* lobe, float cosine) {
     LobeSplit split = {lobe_reflectance(lobe, cosine), FLOAT4(0.0f), 1.0f};
     if (lobe_type(lobe) < LOBE_GLASS) return split;
-    split.passed = (FLOAT4(1.0f) - split.reflected) * lobe_vector(lobe->shape.microfacets.extra.tint);
+    split.passed = (FLOAT4(1.0f) - split.reflected) * lobe_vector(&lobe->shape.microfacets.extra.tint);
     if (LIMITS_PATHS && (closures->omitted_caustics & NO_REFLECTIVE_CAUSTICS)) split.reflected = FLOAT4(0.0f);
     if (LIMITS_PATHS && (closures->omitted_caustics & NO_REFRACTIVE_CAUSTICS)) split.passed = FLOAT4(0.0f);
     const float reflected = mean_xyz(split.reflected), passed = mean_xyz(split.passed);
@@ -46,7 +46,7 @@ INLINE LobeResponse lobe_microfacet_response(const Closures* closures, const Lob
     LobeResponse response = lobe_response(0.0f, 0.0f);
     const bool refracts = lobe_goes_through(closures, direction) && lobe_type(lobe) >= LOBE_GLASS;
     if (!lobe_reaches(closures, lobe, direction, refracts)) return response;
-    const float4 normal = lobe_vector(lobe->normal), outgoing = closures->outgoing;
+    const float4 normal = lobe_vector(&lobe->normal), outgoing = closures->outgoing;
     const float view = dot_xyz(normal, outgoing), light = fabs(dot_xyz(normal, direction));
     const float index = refracts ? lobe->shape.microfacets.fresnel.dielectric.index : 1.0f;
     const float4 sum = outgoing + direction * index;
@@ -77,7 +77,7 @@ INLINE LobesSample lobe_microfacet_sample(const Closures* closures, const Lobe* 
                                           float choice) {
     const float4 outgoing = closures->outgoing;
     const bool is_delta = lobe->kind & LOBE_IS_DELTA;
-    const float4 facet = is_delta ? lobe_vector(lobe->normal) : lobe_facet(lobe, outgoing, u, turn);
+    const float4 facet = is_delta ? lobe_vector(&lobe->normal) : lobe_facet(lobe, outgoing, u, turn);
     const float met = dot_xyz(facet, outgoing);
     LobesSample sample = {lobe_reflection(outgoing, facet), FLOAT4(0.0f), lobe_roughness(lobe)};
     if (met <= 0.0f) return sample;
@@ -89,7 +89,7 @@ INLINE LobesSample lobe_microfacet_sample(const Closures* closures, const Lobe* 
             lobe->chance * (refracts ? 1.0f - split.reflection_chance : split.reflection_chance);
         if (refracts) sample.direction = lobe_refraction(lobe, outgoing, facet);
         if (is_delta)
-            sample.delta_weight = lobe_vector(lobe->weight) * (refracts ? split.passed : split.reflected) *
+            sample.delta_weight = lobe_vector(&lobe->weight) * (refracts ? split.passed : split.reflected) *
                                   fast_div(1.0f, chance + 1e-25f);
     }
     if (lobe_ray_leaves(closures, lobe, sample.direction, refracts))

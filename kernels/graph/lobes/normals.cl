@@ -36,7 +36,7 @@ INLINE bool lobe_goes_through(const Closures* closures, float4 direction) {
 /// Whether a direction is on the side that the light goes to, both of the smooth surface and of the lobe.
 /// Going by the face instead would shade a coarse mesh in steps.
 INLINE bool lobe_reaches(const Closures* closures, const Lobe* lobe, float4 direction, bool transmits) {
-    const float light = dot_xyz(direction, lobe_vector(lobe->normal));
+    const float light = dot_xyz(direction, lobe_vector(&lobe->normal));
     if (closures->keeps_above_face && !transmits && dot_xyz(direction, closures->true_normal) < 0.0f)
         return false;
     return transmits ? light < 0.0f && lobe_goes_through(closures, direction)

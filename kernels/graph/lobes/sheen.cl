@@ -18,16 +18,16 @@ OUT_OF_LINE float add_fibres_lobe(Closures* closures, float4 weight, float4 norm
 /// This is also its value.
 INLINE float fibres_pdf(const Lobe* lobe, float4 direction, float light) {
     const float scale = lobe->shape.fibres.scale;
-    const float4 aside = lobe_across(direction, lobe_vector(lobe->normal)) * scale +
-                         lobe_vector(lobe->shape.fibres.shear) * light;
+    const float4 aside = lobe_across(direction, lobe_vector(&lobe->normal)) * scale +
+                         lobe_vector(&lobe->shape.fibres.shear) * light;
     const float squeeze = fast_div(scale, dot_xyz(aside, aside) + light * light + 1e-18f);
     return light * squeeze * squeeze * (1.0f / PI);
 }
 
 /// From a direction that was drawn by the cosine.
 INLINE float4 fibres_direction(const Lobe* lobe, float4 drawn, float cosine) {
-    const float4 normal = lobe_vector(lobe->normal);
-    const float4 lean = normal * (lobe->shape.fibres.scale - 1.0f) - lobe_vector(lobe->shape.fibres.shear);
+    const float4 normal = lobe_vector(&lobe->normal);
+    const float4 lean = normal * (lobe->shape.fibres.scale - 1.0f) - lobe_vector(&lobe->shape.fibres.shear);
     return unit_or(drawn + lean * cosine, normal);
 }
 
@@ -39,7 +39,7 @@ INLINE void add_velvet_lobe(Closures* closures, float4 weight, float4 normal, fl
 }
 
 INLINE float velvet_value(const Lobe* lobe, float4 outgoing, float4 direction, float light) {
-    const float4 normal = lobe_vector(lobe->normal), halfway = unit_or(outgoing + direction, normal);
+    const float4 normal = lobe_vector(&lobe->normal), halfway = unit_or(outgoing + direction, normal);
     const float view = dot_xyz(normal, outgoing), tilt = dot_xyz(normal, halfway),
                 met = dot_xyz(outgoing, halfway);
     if (view < 1e-6f || tilt > 0.99999f || met < 1e-5f) return 0.0f;

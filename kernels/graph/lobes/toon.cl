@@ -1,7 +1,7 @@
 // A toon lobe is an even cone about the normal or the mirror direction, whose rim fades with the angle.
 
 INLINE float4 toon_axis(const Lobe* lobe, float4 outgoing) {
-    const float4 normal = lobe_vector(lobe->normal);
+    const float4 normal = lobe_vector(&lobe->normal);
     return lobe_type(lobe) == LOBE_GLOSSY_TOON ? lobe_reflection(outgoing, normal) : normal;
 }
 

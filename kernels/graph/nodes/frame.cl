@@ -25,21 +25,30 @@ OUT_OF_LINE void find_steps(GraphPoint* point) {
                           (fabs(area) > 1e-30f ? fast_div(1.0f, area) : 0.0f);
 }
 
-/// Turns the point to the graph's axes, and empties the closures. Returns the program's first instruction.
-INLINE __global const float4* begin_program(__global const float4* program, GraphPoint* point,
-                                            Closures* closures) {
+/// Turns the point to the graph's axes. Returns the program's first instruction.
+INLINE __global const float4* enter_program(__global const float4* program, GraphPoint* point) {
     const ProgramHeader header = *(__global const ProgramHeader*)program;
     const bool is_z_up = header.is_z_up;
     point->is_z_up = is_z_up;
     point->position = to_graph_axes(is_z_up, point->position);
     point->anchor = to_graph_axes(is_z_up, point->anchor);
-    closures->normal = point->unbumped_normal = point->normal = to_graph_axes(is_z_up, point->normal);
-    closures->true_normal = point->true_normal = to_graph_axes(is_z_up, point->true_normal);
-    closures->outgoing = point->incoming = to_graph_axes(is_z_up, point->incoming);
-    closures->is_backfacing = point->is_backfacing;
-    start_closures(closures);
+    point->unbumped_normal = point->normal = to_graph_axes(is_z_up, point->normal);
+    point->true_normal = to_graph_axes(is_z_up, point->true_normal);
+    point->incoming = to_graph_axes(is_z_up, point->incoming);
     if (header.takes_steps) find_steps(point);
     return program + 1;
+}
+
+/// The same, and empties the closures.
+INLINE __global const float4* begin_program(__global const float4* program, GraphPoint* point,
+                                            Closures* closures) {
+    program = enter_program(program, point);
+    closures->normal = point->normal;
+    closures->true_normal = point->true_normal;
+    closures->outgoing = point->incoming;
+    closures->is_backfacing = point->is_backfacing;
+    start_closures(closures);
+    return program;
 }
 
 /// Moves the point to where it was before its mesh was displaced, and gives what is needed to undo that.

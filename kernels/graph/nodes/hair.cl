@@ -110,7 +110,7 @@ INLINE uint hair_gain(float gain, int order) {
 /// Fills in what depends on where the ray meets the strand. Returns the reflectance there.
 INLINE float enter_fibre(Lobe* lobe, const Closures* closures, float4 absorption, float index) {
     const HairDirection normal = hair_direction(lobe, closures->outgoing, closures->normal);
-    const float sine = dot_xyz(closures->outgoing, lobe_vector(lobe->normal)), cosine = lobe_sine(sine);
+    const float sine = dot_xyz(closures->outgoing, lobe_vector(&lobe->normal)), cosine = lobe_sine(sine);
     const float outer_turn = lobe_clamp(normal.turn, -0.25f, 0.25f);
     float offset, facing;
     sine_and_cosine(outer_turn, &offset, &facing);
