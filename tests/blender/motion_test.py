@@ -74,7 +74,7 @@ class MotionBlur(BlenderTest):
         self.assertEqual(notes(), {})
 
     def test_a_change_of_topology_is_listed(self) -> None:
-        row = add_object("Row", add_mesh("plane", self.glow).data)
+        row = add_object("Row", add_mesh("plane", self.glow).data, (0, 0, 1))
         animate(row.modifiers.new("", "ARRAY"), "count", 1, 3, 5)
         self.scene.equilux.samples = 1
         self.scene.frame_set(1)

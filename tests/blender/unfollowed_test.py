@@ -166,6 +166,7 @@ class Unfollowed(BlenderTest):
 
     def test_f12_lists_an_object_that_is_only_instanced(self) -> None:
         cube = self.owners.object
+        cube.scale = (0.004,) * 3  # so that its copies do not overlap
         cube.parent = set_all(add_mesh("grid", size=0.1), instance_type="VERTS")
         self.change(SIMPLIFY | DISTANCE_CULL)
         render()

@@ -172,7 +172,8 @@ class RenderJob:
         found.add(f"Camera '{self._host.camera_override.name_full}'", self._camera_notes)
         found.add(f"View layer '{layer.name}'", notes_on_passes(depsgraph.scene_eval, layer))
         found.extend(unfollowed.notes_on(depsgraph, {shape.part for shape in snapshot.shapes.values()}))
-        found.extend(cycles_artefacts.notes_on(snapshot, depsgraph.scene_eval))
+        camera = self._host.camera_override.evaluated_get(depsgraph)
+        found.extend(cycles_artefacts.notes_on(snapshot, camera, depsgraph.scene_eval))
         notes.publish(found)
         self._warn(found.lines())
 

@@ -47,6 +47,10 @@ class Material:
             for node in self.graph.nodes.values()
         )
 
+    @cached_property
+    def is_sheer(self) -> bool:
+        return _is_sheer(self.graph)
+
     def in_texture_space(self, centre: tuple[float, ...], half_size: tuple[float, ...]) -> "Material":
         """With the generated coordinates of one mesh in its volume."""
         graph = self.graph
