@@ -7,6 +7,9 @@
 
 #ifdef EQUILUX_DENOISER
 #include <OpenImageDenoise/oidn.hpp>
+#else
+#include "engine/film/loaded_oidn.hpp"
+namespace oidn = equilux::loaded_oidn;
 #endif
 
 #include "engine/system/limits.hpp"
@@ -17,8 +20,6 @@ std::uint64_t least_denoising_bytes(std::uint64_t pixels) {
     constexpr std::uint64_t smallest_tiles = std::uint64_t{256} << 20;
     return pixels * 9 * sizeof(float) + std::min(smallest_tiles, pixels * 1024);  // three images, with alpha
 }
-
-#ifdef EQUILUX_DENOISER
 
 namespace {
 
@@ -99,10 +100,15 @@ void denoise_alpha(oidn::DeviceRef& device, Image& image, DenoiseQuality quality
 }  // namespace
 
 std::string_view missing_denoiser() {
+#ifdef EQUILUX_DENOISER
     return {};
+#else
+    return oidn::failure();
+#endif
 }
 
 void denoise(Image& image, DenoiseQuality quality) {
+    if (!missing_denoiser().empty()) throw std::runtime_error(std::string(missing_denoiser()));
     oidn::DeviceRef device = oidn::newDevice(oidn::DeviceType::CPU);
     check(device);
     // Pinning would move threads that the renderer has already placed.
@@ -122,22 +128,5 @@ void denoise(Image& image, DenoiseQuality quality) {
         std::copy_n(&colour[3 * i], 3, pixel);
     }
 }
-
-#else
-
-std::string_view missing_denoiser() {
-#ifdef _WIN32
-    return "this Windows build has no Open Image Denoise; write an .exr with --layers, and denoise that";
-#else
-    return "this build has no Open Image Denoise; run scripts/install-denoiser, or install version 2.3 or "
-           "later yourself, and build again";
-#endif
-}
-
-void denoise(Image& /*image*/, DenoiseQuality /*quality*/) {
-    throw std::runtime_error(std::string(missing_denoiser()));
-}
-
-#endif
 
 }  // namespace equilux

@@ -7,7 +7,7 @@
 
 namespace equilux {
 
-/// Empty if this build can denoise; otherwise a message that says how to get one that can.
+/// Empty if there is a denoiser; otherwise a message that says why not, or how to get one.
 std::string_view missing_denoiser();
 
 enum class DenoiseQuality { Fast, Best };

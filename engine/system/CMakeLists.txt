@@ -1,6 +1,6 @@
 # Each header here is implemented once for POSIX and once for Windows.
 set(parts child_process.cpp confinement.cpp detached_process.cpp files.cpp folders.cpp gpus.cpp limits.cpp opencl.cpp
-    pages.cpp process.cpp)
+    pages.cpp parent_link.cpp process.cpp shared_library.cpp)
 if(WIN32)
     list(TRANSFORM parts PREPEND windows/)
 else()
