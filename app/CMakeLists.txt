@@ -1,6 +1,6 @@
 add_subdirectory(common)
 add_subdirectory(cli)
-if(LINUX)
+if(LINUX OR MINGW)
     add_subdirectory(blender)
 endif()
 

@@ -1,15 +1,21 @@
 enable_language(RC)
-target_sources(equilux PRIVATE equilux.rc)
-set_source_files_properties(equilux.rc TARGET_DIRECTORY equilux PROPERTIES
-    OBJECT_DEPENDS ${CMAKE_CURRENT_SOURCE_DIR}/equilux.manifest)
-if(MINGW)
-    # One file that needs no DLL but the system's, and whose threads have as much stack as on Linux.
-    target_link_options(equilux PRIVATE -static LINKER:--stack,8388608)
-endif()
+foreach(program equilux equilux-blender)
+    if(NOT TARGET ${program})
+        continue()
+    endif()
+    target_sources(${program} PRIVATE equilux.rc)
+    set_source_files_properties(equilux.rc TARGET_DIRECTORY ${program} PROPERTIES
+        OBJECT_DEPENDS ${CMAKE_CURRENT_SOURCE_DIR}/equilux.manifest)
+    if(MINGW)
+        # One file that needs no DLL but the system's, and whose threads have as much stack as on Linux.
+        target_link_options(${program} PRIVATE -static LINKER:--stack,8388608)
+    endif()
+    # Several of the static libraries use zlib, and taking it whole makes its place in the order harmless.
+    target_link_directories(${program} PRIVATE ${CMAKE_PREFIX_PATH}/lib)
+    target_link_libraries(${program} PRIVATE $<LINK_LIBRARY:WHOLE_ARCHIVE,z>)
+endforeach()
 
-# What the static libraries use in turn. Several use zlib, and taking it whole makes its place in the order harmless.
-target_link_directories(equilux PRIVATE ${CMAKE_PREFIX_PATH}/lib)
-target_link_libraries(equilux PRIVATE $<LINK_LIBRARY:WHOLE_ARCHIVE,z>)
+# What else the static libraries use in turn.
 target_link_libraries(equilux_io PRIVATE minizip)
 target_link_libraries(equilux_pack PRIVATE lexers tasking simd math sys)  # Embree's
 

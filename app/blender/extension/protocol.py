@@ -4,7 +4,7 @@ import json
 import socket
 from collections.abc import Iterator
 from dataclasses import dataclass, field
-from typing import Any
+from typing import Any, Protocol
 
 import numpy as np
 from numpy.typing import NDArray
@@ -15,6 +15,14 @@ Json = dict[str, Any]
 _LENGTH_BYTES = 8
 # Without it, writing to a process that has died would kill Blender with SIGPIPE. Windows has neither.
 _NO_SIGNAL = getattr(socket, "MSG_NOSIGNAL", 0)
+
+
+class Connection(Protocol):
+    """A socket, or on Windows a pair of pipes."""
+
+    def sendall(self, data: bytes | memoryview, flags: int, /) -> None: ...
+
+    def recv_into(self, buffer: memoryview, count: int, flags: int, /) -> int: ...
 
 
 @dataclass(frozen=True)
@@ -34,12 +42,12 @@ def pieces_of(message: Message) -> Iterator[bytes | memoryview]:
     yield from (array.data.cast("B") for array in arrays.values() if array.size)
 
 
-def write_message(connection: socket.socket, message: Message) -> None:
+def write_message(connection: Connection, message: Message) -> None:
     for piece in pieces_of(message):
         connection.sendall(piece, _NO_SIGNAL)
 
 
-def _read_bytes(connection: socket.socket, count: int) -> Array:
+def _read_bytes(connection: Connection, count: int) -> Array:
     result = np.empty(count, np.uint8)
     rest = result.data
     while len(rest):
@@ -50,7 +58,7 @@ def _read_bytes(connection: socket.socket, count: int) -> Array:
     return result
 
 
-def read_message(connection: socket.socket) -> Message:
+def read_message(connection: Connection) -> Message:
     """Raises EOFError once the other end has gone."""
     length = int.from_bytes(_read_bytes(connection, _LENGTH_BYTES).tobytes(), "little")
     header = json.loads(_read_bytes(connection, length).tobytes())

@@ -2,14 +2,13 @@
 
 import contextlib
 import os
-import socket
 import sys
 from collections.abc import Callable
 from pathlib import Path
 
 import bpy
 
-from .child import Child
+from .child import Child, connection_to_parent
 from .protocol import Message, read_message, write_message
 
 _SCRIPT = """import importlib, os, sys
@@ -29,8 +28,7 @@ def start(name: str, module: str) -> Child:
 
 def serve(work: str, answer: Callable[[Message], Message]) -> None:
     """Answers the first Blender until it hangs up or something fails, and then ends the process."""
-    # The family plays no part once it is connected.
-    connection = socket.fromfd(int(os.environ.get("EQUILUX_SOCKET", "0")), socket.AF_INET, socket.SOCK_STREAM)
+    connection = connection_to_parent()
     try:
         with contextlib.suppress(EOFError, ConnectionError):
             while True:

@@ -1,62 +1,58 @@
 #include "app/blender/server/channel.hpp"
 
-#include <fcntl.h>
-#include <unistd.h>
-
-#include <cerrno>
 #include <cstdio>
-#include <cstdlib>
 #include <thread>
+
+#include "engine/system/process.hpp"
 
 namespace equilux::blender {
 
 namespace {
 
-/// Ends the program if the other end has gone.
-template <typename Byte>
-void transfer_all(auto transfer, int file, std::span<Byte> bytes) {
-    while (!bytes.empty()) {
-        const ssize_t count = transfer(file, bytes.data(), bytes.size());
-        if (count < 0 && errno == EINTR) continue;
-        if (count <= 0) std::_Exit(0);
-        bytes = bytes.subspan(count);
-    }
+// These two end the program if the other end has gone.
+
+void read_or_end(os::File file, std::span<std::byte> bytes) {
+    if (!os::read_all(file, bytes)) os::exit_at_once(0);
 }
 
-std::vector<std::byte> read_bytes(std::size_t count) {
-    std::vector<std::byte> bytes(count);
-    transfer_all(::read, STDIN_FILENO, std::span(bytes));
-    return bytes;
+void write_or_end(os::File file, std::span<const std::byte> bytes) {
+    if (!os::write_all(file, {reinterpret_cast<const char*>(bytes.data()), bytes.size()}))
+        os::exit_at_once(0);
 }
 
-Message read_message() {
+Message read_message(os::File file) {
     std::uint64_t length = 0;
-    transfer_all(::read, STDIN_FILENO, std::as_writable_bytes(std::span(&length, 1)));
+    read_or_end(file, std::as_writable_bytes(std::span(&length, 1)));
     std::string text(length, ' ');
-    transfer_all(::read, STDIN_FILENO, std::span(text));
+    read_or_end(file, std::as_writable_bytes(std::span(text)));
     Message message{Json::parse(text)};
-    for (const Json& array : message.header.at("arrays"))
-        message.arrays[array.at("name")] = read_bytes(array.at("bytes"));
+    for (const Json& array : message.header.at("arrays")) {
+        std::vector<std::byte> bytes(array.at("bytes").get<std::size_t>());
+        read_or_end(file, bytes);
+        message.arrays[array.at("name")] = std::move(bytes);
+    }
     return message;
 }
 
 }  // namespace
 
-Channel::Channel() : output_(fcntl(STDOUT_FILENO, F_DUPFD_CLOEXEC, 0)) {
-    dup2(STDERR_FILENO, STDOUT_FILENO);
+Channel::Channel() try : link_(os::take_parent_link()) {
     std::thread([this] { read_messages(); }).detach();
+} catch (const std::exception& error) {
+    std::fprintf(stderr, "this program serves the Blender extension, which starts it: %s\n", error.what());
+    os::exit_at_once(2);
 }
 
 void Channel::read_messages() try {
     for (;;) {
-        Message message = read_message();
+        Message message = read_message(link_.input);
         const std::scoped_lock lock(mutex_);
         inbox_.push_back(std::move(message));
         arrived_.notify_one();
     }
 } catch (const std::exception& error) {
     std::fprintf(stderr, "cannot read a message: %s\n", error.what());
-    std::_Exit(2);
+    os::exit_at_once(2);
 }
 
 std::optional<Message> Channel::receive(double seconds) {
@@ -76,9 +72,9 @@ void Channel::send(Json header, const std::vector<FloatArray>& arrays) const {
     const std::string text = header.dump(-1, ' ', false, Json::error_handler_t::replace);
     const std::uint64_t length = text.size();
     const std::scoped_lock lock(sending_);
-    transfer_all(::write, output_, std::as_bytes(std::span(&length, 1)));
-    transfer_all(::write, output_, std::span(text));
-    for (const FloatArray& array : arrays) transfer_all(::write, output_, std::as_bytes(array.values));
+    write_or_end(link_.output, std::as_bytes(std::span(&length, 1)));
+    write_or_end(link_.output, std::as_bytes(std::span(text)));
+    for (const FloatArray& array : arrays) write_or_end(link_.output, std::as_bytes(array.values));
 }
 
 }  // namespace equilux::blender

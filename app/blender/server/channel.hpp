@@ -9,6 +9,7 @@
 #include <vector>
 
 #include "engine/io/blend/message.hpp"
+#include "engine/system/parent_link.hpp"
 
 namespace equilux::blender {
 
@@ -18,8 +19,8 @@ struct FloatArray {
     std::span<const float> values;
 };
 
-/// Takes standard input and output over. Whatever else is printed, by a driver perhaps, goes to standard
-/// error. The program ends when its input does, even if it is stuck in a driver.
+/// Takes the link to the extension over. The program ends when the link does, even if it is stuck in a
+/// driver.
 class Channel {
 public:
     Channel();
@@ -32,7 +33,7 @@ public:
 private:
     [[noreturn]] void read_messages();
 
-    int output_;
+    os::ParentLink link_;
     mutable std::mutex sending_;
     std::mutex mutex_;
     std::condition_variable arrived_;

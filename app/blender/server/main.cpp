@@ -1,15 +1,13 @@
 // The engine behind the Blender extension. It is a process of its own, so that a driver that crashes or hangs
 // leaves Blender alone, and so that Blender's TBB, Embree and LLVM never meet ours.
 
-#include <csignal>
-#include <cstdlib>
-
 #include "app/blender/server/requests.hpp"
 #include "app/blender/server/viewport.hpp"
 #include "engine/backends/opencl/compiler_process.hpp"
 #include "engine/base/error.hpp"
 #include "engine/io/blend/scene_receiver.hpp"
 #include "engine/outputs/json.hpp"
+#include "engine/system/process.hpp"
 
 namespace equilux::blender {
 
@@ -83,7 +81,7 @@ private:
 int main(int argc, char** argv) {
     using namespace equilux::blender;
     equilux::serve_if_compiler(std::vector<std::string>(argv + 1, argv + argc));
-    std::signal(SIGPIPE, SIG_IGN);
+    equilux::os::prepare_process();
     Channel channel;
     Server server(channel);
     try {
@@ -93,5 +91,5 @@ int main(int argc, char** argv) {
     } catch (const std::exception& error) {
         channel.send({{"kind", "error"}, {"text", error.what()}});
     }
-    std::_Exit(1);  // a thread may be inside a driver
+    equilux::os::exit_at_once(1);  // a thread may be inside a driver
 }
