@@ -16,7 +16,6 @@ foreach(program equilux equilux-blender)
 endforeach()
 
 # What else the static libraries use in turn.
-target_link_libraries(equilux_io PRIVATE minizip)
 target_link_libraries(equilux_pack PRIVATE lexers tasking simd math sys)  # Embree's
 
 install(TARGETS equilux DESTINATION .)
