@@ -26,7 +26,7 @@ struct Functions {
         Function* call;
     };
 
-    os::SharedLibrary library{"OpenImageDenoise", 2, named_folders()};
+    os::SharedLibrary library{"OpenImageDenoise", 2, named_folders(), "OpenImageDenoise_device_cpu"};
     Named<void*(DeviceType)> new_device{library, "oidnNewDevice"};
     Named<void(void*)> release_device{library, "oidnReleaseDevice"};
     Named<void(void*, const char*, bool)> set_device_bool{library, "oidnSetDeviceBool"};

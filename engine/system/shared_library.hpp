@@ -7,10 +7,11 @@ namespace equilux::os {
 /// A library that is loaded at run time. It stays until the process ends.
 class SharedLibrary {
 public:
-    /// Loads NAME.dll, or libNAME.so.VERSION, from one of `folders`, which are joined as those of the PATH
-    /// are. On Windows, the libraries that it needs are sought there too, before the system's. Throws
-    /// std::runtime_error.
-    SharedLibrary(const std::string& name, int version, const std::string& folders);
+    /// Loads NAME.dll, or libNAME.so.VERSION, from one of `folders`, which are joined as the PATH's are. On
+    /// Windows, what it needs is sought there too, before the system's folder. So is what `module` needs,
+    /// which is a library that it will open itself. Throws std::runtime_error.
+    SharedLibrary(const std::string& name, int version, const std::string& folders,
+                  const std::string& module);
 
     /// Throws std::runtime_error if there is none of that name.
     template <typename Function>

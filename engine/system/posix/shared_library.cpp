@@ -9,7 +9,8 @@
 
 namespace equilux::os {
 
-SharedLibrary::SharedLibrary(const std::string& name, int version, const std::string& folders) {
+SharedLibrary::SharedLibrary(const std::string& name, int version, const std::string& folders,
+                             const std::string& /*module*/) {
     std::string failure = "no folder is named";
     std::istringstream list(folders);
     for (std::string folder; std::getline(list, folder, ':');) {

@@ -11,6 +11,8 @@ namespace equilux::os {
 
 ParentLink take_parent_link() {
     ::SetErrorMode(SEM_FAILCRITICALERRORS | SEM_NOGPFAULTERRORBOX);
+    // Nor does it wait for a debugger.
+    ::SetUnhandledExceptionFilter([](EXCEPTION_POINTERS*) -> LONG { return EXCEPTION_EXECUTE_HANDLER; });
     const char* numbers = std::getenv("EQUILUX_PIPES");
     ParentLink link;
     char comma = 0;

@@ -10,7 +10,8 @@
 
 namespace equilux::os {
 
-SharedLibrary::SharedLibrary(const std::string& name, int /*version*/, const std::string& folders) {
+SharedLibrary::SharedLibrary(const std::string& name, int /*version*/, const std::string& folders,
+                             const std::string& module) {
     std::vector<DLL_DIRECTORY_COOKIE> added;
     std::istringstream list(folders);
     for (std::string folder; std::getline(list, folder, ';');) {
@@ -18,8 +19,12 @@ SharedLibrary::SharedLibrary(const std::string& name, int /*version*/, const std
         const std::filesystem::path whole = std::filesystem::absolute(folder, unreachable).make_preferred();
         if (const DLL_DIRECTORY_COOKIE cookie = ::AddDllDirectory(whole.c_str())) added.push_back(cookie);
     }
-    handle_ = ::LoadLibraryExW(std::filesystem::path(name + ".dll").c_str(), nullptr,
-                               LOAD_LIBRARY_SEARCH_USER_DIRS | LOAD_LIBRARY_SEARCH_SYSTEM32);
+    const auto load = [](const std::string& library) {
+        return ::LoadLibraryExW(std::filesystem::path(library + ".dll").c_str(), nullptr,
+                                LOAD_LIBRARY_SEARCH_USER_DIRS | LOAD_LIBRARY_SEARCH_SYSTEM32);
+    };
+    load(module);  // if that fails, the library will say so
+    handle_ = load(name);
     const std::error_code cause = last_error();
     // A driver that is loaded later must not find its libraries there.
     for (const DLL_DIRECTORY_COOKIE cookie : added) ::RemoveDllDirectory(cookie);
