@@ -5,6 +5,7 @@ its real updates to the real methods, with stand-ins for the region and for the 
 """
 
 import gc
+import sys
 import time
 from collections.abc import Callable
 from types import SimpleNamespace
@@ -214,7 +215,8 @@ class Viewport(BlenderTest):
         before, viewport = self.finished(), self.engine.viewport
         viewport.feed.engine.process.kill()
         self.draw_until(lambda: viewport.feed is None)
-        self.assertIn("the engine was ended by a signal", self.engine.update_stats.call_args.args[1])
+        cause = "ended with code 1" if sys.platform == "win32" else "was ended by a signal"
+        self.assertIn(f"the engine {cause}", self.engine.update_stats.call_args.args[1])
         bpy.data.objects["Cube"].location.z += 0.001
         self.assert_agrees(self.finished(), before)
 
