@@ -1,8 +1,13 @@
 """The extension's tests that can run on Windows, and those that are only for it."""
 
+import os
+import tempfile
 import unittest
 from collections.abc import Iterator
 from pathlib import Path
+
+import volumes_test
+from harness import SCRATCH, module
 
 _LEFT_OUT = (
     "blend_files_test.",  # they are of the program, and use shell scripts and signals
@@ -23,6 +28,10 @@ def _cases(suite: unittest.TestSuite) -> Iterator[unittest.TestCase]:
 
 
 def load_tests(loader: unittest.TestLoader, *_: object) -> unittest.TestSuite:
+    # As for a user whose name is not ASCII.
+    tempfile.tempdir = os.environ["TEMP"] = os.environ["TMP"] = str(SCRATCH)
+    # Blender itself cannot save a .vdb file there by the usual name.
+    vars(volumes_test)["SCRATCH"] = module("temporary").plain_name(SCRATCH)
     here = Path(__file__).parent
     files = [*here.glob("*_test.py"), *sorted(here.parent.glob("blender/*_test.py"))]
     found = loader.loadTestsFromNames([file.stem for file in files])

@@ -16,8 +16,9 @@ import bpy
 import numpy as np
 import OpenEXR
 import tomllib
-from building import world_nodes
-from harness import SCRATCH, Array, BlenderTest, module, new_scene, render
+import volumes_test
+from building import add_mesh, add_modifier, world_nodes
+from harness import SCRATCH, Array, BlenderTest, module, new_scene, notes, render
 
 ENDLESS = 1 << 20
 BPY = Path(sys.prefix, "Lib/site-packages/bpy")
@@ -248,6 +249,19 @@ class Engine(BlenderTest):
         self.assertEqual(len(list(cache.glob("*.program"))), 1)
         self.assert_agrees(render().colour, built_in)
         self.assertRegex(module("devices").measured["cpu0"]["name"], "^(pthread|cpu)-")
+
+
+class Volumes(BlenderTest):
+    def test_one_that_has_no_plain_name_for_its_temporary_file_is_listed(self) -> None:
+        new_scene(empty=False, samples=1)
+        smoke = volumes_test.medium("VolumePrincipled", {})
+        add_modifier(add_mesh("cube"), smoke, ("MeshToVolume", {"Voxel Amount": 8}))
+        with (
+            mock.patch.object(module("temporary"), "plain_name", lambda folder: folder),
+            mock.patch("tempfile.tempdir", str(SCRATCH)),
+        ):
+            self.assertGreater(render().colour.mean(), 0.01)
+        self.assertIn("cannot be written to a temporary file", str(notes()))
 
 
 class Program(BlenderTest):

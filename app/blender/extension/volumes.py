@@ -1,6 +1,5 @@
 """The grids of volume objects and of smoke simulations."""
 
-import tempfile
 from pathlib import Path
 from typing import Any
 
@@ -11,6 +10,7 @@ from .attributes import finite
 from .geometry import Geometry
 from .notes import Minor
 from .protocol import Array, Json
+from .temporary import plainly_named_folder
 
 _UUID = slice(21, 57)
 _SMOKE_CHANNELS = {"density": 1, "flame": 1, "heat": 1, "temperature": 1, "color": 4, "velocity": 3}
@@ -22,9 +22,11 @@ def _vdb_bytes(source: Any) -> Array | None:
     grids = source.data.grids
     if source.original.type == "VOLUME" and not source.modifiers:
         return np.fromfile(grids.frame_filepath, np.uint8)
-    with tempfile.TemporaryDirectory() as folder:
-        path = Path(folder, "grids.vdb")
-        if not grids.save(str(path)):
+    with plainly_named_folder() as folder:
+        path = folder / "grids.vdb"
+        try:
+            grids.save(str(path))
+        except RuntimeError:
             return None
         data = np.fromfile(path, np.uint8)
     data[_UUID] = ord("0")  # or the same grids would be sent again with each frame
