@@ -6,6 +6,7 @@
 
 #include "engine/backends/opencl/device_context.hpp"
 #include "engine/device/blocks.hpp"
+#include "engine/device/device_worker.hpp"
 #include "engine/diagnostics/device_check.hpp"
 #include "engine/graph/compiler.hpp"
 #include "engine/host_kernels/host_launch.hpp"
@@ -87,6 +88,23 @@ TEST_CASE("a GPU's pools of paths give the host's bits with every other feature"
     REQUIRE(gpu.pools_paths(checked_features(scene)));
     CHECK((render_check(gpu, scene, true).image.values ==
            render_check(native_cpu(), scene, true).image.values));
+}
+
+TEST_CASE("with no passes to write, a pool ends a path whose walk is lost, and still gives the host's bits") {
+    Scene scene = check_scenes().at("graphs");
+    scene.spheres.clear();
+    scene.models = {scene.models.at(0), scene.models.at(1)};
+    scene.models[1].material.emplace().subsurface = 1;
+    const RenderSettings settings{.size = {24, 16}, .spp = 8, .exact = true, .no_learning = true};
+    const auto render_on = [&](const Device& device) {
+        Session session([&](const DeviceChoice&, const Warn&) { return make_workers({device}); });
+        return session.render(scene, settings);
+    };
+    const Features features = checked_features(scene);
+    REQUIRE((features.subsurface && some_gpu().pools_paths(features)));
+    const Picture picture = render_on(some_gpu());
+    REQUIRE(picture.complete());
+    CHECK((picture.image.values == render_on(native_cpu()).image.values));
 }
 
 TEST_CASE("a pool pauses in a long launch, and its sums are those of short ones at any work-group size") {
