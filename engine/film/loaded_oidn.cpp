@@ -53,8 +53,7 @@ const Functions& functions() {
 std::string try_to_load() try {
     if (*named_folders() == '\0') {
         return "this build has no Open Image Denoise; set EQUILUX_DENOISER_PATH to a folder that holds "
-               "version 2.3 "
-               "or later, or on Linux run scripts/install-denoiser and build again";
+               "version 2.3 or later, or on Linux run scripts/install-denoiser and build again";
     }
     const DeviceRef trial = newDevice(DeviceType::CPU);
     if (const char* message = nullptr; trial.getError(message) != Error::None)
