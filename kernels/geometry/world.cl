@@ -19,10 +19,10 @@ typedef struct {
     __global uint* training;         // 64-bit counters, low half first; only for a block that trains
     uint* steps;                     // counts those through the BVH, if it is set
     BESIDE_PATH struct TrainingLog* log;
-    bool trains;
     __global const AimTable* aims;
     __global uint* photons;
     __global const Block* photon_block;  // the block in hand, if it has photon maps
+    int trains;  // beside the next, since padding may keep this and KernelData in a GPU's memory
     float pixel_height;
     BESIDE_PATH struct Footprint* footprint;
     BESIDE_PATH struct Errands* errands;  // only in a pool
