@@ -1,5 +1,6 @@
 #include "engine/device/kernel_runner.hpp"
 
+#include <algorithm>
 #include <cstring>
 
 namespace equilux {
@@ -29,6 +30,12 @@ kernel::uint step_budget(const Device& device) {
     // A few tenths of a second. A GPU that also draws the desktop should be let go much sooner.
     if (device.info.type == DeviceType::Cpu) return 1 << 23;
     return device.low_priority ? 1 << 15 : 1 << 18;
+}
+
+int paths_per_item_for(const Device& device, double steps_per_sample) {
+    constexpr double margin = 4;  // the paths that remain are the long ones
+    return static_cast<int>(
+        std::clamp<double>(step_budget(device) / (margin * (steps_per_sample + 1)), 1, most_paths_per_item));
 }
 
 std::size_t result_bytes(std::size_t slots, int channels) {

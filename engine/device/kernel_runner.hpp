@@ -20,10 +20,13 @@ struct ProgramKind {
     std::size_t piece_rows = 0;  ///< As load_tables() gave it.
 };
 
+inline constexpr int most_paths_per_item = 16;
+
 struct LaunchShape {
     int work_group = 1;
     int groups = 1;
     bool overlaps = false;  ///< It may start on the units that the last launch has finished with.
+    int paths_per_item = most_paths_per_item;  ///< In a pool, if there is memory for them.
 
     std::size_t items() const { return static_cast<std::size_t>(work_group) * groups; }
 };
@@ -99,6 +102,10 @@ inline constexpr std::uint64_t spare_host_bytes = std::uint64_t{1} << 30;
 
 /// How many steps through the BVH a work-item takes before the launch pauses.
 kernel::uint step_budget(const Device& device);
+
+/// Larger pools sort better. But a launch that pauses must first finish every path in them, and that must be
+/// within the budget too.
+int paths_per_item_for(const Device& device, double steps_per_sample);
 
 /// The results are a Tally, each slot's sums, and then each slot's counts.
 std::size_t result_bytes(std::size_t slots, int channels);

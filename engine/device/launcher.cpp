@@ -91,6 +91,7 @@ bool Launcher::prove(int size) {
     work_group_ = size;
     proven_ = false;
     KnownAnswer answer(job_, tile_side, job_.first_table);
+    paths_per_item_ = paths_per_item_for(device_, answer.steps_per_sample());
     std::vector blocks = long_and_short_loops(job_, answer.steps_per_sample());
     blocks.push_back(answer.block(0));
     runner_->launch(
@@ -135,6 +136,7 @@ void Launcher::submit(const Lease& lease) {
     runner_->launch(data_, blocks, shape(work_group_), learning);
     submitted_.push_back({lease, probes_});
     probes_->work_out();
+    paths_per_item_ = paths_per_item_for(device_, probes_->steps_per_sample());
 }
 
 LeaseResult Launcher::collect() {
@@ -201,14 +203,14 @@ std::size_t Launcher::span_limit() const {
 
 LaunchShape Launcher::shape(int work_group) const {
     if (on_cpu()) return {work_group, cpu_groups_ > 0 ? cpu_groups_ : units_};
-    if (held_back()) return {work_group, units_};
+    if (held_back()) return {work_group, units_, false, paths_per_item_};
     // A pool takes memory, so there are no more of them than the registers let run at once.
     const Features& features = job_.scene.features;
     const int items = device_.items_per_unit / (device_.has_roomy_pools(features) ? 8
                                                 : device_.pools_paths(features)   ? 4
                                                                                   : 1);
     // Launches that overlap never leave the desktop a gap.
-    return {work_group, std::max(1, units_ * items / work_group), !device_.low_priority};
+    return {work_group, std::max(1, units_ * items / work_group), !device_.low_priority, paths_per_item_};
 }
 
 /// The advertised limit ignores the kernel's registers, so the real one is found by trial.

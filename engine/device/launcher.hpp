@@ -73,6 +73,7 @@ private:
     std::unique_ptr<KernelRunner> runner_;
 
     Job job_;
+    int paths_per_item_ = most_paths_per_item;
     kernel::KernelData data_{};
     std::shared_ptr<KnownAnswer> probes_;
     PhotonMaps photon_maps_;

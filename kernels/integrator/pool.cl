@@ -39,6 +39,7 @@ typedef struct {
 /// It lies in local memory. Were it in registers, shading would spill it.
 typedef struct {
     uint size, seats_in_use;
+    uint steps;  // the most that any work-item has taken
     uint ended_count, arrived_count, shaded_count;
     uint ray_counts[2];
     Queue searches, walks, traced, flights;
@@ -58,7 +59,7 @@ INLINE void lay_out_pool(__local Pool* pool, __global int4* memory, uint room, u
     const Queue empty = {0};
     pool->searches = pool->walks = pool->traced = pool->flights = empty;
     pool->size = pool->seats_in_use = pool->ended_count = size;
-    pool->ray_counts[SEGMENT_RAY] = pool->ray_counts[SHADOW_RAY] = 0;
+    pool->steps = pool->ray_counts[SEGMENT_RAY] = pool->ray_counts[SHADOW_RAY] = 0;
     pool->seats = (__global Seat*)(memory + get_group_id(0) * room * (POOL_BYTES_PER_PATH / sizeof(int4)));
     pool->rays = (__global int4*)(pool->seats + size);
     pool->ended = (__global ushort*)(pool->rays + 2 * QUEUED_RAY_ROWS * size);

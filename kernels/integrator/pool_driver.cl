@@ -288,7 +288,10 @@ __kernel void render(RENDER_PARAMETERS, __global int4* pools, uint paths_per_ite
         if (get_local_id(0) == 0)
             pool->ray_counts[SEGMENT_RAY] = pool->ray_counts[SHADOW_RAY] = pool->walks.count = 0;
         list_arrivals(pool);
+        // All have waited for the busiest, so its steps count against the budget of each.
+        atomic_max(&pool->steps, steps);
         END_PASS();
+        steps = pool->steps;
         receive_rays(world, &launch, pool);
         END_PASS();
         place_kinds(pool);

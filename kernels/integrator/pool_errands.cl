@@ -74,10 +74,14 @@ INLINE bool start_tracking(World world, const Launch* launch, __local Pool* pool
     return true;
 }
 
-INLINE void finish_tracking(World world, __local Pool* pool, int owner, const Tracker* tracker) {
+INLINE void finish_tracking(__local Pool* pool, int owner, const Tracker* tracker) {
     errands_of(pool->seats + owner / 2)->of.flights[owner & 1] = flight_of(tracker);
     pool->ray_states[owner] &= ~RAY_UNDER_WAY;
+}
+
+INLINE void count_steps(World world, Tracker* tracker) {
     *world.steps += tracker->ray.steps;
+    tracker->ray.steps = 0;
 }
 
 /// Most rays meet no collision. They are answered here, where all the lanes start together.
@@ -88,7 +92,8 @@ KERNEL_BODY void sift_flights(World world, const Launch* launch, __local Pool* p
         if (start_tracking(world, launch, pool, owner, &tracker) && seek_collision(&tracker))
             add_to_queue(&pool->flights, owner);
         else
-            finish_tracking(world, pool, owner, &tracker);
+            finish_tracking(pool, owner, &tracker);
+        count_steps(world, &tracker);
     }
 }
 
@@ -106,10 +111,11 @@ KERNEL_BODY void track_flights(World world, const Launch* launch, __local Pool* 
         const bool collides = is_busy && seek_collision(&own->tracker);
         rejoin(warp);
         if (is_busy && !(collides && pass_collision(&own->tracker))) {
-            finish_tracking(world, pool, own->owner, &own->tracker);
+            finish_tracking(pool, own->owner, &own->tracker);
             atomic_dec(&queue->unfinished);
             own->owner = -1;
         }
+        if (is_busy) count_steps(world, &own->tracker);
         if (!any_lane(warp, is_worth_waiting(pool, queue, count))) break;
     }
 }

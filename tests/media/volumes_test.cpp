@@ -4,6 +4,7 @@
 #include <numbers>
 
 #include "engine/device/blocks.hpp"
+#include "engine/device/kernel_runner.hpp"
 #include "engine/diagnostics/device_check.hpp"
 #include "engine/host_kernels/host_tracer.hpp"
 #include "engine/io/load.hpp"
@@ -254,6 +255,11 @@ TEST_CASE_FIXTURE(Media, "a sample's work is bounded, however dense the medium")
     // They count towards the budget that pauses a launch.
     CHECK(most > 1'000);
     CHECK(most < 100'000);
+    // A GPU's pool must hold few enough of them to finish within it.
+    Device gpu;
+    gpu.info.type = DeviceType::Gpu;
+    CHECK(paths_per_item_for(gpu, most) * most < step_budget(gpu));
+    CHECK(paths_per_item_for(gpu, 1'000) == most_paths_per_item);
 }
 
 }  // namespace

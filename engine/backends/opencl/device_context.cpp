@@ -114,13 +114,12 @@ struct DeviceContext::Objects {
             buffer = std::make_unique<TwinBuffer>(description, context, first, size);
     }
 
-    /// Larger pools sort better. Where memory is short, they take an eighth of what is left.
+    /// Where memory is short, they take an eighth of what is left.
     void provide_pools(Flight& flight) const {
-        constexpr std::uint64_t usual_paths_per_item = 16;
         const std::size_t items = flight.shape.items();
         const std::uint64_t affordable =
             spare_bytes() / 8 / flights.size() / (items * kernel::POOL_BYTES_PER_PATH);
-        flight.paths_per_item = std::clamp<std::uint64_t>(affordable, 1, usual_paths_per_item);
+        flight.paths_per_item = std::clamp<std::uint64_t>(affordable, 1, flight.shape.paths_per_item);
         const std::size_t bytes =
             items * (flight.paths_per_item * kernel::POOL_BYTES_PER_PATH + kernel::POOL_BYTES_PER_ITEM);
         if (bytes <= flight.pool_bytes) return;
