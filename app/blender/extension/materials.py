@@ -126,7 +126,7 @@ def _attenuation(absorption: list[float]) -> Json:
 
 def _is_sheer(graph: Graph) -> bool:
     return any(
-        node["type"] == "transparent" or (node["type"] == "principled" and node["alpha"] != 1)
+        node["type"] == "transparent" or (node["type"] == "principled" and node.get("alpha", 1) != 1)
         for node in graph.nodes.values()
     )
 

@@ -152,6 +152,7 @@ class SceneFollower:
         self._object_states: dict[int, ObjectState] = {}
         self._properties: list[str] = []  # the custom ones that those states hold
         self._unfollowed = Notes()  # found only by a walk, since that takes a look at every object
+        self._present_matrices: Array | None = None
         self._layout: _Layout
         self._snapshot: Snapshot
 
@@ -210,6 +211,7 @@ class SceneFollower:
         if successors:
             reader.substitute(successors)
         moves: list[tuple[Array, Array]] = []
+        self._present_matrices = None
         for uid, lamp in self._layout.lamps.items():
             # An edit of its nodes updates only its light.
             if uid not in edits.objects and (lamp.light in edits.lights or lamp.follows_scene):
@@ -280,10 +282,12 @@ class SceneFollower:
         instancer, seeds = layout.instancers[uid], [system.seed for system in source.particle_systems]
         if not instancer.is_carried or instancer.seeds != seeds or uid not in layout.own:
             raise _MustWalkError
-        try:
-            matrices = instance_matrices(depsgraph, len(layout.matrices))
-        except RuntimeError as error:  # there are more than there were
-            raise _MustWalkError from error
+        if self._present_matrices is None:  # once, however many emitters move
+            try:
+                self._present_matrices = instance_matrices(depsgraph, len(layout.matrices))
+            except RuntimeError as error:  # there are more than there were
+                raise _MustWalkError from error
+        matrices = self._present_matrices
         if np.isnan(matrices[-1]).any():
             raise _MustWalkError
         group = self._reader.groups[layout.own[uid]]

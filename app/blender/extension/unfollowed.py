@@ -81,7 +81,9 @@ def _is_frosted(node: Any, most_roughness: float) -> bool:
 
 def _is_nearly_smooth(node: Any) -> bool:
     """The engine takes it for a perfect mirror or glass, and Cycles does not."""
-    sockets = (node.inputs.get(name) for name in ("Roughness", "Coat Roughness"))
+    sockets = [node.inputs.get("Roughness")]
+    if node.type == "BSDF_PRINCIPLED" and _may_differ(node.inputs["Coat Weight"], 0):
+        sockets.append(node.inputs["Coat Roughness"])
     return node.type in _GLOSSY_NODES and any(
         one and not one.is_linked and _NEARLY_SMOOTH[0] < one.default_value < _NEARLY_SMOOTH[1]
         for one in sockets
