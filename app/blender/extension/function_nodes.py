@@ -26,13 +26,9 @@ _AS_FOR_FLOATS = (
 _ROUNDINGS = {"DIVIDE": "trunc", "DIVIDE_FLOOR": "floor", "DIVIDE_CEIL": "ceil"}
 
 
-def _mix(graph: Graph, factor: Source, a: Source, b: Source) -> str:
-    return graph.add("mix_number", factor=factor, a=a, b=b) + ".result"
-
-
 def _boolean_math(graph: Graph, operation: str, first: Source, second: Source) -> Source:
     truths = _TRUTHS[operation]
-    return _mix(graph, first, _mix(graph, second, *truths[:2]), _mix(graph, second, *truths[2:]))
+    return graph.mix(first, graph.mix(second, *truths[:2]), graph.mix(second, *truths[2:]))
 
 
 def _integer_math(graph: Graph, operation: str, a: Source, b: Source, c: Source) -> Source | None:
@@ -41,7 +37,7 @@ def _integer_math(graph: Graph, operation: str, a: Source, b: Source, c: Source)
     if operation == "NEGATE":
         return graph.math("subtract", 0.0, a)
     if operation == "POWER":  # in which zero must not be inverted
-        exponent = _mix(graph, graph.math("absolute", a), graph.math("absolute", b), b)
+        exponent = graph.mix(graph.math("absolute", a), graph.math("absolute", b), b)
         return graph.math("trunc", graph.math("power", a, exponent))
     if not operation.startswith("DIVIDE"):
         return None

@@ -105,6 +105,9 @@ class Graph:
     def math(self, operation: str, value: Source, value2: Source = 0.0) -> str:
         return self.add("math", operation=operation, value=value, value2=value2) + ".value"
 
+    def mix(self, factor: Source, a: Source, b: Source) -> str:
+        return self.add("mix_number", factor=factor, a=a, b=b) + ".result"
+
     def vector_math(self, operation: str, vector: Source, vector2: Source) -> str:
         """Returns the node."""
         return self.add("vector_math", operation=operation, vector=vector, vector2=vector2)

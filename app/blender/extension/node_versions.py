@@ -29,15 +29,13 @@ def _unwrapped_hue(graph: Graph, members: Json) -> Source:
     turned = graph.math("modulo", graph.math("add", start, members["hue"]), 1.0)
     in_last_sixth = graph.math("add", graph.math("floored_modulo", turned, 1 / 6), 5 / 6)
     is_below = graph.math("less_than", turned)
-    return graph.math(
-        "subtract", graph.add("mix_number", factor=is_below, a=turned, b=in_last_sixth) + ".result", start
-    )
+    return graph.math("subtract", graph.mix(is_below, turned, in_last_sixth), start)
 
 
 def _finite_exponent(graph: Graph, base: Source, exponent: Source) -> Source:
     """Where the base is zero, any positive exponent gives the zero that is wanted."""
     is_zero = graph.math("subtract", 1.0, graph.math("absolute", graph.math("sign", base)))
-    return graph.add("mix_number", factor=is_zero, a=exponent, b=graph.math("absolute", exponent)) + ".result"
+    return graph.mix(is_zero, exponent, graph.math("absolute", exponent))
 
 
 def _finite_exponents(graph: Graph, bases: Source, exponents: Source) -> Source:
