@@ -5,7 +5,6 @@ import re
 import signal
 import subprocess
 import zipfile
-from collections.abc import Callable
 from pathlib import Path
 from typing import Any
 from unittest import mock
@@ -14,37 +13,14 @@ import bpy
 import numpy as np
 from building import add_mesh, add_object, set_all, world_nodes
 from drawing import Drawing
-from harness import SCRATCH, BlenderTest, module, new_scene, notes, render
+from harness import SCRATCH, module, notes, render
+from mid_render import ENDLESS, MidRenderTest
 
-ENDLESS = 1 << 20
 
-
-class Process(BlenderTest):
-    def setUp(self) -> None:
-        self.scene = new_scene(empty=False, samples=4)
-        self.process: Any = None
-
-    def once_sampling(self, action: Callable[[], object]) -> None:
-        """Acts when the engine first reports samples, which is in the middle of an endless render."""
-        self.scene.equilux.samples = ENDLESS
-        record = module("devices").record
-
-        def act(report: dict[str, Any]) -> Any:
-            if report["spp"] > 0 and self.process is None:
-                self.process = module("render_engine").job.engine.process
-                action()
-            return record(report)
-
-        self.enterContext(mock.patch.object(module("devices"), "record", act))
-
+class Process(MidRenderTest):
     def use_opencl(self) -> None:
         module("devices").preferences().native = False
         bpy.data.meshes["Cube"].materials.clear()  # since a driver takes long to compile for graphs
-
-    def assert_recovers(self) -> None:
-        self.assertIsNotNone(self.process.wait(60))
-        self.scene.equilux.samples = 4
-        self.assertGreater(render().colour.mean(), 0.01)
 
     def test_killing_the_engine_leaves_blender_alive_with_a_message(self) -> None:
         self.once_sampling(lambda: self.process.kill())

@@ -19,8 +19,8 @@ import tomllib
 import volumes_test
 from building import add_mesh, add_modifier, world_nodes
 from harness import SCRATCH, Array, BlenderTest, module, new_scene, notes, render
+from mid_render import MidRenderTest
 
-ENDLESS = 1 << 20
 BPY = Path(sys.prefix, "Lib/site-packages/bpy")
 KERNEL = ctypes.WinDLL("kernel32")
 SYNCHRONIZE, QUERY_INFORMATION, WAIT_TIMEOUT = 0x100000, 0x1000, 0x102
@@ -127,31 +127,15 @@ sys.stdin.read()"""
                 self.assertEqual(KERNEL.WaitForSingleObject(engine, 60_000), 0)
 
 
-class Engine(BlenderTest):
-    def setUp(self) -> None:
-        self.scene = new_scene(empty=False, samples=4)
-        self.process: Any = None
-
+class Engine(MidRenderTest):
     def assert_survives(self, fault: Callable[[], object], message: str) -> None:
-        """The fault comes in the middle of an endless render."""
-        self.scene.equilux.samples = ENDLESS
-        record = module("devices").record
-
-        def act(report: dict[str, Any]) -> Any:
-            if report["spp"] > 0 and self.process is None:
-                self.process = module("render_engine").job.engine.process
-                fault()
-            return record(report)
-
+        self.once_sampling(fault)
         with (
-            mock.patch.object(module("devices"), "record", act),
             mock.patch.object(module("child"), "SILENCE_SECONDS", module("child").SILENCE_SECONDS),
             self.assertRaisesRegex(RuntimeError, message),
         ):
             render()
-        self.assertIsNotNone(self.process.wait(60))
-        self.scene.equilux.samples = 4
-        self.assertGreater(render().colour.mean(), 0.01)
+        self.assert_recovers()
 
     def render_with_warnings(self, **variables: str) -> tuple[Array, list[str]]:
         job = module("final_render").RenderJob
