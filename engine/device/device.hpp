@@ -48,8 +48,7 @@ struct Device {
         return info.type == DeviceType::Gpu && features.graphs && features.bvh();
     }
     /// With media, what a work-item spills would not fit in the caches, so half as many get twice the
-    /// registers.
-    /// Among curves, traversal needs the many work-items more.
+    /// registers. Among curves, traversal needs the many work-items more.
     bool has_roomy_pools(const Features& features) const {
         return on_nvidia() && pools_paths(features) && features.volumes && !features.curves;
     }

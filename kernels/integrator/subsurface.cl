@@ -46,7 +46,6 @@ INLINE void start_walk(World world, Walk* walk, const Path* path, const ShadingP
     const float4 face = float4_in(point->normal, lane);
     const float4 importance =
         float4_in(path->throughput, lane) * subsurface->weight * subsurface->albedo + 1e-30f;
-
     walk->sphere = at.on_sphere ? world.spheres[at.id] : FLOAT4(0.0f);
     if (!at.on_sphere) walk->tree = ((__global const LocalTree*)world.local_trees)[(uint)at.triangle->a.w];
     walk->instance = at.instance;

@@ -42,8 +42,7 @@ typedef struct {
     float density_scale;
     uint first_majorant_row;  // 0 if it is the same all along a ray
     int cells[3];
-    uint
-        first_glow_majorant;  // of a second grid, dense enough to find the emission too; 0 if it is the first
+    uint first_glow_majorant;  // of a second grid that also finds the emission, or 0 if there is none
     uint padding;
 } Volume;
 

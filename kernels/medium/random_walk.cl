@@ -83,7 +83,6 @@ INLINE LocalHit next_boundary(const LocalWorld* world, const Walk* walk, float a
         const LocalHit hit = {lesser(distance, limit), 0.0f, 0.0f, distance < limit ? 0 : -1, true};
         return hit;
     }
-
     return search_local_tree(world, walk->tree, moment_of(world->instances, walk->instance),
                              to_mesh(world, walk->instance, walk->position, 1.0f),
                              to_mesh(world, walk->instance, walk->direction, 0.0f), after, limit, steps);
