@@ -40,6 +40,10 @@ find_package(MPI COMPONENTS C)  # without it, there is no equilux-mpi
 include(cmake/Sanitizers.cmake)
 include(cmake/Targets.cmake)
 
+# scripts/install-denoiser puts Open Image Denoise there. It is loaded at run time, and packages take it along.
+set(denoiser ${PROJECT_SOURCE_DIR}/build/oidn)
+list(APPEND CMAKE_BUILD_RPATH ${denoiser}/lib)
+
 add_subdirectory(engine)
 add_subdirectory(app)
 if(WIN32)

@@ -8,6 +8,7 @@ int run(const equilux::Options& options) {
     using namespace equilux;
     switch (options.command) {
         case Command::Render:
+            wake_devices(options.devices);
             return render_command(options);
         case Command::Devices:
             return devices_command(options);

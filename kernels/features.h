@@ -72,10 +72,15 @@
     FLAG(lens, HAS_LENS)  /* depth of field, an orthographic view, or a far plane before spheres alone */
 // clang-format on
 
+// A general program sets these three, since they must be constants.
+#ifndef IS_GENERAL
 #define HAS_BVH (HAS_LEAF_SPHERES || HAS_TRIANGLES)
+#define MOST_CHANNELS CHANNELS
+#define TRACES_PHOTONS LIGHT_PATHS
+#endif
 #define HAS_SPHERES (HAS_LEAF_SPHERES || LISTED_COUNT > 0)
 #define HAS_RECORDS (HAS_TRIANGLES || HAS_SPHERE_RECORDS)
-// The host has one build of the graphs' machine for all scenes, which reads every input.
+// The host's builds with one lane share a machine for graphs, which reads every input.
 #define MACHINE_HAS(feature) ((feature) || ON_CPU)
 #define KEEPS_HISTORY (HAS_GRAPHS || LIMITS_PATHS)
 #define HAS_LOBE_PASSES (CHANNELS > EMISSION_CHANNEL)

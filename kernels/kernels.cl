@@ -14,6 +14,7 @@
 #include "kernels/integrator/pool.h"
 #include "kernels/features.h"
 #include "kernels/tables.h"
+#include "kernels/general.cl"
 #include "kernels/math/lanes.cl"
 #include "kernels/math/approximations.cl"
 #endif
@@ -29,7 +30,7 @@
 #include "kernels/geometry/spheres.cl"
 #include "kernels/material/filtering.cl"
 #include "kernels/material/textures.cl"
-#ifdef __OPENCL_VERSION__
+#ifndef HAS_SHARED_MACHINE
 #include "kernels/graph/point.h"
 #include "kernels/graph/graph.cl"
 #endif

@@ -25,7 +25,8 @@ concept Is = std::is_same_v<std::remove_const_t<Value>, Kind>;
     }
 
 MEMBERS(Scene, camera, depth, medium_bounces, lighting, medium, spheres, models, environment, motion, lamps,
-        ground, atmosphere, glass, clamp, regularise, limits, sensor)
+        ground, atmosphere, glass, clamp, regularise, limits, sensor, light_groups)
+MEMBERS(LightGroup, objects, lamps, spheres, has_environment)
 MEMBERS(Sphere, centre, radius, material, surface)
 MEMBERS(Environment, colour, map, rotation, transparent, graph, suns, rules)
 MEMBERS(EnvironmentMap, path, width, height, texels, builtin_name)
@@ -66,7 +67,7 @@ void with_members(Is<MeshMaterial> auto& material, auto& visit) {
 /// Its programs are compiled again.
 void with_members(Is<ShaderGraph> auto& graph, auto& visit) {
     visit(graph.nodes, graph.surface, graph.volume, graph.displacement, graph.displacement_method,
-          graph.edge_length, graph.z_up);
+          graph.edge_length, graph.z_up, graph.aovs);
 }
 
 /// ByteWriter and ByteReader take these whole.

@@ -76,6 +76,8 @@ struct Graph {
     bool z_up = false;                         ///< Its nodes see the world along Blender's axes.
     std::filesystem::path file{};
     std::string volume{};  ///< A link to the medium inside. A graph that has one needs no surface.
+    std::map<std::string, std::string>
+        aovs{};  ///< Links, each of which can be asked for as the pass aov_NAME.
 };
 
 /// glTF's whole material, by the names that docs/materials.md lists. What is left out keeps its value.

@@ -37,6 +37,7 @@ std::shared_ptr<const ShaderGraph> checked_graph(const Graph& graph) {
     nlohmann::json source{{"displacement_method", graph.displacement_method},
                           {"edge_length", graph.edge_length},
                           {"z_up", graph.z_up}};
+    if (!graph.aovs.empty()) source["aovs"] = graph.aovs;
     if (!graph.surface.empty()) source["surface"] = graph.surface;
     if (!graph.volume.empty()) source["volume"] = graph.volume;
     if (!graph.displacement.empty()) source["displacement"] = graph.displacement;

@@ -35,10 +35,8 @@ install(FILES ${CMAKE_CURRENT_BINARY_DIR}/EquiluxConfigVersion.cmake DESTINATION
 
 # A dependency outside the checkout is found where it is. The denoiser in build/oidn has to come along.
 set_target_properties(${programs} equilux_public equilux-compile PROPERTIES INSTALL_RPATH_USE_LINK_PATH ON)
-set(denoiser ${PROJECT_SOURCE_DIR}/build/oidn)
-cmake_path(IS_PREFIX denoiser "${OpenImageDenoise_DIR}" NORMALIZE denoiser_is_in_checkout)
-if(denoiser_is_in_checkout)
-    file(GLOB denoiser_files ${denoiser}/lib/libOpenImageDenoise*.so.*)
+file(GLOB denoiser_files ${denoiser}/lib/libOpenImageDenoise*.so.*)
+if(denoiser_files)
     install(FILES ${denoiser_files} DESTINATION ${CMAKE_INSTALL_LIBDIR}/equilux)
     install(DIRECTORY ${denoiser}/share/doc/OpenImageDenoise DESTINATION ${CMAKE_INSTALL_DOCDIR}/third-party
             FILES_MATCHING PATTERN *.txt)

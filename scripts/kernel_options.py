@@ -21,7 +21,7 @@ SCENES = {
 def options_for(scene: str, exact: bool, **device: int) -> list[str]:
     """For a GPU that is not NVIDIA's, unless `device` has other definitions."""
     values = COUNTS | dict.fromkeys(FLAGS, 0) | SCENES[scene]
-    values |= {"LANES": 1, "ON_CPU": 0, "ON_NVIDIA": 0, "EXACT": int(exact)} | device
+    values |= {"LANES": 1, "ON_CPU": 0, "ON_NVIDIA": 0, "FUSES": 1, "EXACT": int(exact)} | device
     values["POOLS_PATHS"] = int(values["HAS_GRAPHS"] and not values["ON_CPU"])
     stack = "STACK_LIMIT" if values["HAS_INSTANCES"] else "(STACK_LIMIT/2)"
     return ["-cl-std=CL1.2", f"-I{SOURCE}", f"-DSTACK_SIZE={stack}",

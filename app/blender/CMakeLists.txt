@@ -12,7 +12,7 @@ if(WIN32)
     target_link_options(equilux-blender PRIVATE $<$<CONFIG:Release>:-s>)
 else()
     set(archive ${PROJECT_BINARY_DIR}/equilux-blender.zip)
-    set(archive_option --denoiser=$<$<BOOL:${OpenImageDenoise_DIR}>:${OpenImageDenoise_DIR}/../..>)
+    set(archive_option --denoiser=${denoiser}/lib)
     # It runs only from the extension's folder, where make-archive puts the libraries beside it. An RPATH, unlike a
     # RUNPATH, also serves their own dependencies, and wins over the LD_LIBRARY_PATH that Blender may have set.
     target_link_options(equilux-blender PRIVATE LINKER:--disable-new-dtags LINKER:--as-needed)

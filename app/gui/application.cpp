@@ -51,7 +51,7 @@ void Application::receive_devices() {
     devices.emplace(finding_.get(), options, settings, on_frame_);
     set_paused(paused);
     set_target(options.spp);
-    devices->display.set_display(options.display, options.denoise);
+    devices->display.set_display(options.display, options.denoise, options.devices.may_have_gpu());
     for (std::string& warning : missing_gpu_warnings(devices->devices)) notices.complain(std::move(warning));
     if (devices->recalled()) notices.tell("The devices are set as you left them");
 }

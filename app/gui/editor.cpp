@@ -44,7 +44,9 @@ void Editor::set_look(const Look& look) {
     app_.options.display = {look.exposure, look.tonemap, look.auto_exposure,
                             encoding_for(app_.document->shot.scene)};
     app_.options.denoise = look.denoise && missing_denoiser().empty();
-    if (app_.devices) app_.devices->display.set_display(app_.options.display, app_.options.denoise);
+    if (app_.devices)
+        app_.devices->display.set_display(app_.options.display, app_.options.denoise,
+                                          app_.options.devices.may_have_gpu());
 }
 
 void Editor::set_environment(const Environment& environment) {

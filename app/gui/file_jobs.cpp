@@ -181,8 +181,10 @@ void FileJobs::save_image(const fs::path& path) {
     require_image_format(path, app_.options.size.width, app_.options.size.height);
     const std::shared_ptr<const Film> film = app_.devices ? app_.devices->live.film() : nullptr;
     if (!film || film->spp() == 0) throw InputError("nothing was saved: some pixels have no sample yet");
-    const RenderSettings how{
-        .display = app_.options.display, .denoise = app_.options.denoise, .outputs = {path}};
+    const RenderSettings how{.display = app_.options.display,
+                             .denoise = app_.options.denoise,
+                             .devices = app_.options.devices,
+                             .outputs = {path}};
     require_sources_kept(how, app_.document->shot.scene);
     require_writable(path);
     const bool is_complete = app_.devices->live.status().state == RenderState::Complete;

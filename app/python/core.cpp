@@ -105,7 +105,7 @@ void bind_parts(py::module_& module) {
                       decltype(ShaderNode::stops), std::string, std::string, TextureMap>());
     py::class_<Graph>(module, "Graph")
         .def(py::init<decltype(Graph::nodes), std::string, std::string, std::string, double, bool,
-                      std::string, std::string>());
+                      std::string, std::string, decltype(Graph::aovs)>());
     py::class_<Geometry>(module, "Geometry")
         .def(py::init([](const py::buffer& points, const py::buffer& triangles, const py::buffer& normals,
                          const py::buffer& uvs, const py::buffer& colours,

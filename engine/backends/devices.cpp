@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <climits>
+#include <cstdlib>
 #include <future>
 #include <mutex>
 #include <tuple>
@@ -11,6 +12,7 @@
 #include "engine/backends/missing_gpus.hpp"
 #include "engine/backends/opencl/opencl_backend.hpp"
 #include "engine/backends/twins.hpp"
+#include "engine/base/background.hpp"
 #include "engine/device/device_worker.hpp"
 #include "engine/device/topology.hpp"
 #include "engine/system/limits.hpp"
@@ -124,19 +126,62 @@ std::vector<Device> list_devices(bool native_wanted, bool low_priority) {
     return devices;
 }
 
+Device built_in_twin(const Device& cpu) {
+    Device twin = native_cpu();
+    twin.info = cpu.info;
+    twin.default_units = cpu.default_units;
+    twin.numa_node = cpu.numa_node;
+    twin.low_priority = cpu.low_priority;
+    return twin;
+}
+
+KernelChoice kernels_for(const DeviceChoice& choice) {
+    const char* usual = std::getenv("EQUILUX_KERNELS");
+    if (choice.kernels || usual == nullptr || *usual == '\0')
+        return choice.kernels.value_or(KernelChoice::Auto);
+    const auto found = std::ranges::find(kernel_choice_names, usual);
+    if (found == kernel_choice_names.end())
+        throw InputError(
+            fmt::format("EQUILUX_KERNELS: found '{}', expected auto, general or specialised", usual));
+    return static_cast<KernelChoice>(found - kernel_choice_names.begin());
+}
+
+void choose_kernels(std::vector<Device>& devices, const DeviceChoice& choice) {
+    for (Device& device : devices) {
+        device.kernels = kernels_for(choice);
+        // The built-in device has lanes of its own.
+        if (cores_used(device) > 0 && !device.native && device.kernels != KernelChoice::Specialised &&
+            choice.cpu_lanes == 0)
+            device.stand_in = std::make_shared<const Device>(built_in_twin(device));
+    }
+}
+
 }  // namespace
+
+bool DeviceChoice::may_have_gpu() const {
+    return std::ranges::any_of(names, [](const std::string& name) {
+        return name == "all" || name.find("gpu") != std::string::npos;
+    });
+}
+
+void wake_devices(const DeviceChoice& choice) {
+    os::prepare_opencl();  // it sets variables, which is safe only while there is one thread
+    in_background([choice] {
+        for (const Device& device : find_devices(choice)) {
+            if (device.info.type == DeviceType::Gpu && device.exclusion.empty())
+                in_background([device] { keep_context_open(device); });
+        }
+    });
+}
 
 std::vector<Device> with_substitutes(std::vector<Device> devices) {
     for (std::size_t index = 0, count = devices.size(); index < count; ++index) {
         if (devices[index].native || cores_used(devices[index]) == 0) continue;
         const Device cpu = devices[index];
-        Device substitute = native_cpu();
+        Device substitute = built_in_twin(cpu);
         substitute.info = {cpu.info.id + ".native", "the built-in CPU device",
                            DeviceType::Cpu,         cpu.info.compute_units,
                            cpu.info.host,           cpu.info.id};
-        substitute.default_units = cpu.default_units;
-        substitute.numa_node = cpu.numa_node;
-        substitute.low_priority = cpu.low_priority;
         devices.push_back(std::move(substitute));
     }
     return devices;
@@ -200,6 +245,7 @@ std::vector<Device> find_devices(const DeviceChoice& asked) {
     }
     reserve_feeder_cores(devices);
     if (choice.low_priority) lower_priority(devices);
+    choose_kernels(devices, choice);
     return devices;
 }
 

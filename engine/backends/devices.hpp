@@ -8,13 +8,18 @@
 
 namespace equilux {
 
+inline const std::vector<std::string> kernel_choice_names{"auto", "general", "specialised"};
+
 struct DeviceChoice {
     static constexpr int by_numa_node = 0;
 
     std::vector<std::string> names{"all"};  ///< "all", "gpu", "cpu", "native" or ids.
     int cpu_parts = by_numa_node;
-    int cpu_lanes = 0;          ///< 1, 4, 8 or 16 paths per work-item; 0 to suit the CPU.
-    bool low_priority = false;  ///< Keep the desktop usable.
+    int cpu_lanes = 0;                    ///< 1, 4, 8 or 16 paths per work-item; 0 to suit the CPU.
+    bool low_priority = false;            ///< Keep the desktop usable.
+    std::optional<KernelChoice> kernels;  ///< By default, as EQUILUX_KERNELS says, or else Auto.
+
+    bool may_have_gpu() const;
 
     friend bool operator==(const DeviceChoice&, const DeviceChoice&) = default;
 };
@@ -24,6 +29,10 @@ struct DeviceChoice {
 /// The built-in CPU device is among them, as cpu0, if no runtime offers the CPU or "native" is asked for.
 /// Throws InputError for a name or a split that does not fit this machine.
 std::vector<Device> find_devices(const DeviceChoice& asked = {});
+
+/// Starts the drivers on another thread, so that a scene can be read meanwhile. Any fault is left for
+/// find_devices().
+void wake_devices(const DeviceChoice& choice);
 
 /// Followed by a built-in device for each part of an OpenCL CPU that is in use, to take its place if it is
 /// lost.

@@ -32,4 +32,12 @@ void visit_in_parallel(std::size_t count, std::size_t most_threads, const auto& 
     for (std::future<void>& other : others) other.get();
 }
 
+/// The same for many small pieces of work. A thread takes `run` neighbouring ones at a time.
+void visit_in_runs(std::size_t count, std::size_t run, const auto& visit) {
+    visit_in_parallel((count + run - 1) / run, count / run, [&](std::size_t number) {
+        for (std::size_t index = number * run; index < std::min(count, (number + 1) * run); ++index)
+            visit(index);
+    });
+}
+
 }  // namespace equilux

@@ -83,6 +83,10 @@ private:
         add_link(graph.surface);
         add_link(graph.displacement);
         add(graph.displacement_method, graph.edge_length, graph.z_up);
+        for (const auto& [name, link] : graph.aovs) {
+            add(std::string_view(name));
+            add_link(link);
+        }
         if (!graph.volume) return;
         add("volume");
         add_link(graph.volume);
@@ -273,8 +277,8 @@ void add_atmosphere(Digest& part, const MeshMaterial& air) {
 
 PictureIdentity identify(const Scene& scene, std::uint64_t seed, const ArrayDigest& of_array) {
     const auto& [camera, max_depth, max_medium_bounces, lighting, medium, spheres, models, environment,
-                 motion, lamps, ground, atmosphere, transparent_glass, clamp, regularise, limits, sensor] =
-        scene;
+                 motion, lamps, ground, atmosphere, transparent_glass, clamp, regularise, limits, sensor,
+                 light_groups] = scene;
     Digests parts{of_array};
     parts["camera"].add(camera);
     if (camera.clipping != ClippingPlanes{})

@@ -53,7 +53,7 @@ public:
             if (const auto build = order.take<std::string>(); build != build_name())
                 throw InputError(fmt::format("it runs release {}, and rank 0 runs {}", build_name(), build));
             DeviceChoice choice;
-            order.get(choice.names, choice.cpu_parts, choice.cpu_lanes, choice.low_priority);
+            order.get(choice.names, choice.cpu_parts, choice.cpu_lanes, choice.low_priority, choice.kernels);
             if (!choice.names.empty()) find(choice);
             std::vector<int> cpus;
             for (const NumaNode& node : numa_nodes())
@@ -92,10 +92,10 @@ private:
 };
 
 std::string survey_order(const DeviceChoice& choice, int rank, int rank_count) {
-    const auto& [names, cpu_parts, cpu_lanes, low_priority] = choice;
+    const auto& [names, cpu_parts, cpu_lanes, low_priority, kernels] = choice;
     return ByteWriter()
         .put(Order::Survey, build_name(), names_for_rank(names, rank, rank_count), cpu_parts, cpu_lanes,
-             low_priority)
+             low_priority, kernels)
         .bytes;
 }
 

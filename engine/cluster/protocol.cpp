@@ -107,7 +107,8 @@ std::string encode_result(const LeaseResult& result, double waited) {
     writer.bytes.reserve(result.sums.size_bytes());
     writer.put(std::vector(result.counts.begin(), result.counts.end()), result.sums.size());
     put_sums(writer, result.sums);
-    writer.put(result.counters.empty() ? std::string() : pack_counters(result.counters), waited);
+    writer.put(result.counters.empty() ? std::string() : pack_counters(result.counters), waited,
+               result.wants_preparing);
     return std::move(writer.bytes);
 }
 
@@ -120,7 +121,8 @@ LeaseResult decode_result(const std::string& answer, ResultStorage& storage, dou
     return {.sums = storage.sums,
             .counts = storage.counts,
             .packed_counters = storage.packed_counters,
-            .transit_seconds = std::max(0.0, seconds - reader.take<double>())};
+            .transit_seconds = std::max(0.0, seconds - reader.take<double>()),
+            .wants_preparing = reader.take<bool>()};
 }
 
 }  // namespace equilux

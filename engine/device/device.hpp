@@ -1,5 +1,6 @@
 #pragma once
 
+#include <memory>
 #include <optional>
 #include <string>
 
@@ -18,6 +19,10 @@ using DeviceHandle = _cl_device_id*;
 /// How a CPU was divided. Only the three Numa methods place its threads.
 enum class Partition { None, NumaDomain, NumaByNames, NumaByCounts, Counts };
 
+/// With Auto, a device starts on a general program, and moves on to the scene's own when that is compiled.
+/// The others keep to one of the two, and wait for it. A CPU's general program is the built-in device.
+enum class KernelChoice { Auto, General, Specialised };
+
 /// A device, or a part of a CPU.
 struct Device {
     WorkerInfo info;
@@ -30,6 +35,10 @@ struct Device {
     std::string exclusion;  ///< Why it is not used; empty if it is.
     int default_units = 0;  ///< The compute units that it uses unless told otherwise.
     int lanes = 1;          ///< Paths per work-item.
+    bool fuses = true;      ///< Its fast kernels round a multiplication and an addition once.
+    KernelChoice kernels = KernelChoice::Specialised;
+    /// For an OpenCL CPU, the built-in device that renders in its name until it has a program.
+    std::shared_ptr<const Device> stand_in;
     Partition partition = Partition::None;
     std::optional<int> numa_node;
     std::string note;                  ///< Anything else that the user should know of it.

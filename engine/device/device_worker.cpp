@@ -8,6 +8,7 @@
 #include <fmt/core.h>
 
 #include "engine/device/disk_cache.hpp"
+#include "engine/device/handover.hpp"
 #include "engine/device/launcher.hpp"
 #include "engine/device/tuning.hpp"
 #include "engine/system/process.hpp"
@@ -19,10 +20,11 @@ namespace {
 using Clock = std::chrono::steady_clock;
 using Seconds = std::chrono::duration<double>;
 
-/// Chooses a device's compute units and work-group size, and measures it.
+/// Chooses a device's program, compute units and work-group size, and measures it.
 class DeviceWorker final : public Worker {
 public:
-    DeviceWorker(Device device, int cpu_groups) : device_(std::move(device)), cpu_groups_(cpu_groups) {}
+    DeviceWorker(Device device, int cpu_groups)
+        : device_(std::move(device)), cpu_groups_(cpu_groups), handover_(device_) {}
 
     WorkerInfo info() const override { return device_.info; }
 
@@ -37,11 +39,19 @@ public:
     }
 
     LeaseResult collect() override {
-        return noting_failure([&] { return launcher_->collect(); });
+        const auto start = Clock::now();
+        LeaseResult result = noting_failure([&] { return launcher_->collect(); });
+        result.wants_preparing =
+            stands_in() && handover_.note_work(Seconds(Clock::now() - start).count(), rate_);
+        return result;
     }
 
     std::vector<SweepPoint> sweep() override {
-        return noting_failure([&] { return time_sizes(sweep_candidates(device_.info.type), 0.04); });
+        return noting_failure([&] {
+            insists_on_own_ = true;
+            if (stands_in()) get_ready(Job(launcher_->job()), settings_);
+            return time_sizes(sweep_candidates(device_.info.type), 0.04);
+        });
     }
 
 private:
@@ -57,17 +67,55 @@ private:
         }
     }
 
+    bool stands_in() const {
+        return launcher_->is_built_in() != device_.native || launcher_->program().general != nullptr;
+    }
+
     WorkerSetup get_ready(const Job& job, const WorkerSettings& settings) {
-        const int units = use_units(settings.compute_units);
-        const Launcher::Change change = launcher_->load(job, units);
+        settings_ = settings;
+        // A work-group's size is the size for the scene's own program.
+        const bool may_stand_in = settings.work_group == 0 && !insists_on_own_;
+        if (!device_.stand_in || !may_stand_in) return set_up(job, device_, may_stand_in);
+        handover_.begin(job, {job.scene.features, job.exact});
+        if (handover_.is_due() && launcher_ && launcher_->is_built_in()) hand_over(job);
+        return set_up(job, handover_.is_due() ? device_ : *device_.stand_in, false);
+    }
+
+    /// A CPU's own program takes over only if it gives the built-in device's bytes, so it never shows which
+    /// ran.
+    void hand_over(const Job& job) {
+        set_up(job, *device_.stand_in, false);
+        if (launcher_->exact() != job.exact) return handover_.call_off();
+        const std::vector<std::uint64_t> expected = launcher_->proof(1);
+        try {
+            load(job, device_, false);
+            if (launcher_->proof(1) != expected) handover_.call_off();
+        } catch (const std::runtime_error&) {
+            handover_.call_off();
+        }
+    }
+
+    /// `runner` is the device, or its stand-in. Returns how many compute units are used.
+    int load(const Job& job, const Device& runner, bool may_be_general) {
+        const int units = use_units(runner, settings_.compute_units);
+        const Launcher::Change change = launcher_->load(job, units, [&](const ProgramKind& own) {
+            return may_be_general ? handover_.begin(job, own) : own;
+        });
         if (change.program) tuned_ = std::stoi(tuned_size_entry().read().value_or("0"));
         unmeasured_ |= change.speed;
 
-        const std::vector<int> candidates = device_.backend->work_group_candidates(device_, job);
-        const bool tunes = settings.work_group == 0 && !launcher_->held_back() && candidates.size() > 1;
+        return units;
+    }
+
+    WorkerSetup set_up(const Job& job, const Device& runner, bool may_be_general) {
+        const int units = load(job, runner, may_be_general);
+        const std::vector<int> candidates =
+            runner.backend->work_group_candidates(runner, launcher_->program());
+        const bool tunes =
+            settings_.work_group == 0 && !launcher_->held_back() && candidates.size() > 1 && !stands_in();
         const int preferred = tunes && tuned_ != 0 ? tuned_ : candidates.front();
         const int size =
-            settings.work_group != 0 ? settings.work_group : launcher_->runnable_up_to(preferred);
+            settings_.work_group != 0 ? settings_.work_group : launcher_->runnable_up_to(preferred);
         if (tunes && size != preferred) tuned_ = 0;
         unmeasured_ |= launcher_->prove_or_settle(size);
         const bool measures = std::exchange(unmeasured_, false);
@@ -78,18 +126,19 @@ private:
             {measures ? rate_ : 0, latency_, launcher_->span_limit(), false, launcher_->photon_capacity()},
             launcher_->work_group(),
             launcher_->work_group_limit(),
-            units};
+            units,
+            launcher_->is_built_in() || stands_in()};
     }
 
     /// Returns how many are really used.
-    int use_units(int wanted) {
+    int use_units(const Device& runner, int wanted) {
         const int all = device_.info.compute_units;
         if (wanted < 0 || wanted > all) {
             throw SettingRefused(fmt::format("{} compute units were asked for, and it has {}", wanted, all));
         }
         int units = wanted != 0 ? wanted : device_.default_units;
-        DeviceHandle handle = device_.handle;
-        if (device_.info.type == DeviceType::Cpu && units < all) {
+        DeviceHandle handle = runner.handle;
+        if (device_.info.type == DeviceType::Cpu && !runner.native && units < all) {
             std::optional<DeviceHandle>& part = parts_[units];
             if (!part) part = device_.backend->first_units_of(device_, units);
             if (!part && wanted != 0) throw SettingRefused("its runtime cannot use only some compute units");
@@ -97,7 +146,7 @@ private:
             handle = part.value_or(handle);
         }
         if (!launcher_ || launcher_->handle() != handle)
-            launcher_ = std::make_unique<Launcher>(device_, handle, cpu_groups_, events);
+            launcher_ = std::make_unique<Launcher>(runner, handle, runner.native ? 0 : cpu_groups_, events);
         return units;
     }
 
@@ -170,8 +219,11 @@ private:
 
     Device device_;
     int cpu_groups_;
+    Handover handover_;
     std::map<int, std::optional<DeviceHandle>> parts_;  // sub-devices, by their compute units
     std::unique_ptr<Launcher> launcher_;
+    WorkerSettings settings_;
+    bool insists_on_own_ = false;
     bool failed_ = false;
     bool unmeasured_ = true;
     int tuned_ = 0;  // the work-group size, once it is known
@@ -190,7 +242,7 @@ std::vector<std::unique_ptr<Worker>> make_workers(const std::vector<Device>& dev
     std::vector<std::unique_ptr<Worker>> workers;
     for (const Device& device : devices) {
         if (device.exclusion.empty())
-            workers.push_back(std::make_unique<DeviceWorker>(device, device.native ? 0 : 8 * cpu_units));
+            workers.push_back(std::make_unique<DeviceWorker>(device, 8 * cpu_units));
     }
     return workers;
 }

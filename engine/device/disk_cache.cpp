@@ -16,6 +16,11 @@ std::string cache_digest(std::string_view bytes) {
 CacheEntry::CacheEntry(std::string_view kind, std::string name)
     : name_(std::move(name)), path_(cache_folder() / fmt::format("{}.{}", name_, kind)) {}
 
+bool CacheEntry::exists() const {
+    std::error_code unreachable;
+    return std::filesystem::exists(path_, unreachable);
+}
+
 std::optional<std::string> CacheEntry::read() const {
     try {
         const std::string entry = read_file(path_);

@@ -21,6 +21,8 @@ public:
     const std::string& name() const { return name_; }
     const std::filesystem::path& path() const { return path_; }
 
+    /// It may yet be damaged.
+    bool exists() const;
     std::optional<std::string> read() const;
     void write(std::string_view value) const;
     /// Makes its folder, if need be.

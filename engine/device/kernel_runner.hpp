@@ -7,6 +7,7 @@
 #include <vector>
 
 #include "engine/device/device.hpp"
+#include "engine/device/general_programs.hpp"
 
 namespace equilux {
 
@@ -17,7 +18,12 @@ inline constexpr int cpu_work_group_limit = 256;
 struct ProgramKind {
     Features features;
     bool exact = false;
-    std::size_t piece_rows = 0;  ///< As load_tables() gave it.
+    std::size_t piece_rows = 0;               ///< As load_tables() gave it.
+    const GeneralProgram* general = nullptr;  ///< If there is one, it stands in for the scene's own.
+
+    /// What the program is compiled to have room for.
+    const Features& widest() const { return general != nullptr ? general->most : features; }
+    friend bool operator==(const ProgramKind&, const ProgramKind&) = default;
 };
 
 inline constexpr int most_paths_per_item = 16;

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <chrono>
+#include <cmath>
 #include <future>
 #include <numeric>
 #include <utility>
@@ -46,17 +47,17 @@ Launcher::Launcher(const Device& device, DeviceHandle handle, int cpu_groups, Wo
       events_(std::move(events)),
       runner_(device.backend->open(device, handle)) {}
 
-Launcher::Change Launcher::load(const Job& job, int compute_units) {
+Launcher::Change Launcher::load(const Job& job, int compute_units,
+                                const std::function<ProgramKind(const ProgramKind&)>& choose) {
     const PackedScene &before = job_.scene, &scene = job.scene;
     const auto nodes = [](const PackedScene& packed) { return packed.tables->nodes.size(); };
-    const std::size_t rows_before = piece_rows_;
     if (before.tables != scene.tables) piece_rows_ = runner_->load_tables(*scene.tables);
-    Change change{.program = !before.tables || piece_rows_ != rows_before ||
-                             before.features != scene.features || job_.exact != job.exact};
+    const ProgramKind kind = choose({scene.features, job.exact, piece_rows_});
+    Change change{.program = !before.tables || kind != chosen_};
     change.speed = change.program || compute_units != units_ || nodes(before) / 2 > nodes(scene) ||
                    nodes(before) < nodes(scene) / 2;
     job_ = job;
-    if (change.program) load_program(job.exact);
+    if (change.program) load_program(chosen_ = kind);
     units_ = compute_units;
     data_ = job.kernel_data();
     probes_.reset();
@@ -92,7 +93,7 @@ bool Launcher::prove(int size) {
     proven_ = false;
     KnownAnswer answer(job_, tile_side, job_.first_table);
     paths_per_item_ = paths_per_item_for(device_, answer.steps_per_sample());
-    std::vector blocks = long_and_short_loops(job_, answer.steps_per_sample());
+    std::vector blocks = long_and_short_loops(job_, device_.native ? INFINITY : answer.steps_per_sample());
     blocks.push_back(answer.block(0));
     runner_->launch(
         data_, blocks, shape(size),
@@ -104,15 +105,22 @@ bool Launcher::prove(int size) {
         throw Disagreement(
             "it computes wrongly: a long loop gives a different answer from several short ones");
     }
+    proof_.assign(sums.begin(), sums.begin() + static_cast<std::ptrdiff_t>(slot));
     proven_ = true;
     return true;
+}
+
+const std::vector<std::uint64_t>& Launcher::proof(int size) {
+    proven_ = false;
+    prove(size);
+    return proof_;
 }
 
 bool Launcher::prove_or_settle(int size) {
     try {
         return prove(size);
     } catch (const Disagreement&) {
-        if (exact_) throw;
+        if (exact()) throw;
     }
     settle(size);
     return true;
@@ -144,7 +152,7 @@ LeaseResult Launcher::collect() {
     try {
         check(*submitted_.front().probes, result.sums.last(values_per_slot()));
     } catch (const Disagreement&) {
-        if (exact_) throw;
+        if (exact()) throw;
         const std::deque<Submitted> doubtful = std::exchange(submitted_, {});
         for (std::size_t later = 1; later < doubtful.size(); ++later) wait_and_check();
         settle(work_group_);
@@ -159,10 +167,10 @@ LeaseResult Launcher::collect() {
     return {result.sums.first(result.sums.size() - values_per_slot()), counts_, result.counters};
 }
 
-void Launcher::load_program(bool exact) {
-    program_name_ = runner_->load_program({job_.scene.features, exact, piece_rows_}, events_.on_compiling);
+void Launcher::load_program(const ProgramKind& kind) {
+    program_name_ = runner_->load_program(kind, events_.on_compiling);
     photon_maps_.forget();
-    exact_ = exact;
+    program_ = kind;
     proven_ = false;
     work_group_limit_ = runner_->work_group_limit();
 }
@@ -171,7 +179,7 @@ void Launcher::settle(int size) {
     // In the middle of a render, compiling takes longer than a lease may go without a sign of life.
     constexpr int seconds_to_compile = 180;
     std::future<int> compiled = std::async(std::launch::async, [&] {
-        load_program(true);
+        load_program({job_.scene.features, true, piece_rows_});
         return runnable_up_to(size);
     });
     for (int second = 0; second < seconds_to_compile; ++second) {
@@ -182,7 +190,7 @@ void Launcher::settle(int size) {
 }
 
 void Launcher::check(KnownAnswer& answer, std::span<const std::uint64_t> slot) const {
-    exact_ ? answer.check_exact(slot) : answer.check_fast(slot);
+    exact() ? answer.check_exact(slot) : answer.check_fast(slot);
 }
 
 int Launcher::lanes() const {
@@ -205,7 +213,7 @@ LaunchShape Launcher::shape(int work_group) const {
     if (on_cpu()) return {work_group, cpu_groups_ > 0 ? cpu_groups_ : units_};
     if (held_back()) return {work_group, units_, false, paths_per_item_};
     // A pool takes memory, so there are no more of them than the registers let run at once.
-    const Features& features = job_.scene.features;
+    const Features& features = program_.widest();
     const int items = device_.items_per_unit / (device_.has_roomy_pools(features) ? 8
                                                 : device_.pools_paths(features)   ? 4
                                                                                   : 1);

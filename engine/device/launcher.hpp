@@ -21,7 +21,9 @@ public:
         bool program = false;
         bool speed = false;  ///< Another scene or number of units, rather than an edit.
     };
-    Change load(const Job& job, int compute_units);
+    /// `choose` is given the scene's own program, and may name another that covers it.
+    Change load(const Job& job, int compute_units,
+                const std::function<ProgramKind(const ProgramKind&)>& choose = std::identity());
 
     /// `wanted`, or the largest size that can run if that cannot.
     int runnable_up_to(int wanted);
@@ -32,13 +34,19 @@ public:
     /// that passes keeps to that build for these features, so that no doubtful sample is merged.
     bool prove_or_settle(int size);
 
+    /// Proves the size afresh, and returns the known answer as the device gave it.
+    const std::vector<std::uint64_t>& proof(int size);
+
     void submit(const Lease& lease);
     LeaseResult collect();
 
     DeviceHandle handle() const { return handle_; }
+    bool is_built_in() const { return device_.native; }
     const Job& job() const { return job_; }
     const std::string& program_name() const { return program_name_; }
-    bool exact() const { return exact_; }
+    const ProgramKind& program() const { return program_; }
+    /// The job asked for that, or the fast build was in doubt.
+    bool exact() const { return program_.exact; }
     int work_group() const { return work_group_; }
     int work_group_limit() const { return work_group_limit_; }
     /// A GPU that is to use only some of its multiprocessors gets that many work-groups.
@@ -56,7 +64,7 @@ private:
     bool can_run(int work_group) { return runner_->can_launch(shape(work_group)); }
     void require_runnable(int size);
     void lower_work_group_limit(int refused);
-    void load_program(bool exact);
+    void load_program(const ProgramKind& kind);
     void settle(int size);
     void check(KnownAnswer& answer, std::span<const std::uint64_t> slot) const;
     LaunchResult wait_and_check();
@@ -80,12 +88,14 @@ private:
     BlockCutter cutter_;
     std::deque<Submitted> submitted_;
     std::vector<SpanCounts> counts_;
+    ProgramKind chosen_, program_;  // they differ if the fast build was in doubt
     std::string program_name_;
+    std::vector<std::uint64_t> proof_;
     std::size_t piece_rows_ = 0;
     int units_ = 0;
     int work_group_ = 1;
     int work_group_limit_ = 1;
-    bool exact_ = false;  // the job asked for it, or the fast build was in doubt
+
     bool proven_ = false;
 };
 

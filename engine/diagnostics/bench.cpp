@@ -144,6 +144,7 @@ private:
 BenchResults run_bench(Session& session, const Scene& scene, RenderSettings settings,
                        const BenchChoice& choice, const Listener& listener) {
     if (!settings.spp && !settings.seconds) settings.seconds = default_seconds;
+    if (!settings.devices.kernels) settings.devices.kernels = KernelChoice::Specialised;
     if (settings.noise) throw InputError("bench compares rates on even samples, so it takes no --noise");
     Job job = session.plan(scene, settings).job;
     job.adaptation = {};

@@ -46,9 +46,7 @@ std::string fault_in(const Picture& picture, const Picture& expected, bool exact
     const auto &found = picture.image.values, &known = expected.image.values;
     const std::size_t differing = std::transform_reduce(found.begin(), found.end(), known.begin(),
                                                         std::size_t{}, std::plus{}, std::not_equal_to{});
-    if (exact)
-        return differing == 0 ? ""
-                              : fmt::format("{} of {} values are not the host's", differing, known.size());
+    if (exact) return differing == 0 ? "" : fmt::format("{} of {} values differ", differing, known.size());
     if (differing == 0) return "its fast kernels are in doubt, so it renders with the exact ones";
     // Some paths go another way, and a few of those are very bright.
     const auto total = [](const auto& values) {
@@ -61,7 +59,10 @@ std::string fault_in(const Picture& picture, const Picture& expected, bool exact
 
 }  // namespace
 
-Picture render_check(const Device& device, const Scene& scene, bool exact) {
+Picture render_check(Device device, const Scene& scene, bool exact, KernelChoice kernels) {
+    device.kernels = kernels;
+    if (kernels == KernelChoice::Specialised) device.stand_in.reset();
+    if (kernels == KernelChoice::General && device.info.type == DeviceType::Cpu) device = native_cpu();
     Session session([&](const DeviceChoice&, const Warn&) { return make_workers({device}); });
     return session.render(scene, settings_for(scene, exact));
 }
@@ -94,14 +95,20 @@ bool check_devices(const std::vector<Device>& devices, const std::function<void(
             continue;
         }
         for (const auto& [name, scene] : scenes) {
-            for (const bool exact : {false, true}) {
-                const Picture picture = render_check(device, scene, exact);
-                const std::string fault = fault_in(picture, expected[name], exact);
+            const auto report = [&, &label = name](const char* kind, const Picture& picture,
+                                                   const std::string& fault) {
                 ++checks;
                 failures += fault.empty() ? 0 : 1;
-                print(fmt::format("{:<8}{:<12}{:<7}{:5.1f} s  {}", "", name, exact ? "exact" : "fast",
+                print(fmt::format("{:<8}{:<12}{:<8}{:5.1f} s  {}", "", label, kind,
                                   picture.report.total_seconds, fault.empty() ? "ok" : "FAILED: " + fault));
-            }
+            };
+            const Picture fast = render_check(device, scene, false),
+                          exact = render_check(device, scene, true);
+            report("fast", fast, fault_in(fast, expected[name], false));
+            report("exact", exact, fault_in(exact, expected[name], true));
+            if (device.native || !fast.complete()) continue;
+            const Picture general = render_check(device, scene, false, KernelChoice::General);
+            report("general", general, fault_in(general, fast, true));
         }
     }
     print(fmt::format("{} of {} checks passed", checks - failures, checks));

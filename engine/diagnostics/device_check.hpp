@@ -12,7 +12,8 @@
 namespace equilux {
 
 /// A small picture with every pass, and enough samples for the later ones to use what was learned.
-Picture render_check(const Device& device, const Scene& scene, bool exact);
+Picture render_check(Device device, const Scene& scene, bool exact,
+                     KernelChoice kernels = KernelChoice::Specialised);
 Job checked_job(const Scene& scene);
 
 /// Renders the check scenes on each device that is not excluded, in fast and in exact arithmetic, and

@@ -5,6 +5,8 @@
 #include <cmath>
 #include <cstddef>
 
+#include "engine/base/parallel.hpp"
+
 namespace equilux {
 
 namespace {
@@ -43,9 +45,9 @@ std::vector<std::uint8_t> encode_display(const Image& image, const Display& disp
     const bool has_alpha = with_alpha && image.channels > Image::alpha;
     std::vector<std::uint8_t> bytes(static_cast<std::size_t>(image.width) * image.height *
                                     (with_alpha ? 4 : 3));
-    std::uint8_t* byte = bytes.data();
-    for (int y = image.height - 1; y >= 0; --y) {
-        const float* pixel = &image.values[static_cast<std::size_t>(y) * image.width * image.channels];
+    visit_in_parallel(image.height, image.threads_worth(), [&](std::size_t y) {
+        std::uint8_t* byte = &bytes[(image.height - 1 - y) * (bytes.size() / image.height)];
+        const float* pixel = &image.values[y * image.width * image.channels];
         for (int x = 0; x < image.width; ++x, pixel += image.channels) {
             const float alpha = has_alpha ? std::clamp(pixel[Image::alpha], 0.0F, 1.0F) : 1;
             const float scale = alpha > 0 ? gain / alpha : 0;
@@ -54,7 +56,7 @@ std::vector<std::uint8_t> encode_display(const Image& image, const Display& disp
             for (const float value : colour) *byte++ = encode(value);
             if (with_alpha) *byte++ = static_cast<std::uint8_t>(std::lrint(255 * alpha));
         }
-    }
+    });
     return bytes;
 }
 

@@ -5,6 +5,7 @@
 #include <cmath>
 #include <span>
 
+#include "engine/base/parallel.hpp"
 #include "engine/film/image.hpp"
 #include "kernels/passes.h"
 #include "kernels/types.h"
@@ -163,10 +164,10 @@ void Film::restore_tile(std::uint32_t tile, TileRecord record, std::span<const s
 
 Image Film::snapshot() const {
     Image image{grid_.width, grid_.height, channels_, std::vector<float>(grid_.pixels() * channels_)};
-    for (std::uint32_t index = 0; index < grid_.count(); ++index) {
+    visit_in_parallel(grid_.count(), image.threads_worth(), [&](std::size_t index) {
         const std::scoped_lock lock(tiles_[index].mutex);
         const std::uint32_t count = tiles_[index].state.samples.count();
-        if (count == 0) continue;
+        if (count == 0) return;
         const double colour_scale = std::ldexp(1.0, unit_exponent_) / count;
         const double layer_scale = std::ldexp(1.0, -kernel::FRACTION_BITS) / count;
         const TileRect rect = grid_.rect(index);
@@ -184,7 +185,7 @@ Image Film::snapshot() const {
                 }
             }
         }
-    }
+    });
     subtract_light(image);
     resolve_catcher(image);
     return image;

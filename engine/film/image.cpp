@@ -1,6 +1,5 @@
 #include "engine/film/image.hpp"
 
-#include <algorithm>
 #include <cstddef>
 
 namespace equilux {
@@ -18,7 +17,8 @@ Image without_passes(Image image) {
     const std::size_t kept = image.is_transparent() ? 4 : 3;
     const std::size_t pixels = image.values.size() / image.channels;
     for (std::size_t i = 1; i < pixels; ++i) {
-        std::copy_n(&image.values[i * image.channels], kept, &image.values[i * kept]);
+        for (std::size_t channel = 0; channel < kept; ++channel)
+            image.values[i * kept + channel] = image.values[i * image.channels + channel];
     }
     image.values.resize(pixels * kept);
     image.channels = static_cast<int>(kept);

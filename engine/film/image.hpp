@@ -38,6 +38,8 @@ struct Image {
     std::optional<std::uint64_t> stamp;  ///< Every format records it: see stamp.hpp.
 
     bool has_passes() const { return channels > albedo; }
+    /// For a loop over its pixels.
+    std::size_t threads_worth() const { return values.size() >> 18; }
     /// Layers bring an alpha channel with them, which counts only if something shows through.
     bool is_transparent() const;
 };

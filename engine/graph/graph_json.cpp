@@ -152,6 +152,10 @@ private:
             graph_.volume = link_of(value);
         } else if (key == "displacement") {
             graph_.displacement = link_of(value);
+        } else if (key == "aovs") {
+            if (!value.is_object()) refuse(value, "an object of links");
+            for (const auto& aov : value.items())
+                read_at(aov.key(), [&] { graph_.aovs[aov.key()] = link_of(text_of(aov.value())); });
         } else if (key == "displacement_method") {
             graph_.displacement_method = static_cast<DisplacementMethod>(word_of(value, method_words));
         } else if (key == "edge_length") {
@@ -161,8 +165,8 @@ private:
             graph_.z_up = word_of(value, {"false", "true"}) == 1;
         } else if (key != "nodes") {
             throw InputError(
-                "a graph has only nodes, surface, volume, displacement, displacement_method, edge_length and "
-                "z_up");
+                "a graph has only nodes, surface, volume, displacement, displacement_method, edge_length, "
+                "aovs and z_up");
         }
     }
 

@@ -76,6 +76,10 @@ std::vector<int> checked_order(const ShaderGraph& graph) {
             fmt::format("its tables have {} rows, over the limit of {}", table_rows, graph_table_limit));
     if (is_shader(graph, graph.displacement))
         throw InputError("its displacement is a shader, expected a vector");
+    for (const auto& [name, link] : graph.aovs) {
+        if (is_shader(graph, link))
+            throw InputError(fmt::format("its AOV '{}' is a shader, expected a value", name));
+    }
     for (std::size_t next = 0; next < order.size(); ++next) {
         for (const int reader : readers[order[next]]) {
             if (--unmet[reader] == 0) order.push_back(reader);

@@ -1,8 +1,18 @@
-equilux_library(host_kernels common_kernels.cpp exact_kernels.cpp fast_kernels.cpp USES equilux_pack)
+equilux_library(host_kernels camera_rays.cpp eight_lanes.cpp exact_kernels.cpp four_lanes.cpp host_launch.cpp
+    USES equilux_pack)
 set_target_properties(equilux_host_kernels PROPERTIES UNITY_BUILD OFF)  # each file includes the kernels in its own way
-# The kernels are written as C.
-target_compile_options(equilux_host_kernels PRIVATE -ffp-contract=off -Wno-unknown-pragmas -Wno-missing-braces)
-# None of these changes a result.
-target_compile_options(equilux_host_kernels PRIVATE $<$<CONFIG:Release>:-O3> -fno-math-errno -fno-trapping-math)
+target_compile_options(equilux_host_kernels PRIVATE ${kernel_options})
 # Unoptimised, they would make the tests under ThreadSanitizer take many minutes.
 target_compile_options(equilux_host_kernels PRIVATE $<$<BOOL:${EQUILUX_SANITIZE_THREADS}>:-O1>)
+
+if(CMAKE_CXX_COMPILER_ID STREQUAL GNU AND CMAKE_SYSTEM_PROCESSOR MATCHES "x86_64|AMD64")
+    # A vector that is passed to a function goes through memory, but inlining everything takes minutes.
+    set(inlining --param=large-stack-frame=100000 --param=inline-unit-growth=300
+        --param=max-inline-insns-single=200 --param=large-function-insns=10000)
+    # Otherwise structs are copied in halves of a vector, and a load of the whole has to wait for both.
+    set(copying -mtune=haswell -mmove-max=256 -mstore-max=256 -mstringop-strategy=vector_loop)
+    # MinGW does not align its stack for them (GCC's bug 54412).
+    set(unaligned $<$<BOOL:${MINGW}>:-Wa,-muse-unaligned-vector-move>)
+    set_property(SOURCE eight_lanes.cpp PROPERTY COMPILE_OPTIONS
+        $<$<CONFIG:Release>:-O3> ${inlining} ${copying} ${unaligned})
+endif()

@@ -2,12 +2,13 @@
 
 // The kernels as C++, for the files that include this with EXACT set to 0 or to 1.
 
-#include "engine/graph/machine.hpp"
 #include "engine/host_kernels/host_lanes.hpp"
-#include "engine/host_kernels/host_launch.hpp"
-#include "engine/host_kernels/ray_hits.hpp"
-#include "engine/pack/rows.hpp"
-#include "engine/pack/table_index.hpp"
+#include "engine/host_kernels/host_prelude.hpp"
+
+#if LANES == 1
+#include "engine/graph/machine.hpp"
+#define HAS_SHARED_MACHINE
+#endif
 
 namespace equilux::kernel {
 
@@ -23,13 +24,6 @@ struct FeatureValues {
 /// The kernels' functions are members, so that they see one launch's features by the names that a device's
 /// compiler gets as -D options. Thread-local variables would each cost a call under MinGW.
 struct Kernels : FeatureValues {
-#ifdef WITHOUT_RARE_FEATURES
-// NOLINTBEGIN(readability-identifier-naming)
-#define HIDE(member, name) static constexpr int name = 0;
-    RARE_FEATURES(HIDE)
-// NOLINTEND(readability-identifier-naming)
-#define CHANNELS std::min<int>(FeatureValues::CHANNELS, DENOISER_CHANNELS)
-#endif
     const int work_item_id;
     RayHits* ray_hits = nullptr;
 
@@ -38,7 +32,9 @@ struct Kernels : FeatureValues {
         : FeatureValues{KERNEL_FEATURES(FROM_FEATURES, FROM_FEATURES)}, work_item_id(work_item) {}
 
 #define STACK_SIZE STACK_LIMIT
-#define get_global_id(dimension) work_item_id
+#define WORK_ITEM work_item_id
+#undef TRACES_PHOTONS
+#define TRACES_PHOTONS 1
 #define get_global_size(dimension) 1
 #define __global  // only here, since libc++ uses the name
 #include "kernels/kernels.cl"

@@ -66,7 +66,8 @@ DisplayThread::~DisplayThread() {
 
 void DisplayThread::show_preview(std::uint64_t version, std::shared_ptr<const Film> preview) {
     std::unique_lock lock(mutex_);
-    const Source source = source_ = {version, std::move(preview), nullptr, source_.display, source_.denoise};
+    const Source source = source_ = {version,         std::move(preview), nullptr,
+                                     source_.display, source_.denoise,    source_.may_use_gpu};
     lock.unlock();
     // On the caller's thread, because the other may be deep in a large frame that is now worthless.
     publish(read_film(source), source.display);
@@ -79,10 +80,11 @@ void DisplayThread::follow(const std::shared_ptr<const Film>& film) {
     changed_.notify_all();
 }
 
-void DisplayThread::set_display(const Display& display, bool denoise) {
+void DisplayThread::set_display(const Display& display, bool denoise, bool may_use_gpu) {
     const std::scoped_lock lock(mutex_);
     source_.display = display;
     source_.denoise = denoise;
+    source_.may_use_gpu = may_use_gpu;
     has_news_ = true;
     changed_.notify_all();
 }
@@ -129,7 +131,7 @@ void DisplayThread::run() {
         const bool begun = source.film && source.film->spp() > 0;
         if (source.denoise && begun && !denoising.valid() && filtered.due(samples, growing)) {
             filtered.begin(samples);
-            denoising = in_background([source] { return denoised(read_film(source)); });
+            denoising = in_background([source] { return denoised(read_film(source), source.may_use_gpu); });
         }
         // While one more sample still shows, a pass that is partly done would look like a patchwork.
         const bool mid_pass = begun && growing && latest && latest->frame.spp < even_spp &&
@@ -156,9 +158,9 @@ DisplayThread::LinearFrame DisplayThread::read_film(const Source& source) {
     return linear;
 }
 
-DisplayThread::LinearFrame DisplayThread::denoised(LinearFrame linear) {
+DisplayThread::LinearFrame DisplayThread::denoised(LinearFrame linear, bool may_use_gpu) {
     try {
-        denoise(linear.image, DenoiseQuality::Fast);
+        denoise(linear.image, DenoiseQuality::Fast, may_use_gpu);
         linear.frame.denoised = true;
     } catch (const std::exception& error) {
         linear.frame.denoiser_error = error.what();

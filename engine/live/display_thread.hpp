@@ -36,7 +36,7 @@ public:
     /// The film is shown as soon as all of its tiles have a sample.
     void follow(const std::shared_ptr<const Film>& film) override;
     /// Previews are never denoised.
-    void set_display(const Display& display, bool denoise);
+    void set_display(const Display& display, bool denoise, bool may_use_gpu = false);
 
     /// Null before the first preview.
     std::shared_ptr<const Frame> frame() const;
@@ -46,7 +46,7 @@ private:
         std::uint64_t version = 0;
         std::shared_ptr<const Film> preview, film;
         Display display;
-        bool denoise = false;
+        bool denoise = false, may_use_gpu = false;
     };
     /// A frame that lacks only its bytes.
     struct LinearFrame {
@@ -55,7 +55,7 @@ private:
     };
 
     static LinearFrame read_film(const Source& source);
-    static LinearFrame denoised(LinearFrame linear);
+    static LinearFrame denoised(LinearFrame linear, bool may_use_gpu);
     void run();
     void publish(const LinearFrame& linear, const Display& display);
 

@@ -28,22 +28,33 @@ constexpr std::array everyday_passes{"albedo",  "normal", "emitted",  "direct", 
                                      "index",   "object", "material"};
 
 const PassKind& pass_kind(std::string_view name) {
+    static constexpr PassKind group{.letters = "RGB", .is_rendered_apart = true},
+        aov{.letters = "RGBA", .is_rendered_apart = true};
+    if (name == "groups" || name.starts_with(group_prefix)) return group;
+    if (name == "aovs" || name.starts_with(aov_prefix)) return aov;
     const auto* found = std::ranges::find(kinds, name, &PassKind::name);
     if (found != kinds.end()) return *found;
     std::string names;
     for (const PassKind& kind : kinds) names += fmt::format("{}, ", kind.name);
-    throw InputError(fmt::format("found '{}', expected a pass: {}lobes or all", name, names));
+    throw InputError(fmt::format(
+        "found '{}', expected a pass: {}lobes, group_NAME, groups, aov_NAME, aovs or all", name, names));
 }
 
 std::vector<std::string> parse_passes(const std::string& text) {
     std::vector<std::string> names;
-    for (const std::string& name : parse_names(lower_case(text))) {
+    const std::vector<std::string> typed = split_at_commas(text), tidied = parse_names(text);
+    for (std::size_t i = 0; i < typed.size(); ++i) {
+        const std::string name = lower_case(tidied[i]);
         if (name == "all") {
             names.insert(names.end(), everyday_passes.begin(), everyday_passes.end());
         } else if (name == "lobes") {
             for (const PassKind& kind : kinds) {
                 if (kind.last_channel >= kernel::EMISSION_CHANNEL) names.emplace_back(kind.name);
             }
+        } else if (pass_kind(name).is_rendered_apart) {
+            // Only what follows the prefix keeps its case.
+            const std::size_t prefix = std::min(name.find('_'), name.size());
+            names.push_back(name.substr(0, prefix) + without_blanks(typed[i]).substr(prefix));
         } else {
             names.emplace_back(pass_kind(name).name);
         }
@@ -55,7 +66,7 @@ std::vector<std::string> channels_of_pass(std::string_view name) {
     const PassKind& kind = pass_kind(name);
     if (kind.letters.empty()) return cryptomatte_channels(kind.layer);
     std::vector<std::string> channels;
-    for (const char letter : kind.letters) channels.push_back(fmt::format("{}.{}", kind.layer, letter));
+    for (const char letter : kind.letters) channels.push_back(fmt::format("{}.{}", name, letter));
     return channels;
 }
 

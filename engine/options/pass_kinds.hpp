@@ -11,7 +11,10 @@ struct PassKind {
     int last_channel = kernel::NONE_LAST_CHANNEL;  ///< Of the film's, that it needs.
     bool is_traced = false;                        ///< By the host, so that it needs nothing of the film.
     bool needs_names = false;
+    bool is_rendered_apart = false;  ///< A light group or an AOV, which has no line there.
 };
+
+inline constexpr std::string_view group_prefix = "group_", aov_prefix = "aov_";
 
 const PassKind& pass_kind(std::string_view name);
 

@@ -12,6 +12,7 @@
 #include "engine/io/panorama/panorama.hpp"
 #include "engine/options/file_defaults.hpp"
 #include "engine/options/frames.hpp"
+#include "engine/options/light_groups.hpp"
 #include "engine/options/values.hpp"
 #include "engine/pack/materials.hpp"
 #include "engine/scene/ground.hpp"
@@ -179,6 +180,7 @@ void adjust_scene(LoadedScene& loaded, const SceneOptions& options) {
         const Scene unedited{.camera = each.camera};
         adjust(each.camera, options);
         if (options.medium) set_density(each.atmosphere, *options.medium);
+        for (const auto& [group, member] : options.light_groups) add_to_light_group(each, group, member);
         drop_stale_motion(each, unedited);
     });
     scene.lighting = options.lighting.value_or(scene.lighting);

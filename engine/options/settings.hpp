@@ -39,7 +39,8 @@ struct SceneOptions {
     bool transparent = false;
     bool transparent_glass = false;
     bool ground = false;
-    std::optional<double> medium;  ///< The atmosphere's density.
+    std::optional<double> medium;                       ///< The atmosphere's density.
+    std::vector<Assignment<std::string>> light_groups;  ///< A group's name and one of its members.
 
     std::optional<double> clamp;
     bool regularise = false;

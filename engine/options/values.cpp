@@ -19,8 +19,7 @@ constexpr int count_limit = 1 << 20;
 }
 
 std::string tidy(std::string_view text) {
-    text.remove_prefix(std::min(text.find_first_not_of(' '), text.size()));
-    return lower_case(text.substr(0, text.find_last_not_of(' ') + 1));
+    return lower_case(without_blanks(text));
 }
 
 template <typename Number>
@@ -142,15 +141,44 @@ int parse_cpu_lanes(std::string_view text) {
     return lanes;
 }
 
-std::vector<std::string> parse_names(std::string_view text) {
-    std::vector<std::string> names;
+std::vector<std::string> split_at_commas(std::string_view text) {
+    std::vector<std::string> items;
     for (std::size_t start = 0; start <= text.size();) {
         const std::size_t comma = std::min(text.find(',', start), text.size());
-        names.push_back(tidy(text.substr(start, comma - start)));
-        if (names.back().empty()) refuse(text, "a list with one item between every two commas");
+        items.emplace_back(text.substr(start, comma - start));
         start = comma + 1;
     }
+    return items;
+}
+
+std::string without_blanks(std::string_view text) {
+    text.remove_prefix(std::min(text.find_first_not_of(" \t"), text.size()));
+    return std::string(text.substr(0, text.find_last_not_of(" \t") + 1));
+}
+
+std::vector<std::string> parse_names(std::string_view text) {
+    std::vector<std::string> names = split_at_commas(text);
+    for (std::string& name : names) {
+        name = tidy(name);
+        if (name.empty()) refuse(text, "a list with one item between every two commas");
+    }
     return names;
+}
+
+std::vector<Assignment<std::string>> parse_group_members(std::string_view text) {
+    std::vector<Assignment<std::string>> members;
+    for (const std::string& item : split_at_commas(text)) {
+        const std::size_t sign = item.find('=');
+        if (sign == 0 || (sign == std::string::npos && members.empty()))
+            refuse(text, "NAME=LIGHT, such as key=Lamp");
+        if (sign == std::string::npos) {
+            members.back().value += ',' + item;
+        } else {
+            members.push_back({without_blanks(item.substr(0, sign)), item.substr(sign + 1)});
+        }
+    }
+    for (Assignment<std::string>& member : members) member.value = without_blanks(member.value);
+    return members;
 }
 
 std::vector<Assignment<double>> parse_shares(std::string_view text) {

@@ -21,7 +21,11 @@ Vec3 parse_point(std::string_view text);
 Rgb parse_colour(std::string_view text);
 int parse_cpu_split(std::string_view text);
 int parse_cpu_lanes(std::string_view text);
+std::vector<std::string> split_at_commas(std::string_view text);
+std::string without_blanks(std::string_view text);
 std::vector<std::string> parse_names(std::string_view text);
+/// A member keeps its case, and any comma that no NAME= follows.
+std::vector<Assignment<std::string>> parse_group_members(std::string_view text);
 std::vector<Assignment<double>> parse_shares(std::string_view text);
 std::vector<Assignment<int>> parse_counts(std::string_view text, bool bare_allowed);
 

@@ -50,6 +50,7 @@ Json worker_object(const WorkerStatus& worker, const RenderStatus& render) {
     json["share"] = quotient(samples, static_cast<double>(render.samples));
     json["samples_per_second"] = quotient(samples, worker.busy_seconds);
     json["busy_fraction"] = std::min(1.0, quotient(worker.busy_seconds, render.seconds));
+    json["kernels"] = worker.setup.is_general ? "general" : "specialised";
     json["work_group"] = worker.setup.work_group;
     json["compute_units"] =
         worker.setup.compute_units != 0 ? worker.setup.compute_units : worker.info.compute_units;

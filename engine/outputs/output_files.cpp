@@ -76,7 +76,7 @@ std::vector<fs::path> files_to_write(const RenderSettings& settings) {
 bool finish_image(const RenderSettings& settings, Image& image, const Listener& listener) {
     bool finished = true;
     try {
-        if (settings.denoise) denoise(image);
+        if (settings.denoise) denoise(image, DenoiseQuality::Best, settings.devices.may_have_gpu());
     } catch (const std::exception& error) {
         listener.on_message(MessageKind::Failure,
                             fmt::format("{}; the picture is kept as it was rendered", error.what()));

@@ -264,6 +264,7 @@ Passes::Passes(const RenderSettings& settings, const Job& job, PassSources sourc
 void Passes::add_to(Image& image, const Film& film) {
     image.passes = traced_.get();
     for (const std::string& name : names_) {
+        if (pass_kind(name).is_rendered_apart) continue;
         if (const auto from_samples = maker_of(name).from_samples)
             from_samples({film, image}, image.passes[name] = {channels_of_pass(name)});
     }

@@ -93,6 +93,14 @@ WrittenFrame check_file(const std::filesystem::path& file, const Scene& scene,
 std::uint64_t frame_stamp(SceneDigester& digester, const Scene& scene, const RenderSettings& settings) {
     std::string rest = fmt::format("{}", fmt::join(options_that_show(settings), " "));
     if (has_masks(settings)) rest += names_in(scene);
+    if (std::ranges::any_of(settings.passes,
+                            [](const std::string& pass) { return pass.starts_with("group"); })) {
+        for (const auto& [name, group] : scene.light_groups)
+            rest += fmt::format("{} {} {} {} {}", name, fmt::join(group.objects, ","),
+                                fmt::join(group.lamps, ","), fmt::join(group.spheres, ","),
+                                group.has_environment);
+        rest += names_in(scene);
+    }
     if (settings.next_scene) rest += std::to_string(digester.digest(*settings.next_scene));
     if (settings.previous_scene)
         rest += " after " + std::to_string(digester.digest(*settings.previous_scene));

@@ -12,6 +12,7 @@
 #include <embree3/rtcore.h>
 #endif
 
+#include "engine/base/parallel.hpp"
 #include "engine/pack/bvh_nodes.hpp"
 #include "engine/pack/rows.hpp"
 #include "engine/pack/triangle_splitting.hpp"
@@ -22,16 +23,18 @@ namespace equilux {
 namespace {
 
 constexpr unsigned triangles_per_leaf = bvh_width;
+constexpr std::size_t branches_worth_a_thread = 1024;
 
 /// What Embree builds: a leaf of primitives, or a Branch.
 struct Draft {
     bool is_leaf = true;
     unsigned count = 0;
     std::array<std::uint32_t, bvh_width> primitives{};
+    std::int32_t place = 0, compact_place = 0;  // of its records in the tables
 };
 
 struct Branch : Draft {
-    std::array<const Draft*, bvh_width> children{};
+    std::array<Draft*, bvh_width> children{};
     FourBoxes boxes;
 };
 
@@ -63,7 +66,7 @@ RTCBuildArguments build_arguments(unsigned leaf_size) {
     arguments.setNodeChildren = [](void* node, void** children, unsigned count, void*) {
         auto* branch = static_cast<Branch*>(node);
         branch->count = count;
-        for (unsigned i = 0; i < count; ++i) branch->children[i] = static_cast<const Draft*>(children[i]);
+        for (unsigned i = 0; i < count; ++i) branch->children[i] = static_cast<Draft*>(children[i]);
     };
     arguments.setNodeBounds = [](void* node, const RTCBounds** bounds, unsigned count, void*) {
         for (unsigned i = 0; i < count; ++i)
@@ -89,9 +92,18 @@ public:
     TreeWriter(Tables& tables, std::span<const Subtree> subtrees, const PrimitiveBoxes* parts = nullptr)
         : tables_(tables), subtrees_(subtrees), parts_(parts) {}
 
-    Subtree write(const Draft& root, const Box& box) {
-        const Subtree tree = place(root, padded(box));
-        if (!root.is_leaf) fill(static_cast<const Branch&>(root), tree);
+    Subtree write(Draft& root, const Box& box) {
+        node_count_ = records<kernel::Node>(tables_.nodes).size();
+        compact_count_ = records<kernel::CompactNode>(tables_.compact_nodes).size();
+        leaf_count_ = records<kernel::TriangleLeaf>(tables_.leaves).size();
+        give_place(root);
+        if (!root.is_leaf) place_children(static_cast<Branch&>(root));
+        nodes_ = grown<kernel::Node>(tables_.nodes, node_count_);
+        compact_nodes_ = grown<kernel::CompactNode>(tables_.compact_nodes, compact_count_);
+        leaves_ = grown<kernel::TriangleLeaf>(tables_.leaves, leaf_count_);
+        visit_in_runs(branches_.size(), branches_worth_a_thread,
+                      [&](std::size_t index) { fill(*branches_[index]); });
+        const Subtree tree = write_child(root, padded(box));
         return {box, tree.child, tree.compact_child};
     }
 
@@ -101,12 +113,33 @@ private:
                                          (parts_ != nullptr ? primitive / parts_->parts : primitive));
     }
 
-    /// Writes a leaf, or makes room for a branch.
-    Subtree place(const Draft& draft, const Box& box) {
-        if (!draft.is_leaf) {
-            return {box, static_cast<std::int32_t>(append(tables_.nodes, kernel::Node{})),
-                    static_cast<std::int32_t>(append(tables_.compact_nodes, kernel::CompactNode{}))};
+    template <typename Record>
+    static Record* grown(Table& table, std::size_t count) {
+        const std::size_t rows = count * sizeof(Record) / sizeof(kernel::float4);
+        if (rows == table.size()) return nullptr;
+        Rows& edited = table.edit(table.size());
+        edited.resize(rows);
+        return reinterpret_cast<Record*>(edited.data());
+    }
+
+    void give_place(Draft& draft) {
+        if (draft.is_leaf && !subtrees_.empty()) return;
+        draft.place = static_cast<std::int32_t>(draft.is_leaf ? leaf_count_++ : node_count_++);
+        if (!draft.is_leaf || id_of(draft.primitives[0]) != id_of(draft.primitives[draft.count - 1]))
+            draft.compact_place = static_cast<std::int32_t>(compact_count_++);
+    }
+
+    void place_children(Branch& branch) {
+        branches_.push_back(&branch);
+        for (Draft* child : std::span(branch.children).first(branch.count)) give_place(*child);
+        for (Draft* child : std::span(branch.children).first(branch.count)) {
+            if (!child->is_leaf) place_children(static_cast<Branch&>(*child));
         }
+    }
+
+    /// A branch's own records are left to fill().
+    Subtree write_child(const Draft& draft, const Box& box) const {
+        if (!draft.is_leaf) return {box, draft.place, draft.compact_place};
         if (!subtrees_.empty()) return subtrees_[draft.primitives[0]];
         FourChildren ids{-1, -1, -1, -1}, children{};
         FourBoxes boxes;
@@ -118,21 +151,21 @@ private:
                     padded(parts_->box(primitive / parts_->parts, primitive % parts_->parts)));
         }
         for (unsigned i = 0; i < bvh_width; ++i) children[i] = ~ids[i < count ? i : 0];
-        Subtree leaf =
-            single(box, kernel::FIRST_TRIANGLE + append(tables_.leaves, triangle_leaf(ids, tables_)));
+        leaves_[draft.place] = triangle_leaf(ids, tables_);
+        Subtree leaf = single(box, kernel::FIRST_TRIANGLE + draft.place);
         leaf.compact_child = children[0];
         if (parts_ == nullptr) boxes = triangle_boxes(ids, box, tables_);
         if (count > 1 && !std::ranges::all_of(boxes, &Box::empty)) {
-            leaf.compact_child =
-                static_cast<std::int32_t>(append(tables_.compact_nodes, compact_node(boxes, children)));
+            leaf.compact_child = draft.compact_place;
+            compact_nodes_[draft.compact_place] = compact_node(boxes, children);
         }
         return leaf;
     }
 
-    void fill(const Branch& branch, const Subtree& where) {
+    void fill(const Branch& branch) const {
         FourChildren children{}, compact_children{};
         for (unsigned i = 0; i < branch.count; ++i) {
-            const Subtree child = place(*branch.children[i], branch.boxes[i]);
+            const Subtree child = write_child(*branch.children[i], branch.boxes[i]);
             children[i] = child.child;
             compact_children[i] = child.compact_child;
         }
@@ -140,13 +173,8 @@ private:
             children[i] = children[0];
             compact_children[i] = first_compact_leaf(branch);
         }
-        edit_records<kernel::Node>(tables_.nodes, where.child)[0] = exact_node(branch.boxes, children);
-        edit_records<kernel::CompactNode>(tables_.compact_nodes, where.compact_child)[0] =
-            compact_node(branch.boxes, compact_children);
-        for (unsigned i = 0; i < branch.count; ++i) {
-            if (!branch.children[i]->is_leaf)
-                fill(static_cast<const Branch&>(*branch.children[i]), {{}, children[i], compact_children[i]});
-        }
+        nodes_[branch.place] = exact_node(branch.boxes, children);
+        compact_nodes_[branch.compact_place] = compact_node(branch.boxes, compact_children);
     }
 
     std::int32_t first_compact_leaf(const Draft& draft) const {
@@ -157,6 +185,11 @@ private:
     Tables& tables_;
     std::span<const Subtree> subtrees_;
     const PrimitiveBoxes* parts_;
+    std::vector<const Branch*> branches_;
+    std::size_t node_count_ = 0, compact_count_ = 0, leaf_count_ = 0;
+    kernel::Node* nodes_ = nullptr;
+    kernel::CompactNode* compact_nodes_ = nullptr;
+    kernel::TriangleLeaf* leaves_ = nullptr;
 };
 
 /// Room that is never written costs no memory, and saves moving a large table as it grows.
@@ -182,7 +215,7 @@ Subtree build(RTCBuildArguments arguments, std::vector<RTCBuildPrimitive> primit
     arguments.bvh = bvh.get();
     arguments.primitives = primitives.data();
     arguments.primitiveCount = arguments.primitiveArrayCapacity = primitives.size();
-    const void* root = rtcBuildBVH(&arguments);
+    void* root = rtcBuildBVH(&arguments);
     if (root == nullptr) {
         const RTCError error = rtcGetDeviceError(device);
         if (error == RTC_ERROR_OUT_OF_MEMORY) throw std::bad_alloc();
@@ -190,7 +223,7 @@ Subtree build(RTCBuildArguments arguments, std::vector<RTCBuildPrimitive> primit
             fmt::format("cannot build the BVH: Embree's error {}", static_cast<int>(error)));
     }
     primitives = std::vector<RTCBuildPrimitive>();
-    return writer.write(*static_cast<const Draft*>(root), box);
+    return writer.write(*static_cast<Draft*>(root), box);
 }
 
 }  // namespace

@@ -4,11 +4,14 @@
 #include <bit>
 #include <cmath>
 
+#include "engine/base/parallel.hpp"
 #include "engine/pack/rows.hpp"
 
 namespace equilux {
 
 namespace {
+
+constexpr std::size_t triangles_worth_a_thread = 16384;
 
 using Corner = std::array<double, 3>;
 
@@ -25,6 +28,7 @@ struct Fragment {
     /// The parts below and above a plane.
     std::array<Fragment, 2> cut(std::size_t axis, double position) const {
         std::array<Fragment, 2> sides;
+        for (Fragment& side : sides) side.corners.reserve(corners.size() + 1);
         for (std::size_t i = 0; i < corners.size(); ++i) {
             const Corner &from = corners[i], &to = corners[(i + 1) % corners.size()];
             if (from[axis] <= position) sides[0].corners.push_back(from);
@@ -111,19 +115,19 @@ double splits_per_priority(std::span<const float> priorities) {
     return low;
 }
 
-void split_fragment(const Fragment& fragment, std::uint32_t splits, const SplitGrid& grid,
-                    std::vector<Box>& boxes) {
+/// `boxes` has room for one more than the splits.
+void split_fragment(const Fragment& fragment, std::uint32_t splits, const SplitGrid& grid, Box* boxes) {
     const Box box = fragment.box();
     const SplitGrid::Plane plane = splits > 0 ? grid.highest_plane_in(box) : SplitGrid::Plane{};
     if (plane.level == 0) {
-        boxes.push_back(box);
+        *boxes = box;
         return;
     }
     const auto [below, above] = fragment.cut(plane.axis, plane.position);
     const double lower = longest_side(below.box()), upper = longest_side(above.box());
     const auto lower_splits = static_cast<std::uint32_t>(std::lround((splits - 1) * lower / (lower + upper)));
     split_fragment(below, lower_splits, grid, boxes);
-    split_fragment(above, splits - 1 - lower_splits, grid, boxes);
+    split_fragment(above, splits - 1 - lower_splits, grid, boxes + lower_splits + 1);
 }
 
 }  // namespace
@@ -134,23 +138,28 @@ void split_triangles(std::span<const std::uint32_t> triangles, const Tables& tab
     Box bounds;
     for (const std::uint32_t index : triangles) bounds.include(box_around(all[index]));
     const SplitGrid grid(bounds);
-    std::vector<float> priorities;
-    priorities.reserve(triangles.size());
-    for (const std::uint32_t index : triangles) priorities.push_back(split_priority(all[index], grid));
+    std::vector<float> priorities(triangles.size());
+    visit_in_runs(triangles.size(), triangles_worth_a_thread,
+                  [&](std::size_t i) { priorities[i] = split_priority(all[triangles[i]], grid); });
     const double factor = splits_per_priority(priorities);
 
-    std::vector<Box> boxes;
+    // Each triangle has room for all its splits, and those that it does not make stay empty.
+    const auto splits_of = [&](std::size_t i) { return static_cast<std::uint32_t>(factor * priorities[i]); };
+    std::vector<std::size_t> firsts(triangles.size() + 1);
+    for (std::size_t i = 0; i < triangles.size(); ++i)
+        firsts[i + 1] = firsts[i] + (splits_of(i) > 0 ? splits_of(i) + 1 : 0);
+    std::vector<Box> boxes(firsts.back());
+    visit_in_runs(triangles.size(), triangles_worth_a_thread / 8, [&](std::size_t i) {
+        const auto &a = all[triangles[i]].a, &b = all[triangles[i]].b, &c = all[triangles[i]].c;
+        if (splits_of(i) > 0)
+            split_fragment({{{a.x, a.y, a.z}, {b.x, b.y, b.z}, {c.x, c.y, c.z}}}, splits_of(i), grid,
+                           &boxes[firsts[i]]);
+    });
     for (std::size_t i = 0; i < triangles.size(); ++i) {
-        const kernel::Triangle& triangle = all[triangles[i]];
-        const auto splits = static_cast<std::uint32_t>(factor * priorities[i]);
-        if (splits == 0) {
-            add(box_around(triangle), triangles[i]);
-            continue;
+        if (splits_of(i) == 0) add(box_around(all[triangles[i]]), triangles[i]);
+        for (const Box& box : std::span(boxes).subspan(firsts[i], firsts[i + 1] - firsts[i])) {
+            if (!box.empty()) add(box, triangles[i]);
         }
-        const auto &a = triangle.a, &b = triangle.b, &c = triangle.c;
-        boxes.clear();
-        split_fragment({{{a.x, a.y, a.z}, {b.x, b.y, b.z}, {c.x, c.y, c.z}}}, splits, grid, boxes);
-        for (const Box& box : boxes) add(box, triangles[i]);
     }
 }
 

@@ -93,6 +93,7 @@ struct WorkerSetup {
     int work_group = 0;
     int work_group_limit = 0;
     int compute_units = 0;
+    bool is_general = false;  ///< Its kernels are not specialised on the scene.
 };
 
 struct LeaseResult {
@@ -101,6 +102,7 @@ struct LeaseResult {
     std::span<const std::uint64_t> counters;  ///< As many as the table says, if the lease trains.
     std::string_view packed_counters;         ///< Or the same, as pack_counters() gives them.
     double transit_seconds = 0;               ///< How long it spent in a network.
+    bool wants_preparing = false;             ///< It would be faster after another prepare().
 };
 
 struct SweepPoint {

@@ -160,6 +160,7 @@ private:
             state_.announce();
             return;
         }
+        if (result.wants_preparing) ++slot_.orders;
         const double now = state_.now();
         const Scheduler::Completion completion = state_.scheduler.complete(id_, now, result.transit_seconds);
         state_.record(

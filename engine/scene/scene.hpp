@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstddef>
+#include <map>
 #include <memory>
 #include <optional>
 #include <vector>
@@ -90,6 +91,17 @@ struct Ground {
     friend bool operator==(const Ground&, const Ground&) = default;
 };
 
+/// Lights whose sum is a pass.
+struct LightGroup {
+    /// By their own names or those of names.hpp. Each brings its lamps, all of it that glows, and its
+    /// descendants.
+    std::vector<std::string> objects;
+    std::vector<std::size_t> lamps, spheres;  ///< Into the scene's.
+    bool has_environment = false;             ///< And with it the atmosphere.
+
+    friend bool operator==(const LightGroup&, const LightGroup&) = default;
+};
+
 enum class Lighting { Classic, Physical };
 
 struct Scene {
@@ -116,6 +128,7 @@ struct Scene {
     bool regularise = false;  ///< Lobes get rougher after a diffuse bounce.
     PathLimits limits;
     Sensor sensor;
+    std::map<std::string, LightGroup> light_groups;
 
     friend bool operator==(const Scene&, const Scene&) = default;
 };

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <map>
 #include <memory>
 #include <optional>
 #include <set>
@@ -81,6 +82,7 @@ struct GraphTraits {
 struct ShaderGraph {
     std::vector<GraphNode> nodes;
     NodeOutput surface, volume, displacement;
+    std::map<std::string, NodeOutput> aovs;  ///< Values that can be asked for as passes.
     DisplacementMethod displacement_method = DisplacementMethod::Bump;
     double edge_length = 0;  ///< Longer edges are split before they are displaced, unless it is 0.
     bool z_up = false;       ///< Its world has Blender's axes.

@@ -1,5 +1,6 @@
 #include "engine/session/footprint.hpp"
 
+#include <algorithm>
 #include <set>
 
 #include <fmt/core.h>
@@ -32,6 +33,9 @@ Footprint::Footprint(const RenderSettings& settings, int channels)
         (pass_kind(name).is_traced ? traced_passes_ : finishing_) += pass;
         if (settings.caller_copies_passes) finishing_ += pass;
     }
+    if (std::ranges::any_of(settings.passes,
+                            [](const std::string& name) { return pass_kind(name).is_rendered_apart; }))
+        finishing_ += film_;
     if (settings.denoise) finishing_ += least_denoising_bytes(size_.pixels());
 }
 

@@ -8,6 +8,7 @@
 
 #include "engine/base/files.hpp"
 #include "engine/device/device_worker.hpp"
+#include "engine/film/denoise.hpp"
 #include "engine/film/image_file.hpp"
 #include "engine/film/stamp.hpp"
 #include "engine/options/option_table.hpp"
@@ -69,8 +70,12 @@ Picture Session::render(Scene scene, const RenderSettings& settings, const Liste
     return picture;
 }
 
-Session::Task Session::plan(const Scene& scene, const RenderSettings& settings) {
+Session::Task Session::plan(const Scene& scene, RenderSettings settings) {
     check_settings(settings);
+    settings.passes = passes_in_full(scene, settings.passes);
+    std::future<bool> denoiser;
+    if (settings.denoise && settings.devices.may_have_gpu())
+        denoiser = std::async(std::launch::async | std::launch::deferred, open_gpu_denoiser);
     const std::vector<std::filesystem::path> files = files_to_write(settings);
     require_sources_kept(settings, scene);
     packed_ = pack_for(scene, settings, packed_ ? &*packed_ : nullptr);
@@ -79,6 +84,8 @@ Session::Task Session::plan(const Scene& scene, const RenderSettings& settings) 
     task.settings.display.encoding = encoding_for(scene);
     task.pass_sources = pass_sources(scene, task.job.scene, settings);
     task.report.camera = task.pass_sources.camera;
+    task.named_passes = NamedPasses(scene, *packed_, settings);
+    task.denoiser = std::move(denoiser);
     task.film = make_film(task.job);
     task.checkpointer = std::make_unique<Checkpointer>(task.settings, scene, task.film);
     if (!settings.checkpoint.empty() && task.checkpointer->max_depth() != scene.max_depth) {
@@ -123,15 +130,27 @@ void Session::trace(Task& task, const Listener& listener) {
         checkpointer.update(status, listener);
         return listener.on_progress(status);
     };
-    try {
-        const BatchOptions batch{
-            .wait_for_all = overrides.any(), .on_progress = on_progress, .film = task.film};
-        if (run_batch(render, task.job, batch).state != RenderState::Complete) stop_devices();
-    } catch (...) {
+    const auto run = [&](const Job& job, const std::shared_ptr<Film>& film, const auto& watch) {
+        try {
+            const BatchOptions batch{.wait_for_all = overrides.any(), .on_progress = watch, .film = film};
+            if (run_batch(render, job, batch).state == RenderState::Complete) return true;
+        } catch (...) {
+            stop_devices();
+            throw;
+        }
         stop_devices();
-        throw;
-    }
+        return false;
+    };
+    film_ = task.film;
+    const bool is_complete = run(task.job, task.film, on_progress);
     const RenderStatus& status = task.report.status = render.status();
+    // The listener's progress is the picture's own, and so stands still during the passes.
+    RenderStatus going_on = status;
+    going_on.state = RenderState::Running;
+    const auto render_pass = [&](const Job& job, const std::shared_ptr<Film>& film) {
+        return run(job, film, [&](const RenderStatus&) { return listener.on_progress(going_on); });
+    };
+    if (is_complete) task.named_passes.render_with(render_pass, listener);
     if (status.state == RenderState::NoWorkers && status.samples == 0 &&
         std::ranges::count(status.workers, out_of_memory, &WorkerStatus::reason) > 0)
         task.footprint().require_room_for_devices();
@@ -148,6 +167,7 @@ Picture Session::finish(Task task, const Listener& listener) {
     restyle_caught_shadows(picture.image, task.settings.caught_shadows);
     picture.image.camera = picture.report.camera;
     picture.faultless &= attempt_writing([&] { task.passes->add_to(picture.image, *task.film); }, listener);
+    picture.faultless &= task.named_passes.add_to(picture.image, listener);
     picture.faultless &= finish_image(task.settings, picture.image, listener);
     if (const auto& stamp = task.settings.frame_stamp)
         picture.image.stamp = picture.complete() && picture.faultless ? *stamp : unfinished_stamp;
@@ -162,7 +182,8 @@ Picture Session::finish(Task task, const Listener& listener) {
 }
 
 Picture Session::partial_picture() const {
-    return {without_passes(render_->film()->snapshot()), {render_->status()}};
+    const std::shared_ptr<const Film> film = film_.lock();
+    return {without_passes((film ? film : render_->film())->snapshot()), {render_->status()}};
 }
 
 bool Session::write_reports(const Report& report, const RenderSettings& settings,

@@ -14,6 +14,7 @@
 #include "engine/session/checkpointer.hpp"
 #include "engine/session/footprint.hpp"
 #include "engine/session/interactive_render.hpp"
+#include "engine/session/named_passes.hpp"
 
 namespace equilux {
 
@@ -69,11 +70,13 @@ public:
         Report report;
         PassSources pass_sources;
         std::unique_ptr<Passes> passes;
+        NamedPasses named_passes;
+        std::future<bool> denoiser;  ///< It is opened while the picture is traced.
 
         Footprint footprint() const { return {settings, job.scene.features.channels}; }
     };
     /// Checks the settings, packs the scene and reads the checkpoint. It may overlap trace() of another task.
-    Task plan(const Scene& scene, const RenderSettings& settings);
+    Task plan(const Scene& scene, RenderSettings settings);
     /// One frame's scene and settings, with its stamp. It may overlap trace() too.
     std::pair<Scene, RenderSettings> frame(const Frames& frames, int number);
     /// Takes the samples. Afterwards the film no longer changes.
@@ -93,6 +96,7 @@ private:
     WorkerSource find_workers_;
     RenderOptions options_;
     std::optional<PackedScene> packed_;
+    std::weak_ptr<const Film> film_;  // of the picture itself, while the devices may be on one of its passes
     SceneDigester digester_;
     UnfinishedFiles unfinished_files_;
     DeviceChoice choice_;

@@ -25,6 +25,9 @@ bool standard_error_is_terminal();
 /// Lets everything else run before the calling thread, and before any that it starts afterwards.
 void lower_thread_priority();
 
+/// The same, for the start of a process that start_detached() began.
+void lower_detached_priority();
+
 int process_id();
 
 /// Such as "Linux 6.1.0 x86_64".

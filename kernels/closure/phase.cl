@@ -21,7 +21,7 @@ ANY_WIDTH real henyey_greenstein_cosine(real g, real u) {
 }
 #if LANES > 1
 ANY_WIDTH float henyey_greenstein_cosine(float g, float u) {
-    return henyey_greenstein_cosine(REAL(g), REAL(u)).s0;
+    return FIRST_LANE(henyey_greenstein_cosine(REAL(g), REAL(u)));
 }
 #endif
 

@@ -131,7 +131,7 @@ INLINE bool stops_at(World world, const Traversal* traversal, int id, ShapePoint
     if (HAS_CULLING && (culled || (flags & traversal->rules & ~SURFACE_NO_SHADOW))) return false;
     if (HAS_LIGHT_RULES && has_link(at.material->unshadowed_for, traversal->rules >> RAY_LINK_SHIFT))
         return false;
-#ifndef __OPENCL_VERSION__
+#ifdef LISTS_HITS
     // The host's passes list all that a ray meets, and leave nothing to chance.
     if (ray_hits != nullptr && (flags & (SURFACE_HOLES | SURFACE_SHEER))) {
         const Hit met = {as_float(hit.distance), id, traversal->instance, hit.u, hit.v};

@@ -26,7 +26,7 @@ INLINE void aim_cpu_ray(BvhRay* ray) {
         ray->exit_sides[axis] = ray->entry_sides[axis] ^ 1;
     }
     if (!HAS_TRIANGLES) return;
-    const float4 size = fabs(direction);
+    const float4 size = {fabs(direction.x), fabs(direction.y), fabs(direction.z), 0.0f};
     const int along_z = size.z > greater(size.x, size.y),
               longest = 2 * along_z + ((size.y > size.x) & !along_z);
     UNROLL
@@ -41,47 +41,25 @@ INLINE void aim_cpu_ray(BvhRay* ray) {
     ray->shear_y = ray->direction[1] * inverse;
 }
 
-INLINE int bits_set(int4 lanes) {
-#if defined(__SSE__)
-    return __builtin_ia32_movmskps(as_float4(lanes));
-#else
-    const int4 each = lanes & (int4)(1, 2, 4, 8);
-    return each.x | each.y | each.z | each.w;
-#endif
-}
-
-/// The greatest first, by a sorting network.
-INLINE int4 in_order(int4 keys) {
-    keys = (int4)(max(keys, keys.yxwz).x, min(keys, keys.yxwz).y, max(keys, keys.yxwz).z,
-                  min(keys, keys.yxwz).w);
-    keys = (int4)(max(keys, keys.zwxy).xy, min(keys, keys.zwxy).zw);
-    return (int4)(max(keys, keys.xzyw).xy, min(keys, keys.xzyw).zw);
-}
-
 /// Pushes the children that the ray enters, and pops the nearest.
 INLINE int visit_node(World world, BvhRay* ray) {
     Traversal* traversal = &ray->traversal;
     __global const Node* node = RECORD(world, nodes, traversal->child);
     const float* slope = (const float*)&traversal->slope;
     const float* start = (const float*)&traversal->start;
-    float4 enter = FLOAT4(0.0f), leave = FLOAT4(as_float(search_limit(traversal)));
+    quad enter = QUAD(0.0f), leave = QUAD(as_float(search_limit(traversal)));
     UNROLL
     for (int axis = 0; axis < 3; ++axis) {
-        enter = later(enter, node->sides[(uint)ray->entry_sides[axis]] * slope[axis] + start[axis]);
-        leave = sooner(leave, node->sides[(uint)ray->exit_sides[axis]] * slope[axis] + start[axis]);
+        const quad rate = QUAD(slope[axis]), offset = QUAD(start[axis]);
+        enter = later(enter, mul_add(quad_at(node->sides + (uint)ray->entry_sides[axis]), rate, offset));
+        leave = sooner(leave, mul_add(quad_at(node->sides + (uint)ray->exit_sides[axis]), rate, offset));
     }
     // The child's number rides in the low bits of its distance, and a miss is -1.
-    const int4 misses = as_int4(enter) - 8 > as_int4(leave);
-    const int4 keys = in_order((as_int4(enter) & ~3) | (int4)(0, 1, 2, 3) | misses);
-    const int4 children = *(__global const int4*)node->children;
-#if defined(__AVX__)
-    const int4 ordered = as_int4(__builtin_ia32_vpermilvarps(as_float4(children), keys));
-#else
-    const int4 ordered = shuffle(children, as_uint4(keys));
-#endif
+    const quad_ints numbers = {0, 1, 2, 3}, misses = as_quad_ints(enter) - 8 > as_quad_ints(leave);
+    const quad_ints keys = in_order((as_quad_ints(enter) & ~3) | numbers | misses);
     const int top = traversal->top;
-    vstore4(ordered, 0, ray->children + top);
-    vstore4(keys, 0, ray->entries + top);
+    store_quad(picked_by(quad_ints_at(node->children), keys), ray->children + top);
+    store_quad(keys, ray->entries + top);
     traversal->top = top + 3 - popcount(bits_set(misses));
     return ray->children[traversal->top];
 }
@@ -92,36 +70,37 @@ INLINE bool test_triangles(World world, BvhRay* ray, __global const TriangleLeaf
     __global const float4* xs = leaf->coordinates + 3 * ray->axes[0];
     __global const float4* ys = leaf->coordinates + 3 * ray->axes[1];
     __global const float4* zs = leaf->coordinates + 3 * ray->axes[2];
-    float4 x[3], y[3];
+    quad x[3], y[3];
     UNROLL
     for (int corner = 0; corner < 3; ++corner) {
-        const float4 z = zs[corner] - ray->origin[2];
-        x[corner] = z * ray->shear_x + (xs[corner] - ray->origin[0]);
-        y[corner] = z * ray->shear_y + (ys[corner] - ray->origin[1]);
+        const quad z = quad_at(zs + corner) - ray->origin[2];
+        x[corner] = mul_add(z, QUAD(ray->shear_x), quad_at(xs + corner) - ray->origin[0]);
+        y[corner] = mul_add(z, QUAD(ray->shear_y), quad_at(ys + corner) - ray->origin[1]);
     }
-    const float4 a_plus = x[1] * y[2], a_minus = x[2] * y[1], b_plus = x[2] * y[0], b_minus = x[0] * y[2];
-    const float4 c_plus = x[0] * y[1], c_minus = x[1] * y[0];
-    const int4 outside = ((a_plus < a_minus) | (b_plus < b_minus) | (c_plus < c_minus)) &
-                         ((a_plus > a_minus) | (b_plus > b_minus) | (c_plus > c_minus));
-    int candidates = bits_set(outside | *(__global const int4*)leaf->ids) ^ 15;
+    const quad a_plus = x[1] * y[2], a_minus = x[2] * y[1], b_plus = x[2] * y[0], b_minus = x[0] * y[2];
+    const quad c_plus = x[0] * y[1], c_minus = x[1] * y[0];
+    const quad_ints outside = ((a_plus < a_minus) | (b_plus < b_minus) | (c_plus < c_minus)) &
+                              ((a_plus > a_minus) | (b_plus > b_minus) | (c_plus > c_minus));
+    int candidates = bits_set(outside | quad_ints_at(leaf->ids)) ^ 15;
     if (candidates == 0) return false;
 
-    const float4 b_weight = b_plus - b_minus, c_weight = c_plus - c_minus;
-    const float4 scale = 1.0f / ((a_plus - a_minus) + b_weight + c_weight);
-    const float4 u = b_weight * scale, v = c_weight * scale;
-    const float4 to_b[3] = {xs[1] - xs[0], ys[1] - ys[0], zs[1] - zs[0]};
-    const float4 to_c[3] = {xs[2] - xs[0], ys[2] - ys[0], zs[2] - zs[0]};
-    const float4 a[3] = {xs[0], ys[0], zs[0]};
-    float4 height = FLOAT4(0.0f), descent = FLOAT4(0.0f);
+    const quad b_weight = b_plus - b_minus, c_weight = c_plus - c_minus;
+    const quad scale = 1.0f / ((a_plus - a_minus) + b_weight + c_weight);
+    const quad u = b_weight * scale, v = c_weight * scale;
+    const quad a[3] = {quad_at(xs), quad_at(ys), quad_at(zs)};
+    const quad to_b[3] = {quad_at(xs + 1) - a[0], quad_at(ys + 1) - a[1], quad_at(zs + 1) - a[2]};
+    const quad to_c[3] = {quad_at(xs + 2) - a[0], quad_at(ys + 2) - a[1], quad_at(zs + 2) - a[2]};
+    quad height = QUAD(0.0f), descent = QUAD(0.0f);
     UNROLL
     for (int i = 0; i < 3; ++i) {
         const int j = (i + 1) % 3, k = (i + 2) % 3;
-        const float4 normal = (to_b[j] * to_c[k] - to_b[k] * to_c[j]) * scale + ray->direction[i] * 1e-25f;
-        height += (to_b[i] * u + (to_c[i] * v + (a[i] - ray->origin[i]))) * normal;
-        descent += ray->direction[i] * normal;
+        const quad normal =
+            mul_add(mul_add(to_b[j], to_c[k], -(to_b[k] * to_c[j])), scale, QUAD(ray->direction[i] * 1e-25f));
+        height = mul_add(mul_add(to_b[i], u, mul_add(to_c[i], v, a[i] - ray->origin[i])), normal, height);
+        descent = mul_add(QUAD(ray->direction[i]), normal, descent);
     }
-    const uint4 distance = as_uint4(height / descent);
-    candidates &= bits_set(distance < search_limit(&ray->traversal));
+    const quad_ints distance = as_quad_ints(height / descent);
+    candidates &= bits_set(~distance & (distance < (int)search_limit(&ray->traversal)));
     bool found = false;
     while (candidates != 0) {
         const int i = 31 - clz(candidates);
@@ -132,23 +111,34 @@ INLINE bool test_triangles(World world, BvhRay* ray, __global const TriangleLeaf
     return found;
 }
 
+/// A cross product with the ray's direction, which drops what lies along it.
+INLINE void across_ray(const quad a[3], float4 along, quad result[3]) {
+    result[0] = mul_add(a[1], QUAD(along.z), a[2] * -along.y);
+    result[1] = mul_add(a[2], QUAD(along.x), a[0] * -along.z);
+    result[2] = mul_add(a[0], QUAD(along.y), a[1] * -along.x);
+}
+
+INLINE quad quad_dot(const quad a[3], const quad b[3]) {
+    return mul_add(a[2], b[2], mul_add(a[1], b[1], a[0] * b[0]));
+}
+
 /// Those of a leaf's segments or points that the ray passes near enough to, as bits.
 INLINE int near_segments(const Traversal* traversal, __global const TriangleLeaf* leaf) {
-    __global const float4* ends = leaf->coordinates;
+    quad ends[9];
+    UNROLL
+    for (int row = 0; row < 9; ++row) ends[row] = quad_at(leaf->coordinates + row);
     const float4 origin = traversal->local_origin, along = traversal->local_direction;
-    const float4 x = ends[0] - origin.x, y = ends[3] - origin.y, z = ends[6] - origin.z;
-    const float4 run_x = ends[1] - ends[0], run_y = ends[4] - ends[3], run_z = ends[7] - ends[6];
-    // A cross product with the direction drops what lies along it.
-    const float4 start[3] = {y * along.z - z * along.y, z * along.x - x * along.z, x * along.y - y * along.x};
-    const float4 run[3] = {run_y * along.z - run_z * along.y, run_z * along.x - run_x * along.z,
-                           run_x * along.y - run_y * along.x};
-    const float4 behind = (start[0] * run[0] + start[1] * run[1] + start[2] * run[2]) /
-                          (run[0] * run[0] + run[1] * run[1] + run[2] * run[2] + 1e-36f);
-    const float4 part = sooner(later(-behind, FLOAT4(0.0f)), FLOAT4(1.0f));
-    const float4 miss[3] = {start[0] + run[0] * part, start[1] + run[1] * part, start[2] + run[2] * part};
-    const float4 bound = later(ends[2], ends[5]) + ends[8];
-    return bits_set(miss[0] * miss[0] + miss[1] * miss[1] + miss[2] * miss[2] <
-                    bound * bound * dot_xyz(along, along));
+    const quad offset[3] = {ends[0] - origin.x, ends[3] - origin.y, ends[6] - origin.z};
+    const quad length[3] = {ends[1] - ends[0], ends[4] - ends[3], ends[7] - ends[6]};
+    quad start[3], run[3];
+    across_ray(offset, along, start);
+    across_ray(length, along, run);
+    const quad behind = quad_dot(start, run) / (quad_dot(run, run) + 1e-36f);
+    const quad part = sooner(later(-behind, QUAD(0.0f)), QUAD(1.0f));
+    const quad miss[3] = {mul_add(run[0], part, start[0]), mul_add(run[1], part, start[1]),
+                          mul_add(run[2], part, start[2])};
+    const quad bound = later(ends[2], ends[5]) + ends[8];
+    return bits_set(quad_dot(miss, miss) < bound * bound * dot_xyz(along, along));
 }
 
 /// Curves, points and triangles that deform are tested one by one.
@@ -157,8 +147,7 @@ INLINE bool test_leaf(World world, BvhRay* ray, __global const TriangleLeaf* lea
     const bool is_still = !deforms(moment_of(world.instances, traversal->instance));
     if (is_still && shape_of(world, traversal->instance) == SHAPE_TRIANGLES)
         return test_triangles(world, ray, leaf);
-    int candidates =
-        bits_set(~*(__global const int4*)leaf->ids) & (is_still ? near_segments(traversal, leaf) : 15);
+    int candidates = bits_set(~quad_ints_at(leaf->ids)) & (is_still ? near_segments(traversal, leaf) : 15);
     bool found = false;
     while (candidates != 0) {
         const int i = 31 - clz(candidates);

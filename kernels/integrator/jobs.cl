@@ -120,8 +120,7 @@ INLINE void store_unusual(Launch* launch, uint job, const Path* path, mask wante
 #pragma unroll 1
     for (int lane = 0; lane < LANES; ++lane) {
         if (!integer_in(wanted, lane)) continue;
-        UNROLL
-        for (int channel = 0; channel < CHANNELS; ++channel) {
+        FOR_EACH_CHANNEL(0) {
             if (!may_be_bright(channel)) continue;
             store_sum(launch, slot, channel, integer_in(place_of(job), lane),
                       excess_of(real_in(values[channel], lane)));
@@ -152,8 +151,7 @@ INLINE void finish_sample(World world, Launch* launch, Job* job, const Path* pat
 INLINE void store_job(Launch* launch, const Job* job) {
     const uint slot = block_of(launch, job->number)->slot;
     const IntegerLanes place = {place_of(job->number)};
-    UNROLL
-    for (int channel = 0; channel < CHANNELS; ++channel) {
+    FOR_EACH_CHANNEL(0) {
         const IntegerLanes whole = {job->channels[channel].whole},
                            fraction = {job->channels[channel].fraction};
         for (int lane = 0; lane < LANES; ++lane)

@@ -65,7 +65,7 @@ typedef char ItemsFit[sizeof(Unfinished) <= POOL_BYTES_PER_ITEM ? 1 : -1];
 
 INLINE __global Unfinished* unfinished_after(__global int4* pools, uint paths_per_item) {
     const size_t rows = get_global_size(0) * paths_per_item * (POOL_BYTES_PER_PATH / sizeof(int4));
-    return (__global Unfinished*)(pools + rows) + get_global_id(0);
+    return (__global Unfinished*)(pools + rows) + WORK_ITEM;
 }
 
 INLINE void finish_search(__local Pool* pool, int owner, Hit hit) {

@@ -68,7 +68,7 @@ __kernel void render(RENDER_PARAMETERS) {
     if (HAS_BVH && *(volatile __global uint*)&tally->paused != 0) return;
     World world = WORLD_FROM_PARAMETERS;
     prepare_world(&world, learned, training, photons);
-    run_work_item(world, start_launch(blocks, block_count, tally, slot_count, paused_jobs + get_global_id(0),
-                                      step_budget));
+    run_work_item(world,
+                  start_launch(blocks, block_count, tally, slot_count, paused_jobs + WORK_ITEM, step_budget));
 }
 #endif

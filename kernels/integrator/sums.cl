@@ -5,6 +5,10 @@
 #define ROUNDS_TO_WHOLE 0x1p23f  // adding these leaves a rounded integer in a float's low bits
 #define ROUNDS_TO_FRACTION 12.0f
 
+// Unrolled even in a general program, whose sums could otherwise not stay in registers.
+#define FOR_EACH_CHANNEL(first) \
+    UNROLL for (int channel = (first); channel < MOST_CHANNELS; ++channel) if (channel < CHANNELS)
+
 /// The halves are 32-bit, and made by float addition, because 64-bit conversion is slow on every device.
 typedef struct {
     integer whole, fraction;
@@ -21,8 +25,7 @@ INLINE void add_sample(Sum* sum, real value, mask wanted) {
 INLINE void add_path(Sum* sums, const Path* path, mask wanted) {
     real values[ALL_CHANNELS];
     channel_values(path, values);
-    UNROLL
-    for (int channel = 0; channel < CHANNELS; ++channel) add_sample(sums + channel, values[channel], wanted);
+    FOR_EACH_CHANNEL(0) add_sample(sums + channel, values[channel], wanted);
 }
 
 INLINE bool may_be_bright(int channel) {
@@ -34,8 +37,7 @@ INLINE mask is_unusual(const Path* path) {
     real values[ALL_CHANNELS];
     channel_values(path, values);
     real total = values[0];
-    UNROLL
-    for (int channel = 1; channel < CHANNELS; ++channel) {
+    FOR_EACH_CHANNEL(1) {
         if (may_be_bright(channel)) total += values[channel];
     }
     return !(total < USUAL_LIMIT);

@@ -128,7 +128,7 @@ INLINE void take_graph_lobes(Bsdf* bsdf, const ShadingPoint* point, mask here) {
     bsdf->has_interior = here ? has_flag(point, SURFACE_SOLID) : bsdf->has_interior;
 }
 
-#ifndef __OPENCL_VERSION__
+#ifdef LISTS_HITS
 /// How much of a camera's ray stops at this hit.
 INLINE float graph_coverage(World world, Ray ray, Hit hit) {
     ShadingPoint point = shading_point_at(world, ray, hit, 1);

@@ -1,18 +1,10 @@
-// The arithmetic that differs by hardware. Fast math is never switched on, since it lets results depend on
-// the work-group size; the kernels ask for these approximations by name. exact.cl has their counterparts.
+// A GPU's approximations. Fast math is never switched on, since it lets results depend on the work-group
+// size, so the kernels ask for them by name. exact.cl has their counterparts for CPUs and for --exact.
 
-#if !EXACT
-#if ON_CPU
-#define lesser(a, b) ((a) < (b) ? (a) : (b))
-#define greater(a, b) ((a) > (b) ? (a) : (b))
-#define fast_sqrt sqrt
-#define fast_rsqrt(value) (1.0f / sqrt(value))
-#define fast_div(above, below) ((above) / (below))
-#else
+#if !EXACT && !ON_CPU
 #define lesser fmin
 #define greater fmax
 #define fast_div(above, below) ((above) * fast_recip(below))
-#endif
 
 #if ON_NVIDIA
 // NVIDIA's native_ functions spend up to five more instructions on denormals, even when told to flush them.
@@ -30,11 +22,9 @@ ONE_INSTRUCTION(fast_log2, "lg2")
 #else
 #define fast_exp2 native_exp2
 #define fast_log2 native_log2
-#if !ON_CPU
 #define fast_sqrt native_sqrt
 #define fast_rsqrt native_rsqrt
 #define fast_recip native_recip
-#endif
 #endif
 #endif
 

@@ -1,10 +1,25 @@
 // The arithmetic of --exact, and of the host's build. It uses only what IEEE 754 and OpenCL both require to
 // be correctly rounded: +, -, * and fma, never contracted and with denormals kept. So every device gets the
 // same bits. Each function is within a few units in the last place.
+//
+// A CPU's fast arithmetic also has its division and square root, which are correctly rounded too. So the
+// built-in device gets the same bits as an OpenCL CPU.
 
-#if EXACT
+#if LANES == 1
+#define ALSO_FOR_FLOAT(name)
+#else
+#define ALSO_FOR_FLOAT(name)                  \
+    ANY_WIDTH float name(float value) {       \
+        return FIRST_LANE(name(REAL(value))); \
+    }
+#endif
+
+#if EXACT || ON_CPU
 #define lesser(a, b) ((a) < (b) ? (a) : (b))
 #define greater(a, b) ((a) > (b) ? (a) : (b))
+#endif
+
+#if EXACT
 #define fast_div(above, below) ((above) * fast_recip(below))
 
 /// Infinite for 0, and 0 beyond 1e37.
@@ -40,6 +55,16 @@ ANY_WIDTH real fast_sqrt(real value) {
     return value >= 0.0f ? fabs(root * root_correction(root, rough)) : REAL(NAN);
 }
 
+ALSO_FOR_FLOAT(fast_recip)
+ALSO_FOR_FLOAT(fast_rsqrt)
+ALSO_FOR_FLOAT(fast_sqrt)
+#elif ON_CPU
+#define fast_sqrt sqrt
+#define fast_rsqrt(value) (1.0f / sqrt(value))
+#define fast_div(above, below) ((above) / (below))
+#endif
+
+#if EXACT || ON_CPU
 ANY_WIDTH real fast_exp2(real value) {
     const float rounds_to_whole = 0x1.8p23f;  // adding it leaves a rounded integer in a float's low bits
     value = value < -127.0f ? REAL(-127.0f) : value > 128.0f ? REAL(128.0f) : value;
@@ -62,9 +87,6 @@ ANY_WIDTH real fast_log2(real value) {
     return value > 0.0f ? result : value == 0.0f ? REAL(-INFINITY) : REAL(NAN);
 }
 
-ALSO_FOR_FLOAT(fast_recip)
-ALSO_FOR_FLOAT(fast_rsqrt)
-ALSO_FOR_FLOAT(fast_sqrt)
 ALSO_FOR_FLOAT(fast_exp2)
 ALSO_FOR_FLOAT(fast_log2)
 #endif

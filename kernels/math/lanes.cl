@@ -21,9 +21,11 @@
 #define PASTE(name, lanes) name##lanes
 #define WITH_LANES(name, lanes) PASTE(name, lanes)
 
-// Its arguments are all `real`, all float or all float4.
-#if EXACT
+// A compiler that fused what it liked would round each program in its own way. FUSES is 0 only on a CPU that
+// has no such instruction.
 #pragma OPENCL FP_CONTRACT OFF
+// Its arguments are all `real`, all float or all float4.
+#if FUSES
 #define mul_add fma
 #else
 #define mul_add(a, b, c) ((a) * (b) + (c))
@@ -37,13 +39,9 @@
 #define LANE_TYPE(name) name
 #define ANY(lanes) (lanes)
 #define ANY_WIDTH INLINE
-#define ALSO_FOR_FLOAT(name)
 #else
 #define ANY_WIDTH INLINE __attribute__((overloadable))
-#define ALSO_FOR_FLOAT(name)            \
-    ANY_WIDTH float name(float value) { \
-        return name(REAL(value)).s0;    \
-    }
+#define FIRST_LANE(lanes) (lanes).s0
 #define LANE_TYPE(name) WITH_LANES(name, LANES)
 // PoCL's any() tests the lanes one by one.
 #if defined(__clang_major__) && __clang_major__ >= 14
@@ -111,3 +109,42 @@ INLINE float4 later(float4 a, float4 b) {
 INLINE float4 entry_or(float4 enter, float4 leave, float missed) {
     return as_int4(enter) - 8 <= as_int4(leave) ? enter : FLOAT4(missed);
 }
+
+#if !COMPACT_NODES
+// A quad holds one value for each of a node's four children, or of a leaf's four triangles.
+typedef float4 quad;
+typedef int4 quad_ints;
+#define QUAD(value) ((quad)(value))
+#define as_quad as_float4
+#define as_quad_ints as_int4
+#define quad_at(row) (*(row))
+#define quad_ints_at(four) (*(__global const int4*)(four))
+#define store_quad(values, place) vstore4(values, 0, place)
+
+/// The top bit of each.
+INLINE int bits_set(int4 values) {
+#if defined(__SSE__)
+    return __builtin_ia32_movmskps(as_float4(values));
+#else
+    const int4 each = (values >> 31) & (int4)(1, 2, 4, 8);
+    return each.x | each.y | each.z | each.w;
+#endif
+}
+
+/// The greatest first, by a sorting network.
+INLINE int4 in_order(int4 keys) {
+    keys = (int4)(max(keys, keys.yxwz).x, min(keys, keys.yxwz).y, max(keys, keys.yxwz).z,
+                  min(keys, keys.yxwz).w);
+    keys = (int4)(max(keys, keys.zwxy).xy, min(keys, keys.zwxy).zw);
+    return (int4)(max(keys, keys.xzyw).xy, min(keys, keys.xzyw).zw);
+}
+
+/// By the two low bits of each key.
+INLINE int4 picked_by(int4 values, int4 keys) {
+#if defined(__AVX__)
+    return as_int4(__builtin_ia32_vpermilvarps(as_float4(values), keys));
+#else
+    return shuffle(values, as_uint4(keys));
+#endif
+}
+#endif

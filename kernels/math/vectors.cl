@@ -146,18 +146,18 @@ ANY_WIDTH real atan2_turns(real y, real x) {
 ALSO_FOR_FLOAT(safe_sqrt)
 #if LANES > 1
 ANY_WIDTH float flip_sign(float value, float sign) {
-    return flip_sign(REAL(value), REAL(sign)).s0;
+    return FIRST_LANE(flip_sign(REAL(value), REAL(sign)));
 }
 
 ANY_WIDTH float atan2_turns(float y, float x) {
-    return atan2_turns(REAL(y), REAL(x)).s0;
+    return FIRST_LANE(atan2_turns(REAL(y), REAL(x)));
 }
 
 ANY_WIDTH void sine_and_cosine(float turn, float* sine, float* cosine) {
     real sines, cosines;
     sine_and_cosine(REAL(turn), &sines, &cosines);
-    *sine = sines.s0;
-    *cosine = cosines.s0;
+    *sine = FIRST_LANE(sines);
+    *cosine = FIRST_LANE(cosines);
 }
 #endif
 

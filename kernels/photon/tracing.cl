@@ -219,14 +219,14 @@ INLINE void trace_light_paths(World world, int sample, uint first) {
     }
 }
 
-#if !defined(__OPENCL_VERSION__) || LIGHT_PATHS
+#if TRACES_PHOTONS
 #define PHOTON_JOB (ON_CPU ? PHOTON_GRAIN : 1)  // how many a work-item takes at a time
 
 /// Each of `maps` asks for as many maps as it has samples. The buffer must be zero. Its first
 /// word counts the jobs that were taken, and its second the photons.
 KERNEL_BODY void run_photon_jobs(World world, __global const Block* maps, uint map_count) {
     uint traced = 0;
-    for (uint job = (uint)get_global_id(0);; job += (uint)get_global_size(0)) {
+    for (uint job = (uint)WORK_ITEM;; job += (uint)get_global_size(0)) {
         if (ON_CPU) job = atomic_inc(world.photons);
         uint number = job * PHOTON_JOB, index = 0;
         for (; index < map_count && number >= maps[index].photon_count * maps[index].sample_count; ++index)

@@ -24,7 +24,7 @@ ANY_WIDTH real photon_share(real merging, real spread) {
 }
 #if LANES > 1
 ANY_WIDTH float photon_share(float merging, float spread) {
-    return photon_share(REAL(merging), REAL(spread)).s0;
+    return FIRST_LANE(photon_share(REAL(merging), REAL(spread)));
 }
 #endif
 

@@ -136,6 +136,24 @@ class BlendFilesTest(BlenderTest):
             expected[frame - 1 : frame + 2] = (0.25, 0.5, 0.25)
             np.testing.assert_allclose(self.picture(f"{frame}.exr").mean(axis=(0, 2)), expected, atol=0.02)
 
+    def test_its_light_groups_and_aovs_are_passes(self) -> None:
+        square, layer = sliding_square(), bpy.context.view_layer
+        for name in ("Key", "Unused"):
+            layer.lightgroups.add(name=name)
+        square.lightgroup = "Key"
+        add_mesh("plane", glowing((2, 2, 2)), size=1, location=(0.5, 0.5, 0))
+        set_all(layer.aovs.add(), name="Tint", type="COLOR")
+        Nodes(square.data.materials[0]).new("OutputAOV", {"Color": (0.25, 0.5, 4, 1)}, aov_name="Tint")
+        self.equilux(self.save(), "--filter", "box", "--passes", "groups,aov_Tint", "-o", "out.exr")
+        with OpenEXR.File(str(self.folder / "out.exr")) as source:
+            passes = {name: channel.pixels for name, channel in source.channels().items()}
+        self.assertEqual(column_of(self.picture()), 3)
+        self.assertGreater(self.picture()[:, 0].max(), 1)
+        np.testing.assert_allclose(passes["group_Key"].mean(axis=(0, 2)), np.arange(8) == 3, atol=1e-3)
+        self.assertEqual(passes["group_Unused"].max(), 0)
+        np.testing.assert_allclose(passes["aov_Tint"][:, 3], [(0.25, 0.5, 4, 1)] * 4, atol=1e-3)
+        self.assertEqual(passes["aov_Tint"][:, 0].max(), 0)
+
     def test_options_overrule_the_file(self) -> None:
         sliding_square()
         scene = bpy.context.scene

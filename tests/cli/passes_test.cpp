@@ -226,5 +226,70 @@ TEST_CASE("light that photons bring is indirect") {
     CHECK(mirrored.mean("indirect.R") == doctest::Approx(mirrored.mean("R") - direct).epsilon(0.01).scale(0));
 }
 
+/// A floor under a lamp, a glowing ball, two copies of a glowing card, and a sky.
+void write_lights(const Workspace& here) {
+    write_file(here / "floor.obj", "v -3 0 -3\nv -3 0 3\nv 3 0 3\nv 3 0 -3\nf 1 2 3 4\n");
+    write_file(here / "card.obj", "o Card, left\nv 0 0 0\nv 1 0 0\nv 1 1 0\nv 0 1 0\nf 1 2 3 4\n");
+    write_file(here / "floor.json", R"({"surface": "paint", "aovs": {"Place": "point.position"},
+        "nodes": {"paint": {"type": "diffuse"}, "point": {"type": "geometry"}}})");
+    write_file(here / "lights.scn",
+               "camera 0 4 5  0 0 0\nlighting physical\nenvironment colour 0.1 0.1 0.3\nmesh floor.obj graph "
+               "floor.json\n"
+               "mesh card.obj translate -2 0 0 emission 4 0 0\nmesh card.obj translate 1 0 0 emission 0 4 0\n"
+               "lamp point intensity 3 3 3 at 0 2 1\nsphere 0.3  0 0.5 -1  0 0 9  0 0 0  0\n");
+}
+
+TEST_CASE("light groups add up to the picture, and each holds only its own lights") {
+    const Workspace here;
+    write_lights(here);
+    const Outcome outcome =
+        here.render({"lights.scn", "--size", "32x24", "--spp", "256", "--kernels", "general", "--passes",
+                     "Groups", "--light-group", "Red=Card, left,Rest=lamp 0", "--light-group",
+                     "Rest=environment,Rest=sphere 0, Green = Card, left.001", "-o", "a.exr"});
+    REQUIRE_MESSAGE(outcome.code == 0, outcome.err);
+    const Exr exr(here / "a.exr");
+    for (const std::string colour : {"R", "G", "B"}) {
+        const double sum = exr.mean("group_Red." + colour) + exr.mean("group_Green." + colour) +
+                           exr.mean("group_Rest." + colour);
+        CHECK(sum == doctest::Approx(exr.mean(colour)).epsilon(0.01).scale(0));
+        CHECK((exr.mean("group_Red." + colour) > 0) == (colour == "R"));
+        CHECK((exr.mean("group_Green." + colour) > 0) == (colour == "G"));
+    }
+}
+
+TEST_CASE("an AOV holds a graph's value, of either sign, where that graph is seen") {
+    const Workspace here;
+    write_lights(here);
+    const Outcome outcome = here.render({"lights.scn", "--size", "32x24", "--spp", "64", "--kernels",
+                                         "general", "--passes", "aov_Place,position,index", "-o", "a.exr"});
+    REQUIRE_MESSAGE(outcome.code == 0, outcome.err);
+    const Exr exr(here / "a.exr");
+    for (const int x : {8, 24}) {
+        REQUIRE(exr.at("index.Y", x, 18) == 1);
+        CHECK(exr.at("aov_Place.A", x, 18) == 1);
+        CHECK(exr.at("aov_Place.R", x, 18) == doctest::Approx(exr.at("position.X", x, 18)).epsilon(0.01));
+        CHECK(exr.at("aov_Place.B", x, 18) == doctest::Approx(exr.at("position.Z", x, 18)).epsilon(0.01));
+    }
+    CHECK(exr.at("aov_Place.R", 8, 18) < -0.5F);
+    for (int pixel = 0; pixel < 32 * 24; ++pixel) {
+        if (exr.channels.at("index.Y")[pixel] != 1) CHECK(exr.channels.at("aov_Place.A")[pixel] < 0.9F);
+    }
+}
+
+TEST_CASE("a light, a group or an AOV that the scene lacks is refused, with those that it has") {
+    const Workspace here;
+    write_lights(here);
+    for (const auto& [option, value, answer] :
+         {std::tuple{"--light-group", "key=Lamp", "Card, left.001, lamp N, sphere N, environment"},
+          {"--light-group", "key=lamp 1", "--light-group: found '1'"},
+          {"--light-group", "Lamp", "NAME=LIGHT"},
+          {"--passes", "group_key", "no light groups"},
+          {"--passes", "aov_place", "the scene has aov_Place"}}) {
+        const Outcome outcome = here.render({"lights.scn", option, value, "-o", "a.exr"});
+        CHECK(outcome.code == 2);
+        CHECK_MESSAGE(has(outcome.err, answer), outcome.err);
+    }
+}
+
 }  // namespace
 }  // namespace equilux::test

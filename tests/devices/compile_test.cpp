@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <chrono>
+#include <future>
 #include <thread>
 
 #include "engine/base/files.hpp"
@@ -22,7 +23,13 @@ struct ColdCache {
                           {"COMPILE_GATE", cache / "gate"}});
         return variables;
     }
+    Variables automatic(int gpus = 0) const {
+        Variables variables = with_gpus(gpus);
+        variables["EQUILUX_KERNELS"] = std::nullopt;
+        return variables;
+    }
     std::ptrdiff_t programs() const {
+        if (!exists(cache / "equilux")) return 0;
         return std::ranges::count(std::filesystem::directory_iterator(cache / "equilux"), ".program",
                                   [](const std::filesystem::path& file) { return file.extension(); });
     }
@@ -77,4 +84,76 @@ TEST_CASE_FIXTURE(ColdCache, "identical GPUs compile their program once, and loa
         CHECK((run.err.find("fired: context") == run.err.rfind("fired: context")) == (own_handles == "0"));
     }
     CHECK(gpu_compiles() == "compile\n");
+}
+
+TEST_CASE_FIXTURE(ColdCache,
+                  "a short render on a CPU needs no compiler, and has the bytes of one that waits for it") {
+    const Arguments model{source_folder() / "scenes/still-life.glb", "--size", "32x24", "--spp", "4"};
+    Variables variables = automatic();
+    variables["FAULT"] = "build";
+    for (const Arguments& scene : {Arguments{"--spp", "4"}, model}) {
+        const Run run = run_render(scene, variables);
+        REQUIRE_MESSAGE(run.code == 0, run.err);
+        CHECK(run.json.text("/devices/0/kernels") == "general");
+        CHECK(run.json.text("/devices/0/id") == "cpu0");
+        CHECK_FALSE(run.says("fault fired"));
+        CHECK(run.picture == run_render(scene).picture);
+    }
+    CHECK(programs() == 0);
+}
+
+TEST_CASE_FIXTURE(ColdCache,
+                  "a long one has its own program compiled, which takes over if it gives the same bytes") {
+    const Arguments model{source_folder() / "scenes/still-life.glb", "--spp", "256"};
+    const Run first = run_render({model[0], "--spp", "1000000", "--time", "2"}, automatic());
+    REQUIRE_MESSAGE(first.code == 0, first.err);
+    wait_until([&] { return programs() == 1; });
+
+    const Run warm = run_render(model, automatic());
+    CHECK(warm.json.text("/devices/0/kernels") == "specialised");
+    Variables variables = automatic();
+    variables["FAULT"] = "wrong";
+    const Run wrong = run_render(model, variables);
+    CHECK(wrong.says("fault fired: wrong"));
+    CHECK(wrong.json.text("/devices/0/kernels") == "general");
+    CHECK(wrong.json.text("/devices/0/state") == "ok");
+    CHECK(wrong.picture == warm.picture);
+}
+
+TEST_CASE("a GPU's general programs give the bytes of the scene's own") {
+    for (const char* scene : {"scenes/cornell.scn", "scenes/still-life.glb"}) {
+        const auto render = [&](const char* kernels) {
+            const Run run =
+                run_render({source_folder() / scene, "--spp", "8", "--devices", "gpu", "--kernels", kernels},
+                           fake_gpus(1));
+            REQUIRE_MESSAGE(run.code == 0, run.err);
+            CHECK(run.json.text("/devices/0/kernels") == kernels);
+            return run.picture;
+        };
+        CHECK(render("general") == render("specialised"));
+    }
+}
+
+TEST_CASE_FIXTURE(ColdCache, "a GPU renders with a general program until the scene's own is compiled") {
+    const Arguments picture{"--devices", "gpu", "--spp", "2048"};
+    const ColdCache other;
+    equilux::write_file(other.cache / "gate", "");
+    const Run expected = run_render(picture, other.with_gpus(1));
+
+    equilux::write_file(cache / "gate", "");
+    REQUIRE(run_render({"--devices", "gpu", "--spp", "1", "--kernels", "general"}, with_gpus(1)).code == 0);
+    std::filesystem::remove(cache / "gate");
+    std::future<Run> rendering =
+        std::async(std::launch::async, [&] { return run_render(picture, automatic(1)); });
+    // Besides that one, the other general programs have been begun, and after the first lease the scene's
+    // own.
+    wait_until([&] { return gpu_compiles() == "compile\ncompile\ncompile\n"; });
+    for (const auto& file : std::filesystem::directory_iterator(other.cache / "equilux")) {
+        if (file.path().extension() == ".program")
+            equilux::write_file(cache / "equilux" / file.path().filename(), equilux::read_file(file.path()));
+    }
+    const Run run = rendering.get();
+    REQUIRE_MESSAGE(run.code == 0, run.err);
+    CHECK(run.json.text("/devices/0/kernels") == "specialised");
+    CHECK(run.picture == expected.picture);
 }

@@ -119,9 +119,11 @@ void await_gate() {
     const char* gate = std::getenv("COMPILE_GATE");
     if (gate == nullptr) return;
     std::ofstream(gate + std::string(".log"), std::ios::app) << "compile\n";
-    // A test that fails takes its folder away.
-    while (!std::filesystem::exists(gate) && std::filesystem::exists(gate + std::string(".log")))
+    while (!std::filesystem::exists(gate)) {
+        if (!std::filesystem::exists(gate + std::string(".log")))
+            std::_Exit(1);  // the test has taken its folder away
         std::this_thread::sleep_for(10ms);
+    }
 }
 
 void await_other_loads() {

@@ -13,7 +13,7 @@ namespace equilux::test {
 ProgramRecipe Build::recipe(const Features& features) const {
     Device target = device;
     if (as_for_gpu) target.info.type = DeviceType::Gpu;
-    ProgramRecipe result = program_recipe(target, features);
+    ProgramRecipe result = program_recipe(target, {features});
     for (const auto& [signature, call] : faults) {
         const std::string function = " " + signature.substr(0, signature.find('(') + 1);
         std::size_t start = result.source.find(function);

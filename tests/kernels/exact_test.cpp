@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <limits>
 #include <set>
+#include <sstream>
 
 #include "engine/backends/opencl/device_context.hpp"
 #include "engine/device/blocks.hpp"
@@ -11,6 +12,7 @@
 #include "engine/graph/compiler.hpp"
 #include "engine/host_kernels/host_launch.hpp"
 #include "tests/kernels/builds.hpp"
+#include "tests/support/program.hpp"
 
 namespace equilux::test {
 namespace {
@@ -27,7 +29,7 @@ Device some_gpu() {
 
 TEST_CASE("a thread that has run the built-in fast kernel keeps its denormals for the exact one") {
     std::array<kernel::uint, kernel::TALLY_BYTES / sizeof(kernel::uint)> tally{};
-    std::array<kernel::uint, 2> paused_jobs{};
+    std::array<kernel::uint, 5> paused_jobs{};
     run_fast_kernel({.results = tally.data(), .paused_jobs = paused_jobs.data()}, 0);
     const volatile float least_normal = std::numeric_limits<float>::min();
     const volatile float denormal = least_normal / 2;
@@ -69,6 +71,59 @@ TEST_CASE("exact builds for a CPU, for a GPU and for the host give the same bits
                 name + " on " + build.name + ' ' + picture.report.status.workers[0].reason;
             CHECK_MESSAGE((picture.image.values == expected), where);
         }
+    }
+}
+
+TEST_CASE("the built-in device's fast kernels give the bits of an OpenCL CPU's") {
+    const Device cpu = native_builds().back().device;
+    if (cpu.info.type != DeviceType::Cpu) return;
+    for (const auto& [name, scene] : check_scenes()) {
+        const std::vector<float> found = render_check(native_cpu(), scene, false).image.values;
+        CHECK_MESSAGE((found == render_check(cpu, scene, false).image.values), name);
+        CHECK_MESSAGE((found != render_check(native_cpu(), scene, true).image.values), name, " is in doubt");
+    }
+}
+
+TEST_CASE("so does its build for older processors, and it passes its checks with every feature") {
+    Device cpu = native_builds().back().device, built_in = native_cpu();
+    built_in.lanes = 4;
+    cpu.fuses = EQUILUX_ALWAYS_FUSES != 0;
+    for (const auto& [name, scene] : check_scenes()) {
+        const Picture picture = render_check(built_in, scene, false);
+        REQUIRE(picture.complete());
+        CHECK_MESSAGE((picture.image.values != render_check(built_in, scene, true).image.values), name,
+                      " is in doubt");
+        if (name == "spheres") CHECK((picture.image.values == render_check(cpu, scene, false).image.values));
+    }
+}
+
+TEST_CASE("a general program covers every scene, has room for its features, and has no warning") {
+    for (const auto& [name, scene] : check_scenes()) {
+        const Features features = checked_features(scene);
+        CHECK_MESSAGE(
+            std::ranges::any_of(general_programs(),
+                                [&](const GeneralProgram& general) { return general.covers(features); }),
+            name);
+    }
+    for (const GeneralProgram& general : general_programs()) {
+        INFO(general.name);
+        CHECK(general.offsets_for(general.most) != general.offsets_for(general.least));
+        std::vector<std::string> words{"clang-19",
+                                       "-fsyntax-only",
+                                       "-target",
+                                       "spir64",
+                                       "-Wall",
+                                       "-Werror",
+                                       "-D__OPENCL_VERSION__=120",
+                                       "-I",
+                                       source_folder(),
+                                       source_folder() / "kernels/kernels.cl"};
+        std::istringstream options(program_recipe(some_gpu(), {.general = &general}).options);
+        for (std::string word; options >> word;) {
+            if (word.starts_with("-D") || word.starts_with("-cl-std")) words.push_back(word);
+        }
+        const Outcome outcome = run({words});
+        CHECK_MESSAGE(outcome.code == 0, outcome.err);
     }
 }
 

@@ -88,6 +88,7 @@ class ProcessTest(unittest.TestCase):
             "FAKE_GPUS": "1",
             "FAKE_GROUP_LIMIT": "100",
             "COMPILE_GATE": str(gate),
+            "EQUILUX_KERNELS": "specialised",
             "XDG_CACHE_HOME": folder.name,
         }
         program = 'print(equilux.render(scene, **SMALL).report["devices"][0]["state"])'

@@ -6,6 +6,7 @@ import os
 import queue
 import signal
 import socket
+import re
 import subprocess
 import sys
 import tempfile
@@ -142,8 +143,8 @@ class Child:
         return ": ".join([f"the {self._name} {_ending(code)}", *tail.strip().splitlines()[-1:]])
 
 
-def _engine_environment() -> dict[str, str] | None:
-    """On Windows the engine has no denoiser of its own, and is shown Blender's."""
+def _denoiser_folders() -> list[str]:
+    """Those of Blender's own Open Image Denoise, which has modules for GPUs, and of what that needs."""
     if sys.platform == "win32":
         kernel, folders = ctypes.WinDLL("kernel32"), []
         kernel.GetModuleHandleW.restype = ctypes.c_void_p
@@ -153,10 +154,13 @@ def _engine_environment() -> dict[str, str] | None:
             if handle := kernel.GetModuleHandleW(library):
                 kernel.GetModuleFileNameW(ctypes.c_void_p(handle), name, len(name))
                 folders.append(os.path.dirname(name.value))
-        # Only its CPU device is used, and the others would load their GPUs' drivers.
-        switches = {f"OIDN_DEVICE_{kind}": "0" for kind in ("CUDA", "HIP", "SYCL")}
-        return {"EQUILUX_DENOISER_PATH": os.pathsep.join(folders), **switches, **os.environ}
-    return None
+        return folders
+    mapped = re.findall(rb" (/.*)/libOpenImageDenoise\.so", Path("/proc/self/maps").read_bytes())
+    return [os.fsdecode(folder) for folder in mapped[:1]]
+
+
+def _engine_environment() -> dict[str, str]:
+    return {"EQUILUX_DENOISER_PATH": os.pathsep.join(_denoiser_folders()), **os.environ}
 
 
 def start_engine() -> Child:

@@ -8,8 +8,7 @@ from . import cycles_artefacts, devices, notes, unfollowed
 from .cameras import read_camera
 from .child import start_engine
 from .motion import read_with_motion
-from .named_passes import AOV_SAMPLES, group_pass_name, lit_by_group, seen_plainly, valid_aovs
-from .nodes import Aov
+from .named_passes import named_passes
 from .passes import (
     VECTOR,
     Rendered,
@@ -17,19 +16,11 @@ from .passes import (
     pass_options,
     passes_of,
 )
-from .protocol import Array, Json, Message
+from .protocol import Json, Message
 from .scene_reader import SceneReader
 from .scene_sender import SceneSender
 from .settings import render_options
 from .snapshot import Snapshot
-
-_FOR_AOVS = {
-    "max-depth": "0",
-    "clamp-direct": "0",
-    "film-exposure": "1",
-    "denoise": "false",
-    "no-learning": "true",
-}
 
 
 def status_of(progress: Json) -> str:
@@ -115,10 +106,6 @@ class RenderJob:
         finally:
             self._host.frame_set(frame, subframe)
 
-    def _start(self, snapshot: Snapshot, camera: Json, options: dict[str, str], layer: Any) -> None:
-        self._sender.send(snapshot)
-        self.engine.send({"kind": "render", "camera": camera, "settings": options, "layer": layer.name})
-
     def _render_into(self, result: Any, depsgraph: Any) -> None:
         scene, layer = depsgraph.scene_eval, depsgraph.view_layer_eval
         passes, options = passes_of(scene, layer), self._options(result, depsgraph)
@@ -131,7 +118,10 @@ class RenderJob:
         if VECTOR in passes and not scene.render.use_motion_blur:
             self._send_neighbours(self._reader, depsgraph, options)
         snapshot, camera = self._read(self._reader, depsgraph)
-        self._start(snapshot, camera, options | pass_options(passes, scene.world), layer)
+        named = named_passes(layer)
+        asked = options | pass_options(passes, scene.world, *["groups", "aovs"] * bool(named))
+        self._sender.send(snapshot)
+        self.engine.send({"kind": "render", "camera": camera, "settings": asked, "layer": layer.name})
         self._publish_notes(snapshot, depsgraph)
 
         self._say("Building the BVH")
@@ -140,32 +130,11 @@ class RenderJob:
             result.layers[0].passes,
             Rendered(message.arrays, message.header["indices"], camera),
         )
-        for one in passes:
+        # An AOV that no graph writes stays empty.
+        for one in passes + [one for one in named if one.sources[0] in picture.arrays]:
             targets[one.name].rect.foreach_set(one.values(picture).ravel())
         for key, text in message.header["metadata"].items():
             self._host.get_result().stamp_data_add_field(key, text)
-        for group in layer.lightgroups:
-            self._start(lit_by_group(snapshot, depsgraph, group.name), camera, options, layer)
-            light = self._follow(options, label=f"Light group '{group.name}'").arrays["pixels"][..., :3]
-            targets[group_pass_name(group)].rect.foreach_set(light.ravel())
-        for aov in valid_aovs(layer):
-            targets[aov.name].rect.foreach_set(self._render_aov(aov, depsgraph, options).ravel())
-
-    def _render_aov(self, aov: Any, depsgraph: Any, options: dict[str, str]) -> Array:
-        options = {
-            name: value for name, value in options.items() if name not in ("time", "noise")
-        } | _FOR_AOVS
-        options["spp"] = str(min(int(options["spp"]), AOV_SAMPLES))
-        halves = []
-        for sign in (1.0, -1.0):
-            snapshot, camera = self._read(SceneReader(aov=Aov(aov.name, aov.type.title(), sign)), depsgraph)
-            options["transparent"] = str(not snapshot.world.graph.roots).lower()
-            self._start(
-                seen_plainly(snapshot), camera, options | {"transparent-glass": "false"}, depsgraph.view_layer
-            )
-            halves.append(self._follow(options, label=f"AOV '{aov.name}'").arrays["pixels"])
-        values: Array = np.asarray(halves[0] - halves[1] * np.array((1, 1, 1, 0), np.float32))
-        return values if aov.type == "COLOR" else values[..., 0]
 
     def _publish_notes(self, snapshot: Snapshot, depsgraph: Any) -> None:
         found, layer = snapshot.notes, depsgraph.view_layer_eval
@@ -186,7 +155,7 @@ class RenderJob:
                 self._warned.add(line)
                 self._host.report({"WARNING"}, f"Equilux: {line}")
 
-    def _follow(self, options: dict[str, str], result: Any = None, label: str = "") -> Message:
+    def _follow(self, options: dict[str, str], result: Any) -> Message:
         """Returns the finished picture. `result` shows it as it grows."""
         time_limit = float(options.get("time", 0))
         while True:
@@ -197,13 +166,12 @@ class RenderJob:
             elif header["kind"] == "progress":
                 report = header["report"]
                 self._warn(devices.record_warnings(header["device_warnings"]) + devices.record(report))
-                self._say(" | ".join(filter(None, (label, status_of(header)))))
+                self._say(status_of(header))
                 of_samples = report["samples"] / max(report["samples"] + header["samples_left"], 1)
                 of_time = report["render_seconds"] / time_limit if time_limit else 0
                 self._host.update_progress(min(max(of_samples, of_time), 1))
             else:
-                if result:
-                    result.layers[0].passes["Combined"].rect.foreach_set(message.arrays["pixels"].ravel())
-                    self._host.update_result(result)
+                result.layers[0].passes["Combined"].rect.foreach_set(message.arrays["pixels"].ravel())
+                self._host.update_result(result)
                 if header["finished"]:
                     return message

@@ -34,6 +34,7 @@ class Graph:
     nodes: dict[str, Json] = field(default_factory=dict)
     """Each comes after those that it reads."""
     roots: Json = field(default_factory=dict)
+    aovs: dict[str, str] = field(default_factory=dict)
     attributes: set[str] = field(default_factory=set)
     """Of the mesh, named as in attributes.py."""
     properties: set[str] = field(default_factory=set)
@@ -112,6 +113,10 @@ class Graph:
         """Returns the node."""
         return self.add("vector_math", operation=operation, vector=vector, vector2=vector2)
 
+    def linked(self, source: Source) -> str:
+        """A constant becomes a node."""
+        return source if isinstance(source, str) else self.vector_math("add", source, 0.0) + ".vector"
+
     def transformed(self, vector: Source, rows: Any) -> str:
         """By the first three rows of a matrix, of three or four columns."""
         table = [[*map(float, row), 0.0][:4] for row in rows[:3]]
@@ -144,7 +149,7 @@ class Graph:
 
     def prune(self) -> None:
         """Drops the nodes that no root needs."""
-        needed = {root.rpartition(".")[0] for root in self.roots.values()}
+        needed = {root.rpartition(".")[0] for root in (*self.roots.values(), *self.aovs.values())}
         for name, node in reversed(self.nodes.items()):
             if name in needed:
                 texts = (item for item in node.values() if isinstance(item, str))
@@ -153,7 +158,7 @@ class Graph:
         self._names = {}
 
     def description(self) -> Json:
-        return {"z_up": True, **self.roots, "nodes": self.nodes}
+        return {"z_up": True, **self.roots, **({"aovs": self.aovs} if self.aovs else {}), "nodes": self.nodes}
 
     def constant_emission(self) -> tuple[float, ...] | None:
         """Its light, if it gives nothing else and that is the same everywhere."""

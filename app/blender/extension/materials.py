@@ -76,7 +76,6 @@ NO_MATERIAL = (
     if bpy.app.version >= (5, 0)
     else _matte("No material", (0.8, 0.8, 0.8))
 )
-HOLDOUT = Material("Holdout", {}, Graph({"hole": {"type": "holdout"}}, {"surface": "hole.shader"}))
 NO_MEDIUM = Material(
     "No material",
     {},
@@ -145,10 +144,9 @@ def read_material(material: Any, surroundings: Surroundings) -> Material:
     if volume and absorption is None:
         graph.roots["volume"] = volume
     if displacement := reader.output("Displacement"):
-        if not isinstance(displacement, str):
-            displacement = graph.vector_math("add", displacement, 0.0) + ".vector"
-        graph.roots["displacement"] = displacement
+        graph.roots["displacement"] = graph.linked(displacement)
         graph.roots["displacement_method"] = material.displacement_method.lower()
+    reader.read_aovs()
     graph.prune()
     return Material(material.name_full, _attenuation(absorption or []), graph)
 

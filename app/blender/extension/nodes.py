@@ -40,22 +40,11 @@ _OBJECT_INFO = {
 
 
 @dataclass(frozen=True)
-class Aov:
-    """Light is never negative, so the two signs of an AOV are rendered apart."""
-
-    name: str
-    socket: str
-    sign: float
-
-
-@dataclass(frozen=True)
 class Surroundings:
     depsgraph: Any
     image_of: Callable[[Any], dict[str, Image]]
     """Gives its tiles by their numbers, or the image itself by ""."""
     has_texture_space: bool = False
-    aov: Aov | None = None
-    """Surfaces glow with it instead. Those that do not have it are held out."""
 
 
 class GraphReader:
@@ -75,8 +64,6 @@ class GraphReader:
         self._readers = [TreeReader(self._tree, self.graph, self._translate) for _ in ("surface", "volume")]
 
     def output(self, name: str) -> Source | None:
-        if self._surroundings.aov and name != "Displacement":
-            return self._aov_shader(self._surroundings.aov) if name == "Surface" else None
         self.graph.in_volume = name == "Volume"
         try:
             value = self._readers[self.graph.in_volume].output(name)
@@ -84,13 +71,13 @@ class GraphReader:
             raise RenderError(f"{self._owner.id_type.lower()} '{self._owner.name_full}': {error}") from error
         return value.source if value else None
 
-    def _aov_shader(self, aov: Aov) -> Source | None:
+    def read_aovs(self) -> None:
+        """Those of the view layer that the nodes write."""
         graph = self.graph
-        if value := self._readers[0].aov(aov.name, aov.socket):
-            signed = graph.vector_math("multiply", value.source, aov.sign) + ".vector"
-            light = graph.vector_math("maximum", signed, 0.0) + ".vector"
-            return graph.add("emission", colour=light, strength=1) + ".shader"
-        return graph.add("holdout") + ".shader" if graph.on_mesh else None
+        graph.in_volume = False
+        for aov in self._surroundings.depsgraph.view_layer_eval.aovs:
+            if aov.is_valid and (value := self._readers[0].aov(aov.name, aov.type.title())):
+                graph.aovs[aov.name] = graph.linked(value.source)
 
     def has_output(self, name: str) -> bool:
         return self._readers[0].linked_output(name) is not None
@@ -265,6 +252,8 @@ def read_emitter(owner: Any, surroundings: Surroundings, instance: Any = None) -
     reader = GraphReader(owner, surroundings, instance)
     if surface := reader.output("Surface"):
         reader.graph.roots["surface"] = surface
+    if surface and owner.id_type == "WORLD":
+        reader.read_aovs()
     reader.graph.prune()
     return reader.graph
 

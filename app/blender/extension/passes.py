@@ -190,8 +190,8 @@ def passes_of(scene: Any, layer: Any) -> list[Pass]:
     ]
 
 
-def pass_options(passes: list[Pass], world: Any) -> dict[str, str]:
-    sources = dict.fromkeys(source for one in passes for source in one.sources)
+def pass_options(passes: list[Pass], world: Any, *others: str) -> dict[str, str]:
+    sources = dict.fromkeys([*(source for one in passes for source in one.sources), *others])
     options = {"passes": ",".join(sources)} if sources else {}
     if world:
         mist, powers = world.mist_settings, {"QUADRATIC": 2, "LINEAR": 1, "INVERSE_QUADRATIC": 0.5}

@@ -56,10 +56,8 @@ class EquiluxRenderEngine(bpy.types.RenderEngine):
 
     def update_render_passes(self, scene: Any = None, layer: Any = None) -> None:
         self.register_pass(scene, layer, "Combined", 4, "RGBA", "COLOR")
-        for one in passes_of(scene, layer):
+        for one in passes_of(scene, layer) + named_passes(layer):
             self.register_pass(scene, layer, one.name, len(one.channels), one.channels, one.socket)
-        for name, channels, socket in named_passes(layer):
-            self.register_pass(scene, layer, name, len(channels), channels, socket)
 
     def render(self, depsgraph: Any) -> None:
         global job

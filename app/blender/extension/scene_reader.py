@@ -13,7 +13,8 @@ from .geometry import Geometry
 from .graph import Graph
 from .lamps import read_lamp
 from .materials import Material
-from .nodes import Aov, has_nodes
+from .named_passes import light_groups
+from .nodes import has_nodes
 from .notes import Notes
 from .objects import ObjectRules
 from .parts import MEDIA, OBJECT_TYPES, Part, parts_of, read_part
@@ -73,9 +74,9 @@ def instance_matrices(depsgraph: Any, count: int | None = None) -> Array:
 class SceneReader:
     """Reads one scene again and again. What it has read last is kept in parts, which may be read singly."""
 
-    def __init__(self, *attributes: str, aov: Aov | None = None) -> None:
+    def __init__(self, *attributes: str) -> None:
         """Each mesh gets those attributes, whether or not its graphs read them."""
-        self.shading = ShadingReader(aov)
+        self.shading = ShadingReader()
         self.groups: list[Group] = []
         self._attributes = frozenset(attributes)
         self._meshes: Cache[Hashable, tuple[Geometry, set[int]]] = Cache()  # with the objects that show it
@@ -90,7 +91,8 @@ class SceneReader:
         last one's."""
         self._meshes = Cache()
         self.shading.forget_materials()
-        return self.walk(depsgraph)
+        snapshot = self.walk(depsgraph)
+        return replace(snapshot, light_groups=light_groups(depsgraph, snapshot.lamps))
 
     def forget_geometry(self, objects: set[int]) -> None:
         self._meshes.drop(lambda _, known: not objects.isdisjoint(known[1]))

@@ -99,6 +99,7 @@ class SceneSender:
             "atmosphere": world.atmosphere and world.atmosphere.description(),
             "volume_bounces": snapshot.volume_bounces,
             "views": snapshot.views,
+            "light_groups": snapshot.light_groups,
             "lamps": [self._lamp(lamp) for lamp in snapshot.lamps],
         }
         return Message(header, _placements(snapshot))
@@ -156,9 +157,9 @@ class SceneSender:
         return lamp.fields | {"name": lamp.name, "graph": lamp.graph.description()}
 
     def _world(self, graph: Graph) -> Json:
-        if colour := graph.constant_emission():
+        if not graph.aovs and (colour := graph.constant_emission()):
             return {"colour": colour}
-        if found := as_panorama(graph):
+        if not graph.aovs and (found := as_panorama(graph)):
             image, world = found
             if self._is_new("panorama", image.digest):
                 self._send_texels("panorama", image.digest, image.colour().clip(0, 1e12))

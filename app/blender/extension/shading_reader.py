@@ -9,8 +9,8 @@ import bpy
 from .cache import Cache, uid_of
 from .graph import Graph
 from .images import Image, read_image
-from .materials import HOLDOUT, NO_MATERIAL, NO_MEDIUM, Material, read_material, read_medium
-from .nodes import Aov, Surroundings, has_nodes, read_emitter
+from .materials import NO_MATERIAL, NO_MEDIUM, Material, read_material, read_medium
+from .nodes import Surroundings, has_nodes, read_emitter
 from .parts import MEDIA, Part
 
 
@@ -39,8 +39,7 @@ def _demands(material: Material) -> Hashable:
 
 
 class ShadingReader:
-    def __init__(self, aov: Aov | None = None) -> None:
-        self._aov = aov
+    def __init__(self) -> None:
         self._readings: Cache[_MaterialKey, _Reading] = Cache()
         self._images: Cache[_ImageKey, dict[str, Image]] = Cache()
         self._fitted: Cache[Hashable, Material] = Cache()
@@ -100,8 +99,6 @@ class ShadingReader:
         surroundings = self._surroundings(depsgraph, set())
         if has_nodes(world):
             graph = read_emitter(world, surroundings)
-        elif self._aov:
-            graph = Graph()
         else:
             graph = Graph()
             graph.roots["surface"] = graph.add("emission", colour=world.color[:], strength=1) + ".shader"
@@ -115,7 +112,7 @@ class ShadingReader:
             asked.add(key)
             return self._images.get(key, lambda: read_image(image))
 
-        return Surroundings(depsgraph, image_of, of_mesh, self._aov)
+        return Surroundings(depsgraph, image_of, of_mesh)
 
     def _read(self, source: Any, key: _MaterialKey, depsgraph: Any) -> _Reading:
         read, asked = read_medium if key.is_medium else read_material, set[_ImageKey]()
@@ -124,8 +121,6 @@ class ShadingReader:
 
     def _material_of(self, source: Any, part: Part, depsgraph: Any) -> Material:
         source = depsgraph.view_layer_eval.material_override or source
-        if self._aov and (source is None or not has_nodes(source)):
-            return HOLDOUT
         if source is None:
             return NO_MEDIUM if part in MEDIA else NO_MATERIAL
         key = _MaterialKey(uid_of(source), part in MEDIA, part in ("MESH", "HAIR"))

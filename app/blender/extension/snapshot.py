@@ -66,4 +66,5 @@ class Snapshot:
     """The matrices of each instance that moves, evenly spaced over the shutter's time, by its number."""
     views: list[Json] = field(default_factory=list)
     """The camera, likewise."""
+    light_groups: Json = field(default_factory=dict)
     notes: Notes = field(default_factory=Notes)

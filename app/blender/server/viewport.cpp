@@ -18,7 +18,8 @@ constexpr double rest_per_denoising = 3;   // so that the samples keep three qua
 
 }  // namespace
 
-void GrowingDenoiser::begin_picture(double now) {
+void GrowingDenoiser::begin_picture(double now, bool may_use_gpu) {
+    may_use_gpu_ = may_use_gpu;
     is_wanted_ = false;
     due_at_ = now + std::max(stillness_seconds, rest_);
     due_spp_ = 1;
@@ -29,9 +30,9 @@ void GrowingDenoiser::offer(std::shared_ptr<const Film> film, bool finished, dou
     is_wanted_ = true;
     begun_at_ = now;
     due_spp_ = film->spp() + film->spp() / 2 + 1;  // fewer would hardly show
-    work_ = in_background([film = std::move(film), finished] {
+    work_ = in_background([film = std::move(film), finished, on_gpu = may_use_gpu_] {
         Result result{film->snapshot(), finished};
-        denoise(result.image, DenoiseQuality::Fast);
+        denoise(result.image, DenoiseQuality::Fast, on_gpu);
         return result;
     });
 }
@@ -56,7 +57,7 @@ void Viewport::show(const Scene& scene, Change change, const RenderSettings& set
     changed_at_ = devices.now();
     pace_ = {};
     shows_denoised_ = false;
-    denoiser_.begin_picture(changed_at_);
+    denoiser_.begin_picture(changed_at_, settings.devices.may_have_gpu());
 }
 
 void Viewport::show_preview(std::uint64_t /*version*/, std::shared_ptr<const Film> preview) {

@@ -17,13 +17,14 @@ public:
     };
 
     /// Whatever is under way belongs to an older picture, and will be dropped.
-    void begin_picture(double now);
+    void begin_picture(double now, bool may_use_gpu);
     /// Takes the film as it is, if it is time to and nothing is under way.
     void offer(std::shared_ptr<const Film> film, bool finished, double now);
     std::optional<Result> take(double now);
 
 private:
     std::future<Result> work_;
+    bool may_use_gpu_ = false;
     bool is_wanted_ = false;
     double begun_at_ = 0;
     double due_at_ = 0;

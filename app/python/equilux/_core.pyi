@@ -102,6 +102,7 @@ class Graph:
         z_up: bool,
         file: bytes,
         volume: str,
+        aovs: dict[str, str],
         /,
     ) -> None: ...
 

@@ -52,6 +52,8 @@ class Graph:
         self.displacement_method: Literal["bump", "displacement", "both"] = "bump"
         self.edge_length = 0.0
         self.z_up = z_up
+        self.aovs: dict[str, Node] = {}
+        """Each can be asked for as the pass "aov_NAME"."""
         self._nodes: dict[str, _core.ShaderNode] = {}
 
     def add(self, kind: str, /, name: str | None = None, **inputs: NodeInput) -> Node:
@@ -100,6 +102,7 @@ class Graph:
             self.z_up,
             b"",
             volume,
+            {name: node.link for name, node in self.aovs.items()},
         )
 
 
@@ -111,4 +114,4 @@ def native_graph(graph: object) -> _core.Graph:
         raise ValueError("graph takes a Graph, a file or None")
     if graph is not None:
         os.stat(graph)  # so that a missing file is a FileNotFoundError
-    return _core.Graph({}, "", "", "bump", 0, False, os.fsencode(graph or ""), "")
+    return _core.Graph({}, "", "", "bump", 0, False, os.fsencode(graph or ""), "", {})

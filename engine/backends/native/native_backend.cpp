@@ -86,7 +86,7 @@ private:
         flight.learned = learning.table;
         flight.counters.assign(learning.trains ? learning.table->counters : 0, 0);
         flight.work_items = shape.groups;
-        flight.paused_jobs.assign(2 * static_cast<std::size_t>(shape.groups), 0);
+        flight.paused_jobs.assign((device_.lanes + 1) * static_cast<std::size_t>(shape.groups), 0);
         flight.launch = {.features = features_,
                          .data = data,
                          .tables = rows_,
@@ -97,7 +97,8 @@ private:
                          .training = flight.counters.data(),
                          .paused_jobs = flight.paused_jobs.data(),
                          .step_budget = step_budget(device_),
-                         .photons = photon_buffer(learning.photons)};
+                         .photons = photon_buffer(learning.photons),
+                         .lanes = device_.lanes};
         flight.photons = learning.photons;
         flight.tracing = flight.photons.maps.empty() ? 0 : flight.work_items;
         dispatch(flight);
@@ -206,8 +207,17 @@ class NativeBackend final : public Backend {
     std::unique_ptr<KernelRunner> open(const Device& device, DeviceHandle /*handle*/) const override {
         return std::make_unique<NativeRunner>(device);
     }
-    std::vector<int> work_group_candidates(const Device& /*device*/, const Job& /*job*/) const override {
+    std::vector<int> work_group_candidates(const Device& /*device*/,
+                                           const ProgramKind& /*kind*/) const override {
         return {1};
+    }
+    std::optional<CacheEntry> program_entry(const Device& /*device*/,
+                                            const ProgramKind& /*kind*/) const override {
+        return std::nullopt;
+    }
+    std::future<void> compile_in_background(const Device& /*device*/, std::span<const ProgramKind> /*kinds*/,
+                                            Urgency /*urgency*/) const override {
+        return {};
     }
 
     std::vector<Device> split_by_numa_node(const Device& cpu) const override {
@@ -240,6 +250,8 @@ Device native_cpu() {
     Device device{.info = {"cpu0", cpu_model()},
                   .platform = "built in",
                   .driver = "none",
+                  .lanes = host_lanes(),
+                  .fuses = host_fuses(),
                   .backend = backend,
                   .native = true};
     device.info.compute_units = usable_cpus();

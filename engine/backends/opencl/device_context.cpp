@@ -96,6 +96,8 @@ struct DeviceContext::Objects {
     // On a CPU a second queue's commands would wait for a free thread, behind the first's launch.
     cl::CommandQueue second = on_cpu() ? first : cl::CommandQueue(context, device);
     cl::Kernel kernel, photon_kernel;
+    std::string program_name;
+    std::array<std::size_t, 3> offsets{};
     DeviceTables tables;
     LearnedBuffers learned{context, device, on_cpu()};
     cl::Buffer nothing{context, CL_MEM_READ_WRITE, sizeof(kernel::float4)};  // for arguments that go unused
@@ -158,6 +160,12 @@ struct DeviceContext::Objects {
         return argument;
     }
 
+    void launch(const cl::CommandQueue& queue, const cl::Kernel& target, std::size_t items, std::size_t group,
+                cl::Event* done) const {
+        queue.enqueueNDRangeKernel(target, {offsets[0], offsets[1], offsets[2]}, {items, 1, 1}, {group, 1, 1},
+                                   nullptr, done);
+    }
+
     void make_room(PhotonBuffer& buffer, std::size_t bytes) const {
         if (bytes <= buffer.capacity) return;
         // Freeing a buffer stalls an NVIDIA GPU, so it grows in few steps.
@@ -201,7 +209,7 @@ struct DeviceContext::Objects {
         const std::size_t group =
             on_cpu() ? flight.shape.work_group : std::min<int>(flight.shape.work_group, kernel::PHOTON_GRAIN);
         const std::size_t items = on_cpu() ? flight.shape.items() : photons.count() / group * group;
-        queue.enqueueNDRangeKernel(photon_kernel, cl::NullRange, items, group, nullptr, &buffer.traced);
+        launch(queue, photon_kernel, items, group, &buffer.traced);
         queue.enqueueCopyBuffer(buffer.words, flight.results->buffer(), sizeof(kernel::uint),
                                 offsetof(kernel::Tally, photons), sizeof(kernel::uint));
     }
@@ -222,8 +230,7 @@ struct DeviceContext::Objects {
             kernel.setArg(argument++, static_cast<cl_uint>(flight.paths_per_item));
             kernel.setArg(argument++, cl::Local(kernel::POOL_LOCAL_BYTES));
         }
-        flight.queue.enqueueNDRangeKernel(kernel, cl::NullRange, flight.shape.items(),
-                                          flight.shape.work_group, nullptr, done);
+        launch(flight.queue, kernel, flight.shape.items(), flight.shape.work_group, done);
         flight.queue.flush();
     }
 
@@ -269,8 +276,7 @@ std::unique_ptr<KernelRunner> OpenClBackend::open(const Device& device, DeviceHa
 }
 
 std::string DeviceContext::load_program(const ProgramKind& kind, const std::function<void()>& on_compiling) {
-    ProgramRecipe recipe = program_recipe(cl_->description, kind.features, kind.exact);
-    if (kind.piece_rows > 0) recipe.options += fmt::format(" -DPIECE_ROWS={}", kind.piece_rows);
+    const ProgramRecipe recipe = program_recipe(cl_->description, kind);
     load_recipe(recipe, on_compiling);
     return recipe.cache_name();
 }
@@ -278,14 +284,17 @@ std::string DeviceContext::load_program(const ProgramKind& kind, const std::func
 void DeviceContext::load_recipe(const ProgramRecipe& recipe, const std::function<void()>& on_compiling) {
     cl_->channels = recipe.features.channels;
     cl_->pools_paths = recipe.pools_paths;
+    cl_->offsets = recipe.offsets;
     if (!recipe.pools_paths) cl_->free_pools();
+    if (cl_->program_name == recipe.cache_name()) return;
+    cl_->program_name.clear();
     with_readable_errors([&] {
         const cl::Program program =
             build_program(cl_->context, cl_->description, cl_->device(), recipe, on_compiling);
         cl_->kernel = cl::Kernel(program, "render");
-        cl_->photon_kernel =
-            recipe.features.light_paths ? cl::Kernel(program, "trace_photons") : cl::Kernel();
+        cl_->photon_kernel = recipe.traces_photons ? cl::Kernel(program, "trace_photons") : cl::Kernel();
     });
+    cl_->program_name = recipe.cache_name();
 }
 
 std::size_t DeviceContext::load_tables(const Tables& tables) {

@@ -6,6 +6,7 @@
 
 #include "engine/backends/opencl/api.hpp"
 #include "engine/backends/opencl/identification.hpp"
+#include "engine/host_kernels/host_launch.hpp"
 #include "engine/system/opencl.hpp"
 
 namespace equilux {
@@ -35,6 +36,7 @@ Device describe_device(const cl::Platform& platform, const cl::Device& source) {
     const cl_uint width = source.getInfo<CL_DEVICE_NATIVE_VECTOR_WIDTH_FLOAT>();
     // Twice the registers' width hides latency, and measures a little faster than their own.
     if (is_cpu && width >= 4) device.lanes = width >= 8 ? 16 : 8;
+    device.fuses = !is_cpu || host_fuses();
 
     const std::string language = source.getInfo<CL_DEVICE_OPENCL_C_VERSION>();
     if (emulator) {

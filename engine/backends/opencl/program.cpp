@@ -87,7 +87,9 @@ std::string_view kernel_text() {
     return embedded::kernel_source;
 }
 
-ProgramRecipe program_recipe(const Device& device, const Features& features, bool exact) {
+ProgramRecipe program_recipe(const Device& device, const ProgramKind& kind) {
+    const Features& features = kind.widest();
+    const bool exact = kind.exact;
     // Exact builds traverse one ray at a time anyway, and with many lanes they take minutes to compile.
     const int lanes = exact && features.bvh() ? 1 : device.lanes;
     const bool on_nvidia = device.on_nvidia();
@@ -98,27 +100,38 @@ ProgramRecipe program_recipe(const Device& device, const Features& features, boo
     if (shades_together(device, features, exact)) vendor_options += " -DSHADES_TOGETHER=1";
     // It would divide even constants approximately.
     if (on_nvidia && exact) vendor_options += " -cl-fp32-correctly-rounded-divide-sqrt";
+    if (kind.piece_rows > 0) vendor_options += fmt::format(" -DPIECE_ROWS={}", kind.piece_rows);
     // Flushing denormals is only a permission, which devices take up differently.
-    return {std::string(embedded::kernel_source),
-            fmt::format("-cl-std=CL1.2 -w{} {} -DLANES={} -DON_CPU={:d} -DON_NVIDIA={:d}{} {}",
-                        vendor_options, exact ? "-DEXACT=1" : "-DEXACT=0 -cl-denorms-are-zero", lanes,
-                        device.info.type == DeviceType::Cpu, on_nvidia, features.definitions(),
-                        extra_options() != nullptr ? extra_options() : ""),
-            fmt::format("{}\n{}\n{}", device.info.name, device.platform, device.driver), features, pools};
+    return {
+        std::string(embedded::kernel_source),
+        fmt::format("-cl-std=CL1.2 -w{} {} -DLANES={} -DON_CPU={:d} -DON_NVIDIA={:d} -DFUSES={:d}{} {}",
+                    vendor_options, exact ? "-DEXACT=1" : "-DEXACT=0 -cl-denorms-are-zero", lanes,
+                    device.info.type == DeviceType::Cpu, on_nvidia, exact || device.fuses,
+                    kind.general != nullptr ? kind.general->definitions() : features.definitions(),
+                    extra_options() != nullptr ? extra_options() : ""),
+        fmt::format("{}\n{}\n{}", device.info.name, device.platform, device.driver),
+        kind.features,
+        pools,
+        features.light_paths,
+        kind.general != nullptr ? kind.general->offsets_for(kind.features) : std::array<std::size_t, 3>{}};
 }
 
-std::vector<int> OpenClBackend::work_group_candidates(const Device& device, const Job& job) const {
-    const Features& features = job.scene.features;
+std::vector<int> OpenClBackend::work_group_candidates(const Device& device, const ProgramKind& kind) const {
+    const Features& features = kind.widest();
     if (device.info.type != DeviceType::Gpu) return {1, 8};
     if (device.has_roomy_pools(features)) return {256, 128};
     if (device.pools_paths(features)) return {512, 256};
-    if (!shades_together(device, features, job.exact)) return {64, 32, 128, 256, 512};
+    if (!shades_together(device, features, kind.exact)) return {64, 32, 128, 256, 512};
     if (features.has_outer_layers()) return {512, 256, 128};
     return features.light_paths ? std::vector{256, 512, 128} : std::vector{256, 384, 128, 64};
 }
 
+std::optional<CacheEntry> OpenClBackend::program_entry(const Device& device, const ProgramKind& kind) const {
+    return CacheEntry("program", program_recipe(device, kind).cache_name());
+}
+
 std::string ProgramRecipe::cache_name() const {
-    return cache_digest(target + '\n' + options + '\n' + source);
+    return cache_digest(target + '\n' + options + '\n' + cache_digest(source));
 }
 
 cl::Program build_program(const cl::Context& context, const Device& device, DeviceHandle handle,
@@ -140,8 +153,12 @@ cl::Program build_program(const cl::Context& context, const Device& device, Devi
     }
     cl::Program program = compile(context, target, recipe);
     const cl::Program::Binaries binaries = program.getInfo<CL_PROGRAM_BINARIES>();
-    if (!binaries.empty() && !binaries.front().empty())
-        entry.write(std::string(binaries.front().begin(), binaries.front().end()));
+    if (binaries.empty() || binaries.front().empty()) return program;
+    const std::string fresh(binaries.front().begin(), binaries.front().end());
+    // NVIDIA's binary is compiled further as it is loaded, into the driver's own cache. No render must wait
+    // for that.
+    if (device.on_nvidia()) load(context, target, recipe, fresh);
+    entry.write(fresh);
     return program;
 }
 

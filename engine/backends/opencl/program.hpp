@@ -4,7 +4,7 @@
 #include <string>
 #include <string_view>
 
-#include "engine/device/device.hpp"
+#include "engine/device/kernel_runner.hpp"
 
 namespace cl {
 class Context;
@@ -19,7 +19,8 @@ struct ProgramRecipe {
     std::string options;
     std::string target;  ///< The device and its driver.
     Features features;
-    bool pools_paths = false;
+    bool pools_paths = false, traces_photons = false;
+    std::array<std::size_t, 3> offsets{};  ///< Of every launch.
 
     /// The name of its entries in the cache.
     std::string cache_name() const;
@@ -30,7 +31,7 @@ struct ProgramRecipe {
 std::string_view kernel_text();
 
 /// EQUILUX_KERNEL_OPTIONS adds to the compiler's options, and makes the compiler's log appear.
-ProgramRecipe program_recipe(const Device& device, const Features& features, bool exact = false);
+ProgramRecipe program_recipe(const Device& device, const ProgramKind& kind);
 
 /// Loads the program from the cache, or compiles it and adds it there. The context is of `handle`, which is
 /// the device or a sub-device of it. `on_compiling` is called as a compile begins, and then often if it runs

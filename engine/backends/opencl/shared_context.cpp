@@ -3,6 +3,8 @@
 #include <map>
 #include <mutex>
 
+#include "engine/backends/opencl/opencl_backend.hpp"
+
 namespace equilux {
 
 /// Each GPU has a lock of its own, so that different ones open side by side.
@@ -34,6 +36,10 @@ SharedContext::SharedContext(const Device& device, DeviceHandle handle) {
                                           : cl::Context(cl::Device(handle, true));
     offer_->context = context_();
 }
+
+void keep_context_open(const Device& gpu) {
+    [[maybe_unused]] const auto* const kept = new SharedContext(gpu, gpu.handle);
+}  // NOLINT(clang-analyzer-cplusplus.NewDeleteLeaks)
 
 SharedContext::~SharedContext() {
     if (offer_ == nullptr) return;

@@ -46,6 +46,8 @@ Scene scene_of_frame(const blender::Frame& frame, const Placement& placement) {
     Scene scene{.max_depth = depth_limit, .lighting = Lighting::Physical, .environment = frame.environment};
     scene.motion = frame.motion;
     scene.atmosphere = frame.atmosphere;
+    scene.light_groups = frame.light_groups;
+    for (auto& group : scene.light_groups) group.second.lamps.clear();  // they have become objects
     scene.max_medium_bounces = frame.max_medium_bounces;
     if (!frame.model->instances.empty()) scene.models.push_back({frame.model, placement});
     if (frame.camera) scene.camera = frame.camera->camera;

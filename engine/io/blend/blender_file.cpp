@@ -129,6 +129,7 @@ Frame BlenderFile::receive(int frame, int camera, Import& import) {
     }
     Frame result{.environment = connection.environment(path_),
                  .atmosphere = connection.receiver.scene().atmosphere,
+                 .light_groups = connection.receiver.scene().light_groups,
                  .max_medium_bounces = connection.receiver.scene().max_medium_bounces};
     Model model = connection.joiner.join(connection.receiver.scene(), header.at("lamps"));
     for (const Json& source : header.at("cameras")) {

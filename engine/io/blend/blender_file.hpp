@@ -24,6 +24,7 @@ struct Frame {
     std::optional<NamedCamera> camera;
     Environment environment;
     std::optional<MeshMaterial> atmosphere;
+    std::map<std::string, LightGroup> light_groups;
     int max_medium_bounces = 0;
     std::shared_ptr<const Motion> motion;
 };

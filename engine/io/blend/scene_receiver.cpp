@@ -248,6 +248,11 @@ void SceneReceiver::set_scene(const Message& message) {
         scene.environment.map = take(world.at("panorama"), resources_.panoramas, used.panoramas);
         scene.environment.rotation = world.at("rotation");
     }
+    const Json groups = header.value("light_groups", Json::object());
+    for (const auto& group : groups.items())
+        scene.light_groups[group.key()] = {.objects = group.value().at("objects"),
+                                           .lamps = group.value().at("lamps"),
+                                           .has_environment = group.value().at("world")};
     scene_ = std::move(scene);
     resources_ = std::move(used);
 }

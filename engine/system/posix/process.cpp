@@ -11,6 +11,7 @@
 #include <cstdint>
 #include <cstdlib>
 #include <ctime>
+#include <fstream>
 
 #include <fmt/core.h>
 
@@ -71,6 +72,12 @@ bool standard_error_is_terminal() {
 void lower_thread_priority() {
     // On Linux, each thread has a priority of its own.
     ::setpriority(PRIO_PROCESS, 0, 19);
+}
+
+void lower_detached_priority() {
+    lower_thread_priority();
+    // Linux shares the CPU among sessions first, and such a process is a session by itself.
+    std::ofstream("/proc/self/autogroup") << 19;
 }
 
 int process_id() {

@@ -11,12 +11,13 @@ namespace equilux::os {
 
 SharedLibrary::SharedLibrary(const std::string& name, int version, const std::string& folders,
                              const std::string& /*module*/) {
-    std::string failure = "no folder is named";
-    std::istringstream list(folders);
+    std::string failure;
+    std::istringstream list(folders.empty() ? ":" : folders);
     for (std::string folder; std::getline(list, folder, ':');) {
-        if (folder.empty()) continue;
+        if (folder.empty() && !folders.empty()) continue;
         handle_ =
-            ::dlopen(fmt::format("{}/lib{}.so.{}", folder, name, version).c_str(), RTLD_NOW | RTLD_LOCAL);
+            ::dlopen(fmt::format("{}{}lib{}.so.{}", folder, folder.empty() ? "" : "/", name, version).c_str(),
+                     RTLD_NOW | RTLD_LOCAL);
         if (handle_ != nullptr) return;
         failure = ::dlerror();
     }

@@ -72,6 +72,10 @@ void lower_thread_priority() {
     ::SetPriorityClass(::GetCurrentProcess(), BELOW_NORMAL_PRIORITY_CLASS);
 }
 
+void lower_detached_priority() {
+    ::SetPriorityClass(::GetCurrentProcess(), IDLE_PRIORITY_CLASS);
+}
+
 int process_id() {
     return static_cast<int>(::GetCurrentProcessId());
 }

@@ -1,9 +1,9 @@
-#ifdef __SSE2__
-#include <pmmintrin.h>
-#endif
+// The rays of the passes that the host traces, one at a time.
 
 #define EXACT 0
-#include "engine/host_kernels/common_kernels.hpp"
+
+#define LISTS_HITS
+#include "engine/host_kernels/flushed_denormals.hpp"
 #include "engine/host_kernels/host_kernels.hpp"
 #include "engine/host_kernels/host_tracer.hpp"
 #include "engine/pack/rows.hpp"
@@ -72,30 +72,6 @@ struct CameraRayTracer : Kernels {
 }  // namespace equilux::kernel
 
 namespace equilux {
-
-namespace {
-
-/// Denormals are slow on x86, and a compact node's spare lanes are full of them. The same thread may run
-/// exact kernels next, which need them back.
-class FlushedDenormals {
-#ifdef __SSE2__
-public:
-    FlushedDenormals() { _mm_setcsr(standard_ | _MM_FLUSH_ZERO_ON | _MM_DENORMALS_ZERO_ON); }
-    FlushedDenormals(const FlushedDenormals&) = delete;
-    FlushedDenormals& operator=(const FlushedDenormals&) = delete;
-    ~FlushedDenormals() { _mm_setcsr(standard_); }
-
-private:
-    unsigned standard_ = _mm_getcsr();
-#endif
-};
-
-}  // namespace
-
-void run_fast_kernel(const HostLaunch& launch, int work_item) {
-    [[maybe_unused]] const FlushedDenormals flushed;
-    (is_common(launch.features) ? run_common_kernel : kernel::run_kernel)(launch, work_item);
-}
 
 float trace_occlusion(const PackedScene& scene, const kernel::KernelData& data, PictureArea area,
                       std::uint32_t sample, std::uint32_t salt, float reach) {

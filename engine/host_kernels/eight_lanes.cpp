@@ -1,0 +1,26 @@
+// The built-in device's fast kernels, for x86 processors with AVX2.
+
+#include "engine/host_kernels/host_prelude.hpp"
+
+#ifdef __x86_64__
+#include <immintrin.h>
+
+#ifdef __clang__
+#pragma clang attribute push(__attribute__((target("avx2,fma,bmi,bmi2,popcnt"))), apply_to = function)
+#else
+#pragma GCC target("avx2,fma,bmi,bmi2,popcnt")
+#endif
+
+#define EXACT 0
+#define LANES 8
+#define FUSES 1
+#include "engine/host_kernels/host_kernels.hpp"
+
+void equilux::run_eight_lanes(const HostLaunch& launch, int work_item) {
+    kernel::run_kernel(launch, work_item);
+}
+
+#ifdef __clang__
+#pragma clang attribute pop
+#endif
+#endif
