@@ -3,7 +3,8 @@ set(CMAKE_POSITION_INDEPENDENT_CODE ON)
 set(CMAKE_CXX_VISIBILITY_PRESET hidden)
 
 # For the files that include the kernels, which are written as OpenCL C and must round as a device does.
-set(kernel_options -ffp-contract=off -fwrapv -fno-strict-aliasing -fno-math-errno -Wno-unknown-pragmas -Wno-missing-braces)
+set(kernel_options -ffp-contract=off -fwrapv -fno-strict-aliasing -fno-math-errno -fno-trapping-math
+    -Wno-unknown-pragmas -Wno-missing-braces)
 
 add_subdirectory(system)
 add_subdirectory(base)

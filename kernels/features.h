@@ -72,11 +72,12 @@
     FLAG(lens, HAS_LENS)  /* depth of field, an orthographic view, or a far plane before spheres alone */
 // clang-format on
 
-// A general program sets these three, since they must be constants.
+// A general program sets these, since they must be constants.
 #ifndef IS_GENERAL
 #define HAS_BVH (HAS_LEAF_SPHERES || HAS_TRIANGLES)
 #define MOST_CHANNELS CHANNELS
 #define TRACES_PHOTONS LIGHT_PATHS
+#define MAY_HAVE_ERRANDS (HAS_SUBSURFACE || HAS_VOLUME_GRAPHS)
 #endif
 #define HAS_SPHERES (HAS_LEAF_SPHERES || LISTED_COUNT > 0)
 #define HAS_RECORDS (HAS_TRIANGLES || HAS_SPHERE_RECORDS)

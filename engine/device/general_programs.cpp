@@ -105,9 +105,11 @@ bool GeneralProgram::covers(const Features& features) const {
 }
 
 std::string GeneralProgram::definitions() const {
-    std::string text =
-        fmt::format(" -DIS_GENERAL -DSTACK_SIZE={} -DHAS_BVH={:d} -DMOST_CHANNELS={} -DTRACES_PHOTONS={:d}",
-                    int{kernel::STACK_LIMIT}, most.bvh(), most.channels, most.light_paths);
+    std::string text = fmt::format(
+        " -DIS_GENERAL -DSTACK_SIZE={} -DHAS_BVH={:d} -DMOST_CHANNELS={} -DTRACES_PHOTONS={:d} "
+        "-DMAY_HAVE_ERRANDS={:d}",
+        int{kernel::STACK_LIMIT}, most.bvh(), most.channels, most.light_paths,
+        most.subsurface || most.volume_graphs);
     visit_fields(*this, least, [&](const FeatureField& field) {
         const std::string given = fmt::format("GIVEN({},{},{})", field.word, field.shift, field.bits);
         // The upper bound lets the compiler drop what lies beyond it.

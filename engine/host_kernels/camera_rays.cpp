@@ -16,7 +16,7 @@ struct CameraRayTracer : Kernels {
 
     CameraRay trace(const PackedScene& scene, const KernelData& data, PictureArea area,
                     std::optional<std::uint32_t> sample) {
-        const World world = world_of(*scene.tables, data);
+        const WorldData world = world_of(*scene.tables, data);
         // Unshifted, the lattice's points would coincide in pairs when they are folded.
         const Sampler sampler = sample ? Sampler{phase_of(*sample), 1U << 24} : Sampler{phase_of(1), 0};
         CameraRay ray;
@@ -34,7 +34,7 @@ struct CameraRayTracer : Kernels {
 
     float openness(const PackedScene& scene, const KernelData& data, PictureArea area, std::uint32_t sample,
                    std::uint32_t salt, float reach) {
-        const World world = world_of(*scene.tables, data);
+        const WorldData world = world_of(*scene.tables, data);
         const CameraRay seen = trace(scene, data, area, sample);
         const Ray ray{xyz(to_float4(seen.origin - scene.anchor)), xyz(to_float4(seen.direction))};
         const Sampler sampler{phase_of(sample), scramble(salt)};
@@ -56,7 +56,7 @@ struct CameraRayTracer : Kernels {
         return sum;
     }
 
-    float clearness(const World& world, Ray ray, float reach) {
+    float clearness(World world, Ray ray, float reach) {
         RayHits hits;
         ray_hits = &hits;
         const Hit hit = intersect(world, closest_query(world, ray, reach, SURFACE_NO_SHADOW, 0), 1);

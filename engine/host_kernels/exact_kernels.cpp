@@ -13,7 +13,7 @@ struct HostTracer : Kernels {
     HostSample trace(const PackedScene& scene, const KernelData& data, const Block& block, int column,
                      int row, const LearnedTable* learned, std::span<const uint> photons) {
         HostSample sample;
-        World world = world_of(*scene.tables, data);
+        WorldData world = world_of(*scene.tables, data);
         if (learned != nullptr) use_learned_table(&world, learned->rows.data());
         world.photons = const_cast<uint*>(photons.data());
         Footprint footprint{};
@@ -46,7 +46,7 @@ struct HostTracer : Kernels {
                                  const LearnedTable& learned) {
         std::vector<uint> photons(block.first_photon_word +
                                   std::size_t{block.sample_count} * block.photon_count * PHOTON_WORDS);
-        World world = world_of(*scene.tables, data);
+        WorldData world = world_of(*scene.tables, data);
         use_learned_table(&world, learned.rows.data());
         world.photons = photons.data();
         run_photon_jobs(world, &block, 1);
@@ -55,7 +55,7 @@ struct HostTracer : Kernels {
 
     PhotonStart start_at(const PackedScene& scene, const ViewCone& view, const Aim& aim, Float3 place,
                          uint light) {
-        const World world = world_of(*scene.tables, scene.data);
+        const WorldData world = world_of(*scene.tables, scene.data);
         const auto random = static_cast<uint>(place[2] * 0x1p32F);
         const CasterPoint point = caster_point(world, aim, random, scramble(random), place[0], place[1], 0);
         const ViewSize size = view_size(&view, point.position);

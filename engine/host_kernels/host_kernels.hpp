@@ -40,7 +40,7 @@ struct Kernels : FeatureValues {
 #include "kernels/kernels.cl"
 #undef __global
 
-    static World world_of(const Tables& tables, const KernelData& data) {
+    static WorldData world_of(const Tables& tables, const KernelData& data) {
 #define TABLE_RECORDS(Record, name) records<Record>(tables.name).data(),
         return {FOR_EACH_TABLE(TABLE_RECORDS) & data};
     }

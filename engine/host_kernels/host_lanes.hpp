@@ -19,6 +19,7 @@
 #define INLINE inline
 #define OUT_OF_LINE inline
 #define UNROLL
+#define PREFETCH(address) __builtin_prefetch(reinterpret_cast<const void*>(address))
 #define ANY_WIDTH INLINE
 #define KERNEL_BODY OUT_OF_LINE
 #define INLINE_ON_GPU OUT_OF_LINE

@@ -198,14 +198,15 @@ typedef struct {
 
 /// The other rays' steps leave time for this one's next node or leaf to arrive.
 INLINE void prefetch_child(World world, int child) {
-#if defined(__x86_64__) || defined(__aarch64__)
     const uint leaf = (uint)(~child - FIRST_TRIANGLE);
     const bool is_leaf = HAS_TRIANGLES && leaf < FIRST_INSTANCE - FIRST_TRIANGLE;
-    const size_t record = is_leaf ? (size_t)(world.leaves + leaf) : (size_t)(world.nodes + max(child, 0));
-    __builtin_prefetch((const void*)record);
-    __builtin_prefetch((const void*)(record + 64));
-    __builtin_prefetch((const void*)(record + (is_leaf ? 128 : 64)));
-#endif
+    // Chosen by a mask, since a branch would be mispredicted.
+    const size_t at_leaf = (size_t)world.leaves + leaf * sizeof(TriangleLeaf),
+                 at_node = (size_t)world.nodes + max(child, 0) * sizeof(Node);
+    const size_t record = at_node ^ ((at_node ^ at_leaf) & -(size_t)is_leaf);
+    PREFETCH(record);
+    PREFETCH(record + 64);
+    PREFETCH(record + 64 + 64 * (size_t)is_leaf);
 }
 
 INLINE void move_to(World world, BvhRay* ray, int child, Queues* queues) {

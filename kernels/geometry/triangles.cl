@@ -36,7 +36,7 @@ INLINE LeafHit intersect_triangle(float4 origin, float4 direction, float4 a, flo
     hit.v = c_weight * scale;
     // On a sliver both the point and the normal are inexact, but the plane that they make is not. The small
     // term stands in for a normal that has rounded to nothing.
-    const float4 point = to_b * hit.u + (to_c * hit.v + a);
+    const float4 point = mul_add(to_b, FLOAT4(hit.u), mul_add(to_c, FLOAT4(hit.v), a));
     const float4 normal = cross_xyz(to_b, to_c) * scale + direction * 1e-25f;
     hit.distance = as_uint(fast_div(dot_xyz(point, normal), dot_xyz(direction, normal)));
     return hit;
@@ -47,7 +47,7 @@ INLINE float4 vertex_row(World world, __global const Triangle* triangle, int cor
 }
 
 INLINE float4 between(float4 a, float4 b, float4 c, float u, float v) {
-    return a * (1.0f - u - v) + b * u + c * v;
+    return mul_add(c, FLOAT4(v), mul_add(b, FLOAT4(u), a * (1.0f - u - v)));
 }
 
 INLINE float4 interpolated(World world, __global const Triangle* triangle, int row, float u, float v) {

@@ -26,14 +26,21 @@ typedef struct {
     float pixel_height;
     BESIDE_PATH struct Footprint* footprint;
     BESIDE_PATH struct Errands* errands;  // only in a pool
-} World;
+} WorldData;
 
-INLINE void use_learned_table(World* world, __global const float4* rows) {
+// How functions take it. A device inlines them all, and the host would copy it for each call.
+#ifdef __OPENCL_VERSION__
+typedef WorldData World;
+#else
+using World = const WorldData&;
+#endif
+
+INLINE void use_learned_table(WorldData* world, __global const float4* rows) {
     world->aims = (__global const AimTable*)rows;
     world->learned = LIGHT_PATHS ? (__global const float4*)(world->aims + 1) : rows;
 }
 
-INLINE void prepare_world(World* world, __global const float4* learned, __global uint* training,
+INLINE void prepare_world(WorldData* world, __global const float4* learned, __global uint* training,
                           __global uint* photons) {
     use_learned_table(world, learned);
     world->training = training;
@@ -44,7 +51,7 @@ INLINE bool has_photons(World world) {
     return LIGHT_PATHS && world.photon_block != 0;
 }
 
-INLINE void use_block(World* world, __global const Block* block) {
+INLINE void use_block(WorldData* world, __global const Block* block) {
     world->trains = block->trains;
     world->pixel_height = block->pixel_height;
     world->photon_block = LIGHT_PATHS && block->photon_count > 0 ? block : 0;

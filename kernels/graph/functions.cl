@@ -55,11 +55,11 @@ INLINE float dot_xyzw(float4 a, float4 b) {
 }
 
 INLINE float blend(float start, float end, float share) {
-    return start + (end - start) * share;
+    return mul_add(end - start, share, start);
 }
 
 INLINE float4 blend_xyzw(float4 start, float4 end, float share) {
-    return start + (end - start) * share;
+    return mul_add(end - start, FLOAT4(share), start);
 }
 
 /// From 0 to 1, with no slope at either end.

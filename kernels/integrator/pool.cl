@@ -3,7 +3,8 @@
 
 #if POOLS_PATHS
 #define PATH_WORD(member) (int)(__builtin_offsetof(Path, member) / sizeof(int))
-#define PATH_END (HAS_LOBE_PASSES ? (int)(sizeof(Path) / sizeof(int)) : PATH_WORD(lobe_passes))
+#define PATH_END(channels) \
+    ((channels) > EMISSION_CHANNEL ? (int)(sizeof(Path) / sizeof(int)) : PATH_WORD(lobe_passes))
 #define ROWS_FOR(words) (((words) + 3) / 4)
 #define KEEPS_PASSES (CHANNELS > COLOUR_CHANNELS || HAS_CATCHER)
 
@@ -22,11 +23,11 @@ typedef struct __attribute__((aligned(32))) {
     int samples_taken;  // of the job, before the one in hand
     int4 path[ROWS_FOR(PATH_WORD(shadow))];
     int4 shadow[ROWS_FOR(PATH_WORD(passes) - PATH_WORD(shadow))];
-    int4 passes[ROWS_FOR(PATH_END - PATH_WORD(passes))];
+    int4 passes[ROWS_FOR(PATH_END(MOST_CHANNELS) - PATH_WORD(passes))];
     Sampler shadow_sampler;  // the path's, before it moved on to its next segment
     struct TrainingLog log;
     struct Footprint footprint;
-    int4 errands[POOL_WALKS || POOL_TRACKS ? sizeof(struct Errands) / sizeof(int4) : 1];
+    int4 errands[MAY_HAVE_ERRANDS ? sizeof(struct Errands) / sizeof(int4) : 1];
 } Seat;
 
 /// Work that lanes take one piece at a time. A piece may last for several rounds.
@@ -113,7 +114,7 @@ INLINE Path load_path(World world, __global const Seat* seat, bool with_shadow) 
     if (with_shadow) load_words(&path, seat->shadow, shadow, shadow + 4);
     if (with_shadow && keeps_whole_shadow(world))
         load_words(&path, seat->shadow + 1, shadow + 4, PATH_WORD(passes));
-    if (KEEPS_PASSES) load_words(&path, seat->passes, PATH_WORD(passes), PATH_END);
+    if (KEEPS_PASSES) load_words(&path, seat->passes, PATH_WORD(passes), PATH_END(CHANNELS));
     path.path.shadow.pending = with_shadow;
     return path.path;
 }
@@ -121,14 +122,15 @@ INLINE Path load_path(World world, __global const Seat* seat, bool with_shadow) 
 /// Without its shadow ray. `compared` is as in store_words().
 INLINE void store_path(__global Seat* seat, const Path* path, const Path* before, int compared) {
     store_words(path, before, compared, seat->path, 0, PATH_WORD(shadow));
-    if (KEEPS_PASSES) store_words(path, before, compared, seat->passes, PATH_WORD(passes), PATH_END);
+    if (KEEPS_PASSES)
+        store_words(path, before, compared, seat->passes, PATH_WORD(passes), PATH_END(CHANNELS));
 }
 
 INLINE void store_shadow(World world, __global Seat* seat, const Path* path) {
     const int shadow = PATH_WORD(shadow);
-    store_words(path, path, PATH_END, seat->shadow, shadow, shadow + 4);
+    store_words(path, path, PATH_END(CHANNELS), seat->shadow, shadow, shadow + 4);
     if (!keeps_whole_shadow(world)) return;
-    store_words(path, path, PATH_END, seat->shadow + 1, shadow + 4, PATH_WORD(passes));
+    store_words(path, path, PATH_END(CHANNELS), seat->shadow + 1, shadow + 4, PATH_WORD(passes));
     seat->shadow_sampler = path->sampler;
 }
 

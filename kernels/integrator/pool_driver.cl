@@ -250,7 +250,7 @@ INLINE void open_round(__local Pool* pool) {
 /// PoCL 3.1's compiler crashes if the pool is a variable of the kernel's own.
 __kernel void render(RENDER_PARAMETERS, __global int4* pools, uint paths_per_item, __local Pool* pool) {
     uint steps = 0;
-    World world = WORLD_FROM_PARAMETERS;
+    WorldData world = WORLD_FROM_PARAMETERS;
     prepare_world(&world, learned, training, photons);
     world.steps = &steps;
     Launch launch = start_launch(blocks, block_count, tally, slot_count, paused_jobs, step_budget);

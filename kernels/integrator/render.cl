@@ -2,10 +2,10 @@
 
 #if !POOLS_PATHS
 // Paths among triangles differ so much in length that a GPU's lane does not wait for its warp to finish a
-// job.
-#define CHANGES_JOBS_ALONE (TAKES_TURNS && HAS_TRIANGLES)
+// job. Nor must one whose warp may be waiting for it at a barrier.
+#define CHANGES_JOBS_ALONE (TAKES_TURNS && (HAS_TRIANGLES || SHADES_TOGETHER))
 
-INLINE void run_jobs(World world, Launch* launch) {
+INLINE void run_jobs(WorldData world, Launch* launch) {
     // The first is what the last launch left to this work-item, if anything.
     Job job = {HAS_BVH ? launch->paused->job - 1u : ~0u};
     IntegerLanes taken = {INTEGER(0)};
@@ -52,7 +52,7 @@ INLINE void run_jobs(World world, Launch* launch) {
     }
 }
 
-KERNEL_BODY void run_work_item(World world, Launch launch) {
+KERNEL_BODY void run_work_item(WorldData world, Launch launch) {
     uint steps = 0;
     world.steps = &steps;
     struct TrainingLog log;
@@ -66,7 +66,7 @@ KERNEL_BODY void run_work_item(World world, Launch launch) {
 
 __kernel void render(RENDER_PARAMETERS) {
     if (HAS_BVH && *(volatile __global uint*)&tally->paused != 0) return;
-    World world = WORLD_FROM_PARAMETERS;
+    WorldData world = WORLD_FROM_PARAMETERS;
     prepare_world(&world, learned, training, photons);
     run_work_item(world,
                   start_launch(blocks, block_count, tally, slot_count, paused_jobs + WORK_ITEM, step_budget));

@@ -76,18 +76,13 @@ INLINE __global const ushort* cluster_cdf(World world, int cell) {
 
 /// One of `count` runs of `stride` bins, by `*u`, which is stretched to be used again.
 INLINE int sample_bin(__global const ushort* cdf, int count, int stride, float* u) {
-    int low = 0, high = count;
-    float below = (float)cdf[0], above = (float)cdf[count * stride];
-    const float place = lesser(mul_add(*u, above - below, below), above - 0.01f);
-    while (high - low > 1) {
-        const int middle = (low + high) >> 1;
-        const float level = (float)cdf[middle * stride];
-        const bool beyond = level <= place;
-        low = beyond ? middle : low;
-        below = beyond ? level : below;
-        high = beyond ? high : middle;
-        above = beyond ? above : level;
-    }
+    const float first = (float)cdf[0], last = (float)cdf[count * stride];
+    const float place = lesser(mul_add(*u, last - first, first), last - 0.01f);
+    // It has no branch that depends on the place, which a CPU could not predict.
+    int low = 0;
+    for (int left = count; left > 1; left -= left >> 1)
+        low += (left >> 1) & -(int)(cdf[(low + (left >> 1)) * stride] <= (int)place);
+    const float below = (float)cdf[low * stride], above = (float)cdf[(low + 1) * stride];
     *u = lesser(fast_div(place - below, above - below), 0x1.fffffep-1f);
     return low;
 }
@@ -114,7 +109,11 @@ INLINE Cell cell_at(World world, const ShadingPoint* point, mask is_spherical, m
         index.lane[lane] = one_cell_at(world, float4_in(point->position, lane), float4_in(normal, lane),
                                        integer_in(is_spherical, lane));
         if (!knows_lights(world)) continue;
-        const uint4 words = *(__global const uint4*)cell_record(world, index.lane[lane]);
+        __global const uint4* rows = (__global const uint4*)cell_record(world, index.lane[lane]);
+        // The other lanes leave time for its histograms to arrive.
+        UNROLL
+        for (int line = 1; line < 4; ++line) PREFETCH(rows + 4 * line);
+        const uint4 words = *rows;
         put_float4(&record, lane, make_float4(0.0f, as_float(words.y), as_float(words.z), 0.0f),
                    as_float(words.w));
         record.x.lane[lane] =

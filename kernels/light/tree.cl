@@ -25,10 +25,10 @@ INLINE NodeView view_of_node(World world, Receiver receiver, integer node) {
     const real facing = -dot3(xyz(cone), offset) * inverse_distance;
     const real within = (rest.y < 0.0f ? fabs(facing) : facing) + cone.w + 2.0f * spread;
     const real emitted = lesser(greater(within * fabs(rest.y), REAL(LEAST_BACK)), REAL(1.0f));
-    const real cosine = dot3(receiver.normal, offset) * inverse_distance + spread;
+    const real cosine = mul_add(dot3(receiver.normal, offset), inverse_distance, spread);
     const real received = lesser(greater(cosine, REAL(0.0f)), REAL(1.0f)) + 1.0f -
                           (1.0f - LEAST_COSINE) * dot3(receiver.normal, receiver.normal);
-    const real falloff = distance_squared + 0.25f * bounds.w * bounds.w * rest.w;
+    const real falloff = mul_add(0.25f * bounds.w * bounds.w, rest.w, distance_squared);
     const NodeView view = {fast_div(rest.x * emitted * received, falloff) + 1e-36f, as_integer(rest.z),
                            rest.w};
     return view;

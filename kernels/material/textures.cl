@@ -2,9 +2,9 @@
 
 /// `coordinates` holds both sets of (u, v).
 INLINE float4 texture_place(__global const Texture* texture, float4 coordinates) {
-    const float4 u = texture->u_row * coordinates, v = texture->v_row * coordinates;
-    return make_float4(u.x + u.y + u.z + u.w + texture->u_offset, v.x + v.y + v.z + v.w + texture->v_offset,
-                       0.0f, 0.0f);
+    const float4 u = texture->u_row, v = texture->v_row;
+    return make_float4(mul_add(u.w, coordinates.w, dot_xyz(u, coordinates)) + texture->u_offset,
+                       mul_add(v.w, coordinates.w, dot_xyz(v, coordinates)) + texture->v_offset, 0.0f, 0.0f);
 }
 
 INLINE bool has_map(__global const Material* material, int map) {

@@ -16,6 +16,11 @@
 #ifndef POOLS_PATHS
 #define POOLS_PATHS 0
 #endif
+#if ON_CPU && (defined(__x86_64__) || defined(__aarch64__))
+#define PREFETCH(address) __builtin_prefetch((const void*)(size_t)(address))
+#else
+#define PREFETCH(address) ((void)(address))
+#endif
 #define CONSTANT_TABLE static __constant
 #define UNROLL _Pragma("unroll")
 #define PASTE(name, lanes) name##lanes

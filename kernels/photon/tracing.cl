@@ -224,7 +224,7 @@ INLINE void trace_light_paths(World world, int sample, uint first) {
 
 /// Each of `maps` asks for as many maps as it has samples. The buffer must be zero. Its first
 /// word counts the jobs that were taken, and its second the photons.
-KERNEL_BODY void run_photon_jobs(World world, __global const Block* maps, uint map_count) {
+KERNEL_BODY void run_photon_jobs(WorldData world, __global const Block* maps, uint map_count) {
     uint traced = 0;
     for (uint job = (uint)WORK_ITEM;; job += (uint)get_global_size(0)) {
         if (ON_CPU) job = atomic_inc(world.photons);
@@ -246,7 +246,7 @@ KERNEL_BODY void run_photon_jobs(World world, __global const Block* maps, uint m
 
 __kernel void trace_photons(WORLD_PARAMETERS, __global const Block* maps, uint map_count,
                             __global const float4* learned, __global uint* photons) {
-    World world = WORLD_FROM_PARAMETERS;
+    WorldData world = WORLD_FROM_PARAMETERS;
     prepare_world(&world, learned, 0, photons);
     run_photon_jobs(world, maps, map_count);
 }

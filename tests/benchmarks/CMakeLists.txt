@@ -14,3 +14,6 @@ equilux_embed(bench_rays rays_source ${CMAKE_CURRENT_SOURCE_DIR}/rays.cl)
 add_executable(bench_handles handles.cpp)
 target_include_directories(bench_handles PRIVATE ${PROJECT_SOURCE_DIR})
 target_link_libraries(bench_handles PRIVATE equilux_public fmt::fmt)
+
+add_executable(bench_many_gpus many_gpus.cpp)
+target_link_libraries(bench_many_gpus PRIVATE equilux_cli)

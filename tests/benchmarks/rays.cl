@@ -1,7 +1,7 @@
 // One work-item traces all the rays, each an origin with its length and then a direction.
 __kernel void trace_rays(WORLD_PARAMETERS, __global const float4* rays, int count, int shadows,
                          __global uint* hits_and_steps) {
-    World world = WORLD_FROM_PARAMETERS;
+    WorldData world = WORLD_FROM_PARAMETERS;
     uint hits = 0, steps = 0;
     world.steps = &steps;
     for (int first = 0; first < count; first += LANES) {

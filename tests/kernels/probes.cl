@@ -3,7 +3,7 @@
 #define PROBE(name)                                                                                    \
     KERNEL_BODY real4 name##_of(World world, float4 first, float4 second, real4 in);                   \
     __kernel void name(WORLD_PARAMETERS, __global const float4* settings, __global float4* rows) {     \
-        const World world = WORLD_FROM_PARAMETERS;                                                     \
+        const WorldData world = WORLD_FROM_PARAMETERS;                                                 \
         IntegerLanes place;                                                                            \
         for (int lane = 0; lane < LANES; ++lane) place.lane[lane] = get_global_id(0) * LANES + lane;   \
         const real4 out = name##_of(world, settings[0], settings[1], gather(rows, place.all));         \

@@ -47,7 +47,8 @@ bool shades_together(const Device& device, const Features& features, bool exact)
     const bool fairly_long = features.triangles && (features.lamps || exact) && !features.cutouts;
     // Before Volta, all of a warp must reach a barrier together (the PTX manual, on `barrier`).
     constexpr int volta = 7;
-    return device.on_nvidia() && device.compute_capability >= volta && !device.pools_paths(features) &&
+    return device.on_nvidia() && device.compute_capability >= volta && features.bvh() &&
+           !device.pools_paths(features) &&
            (features.layered_glass || features.has_outer_layers() || fairly_long);
 }
 

@@ -16,14 +16,13 @@ INLINE LobeTableRow lobe_table_row(const Closures* closures, int first_plane, fl
 }
 
 INLINE float lobe_table_blend(LobeTableRow place, float4 cell) {
-    const float first = cell.x + (cell.z - cell.x) * place.across_rows;
-    const float second = cell.y + (cell.w - cell.y) * place.across_rows;
-    return first + (second - first) * place.across_planes;
+    return blend(blend(cell.x, cell.z, place.across_rows), blend(cell.y, cell.w, place.across_rows),
+                 place.across_planes);
 }
 
 INLINE float lobe_table_at(LobeTableRow place, float cosine) {
     const float columns = lobe_clamp(safe_sqrt(cosine), 0.0f, 0.999999f) * (float)ALBEDO_COSINE_STEPS;
     const int column = (int)columns;
     const float4 low = place.row[column];
-    return lobe_table_blend(place, low + (place.row[column + 1] - low) * (columns - (float)column));
+    return lobe_table_blend(place, blend_xyzw(low, place.row[column + 1], columns - (float)column));
 }

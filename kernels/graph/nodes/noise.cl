@@ -64,7 +64,7 @@ OUT_OF_LINE float signed_noise(float4 p, int dimensions) {
                             (uint)(int)low.z,
                             (uint)(int)low.w,
                             t,
-                            t * t * t * (t * (t * 6.0f + -15.0f) + 10.0f)};
+                            t * t * t * mul_add(t, mul_add(t, FLOAT4(6.0f), FLOAT4(-15.0f)), FLOAT4(10.0f))};
     float sum = 0.0f;
     if (dimensions == 3) {
         // Apart from the sum, so that a CPU can take the corners all at once.
