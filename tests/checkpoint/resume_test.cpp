@@ -157,12 +157,13 @@ TEST_CASE("a checkpoint of release 0.2 keeps its samples and its learned tables"
                                  "--exact", "--devices", "native", "--checkpoint", folder / (name + ".ckpt"),
                                  "--resume", "-o", folder / "a.pfm"}));
         REQUIRE_MESSAGE(outcome.code == 0, outcome.err);
-        return std::pair{outcome.err, read_file(folder / "a.pfm")};
+        return std::pair{outcome.err, read_pfm(folder / "a.pfm")};
     };
     const auto [said, resumed] = render_with("a");
     CHECK(String(said.c_str()) == Contains("at 40 spp"));
     INFO("If the tables' layout has changed, so must table_layout in engine/render/learning.cpp.");
-    CHECK((resumed == render_with("fresh").second));
+    // Its kernels rounded otherwise. With other samples or tables, single pixels would be percents apart.
+    CHECK(difference(resumed, render_with("fresh").second, 40, 32).worst < 1e-4);
 }
 
 TEST_CASE_FIXTURE(LongRender, "a damaged checkpoint or a wrong command line costs no file") {
