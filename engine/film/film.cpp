@@ -4,9 +4,11 @@
 #include <array>
 #include <cmath>
 #include <span>
+#include <stdexcept>
 
 #include "engine/base/parallel.hpp"
 #include "engine/film/image.hpp"
+#include "engine/film/packed_sums.hpp"
 #include "kernels/passes.h"
 #include "kernels/types.h"
 
@@ -105,12 +107,14 @@ void restyle_caught_shadows(Image& image, CaughtShadows style) {
     }
 }
 
-Film::Film(TileGrid grid, int channels, int unit_exponent)
+Film::Film(TileGrid grid, int channels, int unit_exponent, std::vector<std::uint64_t> zeros)
     : grid_(grid),
       channels_(channels),
       unit_exponent_(unit_exponent),
       tiles_(grid.count()),
-      sums_(grid.count() * values_per_tile()) {}
+      sums_(std::move(zeros)) {
+    sums_.resize(grid.count() * values_per_tile());
+}
 
 std::optional<TileNoise> Film::merge(const Span& span, std::span<const std::uint64_t> sums, WorkerId worker,
                                      const SpanCounts& counts) {
@@ -126,6 +130,21 @@ std::optional<TileNoise> Film::merge(const Span& span, std::span<const std::uint
         return std::nullopt;
     measure(span.tile);
     return noise;
+}
+
+std::shared_lock<std::shared_mutex> Film::add_training(std::span<const std::uint64_t> counters,
+                                                       WorkerId worker) {
+    std::shared_lock lock(learning_mutex_);
+    if (counters.size() != learning_.totals.size())
+        throw std::runtime_error("it returned the wrong number of training counters");
+    for (std::size_t turn = 0; turn < stripes_.size(); ++turn) {
+        const std::size_t stripe = (2 * worker + turn) % stripes_.size();
+        const std::size_t first = counters.size() * stripe / stripes_.size(),
+                          count = counters.size() * (stripe + 1) / stripes_.size() - first;
+        const std::scoped_lock guard(stripes_[stripe]);
+        add_counters(counters.subspan(first, count), std::span(learning_.totals).subspan(first, count));
+    }
+    return lock;
 }
 
 void Film::meter_noise(Metering metering) {
@@ -162,8 +181,9 @@ void Film::restore_tile(std::uint32_t tile, TileRecord record, std::span<const s
     tiles_[tile].state = std::move(record);
 }
 
-Image Film::snapshot() const {
-    Image image{grid_.width, grid_.height, channels_, std::vector<float>(grid_.pixels() * channels_)};
+Image Film::snapshot(std::vector<float> zeros) const {
+    zeros.resize(grid_.pixels() * channels_);
+    Image image{grid_.width, grid_.height, channels_, std::move(zeros)};
     visit_in_parallel(grid_.count(), image.threads_worth(), [&](std::size_t index) {
         const std::scoped_lock lock(tiles_[index].mutex);
         const std::uint32_t count = tiles_[index].state.samples.count();

@@ -1,8 +1,10 @@
 #pragma once
 
+#include <array>
 #include <cstdint>
 #include <mutex>
 #include <optional>
+#include <shared_mutex>
 #include <span>
 #include <utility>
 #include <vector>
@@ -44,8 +46,9 @@ public:
         bool saved = false;  ///< Checkpoints keep the baselines, so that a resume gives the same estimates.
     };
 
-    /// A sum of 1 stands for a radiance of 2^unit_exponent.
-    Film(TileGrid grid, int channels, int unit_exponent);
+    /// A sum of 1 stands for a radiance of 2^unit_exponent. Clearing a large film takes a while, so it can be
+    /// given `zeros` that were made beforehand.
+    Film(TileGrid grid, int channels, int unit_exponent, std::vector<std::uint64_t> zeros = {});
 
     /// `sums` holds one plane of tile_pixels values for each channel, in rows of tile_side.
     /// A sum that would overflow stays at its greatest value, and counts as a capped sample.
@@ -61,16 +64,22 @@ public:
     TileRecord copy_tile(std::uint32_t tile, std::span<std::uint64_t> sums) const;
     void restore_tile(std::uint32_t tile, TileRecord record, std::span<const std::uint64_t> sums);
 
-    /// Training samples are merged under this lock, so that its holder sees totals that match the tiles.
-    std::pair<std::unique_lock<std::mutex>, LearningRecord&> learning() {
+    /// No training samples are merged while this lock is held, so its holder sees totals that match the
+    /// tiles.
+    std::pair<std::unique_lock<std::shared_mutex>, LearningRecord&> learning() {
         return {std::unique_lock(learning_mutex_), learning_};
     }
-    std::pair<std::unique_lock<std::mutex>, const LearningRecord&> learning() const {
+    std::pair<std::unique_lock<std::shared_mutex>, const LearningRecord&> learning() const {
         return {std::unique_lock(learning_mutex_), learning_};
     }
 
-    /// Each pixel's mean; black where there is no sample yet.
-    Image snapshot() const;
+    /// Adds a lease's counters to the totals, at the same time as other workers may. Its samples must be
+    /// merged before the lock is let go. Throws if there are too few or too many.
+    std::shared_lock<std::shared_mutex> add_training(std::span<const std::uint64_t> counters,
+                                                     WorkerId worker);
+
+    /// Each pixel's mean; black where there is no sample yet. It too can be given its `zeros`.
+    Image snapshot(std::vector<float> zeros = {}) const;
     std::vector<TileState> tile_states() const;
     /// The fewest samples that any pixel has.
     std::uint32_t spp() const { return summary().fewest_samples; }
@@ -98,7 +107,8 @@ private:
     std::vector<Tile> tiles_;
     std::vector<std::uint64_t> sums_;
     Metering metering_;
-    mutable std::mutex learning_mutex_;
+    mutable std::shared_mutex learning_mutex_;
+    std::array<std::mutex, 16> stripes_;  // each guards a part of the totals
     LearningRecord learning_;
 };
 

@@ -14,7 +14,7 @@ namespace {
 
 /// stb's own compressor takes several times longer than a GPU needs to render the picture.
 unsigned char* compress(unsigned char* bytes, int size, int* compressed_size, int /*level*/) {
-    constexpr int level = 4;
+    constexpr int level = 1;
     const std::unique_ptr<libdeflate_compressor, decltype(&libdeflate_free_compressor)> compressor(
         libdeflate_alloc_compressor(level), libdeflate_free_compressor);
     if (!compressor) return nullptr;

@@ -2,6 +2,7 @@
 #include <map>
 #include <numbers>
 #include <numeric>
+#include <optional>
 
 #include "engine/base/parallel.hpp"
 #include "engine/pack/glowing_texture.hpp"
@@ -16,24 +17,31 @@ namespace {
 /// Works out how bright each emissive triangle is, and gives a map to those that need one.
 class GlowMapper {
 public:
-    explicit GlowMapper(std::size_t emitters) : words_(emitters) {}
+    GlowMapper(const PackedScene& packed, const Tables& tables)
+        : tables_(tables), words_(packed.data.emitter_count), means_(words_.size()) {
+        constexpr std::size_t at_a_time = 256;
+        std::vector<std::size_t> mapped;
+        double texels_left = 1 << 26;  // which take a core a few tenths of a second
+        for (std::size_t emitter = 0; emitter < means_.size(); ++emitter) {
+            const std::optional<GlowingTexture> texture = texture_of(emitter);
+            const double texels = texture ? texture->texels_to_map() : 0;
+            if (texels == 0 || texels > texels_left) continue;
+            texels_left -= texels;
+            mapped.push_back(emitter);
+        }
+        visit_in_runs(means_.size(), at_a_time, [&](std::size_t emitter) {
+            const std::optional<GlowingTexture> texture = texture_of(emitter);
+            means_[emitter] = texture ? texture->rough_mean() : material_of(emitter).emission.w;
+        });
+        std::vector<GlowMap> maps(mapped.size());
+        visit_in_parallel(maps.size(), maps.size(), [&](std::size_t i) {
+            maps[i] = GlowingTexture(triangle_of(mapped[i]), tables).map();
+        });
+        for (std::size_t i = 0; i < maps.size() && words_.size() <= most_words; ++i) add(mapped[i], maps[i]);
+    }
 
     /// With the part of its texture that it really shows.
-    double mean_emission(std::size_t emitter, const kernel::Triangle& triangle, const Tables& tables) {
-        const kernel::Material& material = records<kernel::Material>(tables.materials)[triangle.material];
-        if ((material.modes >> kernel::MAP_EMISSION & 1) == 0) return material.emission.w;
-        const GlowingTexture texture(triangle, tables);
-        const double texels = texture.texels_to_map();
-        if (texels == 0 || texels > texels_left_ || words_.size() > most_words) return texture.rough_mean();
-        texels_left_ -= texels;
-        const GlowMap map = texture.map();
-        if (map.side == 0) return map.mean;
-        words_[emitter] = static_cast<kernel::uint>(words_.size());
-        words_.push_back(map.side);
-        for (const float total : map.totals) words_.push_back(std::bit_cast<kernel::uint>(total));
-        has_maps_ = true;
-        return map.mean;
-    }
+    double mean_emission(std::size_t emitter) const { return means_[emitter]; }
 
     void write(PackedScene& packed, Tables& tables) const {
         packed.features.glow_maps = has_maps_;
@@ -43,8 +51,30 @@ public:
 private:
     static constexpr std::size_t most_words = 1 << 23;
 
+    const kernel::Triangle& triangle_of(std::size_t emitter) const {
+        return records<kernel::Triangle>(
+            tables_.triangles)[records<kernel::uint>(tables_.emitters)[emitter] - kernel::FIRST_TRIANGLE];
+    }
+    const kernel::Material& material_of(std::size_t emitter) const {
+        return records<kernel::Material>(tables_.materials)[triangle_of(emitter).material];
+    }
+    std::optional<GlowingTexture> texture_of(std::size_t emitter) const {
+        if ((material_of(emitter).modes >> kernel::MAP_EMISSION & 1) == 0) return std::nullopt;
+        return GlowingTexture(triangle_of(emitter), tables_);
+    }
+
+    void add(std::size_t emitter, const GlowMap& map) {
+        means_[emitter] = map.mean;
+        if (map.side == 0) return;
+        words_[emitter] = static_cast<kernel::uint>(words_.size());
+        words_.push_back(map.side);
+        for (const float total : map.totals) words_.push_back(std::bit_cast<kernel::uint>(total));
+        has_maps_ = true;
+    }
+
+    const Tables& tables_;
     std::vector<kernel::uint> words_;
-    double texels_left_ = 1 << 26;  // which take a few tenths of a second
+    std::vector<double> means_;
     bool has_maps_ = false;
 };
 
@@ -138,12 +168,11 @@ void bound_emissive_triangles(PackedScene& packed, Tables& tables, std::vector<L
     const auto emitters = records<kernel::uint>(tables.emitters);
     const std::size_t first = lights.size();
     const std::vector<double> gains = graph_gains(packed, tables);
-    GlowMapper mapper(packed.data.emitter_count);
+    const GlowMapper mapper(packed, tables);
     for (std::size_t number = 0; number < packed.data.emitter_count; ++number) {
         const kernel::Triangle& triangle = triangles[emitters[number] - kernel::FIRST_TRIANGLE];
         const Vec3 area = area_vector(triangle);
-        const double power =
-            mapper.mean_emission(number, triangle, tables) * gains[number] * length(area) / 2;
+        const double power = mapper.mean_emission(number) * gains[number] * length(area) / 2;
         if (!(power > 0)) continue;
         const std::array corners{to_vec3(triangle.a), to_vec3(triangle.b), to_vec3(triangle.c)};
         const Vec3 centre = (corners[0] + corners[1] + corners[2]) * (1.0 / 3);

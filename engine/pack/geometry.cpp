@@ -82,10 +82,9 @@ void PackedGeometry::start_again(std::vector<Piece> pieces, std::size_t vertex_r
                                    vertex_rows);
     tables_.triangles.edit().resize((last.first_triangle + last.mesh->triangles.size() * last.key_count()) *
                                     sizeof(kernel::Triangle) / sizeof(kernel::float4));
+    write_pieces(pieces_, vertex_rows, tables_);
     std::vector<std::uint32_t> in_world;
     for (std::uint32_t index = 0; index < pieces_.size(); ++index) {
-        write_vertices(pieces_[index], vertex_rows, tables_.vertices);
-        write_triangles(pieces_[index], tables_.triangles);
         if (!pieces_[index].is_instanced()) {
             in_world.push_back(index);
         } else {

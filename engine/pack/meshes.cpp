@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "engine/base/parallel.hpp"
 #include "engine/pack/curves.hpp"
 #include "engine/pack/pieces.hpp"
 #include "engine/pack/rows.hpp"
@@ -101,25 +102,41 @@ void write_key_triangles(const Piece& piece, std::size_t key, kernel::Triangle* 
     }
 }
 
-}  // namespace
-
-void write_vertices(const Piece& piece, std::size_t rows_each, Table& vertices) {
+void fill_vertices(const Piece& piece, std::size_t rows_each, kernel::float4* rows) {
     const Mesh& mesh = *piece.mesh;
     const bool has_tangents = rows_each > 1 && mesh.shape == MeshShape::Triangles;
     const std::vector<Float4> tangents =
         has_tangents ? shading_tangents(mesh, *piece.materials) : std::vector<Float4>{};
-    const std::size_t rows = mesh.positions.size() * rows_each;
     for (std::size_t key = 0; key < piece.key_count(); ++key)
-        write_key_vertices(piece, key, rows_each, tangents,
-                           vertices.edit(RowRange{piece.first_vertex * rows_each + key * rows, rows}).data());
+        write_key_vertices(piece, key, rows_each, tangents, rows + key * mesh.positions.size() * rows_each);
+}
+
+void fill_triangles(const Piece& piece, kernel::Triangle* triangles) {
+    for (std::size_t key = 0; key < piece.key_count(); ++key)
+        write_key_triangles(piece, key, triangles + key * piece.mesh->triangles.size());
+}
+
+}  // namespace
+
+void write_vertices(const Piece& piece, std::size_t rows_each, Table& vertices) {
+    const std::size_t rows = piece.key_count() * piece.mesh->positions.size() * rows_each;
+    fill_vertices(piece, rows_each, vertices.edit(RowRange{piece.first_vertex * rows_each, rows}).data());
 }
 
 void write_triangles(const Piece& piece, Table& triangles) {
-    const std::size_t count = piece.mesh->triangles.size();
-    for (std::size_t key = 0; key < piece.key_count(); ++key)
-        write_key_triangles(
-            piece, key,
-            edit_records<kernel::Triangle>(triangles, piece.first_triangle + key * count, count).data());
+    const std::size_t count = piece.key_count() * piece.mesh->triangles.size();
+    fill_triangles(piece, edit_records<kernel::Triangle>(triangles, piece.first_triangle, count).data());
+}
+
+void write_pieces(std::span<const Piece> pieces, std::size_t rows_each, Tables& tables) {
+    constexpr std::size_t triangles_worth_a_thread = 4096;
+    kernel::float4* const vertices = tables.vertices.edit().data();
+    const std::span triangles = edit_records<kernel::Triangle>(tables.triangles);
+    visit_in_parallel(pieces.size(), triangles.size() / triangles_worth_a_thread, [&](std::size_t index) {
+        const Piece& piece = pieces[index];
+        fill_vertices(piece, rows_each, vertices + piece.first_vertex * rows_each);
+        fill_triangles(piece, triangles.data() + piece.first_triangle);
+    });
 }
 
 PrimitiveBoxes boxes_of(const Piece& piece, std::size_t first_key, std::size_t last_key, BuildEffort effort,

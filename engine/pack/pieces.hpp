@@ -75,5 +75,7 @@ PrimitiveBoxes boxes_of(const Piece& piece, std::size_t first_key, std::size_t l
 /// These write a piece's part of a table, which must be long enough.
 void write_vertices(const Piece& piece, std::size_t rows_each, Table& vertices);
 void write_triangles(const Piece& piece, Table& triangles);
+/// Both for every piece, on several threads.
+void write_pieces(std::span<const Piece> pieces, std::size_t rows_each, Tables& tables);
 
 }  // namespace equilux

@@ -2,7 +2,6 @@
 
 #include <algorithm>
 #include <bit>
-#include <stdexcept>
 
 #include <xxhash.h>
 
@@ -63,16 +62,6 @@ LearningPlan plan_learning(const Job& job, Film& film) {
     for (const LearningRecord::Entry& entry : record.learned)
         plan.tables.push_back(entry.table ? entry.table : record.learned.back().table);
     return plan;
-}
-
-void add_training(const LeaseResult& result, std::span<std::uint64_t> totals) {
-    if (!result.packed_counters.empty()) {
-        add_packed_counters(result.packed_counters, totals);
-        return;
-    }
-    if (result.counters.size() != totals.size())
-        throw std::runtime_error("it returned the wrong number of training counters");
-    add_counters(result.counters, totals);
 }
 
 std::shared_ptr<const LearnedTable> finish_stage(const Job& job, Film& film, std::size_t stage) {

@@ -19,9 +19,6 @@ struct LearningPlan {
 /// from an older release, the stages begin after those samples. The job's first_table must be set.
 LearningPlan plan_learning(const Job& job, Film& film);
 
-/// Adds a training lease's counters to a film's totals.
-void add_training(const LeaseResult& result, std::span<std::uint64_t> totals);
-
 /// Turns the film's finished totals into the stage's table, and records it there.
 std::shared_ptr<const LearnedTable> finish_stage(const Job& job, Film& film, std::size_t stage);
 

@@ -66,9 +66,9 @@ Ledger ledger_for(const Job& job, const Film& film, const LearningPlan& plan) {
 
 }  // namespace
 
-std::shared_ptr<Film> make_film(const Job& job) {
+std::shared_ptr<Film> make_film(const Job& job, std::vector<std::uint64_t> zeros) {
     return std::make_shared<Film>(job.size, job.scene.features.channels,
-                                  job.scene.exponent - kernel::FRACTION_BITS);
+                                  job.scene.exponent - kernel::FRACTION_BITS, std::move(zeros));
 }
 
 Render::Render(std::vector<std::unique_ptr<Worker>> workers, const RenderOptions& options)

@@ -16,7 +16,7 @@ struct RenderOptions {
 };
 
 /// An empty film that suits the job.
-std::shared_ptr<Film> make_film(const Job& job);
+std::shared_ptr<Film> make_film(const Job& job, std::vector<std::uint64_t> zeros = {});
 
 /// A running render: one thread for each worker, all pulling leases from one scheduler.
 /// Any thread may call it, and no call but wait() and shut_down() ever waits for a device.

@@ -1,6 +1,7 @@
 #include <exception>
 #include <utility>
 
+#include "engine/film/packed_sums.hpp"
 #include "engine/render/render_state.hpp"
 
 namespace equilux {
@@ -13,11 +14,14 @@ void add_to_film(Film& film, const Lease& lease, const LeaseResult& result, Work
     const std::size_t size = film.values_per_tile();
     if (result.sums.size() != lease.spans.size() * size)
         throw std::runtime_error("it returned the wrong number of sums");
-    std::unique_lock<std::mutex> training_lock;
-    if (lease.trains) {
+    std::unique_lock<std::shared_mutex> packed_training;
+    std::shared_lock<std::shared_mutex> training;
+    if (lease.trains && result.packed_counters.empty()) {
+        training = film.add_training(result.counters, worker);
+    } else if (lease.trains) {
         auto [lock, record] = film.learning();
-        add_training(result, record.totals);
-        training_lock = std::move(lock);
+        add_packed_counters(result.packed_counters, record.totals);
+        packed_training = std::move(lock);
     }
     for (std::size_t i = 0; i < lease.spans.size(); ++i) {
         if (!waiting[i]) continue;

@@ -25,9 +25,9 @@ constexpr std::uint64_t too_small_to_check = 8 << 20;
 
 Footprint::Footprint(const RenderSettings& settings, int channels)
     : size_(settings.picture_size()), has_passes_(!settings.passes.empty()) {
-    const std::uint64_t values = std::uint64_t{size_.count()} * tile_pixels * channels;
-    film_ = values * film_bytes;
-    finishing_ = values * finishing_bytes;
+    values_ = std::uint64_t{size_.count()} * tile_pixels * channels;
+    film_ = values_ * film_bytes;
+    finishing_ = values_ * finishing_bytes;
     for (const std::string& name : std::set(settings.passes.begin(), settings.passes.end())) {
         const std::uint64_t pass = size_.pixels() * channels_of_pass(name).size() * sizeof(float);
         (pass_kind(name).is_traced ? traced_passes_ : finishing_) += pass;
@@ -66,6 +66,10 @@ std::string Footprint::needs() const {
 MemoryReserve Footprint::reserve_finishing() const {
     require(Part::Finishing);
     return MemoryReserve(new std::byte[finishing_]);
+}
+
+bool Footprint::is_worth_clearing_early() const {
+    return bytes() >= too_small_to_check && pictures_that_fit() >= 8;
 }
 
 std::uint64_t Footprint::pictures_that_fit() const {

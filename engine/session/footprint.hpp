@@ -2,7 +2,9 @@
 
 #include <cstddef>
 #include <cstdint>
+#include <future>
 #include <memory>
+#include <vector>
 
 #include "engine/options/settings.hpp"
 
@@ -33,12 +35,22 @@ public:
     /// How many more such pictures would fit.
     std::uint64_t pictures_that_fit() const;
 
+    /// Makes zeros on another thread, for the film or its snapshot. It gives none if the picture is too small
+    /// to gain by that, or so large that they might be in the way.
+    template <typename Value>
+    std::future<std::vector<Value>> zeros_meanwhile() const {
+        const std::size_t count = is_worth_clearing_early() ? values_ : 0;
+        return std::async(count > 0 ? std::launch::async | std::launch::deferred : std::launch::deferred,
+                          [count] { return std::vector<Value>(count); });
+    }
+
 private:
+    bool is_worth_clearing_early() const;
     std::string needs() const;
 
     TileGrid size_;
     bool has_passes_;
-    std::uint64_t film_ = 0, traced_passes_ = 0, finishing_ = 0;
+    std::uint64_t values_ = 0, film_ = 0, traced_passes_ = 0, finishing_ = 0;
 };
 
 }  // namespace equilux

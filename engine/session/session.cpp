@@ -78,6 +78,7 @@ Session::Task Session::plan(const Scene& scene, RenderSettings settings) {
         denoiser = std::async(std::launch::async | std::launch::deferred, open_gpu_denoiser);
     const std::vector<std::filesystem::path> files = files_to_write(settings);
     require_sources_kept(settings, scene);
+    auto film_zeros = Footprint(settings).zeros_meanwhile<std::uint64_t>();
     packed_ = pack_for(scene, settings, packed_ ? &*packed_ : nullptr);
     Footprint(settings, packed_->features.channels).require();
     Task task{settings, job_for(*packed_, settings, /*is_final=*/settings.checkpoint.empty())};
@@ -86,7 +87,7 @@ Session::Task Session::plan(const Scene& scene, RenderSettings settings) {
     task.report.camera = task.pass_sources.camera;
     task.named_passes = NamedPasses(scene, *packed_, settings);
     task.denoiser = std::move(denoiser);
-    task.film = make_film(task.job);
+    task.film = make_film(task.job, film_zeros.get());
     task.checkpointer = std::make_unique<Checkpointer>(task.settings, scene, task.film);
     if (!settings.checkpoint.empty() && task.checkpointer->max_depth() != scene.max_depth) {
         packed_->data.segment_limit = task.checkpointer->max_depth() + 1;
@@ -120,6 +121,7 @@ void Session::trace(Task& task, const Listener& listener) {
     for (const std::string& warning : overrides.warnings) listener.on_message(MessageKind::Warning, warning);
     task.footprint().require(Footprint::Part::TracedPasses);
     task.passes = std::make_unique<Passes>(task.settings, task.job, std::move(task.pass_sources));
+    task.image_zeros = task.footprint().zeros_meanwhile<float>();
     bool memory_checked = false;
     const auto on_progress = [&](const RenderStatus& status) {
         // Only now have the runtimes taken their share, and a refusal still costs no more than a moment.
@@ -163,7 +165,8 @@ Picture Session::finish(Task task, const Listener& listener) {
     task.reserve.reset();
     task.checkpointer->finish(status, listener);
     if (status.samples + picture.report.resumed_samples == 0) return picture;
-    picture.image = task.film->snapshot();
+    picture.image =
+        task.film->snapshot(task.image_zeros.valid() ? task.image_zeros.get() : std::vector<float>{});
     restyle_caught_shadows(picture.image, task.settings.caught_shadows);
     picture.image.camera = picture.report.camera;
     picture.faultless &= attempt_writing([&] { task.passes->add_to(picture.image, *task.film); }, listener);

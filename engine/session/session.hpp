@@ -71,6 +71,7 @@ public:
         PassSources pass_sources;
         std::unique_ptr<Passes> passes;
         NamedPasses named_passes;
+        std::future<std::vector<float>> image_zeros;
         std::future<bool> denoiser;  ///< It is opened while the picture is traced.
 
         Footprint footprint() const { return {settings, job.scene.features.channels}; }
