@@ -164,7 +164,8 @@ bool DeviceChoice::may_have_gpu() const {
     });
 }
 
-void wake_devices(const DeviceChoice& choice) {
+void wake_devices(DeviceChoice choice) {
+    choice.cpu_parts = 1;  // parts are never released
     os::prepare_opencl();  // it sets variables, which is safe only while there is one thread
     in_background([choice] {
         for (const Device& device : find_devices(choice)) {

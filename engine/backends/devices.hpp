@@ -32,7 +32,7 @@ std::vector<Device> find_devices(const DeviceChoice& asked = {});
 
 /// Starts the drivers on another thread, so that a scene can be read meanwhile. Any fault is left for
 /// find_devices().
-void wake_devices(const DeviceChoice& choice);
+void wake_devices(DeviceChoice choice);
 
 /// Followed by a built-in device for each part of an OpenCL CPU that is in use, to take its place if it is
 /// lost.

@@ -44,6 +44,7 @@ inline uint as_uint(auto value) { return __builtin_bit_cast(uint, value); }
 template <typename Number> inline Number min(Number a, Number b) { return b < a ? b : a; }
 template <typename Number> inline Number max(Number a, Number b) { return a < b ? b : a; }
 
+inline float fma(float a, float b, float c) { return LANES > 4 ? __builtin_fmaf(a, b, c) : fused_multiply_add(a, b, c); }
 inline uint mul_hi(uint a, uint b) { return static_cast<uint>(std::uint64_t{a} * b >> 32); }
 inline uint atomic_add(uint* counter, uint value) { return std::atomic_ref(*counter).fetch_add(value, std::memory_order_relaxed); }
 inline uint atomic_inc(uint* counter) { return atomic_add(counter, 1); }
@@ -80,6 +81,7 @@ inline float4 filled_row(float value) { return {value, value, value, value}; }
 inline float4 operator*(float4 a, float4 b) { return as_float4(floats(a) * floats(b)); }
 inline float4 operator+(float4 a, float4 b) { return as_float4(floats(a) + floats(b)); }
 inline float4 operator-(float4 a, float4 b) { return as_float4(floats(a) - floats(b)); }
+inline float4 operator-(float4 a) { return as_float4(-floats(a)); }
 inline float4 operator*(float4 a, float b) { return as_float4(floats(a) * b); }
 inline float4 operator/(float4 a, float b) { return as_float4(floats(a) / b); }
 inline float4 operator+(float4 a, float b) { return as_float4(floats(a) + b); }

@@ -43,7 +43,7 @@ INLINE void aim_traversal(Traversal* traversal, float4 origin, float4 direction,
     traversal->local_origin = origin;
     traversal->local_direction = direction;
     traversal->slope = slope_of(direction);
-    traversal->start = origin * traversal->slope * -1.0f;
+    traversal->start = -origin * traversal->slope;
     traversal->instance = instance;
 }
 

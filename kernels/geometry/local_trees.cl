@@ -24,7 +24,7 @@ typedef struct {
 INLINE LocalHit search_local_tree(const LocalWorld* world, LocalTree tree, Moment moment, float4 origin,
                                   float4 direction, float after, float limit, uint* steps) {
     __global const CompactNode* nodes = (__global const CompactNode*)(world->trees + tree.first_row);
-    const float4 slope = slope_of(direction), start = origin * slope * -1.0f;
+    const float4 slope = slope_of(direction), start = -origin * slope;
     LocalHit nearest = {limit, 0.0f, 0.0f, -1};
     int stack[STACK_LIMIT / 2 + 1], top = 1;
     for (stack[0] = tree.root; top > 0; ++*steps) {

@@ -61,7 +61,7 @@ INLINE TangentFrame tangent_frame(World world, ShapePoint at, float4 normal) {
     across = to_world(world, at.instance, across, 0.0f);
     frame.across = unit_or(across - normal * dot_xyz(across, normal), level);
     const float4 square = cross_xyz(normal, frame.across);
-    frame.above = dot_xyz(square, to_world(world, at.instance, above, 0.0f)) < 0.0f ? square * -1.0f : square;
+    frame.above = dot_xyz(square, to_world(world, at.instance, above, 0.0f)) < 0.0f ? -square : square;
     return frame;
 }
 

@@ -144,5 +144,5 @@ INLINE float4 normal_nearby(World world, const ShadingPoint* point, int lane, fl
     at.u += dot_xyz(cross_xyz(shift, to_c), face) * scale;
     at.v += dot_xyz(cross_xyz(to_b, shift), face) * scale;
     const float4 normal = mapped_normal(world, at, smooth_normal(world, at, own));
-    return dot_xyz(normal, own) < 0.0f ? normal * -1.0f : normal;
+    return dot_xyz(normal, own) < 0.0f ? -normal : normal;
 }

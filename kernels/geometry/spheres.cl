@@ -6,7 +6,7 @@ INLINE bits distance_to_ball(Ray ray, float4 ball) {
     const Vector to_centre = minus(splat(ball), ray.origin);
     const real middle = dot3(to_centre, ray.direction);
     const Vector aside = along(to_centre, ray.direction, -middle);
-    const real half_chord = fast_sqrt(dot3_plus(scaled(aside, REAL(-1.0f)), aside, REAL(ball.w)));
+    const real half_chord = fast_sqrt(dot3_plus(negated(aside), aside, REAL(ball.w)));
     return min(as_bits(middle - half_chord), as_bits(middle + half_chord));
 }
 

@@ -91,8 +91,9 @@ INLINE Vector point_on_aperture(const KernelData* data, CameraFrame camera, real
 INLINE Ray camera_ray(World world, Pixel pixel, Sampler sampler, bits time, mask* is_seen) {
     const KernelData* data = world.data;
     CameraFrame camera = camera_at(world, time);
-    const real u = place_in_pixel(world, draw(sampler, DRAW_PIXEL_X)) * pixel.width + pixel.left;
-    const real v = place_in_pixel(world, draw(sampler, DRAW_PIXEL_Y)) * pixel.height + pixel.bottom;
+    const real u = mul_add(place_in_pixel(world, draw(sampler, DRAW_PIXEL_X)), REAL(pixel.width), pixel.left);
+    const real v =
+        mul_add(place_in_pixel(world, draw(sampler, DRAW_PIXEL_Y)), REAL(pixel.height), pixel.bottom);
     Ray ray = {camera.eye, along(along(camera.corner, camera.across, u), camera.up, v)};
     if (is_panorama(data)) {
         const Vector own = panorama_direction(data, u, v, is_seen);

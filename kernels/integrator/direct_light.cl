@@ -95,7 +95,7 @@ INLINE void sample_direct_light(World world, Path* path, const Vertex* vertex, m
                                 wanted && !light.is_delta);
     const real ratio =
         alone || light.is_delta ? REAL(0.0f) : lesser(pdf * inverse_pdf, REAL(LARGEST_PDF_RATIO));
-    real weight = fast_div(own_ratio, 1.0f + ratio * ratio) *
+    real weight = fast_div(own_ratio, mul_add(ratio, ratio, REAL(1.0f))) *
                   sampled_gain(world, vertex->lighting, choice.id, light.cosine);
     if (LIGHT_PATHS)
         weight *=

@@ -91,7 +91,7 @@ INLINE OneLightSample glint_of_lamp(World world, const Path* path, int lane, __g
     float scale = 1.0f;
     if (HAS_GLINTS && is_enlarged) {
         const bool is_sun = lamp->kind == LAMP_SUN;
-        const float4 offset = is_sun ? lamp->direction * -1.0f : lamp->position - origin;
+        const float4 offset = is_sun ? -lamp->direction : lamp->position - origin;
         const float inverse_length = fast_rsqrt(dot_xyz(offset, offset) + 1e-36f);
         const float4 centre = offset * inverse_length;
         const float own = is_sun ? fast_sqrt(2.0f * lamp->position.w) : lamp->position.w * inverse_length;

@@ -34,7 +34,7 @@ INLINE Subsurface subsurface_of(World world, const ShadingPoint* point, const Bs
         (material->subsurface_radius + (1e-4f * largest_xyz(material->subsurface_radius))) * (0.25f / PI);
     found.free_path.w = material->subsurface_anisotropy;
     found.direction =
-        one_direction_in_cone(normal * -1.0f, 1.0f - safe_sqrt(1.0f - u), 1.0f, next_random(random) - 0.5f);
+        one_direction_in_cone(-normal, 1.0f - safe_sqrt(1.0f - u), 1.0f, next_random(random) - 0.5f);
     found.normal = normal;
     *others = (1.0f - beneath) * largest_xyz(found.albedo);
     return found;
@@ -52,9 +52,8 @@ INLINE void start_walk(World world, Walk* walk, const Path* path, const ShadingP
     walk->is_inside_out = !integer_in(point->from_outside, lane);
     walk->position = float4_in(point->position, lane) - face * real_in(point->clearance, lane);
     // A smooth normal may send it along the outside of the face.
-    walk->direction =
-        unit_or(subsurface->direction - face * (2.0f * greater(dot_xyz(subsurface->direction, face), 0.0f)),
-                face * -1.0f);
+    walk->direction = unit_or(
+        subsurface->direction - face * (2.0f * greater(dot_xyz(subsurface->direction, face), 0.0f)), -face);
     walk->normal = float4_in(point->shading_normal, lane);
     walk->albedo = subsurface->albedo;
     walk->free_path = subsurface->free_path;
@@ -69,7 +68,7 @@ INLINE float learned_light(World world, float4 point, float4 normal) {
 INLINE float far_light_of(World world, const Walk* walk) {
     const float near_side = learned_light(world, walk->position, walk->normal);
     const float far_side =
-        learned_light(world, walk->position + walk->direction * walk->far_side, walk->normal * -1.0f);
+        learned_light(world, walk->position + walk->direction * walk->far_side, -walk->normal);
     return near_side > 0.0f && far_side > 0.0f
                ? lesser(greater(fast_div(far_side, near_side), LEAST_FAR_LIGHT), MOST_FAR_LIGHT)
                : 1.0f;

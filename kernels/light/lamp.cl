@@ -126,8 +126,8 @@ INLINE OneLightSample flat_lamp_along(__global const Lamp* lamp, float4 to_centr
 
 INLINE OneLightSample flat_lamp_sample(__global const Lamp* lamp, float4 to_centre, float u, float v) {
     if (samples_spread(lamp, to_centre))
-        return flat_lamp_along(
-            lamp, to_centre, one_direction_in_cone(lamp->direction * -1.0f, lamp->spread_depth, u, v - 0.5f));
+        return flat_lamp_along(lamp, to_centre,
+                               one_direction_in_cone(-lamp->direction, lamp->spread_depth, u, v - 0.5f));
     float x, y;
     if (lamp->kind == LAMP_DISC) {
         sine_and_cosine(v - 0.5f, &y, &x);
@@ -145,7 +145,7 @@ INLINE OneLightSample flat_lamp_sample(__global const Lamp* lamp, float4 to_cent
 }
 
 INLINE OneLightSample lamp_sample(__global const Lamp* lamp, float4 viewpoint, float u, float v) {
-    const float4 to_centre = lamp->position - viewpoint, back = lamp->direction * -1.0f;
+    const float4 to_centre = lamp->position - viewpoint, back = -lamp->direction;
     if (lamp->kind == LAMP_SUN)
         return sun_along(lamp,
                          HAS_SIZED_LAMPS ? one_direction_in_cone(back, lamp->position.w, u, v - 0.5f) : back);

@@ -35,7 +35,7 @@ INLINE void take_values(ClassicMaterial* material, const MaterialValues* values,
 INLINE real classic_reflectance(real index, real outer_cosine) {
     const real head_on = fast_div(index - 1.0f, index + 1.0f), grazing = 1.0f - outer_cosine;
     const real grazing_squared = grazing * grazing;
-    return head_on * head_on + (1.0f - head_on * head_on) * (grazing_squared * grazing_squared * grazing);
+    return mul_add(1.0f - head_on * head_on, grazing_squared * grazing_squared * grazing, head_on * head_on);
 }
 
 /// `u` is a uniform number.
@@ -61,12 +61,12 @@ INLINE AxialClosure classic_closure(const ShadingPoint* point, ClassicMaterial m
     if (!ANY(glass && wanted)) return closure;
 
     const real index = material.parameter, bend = point->from_outside ? fast_div(REAL(1.0f), index) : index;
-    const real far_cosine_squared = 1.0f - bend * bend * (1.0f - cosine * cosine),
+    const real far_cosine_squared = mul_add(bend * bend, mul_add(cosine, cosine, REAL(-1.0f)), REAL(1.0f)),
                far_cosine = safe_sqrt(far_cosine_squared);
     const mask passes = glass && far_cosine_squared > 0.0f &&
                         u >= classic_reflectance(index, point->from_outside ? cosine : far_cosine);
-    closure.axis =
-        choose(passes, along(scaled(incoming, bend), normal, bend * cosine - far_cosine), closure.axis);
+    closure.axis = choose(passes, along(scaled(incoming, bend), normal, mul_add(bend, cosine, -far_cosine)),
+                          closure.axis);
     closure.transmits = closure.transmits || passes;
     if (HAS_LAMP_GAIN) closure.index = passes ? fast_div(REAL(1.0f), bend) : REAL(0.0f);
     return closure;

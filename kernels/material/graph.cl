@@ -26,7 +26,7 @@ INLINE void run_graph(World world, const ShadingPoint* surface, int lane, GraphR
     __global const float4* const first =
         world.graphs + (is_shadow ? at.material->shadow_program : at.material->surface_program);
     start_graph_point(world, first, point, float4_in(surface->position, lane),
-                      float4_in(surface->outgoing, lane) * -1.0f,
+                      -float4_in(surface->outgoing, lane),
                       real_in(surface->hit.distance + ray.travelled, lane), history_in(ray, lane));
     put_on_shape(world, point, at, integer_in(surface->hit.id, lane));
     point->normal = float4_in(surface->shading_normal, lane);

@@ -14,7 +14,7 @@ INLINE void start_graph_point(World world, __global const float4* program, Graph
     const float4 offset = position - data->eye;
     point->position = position;
     point->anchor = data->anchor;
-    point->normal = point->true_normal = point->incoming = direction * -1.0f;
+    point->normal = point->true_normal = point->incoming = -direction;
     if (((__global const ProgramHeader*)program)->reads_camera) {
         point->eye = data->eye;
         point->corner = data->corner;

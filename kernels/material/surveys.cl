@@ -38,7 +38,7 @@ INLINE SurveyRay bevel_ray(const SurveyStart* start, float radius, float u, floa
         one_direction_in_cone(along_axis, 1.0f, 1.0f, around_axis - floor(around_axis) - 0.5f);
     const SurveyRay ray = {
         start->position + aside * (part * radius) + along_axis * half_chord,
-        along_axis * -1.0f,
+        -along_axis,
         2.0f * half_chord,
         {axis == 0 ? tangent * 0.25f : start->normal * 0.5f, (axis == 2 ? tangent : bitangent) * 0.25f},
         axis == 0 ? 0.5f : 0.25f,

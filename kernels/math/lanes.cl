@@ -30,7 +30,19 @@
 // has no such instruction.
 #pragma OPENCL FP_CONTRACT OFF
 // Its arguments are all `real`, all float or all float4.
-#if FUSES
+#if ON_NVIDIA && !EXACT
+// NVIDIA's own fma() keeps denormals, so negating an argument of it would take an instruction.
+INLINE __attribute__((overloadable)) float mul_add(float a, float b, float c) {
+    float result;
+    __asm__("fma.rn.ftz.f32 %0, %1, %2, %3;" : "=f"(result) : "f"(a), "f"(b), "f"(c));
+    return result;
+}
+
+INLINE __attribute__((overloadable)) float4 mul_add(float4 a, float4 b, float4 c) {
+    return (float4)(mul_add(a.x, b.x, c.x), mul_add(a.y, b.y, c.y), mul_add(a.z, b.z, c.z),
+                    mul_add(a.w, b.w, c.w));
+}
+#elif FUSES
 #define mul_add fma
 #else
 #define mul_add(a, b, c) ((a) * (b) + (c))

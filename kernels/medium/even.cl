@@ -132,7 +132,7 @@ INLINE void place_even_emission(Span* span, const EvenSpan* even, float u) {
     span->next = FAR;
     if (!(largest_xyz(even->medium.emission) > 0.0f)) return;
     const float length = lesser(span->leave - span->enter, 1e15f);
-    const float rate = greater(-largest_xyz(even->medium.extinction * -1.0f), fast_div(1e-3f, length)),
+    const float rate = greater(-largest_xyz(-even->medium.extinction), fast_div(1e-3f, length)),
                 stopped = share_stopped(rate * length);
     span->next = span->enter + fast_div(depth_stopping(u * stopped), rate);
     span->rate = fast_div(rate * (1.0f - u * stopped), stopped);

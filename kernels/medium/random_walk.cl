@@ -91,8 +91,8 @@ INLINE LocalHit next_boundary(const LocalWorld* world, const Walk* walk, float a
 /// From the logarithms of each colour's light and pdf.
 INLINE float4 walk_weight(const Walk* walk, float4 log_light, float4 log_pdf) {
     const float most = largest_xyz(log_pdf);
-    const float pdf = dot_xyz(walk->importance, decay_xyz(log_pdf * -1.0f + most));
-    const float4 exponents = log_light * -1.0f + most;
+    const float pdf = dot_xyz(walk->importance, decay_xyz(-log_pdf + most));
+    const float4 exponents = -log_light + most;
     return decay_xyz(make_float4(greater(exponents.x, -20.0f), greater(exponents.y, -20.0f),
                                  greater(exponents.z, -20.0f), 0.0f)) *
            fast_div(1.0f, pdf);

@@ -56,7 +56,7 @@ INLINE float4 chord_of_box(float4 origin, float4 slope, float4 low, float4 high)
         make_float4(lesser(one.x, other.x), lesser(one.y, other.y), lesser(one.z, other.z), 0.0f);
     const float4 leave =
         make_float4(greater(one.x, other.x), greater(one.y, other.y), greater(one.z, other.z), 0.0f);
-    return make_float4(largest_xyz(enter), -largest_xyz(leave * -1.0f), 0.0f, 0.0f);
+    return make_float4(largest_xyz(enter), -largest_xyz(-leave), 0.0f, 0.0f);
 }
 
 /// A stretch is inside if it ends at a back face, or starts at a front one. That joins shells which overlap.
@@ -133,7 +133,7 @@ INLINE MediumPoint medium_in(MediumRay* ray, const Span* span, float distance) {
     GraphPoint* point = &ray->point;
     point->position = ray->origin + ray->direction * distance;
     point->anchor = ray->anchor;
-    point->normal = point->true_normal = point->incoming = ray->direction * -1.0f;
+    point->normal = point->true_normal = point->incoming = -ray->direction;
     point->ray_length = distance;
     point->object = ray->objects + (volume->object + (uint)(span->instance - volume->instance));
     MediumPoint medium = medium_of_program(ray->graphs + volume->program, point, ray->random * 0x85ebca6bu);

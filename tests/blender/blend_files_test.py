@@ -143,7 +143,7 @@ class BlendFilesTest(BlenderTest):
         square.lightgroup = "Key"
         add_mesh("plane", glowing((2, 2, 2)), size=1, location=(0.5, 0.5, 0))
         set_all(layer.aovs.add(), name="Tint", type="COLOR")
-        Nodes(square.data.materials[0]).new("OutputAOV", {"Color": (0.25, 0.5, 4, 1)}, aov_name="Tint")
+        Nodes(square.data.materials[0]).new("OutputAOV", {"Color": (0.25, 0.5, 4)}, aov_name="Tint")
         self.equilux(self.save(), "--filter", "box", "--passes", "groups,aov_Tint", "-o", "out.exr")
         with OpenEXR.File(str(self.folder / "out.exr")) as source:
             passes = {name: channel.pixels for name, channel in source.channels().items()}

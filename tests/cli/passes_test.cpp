@@ -229,13 +229,14 @@ TEST_CASE("light that photons bring is indirect") {
 /// A floor under a lamp, a glowing ball, two copies of a glowing card, and a sky.
 void write_lights(const Workspace& here) {
     write_file(here / "floor.obj", "v -3 0 -3\nv -3 0 3\nv 3 0 3\nv 3 0 -3\nf 1 2 3 4\n");
-    write_file(here / "card.obj", "o Card, left\nv 0 0 0\nv 1 0 0\nv 1 1 0\nv 0 1 0\nf 1 2 3 4\n");
+    write_file(here / "Card, left.obj", "v 0 0 0\nv 1 0 0\nv 1 1 0\nv 0 1 0\nf 1 2 3 4\n");
     write_file(here / "floor.json", R"({"surface": "paint", "aovs": {"Place": "point.position"},
         "nodes": {"paint": {"type": "diffuse"}, "point": {"type": "geometry"}}})");
     write_file(here / "lights.scn",
                "camera 0 4 5  0 0 0\nlighting physical\nenvironment colour 0.1 0.1 0.3\nmesh floor.obj graph "
                "floor.json\n"
-               "mesh card.obj translate -2 0 0 emission 4 0 0\nmesh card.obj translate 1 0 0 emission 0 4 0\n"
+               "mesh \"Card, left.obj\" translate -2 0 0 emission 4 0 0\nmesh \"Card, left.obj\" translate 1 "
+               "0 0 emission 0 4 0\n"
                "lamp point intensity 3 3 3 at 0 2 1\nsphere 0.3  0 0.5 -1  0 0 9  0 0 0  0\n");
 }
 

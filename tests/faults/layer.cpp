@@ -13,6 +13,7 @@
 //                       context that is made for a GPU is announced
 
 #include <algorithm>
+#include <array>
 #include <atomic>
 #include <chrono>
 #include <cmath>
@@ -21,6 +22,7 @@
 #include <cstring>
 #include <filesystem>
 #include <fstream>
+#include <mutex>
 #include <string>
 #include <string_view>
 #include <thread>
@@ -59,8 +61,11 @@ bool fires(const char* kind) {
 cl_int get_devices(cl_platform_id platform, cl_device_type type, cl_uint room, cl_device_id* devices,
                    cl_uint* count) {
     const cl_int result = next->clGetDeviceIDs(platform, type, room, devices, count);
+    static std::once_flag listed;
     if (result == CL_SUCCESS && devices != nullptr)
-        gpus.assign(devices, devices + std::min<std::size_t>(room, setting("FAKE_GPUS")));
+        std::call_once(listed, [&] {
+            gpus.assign(devices, devices + std::min<std::size_t>(room, setting("FAKE_GPUS")));
+        });
     return result;
 }
 
@@ -183,9 +188,9 @@ cl_int launch(cl_command_queue queue, cl_kernel kernel, cl_uint dimensions, cons
     if (fires("launch")) return CL_OUT_OF_RESOURCES;
     if (on_gpu && *local > setting("FAKE_GROUP_LIMIT") && announce("work-group")) return CL_OUT_OF_RESOURCES;
     // PoCL would compile the kernel again for each size that a GPU's tuning tries.
-    const size_t one = 1, few = 8;
-    return next->clEnqueueNDRangeKernel(queue, kernel, dimensions, offset, on_gpu ? &few : global,
-                                        on_gpu ? &one : local, wait_count, waits, event);
+    const std::array<size_t, 3> one{1, 1, 1}, few{8, 1, 1};
+    return next->clEnqueueNDRangeKernel(queue, kernel, dimensions, offset, on_gpu ? few.data() : global,
+                                        on_gpu ? one.data() : local, wait_count, waits, event);
 }
 
 cl_int read_buffer(cl_command_queue queue, cl_mem buffer, cl_bool blocking, size_t offset, size_t size,

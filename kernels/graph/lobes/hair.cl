@@ -61,7 +61,7 @@ INLINE float4 hair_share(const LobeHair* hair, int order) {
     const float4 passage = lobe_vector(&hair->passage), again = passage * hair->reflectance;
     float4 share = passage * ((1.0f - hair->reflectance) * (1.0f - hair->reflectance) * gain);
     if (order > 1) share = share * again;
-    return order > 2 ? share * lobe_ratio(again, again * -1.0f + 1.000001f) : share;
+    return order > 2 ? share * lobe_ratio(again, -again + 1.000001f) : share;
 }
 
 INLINE HairOrder hair_order(const Lobe* lobe, float4 outgoing, int order) {

@@ -172,7 +172,7 @@ OUT_OF_LINE void keep_narrow_lobes_of(Closures* closures) {
 
 /// Where several lobes bend the ray differently, the direction is that of the one that passes most.
 OUT_OF_LINE LobesPassage passage_through_lobes(const Closures* closures) {
-    LobesPassage passage = {FLOAT4(0.0f), closures->outgoing * -1.0f, 0.0f};
+    LobesPassage passage = {FLOAT4(0.0f), -closures->outgoing, 0.0f};
     float most = 0.0f, total_weight = 1e-30f;
     for (int i = 0; i < closures->count; ++i) {
         const Lobe* lobe = &closures->lobes[i];

@@ -33,7 +33,7 @@ INLINE float4 subsurface_entry(Closures* closures, const SubsurfaceInputs* in, f
     const float u = next_random(&closures->random), turn = next_random(&closures->random) - 0.5f;
     const bool is_skin = in->method == SUBSURFACE_RANDOM_WALK_SKIN;
     if (in->method == SUBSURFACE_BURLEY || (is_skin && next_random(&closures->random) < 0.5f))
-        return lobe_around(in->normal * -1.0f, safe_sqrt(1.0f - u), safe_sqrt(u), turn);
+        return lobe_around(-in->normal, safe_sqrt(1.0f - u), safe_sqrt(u), turn);
     // A visible normal, by spherical caps (Dupuy and Benyoub 2023).
     const float alpha = is_skin ? 1.0f : lobe_clamp(in->alpha, 1e-3f, 1.0f);
     const float4 outgoing = closures->outgoing;
@@ -52,7 +52,7 @@ OUT_OF_LINE void add_subsurface(Closures* closures, float4 weight, const Subsurf
     const float least = closures->may_go_beneath ? LEAST_SUBSURFACE_RADIUS : FAR;
     const float4 walks =
         make_xyz((float)(radius.x >= least), (float)(radius.y >= least), (float)(radius.z >= least));
-    const float4 stays = walks * -1.0f + 1.0f;
+    const float4 stays = -walks + 1.0f;
     if (sum_xyz(stays) > 0.0f) add_diffuse_lobe(closures, weight * stays, albedo, in->normal, 0.0f);
     weight = lobe_colour(weight) * walks;
     Subsurface* kept = &closures->subsurface;

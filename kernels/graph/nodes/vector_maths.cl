@@ -42,7 +42,7 @@ INLINE float4 vector_result(int operation, float4 a, float4 b, float4 c, float s
         case VECTOR_PROJECT: return b * quotient(dot_xyz(a, b), dot_xyz(b, b));
         case VECTOR_REFLECT: return a - b * (2.0f * quotient(dot_xyz(a, b), dot_xyz(b, b)));
         case VECTOR_REFRACT: return refracted_vector(a, unit_or_zero(b), scale);
-        case VECTOR_FACEFORWARD: return dot_xyz(b, c) < 0.0f ? a : a * -1.0f;
+        case VECTOR_FACEFORWARD: return dot_xyz(b, c) < 0.0f ? a : -a;
         case VECTOR_SCALE: return a * scale;
         case VECTOR_NORMALIZE: return unit_or_zero(a);
         default: return FLOAT4(0.0f);
