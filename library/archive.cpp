@@ -26,7 +26,7 @@ concept Is = std::is_same_v<std::remove_const_t<Value>, Kind>;
 
 MEMBERS(Scene, camera, depth, medium_bounces, lighting, medium, spheres, models, environment, motion, lamps,
         ground, atmosphere, glass, clamp, regularise, limits, sensor, light_groups)
-MEMBERS(LightGroup, objects, lamps, spheres, has_environment)
+MEMBERS(LightGroup, objects, nodes, lamps, spheres, has_environment)
 MEMBERS(Sphere, centre, radius, material, surface)
 MEMBERS(Environment, colour, map, rotation, transparent, graph, suns, rules)
 MEMBERS(EnvironmentMap, path, width, height, texels, builtin_name)

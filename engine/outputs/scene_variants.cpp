@@ -134,6 +134,7 @@ void show_aov(ShaderGraph& graph, const std::string& name, float sign) {
 Scene lit_only_by(const LightGroup& group, Scene scene) {
     GraphVariants dark_graphs([](ShaderGraph& graph) { put_out(graph); });
     const std::set names(group.objects.begin(), group.objects.end());
+    const std::set own_names(group.nodes.begin(), group.nodes.end());
     const SceneObjects objects(scene.models);
     for (std::size_t model = 0; model < scene.models.size(); ++model) {
         const std::vector<Node>& nodes = scene.models[model].model->nodes;
@@ -141,7 +142,7 @@ Scene lit_only_by(const LightGroup& group, Scene scene) {
         for (const std::uint32_t object : objects.of_nodes[model]) {
             const Node* node = nodes.empty() ? nullptr : &nodes[is_member.size()];
             is_member.push_back(names.contains(objects.names[object]) ||
-                                (node != nullptr && (names.contains(node->name) ||
+                                (node != nullptr && (own_names.contains(node->name) ||
                                                      (node->parent >= 0 && is_member[node->parent]))));
         }
         keep_lights_of(is_member, scene.models[model], dark_graphs);

@@ -96,9 +96,9 @@ std::uint64_t frame_stamp(SceneDigester& digester, const Scene& scene, const Ren
     if (std::ranges::any_of(settings.passes,
                             [](const std::string& pass) { return pass.starts_with("group"); })) {
         for (const auto& [name, group] : scene.light_groups)
-            rest += fmt::format("{} {} {} {} {}", name, fmt::join(group.objects, ","),
-                                fmt::join(group.lamps, ","), fmt::join(group.spheres, ","),
-                                group.has_environment);
+            rest += fmt::format("{} {} {} {} {} {}", name, fmt::join(group.objects, ","),
+                                fmt::join(group.nodes, ","), fmt::join(group.lamps, ","),
+                                fmt::join(group.spheres, ","), group.has_environment);
         rest += names_in(scene);
     }
     if (settings.next_scene) rest += std::to_string(digester.digest(*settings.next_scene));

@@ -93,9 +93,9 @@ struct Ground {
 
 /// Lights whose sum is a pass.
 struct LightGroup {
-    /// By their own names or those of names.hpp. Each brings its lamps, all of it that glows, and its
-    /// descendants.
+    /// By the names of names.hpp. Each brings its lamps, all of it that glows, and its descendants.
     std::vector<std::string> objects;
+    std::vector<std::string> nodes;           ///< The same by a file's own names, which instances share.
     std::vector<std::size_t> lamps, spheres;  ///< Into the scene's.
     bool has_environment = false;             ///< And with it the atmosphere.
 

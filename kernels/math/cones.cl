@@ -27,7 +27,9 @@ INLINE float4 one_direction_in_cone(float4 axis, float depth, float u, float tur
     float x, y;
     sine_and_cosine(turn, &y, &x);
     const float side = (axis.x * x + axis.y * y) * sine;
-    const float slide = (1.0f - drop) - fast_div(side, 1.0f + fabs(axis.z));
+    // A z of 0 is common, and neither its sign nor its rounding may decide the pole.
+    const float pole = flip_sign(1.0f, axis.z + 0.003f);
+    const float slide = (1.0f - drop) - fast_div(side, mul_add(pole, axis.z, 1.0f));
     return make_float4(axis.x * slide + x * sine, axis.y * slide + y * sine,
-                       axis.z * (1.0f - drop) - flip_sign(side, axis.z), 0.0f);
+                       axis.z * (1.0f - drop) - pole * side, 0.0f);
 }

@@ -84,6 +84,17 @@ TEST_CASE("the built-in device's fast kernels give the bits of an OpenCL CPU's")
     }
 }
 
+TEST_CASE("a wide sun that shines along a plane of the axes puts no device in doubt") {
+    for (const Vec3 direction : {Vec3{1, -1, 0}, Vec3{1, -1, -0.0}, Vec3{0, -1, 1}, Vec3{0, -1, 0}}) {
+        Scene scene{.camera = {{0, 3, 6}, {0, 0, 0}}};
+        scene.spheres = {{.centre = {0, -20, 0}, .radius = 20, .material = {.colour = {0.5, 0.5, 0.5}}}};
+        scene.lamps = {
+            {.kind = LampKind::Sun, .intensity = {1, 1, 1}, .direction = direction, .sun_angle = 1.5}};
+        CHECK((render_check(native_cpu(), scene, false).image.values !=
+               render_check(native_cpu(), scene, true).image.values));
+    }
+}
+
 TEST_CASE("so does its build for older processors, and it passes its checks with every feature") {
     Device cpu = native_builds().back().device, built_in = native_cpu();
     built_in.lanes = 4;

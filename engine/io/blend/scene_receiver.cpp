@@ -250,7 +250,7 @@ void SceneReceiver::set_scene(const Message& message) {
     }
     const Json groups = header.value("light_groups", Json::object());
     for (const auto& group : groups.items())
-        scene.light_groups[group.key()] = {.objects = group.value().at("objects"),
+        scene.light_groups[group.key()] = {.nodes = group.value().at("objects"),
                                            .lamps = group.value().at("lamps"),
                                            .has_environment = group.value().at("world")};
     scene_ = std::move(scene);
