@@ -3,6 +3,8 @@
 #include <algorithm>
 #include <cstring>
 
+#include "engine/base/parallel.hpp"
+
 namespace equilux {
 
 std::size_t LaunchPhotons::count() const {
@@ -62,16 +64,21 @@ void check_tally(const LaunchResult& result) {
         throw WorkerUnfit("it computes wrongly: it left out some of a launch's samples");
     if (result.tally.photons != result.photon_count)
         throw WorkerUnfit("it computes wrongly: it left out some of a launch's light paths");
-    std::uint64_t low_halves = 0, high_halves = 0;
-    for (const std::uint64_t sum : result.sums) {
-        low_halves += sum;
-        high_halves += sum >> 32;
-    }
+    std::atomic<std::uint64_t> halves = 0;
+    const std::size_t parts = std::max<std::size_t>(threads_for_sums(result.sums.size()), 1);
+    visit_in_parallel(parts, parts, [&](std::size_t part) {
+        const std::size_t first = result.sums.size() * part / parts,
+                          end = result.sums.size() * (part + 1) / parts;
+        std::uint64_t own = 0;
+        for (const std::uint64_t sum : result.sums.subspan(first, end - first)) own += sum + (sum >> 32);
+        halves += own;
+    });
+    std::uint64_t checksum = halves;
     for (const kernel::SlotCounts& counts : result.counts) {
-        low_halves += std::uint64_t{counts.capped} + counts.nan;
-        for (const kernel::uint segments : counts.segments) low_halves += segments;
+        checksum += std::uint64_t{counts.capped} + counts.nan;
+        for (const kernel::uint segments : counts.segments) checksum += segments;
     }
-    if (result.tally.checksum != static_cast<kernel::uint>(low_halves + high_halves))
+    if (result.tally.checksum != static_cast<kernel::uint>(checksum))
         throw WorkerUnfit("its results were corrupt: their checksum is wrong");
 }
 

@@ -1,15 +1,22 @@
 #include "engine/film/image.hpp"
 
+#include <atomic>
 #include <cstddef>
+
+#include "engine/base/parallel.hpp"
 
 namespace equilux {
 
 bool Image::is_transparent() const {
     if (!has_passes()) return channels > alpha;
-    for (std::size_t i = alpha; i < values.size(); i += channels) {
-        if (values[i] < 0.999F) return true;
-    }
-    return false;
+    std::atomic<bool> found = false;
+    const std::size_t row_length = static_cast<std::size_t>(width) * channels;
+    visit_in_parallel(height, threads_worth(), [&](std::size_t row) {
+        for (std::size_t i = row * row_length + alpha; i < (row + 1) * row_length && !found; i += channels) {
+            if (values[i] < 0.999F) found = true;
+        }
+    });
+    return found;
 }
 
 Image without_passes(Image image) {

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <algorithm>
 #include <cstdint>
 #include <functional>
 #include <limits>
@@ -104,6 +105,12 @@ struct LeaseResult {
     double transit_seconds = 0;               ///< How long it spent in a network.
     bool wants_preparing = false;             ///< It would be faster after another prepare().
 };
+
+/// For a pass over a lease's sums. One thread would keep a GPU waiting in the first, shallow rounds of a
+/// large picture.
+inline std::size_t threads_for_sums(std::size_t count) {
+    return std::min<std::size_t>(count >> 18, 4);
+}
 
 struct SweepPoint {
     int work_group = 0;

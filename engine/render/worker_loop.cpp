@@ -1,6 +1,8 @@
+#include <algorithm>
 #include <exception>
 #include <utility>
 
+#include "engine/base/parallel.hpp"
 #include "engine/film/packed_sums.hpp"
 #include "engine/render/render_state.hpp"
 
@@ -8,9 +10,13 @@ namespace equilux {
 
 namespace {
 
-/// Merges the spans that are `waiting`, and strikes each off. `measured` gains the tiles with new estimates.
+struct SpanMerge {
+    bool is_waiting = false;
+    std::optional<TileNoise> noise;  ///< If the merge gave its tile a new estimate.
+};
+
 void add_to_film(Film& film, const Lease& lease, const LeaseResult& result, WorkerId worker,
-                 std::vector<bool>& waiting, std::vector<std::pair<std::uint32_t, TileNoise>>& measured) {
+                 std::span<SpanMerge> spans) {
     const std::size_t size = film.values_per_tile();
     if (result.sums.size() != lease.spans.size() * size)
         throw std::runtime_error("it returned the wrong number of sums");
@@ -23,13 +29,12 @@ void add_to_film(Film& film, const Lease& lease, const LeaseResult& result, Work
         add_packed_counters(result.packed_counters, record.totals);
         packed_training = std::move(lock);
     }
-    for (std::size_t i = 0; i < lease.spans.size(); ++i) {
-        if (!waiting[i]) continue;
+    visit_in_parallel(spans.size(), threads_for_sums(result.sums.size()), [&](std::size_t i) {
+        if (!spans[i].is_waiting) return;
         const SpanCounts counts = i < result.counts.size() ? result.counts[i] : SpanCounts{};
-        const auto noise = film.merge(lease.spans[i], result.sums.subspan(i * size, size), worker, counts);
-        waiting[i] = false;
-        if (noise) measured.emplace_back(lease.spans[i].tile, *noise);
-    }
+        spans[i].noise = film.merge(lease.spans[i], result.sums.subspan(i * size, size), worker, counts);
+        spans[i].is_waiting = false;
+    });
 }
 
 /// Ends a worker's wait for a compiler.
@@ -179,14 +184,15 @@ private:
     }
 
     /// If it throws, the spans that did not reach the film are rendered again.
-    void merge(const Lease& lease, const LeaseResult& result, std::vector<bool> waiting) {
-        std::vector<std::pair<std::uint32_t, TileNoise>> measured;
+    void merge(const Lease& lease, const LeaseResult& result, const std::vector<bool>& counted) {
+        std::vector<SpanMerge> spans(counted.size());
+        for (std::size_t i = 0; i < spans.size(); ++i) spans[i].is_waiting = counted[i];
         std::exception_ptr failure;
         ++state_.merges;
         state_.training_merges += lease.trains ? 1 : 0;
         try {
             const std::shared_ptr<Film> film = state_.film;
-            unlocked([&] { add_to_film(*film, lease, result, id_, waiting, measured); });
+            unlocked([&] { add_to_film(*film, lease, result, id_, spans); });
         } catch (const std::exception&) {
             failure = std::current_exception();
         }
@@ -195,13 +201,15 @@ private:
         state_.last_merge = state_.now();
         if (lease.epoch == state_.scheduler.epoch()) {
             for (std::size_t i = 0; i < lease.spans.size(); ++i) {
-                if (!waiting[i]) continue;
+                if (const auto& noise = spans[i].noise)
+                    state_.scheduler.note_noise(lease.spans[i].tile, *noise);
+                if (!spans[i].is_waiting) continue;
                 state_.scheduler.revoke(lease.spans[i]);
                 slot_.status.samples -= state_.scheduler.ledger().samples_in(lease.spans[i]);
             }
-            for (const auto& [tile, noise] : measured) state_.scheduler.note_noise(tile, noise);
         }
-        if (!measured.empty()) state_.work_changed.notify_all();
+        if (std::ranges::any_of(spans, [](const SpanMerge& span) { return span.noise.has_value(); }))
+            state_.work_changed.notify_all();
         if (state_.table_due()) state_.table_wanted.notify_all();
         if (state_.complete() || state_.stopping) state_.announce();
         if (failure) std::rethrow_exception(failure);
