@@ -17,7 +17,8 @@ enum class Verdict : std::uint8_t { Good, Refused, WrongInput, Unfit, Failed, Pr
 
 /// The bindings stop compiling when Job or PackedScene gains a member, which must then be sent too.
 auto members_but_tables(auto& job) {
-    auto& [scene, size, seed, spp, seconds, learner, first_table, exact, learns, adaptation, crop] = job;
+    auto& [scene, size, seed, spp, seconds, learner, first_table, exact, learns, adaptation, crop, is_final] =
+        job;
     auto& [features, tables, data, exponent, anchor, sphere_count, caster_count, walls, history] = scene;
     return std::tie(size, seed, spp, seconds, exact, crop, features, data, exponent, anchor, sphere_count,
                     caster_count, walls);

@@ -114,6 +114,22 @@ void Render::State::announce() {
     table_wanted.notify_all();
 }
 
+bool Render::State::is_too_late_for(std::size_t stage) const {
+    // The first two tables cost little and gain most. A later one also holds up adapting to noise.
+    constexpr std::size_t always_learned = 2;
+    constexpr double least_use = 2;  // the render's samples, over those before the table
+    const std::vector<LearningStage> stages = job->learner->stages();
+    const bool promises_bytes = job->spp != spp_limit || job->adaptation.noise > 0;
+    const auto may_yet_join = [](const WorkerSlot& slot) {
+        return slot.usable() && slot.orders_seen != slot.orders;
+    };
+    if (!job->is_final || promises_bytes || stage < always_learned || stage >= stages.size() ||
+        std::ranges::any_of(slots, may_yet_join))
+        return false;
+    const double spp_to_come = scheduler.samples_in_time(now()) / static_cast<double>(job->size.pixels());
+    return stages[stage].training.first + spp_to_come < least_use * stages[stage].first_use;
+}
+
 void Render::State::build_tables() {
     Lock lock(mutex);
     for (;;) {
@@ -134,7 +150,7 @@ void Render::State::build_tables() {
         if (epoch != scheduler.epoch()) continue;
         learning_failure = failure;
         tables.push_back(table);
-        scheduler.open_table(table->counters == 0 || !failure.empty(),
+        scheduler.open_table(table->counters == 0 || !failure.empty() || is_too_late_for(stage + 1),
                              job->photons_under(table.get()).per_sample());
         work_changed.notify_all();
     }

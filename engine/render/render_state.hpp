@@ -71,6 +71,8 @@ struct Render::State {
     /// Watches for late and hung workers until the render stops.
     void supervise();
     bool table_due() const { return training_merges == 0 && scheduler.ledger().table_due(); }
+    /// Whether a time limit would come too soon for that stage's table to repay its training.
+    bool is_too_late_for(std::size_t stage) const;
     /// Builds each learned table when it is due, until the render stops.
     void build_tables();
 

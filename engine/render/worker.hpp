@@ -57,6 +57,7 @@ struct Job {
     bool learns = true;  ///< If not, the first table serves throughout, as suits a preview.
     Adaptation adaptation;
     Crop crop;
+    bool is_final = false;  ///< Its film will never be taken further.
 
     /// What the camera's view is divided into.
     TileGrid whole_size() const { return crop.whole.width > 0 ? crop.whole : size; }

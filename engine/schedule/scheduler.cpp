@@ -146,6 +146,11 @@ std::vector<double> Scheduler::able_rates() const {
     return rates;
 }
 
+double Scheduler::samples_in_time(double now) const {
+    const std::vector<double> rates = working_rates();
+    return (deadline_ - now) * std::reduce(rates.begin(), rates.end());
+}
+
 std::vector<double> Scheduler::working_rates() const {
     std::vector<double> rates = able_rates();
     for (WorkerId worker = 0; worker < rates.size(); ++worker) {

@@ -79,6 +79,8 @@ public:
     const Ledger& ledger() const { return ledger_; }
     std::uint64_t epoch() const { return epoch_; }
     double rate(WorkerId worker) const { return workers_[worker].rate.value(); }
+    /// How many more the workers can take before the deadline.
+    double samples_in_time(double now) const;
     /// The fraction of the work that it is meant to get.
     double asked_share(WorkerId worker) const;
     /// The render's speed over what shares by speed would reach.

@@ -47,6 +47,7 @@ Job job_for(PackedScene scene, const RenderSettings& settings, bool is_final) {
     job.spp = settings.spp_goal();
     job.seconds = settings.seconds.value_or(job.seconds);
     job.exact = settings.exact;
+    job.is_final = is_final;
     job.adaptation = adaptation_for(settings);
     if (const auto& region = settings.region)
         job.crop = {settings.size, region->left, settings.size.height - region->top - region->size.height};

@@ -58,6 +58,31 @@ TEST_CASE_FIXTURE(Learning, "a table is built only if some sample will use it") 
     CHECK(learner->tables_built == 0);
 }
 
+TEST_CASE_FIXTURE(
+    Learning,
+    "only a final render with nothing but a time limit leaves out a table that would come too late") {
+    const auto learns_third_table = [&](const Job& timed) {
+        const auto film = make_film(timed);
+        const auto render = synthetic_render({{}});
+        run_batch(*render, timed,
+                  {.on_progress = [](const RenderStatus& status) { return status.spp < 64; }, .film = film});
+        render->stop();
+        const auto [lock, record] = film->learning();
+        return record.learned.size() == 3 || std::ranges::any_of(record.totals, std::identity{});
+    };
+    job.spp = spp_limit;
+    job.seconds = 600;
+    job.is_final = true;
+    CHECK(learns_third_table(job));
+    learner->plan.back().first_use = spp_limit / 2;
+    CHECK_FALSE(learns_third_table(job));
+    job.spp = spp_limit - 1;
+    CHECK(learns_third_table(job));
+    job.spp = spp_limit;
+    job.is_final = false;
+    CHECK(learns_third_table(job));
+}
+
 TEST_CASE_FIXTURE(Learning, "a table with no counters ends learning, also across a resume") {
     learner->last_stage = 0;
     const auto begun = render_synthetic(synthetic_job(12, learner), {{}, {}});
