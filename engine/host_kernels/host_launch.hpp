@@ -26,7 +26,7 @@ struct HostLaunch {
     kernel::uint step_budget = 0;
     kernel::uint* photons = nullptr;
     std::span<const kernel::Block> maps;  ///< If there are any, it traces those and renders nothing.
-    int lanes = 4;  ///< Of the fast kernels: 4, or host_lanes(). The exact ones have one.
+    int lanes = 4;  ///< Of the fast kernels: 4, 8 or 16, up to host_lanes(). The exact ones have one.
 };
 
 /// The most lanes that this processor can run.
@@ -42,5 +42,6 @@ void run_exact_kernel(const HostLaunch& launch, int work_item);
 /// For run_fast_kernel(), which sets the arithmetic up.
 void run_four_lanes(const HostLaunch& launch, int work_item);
 void run_eight_lanes(const HostLaunch& launch, int work_item);
+void run_sixteen_lanes(const HostLaunch& launch, int work_item);
 
 }  // namespace equilux

@@ -1,6 +1,6 @@
 #pragma once
 
-// The part of host_lanes.hpp for vectors of 4 lanes, or of AVX2's 8.
+// The part of host_lanes.hpp for vectors of 4 lanes, of AVX2's 8, or of AVX-512's 16.
 
 using real [[gnu::vector_size(4 * LANES)]] = float;
 using integer [[gnu::vector_size(4 * LANES)]] = int;
@@ -38,7 +38,13 @@ WITH_ENUMERATORS(==) WITH_ENUMERATORS(!=) WITH_ENUMERATORS(<) WITH_ENUMERATORS(>
 inline bits operator>>(bits a, Enumerator auto b) { return a >> static_cast<int>(b); }
 
 #define ANY(lanes) has_any(lanes)
-#if LANES == 8
+#if LANES == 16
+inline bool has_any(mask lanes) { return _mm512_movepi32_mask(__builtin_bit_cast(__m512i, lanes)) != 0; }
+// GCC 12 warns of an uninitialised variable in the forms that have no mask.
+inline real sqrt(real values) { return _mm512_maskz_sqrt_ps(0xFFFF, values); }
+inline real floor(real values) { return _mm512_mask_floor_ps(values, 0xFFFF, values); }
+inline real mul_add(real a, real b, real c) { return _mm512_fmadd_ps(a, b, c); }
+#elif LANES == 8
 inline bool has_any(mask lanes) { return _mm256_movemask_ps(as_real(lanes)) != 0; }
 inline real sqrt(real values) { return _mm256_sqrt_ps(values); }
 inline real floor(real values) { return _mm256_floor_ps(values); }
@@ -52,14 +58,19 @@ inline real floor(real a) { return real{floor(a[0]), floor(a[1]), floor(a[2]), f
 
 // Whole rows are loaded and transposed, four lanes at a time. The places of a second vector are from LANES
 // up.
+#define ROW_OF(lane) quad_at(table + index[lane])
+#define TWO_ROWS_OF(lane) __builtin_shufflevector(ROW_OF(lane), ROW_OF((lane) + 4), 0, 1, 2, 3, 4, 5, 6, 7)
+#define TWO_FOURS(a, b, c, d) a, b, c, d, (a) + 4, (b) + 4, (c) + 4, (d) + 4
 #if LANES == 4
-#define ROWS_OF(lane) quad_at(table + index[lane])
+#define ROWS_OF ROW_OF
 #define EACH_FOUR(a, b, c, d) a, b, c, d
+#elif LANES == 8
+#define ROWS_OF TWO_ROWS_OF
+#define EACH_FOUR TWO_FOURS
 #else
-#define ROWS_OF(lane)                                                                                        \
-    __builtin_shufflevector(quad_at(table + index[lane]), quad_at(table + index[(lane) + 4]), 0, 1, 2, 3, 4, \
-                            5, 6, 7)
-#define EACH_FOUR(a, b, c, d) a, b, c, d, (a) + 4, (b) + 4, (c) + 4, (d) + 4
+#define EACH_FOUR(a, b, c, d) TWO_FOURS(a, b, c, d), TWO_FOURS((a) + 8, (b) + 8, (c) + 8, (d) + 8)
+#define ROWS_OF(lane) \
+    __builtin_shufflevector(TWO_ROWS_OF(lane), TWO_ROWS_OF((lane) + 8), EACH_FOUR(0, 1, 2, 3))
 #endif
 #define INTERLEAVED(a, b, from) \
     __builtin_shufflevector(a, b, EACH_FOUR(from, LANES + (from), (from) + 1, LANES + (from) + 1))

@@ -108,6 +108,15 @@ TEST_CASE("so does its build for older processors, and it passes its checks with
     }
 }
 
+TEST_CASE("its build for AVX2 has the bytes of that for AVX-512" * doctest::skip(host_lanes() < 16)) {
+    Device narrower = native_cpu();
+    narrower.lanes = 8;
+    for (const auto& [name, scene] : check_scenes())
+        CHECK_MESSAGE((render_check(narrower, scene, false).image.values ==
+                       render_check(native_cpu(), scene, false).image.values),
+                      name);
+}
+
 TEST_CASE("a general program covers every scene, has room for its features, and has no warning") {
     for (const auto& [name, scene] : check_scenes()) {
         const Features features = checked_features(scene);
