@@ -4,9 +4,9 @@ import contextlib
 import ctypes
 import os
 import queue
+import re
 import signal
 import socket
-import re
 import subprocess
 import sys
 import tempfile
