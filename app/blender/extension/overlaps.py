@@ -10,6 +10,7 @@ from itertools import islice
 from typing import Any
 
 import numpy as np
+from mathutils import Vector
 from mathutils.bvhtree import BVHTree
 
 from .protocol import Array
@@ -25,8 +26,9 @@ _TOUCHING, _NEARBY = 5e-7, 1e-4
 
 @dataclass(frozen=True)
 class _Triangles:
-    corners: Array
+    points: Array
     """In the world's coordinates."""
+    faces: Array
     owners: Array
     """Their objects' names."""
     is_sheer: Array
@@ -44,19 +46,23 @@ def _placements(snapshot: Snapshot) -> Iterator[tuple[str, Shape, Array]]:
 
 
 def _triangles_of(snapshot: Snapshot) -> _Triangles:
-    corners, owners, is_sheer = [np.empty((0, 3, 3))], [np.empty(0, object)], [np.empty(0, bool)]
-    room = _MOST_TRIANGLES
+    points, faces = [np.empty((0, 3))], [np.empty((0, 3), np.intp)]
+    owners, is_sheer = [np.empty(0, object)], [np.empty(0, bool)]
+    room, first_point = _MOST_TRIANGLES, 0
     for name, shape, matrix in _placements(snapshot):
         arrays = shape.mesh.arrays
         room -= len(arrays["triangles"])
-        if room < 0 or len(corners) > _MOST_PLACEMENTS:
+        if room < 0 or len(faces) > _MOST_PLACEMENTS:
             break
         if np.isfinite(matrix).all():
-            own = arrays["positions"][arrays["corner_vertices"][arrays["triangles"]]].astype(float)
-            corners.append(own @ matrix[:3, :3].T + matrix[:3, 3])
-            owners.append(np.full(len(own), name, object))
+            # A mesh may have any number of vertices that no face uses.
+            used, own = np.unique(arrays["corner_vertices"][arrays["triangles"]], return_inverse=True)
+            points.append(arrays["positions"][used].astype(float) @ matrix[:3, :3].T + matrix[:3, 3])
+            faces.append(own.reshape(-1, 3) + first_point)
+            first_point += len(used)
+            owners.append(np.repeat(np.array([name], object), len(faces[-1])))
             is_sheer.append(np.array([one.is_sheer for one in shape.materials])[arrays["materials"]])
-    return _Triangles(np.concatenate(corners), np.concatenate(owners), np.concatenate(is_sheer))
+    return _Triangles(*map(np.concatenate, (points, faces, owners, is_sheer)))
 
 
 def _rays_of(camera: Any, scene: Any) -> tuple[Array, Array]:
@@ -77,10 +83,10 @@ def _rays_of(camera: Any, scene: Any) -> tuple[Array, Array]:
 
 def _candidates(triangles: _Triangles, origins: Array, directions: Array) -> Iterator[tuple[int, int, int]]:
     """A ray, a triangle that it meets, and another that is near that point."""
-    points = triangles.corners.reshape(-1, 3)
-    faces = np.arange(len(points)).reshape(-1, 3)
-    tree = BVHTree.FromPolygons(points.tolist(), faces.tolist(), all_triangles=True)
-    for ray, (origin, direction) in enumerate(zip(origins, directions, strict=True)):
+    # As many lists would set off Python's garbage collector again and again, but it soon ignores tuples.
+    points, faces = (list(zip(*rows.T.tolist(), strict=True)) for rows in (triangles.points, triangles.faces))
+    tree = BVHTree.FromPolygons(points, faces, all_triangles=True)
+    for ray, (origin, direction) in enumerate(zip(origins.tolist(), directions.tolist(), strict=True)):
         start = origin
         for _ in range(_MOST_LAYERS):
             point, _, met, distance = tree.ray_cast(start, direction)
@@ -92,7 +98,7 @@ def _candidates(triangles: _Triangles, origins: Array, directions: Array) -> Ite
             )
             if not triangles.is_sheer[met]:
                 break
-            start = np.array(point) + reach * direction
+            start = point + reach * Vector(direction)
 
 
 def _distances(corners: Array, origins: Array, directions: Array) -> Array:
@@ -107,13 +113,14 @@ def _distances(corners: Array, origins: Array, directions: Array) -> Array:
 def overlapping_objects(snapshot: Snapshot, camera: Any, scene: Any) -> list[tuple[str, str]]:
     """Pairs of names, which are equal if an object overlaps itself."""
     triangles = _triangles_of(snapshot)
-    if camera.type != "CAMERA" or not len(triangles.corners):
+    if camera.type != "CAMERA" or not len(triangles.faces):
         return []
     origins, directions = _rays_of(camera, scene)
     found = np.array(list(islice(_candidates(triangles, origins, directions), _MOST_CANDIDATES)), np.intp)
     rays, met, near = found.reshape(-1, 3).T
     origins, directions = origins[rays], directions[rays]
-    first, second = (_distances(triangles.corners[one], origins, directions) for one in (met, near))
+    corners = (triangles.points[triangles.faces[one]] for one in (met, near))
+    first, second = (_distances(one, origins, directions) for one in corners)
     size = np.linalg.norm(origins + first[:, None] * directions, axis=1) + first
     touch = np.abs(first - second) <= _TOUCHING * size
     seen = zip(rays[touch], triangles.owners[met[touch]], triangles.owners[near[touch]], strict=True)

@@ -43,7 +43,7 @@ private:
             reply["kind"] = "devices";
             channel_.send(std::move(reply));
         } else if (kind == "open_devices") {
-            session_.devices(settings);
+            if (std::exchange(woken_, settings.devices) != settings.devices) wake_devices(settings.devices);
         } else if (kind == "previous" || kind == "next") {
             (kind == "next" ? next_ : previous_) =
                 std::make_shared<const Scene>(scene_for(receiver_.scene(), header, settings));
@@ -69,6 +69,7 @@ private:
     bool scene_changed_ = false;
     std::shared_ptr<const Scene> previous_, next_;  // for the flows of the next picture
 
+    std::optional<DeviceChoice> woken_;
     Session session_;
     Viewport viewport_;
 };
