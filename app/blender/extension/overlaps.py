@@ -62,7 +62,9 @@ def _triangles_of(snapshot: Snapshot) -> _Triangles:
             first_point += len(used)
             owners.append(np.repeat(np.array([name], object), len(faces[-1])))
             is_sheer.append(np.array([one.is_sheer for one in shape.materials])[arrays["materials"]])
-    return _Triangles(*map(np.concatenate, (points, faces, owners, is_sheer)))
+    return _Triangles(
+        np.concatenate(points), np.concatenate(faces), np.concatenate(owners), np.concatenate(is_sheer)
+    )
 
 
 def _rays_of(camera: Any, scene: Any) -> tuple[Array, Array]:
