@@ -221,7 +221,8 @@ class Engine(MidRenderTest):
         module("devices").preferences().native = False
         cache = Path(os.environ["LOCALAPPDATA"], "equilux")
         shutil.rmtree(cache, ignore_errors=True)  # that of the tests' own Wine prefix
-        self.enterContext(mock.patch.dict(os.environ, POCL_KERNEL_CACHE="0"))
+        # By default the built-in device would finish so short a render, and nothing would be compiled.
+        self.enterContext(mock.patch.dict(os.environ, POCL_KERNEL_CACHE="0", EQUILUX_KERNELS="specialised"))
         with (
             mock.patch.object(module("final_render").RenderJob, "_publish_notes") as after_sending,
             self.assertRaisesRegex(RuntimeError, "ended with code 1"),
