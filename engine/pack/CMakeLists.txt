@@ -9,7 +9,7 @@ equilux_library(pack
     albedo_tables.cpp surface_names.cpp tangents.cpp textures.cpp
     casters.cpp clear_bounds.cpp emission_scale.cpp emissive_triangles.cpp glowing_texture.cpp lamps.cpp light_tree.cpp
     dicing.cpp displacement.cpp graph_objects.cpp graphs.cpp
-    curves.cpp grids.cpp local_trees.cpp majorants.cpp volumes.cpp
+    curves.cpp fillings.cpp grids.cpp local_trees.cpp majorants.cpp volumes.cpp
     USES equilux_graph PRIVATE ${EMBREE_LIBRARY})
 target_compile_definitions(equilux_pack PRIVATE EQUILUX_EMBREE=${embree_major})
 equilux_embed(equilux_pack albedo_planes ${CMAKE_CURRENT_SOURCE_DIR}/albedo_tables.bin)
