@@ -22,6 +22,13 @@ inline float multiply_add_in_double(float a, float b, float c) {
 }
 
 inline float fused_multiply_add(float a, float b, float c) {
+#ifdef __x86_64__
+    // The build is for any x86-64, so std::fma would be a call, which spills every float in a register.
+    if (__builtin_cpu_supports("fma")) [[likely]] {
+        asm volatile("vfmadd231ss %2, %1, %0" : "+x"(c) : "x"(a), "x"(b));
+        return c;
+    }
+#endif
 #ifdef __MINGW32__
     return multiply_add_in_double(a, b, c);
 #else

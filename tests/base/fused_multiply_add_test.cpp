@@ -7,7 +7,7 @@
 namespace equilux::test {
 namespace {
 
-TEST_CASE("a multiply-add in double precision is rounded as std::fma rounds it") {
+TEST_CASE("every fused multiply-add is rounded as std::fma rounds it") {
     std::mt19937 random(1);
     // Few set bits make for many ties, and the exponents reach the denormals and overflow.
     const auto any_float = [&] {
@@ -22,6 +22,7 @@ TEST_CASE("a multiply-add in double precision is rounded as std::fma rounds it")
                                         : std::bit_cast<int>(found) != std::bit_cast<int>(expected);
         };
         wrong += differs(multiply_add_in_double(a, b, c));
+        wrong += differs(fused_multiply_add(a, b, c));
         wrong_if_rounded_twice += differs(static_cast<float>(static_cast<double>(a) * b + c));
     }
     CHECK(wrong == 0);
