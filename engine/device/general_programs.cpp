@@ -94,6 +94,11 @@ Features of_classic_spheres() {
             .lens = true};
 }
 
+Features with_leaf_spheres(Features most) {
+    most.leaf_spheres = true;
+    return most;
+}
+
 }  // namespace
 
 bool GeneralProgram::covers(const Features& features) const {
@@ -134,6 +139,8 @@ std::span<const GeneralProgram> general_programs() {
     static const std::array programs{
         GeneralProgram{"models", {.triangles = true}, of_models()},
         GeneralProgram{"classic spheres", {}, of_classic_spheres()},
+        GeneralProgram{
+            "many classic spheres", {.leaf_spheres = true}, with_leaf_spheres(of_classic_spheres())},
         GeneralProgram{"models with graphs",
                        {.triangles = true, .graphs = true},
                        without_spheres(usual(every_feature()))},

@@ -11,6 +11,7 @@
 #include "engine/diagnostics/device_check.hpp"
 #include "engine/graph/compiler.hpp"
 #include "engine/host_kernels/host_launch.hpp"
+#include "engine/session/job.hpp"
 #include "tests/kernels/builds.hpp"
 #include "tests/support/program.hpp"
 
@@ -144,6 +145,21 @@ TEST_CASE("a general program covers every scene, has room for its features, and 
         }
         const Outcome outcome = run({words});
         CHECK_MESSAGE(outcome.code == 0, outcome.err);
+    }
+}
+
+TEST_CASE("classic spheres start on a general program with no triangles, however many they are") {
+    for (const int count : {3, 1000}) {
+        Scene scene = check_scenes().at("spheres");
+        for (Sphere sphere = scene.spheres.at(1); std::ssize(scene.spheres) < count; sphere.centre.z -= 30)
+            scene.spheres.push_back(sphere);
+        const Features features = job_for(pack_for(scene, {}, nullptr), {}).scene.features;
+        REQUIRE(features.leaf_spheres == (count == 1000));
+        const auto first = std::ranges::find_if(
+            general_programs(), [&](const GeneralProgram& general) { return general.covers(features); });
+        REQUIRE(first != general_programs().end());
+        CHECK_FALSE(first->most.sphere_records);
+        CHECK_FALSE(first->most.triangles);
     }
 }
 
