@@ -133,22 +133,22 @@ private:
 
 int simulate(Options options) {
     const Scene scene = scene_for(options);
-    options.seconds = options.seconds.value_or(3);
+    options.seconds = 1;  // with no limit on samples, every stage is planned
     Session& session = lasting_session();
     Job job = session.plan(scene, options).job;
-    if (!job.learner) throw InputError("this scene learns nothing");
+    if (!job.learner || job.learner->stages().empty()) throw InputError("this scene learns nothing");
     job.learner = std::make_shared<RepeatingLearner>(job.learner);
     job.adaptation = {};
+    job.seconds = INFINITY;
+    job.spp = 2 * job.learner->stages().back().first_use;
 
     const std::shared_ptr<Film> film = make_film(job);
     const RenderStatus real = run_batch(session.devices(options), job, {.film = film});
-    if (film->learning().second.learned.size() < job.learner->stages().size())
-        throw InputError("the real render did not finish learning; give it a longer --time");
+    if (real.state != RenderState::Complete) throw std::runtime_error(real.workers.front().reason);
     const auto pixels = static_cast<double>(job.size.pixels());
     const double rate = work_for(job, *film, static_cast<double>(real.samples) / pixels) / real.seconds;
     WorkerTraits traits = real.workers.front().setup.traits;
 
-    job.seconds = INFINITY;
     for (job.spp = 1; work_for(job, *film, job.spp) < copies * rate * ideal_seconds;) ++job.spp;
     const double ideal = work_for(job, *film, job.spp) / (copies * rate);
     fmt::print(
