@@ -26,6 +26,9 @@ constexpr float moment_prior_samples = 16;
 constexpr float parent_share = 0.04F;
 constexpr float power_share = 0.04F;
 constexpr float most_guided = 0.8F;
+/// A ray that goes where the guide expects nothing weighs 1 / (1 - the guided fraction) times more. Over many
+/// bounces that makes fireflies, so the fraction is kept under what would suit one bounce.
+constexpr float guide_caution = 0.7F;
 constexpr float blur = 0.08F;
 /// Rays are kept more readily than the moments suggest: stratification takes away some of the noise that they
 /// foretell, and training misses the rarest bright paths.
@@ -115,7 +118,7 @@ float guided_fraction(const std::array<float, GUIDE_BINS>& bins) {
     std::array<float, GUIDE_BINS> squares{};
     for (int bin = 0; bin < GUIDE_BINS; ++bin) squares[bin] = bins[bin] * bins[bin] / cosine_probability(bin);
     const float variance = sum_of(squares) - 1;
-    return variance < 0.15F ? 0 : std::min(most_guided, variance / (variance + 0.5F));
+    return variance < 0.15F ? 0 : guide_caution * std::min(most_guided, variance / (variance + 0.5F));
 }
 
 /// The same for a medium or hair, against even sampling. Their paths bounce many times and the guide covers

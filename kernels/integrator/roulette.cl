@@ -9,6 +9,8 @@
 // rays are taken to matter up to this many times more.
 #define GLOSSY_CAUTION 16.0f
 #define LONG_PATH 36
+// Each guided bounce may raise a path's weight, so with no end to them a bright room's variance has no bound.
+#define GUIDED_SEGMENTS 12
 #define SHADOW_WINDOW 2.0f  // a shadow ray is sure to be traced if it brings the noise over this
 
 /// Finds the vertex's cell, and from that what the rays that leave it are expected to matter for.
@@ -17,6 +19,7 @@ INLINE void weigh_vertex(World world, Path* path, Vertex* vertex, mask wanted) {
     wanted = wanted && !bsdf->is_delta;
     Cell cell = cell_at(world, vertex->point, is_spherical(bsdf), wanted);
     cell.guided_fraction = is_spherical(bsdf) ? cell.guided_fraction * bsdf->breadth : cell.guided_fraction;
+    cell.guided_fraction = path->segments > GUIDED_SEGMENTS ? REAL(0.0f) : cell.guided_fraction;
     vertex->cell = cell;
     if (!LEARNS) return;
     // Even black has a highlight.
