@@ -28,8 +28,9 @@ constexpr float power_share = 0.04F;
 constexpr float most_guided = 0.8F;
 /// A ray that goes where the guide expects nothing weighs 1 / (1 - the guided fraction) times more. Over many
 /// bounces that makes fireflies, so the fraction is kept under what would suit one bounce.
-constexpr float guide_caution = 0.7F;
+constexpr float guide_caution = 0.8F;
 constexpr float blur = 0.08F;
+constexpr float noise_left_by_blur = (1 - 4 * blur) * (1 - 4 * blur) + 4 * blur * blur;
 /// Rays are kept more readily than the moments suggest: stratification takes away some of the noise that they
 /// foretell, and training misses the rarest bright paths.
 constexpr float roulette_window = 0.45F;
@@ -57,6 +58,7 @@ float effective_samples(float sum, float squares) {
 struct Belief {
     std::array<float, GUIDE_BINS> directions{};
     std::array<float, LIGHT_CLUSTER_LIMIT> clusters{};
+    float direction_noise = 0;  // the part of their relative variance that is due to chance
     float direct_mean = 0, direct_square = 0, indirect_mean = 0, indirect_square = 0;
 };
 
@@ -80,7 +82,11 @@ Belief updated(Belief belief, ConstValues seen) {
     const float bounces =
         effective_samples(indirect, seen[COUNTER_INDIRECT_SQUARES]) * guided / (indirect + 1e-30F);
     const float shadows = effective_samples(direct, seen[COUNTER_DIRECT_SQUARES]);
-    blend(belief.directions, bins, guided, bounces / (bounces + guide_prior_samples));
+    const float guide_trust = bounces / (bounces + guide_prior_samples);
+    blend(belief.directions, bins, guided, guide_trust);
+    // Chance gives a histogram of n samples a relative variance of GUIDE_BINS / n.
+    belief.direction_noise = (1 - guide_trust) * (1 - guide_trust) * belief.direction_noise +
+                             guide_trust * float{GUIDE_BINS} / (bounces + guide_prior_samples);
     blend(belief.clusters, clusters, direct, (1 - parent_share) * shadows / (shadows + light_prior_samples));
 
     const float visits = effective_samples(seen[COUNTER_VISITS], seen[COUNTER_DIRECT_WEIGHTS]);
@@ -114,25 +120,26 @@ std::array<float, GUIDE_BINS> blurred(const std::array<float, GUIDE_BINS>& bins)
 }
 
 /// It grows with the variance that sampling by the cosine would have, and is 0 where guiding would not pay.
-float guided_fraction(const std::array<float, GUIDE_BINS>& bins) {
+/// To follow the histogram's own `noise` would only add to it.
+float guided_fraction(const std::array<float, GUIDE_BINS>& bins, float noise) {
     std::array<float, GUIDE_BINS> squares{};
     for (int bin = 0; bin < GUIDE_BINS; ++bin) squares[bin] = bins[bin] * bins[bin] / cosine_probability(bin);
-    const float variance = sum_of(squares) - 1;
-    return variance < 0.15F ? 0 : guide_caution * std::min(most_guided, variance / (variance + 0.5F));
+    const float variance = sum_of(squares) - 1, signal = variance - noise;
+    return signal < 0.15F ? 0 : guide_caution * std::min(most_guided, signal / (variance + 0.5F));
 }
 
 /// The same for a medium or hair, against even sampling. Their paths bounce many times and the guide covers
 /// only half of the sphere, so it pays only where light is far more uneven.
-float spherical_fraction(const std::array<float, GUIDE_BINS>& bins) {
+float spherical_fraction(const std::array<float, GUIDE_BINS>& bins, float noise) {
     std::array<float, GUIDE_BINS> squares{};
     for (int bin = 0; bin < GUIDE_BINS; ++bin) squares[bin] = bins[bin] * bins[bin] * float{GUIDE_BINS};
-    const float excess = std::max(sum_of(squares) - 3, 0.0F);
+    const float excess = std::max(sum_of(squares) - noise - 3, 0.0F);
     return most_guided * excess / (excess + 4);
 }
 
-uint guided_fractions(const std::array<float, GUIDE_BINS>& bins) {
-    return (std::bit_cast<uint>(guided_fraction(bins)) & ~255U) |
-           static_cast<uint>(spherical_fraction(bins) * 256);
+uint guided_fractions(const std::array<float, GUIDE_BINS>& bins, float noise) {
+    return (std::bit_cast<uint>(guided_fraction(bins, noise)) & ~255U) |
+           static_cast<uint>(spherical_fraction(bins, noise) * 256);
 }
 
 /// Every bin keeps at least one step, so that nothing is out of reach.
@@ -168,8 +175,8 @@ void write_record(const Belief& belief, const CellCounters& counters, bool light
         return static_cast<float>(std::sqrt(square) / counters.value_scale);
     };
     *record = std::bit_cast<float4>(
-        CellRecord{guided_fractions(directions), in_film_units(belief.indirect_square),
-                   direct_window * in_film_units(belief.direct_square),
+        CellRecord{guided_fractions(directions, noise_left_by_blur * belief.direction_noise),
+                   in_film_units(belief.indirect_square), direct_window * in_film_units(belief.direct_square),
                    roulette_window * in_film_units(std::max(variance, 0.01F * mean * mean))});
 }
 

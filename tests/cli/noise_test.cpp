@@ -87,6 +87,21 @@ TEST_CASE(
     CHECK(std::abs(difference(render(scene, learned).image, render(scene, plain).image, 4, 4).bias) < 0.01);
 }
 
+TEST_CASE("learning adds no noise to a white room with a small window, where paths bounce many times") {
+    const TemporaryFolder folder;
+    std::filesystem::copy(source_folder() / "scenes/check/quad.obj", folder.path());
+    std::string text = "camera 0.5 0 0.8  -1 0 -1\nmaxdepth 1024\nenvironment colour 4 4 4\n";
+    for (const std::string place :
+         {"translate 0 -1 0", "translate 0 1 0", "rotate 90 0 0 translate 0 0 -1",
+          "rotate 90 0 0 translate 0 0 1", "rotate 0 0 90 translate -1 0 0",
+          "rotate 0 0 90 translate 1 0 -0.3", "scale 1 1 0.15 rotate 0 0 90 translate 1 -0.5 0.85"})
+        text += "mesh quad.obj " + place + " colour 0.9 0.9 0.9 specular 0\n";
+    const std::string scene = folder / "white.scn";
+    write_file(scene, text);
+    const Words learned{"--size", "48x48", "--spp", "512"}, plain = with(learned, {"--no-learning"});
+    CHECK(noise_of(scene, learned) < allowance * noise_of(scene, plain));
+}
+
 TEST_CASE("a render that trains only what it will use has the bytes of one that can be resumed") {
     const TemporaryFolder folder;
     // At this size the tables come into use at 2, 8 and 32 samples.
