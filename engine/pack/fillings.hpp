@@ -26,8 +26,8 @@ struct Filling {
 
 double mean_scale(const Transform& place);
 
-/// Finds where the scene's media are, and packs the trees of the meshes that bound them. `models` holds the
-/// models. Each record has its boundary, and no medium yet.
+/// Finds where the scene's media are, and packs the trees of the meshes that bound them. `models` is the box
+/// around all the models. Each record has its boundary, and no medium yet.
 std::vector<Filling> find_fillings(const Scene& scene, std::span<const Piece> pieces, const Bounds& models,
                                    LocalTreePacker& trees, PackedScene& packed, Tables& tables);
 
