@@ -77,11 +77,11 @@ class ProcessTest(unittest.TestCase):
                 with self.subTest(work):
                     self.assert_prints("leaving", program)
 
-    def test_a_compile_holds_up_neither_the_picture_nor_the_exit_and_is_kept(self) -> None:
+    def gated_gpu(self) -> tuple[Path, dict[str, str]]:
         folder = tempfile.TemporaryDirectory()
         self.addCleanup(folder.cleanup)
         gate = Path(folder.name, "gate")
-        variables = {
+        return gate, {
             "OPENCL_LAYERS": os.environ["EQUILUX_FAULT_LAYER"],
             "OCL_ICD_VENDORS": "pocl.icd",
             "POCL_DEVICES": "pthread pthread",
@@ -91,6 +91,9 @@ class ProcessTest(unittest.TestCase):
             "EQUILUX_KERNELS": "specialised",
             "XDG_CACHE_HOME": folder.name,
         }
+
+    def test_a_compile_holds_up_neither_the_picture_nor_the_exit_and_is_kept(self) -> None:
+        gate, variables = self.gated_gpu()
         program = 'print(equilux.render(scene, **SMALL).report["devices"][0]["state"])'
         self.assert_prints("parked", program, **variables)
         gate.touch()
@@ -99,6 +102,22 @@ class ProcessTest(unittest.TestCase):
             time.sleep(0.02)
         self.assert_prints("ok", program, **variables)
         self.assertEqual(gate.with_suffix(".log").read_text(), "compile\n")
+
+    def test_a_session_goes_back_to_its_last_program_without_the_cache(self) -> None:
+        gate, variables = self.gated_gpu()
+        gate.touch()
+        program = """
+            import pathlib
+            session = equilux.Session(**SMALL, devices="gpu")
+            first = session.render(scene, passes=["albedo"])
+            session.render(scene)
+            for entry in pathlib.Path(os.environ["XDG_CACHE_HOME"]).glob("equilux/*.program"):
+                entry.unlink()
+            again = session.render(scene, passes=["albedo"])
+            print(first.passes["albedo"].any(), (again.passes["albedo"] == first.passes["albedo"]).all())
+        """
+        self.assert_prints("True True", program, **variables)
+        self.assertEqual(gate.with_suffix(".log").read_text(), "compile\n" * 2)
 
 
 if __name__ == "__main__":

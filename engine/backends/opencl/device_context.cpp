@@ -5,6 +5,7 @@
 #include <chrono>
 #include <cstddef>
 #include <cstring>
+#include <list>
 #include <thread>
 
 #include <fmt/core.h>
@@ -68,6 +69,14 @@ struct PhotonBuffer {
     cl::Event traced;
 };
 
+struct LoadedProgram {
+    std::string name;
+    cl::Kernel render, trace_photons;
+};
+
+/// Views of one scene may turn light paths on and off, and so go back and forth between two programs.
+constexpr std::size_t programs_kept = 2;
+
 struct Flight {
     std::unique_ptr<TwinBuffer> blocks, results, training;
     std::size_t block_count = 0, slots = 0, counters = 0;
@@ -95,8 +104,7 @@ struct DeviceContext::Objects {
     cl::CommandQueue first{context, device};
     // On a CPU a second queue's commands would wait for a free thread, behind the first's launch.
     cl::CommandQueue second = on_cpu() ? first : cl::CommandQueue(context, device);
-    cl::Kernel kernel, photon_kernel;
-    std::string program_name;
+    std::list<LoadedProgram> programs;  // the one in use is last
     std::array<std::size_t, 3> offsets{};
     DeviceTables tables;
     LearnedBuffers learned{context, device, on_cpu()};
@@ -201,6 +209,7 @@ struct DeviceContext::Objects {
         grow(buffer.maps, 2 * sizeof(kernel::Block));
         buffer.maps->upload(queue, std::as_bytes(std::span(photons.maps)));
         queue.enqueueFillBuffer(buffer.words, cl_uint4{}, 0, photons.bytes());
+        cl::Kernel& photon_kernel = programs.back().trace_photons;
         cl_uint argument = set_world(photon_kernel, flight);
         photon_kernel.setArg(argument++, buffer.maps->buffer());
         photon_kernel.setArg(argument++, static_cast<cl_uint>(photons.maps.size()));
@@ -215,6 +224,7 @@ struct DeviceContext::Objects {
     }
 
     void enqueue(const Flight& flight, cl::Event* done = nullptr) {
+        cl::Kernel& kernel = programs.back().render;
         cl_uint argument = set_world(kernel, flight);
         kernel.setArg(argument++, flight.blocks->buffer());
         kernel.setArg(argument++, static_cast<cl_uint>(flight.block_count));
@@ -286,15 +296,19 @@ void DeviceContext::load_recipe(const ProgramRecipe& recipe, const std::function
     cl_->pools_paths = recipe.pools_paths;
     cl_->offsets = recipe.offsets;
     if (!recipe.pools_paths) cl_->free_pools();
-    if (cl_->program_name == recipe.cache_name()) return;
-    cl_->program_name.clear();
+    std::list<LoadedProgram>& programs = cl_->programs;
+    const std::string name = recipe.cache_name();
+    if (const auto kept = std::ranges::find(programs, name, &LoadedProgram::name); kept != programs.end()) {
+        programs.splice(programs.end(), programs, kept);
+        return;
+    }
     with_readable_errors([&] {
         const cl::Program program =
             build_program(cl_->context, cl_->description, cl_->device(), recipe, on_compiling);
-        cl_->kernel = cl::Kernel(program, "render");
-        cl_->photon_kernel = recipe.traces_photons ? cl::Kernel(program, "trace_photons") : cl::Kernel();
+        programs.push_back({name, cl::Kernel(program, "render"),
+                            recipe.traces_photons ? cl::Kernel(program, "trace_photons") : cl::Kernel()});
     });
-    cl_->program_name = recipe.cache_name();
+    if (programs.size() > programs_kept) programs.pop_front();
 }
 
 std::size_t DeviceContext::load_tables(const Tables& tables) {
