@@ -126,7 +126,10 @@ std::optional<TileNoise> Film::merge(const Span& span, std::span<const std::uint
     tile.last_worker = worker;
 
     TileNoise& noise = tile.state.meter.noise;
-    if (metering_.display.brightness == 0 || tile.state.samples.count() < noise.next_boundary())
+    const std::uint32_t count = tile.state.samples.count();
+    const bool is_last_chance =
+        !noise.known() && count >= std::max(target_.load(), TileNoise::second_boundary);
+    if (metering_.display.brightness == 0 || (count < noise.next_boundary() && !is_last_chance))
         return std::nullopt;
     measure(span.tile);
     return noise;

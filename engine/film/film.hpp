@@ -1,6 +1,7 @@
 #pragma once
 
 #include <array>
+#include <atomic>
 #include <cstdint>
 #include <mutex>
 #include <optional>
@@ -58,6 +59,8 @@ public:
 
     /// Measures each tile's noise from now on, whenever it reaches a boundary. Nothing may be merging.
     void meter_noise(Metering metering);
+    /// A tile that has no estimate when it reaches `spp` is measured then, boundary or not.
+    void set_target(std::uint32_t spp) { target_ = spp; }
     Metering metering() const { return metering_; }
 
     /// One tile's sums, laid out as merge() takes them, and exactly the samples that they hold.
@@ -107,6 +110,7 @@ private:
     std::vector<Tile> tiles_;
     std::vector<std::uint64_t> sums_;
     Metering metering_;
+    std::atomic<std::uint32_t> target_ = spp_limit;
     mutable std::shared_mutex learning_mutex_;
     std::array<std::mutex, 16> stripes_;  // each guards a part of the totals
     LearningRecord learning_;

@@ -102,7 +102,9 @@ void Render::start(const Job& job, std::shared_ptr<Film> film) {
     const bool measures = adaptation.measures || adaptation.by_need || adaptation.noise > 0;
     film->meter_noise(
         {.display = measures ? adaptation.display : NoiseScale{}, .saved = adaptation.noise > 0});
+    film->set_target(job.spp);
     Ledger ledger = ledger_for(job, *film, plan);
+    if (measures) ledger.allow_for_metering();
 
     lock.lock();
     state_->scheduler.restart(std::move(ledger));
@@ -127,6 +129,7 @@ void Render::start(const Job& job, std::shared_ptr<Film> film) {
 void Render::set_target(std::uint32_t spp) {
     const std::scoped_lock lock(state_->mutex);
     state_->scheduler.set_target(spp);
+    if (state_->film) state_->film->set_target(spp);
     state_->announce();
 }
 

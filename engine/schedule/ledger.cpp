@@ -1,6 +1,7 @@
 #include "engine/schedule/ledger.hpp"
 
 #include <algorithm>
+#include <bit>
 #include <cmath>
 #include <stdexcept>
 
@@ -124,7 +125,9 @@ std::vector<Span> Ledger::claim(const Appetite& appetite) {
     return spans;
 }
 
-void Ledger::take(const Span& span) {
+void Ledger::take(Span& span) {
+    const std::uint32_t halfway = std::bit_floor(target_ / 2);
+    if (metered_ && span.samples.first < halfway) span.samples.end = std::min(span.samples.end, halfway);
     tally(span.tile, -1);
     claimed_[span.tile].add(span.samples);
     tally(span.tile, 1);

@@ -48,6 +48,8 @@ public:
                     std::vector<LearningStage> stages = {});
 
     void set_target(std::uint32_t spp);
+    /// Noise is estimated between two counts, so from now on a tile takes at least two spans to its target.
+    void allow_for_metering() { metered_ = true; }
     /// Deals by need from now on and, if `level` is above 0, stops each tile when it is that clean.
     void adapt(double level);
     void note_noise(std::uint32_t tile, const TileNoise& noise);
@@ -116,7 +118,8 @@ private:
     SampleRange gap_in_round(const Phase& phase, std::uint32_t tile) const;
     SampleRange gap_in_sheet(const Phase& phase, std::uint32_t tile, SampleRange sheet) const;
     SampleRange lowest_gap(const Phase& phase, std::span<const SampleRange> taken) const;
-    void take(const Span& span);
+    /// Claims the span, or only its start if the rest must be merged apart.
+    void take(Span& span);
     Offer present_offer();
     void start_round(const Appetite& appetite);
     void enqueue(std::uint32_t tile);
@@ -138,6 +141,7 @@ private:
     std::size_t newest_table_ = 0;
     std::uint32_t target_ = 0;
     std::int64_t empty_tiles_ = 0;
+    bool metered_ = false;
 };
 
 }  // namespace equilux

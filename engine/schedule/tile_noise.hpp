@@ -8,7 +8,7 @@ namespace equilux {
 
 /// A tile's latest estimate of its own error, in displayed values from 0 to 1.
 struct TileNoise {
-    static constexpr std::uint32_t first_boundary = 8;
+    static constexpr std::uint32_t first_boundary = 8, second_boundary = 2 * first_boundary;
 
     std::uint32_t samples = 0;  ///< How many it held then.
     float mean_square = -1;     ///< Over the tile; negative until two boundaries have been compared.

@@ -85,6 +85,23 @@ TEST_CASE("the noise estimate is the displayed picture's true error, though earl
     CHECK(film.sample_counts() == std::vector<std::uint32_t>(std::size_t{64} * 32, 64));
 }
 
+TEST_CASE("a tile's noise is known at its target, in whichever order its spans come") {
+    for (const auto& spans : {std::vector<SampleRange>{{0, 32}, {32, 100}}, {{32, 100}, {0, 32}}}) {
+        Film film({32, 32}, 3, -20);
+        film.meter_noise({.display = {.brightness = 1}});
+        film.set_target(100);
+        for (const SampleRange samples : spans) {
+            CHECK_FALSE(film.summary().mean_noise);
+            // Greys of 1/2 and 1/8 have a mean of 0.245.
+            const std::uint64_t grey = samples.first == 0 ? 1 << 19 : 1 << 17;
+            film.merge({0, samples}, Sums(film.values_per_tile(), grey * samples.count()), 0);
+        }
+        const double first = spans[0].count(), move = std::sqrt(first == 32 ? 0.5 : 0.125) - std::sqrt(0.245);
+        CHECK(film.summary().mean_noise.value_or(0) ==
+              doctest::Approx(std::abs(move) * std::sqrt(first / (100 - first))).epsilon(1e-3));
+    }
+}
+
 TEST_CASE("packed counters add up as the plain ones do") {
     const Sums counters{0, 0, 1, UINT64_MAX, 0, 128, 0};
     Sums totals(counters.size(), 1);

@@ -22,6 +22,30 @@ TEST_CASE("a batch ends with exactly its samples") {
     }
 }
 
+TEST_CASE("a finished picture's noise is known, though one lease could hold all its samples") {
+    for (const std::size_t workers : {1, 3}) {
+        for (const std::uint32_t earlier_spp : {1, 7, 11}) {
+            for (const std::uint32_t spp : {16, 23, 64, 100}) {
+                for (const bool by_need : {false, true}) {
+                    INFO(workers, " workers, from ", earlier_spp, " to ", spp, " spp, by need: ", by_need);
+                    Rig rig(workers);
+                    Job job = Rig::job(earlier_spp);
+                    job.size = {32, 24};
+                    job.adaptation = {.measures = true, .by_need = by_need};
+                    rig.render.start(job);
+                    rig.until(RenderState::Complete);
+                    CHECK_FALSE(rig.render.status().noise);
+                    rig.render.set_target(spp);
+                    rig.until(RenderState::Complete);
+                    CHECK(rig.render.status().noise);
+                    job.spp = spp;
+                    CHECK(run_batch(rig.render, job).noise);
+                }
+            }
+        }
+    }
+}
+
 TEST_CASE("nothing of an earlier picture reaches a new one") {
     Rig rig(3);
     for (std::uint64_t seed = 0; seed < 20; ++seed) {
