@@ -5,7 +5,7 @@ if(LINUX OR MINGW)
 endif()
 
 add_executable(equilux main.cpp)
-target_link_libraries(equilux PRIVATE equilux_cli)
+target_link_libraries(equilux PRIVATE equilux_cli equilux_safe_setenv)
 if(EQUILUX_GUI)
     add_subdirectory(gui)
     target_link_libraries(equilux PRIVATE equilux_gui)
@@ -14,6 +14,6 @@ set_target_properties(equilux PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINA
 
 if(MPI_C_FOUND)
     add_executable(equilux-mpi mpi_main.cpp)
-    target_link_libraries(equilux-mpi PRIVATE equilux_cli equilux_cluster)
+    target_link_libraries(equilux-mpi PRIVATE equilux_cli equilux_cluster equilux_safe_setenv)
     set_target_properties(equilux-mpi PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})
 endif()

@@ -2,6 +2,7 @@
 #include <algorithm>
 #include <mutex>
 
+#include "engine/film/denoise.hpp"
 #include "library/bridge.hpp"
 #include "library/host_process.hpp"
 
@@ -59,6 +60,9 @@ std::vector<std::string> lost_devices(const RenderStatus& status) {
 Picture render_with(equilux::Session& engine, std::optional<Display>& display, const Scene& scene,
                     const RenderOptions& options, const std::function<bool(const Progress&)>& on_progress) {
     RenderSettings settings = settings_for(options);
+    // Drivers set variables as they start, and the host's setenv() is not safe beside threads of ours.
+    start_drivers(settings.devices);
+    if (settings.denoise && settings.devices.may_have_gpu()) open_gpu_denoiser();
     LoadedScene adjusted{.scene = SceneAccess::engine_scene(scene), .timeline = SceneAccess::timeline(scene)};
     adjust_scene(adjusted, settings.scene_options);
     settings.timeline = std::move(adjusted.timeline);

@@ -3,7 +3,7 @@ find_package(nlohmann_json REQUIRED)
 add_executable(equilux-blender
     server/channel.cpp server/main.cpp server/reports.cpp server/requests.cpp
     server/still.cpp server/viewport.cpp)
-target_link_libraries(equilux-blender PRIVATE equilux_session nlohmann_json::nlohmann_json)
+target_link_libraries(equilux-blender PRIVATE equilux_session equilux_safe_setenv nlohmann_json::nlohmann_json)
 
 if(WIN32)
     # packaging/windows links it statically. It borrows Blender's own denoiser.

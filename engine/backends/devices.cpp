@@ -102,14 +102,17 @@ void lower_priority(std::vector<Device>& devices) {
     cpu.note = "leaves a core free for the desktop";
 }
 
-std::vector<Device> list_devices(bool native_wanted, bool low_priority) {
+PlatformDevices ask_drivers(bool low_priority) {
     // A CPU runtime starts its threads when it is first asked for its devices, and they inherit the priority.
     const auto list = [&] {
         if (low_priority) os::lower_thread_priority();
         return list_platform_devices();
     };
-    auto [devices, trouble] =
-        std::async(low_priority ? std::launch::async : std::launch::deferred, list).get();
+    return std::async(low_priority ? std::launch::async : std::launch::deferred, list).get();
+}
+
+std::vector<Device> list_devices(bool native_wanted, bool low_priority) {
+    auto [devices, trouble] = ask_drivers(low_priority);
     // Mesa's CPU device cuts long loops short.
     const auto offers_cpu = [](const Device& device) { return cores_used(device) > 0 && !is_mesa(device); };
     if (!native_wanted && std::ranges::any_of(devices, offers_cpu)) return devices;
@@ -164,9 +167,14 @@ bool DeviceChoice::may_have_gpu() const {
     });
 }
 
+void start_drivers(const DeviceChoice& choice) {
+    static std::once_flag once;
+    std::call_once(once, ask_drivers, choice.low_priority);
+}
+
 void wake_devices(DeviceChoice choice) {
     choice.cpu_parts = 1;  // parts are never released
-    os::prepare_opencl();  // it sets variables, which is safe only while there is one thread
+    os::prepare_opencl();  // so that whatever is started from now on inherits its variables
     in_background([choice] {
         for (const Device& device : find_devices(choice)) {
             if (device.info.type == DeviceType::Gpu && device.exclusion.empty())

@@ -30,8 +30,11 @@ struct DeviceChoice {
 /// Throws InputError for a name or a split that does not fit this machine.
 std::vector<Device> find_devices(const DeviceChoice& asked = {});
 
+/// Starts the drivers, and waits for them. Call it before any find_devices(), or not at all.
+void start_drivers(const DeviceChoice& choice);
+
 /// Starts the drivers on another thread, so that a scene can be read meanwhile. Any fault is left for
-/// find_devices().
+/// find_devices(). The program must link equilux_safe_setenv.
 void wake_devices(DeviceChoice choice);
 
 /// Followed by a built-in device for each part of an OpenCL CPU that is in use, to take its place if it is

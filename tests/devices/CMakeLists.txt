@@ -8,5 +8,5 @@ equilux_test(devices bench_test.cpp fault_test.cpp mesh_test.cpp names_test.cpp 
     USES nlohmann_json::nlohmann_json)
 target_compile_definitions(test_devices PRIVATE FAULT_LAYER="$<TARGET_FILE:fault_layer>"
     VENDOR_LAYER="$<TARGET_FILE:vendor_layer>" COPIES_LAYER="$<TARGET_FILE:copies_layer>"
-    FAKE_ROOT_LIBRARY="$<TARGET_FILE:fake_root>")
-add_dependencies(test_devices equilux fault_layer vendor_layer copies_layer fake_root)
+    SETTING_DRIVER="$<TARGET_FILE:setting_driver>" FAKE_ROOT_LIBRARY="$<TARGET_FILE:fake_root>")
+add_dependencies(test_devices equilux fault_layer vendor_layer copies_layer fake_root setting_driver)

@@ -73,6 +73,12 @@ TEST_CASE("NVIDIA's library is found with no .icd file, even if the cache cannot
     CHECK(platforms_with(variables) == "Portable Computing Language; ");
 }
 
+TEST_CASE("a driver may set variables while another thread reads the environment") {
+    const Run run = run_render({}, {{"OCL_ICD_VENDORS", SETTING_DRIVER}});
+    CHECK(run.code == 0);
+    CHECK_MESSAGE(run.says("lists are kept, variables are right"), run.err);
+}
+
 TEST_CASE_FIXTURE(MachineWithCard,
                   "a GPU that OpenCL lacks is listed, with the remedy" * doctest::skip(under_asan)) {
     CHECK(holds(reason(), "kernel driver is not loaded"));

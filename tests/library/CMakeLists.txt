@@ -1,5 +1,8 @@
 equilux_test(library library_test.cpp USES Equilux::Equilux)
 equilux_test(library_threads threads_test.cpp USES Equilux::Equilux)
+equilux_test(library_start start_test.cpp USES Equilux::Equilux)
+target_compile_definitions(test_library_start PRIVATE SETTING_DRIVER="$<TARGET_FILE:setting_driver>")
+add_dependencies(test_library_start setting_driver)
 
 equilux_run(installed ${CMAKE_CURRENT_SOURCE_DIR}/installed_test ${PROJECT_BINARY_DIR}
     ENVIRONMENT CXX=${CMAKE_CXX_COMPILER})

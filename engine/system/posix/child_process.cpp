@@ -12,6 +12,7 @@
 #include <fmt/core.h>
 
 #include "engine/system/files.hpp"
+#include "engine/system/posix/environment.hpp"
 #include "engine/system/posix/spawn.hpp"
 
 namespace equilux::os {
@@ -26,11 +27,10 @@ struct ChildProcess::Handles {
 };
 
 ChildProcess::ChildProcess(const Launch& launch) : handles_(std::make_unique<Handles>()) {
-    std::vector<std::string> environment;
-    for (char** entry = environ; *entry != nullptr; ++entry) {
-        if (!launch.environment.contains({*entry, std::strcspn(*entry, "=")}))
-            environment.emplace_back(*entry);
-    }
+    std::vector<std::string> environment = copy_of_environment();
+    std::erase_if(environment, [&](const std::string& entry) {
+        return launch.environment.contains(entry.substr(0, entry.find('=')));
+    });
     for (const auto& [name, value] : launch.environment)
         environment.push_back(fmt::format("{}={}", name, value));
     if (::pipe2(handles_->input.data(), O_CLOEXEC) != 0) throw std::system_error(last_error(), "pipe");

@@ -3,13 +3,13 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-#include <cstdlib>
 #include <fstream>
 #include <set>
 
 #include <fmt/format.h>
 
 #include "engine/system/files.hpp"
+#include "engine/system/posix/environment.hpp"
 #include "engine/system/posix/opencl_drivers.hpp"
 
 namespace equilux::os {
@@ -41,7 +41,7 @@ fs::path spare_folder(std::string_view purpose) {
 void give_pocl_a_cache() {
     if (make_writable(cache_home() / "pocl")) return;
     if (const fs::path spare = spare_folder("pocl"); !spare.empty())
-        ::setenv("POCL_CACHE_DIR", spare.c_str(), 0);
+        set_variable("POCL_CACHE_DIR", spare.native(), /*overwrite=*/false);
 }
 
 /// The one way that every loader can be told of drivers is a folder of .icd files. Each set of drivers has
@@ -62,19 +62,17 @@ void register_drivers(const std::vector<std::string>& libraries) {
         if (std::ofstream(draft) << libraries[i] << '\n' << std::flush) fs::rename(draft, file, failure);
         if (!fs::exists(file, failure)) return;
     }
-    ::setenv("OCL_ICD_VENDORS", folder.c_str(), 1);
+    set_variable("OCL_ICD_VENDORS", folder.native(), /*overwrite=*/true);
 }
 
 OpenClSetup set_opencl_up() {
     give_pocl_a_cache();
     // It would compile the kernel again for each work-group size, which gains nothing with resident
     // work-items.
-    ::setenv("POCL_WORK_GROUP_SPECIALIZATION", "0", 0);
+    set_variable("POCL_WORK_GROUP_SPECIALIZATION", "0", /*overwrite=*/false);
     const OpenClDrivers drivers = find_opencl_drivers();
     if (!drivers.all_registered) register_drivers(drivers.libraries);
-    OpenClSetup setup{.load_failures = drivers.failures};
-    for (char** entry = environ; *entry != nullptr; ++entry) setup.environment.emplace_back(*entry);
-    return setup;
+    return {.load_failures = drivers.failures, .environment = copy_of_environment()};
 }
 
 }  // namespace
