@@ -12,6 +12,7 @@
 #include <thread>
 
 #include "engine/base/files.hpp"
+#include "engine/system/posix/environment.hpp"
 
 namespace equilux::test {
 
@@ -19,8 +20,7 @@ namespace {
 
 std::vector<std::string> environment_of(const Command& command) {
     std::vector<std::string> entries;
-    for (char** inherited = environ; *inherited != nullptr; ++inherited) {
-        const std::string entry = *inherited;
+    for (const std::string& entry : os::copy_of_environment()) {
         if (!command.environment.contains(entry.substr(0, entry.find('=')))) entries.push_back(entry);
     }
     for (const auto& [name, value] : command.environment) {

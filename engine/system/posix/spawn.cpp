@@ -40,8 +40,8 @@ pid_t spawn(const std::filesystem::path& program, std::vector<std::string> argum
     ::posix_spawnattr_init(&attributes);
     ::posix_spawnattr_setflags(&attributes, POSIX_SPAWN_SETSID);
     pid_t child = 0;
-    const int failure = ::posix_spawnp(&child, program.c_str(), &files, &attributes, words.data(),
-                                       environment.empty() ? environ : variables.data());
+    const int failure =
+        ::posix_spawnp(&child, program.c_str(), &files, &attributes, words.data(), variables.data());
     ::posix_spawnattr_destroy(&attributes);
     ::posix_spawn_file_actions_destroy(&files);
     if (failure != 0) throw std::system_error(failure, std::generic_category(), program.string());
